@@ -1,0 +1,1 @@
+//! The Chrome DevTools Protocol backend of tabhand.

@@ -1,0 +1,1 @@
+//! The cloud browser backend of tabhand.

@@ -1,0 +1,1 @@
+//! The WebDriver BiDi backend of tabhand.

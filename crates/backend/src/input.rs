@@ -1,0 +1,71 @@
+//! Pointer and keyboard input.
+
+use crate::FrameId;
+
+/// One step of trusted input.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Input {
+    /// Moves the pointer to one point, given in each frame's own coordinates from the target's frame up to the top.
+    ///
+    /// A backend uses the first frame that it can address.
+    Move(Vec<FramePoint>),
+    /// Presses a button where the pointer is. The number is 2 for the second press of a double click.
+    Press(Button, u8),
+    /// Releases a button, with the number of its press.
+    Release(Button, u8),
+    /// Turns the wheel where the pointer is, by CSS pixels to the right and down.
+    Wheel(f64, f64),
+    /// Presses a key. A modifier holds for all input until it is released.
+    KeyDown(Key),
+    /// Releases a key.
+    KeyUp(Key),
+    /// Inserts text at the caret as an input method would: no line break acts as Enter, and no tab moves the focus.
+    ///
+    /// Needs [`Capabilities::insert_text`](crate::Capabilities::insert_text).
+    Text(String),
+}
+
+/// A point in the viewport of one frame, in CSS pixels.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FramePoint {
+    /// The frame whose viewport is meant.
+    pub frame: FrameId,
+    /// From the left edge.
+    pub x: f64,
+    /// From the top edge.
+    pub y: f64,
+}
+
+/// A mouse button.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Button {
+    /// The main button.
+    #[default]
+    Left,
+    /// The wheel.
+    Middle,
+    /// The button that opens a context menu.
+    Right,
+}
+
+/// A key, by what it means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Key {
+    /// The key that types this character, of any script. It types nothing while Control, Alt or Meta is down.
+    Char(char),
+    /// One of [`Key::NAMES`].
+    Named(&'static str),
+}
+
+impl Key {
+    /// The named keys that every backend can press, as `KeyboardEvent.key` spells them.
+    #[rustfmt::skip]
+    pub const NAMES: &[&str] = &[
+        "Alt", "Control", "Meta", "Shift", "Enter", "Tab", "Escape", "Backspace", "Delete", "Insert", "Home", "End",
+        "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight",
+        "F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "F11", "F12",
+    ];
+}

@@ -1,0 +1,117 @@
+//! The small values that cross the trait.
+
+use serde::{Deserialize, Serialize};
+
+/// A tab. Its text is also the id of its top frame.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct TabId(pub String);
+
+impl TabId {
+    /// The tab's top frame.
+    pub fn frame(&self) -> FrameId {
+        FrameId(self.0.clone())
+    }
+}
+
+/// A frame, which keeps its id from document to document.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FrameId(pub String);
+
+/// Where a tab should go.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Navigation {
+    /// An absolute URL.
+    Url(String),
+    /// The previous history entry.
+    Back,
+    /// The next history entry.
+    Forward,
+    /// The same page again.
+    Reload,
+    /// An empty document of this origin, made without any request, so that its storage can be read and written.
+    ///
+    /// Returns once that document has committed.
+    EmptyAt(String),
+}
+
+/// What an expression gave.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Evaluation {
+    /// The value, formatted.
+    Value(String),
+    /// What was thrown, such as `ReferenceError: x is not defined`.
+    Threw(String),
+}
+
+/// A rectangle in CSS pixels.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    /// The left edge.
+    pub x: f64,
+    /// The top edge.
+    pub y: f64,
+    /// Across.
+    pub width: f64,
+    /// Down.
+    pub height: f64,
+}
+
+/// The declared differences between backends. The default has none of them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// An endless script can be stopped while its page lives on.
+    pub interrupt: bool,
+    /// [`Input::Text`](crate::Input::Text) works.
+    pub insert_text: bool,
+    /// Pointer input performs HTML drag-and-drop.
+    pub native_drag: bool,
+    /// Files can be set on an input.
+    pub upload: bool,
+    /// Downloads arrive in the download folder.
+    pub download: bool,
+    /// A [`RequestFilter`](crate::RequestFilter) holds for every request.
+    pub filter_requests: bool,
+}
+
+/// A cookie, with the fields of Playwright's storage state.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Cookie {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
+    /// With a leading dot it includes subdomains; without, it is for that host alone.
+    pub domain: String,
+    /// The path that it is sent for.
+    pub path: String,
+    /// Unix seconds, or -1 for a session cookie.
+    pub expires: f64,
+    /// Hidden from scripts.
+    pub http_only: bool,
+    /// Sent over secure connections only.
+    pub secure: bool,
+    /// Whether other sites' requests carry it.
+    pub same_site: SameSite,
+    /// The top-level site of a partitioned cookie.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<String>,
+    /// The other half of Chromium's partition key.
+    #[serde(default, rename = "_crHasCrossSiteAncestor", skip_serializing_if = "Option::is_none")]
+    pub has_cross_site_ancestor: Option<bool>,
+}
+
+/// A cookie's `SameSite` attribute.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SameSite {
+    /// Never sent from another site.
+    Strict,
+    /// Sent from another site only by following a link.
+    #[default]
+    Lax,
+    /// Always sent.
+    None,
+}

@@ -1,0 +1,1 @@
+//! Flows and snapshot baselines for tabhand.

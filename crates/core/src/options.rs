@@ -1,0 +1,137 @@
+//! The arguments of observations and actions.
+
+use std::time::Duration;
+
+use tabhand_backend::Button;
+
+/// What a snapshot shows. The default is the budgeted view of the screen.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct SnapshotOptions {
+    /// The whole page, in pages of the budget.
+    pub full: bool,
+    /// Only what this ref or locator holds: an element, a heading's section or a fold.
+    pub target: Option<String>,
+    /// The budget for this call; 0 lifts it.
+    pub max_tokens: Option<usize>,
+    /// Where to go on, as the previous page printed it.
+    pub cursor: Option<String>,
+    /// How to write it.
+    pub format: tabhand_snapshot::Format,
+}
+
+impl SnapshotOptions {
+    /// The whole page in one piece.
+    pub fn whole_page() -> Self {
+        Self { full: true, max_tokens: Some(0), ..Self::default() }
+    }
+}
+
+/// How to click. The default is one left click.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ClickOptions {
+    /// Which button.
+    pub button: Button,
+    /// 2 for a double click, 3 for a triple. Unset means 1.
+    pub count: Option<u8>,
+    /// Keys held meanwhile: `Alt`, `Control`, `Meta` or `Shift`.
+    pub modifiers: Vec<String>,
+    /// A point in CSS pixels from the target's top left corner. With an empty target, a point on the screen.
+    pub point: Option<(f64, f64)>,
+}
+
+/// What follows once fields are filled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Then {
+    /// Nothing: the focus stays in the field.
+    #[default]
+    Stay,
+    /// The form is submitted, as Enter does.
+    Submit,
+}
+
+/// Which way to scroll.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+/// One field of a form, and what it should hold.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// A ref or a locator.
+    pub target: String,
+    /// The text, `true` or `false` for a checkbox, or the options to choose.
+    pub values: Vec<String>,
+}
+
+impl Field {
+    /// A field with one value.
+    pub fn new(target: impl Into<String>, value: impl Into<String>) -> Self {
+        Self::with_values(target, vec![value.into()])
+    }
+
+    /// A field that takes several options.
+    pub fn with_values(target: impl Into<String>, values: Vec<String>) -> Self {
+        Self { target: target.into(), values }
+    }
+}
+
+/// The answer to a native dialog.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// OK, with the text for a prompt.
+    Accept(Option<String>),
+    /// Cancel.
+    Dismiss,
+}
+
+/// What to do with tabs. They are numbered from 1, and a number is never reused.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TabAction {
+    /// List them.
+    List,
+    /// Open one, blank or at a URL, and switch to it.
+    Open(Option<String>),
+    /// Switch to one.
+    Switch(u32),
+    /// Close one, or the current one.
+    Close(Option<u32>),
+}
+
+/// What to wait for. With neither text, the wait ends when the page has settled.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct WaitOptions {
+    /// Text that must show.
+    pub text: Option<String>,
+    /// Text that must no longer show.
+    pub gone: Option<String>,
+    /// How long at most. It may be longer than the task's deadline, up to ten minutes.
+    pub timeout: Option<Duration>,
+}
+
+/// What a screenshot shows.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Area {
+    /// What is on screen.
+    #[default]
+    Screen,
+    /// The whole page.
+    Page,
+    /// The element with this ref or locator.
+    Element(String),
+}

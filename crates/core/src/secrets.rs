@@ -1,0 +1,188 @@
+//! Values that an agent types by placeholder and never sees.
+
+use std::fmt;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
+
+use crate::{Error, ErrorKind, Result};
+
+/// A shorter value would be masked inside ordinary words, and the masks would give it away.
+const MIN_CHARS: usize = 4;
+
+/// A value that `{{name}}` stands for, on certain origins only.
+#[derive(Clone)]
+pub struct Secret {
+    name: String,
+    value: String,
+    origins: Vec<url::Origin>,
+}
+
+impl Secret {
+    /// A secret for origins such as `https://shop.example`.
+    pub fn new(name: &str, value: &str, origins: &[impl AsRef<str>]) -> Result<Self> {
+        let wrong = |why: String| Err(Error::new(ErrorKind::Argument, format!("secret {name:?}: {why}")));
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+            return wrong("a name holds only letters, digits, _ and -.".into());
+        }
+        if value.trim().chars().count() < MIN_CHARS {
+            return wrong(format!("a value needs at least {MIN_CHARS} characters to be masked safely."));
+        }
+        if origins.is_empty() {
+            return wrong("list the origins where it may be typed, such as https://shop.example.".into());
+        }
+        let mut parsed = Vec::new();
+        for origin in origins.iter().map(AsRef::as_ref) {
+            match Url::parse(origin.trim()).map(|url| url.origin()) {
+                Ok(tuple) if tuple.is_tuple() && !origin.contains('*') => parsed.push(tuple),
+                _ => return wrong(format!("{origin:?} is not an origin. Write one like https://shop.example.")),
+            }
+        }
+        Ok(Self { name: name.into(), value: value.into(), origins: parsed })
+    }
+
+    /// The name between the braces.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn placeholder(&self) -> String {
+        format!("{{{{{}}}}}", self.name)
+    }
+
+    /// The value as typed, and as tabhand, JSON, a URL or a form would write it.
+    fn spellings(&self) -> [String; 6] {
+        let json = serde_json::Value::from(self.value.as_str()).to_string();
+        const COMPONENT: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
+            .remove(b'-')
+            .remove(b'_')
+            .remove(b'.')
+            .remove(b'!')
+            .remove(b'~')
+            .remove(b'*')
+            .remove(b'\'')
+            .remove(b'(')
+            .remove(b')');
+        [
+            self.value.clone(),
+            self.value.split_whitespace().collect::<Vec<_>>().join(" "),
+            json[1..json.len() - 1].to_owned(),
+            url::form_urlencoded::byte_serialize(self.value.as_bytes()).collect(),
+            utf8_percent_encode(&self.value, COMPONENT).to_string(),
+            utf8_percent_encode(&self.value, &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>'))
+                .to_string(),
+        ]
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Secret").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// Puts secrets into text on their origins, and takes them out of everything that comes back.
+#[derive(Default)]
+pub(crate) struct Vault {
+    secrets: Vec<Secret>,
+    /// Longest first, so that a secret that contains another is masked whole.
+    masks: Vec<(String, String)>,
+}
+
+impl Vault {
+    pub fn new(secrets: &[Secret]) -> Self {
+        let mut masks: Vec<_> =
+            secrets.iter().flat_map(|secret| secret.spellings().map(|text| (text, secret.placeholder()))).collect();
+        masks.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then(a.cmp(b)));
+        masks.dedup();
+        Self { secrets: secrets.to_vec(), masks }
+    }
+
+    /// Replaces placeholders in one pass, so that a value is never read as a placeholder.
+    pub fn fill(&self, text: &str, origin: &str) -> Result<String> {
+        let here = Url::parse(origin).map(|url| url.origin()).ok();
+        let (mut filled, mut rest) = (String::new(), text);
+        while let Some(start) = rest.find("{{") {
+            filled.push_str(&rest[..start]);
+            rest = &rest[start..];
+            let Some(secret) = self.secrets.iter().find(|secret| rest.starts_with(&secret.placeholder())) else {
+                filled.push('{');
+                rest = &rest[1..];
+                continue;
+            };
+            if !here.as_ref().is_some_and(|here| secret.origins.contains(here)) {
+                let allowed: Vec<_> = secret.origins.iter().map(url::Origin::ascii_serialization).collect();
+                let (placeholder, allowed) = (secret.placeholder(), allowed.join(", "));
+                let message =
+                    format!("not done: {placeholder} may be typed only on {allowed}, and this field is on {origin}.");
+                return Err(Error::new(ErrorKind::Forbidden, message));
+            }
+            filled.push_str(&secret.value);
+            rest = &rest[secret.placeholder().len()..];
+        }
+        Ok(filled + rest)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.masks.is_empty()
+    }
+
+    /// Masks in place. Page text is masked before it is cut or quoted, so that no part of a value is left.
+    pub fn mask(&self, text: &mut String) {
+        if !self.masks.iter().any(|(value, _)| text.contains(value.as_str())) {
+            return;
+        }
+        let (mut masked, mut rest) = (String::new(), text.as_str());
+        while let Some(next) = rest.chars().next() {
+            let kept = self.masks.iter().find(|(_, placeholder)| rest.starts_with(placeholder.as_str()));
+            let found = self.masks.iter().find(|(value, _)| rest.starts_with(value.as_str()));
+            let (taken, written) = match (found, kept) {
+                (Some((value, placeholder)), _) => (value.len(), placeholder.as_str()),
+                (None, Some((_, placeholder))) => (placeholder.len(), placeholder.as_str()),
+                (None, None) => (next.len_utf8(), &rest[..next.len_utf8()]),
+            };
+            masked.push_str(written);
+            rest = &rest[taken..];
+        }
+        *text = masked;
+    }
+
+    pub fn masked(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        self.mask(&mut text);
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn vault() -> Vault {
+        Vault::new(&[Secret::new("pw", "plum \"otter\"&é", &["https://shop.test"]).unwrap()])
+    }
+
+    #[test]
+    fn fills_only_on_its_origin() {
+        assert_eq!(vault().fill("{{{pw}}} {{other}}", "https://shop.test").unwrap(), "{plum \"otter\"&é} {{other}}");
+        for origin in ["http://shop.test", "https://shop.test:8443", "https://a.shop.test", "null"] {
+            assert_eq!(vault().fill("{{pw}}", origin).unwrap_err().kind(), ErrorKind::Forbidden, "{origin}");
+        }
+    }
+
+    #[test]
+    fn masks_the_usual_spellings() {
+        for text in
+            ["plum \"otter\"&é", r#"plum \"otter\"&é"#, "plum+%22otter%22%26%C3%A9", "plum%20%22otter%22%26%C3%A9"]
+        {
+            assert_eq!(vault().masked(&format!("a={text};")), "a={{pw}};");
+        }
+    }
+
+    #[test]
+    fn refuses_what_cannot_be_kept_safe() {
+        assert!(Secret::new("pin", "12", &["https://a.test"]).unwrap_err().to_string().contains("at least 4"));
+        assert!(Secret::new("pin", "1234", &["a.test"]).unwrap_err().to_string().contains("not an origin"));
+        assert!(!format!("{:?}", Secret::new("pin", "1234", &["https://a.test"])).contains("1234"));
+    }
+}

@@ -1,0 +1,57 @@
+//! What a task can be set up with.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tabhand_backend::Viewport;
+
+use crate::{Secret, UrlPolicy};
+
+/// The limits and rules of a task.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The size of every tab.
+    pub viewport: Viewport,
+    /// The most tokens in a reply; 0 lifts the budget.
+    pub budget: usize,
+    /// Every call ends within this time.
+    pub deadline: Duration,
+    /// How long an action waits for the work that it caused before it answers `still busy`.
+    pub settle: Duration,
+    /// How long a browser may take to start, which includes a place in a queue. Not part of the deadline.
+    pub start: Duration,
+    /// Where downloads are saved. Unset, each task makes a temporary folder.
+    pub download_dir: Option<PathBuf>,
+    /// A larger download is refused.
+    pub max_download_bytes: u64,
+    /// The folders that uploads may come from. Unset, any file may be uploaded.
+    pub upload_dirs: Option<Vec<PathBuf>>,
+    /// Which addresses the browser may reach.
+    pub policy: UrlPolicy,
+    /// Values that the agent types as `{{name}}` and never sees.
+    pub secrets: Vec<Secret>,
+    /// Whether expressions may be evaluated.
+    pub expressions: bool,
+    /// Whether listeners, timers and requests are watched from inside the page, which the page can detect.
+    pub page_hooks: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            viewport: Viewport::default(),
+            budget: 2000,
+            deadline: Duration::from_secs(20),
+            settle: Duration::from_secs(5),
+            start: Duration::from_secs(120),
+            download_dir: None,
+            max_download_bytes: 1 << 30,
+            upload_dirs: None,
+            policy: UrlPolicy::default(),
+            secrets: Vec::new(),
+            expressions: true,
+            page_hooks: true,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! One JSON command and event connection over a pipe or a WebSocket.

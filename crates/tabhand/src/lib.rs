@@ -1,0 +1,1 @@
+//! Eyes and hands in a real browser for LLM agents.

@@ -1,0 +1,3 @@
+//! Loopback servers and stand-ins that the tests of tabhand share.
+
+pub mod site;

@@ -1,0 +1,1 @@
+//! The tool registry of tabhand: schemas, dispatch, tasks and vision.
