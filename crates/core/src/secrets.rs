@@ -53,6 +53,8 @@ impl Secret {
     /// The value as typed, and as tabhand, JSON, a URL or a form would write it.
     fn spellings(&self) -> [String; 6] {
         let json = serde_json::Value::from(self.value.as_str()).to_string();
+        const IN_ADDRESS: &percent_encoding::AsciiSet =
+            &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
         const COMPONENT: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
             .remove(b'-')
             .remove(b'_')
@@ -69,8 +71,7 @@ impl Secret {
             json[1..json.len() - 1].to_owned(),
             url::form_urlencoded::byte_serialize(self.value.as_bytes()).collect(),
             utf8_percent_encode(&self.value, COMPONENT).to_string(),
-            utf8_percent_encode(&self.value, &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>'))
-                .to_string(),
+            utf8_percent_encode(&self.value, IN_ADDRESS).to_string(),
         ]
     }
 }
