@@ -1,0 +1,100 @@
+//! Temporary folders that outlive their owner only until the next start, even after SIGKILL.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+
+const PREFIX: &str = "tabhand-";
+/// Marks a folder as ours. Its owner holds a lock on it, which the system releases however the owner ends.
+const MARKER: &str = ".tabhand-scratch";
+
+/// A private temporary folder, removed on drop. End the processes that write to it first.
+#[derive(Debug)]
+pub struct Scratch {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Scratch {
+    /// Makes a folder in the system's temporary folder. The first call also sweeps stale ones, in the background.
+    pub fn new() -> io::Result<Self> {
+        static SWEEP: Once = Once::new();
+        SWEEP.call_once(|| drop(std::thread::Builder::new().spawn(|| sweep(&std::env::temp_dir()))));
+        Self::inside(&std::env::temp_dir())
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn inside(parent: &Path) -> io::Result<Self> {
+        let folder =
+            tempfile::Builder::new().prefix(PREFIX).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?;
+        // The marker gets its name only once it is locked, so no sweep can take a new folder for a stale one.
+        let marker = tempfile::NamedTempFile::new_in(&folder)?;
+        marker.as_file().lock()?;
+        let lock = marker.persist(folder.path().join(MARKER))?;
+        Ok(Self { path: folder.keep(), _lock: lock })
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove(&self.path);
+    }
+}
+
+/// The marker goes last, so that a removal which is cut short is finished by a later sweep.
+fn remove(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.file_name() != MARKER) {
+        let _ = fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path()));
+    }
+    if fs::read_dir(folder).is_ok_and(|entries| entries.count() <= 1) {
+        let _ = fs::remove_dir_all(folder);
+    }
+}
+
+fn sweep(parent: &Path) {
+    let user = nix::unistd::geteuid().as_raw();
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
+            && entry.metadata().is_ok_and(|metadata| metadata.is_dir() && metadata.uid() == user)
+            && let Ok(marker) = File::open(entry.path().join(MARKER))
+            && marker.try_lock().is_ok()
+        {
+            remove(&entry.path());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_removes_only_our_own_stale_folders() {
+        let parent = tempfile::tempdir().unwrap();
+        let folder = |name: &str, file: &str| {
+            let path = parent.path().join(name);
+            fs::create_dir_all(path.join("Default")).unwrap();
+            fs::write(path.join(file), "").unwrap();
+            path
+        };
+        let live = Scratch::inside(parent.path()).unwrap();
+        let stale = folder("tabhand-stale", MARKER);
+        let checkout = folder("tabhand-main", "Cargo.toml");
+        let linked = folder("elsewhere", MARKER);
+        std::os::unix::fs::symlink(&linked, parent.path().join("tabhand-link")).unwrap();
+
+        sweep(parent.path());
+
+        assert!(!stale.exists());
+        assert!(live.path().exists() && checkout.join("Default").exists() && linked.join("Default").exists());
+        let path = live.path().to_owned();
+        drop(live);
+        assert!(!path.exists());
+    }
+}
