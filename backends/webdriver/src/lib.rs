@@ -1,30 +1,20 @@
-//! The WebDriver BiDi backend of tabhand.
+//! The WebDriver BiDi backend of tabhand, for Chromium, Firefox and Selenium Grid.
+//!
+//! Each task has a WebDriver session, and so a browser, of its own. fantoccini opens and ends that session and moves
+//! files; scripts, input and events travel over BiDi.
 
+mod browser;
+mod connector;
+mod driver;
 mod options;
+mod server;
+mod session;
 
-use std::sync::Arc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use connector::WebDriverConnector;
 pub use options::WebDriverOptions;
-use tabhand_backend::{BrowserBackend, Connector, Error, Result, SessionOptions, async_trait};
 
-/// Opens one WebDriver session for each task.
-#[derive(Debug)]
-pub struct WebDriverConnector {
-    options: WebDriverOptions,
-}
-
-impl WebDriverConnector {
-    /// Starts nothing until the first session is asked for.
-    pub fn new(options: WebDriverOptions) -> Self {
-        Self { options }
-    }
-}
-
-#[async_trait]
-impl Connector for WebDriverConnector {
-    async fn connect(&self, _options: SessionOptions) -> Result<Arc<dyn BrowserBackend>> {
-        Err(Error::Start(format!("this build cannot open WebDriver sessions with {:?}", self.options)))
-    }
-
-    async fn shutdown(&self) {}
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,240 @@
+//! Finds the browser, and writes the capabilities that a session is asked for with.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use tabhand_backend::{Error, Result, SessionOptions};
+use url::Url;
+
+use crate::WebDriverOptions;
+
+const CHROMIUM_PROGRAMS: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+// Debian's `firefox` is a wrapper script, which geckodriver refuses, so `firefox-esr` comes first.
+const FIREFOX_PROGRAMS: &[&str] = &["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"];
+
+const CHROMIUM_ARGS: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--no-pings",
+    "--disable-features=AimEnabled,AutofillServerCommunication,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,\
+     OptimizationHints,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    // chromedriver loses track of a document that returns from this cache.
+    "--disable-back-forward-cache",
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+    "--disable-smooth-scrolling",
+    "--hide-scrollbars",
+];
+
+/// The two families of browser, which differ in their drivers and their quirks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Engine {
+    Chromium,
+    Firefox,
+}
+
+/// The browser that a session is for.
+#[derive(Debug)]
+pub(crate) struct Browser {
+    pub engine: Engine,
+    /// The `browserName` capability.
+    pub name: String,
+    /// On the server's machine. A server that is given none uses its own default.
+    program: Option<PathBuf>,
+}
+
+impl Browser {
+    /// The browser that the options name, without looking at this machine.
+    pub fn named(options: &WebDriverOptions) -> Result<Self> {
+        let says = |path: &Option<PathBuf>, word| {
+            path.as_ref()
+                .and_then(|path| path.file_name())
+                .is_some_and(|name| name.to_string_lossy().to_lowercase().contains(word))
+        };
+        let (engine, name) = match options.browser_name.as_ref().map(|name| name.trim().to_lowercase()).as_deref() {
+            Some("firefox") => (Engine::Firefox, "firefox"),
+            Some("chrome" | "chromium") => (Engine::Chromium, "chrome"),
+            Some("microsoftedge" | "msedge" | "edge") => (Engine::Chromium, "MicrosoftEdge"),
+            Some(other) => {
+                return Err(Error::Start(format!(
+                    "{other:?} is not a browser that tabhand can drive. Name chrome, firefox or MicrosoftEdge."
+                )));
+            }
+            None if says(&options.browser, "firefox") || says(&options.driver, "gecko") => (Engine::Firefox, "firefox"),
+            None => (Engine::Chromium, "chrome"),
+        };
+        Ok(Self { engine, name: name.into(), program: options.browser.clone() })
+    }
+
+    /// The browser on this machine. When the options name none, Firefox stands in for a missing Chromium.
+    pub fn installed(options: &WebDriverOptions) -> Result<Self> {
+        let named = Self::named(options)?;
+        if let Some(program) = &named.program {
+            let found = which::which(program).map_err(|_| {
+                Error::Start(format!("there is no browser at {}. Correct the browser setting.", program.display()))
+            })?;
+            return Ok(Self { program: Some(found), ..named });
+        }
+        let find = |programs: &[&str]| programs.iter().find_map(|program| which::which(program).ok());
+        let programs = if named.engine == Engine::Firefox { FIREFOX_PROGRAMS } else { CHROMIUM_PROGRAMS };
+        if let Some(program) = find(programs).filter(|_| !named.is_edge()) {
+            return Ok(Self { program: Some(program), ..named });
+        }
+        match find(FIREFOX_PROGRAMS) {
+            Some(program) if options.browser_name.is_none() && options.driver.is_none() => {
+                Ok(Self { engine: Engine::Firefox, name: "firefox".into(), program: Some(program) })
+            }
+            _ => Err(Error::Start(format!(
+                "{} was not found. Install it, or set TABHAND_BROWSER to its executable.",
+                named.name
+            ))),
+        }
+    }
+
+    /// The capabilities of a new session. `as_root` says that the browser will run as root.
+    pub fn capabilities(
+        &self,
+        options: &WebDriverOptions,
+        session: &SessionOptions,
+        as_root: bool,
+    ) -> Result<Map<String, Value>> {
+        let (key, mut own) = match self.engine {
+            Engine::Chromium if self.is_edge() => ("ms:edgeOptions", chromium_options(options, as_root)),
+            Engine::Chromium => ("goog:chromeOptions", chromium_options(options, as_root)),
+            Engine::Firefox => ("moz:firefoxOptions", firefox_options(options, session)),
+        };
+        if let Some(program) = self.program.as_deref().map(Path::to_string_lossy) {
+            own["binary"] = program.into();
+        }
+        let mut capabilities = Map::from_iter([
+            ("browserName".into(), self.name.as_str().into()),
+            ("webSocketUrl".into(), true.into()),
+            ("pageLoadStrategy".into(), "none".into()),
+            ("unhandledPromptBehavior".into(), json!({"default": "ignore", "beforeUnload": "ignore"})),
+            (key.into(), own),
+        ]);
+        if let Some(address) = &options.proxy {
+            capabilities.insert("proxy".into(), proxy(address)?);
+        }
+        Ok(capabilities)
+    }
+
+    fn is_edge(&self) -> bool {
+        self.name == "MicrosoftEdge"
+    }
+}
+
+fn chromium_options(options: &WebDriverOptions, as_root: bool) -> Value {
+    let mut args = CHROMIUM_ARGS.to_vec();
+    if !options.headed {
+        args.push("--headless");
+        // Without a screen it reports no mouse, and pages serve their touch styles.
+        args.push(
+            "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+        );
+    }
+    args.extend(as_root.then_some("--no-sandbox"));
+    args.extend(options.args.iter().map(String::as_str));
+    // The password manager's bubbles take the input that is meant for the page.
+    let mut prefs = json!({"credentials_enable_service": false, "profile.password_manager_leak_detection": false});
+    if let Some(locale) = &options.locale {
+        prefs["intl.accept_languages"] = locale.as_str().into();
+    }
+    json!({"args": args, "prefs": prefs})
+}
+
+fn firefox_options(options: &WebDriverOptions, session: &SessionOptions) -> Value {
+    const FINE_POINTER_THAT_HOVERS: u8 = 6;
+    let mut args: Vec<&str> = options.args.iter().map(String::as_str).collect();
+    args.extend((!options.headed).then_some("-headless"));
+    let mut prefs = json!({
+        // Firefox would otherwise run a script again in the next document.
+        "remote.retry-on-abort": false,
+        // No event says that a document has returned from the back/forward cache.
+        "browser.sessionhistory.max_total_viewers": 0,
+        "dom.disable_beforeunload": false,
+        "browser.newtab.preload": false,
+        "devtools.jsonview.enabled": false,
+        "general.smoothScroll": false,
+        "ui.useOverlayScrollbars": 1,
+        "ui.primaryPointerCapabilities": FINE_POINTER_THAT_HOVERS,
+        "ui.allPointerCapabilities": FINE_POINTER_THAT_HOVERS,
+        "app.normandy.enabled": false,
+        "browser.region.network.url": "",
+        "dom.push.connection.enabled": false,
+        "media.gmp-manager.updateEnabled": false,
+        "network.captive-portal-service.enabled": false,
+        "network.connectivity-service.enabled": false,
+        "services.settings.server": "data:,#remote-settings-dummy/v1",
+    });
+    if let Some(locale) = &options.locale {
+        prefs["intl.accept_languages"] = locale.as_str().into();
+    }
+    if session.filter.as_ref().is_some_and(|filter| filter.only.is_none()) {
+        // Interception does not see what a service worker asks for.
+        prefs["dom.serviceWorkers.enabled"] = false.into();
+    }
+    // A release build heeds `services.settings.server` only with this variable.
+    json!({"args": args, "prefs": prefs, "env": {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}})
+}
+
+/// The standard's `proxy` capability. The address may hold a password, so no error quotes it.
+fn proxy(address: &str) -> Result<Value> {
+    let wrong = || Error::Start("the proxy is not an address like http://host:3128 or socks5://host:1080.".into());
+    let address = address.trim();
+    let url = if address.contains("://") { Url::parse(address) } else { Url::parse(&format!("http://{address}")) };
+    let url = url.map_err(|_| wrong())?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(Error::Start("WebDriver cannot log in to a proxy. Use one that needs no password.".into()));
+    }
+    let host = format!("{}:{}", url.host_str().ok_or_else(wrong)?, url.port_or_known_default().unwrap_or(1080));
+    match url.scheme() {
+        "http" => Ok(json!({"proxyType": "manual", "httpProxy": host, "sslProxy": host})),
+        "socks4" => Ok(json!({"proxyType": "manual", "socksProxy": host, "socksVersion": 4})),
+        "socks5" => Ok(json!({"proxyType": "manual", "socksProxy": host, "socksVersion": 5})),
+        _ => Err(wrong()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_engine_is_told_from_the_name_the_executable_or_the_driver() {
+        let engine = |change: fn(&mut WebDriverOptions)| {
+            let mut options = WebDriverOptions::default();
+            change(&mut options);
+            Browser::named(&options).map(|browser| browser.engine).ok()
+        };
+        assert_eq!(engine(|_| {}), Some(Engine::Chromium));
+        assert_eq!(engine(|it| it.browser = Some("/opt/Firefox-ESR".into())), Some(Engine::Firefox));
+        assert_eq!(engine(|it| it.browser = Some("/home/firefox/chrome".into())), Some(Engine::Chromium));
+        assert_eq!(engine(|it| it.driver = Some("bin/geckodriver".into())), Some(Engine::Firefox));
+        assert_eq!(engine(|it| it.browser_name = Some(" FireFox ".into())), Some(Engine::Firefox));
+        assert_eq!(engine(|it| it.browser_name = Some("safari".into())), None);
+    }
+
+    #[test]
+    fn a_proxy_is_read_as_people_write_it_and_its_password_is_never_quoted() {
+        assert_eq!(proxy(" proxy.test:3128 ").unwrap()["sslProxy"], "proxy.test:3128");
+        assert_eq!(proxy("HTTP://proxy.test").unwrap()["httpProxy"], "proxy.test:80");
+        assert_eq!(proxy("socks5://[::1]").unwrap()["socksProxy"], "[::1]:1080");
+        for address in ["http://ada:plum@proxy.test", "ftp://plum.test", "http://plum:x"] {
+            assert!(!proxy(address).unwrap_err().to_string().contains("plum"));
+        }
+    }
+}

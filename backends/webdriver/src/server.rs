@@ -1,0 +1,255 @@
+//! The classic half of a session: opening it, ending it, and moving files to and from the browser's machine.
+
+use std::io::{Cursor, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use fantoccini::error::{CmdError, NewSessionError};
+use fantoccini::wd::WebDriverCompatibleCommand;
+use fantoccini::{Client, ClientBuilder};
+use hyper_util::client::legacy::connect::HttpConnector;
+use rustls::crypto::CryptoProvider;
+use serde_json::{Map, Value, json};
+use tabhand_backend::{Error, Result, SessionOptions};
+use tokio::sync::OnceCell;
+use url::{Host, Url};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::browser::{Browser, Engine};
+use crate::driver::Driver;
+use crate::{WebDriverOptions, lock};
+
+/// `/status` does no work, so a server that takes longer is not there.
+const STATUS_TIMEOUT: Duration = Duration::from_secs(15);
+/// A dead node never confirms the end of a session, and the hub drops it by itself.
+const QUIT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Where the browser runs, which decides how files reach it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// On this machine, with our files.
+    Here,
+    /// Behind a plain driver on another machine.
+    Elsewhere,
+    /// On a Selenium Grid node, which may keep downloads for us to fetch.
+    Grid { downloads: bool },
+}
+
+/// One classic session. Dropping it ends the session in the background.
+pub(crate) struct Server {
+    pub engine: Engine,
+    pub place: Place,
+    /// What the sockets of this session must be opened with.
+    pub headers: Vec<(String, String)>,
+    client: Client,
+    driver: Mutex<Option<Driver>>,
+    ended: OnceCell<()>,
+}
+
+impl Server {
+    /// Opens a session. On a full Grid this waits in the hub's queue.
+    pub async fn open(options: &WebDriverOptions, session: &SessionOptions) -> Result<Self> {
+        tabhand_rpc::install_tls_provider();
+        let (browser, driver, url, place) = if let Some(address) = &options.url {
+            let (browser, url) = (Browser::named(options)?, server_url(address)?);
+            let place = place_of(&url, &browser).await?;
+            (browser, None, url, place)
+        } else {
+            let browser = Browser::installed(options)?;
+            let (driver, url) = Driver::start(browser.engine, options.driver.as_deref()).await?;
+            (browser, Some(driver), url, Place::Here)
+        };
+        let as_root = driver.is_some() && nix::unistd::geteuid().is_root();
+        let mut capabilities = browser.capabilities(options, session, as_root)?;
+        if place == (Place::Grid { downloads: true }) {
+            capabilities.insert("se:downloadsEnabled".into(), true.into());
+        }
+        let client = new_session(&url, capabilities).await.map_err(|why| {
+            let next = match place {
+                Place::Grid { .. } => "Check that the Grid has a free, working node for this browser.",
+                _ => "Check that the browser starts by hand, and that its driver is of a matching version.",
+            };
+            Error::Start(format!("no WebDriver session was opened: {}. {next}", why.trim_end_matches('.')))
+        })?;
+        let (driver, ended) = (Mutex::new(driver), OnceCell::new());
+        Ok(Self { engine: browser.engine, place, headers: login(&url), client, driver, ended })
+    }
+
+    /// A capability that the server granted.
+    pub fn granted(&self, name: &str) -> &Value {
+        self.client.capabilities().and_then(|granted| granted.get(name)).unwrap_or(&Value::Null)
+    }
+
+    /// geckodriver has no command that receives a file; a Grid node and chromedriver have one.
+    pub fn can_upload(&self) -> bool {
+        self.place != Place::Elsewhere || self.engine == Engine::Chromium
+    }
+
+    pub fn can_download(&self) -> bool {
+        matches!(self.place, Place::Here | Place::Grid { downloads: true })
+    }
+
+    /// The path under which the browser can read this local file.
+    pub async fn upload(&self, file: &Path) -> Result<PathBuf> {
+        let failed = |why: String| Error::Protocol(format!("{} cannot be uploaded: {why}", file.display()));
+        if !self.can_upload() {
+            return Err(Error::Unsupported("uploads to a geckodriver on another machine".into()));
+        }
+        let path = std::path::absolute(file).map_err(|error| failed(error.to_string()))?;
+        if self.place == Place::Here {
+            return Ok(path);
+        }
+        let packing = tokio::task::spawn_blocking(move || pack(&path).map_err(|error| error.to_string()));
+        let archive = packing.await.map_err(|error| failed(error.to_string()))?.map_err(failed)?;
+        let reply = self.post("se/file", json!({"file": archive})).await.map_err(failed)?;
+        reply.as_str().map(PathBuf::from).ok_or_else(|| failed("the server named no path for it".into()))
+    }
+
+    /// Copies a download from the Grid node, up to `limit` bytes of it.
+    pub async fn fetch_download(&self, name: &str, to: PathBuf, limit: u64) -> Result<(), String> {
+        let reply = self.post("se/files", json!({"name": name})).await?;
+        let unpacking = tokio::task::spawn_blocking(move || {
+            unpack(reply["contents"].as_str().unwrap_or_default(), &to, limit).map_err(|error| error.to_string())
+        });
+        unpacking.await.map_err(|error| error.to_string())?
+    }
+
+    /// Ends the session. A browser of our own is killed, which is quick and works however it hangs.
+    pub async fn quit(&self) {
+        self.ended.get_or_init(|| self.quit_once()).await;
+    }
+
+    async fn quit_once(&self) {
+        let driver = lock(&self.driver).take();
+        match driver {
+            Some(driver) => drop(tokio::task::spawn_blocking(|| drop(driver)).await),
+            None => drop(tokio::time::timeout(QUIT_TIMEOUT, self.client.clone().close()).await),
+        }
+    }
+
+    async fn post(&self, path: &'static str, body: Value) -> Result<Value, String> {
+        self.client.issue_cmd(Post { path, body }).await.map_err(|error| match error {
+            CmdError::Standard(error) => first_lines(&error.message),
+            other => first_lines(&other.to_string()),
+        })
+    }
+}
+
+/// A Selenium command that fantoccini does not have.
+#[derive(Debug)]
+struct Post {
+    path: &'static str,
+    body: Value,
+}
+
+impl WebDriverCompatibleCommand for Post {
+    fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
+        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
+    }
+
+    fn method_and_body(&self, _: &Url) -> (http::Method, Option<String>) {
+        (http::Method::POST, Some(self.body.to_string()))
+    }
+}
+
+fn server_url(address: &str) -> Result<Url> {
+    let url = Url::parse(address.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let mut url = url.ok_or_else(|| {
+        Error::Start("the WebDriver URL is not an http or https URL. Write one like http://localhost:4444.".into())
+    })?;
+    // Commands are joined to it, which would drop the `hub` of `/wd/hub`.
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
+
+fn login(url: &Url) -> Vec<(String, String)> {
+    let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    let header = ("authorization".to_owned(), format!("Basic {}", BASE64_STANDARD.encode(&pair)));
+    (pair != ":").then_some(header).into_iter().collect()
+}
+
+/// Asks the server what it is. A Grid would hold a request that no node can serve in its queue for minutes.
+async fn place_of(url: &Url, browser: &Browser) -> Result<Place> {
+    let status = status(url).await.map_err(|error| {
+        let error = error.without_url();
+        let why = if error.is_timeout() { "it did not answer".into() } else { root_cause(&error) };
+        Error::Start(format!("the WebDriver server cannot be used: {why}. Check its URL, and that it is running."))
+    })?;
+    let Some(nodes) = status["value"]["nodes"].as_array() else {
+        let is_here = match url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            name => name == Some(Host::Domain("localhost")),
+        };
+        return Ok(if is_here { Place::Here } else { Place::Elsewhere });
+    };
+    let slots = nodes.iter().filter_map(|node| node["slots"].as_array()).flatten().map(|slot| &slot["stereotype"]);
+    let (fitting, others): (Vec<_>, Vec<_>) = slots.partition(|slot| slot["browserName"] == *browser.name);
+    if let (None, Some(other)) = (fitting.first(), others.first()) {
+        return Err(Error::Start(format!(
+            "no node of the Grid offers {}. Add one, or ask for a browser that it has, such as {}.",
+            browser.name, other["browserName"]
+        )));
+    }
+    // Asking for downloads rules out the nodes that do not keep them.
+    let downloads = !fitting.is_empty() && fitting.iter().all(|slot| slot["se:downloadsEnabled"] == true);
+    Ok(Place::Grid { downloads })
+}
+
+async fn status(url: &Url) -> reqwest::Result<Value> {
+    let mut url = url.clone();
+    url.set_path(&format!("{}status", url.path()));
+    let mut client = reqwest::Client::builder().no_proxy().timeout(STATUS_TIMEOUT);
+    if url.scheme() == "http" {
+        // A machine without root certificates can still reach a plain server.
+        client = client.tls_certs_only([]);
+    }
+    client.build()?.get(url).send().await?.error_for_status()?.json().await
+}
+
+async fn new_session(url: &Url, capabilities: Map<String, Value>) -> Result<Client, String> {
+    let opened = if url.scheme() == "https" {
+        let provider = CryptoProvider::get_default().ok_or("no TLS provider is installed")?.clone();
+        let tls = hyper_rustls::HttpsConnectorBuilder::new().with_provider_and_native_roots(provider);
+        let connector = tls.map_err(|error| error.to_string())?.https_only().enable_http1().build();
+        ClientBuilder::new(connector).capabilities(capabilities).connect(url.as_str()).await
+    } else {
+        ClientBuilder::new(HttpConnector::new()).capabilities(capabilities).connect(url.as_str()).await
+    };
+    opened.map_err(|error| match error {
+        NewSessionError::SessionNotCreated(error) | NewSessionError::UnexpectedError(CmdError::Standard(error)) => {
+            first_lines(&error.message)
+        }
+        NewSessionError::NotW3C(reply) => {
+            first_lines(reply["message"].as_str().unwrap_or("the server's answer is not WebDriver"))
+        }
+        other => root_cause(&other),
+    })
+}
+
+/// A server's message without the build report and the stack that follow it.
+fn first_lines(message: &str) -> String {
+    let lines = message.lines().map(str::trim).take_while(|line| !line.contains(" info:")).take(2);
+    lines.collect::<Vec<_>>().join(" ").chars().take(400).collect()
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// Selenium moves a file as the base64 of a ZIP that holds it alone.
+fn pack(file: &Path) -> std::io::Result<String> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file(file.file_name().unwrap_or_default().to_string_lossy(), SimpleFileOptions::default())?;
+    archive.write_all(&std::fs::read(file)?)?;
+    Ok(BASE64_STANDARD.encode(archive.finish()?.into_inner()))
+}
+
+fn unpack(archive: &str, to: &Path, limit: u64) -> std::io::Result<()> {
+    let mut archive = ZipArchive::new(Cursor::new(BASE64_STANDARD.decode(archive).map_err(std::io::Error::other)?))?;
+    std::io::copy(&mut archive.by_index(0)?.take(limit), &mut std::fs::File::create(to)?).map(drop)
+}

@@ -1,0 +1,73 @@
+//! Chromium's browser-level DevTools socket, for the two things that chromedriver's BiDi misses.
+//!
+//! Its interception does not see a pop-up's first request or a shared worker's. And it runs in a hidden tab, whose
+//! crash leaves the BiDi socket open and silent.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tabhand_rpc::{Connection, Event, Handler, Transport};
+
+use super::link::Link;
+use super::text;
+use crate::server::{Place, Server};
+
+const BIDI_TAB_TITLE: &str = "BiDi-CDP Mapper";
+
+/// Opens the socket, and puts the session's filter on it.
+pub(super) async fn open(link: &Arc<Link>) -> Option<Connection> {
+    let transport = Transport::websocket(&address(&link.server).await?, &link.server.headers).await.ok()?;
+    let devtools = Connection::start(transport, Watcher { link: link.clone(), bidi_tab: None });
+    let watching = devtools.call("Target.setDiscoverTargets", json!({"discover": true}));
+    if let Some(filter) = &link.options.filter {
+        let globs = filter.only.clone().unwrap_or_else(|| vec!["*".into()]);
+        let patterns: Vec<_> = globs.iter().map(|glob| json!({"urlPattern": glob})).collect();
+        devtools.call("Fetch.enable", json!({"patterns": patterns})).await.ok()?;
+    }
+    watching.await.ok().map(|_| devtools)
+}
+
+async fn address(server: &Server) -> Option<String> {
+    if server.place != Place::Here {
+        return server.granted("se:cdp").as_str().map(str::to_owned);
+    }
+    // Unlike `debuggerAddress`, this file can be read only where the browser really runs on this machine.
+    let profile = ["chrome", "msedge"].iter().find_map(|maker| server.granted(maker)["userDataDir"].as_str())?;
+    let announced = tokio::fs::read_to_string(Path::new(profile).join("DevToolsActivePort")).await.ok()?;
+    let (port, path) = announced.split_once('\n')?;
+    Some(format!("ws://127.0.0.1:{}{}", port.parse::<u16>().ok()?, path.trim()))
+}
+
+struct Watcher {
+    link: Arc<Link>,
+    bidi_tab: Option<String>,
+}
+
+impl Handler for Watcher {
+    fn event(&mut self, devtools: &Connection, event: Event<'_>) {
+        let Ok(params) = event.parse::<Value>() else { return };
+        let (target, request) = (&params["targetInfo"], &params["requestId"]);
+        match event.method {
+            "Fetch.requestPaused" if self.link.admits(&text(&params["request"]["url"])) => {
+                devtools.call("Fetch.continueRequest", json!({"requestId": request}));
+            }
+            "Fetch.requestPaused" => {
+                devtools.call("Fetch.failRequest", json!({"requestId": request, "errorReason": "BlockedByClient"}));
+            }
+            // It exists before any page does, so no page can pose as it.
+            "Target.targetCreated" if target["title"] == BIDI_TAB_TITLE => {
+                self.bidi_tab.get_or_insert_with(|| text(&target["targetId"]));
+            }
+            "Target.targetCrashed" if params["targetId"].as_str() == self.bidi_tab.as_deref() => {
+                self.link.lose("the process in which chromedriver runs BiDi crashed");
+            }
+            _ => {}
+        }
+    }
+
+    /// Without this socket the filter no longer holds.
+    fn closed(&mut self, reason: &str) {
+        self.link.lose(reason);
+    }
+}

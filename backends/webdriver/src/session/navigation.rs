@@ -1,0 +1,187 @@
+//! Starts navigations, and turns each driver's account of one into the same events.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tabhand_backend::{Error, Event, FrameId, Result, TabId};
+use url::Url;
+
+use super::link::Link;
+use super::state::State;
+use super::{Session, text};
+
+/// The longest wait for an event that normally follows at once, but that no standard promises.
+const FOLLOW_UP_TIMEOUT: Duration = Duration::from_secs(5);
+/// How the browsers end a navigation that became a download, got no content, or was cancelled or replaced.
+const NOT_FAILURES: &[&str] = &[
+    "ERR_ABORTED",
+    "NS_BINDING_ABORTED",
+    "NS_BINDING_CANCELLED",
+    "avigation canceled",
+    "avigation aborted",
+    "Beforeunload",
+];
+/// Firefox shows no error page for a request that the filter stopped.
+const STOPPED_IN_FIREFOX: &str = "NS_ERROR_ABORT";
+const FIREFOX_ERROR_PAGES: &[&str] = &["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
+
+/// A navigation that has not ended.
+pub(super) struct Pending {
+    id: String,
+    url: String,
+    /// Set once its request has failed. It ends when the error page is there, which then cannot race the next one.
+    error: Option<String>,
+}
+
+impl Session {
+    /// Returns at the commit, which is when both drivers answer.
+    pub(super) async fn load(&self, tab: &TabId, method: &str, mut params: Value) -> Result<()> {
+        params["context"] = tab.0.as_str().into();
+        params["wait"] = "none".into();
+        match self.send_to(&tab.0, method, params).await {
+            Err(Error::Protocol(reason)) if is_failure(&reason) => {
+                let is_over = |state: &State| state.pending(&tab.0).is_none().then_some(());
+                if tokio::time::timeout(FOLLOW_UP_TIMEOUT, self.link.until(is_over)).await.is_err() {
+                    self.link.update(|state| state.end_navigation(&tab.0, Some(reason.clone())));
+                }
+                Err(Error::Navigation(reason.trim_start_matches("Error: ").into()))
+            }
+            Ok(_) | Err(Error::Protocol(_)) => Ok(()),
+            Err(other) => Err(other),
+        }
+    }
+
+    pub(super) async fn traverse(&self, tab: &TabId, delta: i8) -> Result<()> {
+        let count = |state: &State| state.tabs.get(tab).map(|tab| tab.navigations);
+        let before = count(&self.link.state());
+        self.send_to(&tab.0, "browsingContext.traverseHistory", json!({"context": tab.0, "delta": delta})).await?;
+        // chromedriver answers before the navigation starts.
+        let started = self.link.until(|state| (count(state) != before).then_some(()));
+        let _ = tokio::time::timeout(FOLLOW_UP_TIMEOUT, started).await;
+        Ok(())
+    }
+
+    pub(super) async fn load_empty(&self, tab: &TabId, origin: &str) -> Result<()> {
+        let url = Url::parse(origin).and_then(|origin| origin.join("/.tabhand-empty"));
+        let url = String::from(url.map_err(|_| Error::Navigation(format!("{origin:?} is not an origin")))?);
+        self.link.state().empty_pages.insert(url.clone());
+        let patterns = json!([{"type": "string", "pattern": url}]);
+        let params = json!({"phases": ["beforeRequestSent"], "contexts": [tab.0], "urlPatterns": patterns});
+        let intercept = self.send_to(&tab.0, "network.addIntercept", params).await?;
+        let loaded = self.load(tab, "browsingContext.navigate", json!({"url": url})).await;
+        self.link.state().empty_pages.remove(&url);
+        self.send("network.removeIntercept", intercept).await?;
+        loaded
+    }
+}
+
+fn is_failure(reason: &str) -> bool {
+    !NOT_FAILURES.iter().any(|words| reason.contains(words))
+}
+
+impl Link {
+    pub(super) fn document_request_failed(self: &Arc<Self>, state: &mut State, frame: &str, params: &Value) {
+        let reason = text(&params["errorText"]);
+        let Some(pending) = state.pending_as(frame, params) else { return };
+        // chromedriver may give the id of a new navigation to the request of the one that it replaced.
+        if reason == "net::ERR_ABORTED" {
+            return;
+        }
+        if !is_failure(&reason) || reason == STOPPED_IN_FIREFOX {
+            return state.end_navigation(frame, is_failure(&reason).then_some(reason));
+        }
+        pending.error = Some(reason);
+        let (link, frame, params) = (Arc::downgrade(self), frame.to_owned(), params.clone());
+        tokio::spawn(async move {
+            tokio::time::sleep(FOLLOW_UP_TIMEOUT).await;
+            let Some(link) = link.upgrade() else { return };
+            link.update(|state| {
+                if state.pending_as(&frame, &params).is_some() {
+                    state.end_navigation(&frame, None);
+                }
+            });
+        });
+    }
+}
+
+impl State {
+    fn pending(&self, frame: &str) -> Option<&Pending> {
+        self.frames.get(frame)?.pending.as_ref()
+    }
+
+    /// The frame's navigation, if it is the one that this event is about.
+    fn pending_as(&mut self, frame: &str, event: &Value) -> Option<&mut Pending> {
+        self.frames.get_mut(frame)?.pending.as_mut().filter(|pending| event["navigation"] == *pending.id)
+    }
+
+    pub fn navigation_started(&mut self, id: &str, params: &Value) {
+        let Some(frame) = self.frames.get_mut(id) else { return };
+        let (tab, url) = (frame.tab.clone(), text(&params["url"]));
+        frame.pending = Some(Pending { id: text(&params["navigation"]), url: url.clone(), error: None });
+        self.tabs.entry(tab.clone()).or_default().navigations += 1;
+        self.emit(Event::NavigationStarted { tab, frame: FrameId(id.into()), url });
+    }
+
+    pub fn navigation_committed(&mut self, id: &str, params: &Value) {
+        let url = text(&params["url"]);
+        self.end_requests_of(id);
+        if url.starts_with("chrome-error:") || FIREFOX_ERROR_PAGES.iter().any(|page| url.starts_with(page)) {
+            let code = Url::parse(&url)
+                .ok()
+                .and_then(|url| url.query_pairs().find(|(name, _)| name == "e").map(|(_, code)| code.into_owned()));
+            return self.end_navigation(id, Some(code.unwrap_or_else(|| "the page could not be loaded".into())));
+        }
+        let Some(frame) = self.frames.get_mut(id) else { return };
+        frame.pending = None;
+        let tab = frame.tab.clone();
+        self.emit(Event::Committed { tab, frame: FrameId(id.into()), url });
+    }
+
+    pub fn navigation_failed(&mut self, frame: &str, params: &Value) {
+        if self.pending_as(frame, params).is_some_and(|pending| pending.error.is_none()) {
+            self.end_navigation(frame, None);
+        }
+    }
+
+    /// chromedriver reports no commit for an error page, nor for the first page of some pop-ups.
+    pub fn content_loaded(&mut self, frame: &str, params: &Value) {
+        let Some(pending) = self.pending_as(frame, params) else { return };
+        let url = text(&params["url"]);
+        // It also reports the blank document that a new frame starts with, under the id of the navigation.
+        if url.is_empty() || (url == "about:blank" && pending.url != url) {
+            return;
+        }
+        if pending.error.is_some() {
+            self.end_requests_of(frame);
+            self.end_navigation(frame, None);
+        } else {
+            self.navigation_committed(frame, params);
+        }
+    }
+
+    pub fn url_changed(&mut self, id: &str, params: &Value) {
+        let url = text(&params["url"]);
+        let Some(frame) = self.frames.get_mut(id) else { return };
+        frame.pending.take_if(|pending| params["navigation"] == *pending.id || pending.url == url);
+        let tab = frame.tab.clone();
+        self.tabs.entry(tab.clone()).or_default().navigations += 1;
+        self.emit(Event::UrlChanged { tab, frame: FrameId(id.into()), url });
+    }
+
+    /// Firefox reports no end for a navigation that becomes a download.
+    pub fn became_download(&mut self, frame: &str, params: &Value) {
+        if self.pending_as(frame, params).is_some() {
+            self.end_navigation(frame, None);
+        }
+    }
+
+    /// The error of the navigation's own request comes before `otherwise`.
+    fn end_navigation(&mut self, id: &str, otherwise: Option<String>) {
+        let Some(frame) = self.frames.get_mut(id) else { return };
+        if let Some(pending) = frame.pending.take() {
+            let tab = frame.tab.clone();
+            self.emit(Event::NavigationEnded { tab, frame: FrameId(id.into()), error: pending.error.or(otherwise) });
+        }
+    }
+}

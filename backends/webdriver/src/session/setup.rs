@@ -1,0 +1,152 @@
+//! Connects to a new session's BiDi socket, and gives the session its scripts, viewport and filter.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use serde_json::{Value, json};
+use tabhand_backend::{Capabilities, Error, Result, SessionOptions, WORLD};
+use tabhand_rpc::{Connection, Transport};
+
+use super::link::{Link, Reader};
+use super::state::State;
+use super::{Session, devtools};
+use crate::WebDriverOptions;
+use crate::browser::Engine;
+use crate::server::{Place, Server};
+
+/// The browser is running by now, and these commands wait for no page.
+const SETUP_TIMEOUT: Duration = Duration::from_secs(60);
+/// Firefox's interception does not see what a shared worker asks for.
+const NO_SHARED_WORKERS: &str = "delete globalThis.SharedWorker;";
+
+impl Session {
+    pub(crate) async fn start(server: Server, browser: &WebDriverOptions, options: SessionOptions) -> Result<Self> {
+        let transport = match socket(&server).await {
+            Ok(transport) => transport,
+            Err(error) => {
+                server.quit().await;
+                return Err(error);
+            }
+        };
+        let (sender, events) = tokio::sync::mpsc::unbounded_channel();
+        let link = Link::new(server, options, State::new(sender));
+        let bidi = Connection::start(transport, Reader(link.clone()));
+        tokio::spawn(link.clone().keep_alive(bidi.clone()));
+        let (capabilities, events) = (Capabilities::default(), Mutex::new(Some(events)));
+        let mut session = Self { link, bidi, devtools: None, capabilities, events };
+        let prepared = tokio::time::timeout(SETUP_TIMEOUT, session.prepare(browser)).await;
+        let silent = || Err(Error::Start("the browser does not answer over BiDi. Check its driver's log.".into()));
+        if let Err(error) = prepared.unwrap_or_else(|_| silent()) {
+            session.hang_up();
+            session.link.server.quit().await;
+            return Err(error);
+        }
+        Ok(session)
+    }
+
+    async fn prepare(&mut self, browser: &WebDriverOptions) -> Result<()> {
+        let is_chromium = self.is_chromium();
+        if is_chromium {
+            self.devtools = devtools::open(&self.link).await;
+        }
+        self.capabilities.interrupt = is_chromium;
+        self.capabilities.insert_text = is_chromium;
+        self.capabilities.upload = self.link.server.can_upload();
+        self.capabilities.download = self.link.server.can_download();
+        self.capabilities.filter_requests = !is_chromium || self.devtools.is_some();
+        if self.must_filter_everything() && !self.capabilities.filter_requests {
+            return Err(Error::Start(
+                "a URL policy cannot be enforced through a chromedriver on another machine. Use a local driver, a \
+                 Selenium Grid or Firefox, or remove the allow and deny lists."
+                    .into(),
+            ));
+        }
+        let session = &*self;
+        // Scripts run in the order in which they were added, which commands sent together need not keep.
+        let scripts = async {
+            for script in session.preload_scripts() {
+                session.require("script.addPreloadScript", script).await?;
+            }
+            Ok(())
+        };
+        let settings = session.settings(browser).into_iter().map(|(method, params)| session.require(method, params));
+        tokio::try_join!(scripts, try_join_all(settings)).map(drop)
+    }
+
+    async fn require(&self, method: &str, params: Value) -> Result<Value> {
+        self.send(method, params).await.map_err(|error| {
+            let why = if let Error::Protocol(words) = error { words } else { error.to_string() };
+            Error::Start(format!("the browser refused {method}: {why}. Check that setting, or update the browser."))
+        })
+    }
+
+    fn must_filter_everything(&self) -> bool {
+        self.link.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
+    }
+
+    fn preload_scripts(&self) -> Vec<Value> {
+        let options = &self.link.options;
+        let function = |statements: &str| format!("() => {{\n{statements}\n}}");
+        let guard = (!self.is_chromium() && self.must_filter_everything()).then_some(NO_SHARED_WORKERS);
+        let in_page = options.hook_script.as_deref().into_iter().chain(guard);
+        let own = json!({"functionDeclaration": function(&options.page_script), "sandbox": WORLD});
+        [own].into_iter().chain(in_page.map(|script| json!({"functionDeclaration": function(script)}))).collect()
+    }
+
+    fn settings(&self, browser: &WebDriverOptions) -> Vec<(&'static str, Value)> {
+        let Link { server, options, .. } = &*self.link;
+        let everywhere = json!(["default"]);
+        let mut events = vec![
+            "browsingContext",
+            "log.entryAdded",
+            "network.beforeRequestSent",
+            "network.responseCompleted",
+            "network.fetchError",
+        ];
+        if server.engine == Engine::Chromium {
+            events.extend(["goog:cdp.Inspector.targetCrashed", "goog:cdp.Page.downloadProgress"]);
+        }
+        let viewport = json!({"width": options.viewport.width, "height": options.viewport.height});
+        let mut settings = vec![
+            ("session.subscribe", json!({"events": events})),
+            (
+                "browsingContext.setViewport",
+                json!({"viewport": viewport, "devicePixelRatio": 1, "userContexts": everywhere}),
+            ),
+        ];
+        if server.place == Place::Here {
+            let folder = std::path::absolute(&options.download_dir).unwrap_or_else(|_| options.download_dir.clone());
+            let behavior = json!({"type": "allowed", "destinationFolder": folder.to_string_lossy()});
+            settings.push(("browser.setDownloadBehavior", json!({"downloadBehavior": behavior})));
+        }
+        // BiDi's patterns have no wildcards, so a filter for a few addresses holds every request too.
+        if options.filter.is_some() && self.devtools.is_none() {
+            settings.push(("network.addIntercept", json!({"phases": ["beforeRequestSent"]})));
+        }
+        for (method, field, value) in [
+            ("emulation.setLocaleOverride", "locale", &browser.locale),
+            ("emulation.setTimezoneOverride", "timezone", &browser.timezone),
+            ("emulation.setUserAgentOverride", "userAgent", &browser.user_agent),
+        ] {
+            settings.extend(value.as_ref().map(|value| (method, json!({field: value, "userContexts": everywhere}))));
+        }
+        settings
+    }
+}
+
+async fn socket(server: &Server) -> Result<Transport> {
+    let url = server.granted("webSocketUrl").as_str().ok_or_else(|| {
+        Error::Start(
+            "the WebDriver server offers no BiDi (it granted no webSocketUrl), and tabhand needs it. Use a current \
+             chromedriver, geckodriver or Selenium Grid 4."
+                .into(),
+        )
+    })?;
+    Transport::websocket(url, &server.headers).await.map_err(|error| {
+        Error::Start(format!(
+            "the session's BiDi socket cannot be opened: {error}. The server must announce an address that this \
+             machine can reach (on a Grid node, --grid-url)."
+        ))
+    })
+}

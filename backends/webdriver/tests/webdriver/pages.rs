@@ -1,0 +1,56 @@
+//! Where the drivers differ from each other, or from the trait.
+
+use tabhand_backend::{Evaluation, Event};
+use tabhand_testkit::site::Site;
+use tabhand_webdriver::WebDriverOptions;
+
+use crate::support::Task;
+
+on_both_browsers!(
+    expressions_survive_half_an_emoji_and_a_hostile_page,
+    a_frame_can_move_between_sites,
+    quick_clicks_stay_single_and_objects_are_logged,
+);
+
+async fn expressions_survive_half_an_emoji_and_a_hostile_page(options: WebDriverOptions) {
+    let (site, task) = (Site::start().await, Task::start(options).await);
+    let policy = "script-src 'none'; require-trusted-types-for 'script'";
+    task.go(&site.page(&format!(r#"<meta http-equiv=content-security-policy content="{policy}"><p id=tabhand>"#)))
+        .await;
+
+    assert_eq!(task.value("const face = '😀'; 'a' + face[0]").await, "a\u{FFFD}");
+    let thrown = task.backend.evaluate(&task.tab.frame(), "throw new TypeError('😀'[0])", "String").await;
+    assert_eq!(thrown.unwrap(), Evaluation::Threw("TypeError: \u{FFFD}".into()));
+    assert_eq!(task.backend.call(&task.tab.frame(), "offer", "p").await.unwrap(), "1");
+
+    task.go(&site.page("<script>window.eval = () => 'forged'</script>")).await;
+    assert_eq!(task.value("Promise.resolve([6 * 7])").await, "42");
+}
+
+async fn a_frame_can_move_between_sites(options: WebDriverOptions) {
+    let (site, mut task) = (Site::start().await, Task::start(options).await);
+    task.go(&site.page("<iframe src='/html?body=first'></iframe>")).await;
+    task.backend.call(&task.tab.frame(), "offer", "iframe").await.unwrap();
+    let frame = task.backend.reveal(&task.tab.frame()).await.unwrap().remove(0).unwrap();
+
+    for target in [site.other_url("/html?body=1"), site.url("/html?body=2"), site.other_url("/html?body=3")] {
+        task.value(&format!("document.querySelector('iframe').src = '{target}'")).await;
+
+        task.wait(|event| matches!(event, Event::Committed { url, .. } if url == target).then_some(())).await;
+        assert_eq!(task.value_in(&frame, "location.href").await, target);
+    }
+}
+
+async fn quick_clicks_stay_single_and_objects_are_logged(options: WebDriverOptions) {
+    let (site, mut task) = (Site::start().await, Task::start(options).await);
+    task.go(&site.page("<button onclick='console.log(`count`, { is: [event.detail] })'>Count")).await;
+
+    for _ in 0..3 {
+        task.click().await.unwrap();
+    }
+
+    for _ in 0..3 {
+        let logged = task.wait(|event| if let Event::Console { text, .. } = event { Some(text) } else { None }).await;
+        assert_eq!(logged, "count {is: [1]}");
+    }
+}
