@@ -1,1 +1,22 @@
-//! The tool registry of tabhand: schemas, dispatch, tasks and vision.
+//! The tool registry of tabhand: what an agent loop calls without knowing about browsers.
+//!
+//! Each tool is defined once, in [`TOOLS`]. Its JSON schema, its MCP listing and its shell command all come from there.
+
+mod arguments;
+mod catalog;
+mod lists;
+mod output;
+mod registry;
+mod state;
+mod tasks;
+mod tool;
+mod vision;
+
+pub use arguments::nearest;
+pub use catalog::TOOLS;
+pub use output::Output;
+pub use registry::{Registry, RegistryOptions};
+pub use state::{read_storage_state, write_storage_state};
+pub use tasks::TaskGuard;
+pub use tool::{Dialect, Effect, Kind, Parameter, Tool};
+pub use vision::{Picture, Provider, VisionModel, draw_refs};

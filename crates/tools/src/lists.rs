@@ -1,0 +1,94 @@
+//! Console messages and images as lines within the budget.
+
+use serde_json::json;
+use tabhand_core::{ConsoleEntry, Error, ErrorKind, Image, Result, estimate_tokens, quote};
+
+use crate::Output;
+use crate::registry::Call;
+
+/// Room for a stack trace's first frames or a signed URL, and for other lines beside it.
+const MAX_LINE_CHARS: usize = 1000;
+/// Kept free for the line that says what was left out.
+const NOTE_TOKENS: usize = 30;
+
+pub(crate) async fn console(call: Call<'_>) -> Result<Output> {
+    let task = &mut call.open.task;
+    let output = if let Some(expression) = call.arguments.optional("expression") {
+        let evaluated = task.evaluate(expression).await?;
+        Output { data: Some(evaluated.value), ..evaluated.reply.into() }
+    } else {
+        let entries = task.console();
+        let data = entries.iter().map(|entry| json!({"level": entry.level, "text": entry.text})).collect();
+        Output { data: Some(data), ..Output::text(console_text(&entries, task.settings().budget)) }
+    };
+    if call.arguments.flag("clear") {
+        task.clear_console(|_| true);
+    }
+    Ok(output)
+}
+
+pub(crate) async fn images(call: Call<'_>) -> Result<Output> {
+    let images = call.open.task.images().await?;
+    let start = match call.arguments.optional("cursor").map(|cursor| cursor.trim().parse()) {
+        None => 0,
+        Some(Ok(start)) if start <= images.len() => start,
+        Some(_) => {
+            return Err(Error::new(ErrorKind::Argument, "that cursor does not fit this page. Call again without it."));
+        }
+    };
+    let text = images_text(&images, start, call.open.task.settings().budget);
+    Ok(Output { data: Some(json!(images)), ..Output::text(text) })
+}
+
+/// Errors matter most, then what is recent. The chosen lines keep their order.
+fn console_text(entries: &[ConsoleEntry], budget: usize) -> String {
+    let runs: Vec<_> = entries.chunk_by(|a, b| a == b).collect();
+    let line = |run: &[ConsoleEntry]| {
+        let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
+        format!("{} {}{times}", run[0].level, quote(&cut(&run[0].text, line_chars(budget))))
+    };
+    let mut order: Vec<usize> = (0..runs.len()).rev().collect();
+    order.sort_by_key(|&index| !matches!(runs[index][0].level.as_str(), "error" | "exception"));
+    let lines = fitting(order.iter().map(|&index| line(runs[index])), budget);
+    let mut chosen: Vec<_> = order.into_iter().zip(lines).collect();
+    chosen.sort();
+    let left_out = entries.len() - chosen.iter().map(|(index, _)| runs[*index].len()).sum::<usize>();
+    let note = (left_out > 0).then(|| format!("{left_out} older or lesser messages are left out"));
+    let lines: Vec<_> = note.into_iter().chain(chosen.into_iter().map(|(_, line)| line)).collect();
+    if lines.is_empty() { "no console messages".into() } else { lines.join("\n") }
+}
+
+fn images_text(images: &[Image], start: usize, budget: usize) -> String {
+    let line = |image: &Image| {
+        let (alt, src) = (quote(&cut(&image.alt, 80)), quote(&cut(&image.src, line_chars(budget))));
+        format!("image {alt} {}x{} {src}", image.width, image.height)
+    };
+    let mut lines = fitting(images[start..].iter().map(line), budget);
+    let next = start + lines.len();
+    if next < images.len() {
+        lines.push(format!("{} more: call again with cursor \"{next}\"", images.len() - next));
+    }
+    if lines.is_empty() { "no images".into() } else { lines.join("\n") }
+}
+
+/// One character can cost three tokens, and one line must not take the whole budget.
+fn line_chars(budget: usize) -> usize {
+    if budget == 0 { usize::MAX } else { (budget / 4).clamp(40, MAX_LINE_CHARS) }
+}
+
+/// The first lines that fit, and one at least.
+fn fitting(lines: impl Iterator<Item = String>, budget: usize) -> Vec<String> {
+    let mut spent = NOTE_TOKENS;
+    let fits = |(index, line): &(usize, String)| {
+        spent += estimate_tokens(line) + 1;
+        budget == 0 || *index == 0 || spent <= budget
+    };
+    lines.enumerate().take_while(fits).map(|(_, line)| line).collect()
+}
+
+pub(crate) fn cut(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,134 @@
+//! Turns a tool's name and arguments into a call on the right task.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tabhand_backend::Connector;
+use tabhand_core::{Error, Result, Settings, StorageState};
+
+use crate::arguments::Arguments;
+use crate::tasks::{Open, Tasks};
+use crate::vision::Vision;
+use crate::{Output, TaskGuard, Tool, VisionModel};
+
+/// Parts a caller's task from the `task_id` that a model gave within it.
+const WITHIN: char = '\u{1f}';
+
+/// How a [`Registry`] treats its tasks.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RegistryOptions {
+    /// The most tasks open at once, besides the default one.
+    pub max_tasks: usize,
+    /// A task with no call for this long gives its browser back, and keeps only its logins. Zero means never.
+    pub idle: Duration,
+    /// The logins that every new task starts with.
+    pub storage_state: Option<StorageState>,
+    /// The model that answers `browser_vision`. With none, the caller gets the image.
+    pub vision_model: Option<VisionModel>,
+    /// Whether the view of a page that is mostly canvas or map comes with a screenshot.
+    pub auto_screenshot: bool,
+    /// Where screenshots are kept. Unset, the latest are in a temporary folder until the registry ends.
+    pub screenshot_dir: Option<PathBuf>,
+}
+
+impl Default for RegistryOptions {
+    fn default() -> Self {
+        Self {
+            max_tasks: 64,
+            idle: Duration::from_secs(15 * 60),
+            storage_state: None,
+            vision_model: None,
+            auto_screenshot: false,
+            screenshot_dir: None,
+        }
+    }
+}
+
+/// The tools, and the tasks that they work on. Clones share both.
+///
+/// Calls on one task run one at a time, in the order in which they were first polled. Tasks never wait for each other.
+/// Dropping a call's future cancels it.
+#[derive(Clone)]
+pub struct Registry {
+    tasks: Arc<Tasks>,
+    vision: Arc<Vision>,
+}
+
+/// What a tool's body works with.
+pub(crate) struct Call<'a> {
+    pub open: &'a mut Open,
+    pub arguments: &'a Arguments,
+    pub vision: &'a Vision,
+}
+
+impl Registry {
+    /// A registry whose tasks get their browser from this connector, each at its first call.
+    pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
+        Self { vision: Arc::new(Vision::new(&options)), tasks: Arc::new(Tasks::new(connector, settings, options)) }
+    }
+
+    /// Runs a tool. Give the model the text of the output, or of the error: either way the task goes on.
+    ///
+    /// `arguments` is an object, or a string of JSON. `task_id` names the caller's task, and `""` is the default one. A
+    /// `task_id` among the arguments names a task within it, so a model never reaches another caller's task.
+    pub async fn dispatch(&self, name: &str, arguments: Value, task_id: &str) -> Result<Output> {
+        let tool = Tool::named(name)?;
+        let arguments = Arguments::check(tool, arguments)?;
+        let mut guard = self.tasks.enter(&key(task_id, arguments.text("task_id"))).await?;
+        let open = guard.open();
+        let result = (tool.run)(Call { open, arguments: &arguments, vision: &self.vision }).await;
+        let url = result.as_ref().map_or("", |output| &output.reply.url);
+        open.framing.after(tool, &arguments, url);
+        match (result, guard.take_note()) {
+            (result, None) => result,
+            (Ok(mut output), Some(note)) => {
+                if arguments.text("format") != "json" {
+                    output.reply.text.insert_str(0, &format!("{note}\n"));
+                }
+                output.reply.notes.push(note);
+                Ok(output)
+            }
+            (Err(error), Some(note)) => Err(Error::new(error.kind(), format!("{note}\n{error}"))),
+        }
+    }
+
+    /// Waits for a turn on the task that [`dispatch`](Self::dispatch) uses for this id, to call it directly.
+    pub async fn task(&self, task_id: &str) -> Result<TaskGuard> {
+        self.tasks.enter(&key(task_id, "")).await
+    }
+
+    /// Whether this task is open, or idle with its logins kept.
+    pub fn has_task(&self, task_id: &str) -> bool {
+        self.tasks.knows(&key(task_id, ""))
+    }
+
+    /// How long a task may be idle before it gives its browser back. Zero means for ever.
+    pub fn idle_limit(&self) -> Duration {
+        self.tasks.options.idle
+    }
+
+    /// Ends a task and those within it, once their calls are done, and forgets their logins.
+    pub async fn close_task(&self, task_id: &str) {
+        let closed = key(task_id, "");
+        self.tasks
+            .close(|id| id.strip_prefix(&closed).is_some_and(|rest| rest.is_empty() || rest.starts_with(WITHIN)))
+            .await;
+    }
+
+    /// Ends every task that is not in a call, and refuses calls from now on.
+    pub async fn shutdown(&self) {
+        self.tasks.shutdown().await;
+        self.vision.forget_screenshots();
+    }
+}
+
+fn key(caller: &str, given: &str) -> String {
+    let plain = |id: &str| if id == "default" { String::new() } else { id.escape_debug().to_string() };
+    match (plain(caller), plain(given.trim())) {
+        (only, none) | (none, only) if none.is_empty() => only,
+        (caller, given) => format!("{caller}{WITHIN}{given}"),
+    }
+}

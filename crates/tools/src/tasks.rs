@@ -1,0 +1,208 @@
+//! The open tasks: their queues, their limit and their expiry.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use futures_util::future::join_all;
+use tabhand_backend::Connector;
+use tabhand_core::{Error, ErrorKind, Result, Settings, StorageState, Task};
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::Instant;
+
+use crate::RegistryOptions;
+use crate::vision::Framing;
+
+/// How many expired tasks keep their logins. Each costs only its cookies and local storage.
+const MAX_EXPIRED: usize = 256;
+/// Far more than a UUID within a UUID.
+const MAX_ID_BYTES: usize = 512;
+
+/// Tokio's mutex is fair, which makes it the task's queue.
+type Queue = Arc<tokio::sync::Mutex<Open>>;
+
+pub(crate) struct Tasks {
+    connector: Arc<dyn Connector>,
+    settings: Settings,
+    pub options: RegistryOptions,
+    table: Mutex<Table>,
+}
+
+#[derive(Default)]
+struct Table {
+    open: HashMap<String, Queue>,
+    /// Oldest first, each with its logins if they could be read.
+    expired: VecDeque<(String, Option<StorageState>)>,
+    ended: bool,
+}
+
+/// A task, and what the tools remember about it.
+pub(crate) struct Open {
+    pub task: Task,
+    pub framing: Framing,
+    last_call: Instant,
+    /// Logins to load before the first call.
+    logins: Option<StorageState>,
+    note: Option<String>,
+    /// Whether a tool was called, so that there is something to lose.
+    used: bool,
+    closed: bool,
+}
+
+/// A turn on a task. Other calls on that task wait until it is dropped.
+pub struct TaskGuard(OwnedMutexGuard<Open>);
+
+impl Tasks {
+    pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
+        Self { connector, settings, options, table: Mutex::default() }
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn knows(&self, id: &str) -> bool {
+        let table = self.table();
+        table.open.contains_key(id) || table.expired.iter().any(|(expired, _)| expired == id)
+    }
+
+    pub async fn enter(self: &Arc<Self>, id: &str) -> Result<TaskGuard> {
+        loop {
+            let mut guard = TaskGuard(self.queue(id)?.lock_owned().await);
+            let open = guard.open();
+            if open.closed {
+                continue;
+            }
+            if let Some(logins) = &open.logins {
+                open.task.load_storage_state(logins).await?;
+                open.logins = None;
+            }
+            return Ok(guard);
+        }
+    }
+
+    fn queue(self: &Arc<Self>, id: &str) -> Result<Queue> {
+        let mut table = self.table();
+        if let Some(queue) = table.open.get(id) {
+            return Ok(queue.clone());
+        }
+        if table.ended {
+            return Err(Error::new(ErrorKind::Browser, "tabhand is shutting down."));
+        }
+        if id.len() > MAX_ID_BYTES {
+            return Err(Error::new(ErrorKind::Argument, "task_id is too long. Use a short name."));
+        }
+        if !id.is_empty() && table.open.keys().filter(|id| !id.is_empty()).count() >= self.options.max_tasks {
+            let limit = self.options.max_tasks;
+            let advice = "Use the task_id of one of them, or have the user raise max_tasks.";
+            return Err(Error::new(ErrorKind::Limit, format!("{limit} tasks are open, which is the limit. {advice}")));
+        }
+        let place = table.expired.iter().position(|(expired, _)| expired == id);
+        let kept = place.and_then(|place| table.expired.remove(place)).map(|(_, logins)| logins);
+        let note = kept.as_ref().map(|logins| {
+            let logins = if logins.is_some() { "Its logins are kept" } else { "Its logins are lost" };
+            format!("this task was idle, so its tabs were closed and its refs are void. {logins}.")
+        });
+        let queue = Queue::new(tokio::sync::Mutex::new(Open {
+            task: Task::new(self.connector.clone(), self.settings.clone()),
+            framing: Framing::default(),
+            last_call: Instant::now(),
+            logins: kept.flatten().or_else(|| self.options.storage_state.clone()),
+            note,
+            used: false,
+            closed: false,
+        }));
+        table.open.insert(id.into(), queue.clone());
+        if !self.options.idle.is_zero() {
+            tokio::spawn(expire(Arc::downgrade(self), id.into(), Arc::downgrade(&queue)));
+        }
+        Ok(queue)
+    }
+
+    pub async fn close(&self, which: impl Fn(&str) -> bool) {
+        let chosen: Vec<_> = self.table().open.extract_if(|id, _| which(id)).collect();
+        join_all(chosen.iter().map(async |(_, queue)| queue.lock().await.close().await)).await;
+        self.table().expired.retain(|(id, _)| !which(id));
+    }
+
+    pub async fn shutdown(&self) {
+        let ended = Table { ended: true, ..Table::default() };
+        let table = std::mem::replace(&mut *self.table(), ended);
+        let mut idle: Vec<_> = table.open.into_values().filter_map(|queue| queue.try_lock_owned().ok()).collect();
+        join_all(idle.iter_mut().map(|open| open.close())).await;
+    }
+}
+
+/// Closes the task once it has been idle for long enough. It holds nothing alive while it sleeps.
+async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<Open>>) {
+    while let (Some(tasks), Some(queue)) = (tasks.upgrade(), queue.upgrade()) {
+        let mut open = queue.lock_owned().await;
+        let due = open.last_call + tasks.options.idle;
+        if open.closed {
+            return;
+        }
+        if due > Instant::now() {
+            drop((open, tasks));
+            tokio::time::sleep_until(due).await;
+            continue;
+        }
+        let logins = match open.logins.take() {
+            None => open.task.storage_state().await.ok(),
+            never_loaded => never_loaded,
+        };
+        open.close().await;
+        let mut table = tasks.table();
+        let listed = table.open.get(&id).is_some_and(|listed| Arc::ptr_eq(listed, OwnedMutexGuard::mutex(&open)));
+        if listed {
+            table.open.remove(&id);
+            if open.used || open.note.is_some() || logins.as_ref().is_some_and(|it| *it != StorageState::default()) {
+                table.expired.push_back((id, logins));
+            }
+            if table.expired.len() > MAX_EXPIRED {
+                table.expired.pop_front();
+            }
+        }
+        return;
+    }
+}
+
+impl Open {
+    async fn close(&mut self) {
+        if let Err(error) = self.task.close().await {
+            tracing::debug!(%error, "a task did not close cleanly");
+        }
+        self.closed = true;
+    }
+}
+
+impl TaskGuard {
+    pub(crate) fn open(&mut self) -> &mut Open {
+        &mut self.0
+    }
+
+    /// What the agent must be told with this call's reply.
+    pub(crate) fn take_note(&mut self) -> Option<String> {
+        self.0.used = true;
+        self.0.note.take()
+    }
+}
+
+impl Deref for TaskGuard {
+    type Target = Task;
+
+    fn deref(&self) -> &Task {
+        &self.0.task
+    }
+}
+
+impl DerefMut for TaskGuard {
+    fn deref_mut(&mut self) -> &mut Task {
+        &mut self.0.task
+    }
+}
+
+impl Drop for TaskGuard {
+    fn drop(&mut self) {
+        self.0.last_call = Instant::now();
+    }
+}

@@ -1,0 +1,203 @@
+//! Shrinks a screenshot and draws refs on it, here rather than in the page, which stays unchanged.
+
+use std::io::Cursor;
+
+use image::{ImageError, ImageFormat, ImageReader, Rgb, RgbImage, imageops};
+use tabhand_backend::Rect;
+use tabhand_core::{Error, ErrorKind, Result, Screenshot};
+
+/// Dark enough for white text, and distinct enough to tell which label belongs to which box.
+const COLOURS: [[u8; 3]; 5] = [[200, 0, 40], [0, 80, 200], [0, 115, 50], [135, 0, 175], [165, 75, 0]];
+/// Pixels to one dot of the font.
+const DOT: u32 = 2;
+const LABEL_HEIGHT: u32 = 9 * DOT;
+
+/// The digits and `e`, in seven rows of five dots.
+const FONT: [[u8; 7]; 11] = [
+    [0x0e, 0x11, 0x11, 0x11, 0x11, 0x11, 0x0e],
+    [0x04, 0x0c, 0x04, 0x04, 0x04, 0x04, 0x0e],
+    [0x0e, 0x11, 0x01, 0x02, 0x04, 0x08, 0x1f],
+    [0x1e, 0x01, 0x01, 0x0e, 0x01, 0x01, 0x1e],
+    [0x02, 0x06, 0x0a, 0x12, 0x1f, 0x02, 0x02],
+    [0x1f, 0x10, 0x1e, 0x01, 0x01, 0x11, 0x0e],
+    [0x06, 0x08, 0x10, 0x1e, 0x11, 0x11, 0x0e],
+    [0x1f, 0x01, 0x02, 0x04, 0x08, 0x08, 0x08],
+    [0x0e, 0x11, 0x11, 0x0e, 0x11, 0x11, 0x0e],
+    [0x0e, 0x11, 0x11, 0x0f, 0x01, 0x02, 0x0c],
+    [0x00, 0x00, 0x0e, 0x11, 0x1f, 0x10, 0x0e],
+];
+
+/// The largest image that a provider takes without shrinking it, which would shift every point.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Limit {
+    side: u32,
+    /// Squares of 28 pixels.
+    patches: u32,
+}
+
+impl Limit {
+    /// Anthropic's, which suits a caller whose model is unknown.
+    pub const STRICTEST: Self = Self { side: 1568, patches: 1568 };
+    /// OpenAI's. Even noise of this size is within Gemini's 20 MB.
+    pub const WIDE: Self = Self { side: 2048, patches: u32::MAX };
+    const NONE: Self = Self { side: u32::MAX, patches: u32::MAX };
+
+    fn scale_for(self, (width, height): (u32, u32)) -> f64 {
+        let mut scale = (f64::from(self.side) / f64::from(width.max(height))).min(1.0);
+        while scaled(width, scale).div_ceil(28) * scaled(height, scale).div_ceil(28) > self.patches {
+            scale *= 0.99;
+        }
+        scale
+    }
+}
+
+fn scaled(length: u32, scale: f64) -> u32 {
+    ((f64::from(length) * scale) as u32).max(1)
+}
+
+pub(super) struct Fitted {
+    pub png: Vec<u8>,
+    pub size: (u32, u32),
+    pub scale: f64,
+}
+
+/// The screenshot as a PNG of the same size, with a box and a ref on each control.
+pub fn draw_refs(screenshot: Screenshot) -> Result<Vec<u8>> {
+    Ok(fit(screenshot, Limit::NONE)?.png)
+}
+
+pub(super) fn fit(screenshot: Screenshot, limit: Limit) -> Result<Fitted> {
+    let labels: Vec<_> = screenshot.controls.into_iter().map(|(shown, place)| (shown.reference, place)).collect();
+    redraw(screenshot.png, &labels, limit)
+        .map_err(|error| Error::new(ErrorKind::Browser, format!("the browser's screenshot is unreadable: {error}")))
+}
+
+fn redraw(png: Vec<u8>, labels: &[(String, Rect)], limit: Limit) -> Result<Fitted, ImageError> {
+    let reader = || ImageReader::with_format(Cursor::new(&png), ImageFormat::Png);
+    let size = reader().into_dimensions()?;
+    let scale = limit.scale_for(size);
+    if scale == 1.0 && labels.is_empty() {
+        return Ok(Fitted { png, size, scale });
+    }
+    let mut image = reader().decode()?.into_rgb8();
+    if scale < 1.0 {
+        image = imageops::thumbnail(&image, scaled(size.0, scale), scaled(size.1, scale));
+    }
+    annotate(&mut image, labels, scale);
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png)?;
+    Ok(Fitted { png: png.into_inner(), size: image.dimensions(), scale })
+}
+
+/// Whole pixels, with the right and bottom edges outside.
+#[derive(Clone, Copy)]
+struct Patch {
+    left: u32,
+    top: u32,
+    right: u32,
+    bottom: u32,
+}
+
+impl Patch {
+    fn at(left: u32, top: u32, width: u32, height: u32) -> Self {
+        Self { left, top, right: left + width, bottom: top + height }
+    }
+
+    fn overlap(self, other: Self) -> u32 {
+        let across = self.right.min(other.right).saturating_sub(self.left.max(other.left));
+        across * self.bottom.min(other.bottom).saturating_sub(self.top.max(other.top))
+    }
+
+    fn fill(self, image: &mut RgbImage, colour: [u8; 3]) {
+        for y in self.top..self.bottom.min(image.height()) {
+            for x in self.left..self.right.min(image.width()) {
+                image.put_pixel(x, y, Rgb(colour));
+            }
+        }
+    }
+
+    fn outline(self, image: &mut RgbImage, colour: [u8; 3]) {
+        Self { bottom: self.top + DOT, ..self }.fill(image, colour);
+        Self { right: self.left + DOT, ..self }.fill(image, colour);
+        Self { top: self.bottom.saturating_sub(DOT), ..self }.fill(image, colour);
+        Self { left: self.right.saturating_sub(DOT), ..self }.fill(image, colour);
+    }
+}
+
+fn annotate(image: &mut RgbImage, labels: &[(String, Rect)], scale: f64) {
+    let (width, height) = image.dimensions();
+    let pixel = |position: f64, end: u32| ((position * scale).round() as u32).min(end);
+    let boxes = labels.iter().map(|(_, place)| Patch {
+        left: pixel(place.x, width),
+        top: pixel(place.y, height),
+        right: pixel(place.x + place.width, width),
+        bottom: pixel(place.y + place.height, height),
+    });
+    let boxes: Vec<_> = boxes.collect();
+    for (control, colour) in boxes.iter().zip(COLOURS.iter().cycle()) {
+        control.outline(image, *colour);
+    }
+    let mut placed = Vec::new();
+    for (((text, _), control), colour) in labels.iter().zip(&boxes).zip(COLOURS.iter().cycle()) {
+        let label_width = (6 * text.len() as u32 + 1) * DOT;
+        let (above, before) = (control.top.saturating_sub(LABEL_HEIGHT), control.left.saturating_sub(label_width));
+        let corners = [
+            (control.right, control.top),
+            (control.left, above),
+            (control.left, control.bottom),
+            (before, control.top),
+        ];
+        let places = corners.map(|(x, y)| {
+            let (x, y) = (x.min(width.saturating_sub(label_width)), y.min(height.saturating_sub(LABEL_HEIGHT)));
+            Patch::at(x, y, label_width, LABEL_HEIGHT)
+        });
+        // Hiding another label is far worse than hiding part of a control.
+        let hidden =
+            |place: &Patch, others: &[Patch]| others.iter().map(|it| u64::from(place.overlap(*it))).sum::<u64>();
+        let place = places.into_iter().min_by_key(|place| (hidden(place, &placed), hidden(place, &boxes)));
+        if let Some(place) = place {
+            write(image, text, place, *colour);
+            placed.push(place);
+        }
+    }
+}
+
+fn write(image: &mut RgbImage, text: &str, place: Patch, colour: [u8; 3]) {
+    place.fill(image, colour);
+    for (index, character) in (0..).zip(text.chars()) {
+        let glyph = FONT[character.to_digit(10).unwrap_or(10) as usize];
+        for (row, dots) in (1..).zip(glyph) {
+            for column in (0..5).filter(|column| dots & (0x10 >> column) != 0) {
+                let (x, y) = (place.left + (1 + 6 * index + column) * DOT, place.top + row * DOT);
+                Patch::at(x, y, DOT, DOT).fill(image, [255; 3]);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_fits_the_limit_and_a_screen_is_not_shrunk() {
+        assert_eq!(Limit::STRICTEST.scale_for((1280, 720)), 1.0);
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..2000 {
+            let (width, height) = (random.u32(1..6000), random.u32(1..20_000));
+            let scale = Limit::STRICTEST.scale_for((width, height));
+            let (width, height) = (scaled(width, scale), scaled(height, scale));
+            assert!(width.max(height) <= 1568 && width.div_ceil(28) * height.div_ceil(28) <= 1568);
+        }
+    }
+
+    #[test]
+    fn boxes_land_on_their_controls_and_wild_ones_are_clipped() {
+        let mut image = RgbImage::new(100, 60);
+        let inside = Rect { x: 20.0, y: 40.0, width: 60.0, height: 40.0 };
+        let wild = Rect { x: -1e12, y: f64::NAN, width: 1e12, height: -4.0 };
+        annotate(&mut image, &[("e7".into(), inside), ("e1".into(), wild)], 0.5);
+        assert_eq!([image[(10, 30)].0, image[(25, 30)].0, image[(25, 39)].0], [COLOURS[0], [0; 3], COLOURS[0]]);
+        assert!(image.pixels().any(|pixel| pixel.0 == [255; 3]));
+    }
+}
