@@ -1,1 +1,40 @@
 //! Eyes and hands in a real browser for LLM agents.
+//!
+//! A [`Browser`] is made from a [`Config`]. It gives [`Task`]s, to drive pages from Rust, and a [`Registry`] of tools,
+//! to let a model drive them.
+//!
+//! ```
+//! #[tokio::main]
+//! async fn main() -> tabhand::Result<()> {
+//!     let browser = tabhand::Browser::new(&tabhand::Config::load()?)?;
+//!     let mut task = browser.task().await?;
+//!     let page = task.navigate("data:text/html,<button onclick='this.append(`d`)'>Save</button>").await?;
+//!     let change = task.click(&page.refs[0].reference, &Default::default()).await?;
+//!     assert!(change.text.contains(r#"button "Saved""#));
+//!     browser.shutdown().await;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Features
+//!
+//! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, and `cli` is the
+//! `tabhand` command.
+
+mod browser;
+mod config;
+mod connector;
+#[cfg(feature = "mcp")]
+pub mod mcp;
+
+pub use browser::Browser;
+pub use config::{Config, ConfigEntry};
+pub use tabhand_backend as backend;
+pub use tabhand_backend::Button;
+pub use tabhand_core::{
+    Answer, Area, ClickOptions, ConsoleEntry, Direction, Error, ErrorKind, Evaluated, Field, Format, Image,
+    OriginStorage, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem, StorageState,
+    TabAction, Task, Then, UrlPolicy, WaitOptions,
+};
+pub use tabhand_tools as tools;
+pub use tabhand_tools::{Dialect, Output, Registry};

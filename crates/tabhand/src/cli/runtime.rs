@@ -1,0 +1,39 @@
+//! Runs a command that owns a browser, and ends the browser however the command ends.
+
+use std::process::ExitCode;
+
+use tabhand::{Browser, Config};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+
+use crate::outcome::{Failure, Outcome};
+
+/// One thread is enough, since the browser does the work. It also keeps requests in the order in which they came.
+pub fn with_browser(config: &Config, work: impl AsyncFnOnce(&Browser) -> Outcome) -> Outcome {
+    start_logging();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
+    let outcome = runtime.block_on(async {
+        let listen = |kind| signal(kind).map_err(Failure::broken);
+        let (mut hangup, mut interrupt, mut terminate) =
+            (listen(SignalKind::hangup())?, listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+        let browser = Browser::new(config)?;
+        let outcome = tokio::select! {
+            outcome = work(&browser) => outcome,
+            _ = hangup.recv() => Ok(ExitCode::from(129)),
+            _ = interrupt.recv() => Ok(ExitCode::from(130)),
+            _ = terminate.recv() => Ok(ExitCode::from(143)),
+        };
+        browser.shutdown().await;
+        outcome
+    });
+    // A read of standard input cannot be cancelled, and must not be waited for.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Only tabhand's own crates log: the protocol libraries would print keys and typed text.
+fn start_logging() {
+    let level = std::env::var("TABHAND_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
+    let filter = EnvFilter::new(format!("tabhand={level}"));
+    let _ = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(std::io::stderr).try_init();
+}

@@ -1,0 +1,44 @@
+//! `tabhand mcp`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::process::ExitCode;
+
+use clap::{Arg, Command};
+use tabhand::mcp::{HttpServer, serve_stdio};
+
+use crate::invocation::Invocation;
+use crate::outcome::{Failure, Outcome};
+use crate::runtime::with_browser;
+
+pub fn command() -> Command {
+    let http = Arg::new("http").long("http").value_name("[IP:]PORT").value_parser(address);
+    Command::new("mcp")
+        .about("Serve the tools over MCP, on stdio or HTTP")
+        .arg(
+            http.num_args(0..=1)
+                .default_missing_value("8931")
+                .help("Serve Streamable HTTP, by default on 127.0.0.1:8931"),
+        )
+        .after_help("Examples:\n  tabhand mcp\n  tabhand mcp --http 8931")
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.trim_start_matches("localhost").trim_start_matches(':').parse();
+    let address = on_loopback.map(|port| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| text.parse());
+    address.map_err(|_| "give a port such as 8931, or an address such as 0.0.0.0:8931")
+}
+
+pub fn run(invocation: &Invocation) -> Outcome {
+    let config = invocation.config()?;
+    with_browser(&config, async |browser| {
+        let served = match invocation.matches.get_one::<SocketAddr>("http") {
+            None => serve_stdio(browser, &config).await,
+            Some(address) => {
+                let server = HttpServer::bind(*address, browser, &config).await?;
+                eprintln!("tabhand: serving MCP at {}", server.url());
+                server.serve().await
+            }
+        };
+        served.map(|()| ExitCode::SUCCESS).map_err(|error| Failure::broken(format!("the MCP server stopped: {error}")))
+    })
+}

@@ -1,0 +1,142 @@
+//! A shell command for every tool, made from the tool's definition.
+
+use std::path::Path;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, Command, ValueHint};
+use serde_json::{Map, Value, json};
+use tabhand::ErrorKind;
+use tabhand::tools::{Kind, Parameter, Tool};
+use url::Url;
+
+use crate::invocation::Invocation;
+use crate::outcome::{Failure, Outcome, describe, report};
+use crate::runtime::with_browser;
+use crate::session::{Request, Session};
+
+pub fn name(tool: &Tool) -> String {
+    if tool.short_name() == "navigate" { "open".into() } else { tool.short_name().replace('_', "-") }
+}
+
+pub fn task_flag() -> Arg {
+    Arg::new("task_id").long("task").value_name("NAME").help("A task of the session, with its own logins and tabs")
+}
+
+pub fn command(tool: &Tool) -> Command {
+    let summary = tool.description.split(". ").next().unwrap_or_default().trim_end_matches('.');
+    let example = format!("Examples:\n  tabhand {} {}", name(tool), tool.example);
+    let command = Command::new(name(tool))
+        .about(summary)
+        .long_about(tool.description)
+        .args(tool.parameters.iter().map(argument))
+        .arg(task_flag())
+        .allow_negative_numbers(true)
+        .after_help(example.trim_end().to_owned());
+    match tool.short_name() {
+        "navigate" => command.visible_alias("navigate"),
+        "console" => command.visible_alias("eval"),
+        "vision" => command.visible_alias("screenshot"),
+        "snapshot" => {
+            let page = Arg::new("page").value_name("URL|FILE").value_hint(ValueHint::FilePath);
+            let page = page.help("Print this page in a browser of its own, instead of the session's page");
+            command.arg(page).after_help(format!("{example}\n  tabhand snapshot example.com"))
+        }
+        _ => command,
+    }
+}
+
+fn argument(parameter: &Parameter) -> Arg {
+    let mut argument = Arg::new(parameter.name).help(parameter.description).required(parameter.required);
+    if !parameter.positional {
+        argument = argument.long(parameter.name.replace('_', "-"));
+    }
+    if parameter.kind == Kind::Flag {
+        return argument.action(ArgAction::SetTrue);
+    }
+    argument = argument.value_name(parameter.name.to_uppercase());
+    match parameter.kind {
+        Kind::Choice(words) => argument.value_parser(PossibleValuesParser::new(words)).ignore_case(true),
+        Kind::List if !parameter.positional => argument.action(ArgAction::Append).value_delimiter(','),
+        Kind::List => argument.action(ArgAction::Append),
+        Kind::Paths => argument.action(ArgAction::Append).value_hint(ValueHint::FilePath),
+        Kind::Fields => argument.action(ArgAction::Append).value_name("REF=VALUE"),
+        _ => argument,
+    }
+}
+
+pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
+    let mut arguments = Map::new();
+    for parameter in tool.parameters {
+        arguments.insert(parameter.name.into(), value(parameter, invocation)?);
+    }
+    if tool.short_name() == "snapshot"
+        && let Some(page) = invocation.text("page")
+    {
+        if !is_ref(page) || Path::new(page).exists() {
+            return snapshot_once(page, arguments, invocation);
+        }
+        arguments.insert("ref".into(), page.into());
+    }
+    let task = invocation.text("task_id").unwrap_or_default().into();
+    let as_json = invocation.wants_json();
+    let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json };
+    report(Session::chosen(invocation)?.send(request)?, as_json)
+}
+
+/// Numbers stay text: the registry reads them, and words its complaints, as it does for a model.
+fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failure> {
+    if parameter.kind == Kind::Flag {
+        return Ok(invocation.matches.get_flag(parameter.name).into());
+    }
+    let Some(words) = invocation.matches.get_many::<String>(parameter.name) else { return Ok(Value::Null) };
+    let field = |word: &String| {
+        let wrong = || Failure::usage(format!("{word:?} is not REF=VALUE. Write one like @e5=Ada."));
+        word.split_once('=').map(|(target, value)| json!({"ref": target, "value": value})).ok_or_else(wrong)
+    };
+    // The session may have started in another folder.
+    let absolute = |word: &String| std::path::absolute(word).map_or(word.clone(), |path| path.to_string_lossy().into());
+    match parameter.kind {
+        Kind::List => Ok(words.cloned().collect()),
+        Kind::Paths => Ok(words.map(absolute).collect()),
+        Kind::Fields => words.map(field).collect(),
+        _ => Ok(invocation.text(parameter.name).into()),
+    }
+}
+
+fn is_ref(word: &str) -> bool {
+    word.trim_start_matches('@').strip_prefix('e').is_some_and(|number| number.parse::<u64>().is_ok())
+}
+
+fn snapshot_once(page: &str, arguments: Map<String, Value>, invocation: &Invocation) -> Outcome {
+    let mut config = invocation.config()?;
+    let url = page_url(page)?;
+    if url.starts_with("file:") {
+        config.set("policy.allow_files", "true")?;
+    }
+    let is_default_view = arguments.values().all(|value| value.is_null() || *value == false);
+    with_browser(&config, async |browser| {
+        let registry = browser.registry();
+        let mut output = registry.dispatch("browser_navigate", json!({"url": url}), "").await?;
+        if !is_default_view {
+            output.reply.notes.iter().for_each(|note| eprintln!("tabhand: {note}"));
+            output = registry.dispatch("browser_snapshot", arguments.into(), "").await?;
+        }
+        report(describe(output, invocation.wants_json()), invocation.wants_json())
+    })
+}
+
+/// The URL of a page that the user names by its URL or its path.
+pub fn page_url(page: &str) -> Result<String, Failure> {
+    if let Some(url) = Path::new(page).canonicalize().ok().and_then(|path| Url::from_file_path(path).ok()) {
+        return Ok(url.into());
+    }
+    let first = page.split('/').next().unwrap_or_default().to_lowercase();
+    let is_host = first.contains(['.', ':']) && !first.starts_with('.') || first == "localhost";
+    if !is_host || first.ends_with(".html") || first.ends_with(".htm") {
+        return Err(Failure::new(
+            ErrorKind::File,
+            format!("there is no file {page}. Give a file, or a URL with http://."),
+        ));
+    }
+    Ok(page.into())
+}

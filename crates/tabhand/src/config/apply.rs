@@ -1,0 +1,89 @@
+//! Turns a config into the settings of tasks and of the registry.
+
+use std::path::PathBuf;
+
+use tabhand_core::{Result, Secret, Settings, UrlPolicy};
+use tabhand_tools::{Provider, RegistryOptions, VisionModel, read_storage_state};
+
+use super::{Config, Value, wrong};
+
+impl Config {
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let timeout = |key: &str| {
+            self.duration(key)
+                .filter(|span| !span.is_zero())
+                .ok_or_else(|| wrong(format!("{key} must be more than 0.")))
+        };
+        let mut settings = Settings::default();
+        if let Some(Value::Size(viewport)) = self.value("viewport") {
+            settings.viewport = *viewport;
+        }
+        settings.budget = self.count("budget") as usize;
+        settings.deadline = timeout("timeouts.call")?;
+        settings.start = timeout("timeouts.start")?;
+        settings.settle = self.duration("timeouts.settle").unwrap_or_default();
+        settings.download_dir = self.path("downloads.dir");
+        settings.max_download_bytes = self.count("downloads.max_megabytes").saturating_mul(1 << 20);
+        let upload_dirs = || self.list("policy.upload_dirs").into_iter().map(PathBuf::from).collect();
+        settings.upload_dirs = self.value("policy.upload_dirs").map(|_| upload_dirs());
+        let policy = UrlPolicy::new(&self.list("policy.allow"), &self.list("policy.deny"))?;
+        settings.policy = if self.flag("policy.allow_files") { policy.allow_files() } else { policy };
+        settings.expressions = self.flag("policy.expressions");
+        settings.page_hooks = self.flag("page_hooks");
+        for (name, (secret, _)) in &self.secrets {
+            // The variable goes unnamed, in case the user wrote the value in its place.
+            let unset = |_| wrong(format!("the variable that secrets.{name}.env names is not set. Export it first."));
+            settings.secrets.push(Secret::new(
+                name,
+                &std::env::var(&secret.variable).map_err(unset)?,
+                &secret.origins,
+            )?);
+        }
+        Ok(settings)
+    }
+
+    pub(crate) fn registry_options(&self) -> Result<RegistryOptions> {
+        let mut options = RegistryOptions::default();
+        options.max_tasks = self.count("max_tasks") as usize;
+        options.idle = self.duration("timeouts.idle").unwrap_or_default();
+        options.storage_state = self.path("storage_state").as_deref().map(read_storage_state).transpose()?;
+        options.vision_model = self.vision_model()?;
+        options.auto_screenshot = self.flag("vision.auto");
+        options.screenshot_dir = self.path("vision.dir");
+        Ok(options)
+    }
+
+    fn vision_model(&self) -> Result<Option<VisionModel>> {
+        let (provider, name) = match (self.text("vision.provider"), self.text("vision.model")) {
+            (None, None) => return Ok(None),
+            (Some(provider), Some(name)) => (provider, name),
+            _ => return Err(wrong("vision.provider and vision.model go together. Set both or neither.".into())),
+        };
+        let (provider, variable) = match provider.as_str() {
+            "anthropic" => (Provider::Anthropic, "ANTHROPIC_API_KEY"),
+            "gemini" => (Provider::Gemini, "GEMINI_API_KEY"),
+            _ => (Provider::OpenAi, "OPENAI_API_KEY"),
+        };
+        let mut model = VisionModel::new(provider, name);
+        model.timeout = self.duration("vision.timeout").unwrap_or(model.timeout);
+        model.base_url = self.text("vision.base_url");
+        model.api_key = self.text("vision.api_key");
+        // The provider's own key goes to the provider alone, never to an address that a file names.
+        if model.base_url.is_none() && model.api_key.is_none() {
+            let key = std::env::var(variable).ok().filter(|key| !key.trim().is_empty());
+            model.api_key = Some(key.ok_or_else(|| wrong(format!("vision.provider needs a key. Set {variable}.")))?);
+        }
+        Ok(Some(model))
+    }
+
+    /// Whether a browser can be started ahead of need: it costs nothing, shows nothing and locks no profile.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn is_free_to_start(&self) -> bool {
+        let is_local = match self.text("backend").as_deref() {
+            Some("cdp") => self.value("cdp.url").is_none() && self.value("cdp.profile_dir").is_none(),
+            Some("webdriver") => self.value("webdriver.url").is_none(),
+            _ => false,
+        };
+        is_local && !self.flag("headed")
+    }
+}

@@ -1,0 +1,124 @@
+//! Reads `tabhand.toml`: its version, its profiles and its secrets.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value as Toml};
+
+use super::keys::{self, KEYS, Key, squeezed};
+use super::value::{Kind, Value, list};
+
+const VERSION: &str = "1";
+
+/// A whole file, checked in every profile, so that a slip in `prod` shows while one works in `dev`.
+#[derive(Default)]
+pub(super) struct File {
+    pub base: Layer,
+    pub profiles: BTreeMap<String, Layer>,
+    pub default_profile: Option<String>,
+}
+
+/// The top of a file, or one profile.
+#[derive(Default)]
+pub(super) struct Layer {
+    pub values: Vec<(&'static Key, Option<Value>)>,
+    pub secrets: BTreeMap<String, SecretEntry>,
+}
+
+/// Where a secret's value is found, and where it may be typed.
+#[derive(Clone, PartialEq)]
+pub(super) struct SecretEntry {
+    pub variable: String,
+    pub origins: Vec<String>,
+}
+
+/// `tabhand.toml` in the working directory, or else in the user's config folder.
+pub(super) fn discover(variables: &BTreeMap<String, String>) -> Option<PathBuf> {
+    let home = || Some(Path::new(variables.get("HOME")?).join(".config"));
+    let folder = variables.get("XDG_CONFIG_HOME").map(PathBuf::from).or_else(home);
+    let places = [Some(PathBuf::new()), folder.map(|folder| folder.join("tabhand"))];
+    places.into_iter().flatten().map(|folder| folder.join("tabhand.toml")).find(|path| path.exists())
+}
+
+impl File {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::InvalidData => "the file is not UTF-8 text. Save it as UTF-8.".into(),
+            _ => format!("the file cannot be read: {error}."),
+        })?;
+        let path = std::path::absolute(path).map_err(|error| error.to_string())?;
+        Self::parse(&text, path.parent().unwrap_or(&path))
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self, String> {
+        // The parser's own report quotes the line, which may hold a password.
+        let table: Table = text.parse().map_err(|error: toml::de::Error| {
+            let line =
+                1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|it| *it == b'\n').count();
+            format!(
+                "line {line} is not valid TOML: {}. Write key = \"text\", with straight quotes.",
+                error.message().trim()
+            )
+        })?;
+        if let Some((_, version)) = table.iter().find(|(name, _)| squeezed(name) == "version")
+            && version.to_string().trim_matches('"').trim_end_matches(".0") != VERSION
+        {
+            return Err(format!("version is {version}, and this tabhand reads version {VERSION}. Upgrade tabhand."));
+        }
+        let mut file = Self::default();
+        for (name, given) in &table {
+            match (squeezed(name).as_str(), given) {
+                ("version", _) => {}
+                ("profile", Toml::String(profile)) => file.default_profile = Some(profile.trim().into()),
+                ("profiles" | "profile", Toml::Table(profiles)) => {
+                    for (profile, given) in profiles {
+                        let layer = file.profiles.entry(profile.to_lowercase()).or_default();
+                        let settings = given.as_table().ok_or("a profile is a section, such as [profiles.prod].")?;
+                        let added = settings.iter().try_for_each(|(name, given)| layer.add(name, given, folder));
+                        added.map_err(|why| format!("in the profile {profile}, {why}"))?;
+                    }
+                }
+                _ => file.base.add(name, given, folder)?,
+            }
+        }
+        Ok(file)
+    }
+}
+
+impl Layer {
+    fn add(&mut self, name: &str, given: &Toml, folder: &Path) -> Result<(), String> {
+        let is_section = KEYS.iter().any(|key| key.name.starts_with(&format!("{}.", squeezed(name))));
+        let key = match (keys::find(name), given) {
+            (Ok(key), _) => key,
+            (_, Toml::Table(secrets)) if squeezed(name) == "secrets" => {
+                return secrets.iter().try_for_each(|(name, given)| self.add_secret(name, given));
+            }
+            (_, Toml::Table(section)) if is_section || !section.is_empty() => {
+                return section
+                    .iter()
+                    .try_for_each(|(inner, given)| self.add(&format!("{name}.{inner}"), given, folder));
+            }
+            (Err(why), _) => return Err(why),
+        };
+        if key.kind == Kind::Token {
+            return Err(format!("{} is a credential, so it cannot be in a file. Set {}.", key.name, key.variable()));
+        }
+        if self.values.iter().any(|(earlier, _)| earlier.name == key.name) {
+            return Err(format!("{} is set twice. Remove one.", key.name));
+        }
+        self.values.push((key, key.kind.read(given, folder).map_err(|why| format!("{} {why}", key.name))?));
+        Ok(())
+    }
+
+    fn add_secret(&mut self, name: &str, given: &Toml) -> Result<(), String> {
+        let read = || {
+            let fields = given.as_table().filter(|fields| fields.len() == 2)?;
+            let field = |wanted: &str| fields.iter().find(|(name, _)| squeezed(name) == wanted).map(|(_, value)| value);
+            Some(SecretEntry { variable: field("env")?.as_str()?.trim().into(), origins: list(field("origins")?)? })
+        };
+        let form = r#"env = "NAME_OF_VARIABLE" and origins = ["https://example.com"]"#;
+        let entry = read().ok_or_else(|| format!("[secrets.{name}] takes just {form}. No value goes in the file."))?;
+        self.secrets.insert(name.into(), entry);
+        Ok(())
+    }
+}

@@ -1,0 +1,194 @@
+//! Settings in layers: defaults, then `tabhand.toml` and its profile, then `TABHAND_*` variables, then the caller.
+
+mod apply;
+mod file;
+mod keys;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use file::{File, Layer, SecretEntry};
+use keys::{KEYS, Key};
+use tabhand_core::{Error, ErrorKind, Result};
+use value::Value;
+
+const DEFAULT: &str = "default";
+/// Variables that choose what to load, rather than a setting.
+const CHOOSERS: &[&str] = &["TABHAND_CONFIG", "TABHAND_PROFILE", "TABHAND_SESSION", "TABHAND_LOG"];
+
+/// Which browser to use, and the rules for it. The default is a local Chromium, headless, at 1280×720.
+///
+/// Settings have the names that `tabhand.toml` gives them.
+///
+/// ```
+/// let mut config = tabhand::Config::default();
+/// config.set("backend", "webdriver")?.set("timeouts.call", "45s")?;
+/// # Ok::<(), tabhand::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Config {
+    /// Each with its source.
+    values: BTreeMap<&'static str, (Value, String)>,
+    secrets: BTreeMap<String, (SecretEntry, String)>,
+}
+
+/// One setting, as it is in force.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ConfigEntry {
+    /// Such as `timeouts.call`.
+    pub key: String,
+    /// Its value as TOML, with credentials masked.
+    pub value: Option<String>,
+    /// The file, profile or variable that gave it, or `override`. Defaults have none.
+    pub source: Option<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let mut config = Self { values: BTreeMap::new(), secrets: BTreeMap::new() };
+        for key in KEYS {
+            config.put(key, None, DEFAULT);
+        }
+        config
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_map().entries(self.entries().into_iter().filter_map(|it| Some((it.key, it.value?)))).finish()
+    }
+}
+
+impl Config {
+    /// The defaults, under `tabhand.toml` if there is one, under the `TABHAND_*` variables.
+    pub fn load() -> Result<Self> {
+        Self::load_from(None, None)
+    }
+
+    /// Like [`load`](Self::load), with this file or profile instead of the usual one.
+    pub fn load_from(file: Option<&Path>, profile: Option<&str>) -> Result<Self> {
+        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+        let variables = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
+        Self::resolve(file, profile, &variables.filter(|(_, value)| !value.trim().is_empty()).collect())
+    }
+
+    fn resolve(file: Option<&Path>, profile: Option<&str>, variables: &BTreeMap<String, String>) -> Result<Self> {
+        let named = file.map(PathBuf::from).or_else(|| variables.get("TABHAND_CONFIG").map(PathBuf::from));
+        let path = named.or_else(|| file::discover(variables));
+        let name = path.as_ref().map_or("no tabhand.toml was found".into(), |path| path.display().to_string());
+        let in_file = |why: String| wrong(format!("{name}: {why}"));
+        let mut file = path.as_deref().map(File::read).transpose().map_err(in_file)?.unwrap_or_default();
+
+        let mut config = Self::default();
+        config.add(file.base, &name);
+        let profile = profile.or(variables.get("TABHAND_PROFILE").map(String::as_str));
+        if let Some(profile) = profile.or(file.default_profile.as_deref()).filter(|profile| !profile.is_empty()) {
+            let layer = file.profiles.remove(&profile.trim().to_lowercase()).ok_or_else(|| {
+                let known: Vec<_> = file.profiles.keys().collect();
+                in_file(format!("there is no [profiles.{profile}]. The profiles are {known:?}."))
+            })?;
+            config.add(layer, &format!("{name}, profile {profile}"));
+        }
+        for (variable, text) in variables.iter().filter(|(variable, _)| variable.starts_with("TABHAND_")) {
+            match KEYS.iter().find(|key| key.variable() == *variable) {
+                Some(key) => config.read(key, text, variable).map_err(|why| wrong(format!("{variable} {why}")))?,
+                None => refuse_if_mistyped(variable)?,
+            }
+        }
+        Ok(config)
+    }
+
+    /// Overrides one setting, with a value written as in an environment variable. Empty text restores the default.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<&mut Self> {
+        let key = keys::find(key).map_err(wrong)?;
+        self.read(key, value, "override").map_err(|why| wrong(format!("{} {why}", key.name)))?;
+        Ok(self)
+    }
+
+    /// Every setting, with where its value came from.
+    pub fn entries(&self) -> Vec<ConfigEntry> {
+        let settings = KEYS.iter().map(|key| {
+            let found = self.values.get(key.name);
+            let source = found.map(|(_, source)| source.clone()).filter(|source| source != DEFAULT);
+            ConfigEntry { key: key.name.into(), value: found.map(|(value, _)| key.kind.show(value)), source }
+        });
+        let secrets = self.secrets.iter().map(|(name, (secret, source))| ConfigEntry {
+            key: format!("secrets.{name}"),
+            value: Some(format!("{{ env = {:?}, origins = {:?} }}", secret.variable, secret.origins)),
+            source: Some(source.clone()),
+        });
+        settings.chain(secrets).collect()
+    }
+
+    fn add(&mut self, layer: Layer, source: &str) {
+        for (key, value) in layer.values {
+            self.put(key, value, source);
+        }
+        self.secrets.extend(layer.secrets.into_iter().map(|(name, secret)| (name, (secret, source.into()))));
+    }
+
+    fn read(&mut self, key: &'static Key, text: &str, source: &str) -> Result<(), String> {
+        let value = key.kind.read(&text.into(), &std::env::current_dir().unwrap_or_default())?;
+        self.put(key, value, source);
+        Ok(())
+    }
+
+    fn put(&mut self, key: &'static Key, value: Option<Value>, source: &str) {
+        let default = || Some((key.kind.read(&key.default.into(), Path::new("")).ok()??, DEFAULT.into()));
+        match value.map(|value| (value, source.into())).or_else(default) {
+            Some(entry) => self.values.insert(key.name, entry),
+            None => self.values.remove(key.name),
+        };
+    }
+
+    fn value(&self, key: &str) -> Option<&Value> {
+        debug_assert!(KEYS.iter().any(|known| known.name == key), "{key} is not a setting");
+        self.values.get(key).map(|(value, _)| value)
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<String> {
+        if let Value::Text(text) = self.value(key)? { Some(text.clone()) } else { None }
+    }
+
+    pub(crate) fn path(&self, key: &str) -> Option<PathBuf> {
+        self.text(key).map(PathBuf::from)
+    }
+
+    pub(crate) fn flag(&self, key: &str) -> bool {
+        self.value(key) == Some(&Value::Flag(true))
+    }
+
+    pub(crate) fn duration(&self, key: &str) -> Option<Duration> {
+        if let Value::Span(span) = self.value(key)? { Some(*span) } else { None }
+    }
+
+    pub(crate) fn list(&self, key: &str) -> Vec<String> {
+        if let Some(Value::List(items)) = self.value(key) { items.clone() } else { Vec::new() }
+    }
+
+    fn count(&self, key: &str) -> u64 {
+        if let Some(Value::Count(count)) = self.value(key) { *count } else { 0 }
+    }
+}
+
+/// Other `TABHAND_*` variables may be the user's own, such as those that hold secrets.
+fn refuse_if_mistyped(variable: &str) -> Result<()> {
+    let mut known = KEYS.iter().map(Key::variable).chain(CHOOSERS.iter().map(ToString::to_string));
+    let slips = if variable.len() < "TABHAND_BUDGET".len() { 1 } else { 2 };
+    match known.find(|known| strsim::osa_distance(known, variable) <= slips) {
+        Some(near) if !CHOOSERS.contains(&variable) => {
+            Err(wrong(format!("there is no setting {variable}. Did you mean {near}?")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn wrong(message: String) -> Error {
+    Error::new(ErrorKind::Argument, message)
+}

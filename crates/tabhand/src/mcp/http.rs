@@ -1,0 +1,84 @@
+//! MCP over Streamable HTTP, and who may use it.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use subtle::ConstantTimeEq;
+use tabhand_core::{Error, ErrorKind, Result};
+use tokio::net::TcpListener;
+
+use super::Server;
+use crate::{Browser, Config};
+
+/// An MCP endpoint at `/mcp` that listens, and does not yet answer.
+pub struct HttpServer {
+    listener: TcpListener,
+    address: SocketAddr,
+    routes: Router,
+}
+
+impl HttpServer {
+    /// Listens on an address. Any but a loopback address needs the setting `mcp.token`.
+    ///
+    /// A request from a web page is refused unless its origin is in `mcp.allowed_origins`.
+    pub async fn bind(address: SocketAddr, browser: &Browser, config: &Config) -> Result<Self> {
+        let token = config.text("mcp.token");
+        let mut origins = config.list("mcp.allowed_origins");
+        let mut transport = StreamableHttpServerConfig::default();
+        if address.ip().is_loopback() {
+            transport.allowed_hosts.push(address.ip().to_string());
+        } else if token.is_none() {
+            let advice = "Set TABHAND_MCP_TOKEN to a long random secret, or listen on 127.0.0.1.";
+            return Err(Error::new(ErrorKind::Argument, format!("{address} is open to other machines. {advice}")));
+        }
+        if token.is_some() {
+            // A page that rebinds its name to this server still lacks the token, so any name may lead here.
+            transport = transport.disable_allowed_hosts();
+        }
+        let unusable = |error| {
+            Error::new(ErrorKind::Argument, format!("cannot listen on {address}: {error}. Choose another address."))
+        };
+        let listener = TcpListener::bind(address).await.map_err(unusable)?;
+        let address = listener.local_addr().map_err(unusable)?;
+        origins.extend(["127.0.0.1", "localhost"].map(|host| format!("http://{host}:{}", address.port())));
+
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = config.duration("timeouts.idle").filter(|idle| !idle.is_zero());
+        let registry = browser.registry().clone();
+        let server = move || Ok(Server::for_one_of_many(registry.clone()));
+        let service = StreamableHttpService::new(server, Arc::new(sessions), transport.with_allowed_origins(origins));
+        let routes = Router::new().route_service("/mcp", service).layer(from_fn_with_state(token, require_token));
+        Ok(Self { listener, address, routes })
+    }
+
+    /// The endpoint, with the port that was chosen if 0 was asked for.
+    pub fn url(&self) -> String {
+        format!("http://{}/mcp", self.address)
+    }
+
+    /// Answers requests until the future is dropped.
+    pub async fn serve(self) -> io::Result<()> {
+        // A reply is several small writes, which Nagle's algorithm would hold back.
+        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        axum::serve(listener, self.routes).await
+    }
+}
+
+async fn require_token(State(token): State<Option<String>>, request: Request, next: Next) -> Response {
+    let offered = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let offered = offered.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, it)| it.trim());
+    if token.is_some_and(|token| !bool::from(token.as_bytes().ct_eq(offered.as_bytes()))) {
+        let advice = "Send the header `Authorization: Bearer TOKEN`, with the server's TABHAND_MCP_TOKEN.";
+        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response();
+    }
+    next.run(request).await
+}

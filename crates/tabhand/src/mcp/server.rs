@@ -1,0 +1,151 @@
+//! Answers MCP requests from the registry, and keeps each client to its own tasks.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use base64::Engine;
+use rmcp::model::{
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    InitializeRequestParams, InitializeResult, JsonObject, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tabhand_core::{Error, ErrorKind, Result};
+use tabhand_tools::{Effect, Output, Registry, TOOLS, Tool};
+
+/// Often enough to keep a client's timeout from running out, and longer than an ordinary call.
+const PROGRESS_EVERY: Duration = Duration::from_secs(2);
+const HANDLE_PREFIX: &str = "t_";
+
+pub(super) struct Server {
+    registry: Registry,
+    /// The task within which this client's tasks lie. A client of the sessionless protocol over HTTP has none.
+    scope: OnceLock<String>,
+}
+
+impl Server {
+    pub fn for_sole_client(registry: Registry) -> Self {
+        Self { registry, scope: String::new().into() }
+    }
+
+    pub fn for_one_of_many(registry: Registry) -> Self {
+        Self { registry, scope: OnceLock::new() }
+    }
+
+    async fn call(&self, tool: &Tool, arguments: JsonObject) -> Result<Output> {
+        match self.scope.get() {
+            Some(scope) => self.registry.dispatch(tool.name, arguments.into(), scope).await,
+            None => self.call_by_handle(tool, arguments).await,
+        }
+    }
+
+    /// Without a session nothing tells clients apart, so a task's name is a secret that the server makes up.
+    async fn call_by_handle(&self, tool: &Tool, mut arguments: JsonObject) -> Result<Output> {
+        let given = arguments.remove("task_id");
+        let given = given.as_ref().and_then(|id| id.as_str()).map(str::trim);
+        if let Some(handle) = given.filter(|id| id.starts_with(HANDLE_PREFIX) && self.registry.has_task(id)) {
+            return self.registry.dispatch(tool.name, arguments.into(), handle).await;
+        }
+        if tool.name != "browser_navigate" {
+            let message = "no such task. Pass the task_id that browser_navigate gave you, or call it to get one.";
+            return Err(Error::new(ErrorKind::Argument, message));
+        }
+        let handle = format!("{HANDLE_PREFIX}{}", uuid::Uuid::new_v4().simple());
+        let line = format!("task_id: {handle} (a new task; pass this id in every later call)\n");
+        match self.registry.dispatch(tool.name, arguments.into(), &handle).await {
+            Ok(mut output) => {
+                output.reply.text.insert_str(0, &line);
+                Ok(output)
+            }
+            Err(error) if self.registry.has_task(&handle) => Err(Error::new(error.kind(), format!("{line}{error}"))),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// A session's tasks end with it.
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some(scope) = self.scope.take().filter(|scope| !scope.is_empty())
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            let registry = self.registry.clone();
+            runtime.spawn(async move { registry.close_task(&scope).await });
+        }
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tabhand", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        self.scope.get_or_init(|| format!("session {}", uuid::Uuid::new_v4()));
+        let result = self.negotiate_initialize(&request);
+        context.peer.set_peer_info(request);
+        result
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = Tool::named(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let result = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
+            result = self.call(tool, request.arguments.unwrap_or_default()) => result,
+            never = report_progress(&context) => match never {},
+        };
+        Ok(match result {
+            Ok(output) => CallToolResult::success(content(output)),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        }
+        .into())
+    }
+}
+
+/// Hints that match the protocol's defaults are left out, since each costs tokens.
+fn listing(tool: &Tool) -> model::Tool {
+    let annotations = match tool.effect {
+        Effect::Reads => ToolAnnotations::new().read_only(true),
+        Effect::Moves => ToolAnnotations::new().destructive(false),
+        _ => ToolAnnotations::new().destructive(true),
+    };
+    model::Tool::new(tool.name, tool.description, tool.schema()).with_annotations(annotations)
+}
+
+fn content(output: Output) -> Vec<ContentBlock> {
+    let image = output.picture.map(|picture| base64::engine::general_purpose::STANDARD.encode(picture.png));
+    [ContentBlock::text(output.reply.text)]
+        .into_iter()
+        .chain(image.map(|data| ContentBlock::image(data, "image/png")))
+        .collect()
+}
+
+async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::Infallible {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let mut waited = Duration::ZERO;
+    loop {
+        tokio::time::sleep(PROGRESS_EVERY).await;
+        waited += PROGRESS_EVERY;
+        let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs_f64());
+        let _ = context.peer.notify_progress(progress.with_message(format!("waiting for {waited:?}"))).await;
+    }
+}
