@@ -27,6 +27,9 @@ pub struct CdpOptions {
     pub url: Option<String>,
     /// Names and values of headers to send to [`url`](Self::url).
     pub headers: Vec<(String, String)>,
+    /// Uses the cookies and storage of the browser at [`url`](Self::url) instead of a fresh context, and so serves one
+    /// session at a time.
+    pub default_context: bool,
 }
 
 /// Leaves out the URL, the headers and the proxy, which may hold keys.

@@ -1,0 +1,154 @@
+//! Finds a browser, and chooses its command line.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use tabhand_backend::{Error, Result, Viewport};
+
+use crate::{CdpOptions, Proxy};
+
+const BROWSERS: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "chromium-headless-shell",
+    "/opt/google/chrome/chrome",
+    "/opt/microsoft/msedge/msedge",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+];
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    // A first window would cost a renderer that no task uses.
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    // No traffic but the pages' own.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--metrics-recording-only",
+    "--no-pings",
+    // Every task's tab runs at full speed, in front or not.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    // Nothing waits for a person, and nothing navigates by itself.
+    "--disable-auto-reload",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--deny-permission-prompts",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // Otherwise Chromium drops input until a new page has painted.
+    "--allow-pre-commit-input",
+    "--disable-smooth-scrolling",
+    "--force-color-profile=srgb",
+    "--hide-scrollbars",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    // Chromium 156 draws parts of each window as web pages: a third of a cold start, and 12 MB for each task.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+    // A spare renderer serves one context only, so with several tasks most are started in vain.
+    "SpareRendererForSitePerProcess",
+    // With these, each navigation builds a new frame and compositor, and keeps the old page in memory.
+    "BackForwardCache",
+    "RenderDocument",
+    "PaintHolding",
+    // These call home, or change where a navigation goes.
+    "AutofillServerCommunication",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "Translate",
+];
+
+/// Saves starting one process before the first request.
+const ENABLED_FEATURES: &[&str] = &["NetworkServiceInProcess2"];
+
+/// The executable that `wanted` names, as a path or on `PATH`; without it, the first Chromium, Chrome or Edge found.
+pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
+    let Some(wanted) = wanted else {
+        return BROWSERS.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
+            Error::Start(
+                "no Chromium, Chrome or Edge was found. Install one (Debian: `sudo apt install chromium`; macOS: \
+                 `brew install --cask google-chrome`), or set TABHAND_BROWSER to its executable."
+                    .into(),
+            )
+        });
+    };
+    if wanted.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("firefox")) {
+        return Err(Error::Start("Firefox does not speak CDP. Set TABHAND_BACKEND=webdriver to use it.".into()));
+    }
+    which::which(wanted).map_err(|_| {
+        Error::Start(format!(
+            "the browser {wanted:?} is not an executable file. Set TABHAND_BROWSER to that of Chromium, Chrome or \
+             Edge, or install one (Debian: `sudo apt install chromium`)."
+        ))
+    })
+}
+
+pub(crate) fn arguments(options: &CdpOptions, proxy: Option<&Proxy>, profile: &Path, size: Viewport) -> Vec<OsString> {
+    let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
+    flags.push(format!("--window-size={},{}", size.width, size.height));
+    if !options.headed {
+        flags.extend(["--headless", "--mute-audio"].map(String::from));
+    }
+    if !options.args.iter().any(|flag| flag.starts_with("--load-extension")) {
+        flags.push("--disable-extensions".into());
+    }
+    // Chromium refuses to start its sandbox as root.
+    if nix::unistd::geteuid().is_root() {
+        flags.push("--no-sandbox".into());
+    }
+    flags.extend(proxy.map(|proxy| format!("--proxy-server={}", proxy.server)));
+    // These two reach workers as well, which the overrides of a tab do not.
+    flags.extend(options.user_agent.iter().map(|agent| format!("--user-agent={agent}")));
+    flags.extend(options.locale.iter().map(|locale| format!("--accept-lang={locale}")));
+    flags.extend(options.args.iter().cloned());
+    // Chromium reads only the last of a repeated flag.
+    for (prefix, ours) in [("--disable-features=", DISABLED_FEATURES), ("--enable-features=", ENABLED_FEATURES)] {
+        flags.retain(|flag| !flag.starts_with(prefix));
+        let theirs = options.args.iter().filter_map(|flag| flag.strip_prefix(prefix));
+        flags.push(format!("{prefix}{}", ours.iter().copied().chain(theirs).collect::<Vec<_>>().join(",")));
+    }
+    let mut profile_flag = OsString::from("--user-data-dir=");
+    profile_flag.push(profile);
+    flags.into_iter().map(OsString::from).chain([profile_flag]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_users_feature_list_adds_to_ours() {
+        let options = CdpOptions { args: vec!["--disable-features=Mine".into()], ..CdpOptions::default() };
+        let flags = arguments(&options, None, Path::new("/p"), Viewport::default());
+        let lists: Vec<_> =
+            flags.iter().filter_map(|flag| flag.to_str()?.strip_prefix("--disable-features=")).collect();
+        assert_eq!(lists, [format!("{},Mine", DISABLED_FEATURES.join(","))]);
+    }
+}

@@ -1,0 +1,115 @@
+//! A browser process that we started. It exits when its pipe closes, so it cannot outlive us, even after SIGKILL.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use tabhand_backend::{Error, Result, Viewport};
+use tabhand_rpc::{Scratch, Transport};
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::task::JoinHandle;
+
+use crate::{CdpOptions, Proxy, launch};
+
+/// Chromium wants the pipe on descriptors 3 and 4. The shell moves it there, which spares us unsafe code.
+const MOVE_PIPE: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
+/// How long a browser may take to write a persistent profile to disk.
+const SAVE_TIMEOUT: Duration = Duration::from_secs(10);
+const EXIT_POLL: Duration = Duration::from_millis(5);
+/// Chromium adds 45 bytes to `TMPDIR` for a socket, whose path must fit in 103.
+const MAX_TMPDIR_BYTES: usize = 58;
+const LOG_TAIL_BYTES: usize = 600;
+
+/// A handle to the process. Dropping the last one ends it.
+#[derive(Clone)]
+pub(crate) struct Process(Arc<Mutex<Option<Running>>>);
+
+struct Running {
+    child: Child,
+    saves_profile: bool,
+    _scratch: Scratch,
+}
+
+pub(crate) struct Launched {
+    pub process: Process,
+    pub transport: Transport,
+    /// The end of the browser's error output, once it has exited.
+    pub last_words: JoinHandle<String>,
+}
+
+impl Process {
+    pub fn launch(options: &CdpOptions, proxy: Option<&Proxy>, size: Viewport) -> Result<Launched> {
+        let executable = launch::find_browser(options.browser.as_deref())?;
+        let scratch = Scratch::new().map_err(|error| {
+            Error::Start(format!("no temporary folder could be made ({error}). Set TMPDIR to a writable folder."))
+        })?;
+        let profile = match &options.profile_dir {
+            Some(folder) => std::fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).map_err(|error| {
+                Error::Start(format!("the profile folder {folder:?} cannot be used ({error}). Choose another."))
+            })?,
+            None => scratch.path().join("profile"),
+        };
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", MOVE_PIPE]).arg(&executable).args(launch::arguments(options, proxy, &profile, size));
+        // What a killed browser leaves in its temporary folder is then removed with ours.
+        if scratch.path().as_os_str().len() <= MAX_TMPDIR_BYTES {
+            command.env("TMPDIR", scratch.path());
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        let failed = |error| Error::Start(format!("{executable:?} could not be started: {error}"));
+        let child = command.spawn().map_err(failed)?;
+        let mut running = Running { child, saves_profile: options.profile_dir.is_some(), _scratch: scratch };
+        let (input, output, log) = pipes(&mut running.child).map_err(failed)?;
+        Ok(Launched {
+            process: Self(Arc::new(Mutex::new(Some(running)))),
+            transport: Transport::pipe(output, input),
+            last_words: tokio::spawn(tail(log)),
+        })
+    }
+
+    /// Returns when the process and its folder are gone. Close the pipe first, so that a profile is saved.
+    pub async fn end(self) {
+        // The lock is held throughout, so that a second caller waits too.
+        let _ =
+            tokio::task::spawn_blocking(move || *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None).await;
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let group = Pid::from_raw(self.child.id().cast_signed());
+        if self.saves_profile {
+            // If we run on the thread that would close the pipe, only a signal asks the browser to save and exit.
+            let _ = nix::sys::signal::kill(group, Signal::SIGINT);
+            let start = Instant::now();
+            while start.elapsed() < SAVE_TIMEOUT {
+                if !matches!(self.child.try_wait(), Ok(None)) {
+                    return;
+                }
+                std::thread::sleep(EXIT_POLL);
+            }
+        }
+        // The child is not reaped yet, so its id cannot have passed to another process.
+        let _ = killpg(group, Signal::SIGKILL);
+        let _ = self.child.wait();
+    }
+}
+
+fn pipes(child: &mut Child) -> std::io::Result<(ChildStdin, ChildStdout, ChildStderr)> {
+    let (Some(input), Some(output), Some(log)) = (child.stdin.take(), child.stdout.take(), child.stderr.take()) else {
+        return Err(std::io::ErrorKind::BrokenPipe.into());
+    };
+    Ok((ChildStdin::from_std(input)?, ChildStdout::from_std(output)?, ChildStderr::from_std(log)?))
+}
+
+async fn tail(mut log: ChildStderr) -> String {
+    let mut kept = Vec::with_capacity(4 * LOG_TAIL_BYTES);
+    while log.read_buf(&mut kept).await.is_ok_and(|read| read > 0) {
+        kept.drain(..kept.len().saturating_sub(LOG_TAIL_BYTES));
+    }
+    String::from_utf8_lossy(&kept).trim().to_owned()
+}

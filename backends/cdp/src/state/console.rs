@@ -1,0 +1,158 @@
+//! What a page says: console messages, exceptions and dialogs.
+
+use chromiumoxide::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
+use serde::Deserialize;
+use serde_json::Value;
+use tabhand_backend::{Dialog, DialogKind, Event, FrameId, TabId};
+
+use super::{State, bounded};
+
+/// Room for a stack trace or a logged object; a page can log megabytes.
+const MAX_TEXT_CHARS: usize = 4_000;
+/// The renderer keeps every logged object alive for us until we release it.
+const MESSAGES_PER_RELEASE: u64 = 200;
+
+#[derive(Deserialize)]
+pub(super) struct Logged {
+    r#type: String,
+    args: Vec<Described>,
+}
+
+/// A value as the console shows it.
+#[derive(Deserialize)]
+struct Described {
+    r#type: String,
+    subtype: Option<String>,
+    value: Option<Value>,
+    description: Option<String>,
+    preview: Option<Preview>,
+}
+
+#[derive(Deserialize)]
+struct Preview {
+    overflow: bool,
+    properties: Vec<Property>,
+}
+
+#[derive(Deserialize)]
+struct Property {
+    name: String,
+    r#type: String,
+    #[serde(default)]
+    value: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Uncaught {
+    exception_details: Thrown,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Thrown {
+    text: String,
+    exception: Option<Described>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct DialogOpening {
+    r#type: String,
+    message: String,
+    #[serde(default)]
+    default_prompt: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct DialogClosed {
+    result: bool,
+    frame_id: Option<String>,
+}
+
+impl Described {
+    fn text(self) -> String {
+        match (self.value, self.preview, self.subtype.as_deref()) {
+            (Some(Value::String(text)), ..) => text,
+            (Some(value), ..) => self.description.unwrap_or_else(|| value.to_string()),
+            (_, Some(preview), Some("array")) => format!("[{}]", preview.list(|property| property.text())),
+            (_, Some(preview), None) => {
+                format!("{{{}}}", preview.list(|property| format!("{}: {}", property.name, property.text())))
+            }
+            _ => self.description.or(self.subtype).unwrap_or(self.r#type),
+        }
+    }
+}
+
+impl Preview {
+    fn list(&self, text: impl Fn(&Property) -> String) -> String {
+        self.properties.iter().map(text).chain(self.overflow.then(|| "…".into())).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Property {
+    fn text(&self) -> String {
+        if self.r#type == "string" { format!("{:?}", self.value) } else { self.value.clone() }
+    }
+}
+
+impl Thrown {
+    /// What was thrown, and the stack trace if it has one.
+    pub fn with_stack(self) -> String {
+        bounded(self.exception.map_or(self.text, Described::text), MAX_TEXT_CHARS)
+    }
+
+    pub fn message(self) -> String {
+        let mut text = self.with_stack();
+        text.truncate(text.find("\n    at ").unwrap_or(text.len()));
+        text
+    }
+}
+
+impl State {
+    pub(super) fn logged(&mut self, tab: TabId, id: &str, logged: Logged) {
+        if let Some(target) = self.targets.get_mut(id) {
+            target.console_messages += 1;
+            if target.console_messages.is_multiple_of(MESSAGES_PER_RELEASE) {
+                self.link.to(id).send(ReleaseObjectGroupParams::new("console"));
+            }
+        }
+        let level = match logged.r#type.as_str() {
+            "endGroup" | "clear" => return,
+            "assert" => "error",
+            level @ ("info" | "warning" | "error" | "debug") => level,
+            _ => "log",
+        };
+        let text = logged.args.into_iter().map(Described::text).collect::<Vec<_>>().join(" ");
+        self.tell(&tab, Event::Console { tab: tab.clone(), level: level.into(), text: bounded(text, MAX_TEXT_CHARS) });
+    }
+
+    pub(super) fn threw(&mut self, tab: TabId, uncaught: Uncaught) {
+        self.tell(&tab, Event::Exception { tab: tab.clone(), text: uncaught.exception_details.message() });
+    }
+
+    pub(super) fn dialog_opened(&mut self, id: TabId, opening: DialogOpening) {
+        let kind = match opening.r#type.as_str() {
+            "confirm" => DialogKind::Confirm,
+            "prompt" => DialogKind::Prompt,
+            "beforeunload" => DialogKind::LeavePage,
+            _ => DialogKind::Alert,
+        };
+        let dialog = Dialog::new(kind, opening.message, opening.default_prompt);
+        if let Some(tab) = self.tabs.get_mut(&id) {
+            tab.dialog = Some(dialog.clone());
+            self.tell(&id, Event::DialogOpened { tab: id.clone(), dialog });
+        }
+    }
+
+    pub(super) fn dialog_closed(&mut self, id: TabId, closed: DialogClosed) {
+        let Some(dialog) = self.tabs.get_mut(&id).and_then(|tab| tab.dialog.take()) else { return };
+        self.tell(&id, Event::DialogClosed { tab: id.clone() });
+        if dialog.kind == DialogKind::LeavePage && !closed.result {
+            // A frame may object to its own navigation or to the tab's.
+            for frame in closed.frame_id.map(FrameId).into_iter().chain([id.frame()]) {
+                self.end_navigation(&frame, None);
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Downloads, from the browser's first word to a file in the session's folder.
+
+use std::path::PathBuf;
+
+use chromiumoxide::cdp::browser_protocol::browser::{
+    CancelDownloadParams, SetDownloadBehaviorBehavior as Behavior, SetDownloadBehaviorParams,
+};
+use serde::Deserialize;
+use tabhand_backend::{Event, FrameId};
+
+use super::{SessionKey, SessionState, State};
+use crate::browser::{Place, Setup};
+
+pub(super) struct Download {
+    pub session: SessionKey,
+    name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Began {
+    frame_id: String,
+    guid: String,
+    suggested_filename: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Progress {
+    guid: String,
+    total_bytes: f64,
+    received_bytes: f64,
+    state: String,
+}
+
+const ELSEWHERE: &str = "the browser runs on another machine, from which this backend cannot fetch files";
+
+impl Setup {
+    pub fn can_download(&self) -> bool {
+        match &self.place {
+            Place::Launched(_) => true,
+            // Redirecting the default context would take a person's own downloads away.
+            Place::Attached { loopback } => *loopback && !self.is_borrowed(),
+            Place::Hosted(host) => host.files().is_some(),
+        }
+    }
+}
+
+impl State {
+    pub(super) fn direct_downloads(&self, session: &SessionState) {
+        let (behavior, download_path) = match self.setup.host().and_then(|host| host.files()) {
+            Some(files) => (Behavior::Allow, Some(files.download_folder().to_owned())),
+            None if self.setup.is_borrowed() => (Behavior::Default, None),
+            None if !self.setup.can_download() => (Behavior::Deny, None),
+            None => {
+                let folder = &session.options.download_dir;
+                let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.clone());
+                (Behavior::AllowAndName, Some(folder.to_string_lossy().into_owned()))
+            }
+        };
+        let browser_context_id = session.context.clone().map(Into::into);
+        self.link.send(SetDownloadBehaviorParams {
+            behavior,
+            browser_context_id,
+            download_path,
+            events_enabled: Some(true),
+        });
+    }
+
+    pub(super) fn download_began(&mut self, Began { frame_id, guid: id, suggested_filename: name }: Began) {
+        let tab = self.frames.get(&FrameId(frame_id)).and_then(|frame| self.tabs.get(&frame.tab));
+        let Some(session) = tab.map(|tab| tab.session) else { return };
+        // The id becomes a file name, and a remote browser is not trusted with our paths.
+        if self.downloads.contains_key(&id) || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return;
+        }
+        self.tell_session(session, Event::DownloadStarted { id: id.clone(), name: name.clone() });
+        if self.setup.can_download() {
+            self.downloads.insert(id, Download { session, name });
+        } else {
+            let why =
+                if self.setup.is_borrowed() { "the browser keeps it in its own download folder" } else { ELSEWHERE };
+            self.tell_session(session, Event::DownloadEnded { id, file: Err(why.into()) });
+        }
+    }
+
+    pub(super) fn download_progressed(&mut self, progress: Progress) {
+        let id = progress.guid;
+        let Some(session) = self.downloads.get(&id).and_then(|download| self.sessions.get(&download.session)) else {
+            return;
+        };
+        let (limit, path) = (session.options.max_download_bytes, session.options.download_dir.join(&id));
+        let bytes = progress.received_bytes.max(progress.total_bytes) as u64;
+        let file = match progress.state.as_str() {
+            _ if bytes > limit => {
+                let browser_context_id = session.context.clone().map(Into::into);
+                // It may finish before the browser hears of this.
+                self.link.send_then(CancelDownloadParams { guid: id.clone(), browser_context_id }, move |_| {
+                    let _ = std::fs::remove_file(path);
+                });
+                let _ = std::fs::remove_file(session.options.download_dir.join(&id));
+                Err(format!("it is larger than the limit of {limit} bytes"))
+            }
+            "completed" if self.setup.host().is_some() => return self.fetch_download(id, bytes, path),
+            "completed" if path.is_file() => Ok(path),
+            "completed" => Err(ELSEWHERE.into()),
+            "canceled" => Err("it was interrupted".into()),
+            _ => return,
+        };
+        if let Some(download) = self.downloads.remove(&id) {
+            self.tell_session(download.session, Event::DownloadEnded { id, file });
+        }
+    }
+
+    fn fetch_download(&mut self, id: String, bytes: u64, path: PathBuf) {
+        let (Some(host), Some(download)) = (self.setup.host().cloned(), self.downloads.remove(&id)) else { return };
+        let shared = self.shared.clone();
+        tokio::spawn(async move {
+            let Some(files) = host.files() else { return };
+            let file = files.download(&download.name, bytes, &path).await.map(|()| path);
+            if let Some(shared) = shared.upgrade() {
+                shared.lock().tell_session(download.session, Event::DownloadEnded { id, file });
+            }
+        });
+    }
+
+    pub(super) fn abandon_downloads(&mut self) {
+        for (id, download) in std::mem::take(&mut self.downloads) {
+            self.tell_session(
+                download.session,
+                Event::DownloadEnded { id, file: Err("the connection dropped".into()) },
+            );
+        }
+    }
+}

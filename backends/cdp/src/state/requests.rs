@@ -1,0 +1,163 @@
+//! Requests: reporting them, filtering them, and logging in to a proxy.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chromiumoxide::cdp::browser_protocol::{fetch, network};
+use serde::Deserialize;
+use tabhand_backend::{Event, FrameId, RequestKind, SessionOptions, TabId};
+
+use super::{State, bounded};
+
+/// A reported URL only names what a page waits for, and a `data:` URL can be megabytes long.
+const MAX_URL_CHARS: usize = 2_000;
+/// The icon keeps the browser from asking the origin for one.
+const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
+
+/// The fields of the events about one request.
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+pub(super) struct RequestEvent {
+    request_id: String,
+    loader_id: String,
+    frame_id: String,
+    r#type: String,
+    request: Request,
+    response: Response,
+    error_text: Option<String>,
+    auth_challenge: Challenge,
+}
+
+#[derive(Deserialize, Default)]
+struct Request {
+    url: String,
+}
+
+#[derive(Deserialize, Default)]
+struct Response {
+    status: u16,
+}
+
+#[derive(Deserialize, Default)]
+struct Challenge {
+    source: Option<String>,
+}
+
+impl State {
+    pub(super) fn request_began(&mut self, tab: TabId, event: RequestEvent) {
+        let (id, frame) = (event.request_id, FrameId(event.frame_id));
+        let kind = match event.r#type.as_str() {
+            // A worker's own script has no loader, and its end is reported to the worker.
+            "Script" | "Stylesheet" if !event.loader_id.is_empty() => RequestKind::Code,
+            "Fetch" | "XHR" => RequestKind::Data,
+            "Document" => {
+                if let Some(navigation) = self.frames.get_mut(&frame).and_then(|frame| frame.navigation.as_mut()) {
+                    navigation.loader.get_or_insert(id);
+                }
+                return;
+            }
+            _ => return,
+        };
+        // A redirect repeats the id.
+        if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.insert(id.clone(), frame).is_none()) {
+            let url = bounded(event.request.url, MAX_URL_CHARS);
+            self.tell(&tab, Event::RequestStarted { tab: tab.clone(), id, kind, url });
+        }
+    }
+
+    pub(super) fn response_arrived(&mut self, event: RequestEvent) {
+        let navigation = self.frames.get_mut(&FrameId(event.frame_id)).and_then(|frame| frame.navigation.as_mut());
+        if let Some(navigation) = navigation.filter(|navigation| navigation.loader.as_ref() == Some(&event.request_id))
+        {
+            navigation.status = Some(event.response.status);
+        }
+    }
+
+    pub(super) fn request_ended(&mut self, tab: TabId, event: RequestEvent) {
+        let id = event.request_id;
+        if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.remove(&id).is_some()) {
+            return self.tell(&tab, Event::RequestEnded { tab: tab.clone(), id });
+        }
+        let Some(error) = event.error_text else { return };
+        let mut navigations = self.frames.iter_mut().filter_map(|(id, frame)| Some((id, frame.navigation.as_mut()?)));
+        let Some((frame, navigation)) = navigations.find(|(_, navigation)| navigation.loader.as_ref() == Some(&id))
+        else {
+            return;
+        };
+        if error == "net::ERR_ABORTED" {
+            let frame = frame.clone();
+            self.end_navigation(&frame, None);
+        } else {
+            // Chromium shows its own error page for an error status that has no body.
+            let status = navigation.status.map(|status| format!(" (HTTP {status})"));
+            navigation.error = Some(error + &status.unwrap_or_default());
+        }
+    }
+
+    pub(super) fn abandon_requests(&mut self, frame: &FrameId) {
+        let Some(tab) = self.frames.get(frame).map(|frame| frame.tab.clone()) else { return };
+        let Some(open) = self.tabs.get_mut(&tab).map(|tab| &mut tab.requests) else { return };
+        for (id, _) in open.extract_if(|_, owner| owner == frame).collect::<Vec<_>>() {
+            self.tell(&tab, Event::RequestEnded { tab: tab.clone(), id });
+        }
+    }
+
+    /// The command that pauses the requests which we must see, if there are any. `also` is one more URL.
+    pub fn interception(&self, options: &SessionOptions, also: Option<&str>) -> Option<fetch::EnableParams> {
+        let logs_in = self.setup.proxy.as_ref().is_some_and(|proxy| proxy.credentials.is_some());
+        let mut patterns: Vec<&str> = match options.filter.as_ref().map(|filter| &filter.only) {
+            _ if logs_in => vec!["*"],
+            Some(None) => vec!["*"],
+            Some(Some(only)) => only.iter().map(String::as_str).collect(),
+            None => Vec::new(),
+        };
+        patterns.extend(also);
+        let pattern = |text: &&str| fetch::RequestPattern {
+            url_pattern: Some(text.replace('\\', r"\\").replace('?', r"\?")),
+            ..Default::default()
+        };
+        (!patterns.is_empty()).then(|| fetch::EnableParams {
+            patterns: Some(patterns.iter().map(pattern).collect()),
+            handle_auth_requests: Some(logs_in),
+        })
+    }
+
+    pub(super) fn request_paused(&mut self, target: &str, event: RequestEvent) {
+        let (link, id, url) = (self.link.to(target), event.request_id, event.request.url);
+        let target = self.targets.get(target);
+        let Some((target, session)) = target.and_then(|target| Some((target, self.sessions.get(&target.session)?)))
+        else {
+            // A worker of the default context can outlive its session.
+            link.send(fetch::FailRequestParams::new(id, network::ErrorReason::Aborted));
+            return;
+        };
+        let tab = target.page.as_ref().and_then(|(tab, _)| self.tabs.get(tab));
+        if tab.is_some_and(|tab| tab.empty_page.as_ref() == Some(&url)) {
+            link.send(fetch::FulfillRequestParams {
+                response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
+                body: Some(BASE64_STANDARD.encode(EMPTY_PAGE).into()),
+                ..fetch::FulfillRequestParams::new(id, 200)
+            });
+        } else if session.options.filter.as_ref().is_none_or(|filter| (filter.allows)(&url)) {
+            link.send(fetch::ContinueRequestParams::new(id));
+        } else {
+            self.tell_session(target.session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
+            link.send(fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
+        }
+    }
+
+    /// Gives the proxy its credentials, once for each request. A site never gets them.
+    pub(super) fn login_required(&mut self, target: &str, event: RequestEvent) {
+        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
+
+        let id = event.request_id;
+        let is_first = self
+            .targets
+            .get_mut(target)
+            .is_some_and(|target| target.last_login.replace(id.clone()).as_ref() != Some(&id));
+        let is_proxy = event.auth_challenge.source.as_deref() == Some("Proxy");
+        let credentials = self.setup.proxy.as_ref().and_then(|proxy| proxy.credentials.clone());
+        let (username, password) = credentials.filter(|_| is_proxy && is_first).unzip();
+        let response = if username.is_some() { ProvideCredentials } else { CancelAuth };
+        let answer = fetch::AuthChallengeResponse { response, username, password };
+        self.link.to(target).send(fetch::ContinueWithAuthParams::new(id, answer));
+    }
+}

@@ -1,0 +1,317 @@
+//! Tabs, out-of-process frames and workers. Each waits, paused, until it has the session's scripts, size and filter.
+
+use std::collections::HashMap;
+
+use chromiumoxide::cdp::browser_protocol::{emulation, inspector, network, page, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde::Deserialize;
+use tabhand_backend::{Error, Event, FrameId, Result, SessionOptions, TabId, WORLD};
+use tabhand_rpc::Call;
+use tokio::sync::oneshot;
+
+use super::{Frame, SessionKey, State, Tab, Target};
+use crate::link::Link;
+use crate::session::Devices;
+
+const REMEMBERED_TABS: usize = 64;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Attached {
+    session_id: String,
+    target_info: TargetInfo,
+    waiting_for_debugger: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: String,
+    r#type: String,
+    subtype: Option<String>,
+    opener_id: Option<String>,
+    parent_frame_id: Option<String>,
+    browser_context_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Detached {
+    session_id: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct WindowOpen {
+    url: String,
+}
+
+/// The commands that tell whether a target was set up.
+pub(crate) struct Preparation {
+    pub timezone: Option<Call>,
+    pub scripts: Call,
+}
+
+fn watch(filter: &[(Option<&str>, bool)]) -> target::SetAutoAttachParams {
+    let entry = |&(kind, wanted): &(Option<&str>, bool)| target::FilterEntry {
+        exclude: Some(!wanted),
+        r#type: kind.map(String::from),
+    };
+    target::SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(target::TargetFilter::new(filter.iter().map(entry).collect::<Vec<_>>())),
+        ..target::SetAutoAttachParams::new(true, true)
+    }
+}
+
+pub(super) fn watch_browser() -> target::SetAutoAttachParams {
+    watch(&[(Some("page"), true), (Some("service_worker"), true), (Some("shared_worker"), true)])
+}
+
+/// Workers must be attached too: Chromium pauses them whether or not the filter names them.
+fn watch_page() -> target::SetAutoAttachParams {
+    watch(&[(Some("service_worker"), false), (None, true)])
+}
+
+impl State {
+    /// Asks for a blank tab. Its target is attached before the browser says that it is the one we asked for.
+    pub fn open_tab(&mut self, key: SessionKey) -> oneshot::Receiver<Result<(TabId, Preparation)>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Created {
+            target_id: String,
+        }
+
+        let (sender, receiver) = oneshot::channel();
+        let Some(session) = self.sessions.get_mut(&key) else { return receiver };
+        session.opening += 1;
+        let create = target::CreateTargetParams {
+            browser_context_id: session.context.clone().map(Into::into),
+            ..target::CreateTargetParams::new("about:blank")
+        };
+        self.then(&self.link, create, move |state, outcome| {
+            let Some(session) = state.sessions.get_mut(&key) else { return };
+            session.opening -= 1;
+            let ours = outcome.and_then(|reply| reply.parse::<Created>()).map_err(|error| error.to_string());
+            let ours = ours.and_then(|created| {
+                let at = session.unclaimed.iter().position(|tab| tab.target_info.target_id == created.target_id);
+                at.map(|at| session.unclaimed.remove(at)).ok_or_else(|| "the new tab was not attached".to_owned())
+            });
+            for other in std::mem::take(&mut session.unclaimed) {
+                state.attached(None, other);
+            }
+            let opened = ours.map_err(Error::Protocol).and_then(|tab| state.add_tab(key, &tab).ok_or(Error::TabClosed));
+            if let Err(Ok((unwanted, _))) = sender.send(opened) {
+                state.link.send(target::CloseTargetParams::new(unwanted.0));
+            }
+        });
+        receiver
+    }
+
+    pub(super) fn attached(&mut self, parent: Option<&str>, attached: Attached) {
+        let info = &attached.target_info;
+        let wanted = match (parent, info.r#type.as_str()) {
+            (Some(parent), "iframe") => self.add_frame_target(parent, &attached),
+            (None, "page") if info.subtype.is_none() => return self.tab_appeared(attached),
+            (None, "service_worker" | "shared_worker") => self.add_worker(&attached),
+            _ => None,
+        };
+        if wanted.is_none() {
+            self.let_go(parent, attached.session_id);
+        }
+    }
+
+    fn let_go(&self, parent: Option<&str>, target: String) {
+        let parent = parent.map_or_else(|| self.link.clone(), |parent| self.link.to(parent));
+        self.link.to(&target).send_then(runtime::RunIfWaitingForDebuggerParams::default(), move |_| {
+            parent.send(target::DetachFromTargetParams { session_id: Some(target.into()) });
+        });
+    }
+
+    fn session_of(&self, info: &TargetInfo) -> Option<SessionKey> {
+        let mut sessions = self.sessions.iter();
+        let found =
+            sessions.find(|(_, session)| session.context.is_none() || session.context == info.browser_context_id);
+        found.map(|(&key, _)| key)
+    }
+
+    fn tab_appeared(&mut self, attached: Attached) {
+        let info = &attached.target_info;
+        let Some(key) = self.session_of(info) else { return self.let_go(None, attached.session_id) };
+        if self.tabs.contains_key(&TabId(info.target_id.clone())) {
+            self.add_tab(key, &attached);
+            return;
+        }
+        let opener = info.opener_id.clone().map(TabId).filter(|opener| self.tabs.contains_key(opener));
+        if opener.is_none() {
+            if let Some(session) = self.sessions.get_mut(&key).filter(|session| session.opening > 0) {
+                return session.unclaimed.push(attached);
+            }
+            if self.setup.is_borrowed() || !attached.waiting_for_debugger {
+                return self.let_go(None, attached.session_id);
+            }
+        }
+        let Some((tab, _)) = self.add_tab(key, &attached) else { return };
+        let url = opener.as_ref().and_then(|opener| self.tabs.get_mut(opener)?.next_popup.take());
+        self.tell(&tab, Event::TabOpened { tab: tab.clone(), opener });
+        // This navigation may have begun before we could listen.
+        if let Some(url) = url.filter(|url| url.starts_with("http")) {
+            self.begin_navigation(&tab.frame(), url, None);
+        }
+    }
+
+    pub(super) fn window_opening(&mut self, opener: &TabId, window: WindowOpen) {
+        if let Some(opener) = self.tabs.get_mut(opener) {
+            opener.next_popup = Some(window.url);
+        }
+    }
+
+    fn add_tab(&mut self, session: SessionKey, attached: &Attached) -> Option<(TabId, Preparation)> {
+        let (id, target) = (TabId(attached.target_info.target_id.clone()), &attached.session_id);
+        let tab = Tab {
+            session,
+            target: target.clone(),
+            dialog: None,
+            devices: Devices::default(),
+            empty_page: None,
+            next_popup: None,
+            requests: HashMap::new(),
+        };
+        self.tabs.insert(id.clone(), tab);
+        self.frames.insert(id.frame(), Frame::new(id.clone(), target));
+        self.targets.insert(target.clone(), Target::new(session, Some((id.clone(), id.frame()))));
+
+        let (link, options) = (self.link.to(target), &self.sessions.get(&session)?.options);
+        let size = options.viewport;
+        link.send(emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, 1.0, false));
+        link.send(emulation::SetScrollbarsHiddenParams::new(true));
+        // A prerendered page would replace the tab's target, and load without the filter.
+        link.send(page::SetPrerenderingAllowedParams::new(false));
+        Some((id, self.prepare(&link, options, attached.target_info.opener_id.is_some())))
+    }
+
+    fn add_frame_target(&mut self, parent: &str, attached: &Attached) -> Option<()> {
+        let (id, target) = (FrameId(attached.target_info.target_id.clone()), &attached.session_id);
+        let parent = self.targets.get(parent)?;
+        let (session, (tab, root)) = (parent.session, parent.page.clone()?);
+        let frame = self.frames.entry(id.clone()).or_insert_with(|| Frame::new(tab.clone(), target));
+        frame.move_to(target);
+        frame.parent.get_or_insert(attached.target_info.parent_frame_id.clone().map_or(root, FrameId));
+        self.targets.insert(target.clone(), Target::new(session, Some((tab, id))));
+        self.prepare(&self.link.to(target), &self.sessions.get(&session)?.options, false);
+        Some(())
+    }
+
+    /// A dedicated worker's requests pass through its frame's filter, but shared and service workers have their own.
+    fn add_worker(&mut self, attached: &Attached) -> Option<()> {
+        let session = self.session_of(&attached.target_info).filter(|_| !self.setup.is_borrowed())?;
+        let link = self.link.to(&attached.session_id);
+        link.send(self.interception(&self.sessions.get(&session)?.options, None)?);
+        link.send(runtime::RunIfWaitingForDebuggerParams::default());
+        self.targets.insert(attached.session_id.clone(), Target::new(session, None));
+        Some(())
+    }
+
+    /// All in one round trip: a target handles its commands in order, and the last lets it run.
+    ///
+    /// An opener can script its pop-up's first, blank document, so `at_once` puts the scripts there as well.
+    fn prepare(&self, link: &Link, options: &SessionOptions, at_once: bool) -> Preparation {
+        let identity = &self.setup.options;
+        if let Some(interception) = self.interception(options, None) {
+            link.send(interception);
+        }
+        link.send(inspector::EnableParams::default());
+        link.send(page::EnableParams::default());
+        link.send(runtime::EnableParams::default());
+        // Bodies are never read, so the browser need not keep them.
+        link.send(network::EnableParams {
+            max_total_buffer_size: Some(0),
+            max_resource_buffer_size: Some(0),
+            max_post_data_size: Some(1),
+            ..Default::default()
+        });
+        link.send(watch_page());
+        link.send(page::SetInterceptFileChooserDialogParams::new(true));
+        // Without this, animation frames stop in a tab that is not in front.
+        link.send(emulation::SetFocusEmulationEnabledParams::new(true));
+        if identity.user_agent.is_some() || identity.locale.is_some() {
+            link.send(emulation::SetUserAgentOverrideParams {
+                accept_language: identity.locale.clone(),
+                ..emulation::SetUserAgentOverrideParams::new(identity.user_agent.clone().unwrap_or_default())
+            });
+        }
+        if identity.locale.is_some() {
+            link.send(emulation::SetLocaleOverrideParams { locale: identity.locale.clone() });
+        }
+        let timezone =
+            identity.timezone.as_ref().map(|zone| link.send(emulation::SetTimezoneOverrideParams::new(zone)));
+        let add_script = |source: &str, world: Option<&str>| {
+            link.send(page::AddScriptToEvaluateOnNewDocumentParams {
+                world_name: world.map(String::from),
+                run_immediately: Some(at_once),
+                ..page::AddScriptToEvaluateOnNewDocumentParams::new(source)
+            })
+        };
+        let scripts = add_script(&options.page_script, Some(WORLD));
+        if let Some(hooks) = &options.hook_script {
+            add_script(hooks, None);
+        }
+        link.send(runtime::RunIfWaitingForDebuggerParams::default());
+        Preparation { timezone, scripts }
+    }
+
+    pub(super) fn detached(&mut self, Detached { session_id: target }: Detached) {
+        match self.targets.remove(&target).and_then(|target| target.page) {
+            Some((tab, root)) if root == tab.frame() => self.remove_tab(&tab),
+            Some((_, root)) => self.frame_target_left(&root, &target),
+            None => {}
+        }
+        self.link.connection.fail_session(&target);
+    }
+
+    pub(super) fn remove_tab(&mut self, tab: &TabId) {
+        self.abandon_document(&tab.frame());
+        self.tell(tab, Event::TabClosed { tab: tab.clone() });
+        if let Some(session) = self.tabs.remove(tab).and_then(|tab| self.sessions.get_mut(&tab.session)) {
+            session.closed_tabs.push_front(tab.clone());
+            session.closed_tabs.truncate(REMEMBERED_TABS);
+        }
+        self.frames.retain(|_, frame| frame.tab != *tab);
+        for (target, _) in self.targets.extract_if(|_, target| target.is_in(tab)) {
+            self.link.connection.fail_session(&target);
+        }
+    }
+
+    pub fn was_tab(&self, session: SessionKey, frame: &FrameId) -> bool {
+        self.sessions.get(&session).is_some_and(|session| session.closed_tabs.iter().any(|tab| tab.0 == frame.0))
+    }
+
+    pub(super) fn crashed(&mut self, tab: TabId, id: &str) {
+        let Some(target) = self.targets.get_mut(id) else { return };
+        target.crashed = true;
+        let Some((_, root)) = target.page.clone() else { return };
+        if root == tab.frame() {
+            self.tell(&tab, Event::Crashed { tab: tab.clone() });
+        }
+        self.abandon_document(&root);
+        self.end_navigation(&root, None);
+        self.forget_contexts(|context| context.target == id);
+        self.link.connection.fail_session(id);
+    }
+
+    /// A navigation gives a crashed target a new renderer.
+    pub fn revive(&mut self, target: &str) {
+        if let Some(target) = self.targets.get_mut(target) {
+            target.crashed = false;
+        }
+    }
+}
+
+impl Target {
+    fn new(session: SessionKey, page: Option<(TabId, FrameId)>) -> Self {
+        Self { session, page, crashed: false, console_messages: 0, last_login: None }
+    }
+
+    pub fn is_in(&self, tab: &TabId) -> bool {
+        self.page.as_ref().is_some_and(|(own, _)| own == tab)
+    }
+}
