@@ -230,6 +230,7 @@ impl Link {
             "downloadProgress" => self.download_grew(bidi, &params["params"]),
             "downloadEnd" => self.download_ended(state, params),
             "entryAdded" => console::report(state, params),
+            "attachedToTarget" => state.target_attached(bidi, &params["params"]),
             "targetCrashed" => state.crashed(&text(&params["session"])),
             _ => {}
         });

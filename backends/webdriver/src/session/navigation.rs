@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::{Error, Event, FrameId, Result, TabId};
+use tabhand_rpc::Connection;
 use url::Url;
 
 use super::link::Link;
@@ -133,8 +134,11 @@ impl State {
             return self.end_navigation(id, Some(code.unwrap_or_else(|| "the page could not be loaded".into())));
         }
         let Some(frame) = self.frames.get_mut(id) else { return };
-        frame.pending = None;
+        (frame.pending, frame.is_abandoned) = (None, false);
         let tab = frame.tab.clone();
+        if let Some(top) = self.tabs.get_mut(&tab).filter(|_| tab.0 == id) {
+            top.isolated_frames.clear();
+        }
         self.emit(Event::Committed { tab, frame: FrameId(id.into()), url });
     }
 
@@ -167,6 +171,19 @@ impl State {
         let tab = frame.tab.clone();
         self.tabs.entry(tab.clone()).or_default().navigations += 1;
         self.emit(Event::UrlChanged { tab, frame: FrameId(id.into()), url });
+    }
+
+    /// chromedriver 156 attaches to a frame's own process only once, and leaves the frame paused the next time.
+    /// Letting it run keeps the page working (`a_frame_can_move_between_sites`).
+    pub fn target_attached(&mut self, bidi: &Connection, params: &Value) {
+        let id = text(&params["targetInfo"]["targetId"]);
+        let Some(frame) = self.frames.get_mut(&id).filter(|frame| frame.parent.is_some()) else { return };
+        if self.tabs.get_mut(&frame.tab).is_some_and(|tab| !tab.isolated_frames.insert(id.clone())) {
+            frame.is_abandoned = true;
+            self.end_navigation(&id, None);
+            let method = "Runtime.runIfWaitingForDebugger";
+            bidi.call("goog:cdp.sendCommand", json!({"session": params["sessionId"], "method": method, "params": {}}));
+        }
     }
 
     /// Firefox reports no end for a navigation that becomes a download.

@@ -105,7 +105,11 @@ impl Session {
             "network.fetchError",
         ];
         if server.engine == Engine::Chromium {
-            events.extend(["goog:cdp.Inspector.targetCrashed", "goog:cdp.Page.downloadProgress"]);
+            events.extend([
+                "goog:cdp.Inspector.targetCrashed",
+                "goog:cdp.Page.downloadProgress",
+                "goog:cdp.Target.attachedToTarget",
+            ]);
         }
         let viewport = json!({"width": options.viewport.width, "height": options.viewport.height});
         let mut settings = vec![

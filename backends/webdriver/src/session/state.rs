@@ -44,12 +44,22 @@ pub(super) struct Tab {
     pub cdp_session: Option<String>,
     /// Counts the navigations that began in any of its frames.
     pub navigations: u64,
+    /// The frames of its document that have had a Chromium process of their own.
+    pub isolated_frames: HashSet<String>,
 }
 
 pub(super) struct Frame {
     pub tab: TabId,
     pub parent: Option<String>,
     pub pending: Option<Pending>,
+    /// chromedriver has lost its way into the frame, and would never answer for it.
+    pub is_abandoned: bool,
+}
+
+impl Frame {
+    fn new(tab: TabId, parent: Option<String>) -> Self {
+        Self { tab, parent, pending: None, is_abandoned: false }
+    }
 }
 
 impl State {
@@ -71,6 +81,9 @@ impl State {
         let Some(frame) = frame else { return Ok(()) };
         match self.tab_of(frame).and_then(|tab| self.tabs.get(&tab)) {
             Some(tab) if tab.crashed => Err(Error::Crashed),
+            Some(_) if self.frames[frame].is_abandoned => Err(Error::Unsupported(
+                "a frame that has left its parent's site for the second time (see docs/webdriver.md)".into(),
+            )),
             Some(_) => Ok(()),
             None if self.closed.iter().any(|tab| tab.0 == frame) => Err(Error::TabClosed),
             None => Err(Error::DocumentGone),
@@ -88,13 +101,13 @@ impl State {
     /// Takes in a tab that the caller opened, or is told of.
     pub fn adopt_tab(&mut self, tab: &TabId) {
         self.tabs.entry(tab.clone()).or_default();
-        self.frames.entry(tab.0.clone()).or_insert(Frame { tab: tab.clone(), parent: None, pending: None });
+        self.frames.entry(tab.0.clone()).or_insert(Frame::new(tab.clone(), None));
         self.front = None;
     }
 
     pub fn add_child(&mut self, frame: String, parent: String) {
         if let Some(tab) = self.tab_of(&parent) {
-            self.frames.entry(frame).or_insert(Frame { tab, parent: Some(parent), pending: None });
+            self.frames.entry(frame).or_insert(Frame::new(tab, Some(parent)));
         }
     }
 
@@ -104,7 +117,7 @@ impl State {
             self.remove_frame(&child);
         }
         self.end_requests_of(id);
-        let Some(Frame { tab, parent, pending }) = self.frames.remove(id) else { return };
+        let Some(Frame { tab, parent, pending, .. }) = self.frames.remove(id) else { return };
         if parent.is_none() {
             self.tabs.remove(&tab);
             self.front = None;
