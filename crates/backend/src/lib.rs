@@ -4,6 +4,8 @@
 //! `snapshot` and no selector. It sets no deadline on page work either: the caller drops a future that takes too long,
 //! and every future here must be safe to drop.
 
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod error;
 mod event;
 mod input;

@@ -1,0 +1,76 @@
+//! Native dialogs.
+
+use serde_json::json;
+
+use super::harness::Harness;
+use crate::{Connector, Dialog, DialogKind, Event, Navigation};
+
+async fn answer(session: &mut Harness, accept: bool, text: Option<&str>) {
+    session.backend.answer_dialog(&session.tab, accept, text).await.expect("the dialog is answered");
+    session.expect(Event::DialogClosed { tab: session.tab.clone() }).await;
+}
+
+pub async fn dialogs_wait_for_an_answer(connector: &dyn Connector) {
+    let mut session = Harness::open(connector).await;
+    let opened = |session: &Harness, kind, default_text: &str| Event::DialogOpened {
+        tab: session.tab.clone(),
+        dialog: Dialog::new(kind, "Sure?".into(), default_text.into()),
+    };
+    for (script, kind, default_text, accept, text, result) in [
+        ("alert(`Sure?`)", DialogKind::Alert, "", true, None, json!(null)),
+        ("confirm(`Sure?`)", DialogKind::Confirm, "", false, None, json!(false)),
+        ("prompt(`Sure?`, `yes`)", DialogKind::Prompt, "yes", true, Some("typed"), json!("typed")),
+        ("prompt(`Sure?`, `yes`)", DialogKind::Prompt, "yes", true, None, json!("yes")),
+    ] {
+        session.show(&format!("<button onclick='window.result = [{script}]'>Ask</button>")).await;
+        let click = session.click();
+        session.expect(opened(&session, kind, default_text)).await;
+        answer(&mut session, accept, text).await;
+        let _ended_or_met_the_dialog = click.await.expect("no panic");
+        session.until(&session.top, "'result' in window").await;
+        assert_eq!(session.page_value(&session.top, "result").await, json!([result]), "{script}");
+    }
+    assert!(session.backend.answer_dialog(&session.tab, true, None).await.is_err(), "no dialog is open");
+
+    session.show(&format!("<iframe src='{}'></iframe>", session.other.page(""))).await;
+    let frame = session.frames(&session.top).await.remove(0);
+    session.page_value(&frame, "void setTimeout(() => (window.result = confirm('Sure?')), 200)").await;
+    session.expect(opened(&session, DialogKind::Confirm, "")).await;
+    answer(&mut session, true, None).await;
+    session.until(&frame, "window.result").await;
+
+    session.page_value(&session.top, "void setTimeout(() => alert('Sure?'), 200)").await;
+    session.expect(opened(&session, DialogKind::Alert, "")).await;
+    session.backend.close_tab(&session.tab).await.expect("a tab with a dialog closes");
+    session.close().await;
+}
+
+pub async fn leaving_a_page_can_be_refused(connector: &dyn Connector) {
+    let mut session = Harness::open(connector).await;
+    let unsaved = "<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>";
+    let next = session.other.page(unsaved);
+    session.show(unsaved).await;
+    for accept in [false, true] {
+        session.click().await.expect("no panic").expect("the click is delivered");
+        session.drain();
+        let (backend, tab, to) = (session.backend.clone(), session.tab.clone(), Navigation::Url(next.clone()));
+        let navigation = tokio::spawn(async move { backend.navigate(&tab, to).await });
+        let is_it =
+            |event: &Event| matches!(event, Event::DialogOpened { dialog, .. } if dialog.kind == DialogKind::LeavePage);
+        session.event("the question", |event| is_it(event).then_some(())).await;
+        answer(&mut session, accept, None).await;
+        navigation.await.expect("no panic").expect("staying is no error");
+        if accept {
+            session.committed(&session.top.clone(), &next).await;
+        } else {
+            assert_eq!(session.run(&session.top, "location.origin").await, session.site.origin);
+            if session.unread.iter().any(|event| matches!(event, Event::NavigationStarted { .. })) {
+                assert_eq!(session.ended().await, None);
+            }
+        }
+    }
+    session.until(&session.top, "document.readyState == 'complete'").await;
+    session.click().await.expect("no panic").expect("the click is delivered");
+    session.backend.close_tab(&session.tab).await.expect("the tab closes without a question");
+    session.close().await;
+}
