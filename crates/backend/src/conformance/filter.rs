@@ -45,7 +45,7 @@ pub async fn the_filter_holds_for_pages(connector: &dyn Connector) {
     // An allowed frame of another site, which has a process of its own.
     let nested = session.site.page(&format!("<img src='{other}/nested'>")).replacen("127.0.0.1", "localhost", 1);
     let html = format!(
-        "<button onclick='window.open(`{other}/popup`)'>Open</button>
+        "<div><button onclick='window.open(`{other}/popup`)'>Open</button></div>
          <img src='{other}/image'><script src='{other}/code'></script><link rel=stylesheet href='{other}/sheet'>
          <iframe src='{other}/frame'></iframe><iframe src='{nested}'></iframe>
          <script>fetch('{other}/data'), fetch('{hop}'), fetch('/allowed'), navigator.sendBeacon('{other}/beacon')</script>",
