@@ -24,16 +24,26 @@ const CHROMIUM_ARGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-component-extensions-with-background-pages",
     "--disable-component-update",
+    // Some components are fetched on demand all the same, and the profile asks who is signed in.
+    "--component-updater=url-source=data:",
+    r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"data:,"}}}"#,
     "--disable-default-apps",
     "--disable-domain-reliability",
     "--disable-field-trial-config",
     "--disable-sync",
     "--no-pings",
     "--disable-features=AimEnabled,AutofillServerCommunication,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,\
-     OptimizationHints,Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+     OptimizationHints,Translate",
+    // Chromium 156 draws parts of each window as web pages, which slows its start. chromedriver joins the two lists.
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,\
+     WebUIOmniboxPopup,WebUIReloadButton",
     // chromedriver loses track of a document that returns from this cache.
     "--disable-back-forward-cache",
+    // Nothing navigates by itself, and nothing waits for a person.
+    "--disable-auto-reload",
+    "--deny-permission-prompts",
     "--disable-background-timer-throttling",
+    "--disable-ipc-flooding-protection",
     "--disable-renderer-backgrounding",
     "--disable-smooth-scrolling",
     "--hide-scrollbars",
@@ -187,8 +197,7 @@ fn firefox_options(options: &WebDriverOptions, session: &SessionOptions) -> Valu
         // Interception does not see what a service worker asks for.
         prefs["dom.serviceWorkers.enabled"] = false.into();
     }
-    // A release build heeds `services.settings.server` only with this variable.
-    json!({"args": args, "prefs": prefs, "env": {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}})
+    json!({"args": args, "prefs": prefs})
 }
 
 /// The standard's `proxy` capability. The address may hold a password, so no error quotes it.

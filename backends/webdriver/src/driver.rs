@@ -55,6 +55,8 @@ impl Driver {
             .args((engine == Engine::Firefox).then_some("--websocket-port=0"))
             // Both drivers make the browser's profile here.
             .env("TMPDIR", scratch.path())
+            // Without this, a release build of Firefox keeps polling Mozilla's settings server.
+            .env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -10,6 +10,8 @@ use super::{items, text};
 /// As much of an object as a browser's console previews.
 const PREVIEW_ITEMS: usize = 10;
 const PREVIEW_DEPTH: usize = 2;
+/// Far more than anyone reads, and little enough that a page cannot fill the event queue with a few messages.
+const MAX_CHARS: usize = 10_000;
 
 /// Reads an entry, without its arguments if they are nested too deeply to read.
 pub(super) fn parse(event: tabhand_rpc::Event<'_>) -> tabhand_rpc::Result<Value> {
@@ -31,7 +33,7 @@ pub(super) fn parse(event: tabhand_rpc::Event<'_>) -> tabhand_rpc::Result<Value>
 pub(super) fn report(state: &State, entry: &Value) {
     let Some(tab) = state.tab_of(&text(&entry["source"]["context"])) else { return };
     if entry["type"] == "javascript" && entry["level"] == "error" {
-        return state.emit(Event::Exception { tab, text: text(&entry["text"]) });
+        return state.emit(Event::Exception { tab, text: cut(text(&entry["text"])) });
     }
     let level = match (entry["level"].as_str(), entry["method"].as_str()) {
         (Some("warn"), _) => "warning",
@@ -45,7 +47,14 @@ pub(super) fn report(state: &State, entry: &Value) {
     } else {
         arguments.iter().map(|argument| preview(argument, 0)).collect::<Vec<_>>().join(" ")
     };
-    state.emit(Event::Console { tab, level: level.into(), text });
+    state.emit(Event::Console { tab, level: level.into(), text: cut(text) });
+}
+
+fn cut(text: String) -> String {
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
 }
 
 fn preview(remote: &Value, depth: usize) -> String {
