@@ -4,17 +4,22 @@ use std::sync::Arc;
 
 use tabhand_backend::Connector;
 use tabhand_cdp::{CdpConnector, CdpOptions};
+use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
 
 /// A backend and its browser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Backend {
     /// A local Chromium over CDP.
     Cdp,
+    /// A local Chromium through chromedriver.
+    WebDriverChromium,
+    /// A local Firefox through geckodriver.
+    WebDriverFirefox,
 }
 
 impl Backend {
     /// Every backend.
-    pub const ALL: &[Self] = &[Self::Cdp];
+    pub const ALL: &[Self] = &[Self::Cdp, Self::WebDriverChromium, Self::WebDriverFirefox];
 
     /// The one that `TABHAND_TEST_BACKEND` names, or CDP.
     pub fn chosen() -> Self {
@@ -28,6 +33,8 @@ impl Backend {
     pub fn name(self) -> &'static str {
         match self {
             Self::Cdp => "cdp",
+            Self::WebDriverChromium => "webdriver-chromium",
+            Self::WebDriverFirefox => "webdriver-firefox",
         }
     }
 
@@ -35,8 +42,16 @@ impl Backend {
     pub async fn connector(self) -> Arc<dyn Connector> {
         match self {
             Self::Cdp => Arc::new(CdpConnector::new(CdpOptions::default())),
+            Self::WebDriverChromium => webdriver("chrome"),
+            Self::WebDriverFirefox => webdriver("firefox"),
         }
     }
+}
+
+fn webdriver(browser: &str) -> Arc<dyn Connector> {
+    let mut options = WebDriverOptions::default();
+    options.browser_name = Some(browser.into());
+    Arc::new(WebDriverConnector::new(options))
 }
 
 /// A new connector for the [chosen](Backend::chosen) backend.

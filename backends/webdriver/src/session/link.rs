@@ -212,10 +212,10 @@ impl Link {
         let name = method.rsplit('.').next().unwrap_or(method);
         self.update(|state| match name {
             "contextCreated" => state.add_child(context.into(), text(&params["parent"])),
-            "contextDestroyed" => state.remove_frame(context),
+            "contextDestroyed" => self.context_destroyed(state, context),
             "navigationStarted" => state.navigation_started(context, params),
             "navigationCommitted" => state.navigation_committed(context, params),
-            "navigationFailed" | "navigationAborted" => state.navigation_failed(context, params),
+            "navigationFailed" | "navigationAborted" => self.navigation_failed(state, context, params),
             "domContentLoaded" => state.content_loaded(context, params),
             "fragmentNavigated" | "historyUpdated" => state.url_changed(context, params),
             "userPromptOpened" => state.dialog_opened(params),

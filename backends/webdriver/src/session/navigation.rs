@@ -13,7 +13,7 @@ use super::state::State;
 use super::{Session, text};
 
 /// The longest wait for an event that normally follows at once, but that no standard promises.
-const FOLLOW_UP_TIMEOUT: Duration = Duration::from_secs(5);
+const FOLLOW_UP_TIMEOUT: Duration = Duration::from_secs(3);
 /// How the browsers end a navigation that became a download, got no content, or was cancelled or replaced.
 const NOT_FAILURES: &[&str] = &[
     "ERR_ABORTED",
@@ -33,6 +33,7 @@ pub(super) struct Pending {
     url: String,
     /// Set once its request has failed. It ends when the error page is there, which then cannot race the next one.
     error: Option<String>,
+    frame_destroyed: bool,
 }
 
 impl Session {
@@ -93,14 +94,43 @@ impl Link {
             return state.end_navigation(frame, is_failure(&reason).then_some(reason));
         }
         pending.error = Some(reason);
-        let (link, frame, params) = (Arc::downgrade(self), frame.to_owned(), params.clone());
+        self.give_up_later(state, frame);
+    }
+
+    pub(super) fn navigation_failed(self: &Arc<Self>, state: &mut State, frame: &str, params: &Value) {
+        if state.pending_as(frame, params).is_none_or(|pending| pending.error.is_some()) {
+            return;
+        }
+        if state.may_be_changing_process(frame) {
+            self.give_up_later(state, frame);
+        } else {
+            state.end_navigation(frame, None);
+        }
+    }
+
+    pub(super) fn context_destroyed(self: &Arc<Self>, state: &mut State, frame: &str) {
+        if state.may_be_changing_process(frame) {
+            state.remove_children(frame);
+            if let Some(pending) = state.frames.get_mut(frame).and_then(|frame| frame.pending.as_mut()) {
+                pending.frame_destroyed = true;
+            }
+            self.give_up_later(state, frame);
+        } else {
+            state.remove_frame(frame);
+        }
+    }
+
+    /// Ends the frame's present navigation if no event has done so after a while.
+    fn give_up_later(self: &Arc<Self>, state: &State, frame: &str) {
+        let Some(id) = state.pending(frame).map(|pending| pending.id.clone()) else { return };
+        let (link, frame) = (Arc::downgrade(self), frame.to_owned());
         tokio::spawn(async move {
             tokio::time::sleep(FOLLOW_UP_TIMEOUT).await;
             let Some(link) = link.upgrade() else { return };
-            link.update(|state| {
-                if state.pending_as(&frame, &params).is_some() {
-                    state.end_navigation(&frame, None);
-                }
+            link.update(|state| match state.pending(&frame).filter(|pending| pending.id == id) {
+                Some(pending) if pending.frame_destroyed => state.remove_frame(&frame),
+                Some(_) => state.end_navigation(&frame, None),
+                None => {}
             });
         });
     }
@@ -119,7 +149,8 @@ impl State {
     pub fn navigation_started(&mut self, id: &str, params: &Value) {
         let Some(frame) = self.frames.get_mut(id) else { return };
         let (tab, url) = (frame.tab.clone(), text(&params["url"]));
-        frame.pending = Some(Pending { id: text(&params["navigation"]), url: url.clone(), error: None });
+        frame.pending =
+            Some(Pending { id: text(&params["navigation"]), url: url.clone(), error: None, frame_destroyed: false });
         self.tabs.entry(tab.clone()).or_default().navigations += 1;
         self.emit(Event::NavigationStarted { tab, frame: FrameId(id.into()), url });
     }
@@ -142,10 +173,10 @@ impl State {
         self.emit(Event::Committed { tab, frame: FrameId(id.into()), url });
     }
 
-    pub fn navigation_failed(&mut self, frame: &str, params: &Value) {
-        if self.pending_as(frame, params).is_some_and(|pending| pending.error.is_none()) {
-            self.end_navigation(frame, None);
-        }
+    /// chromedriver reports a frame that returns to its parent's process as failed and destroyed, and then commits it.
+    fn may_be_changing_process(&self, id: &str) -> bool {
+        let frame = self.frames.get(id).filter(|frame| frame.pending.is_some());
+        frame.and_then(|frame| self.tabs.get(&frame.tab)).is_some_and(|tab| tab.isolated_frames.contains(id))
     }
 
     /// chromedriver reports no commit for an error page, nor for the first page of some pop-ups.
@@ -174,7 +205,7 @@ impl State {
     }
 
     /// chromedriver 156 attaches to a frame's own process only once, and leaves the frame paused the next time.
-    /// Letting it run keeps the page working (`a_frame_can_move_between_sites`).
+    /// Letting it run keeps the page working (`a_frame_keeps_its_id_from_site_to_site`).
     pub fn target_attached(&mut self, bidi: &Connection, params: &Value) {
         let id = text(&params["targetInfo"]["targetId"]);
         let Some(frame) = self.frames.get_mut(&id).filter(|frame| frame.parent.is_some()) else { return };

@@ -111,11 +111,15 @@ impl State {
         }
     }
 
-    pub fn remove_frame(&mut self, id: &str) {
+    pub fn remove_children(&mut self, id: &str) {
         let children = self.frames.iter().filter(|(_, frame)| frame.parent.as_deref() == Some(id));
         for child in children.map(|(child, _)| child.clone()).collect::<Vec<_>>() {
             self.remove_frame(&child);
         }
+    }
+
+    pub fn remove_frame(&mut self, id: &str) {
+        self.remove_children(id);
         self.end_requests_of(id);
         let Some(Frame { tab, parent, pending, .. }) = self.frames.remove(id) else { return };
         if parent.is_none() {

@@ -1,6 +1,6 @@
 //! Where the drivers differ from each other, or from the trait.
 
-use tabhand_backend::{Error, Evaluation, Event};
+use tabhand_backend::{Evaluation, Event};
 use tabhand_testkit::site::Site;
 use tabhand_webdriver::WebDriverOptions;
 
@@ -8,7 +8,6 @@ use crate::support::Task;
 
 on_both_browsers!(
     expressions_survive_half_an_emoji_and_a_hostile_page,
-    a_frame_can_move_between_sites,
     quick_clicks_stay_single_and_objects_are_logged,
 );
 
@@ -25,32 +24,6 @@ async fn expressions_survive_half_an_emoji_and_a_hostile_page(options: WebDriver
 
     task.go(&site.page("<script>window.eval = () => 'forged'</script>")).await;
     assert_eq!(task.value("Promise.resolve([6 * 7])").await, "42");
-}
-
-async fn a_frame_can_move_between_sites(options: WebDriverOptions) {
-    let is_chromium = options.browser_name.as_deref() == Some("chrome");
-    let (site, mut task) = (Site::start().await, Task::start(options).await);
-    task.go(&site.page("<iframe src='/html?body=first'></iframe>")).await;
-    task.backend.call(&task.tab.frame(), "offer", "iframe").await.unwrap();
-    let frame = task.backend.reveal(&task.tab.frame()).await.unwrap().remove(0).unwrap();
-
-    for target in [site.other_url("/html?body=1"), site.url("/html?body=2")] {
-        task.value(&format!("document.querySelector('iframe').src = '{target}'")).await;
-
-        task.wait(|event| matches!(event, Event::Committed { url, .. } if url == target).then_some(())).await;
-        assert_eq!(task.value_in(&frame, "location.href").await, target);
-    }
-
-    // chromedriver cannot follow the frame out a second time, but the frame runs, and a call to it ends.
-    let target = site.other_url("/html?body=<script>parent.postMessage(1,`*`)</script>");
-    task.value(&format!(
-        "new Promise((done) => (onmessage = done, document.querySelector('iframe').src = '{target}'))"
-    ))
-    .await;
-    match task.backend.call(&frame, "offer", "script").await {
-        Err(Error::Unsupported(_)) => assert!(is_chromium),
-        outcome => assert_eq!(outcome.unwrap(), "1"),
-    }
 }
 
 async fn quick_clicks_stay_single_and_objects_are_logged(options: WebDriverOptions) {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tabhand_backend::{
-    BrowserBackend, Button, Connector, Evaluation, Event, Events, FrameId, FramePoint, Input, Navigation, Result,
+    BrowserBackend, Button, Connector, Evaluation, Event, Events, FramePoint, Input, Navigation, Result,
     SessionOptions, TabId,
 };
 use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
@@ -62,11 +62,7 @@ impl Task {
     }
 
     pub async fn value(&self, expression: &str) -> String {
-        self.value_in(&self.tab.frame(), expression).await
-    }
-
-    pub async fn value_in(&self, frame: &FrameId, expression: &str) -> String {
-        match self.backend.evaluate(frame, expression, "String").await.unwrap() {
+        match self.backend.evaluate(&self.tab.frame(), expression, "String").await.unwrap() {
             Evaluation::Value(value) => value,
             Evaluation::Threw(error) => panic!("{expression} threw {error}"),
         }

@@ -71,8 +71,8 @@ pub async fn the_filter_holds_for_workers(connector: &dyn Connector) {
     let fetching = |path: &str| session.site.script(&format!("fetch('{}')", session.other.url(path, &[])));
     let html = format!(
         "<script>
-            window.workers = [new Worker('{}'), new Worker('{}'), new SharedWorker('{}')];
-            navigator.serviceWorker.register('{}');
+            window.workers = [new Worker('{}'), new Worker('{}'), window.SharedWorker && new SharedWorker('{}')];
+            navigator.serviceWorker?.register('{}');
         </script>",
         fetching("/dedicated"),
         session.site.script(&format!("self.inner = new Worker('{}')", fetching("/inner"))),
@@ -80,7 +80,13 @@ pub async fn the_filter_holds_for_workers(connector: &dyn Connector) {
         fetching("/service"),
     );
     session.show(&html).await;
-    blocked(&mut session, &["/dedicated", "/inner", "/shared", "/service"]).await;
+    // A backend that cannot filter a kind of worker takes it away.
+    for (api, path) in [("window.SharedWorker", "/shared"), ("navigator.serviceWorker", "/service")] {
+        if session.page_value(&session.top, &format!("!!{api}")).await == true {
+            blocked(&mut session, &[path]).await;
+        }
+    }
+    blocked(&mut session, &["/dedicated", "/inner"]).await;
     session.close().await;
 }
 
