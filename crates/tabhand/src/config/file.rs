@@ -56,7 +56,7 @@ impl File {
             let line =
                 1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|it| *it == b'\n').count();
             format!(
-                "line {line} is not valid TOML: {}. Write key = \"text\", with straight quotes.",
+                "line {line} is not valid TOML: {}. Write key = \"text\", with straight quotes and plain spaces.",
                 error.message().trim()
             )
         })?;

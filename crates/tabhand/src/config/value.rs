@@ -101,7 +101,7 @@ impl Kind {
             Value::Text(text) => text.as_str().into(),
             Value::Flag(flag) => Toml::from(*flag),
             Value::Count(count) => return count.to_string(),
-            Value::Span(span) => format!("{span:?}").into(),
+            Value::Span(span) => format!("{}s", span.as_secs_f64()).into(),
             Value::Size(size) => format!("{}x{}", size.width, size.height).into(),
             Value::List(items) => items.clone().into(),
         };

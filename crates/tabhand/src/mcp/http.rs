@@ -33,17 +33,7 @@ impl HttpServer {
     pub async fn bind(address: SocketAddr, browser: &Browser, config: &Config) -> Result<Self> {
         let token = config.text("mcp.token");
         let mut origins = config.list("mcp.allowed_origins");
-        let mut transport = StreamableHttpServerConfig::default();
-        if address.ip().is_loopback() {
-            transport.allowed_hosts.push(address.ip().to_string());
-        } else if token.is_none() {
-            let advice = "Set TABHAND_MCP_TOKEN to a long random secret, or listen on 127.0.0.1.";
-            return Err(Error::new(ErrorKind::Argument, format!("{address} is open to other machines. {advice}")));
-        }
-        if token.is_some() {
-            // A page that rebinds its name to this server still lacks the token, so any name may lead here.
-            transport = transport.disable_allowed_hosts();
-        }
+        let transport = transport_for(address, token.is_some())?;
         let unusable = |error| {
             Error::new(ErrorKind::Argument, format!("cannot listen on {address}: {error}. Choose another address."))
         };
@@ -73,6 +63,20 @@ impl HttpServer {
     }
 }
 
+fn transport_for(address: SocketAddr, has_token: bool) -> Result<StreamableHttpServerConfig> {
+    let mut transport = StreamableHttpServerConfig::default();
+    if has_token {
+        // A page that rebinds its name to this server still lacks the token, so any name may lead here.
+        return Ok(transport.disable_allowed_hosts());
+    }
+    if !address.ip().is_loopback() {
+        let advice = "Set TABHAND_MCP_TOKEN to a long random secret, or listen on 127.0.0.1.";
+        return Err(Error::new(ErrorKind::Argument, format!("{address} is open to other machines. {advice}")));
+    }
+    transport.allowed_hosts.push(address.ip().to_string());
+    Ok(transport)
+}
+
 async fn require_token(State(token): State<Option<String>>, request: Request, next: Next) -> Response {
     let offered = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let offered = offered.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, it)| it.trim());
@@ -81,4 +85,12 @@ async fn require_token(State(token): State<Option<String>>, request: Request, ne
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response();
     }
     next.run(request).await
+}
+
+#[test]
+fn only_loopback_goes_without_a_token() {
+    for (address, is_loopback) in [("127.0.0.2:1", true), ("[::1]:1", true), ("0.0.0.0:1", false), ("[::]:1", false)] {
+        assert_eq!(transport_for(address.parse().unwrap(), false).is_ok(), is_loopback);
+        assert!(transport_for(address.parse().unwrap(), true).is_ok());
+    }
 }

@@ -1,0 +1,180 @@
+use std::os::unix::fs::PermissionsExt;
+use std::process::Output;
+
+use futures_util::future::join_all;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::{Pid, geteuid};
+use serde_json::Value;
+
+use crate::shop;
+use crate::support::{BINARY, Home, assert_has, ref_of, succeeded};
+
+#[track_caller]
+fn assert_fails(output: Output, code: i32, part: &str) {
+    assert_has(String::from_utf8_lossy(&output.stderr), part);
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(code), 0));
+}
+
+fn sockets(home: &Home) -> std::path::PathBuf {
+    home.path().join(format!("tabhand-{}", geteuid()))
+}
+
+#[tokio::test]
+async fn a_session_lasts_between_commands_and_is_apart_from_others() {
+    let (site, home) = (shop::start().await, Home::new());
+    let page = home.ok(&["open", &site.url("/shop/login")]).await;
+    home.ok(&["type", &format!("@{}", ref_of(&page, "User")), "ada"]).await;
+    assert_has(home.ok(&["type", &ref_of(&page, "Password"), "open sesame", "--submit"]).await, "Welcome");
+
+    let account = site.url("/shop/account");
+    assert_has(home.ok(&["open", &account]).await, "Hello ada");
+    assert_has(home.ok(&["open", &account, "--task", "guest"]).await, "title: \"Sign in\"");
+    assert_has(home.ok(&["--session", "other", "open", &account]).await, "title: \"Sign in\"");
+    assert_has(home.ok(&["snapshot"]).await, "Hello ada");
+    assert_eq!(home.ok(&["sessions"]).await, "default\nother\n");
+
+    let mode = |file: &str| sockets(&home).join(file).metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!((mode(""), mode("default.sock")), (0o700, 0o600));
+    assert_eq!(home.ok(&["close", "--all"]).await, "closed session default\nclosed session other\n");
+    assert_eq!(std::fs::read_dir(sockets(&home)).unwrap().count(), 0);
+    home.assert_nothing_runs().await;
+}
+
+#[tokio::test]
+async fn json_and_exit_codes_tell_a_script_what_happened() {
+    let (site, home) = (shop::start().await, Home::new());
+    let json = async |words: &[&str]| {
+        let output = home.run(&[words, &["--json"]].concat()).await;
+        (output.status.code().unwrap(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
+    };
+    let (code, page) = json(&["open", &site.url("/shop/login")]).await;
+    assert_eq!((code, &page["ok"], &page["title"]), (0, &true.into(), &"Sign in".into()));
+    assert_eq!(page["refs"][0]["name"], "User");
+    assert_eq!(json(&["eval", "[1, 'a']"]).await.1["data"], serde_json::json!([1, "a"]));
+    for (words, code, kind) in [
+        (&["click", "@e999"][..], 1, "not_found"),
+        (&["click", "--count", "many"], 2, "argument"),
+        (&["type"], 2, "argument"),
+        (&["wait", "never", "--timeout", "0.1"], 4, "timeout"),
+        (&["open", &format!("file://{}", home.path().display())], 5, "forbidden"),
+        (&["doctor", "--browser", "./no-browser"], 3, "browser"),
+    ] {
+        let (got, reply) = json(words).await;
+        assert_eq!((got, reply["error"]["kind"].as_str()), (code, Some(kind)), "{reply}");
+    }
+    assert_fails(home.run(&["snapshot", "--set", "viewport=800x600"]).await, 2, "started with another viewport");
+    assert_fails(home.run(&["back", "--session", "../x"]).await, 2, "cannot name a session");
+}
+
+#[tokio::test]
+async fn racing_commands_share_one_session_even_after_a_kill() {
+    let home = Home::new();
+    for _ in 0..2 {
+        let counts =
+            join_all((0..8).map(|_| home.ok(&["eval", "window.calls = (window.calls ?? 0) + 1", "--json"]))).await;
+        let count = |reply: &String| serde_json::from_str::<Value>(reply).unwrap()["data"].as_u64().unwrap();
+        let mut counts: Vec<_> = counts.iter().map(count).collect();
+        counts.sort();
+        assert_eq!(counts, [1, 2, 3, 4, 5, 6, 7, 8]);
+
+        let pid = std::fs::read_to_string(sockets(&home).join("default.pid")).unwrap();
+        kill(Pid::from_raw(pid.parse().unwrap()), Signal::SIGKILL).unwrap();
+        home.assert_nothing_runs().await;
+    }
+}
+
+#[tokio::test]
+async fn an_idle_session_ends_by_itself() {
+    let home = Home::new();
+    assert_has(home.ok(&["eval", "6 * 7", "--set", "timeouts.idle=1s"]).await, "42");
+    home.assert_nothing_runs().await;
+    assert_eq!(home.ok(&["sessions"]).await, "no session is running\n");
+}
+
+#[tokio::test]
+async fn a_socket_folder_that_others_can_write_to_is_refused() {
+    let home = Home::new();
+    std::fs::create_dir(sockets(&home)).unwrap();
+    std::fs::set_permissions(sockets(&home), PermissionsExt::from_mode(0o777)).unwrap();
+    assert_fails(home.run(&["back"]).await, 2, "others can write to");
+}
+
+#[tokio::test]
+async fn one_page_is_printed_from_a_file_with_no_session() {
+    let home = Home::new();
+    std::fs::write(home.path().join("my page #1.html"), "<!doctype html><p>Some text</p><button>Go</button>").unwrap();
+    assert_has(home.ok(&["snapshot", "my page #1.html"]).await, "text \"Some text\"\nbutton \"Go\" [ref=e1]");
+    let indexed = home.ok(&["snapshot", "my page #1.html", "--full", "--max-tokens", "0", "--format", "indexed"]).await;
+    assert!(indexed.contains("[0] button \"Go\"") && !indexed.contains("Some text"), "{indexed}");
+    assert_fails(home.run(&["snapshot", "missing.html"]).await, 1, "there is no file missing.html");
+    home.assert_nothing_runs().await;
+}
+
+#[tokio::test]
+async fn the_config_supplies_secrets_and_policy() {
+    let (site, home) = (shop::start().await, Home::new());
+    let config = format!(
+        "[policy]\ndeny = ['localhost']\nexpressions = false\n[secrets.password]\nenv = 'SHOP_PASSWORD'\norigins = ['{}']",
+        site.url("")
+    );
+    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    assert_fails(home.run(&["back"]).await, 2, "secrets.password.env names is not set");
+
+    let mut first = home.command(BINARY);
+    first.args(["open", &site.url("/shop/login")]).env("SHOP_PASSWORD", "open sesame");
+    let page = succeeded(first.output().await.unwrap());
+    home.ok(&["type", &ref_of(&page, "User"), "ada"]).await;
+    assert_has(home.ok(&["type", &ref_of(&page, "Password"), "{{password}}", "--submit"]).await, "Welcome");
+    assert_has(home.ok(&["open", &site.page("It is open sesame.")]).await, "It is {{password}}.");
+    assert_fails(home.run(&["open", &site.other_url("/shop/login")]).await, 5, "deny list");
+    assert_eq!(home.run(&["eval", "1"]).await.status.code(), Some(5));
+}
+
+#[tokio::test]
+async fn config_shows_each_value_with_its_source() {
+    let home = Home::new();
+    std::fs::write(home.path().join("tabhand.toml"), "budget = 900\n[profiles.prod]\ncloud.region = 'eu-central-1'")
+        .unwrap();
+    let mut command = home.command(BINARY);
+    command.args(["config", "--profile", "prod", "--headed"]).env("TABHAND_CLOUD_API_KEY", "hunter2");
+    let shown = succeeded(command.output().await.unwrap()).split_whitespace().collect::<Vec<_>>().join(" ");
+    for line in [
+        "backend = \"cdp\" # default",
+        "budget = 900 # tabhand.toml",
+        "headed = true # override",
+        "cloud.region = \"eu-central-1\" # tabhand.toml, profile prod (not used by this backend)",
+        "cloud.api_key = \"***\" # TABHAND_CLOUD_API_KEY",
+    ] {
+        assert_has(&shown, line);
+    }
+}
+
+#[tokio::test]
+async fn doctor_uses_the_chosen_backend() {
+    let home = Home::new();
+    assert_has(home.ok(&["doctor"]).await, "Chrome/");
+    assert_has(home.ok(&["doctor", "--backend", "webdriver", "--browser", "firefox-esr"]).await, "Firefox/");
+    home.assert_nothing_runs().await;
+}
+
+#[tokio::test]
+async fn bash_completes_commands() {
+    let home = Home::new();
+    let script = r#"source <("$0" completions bash); COMP_WORDS=(tabhand fil); COMP_CWORD=1; _tabhand tabhand fil tabhand
+                    echo "${COMPREPLY[@]}""#;
+    assert_eq!(succeeded(home.command("bash").args(["-c", script, BINARY]).output().await.unwrap()), "fill-form\n");
+}
+
+#[test]
+fn the_docs_name_every_tool_and_setting() {
+    let read =
+        |page: &str| std::fs::read_to_string(format!("{}/../../docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let (tools, config) = (read("tools.md"), read("config.md"));
+    for tool in tabhand::tools::TOOLS {
+        let row = tools.lines().find(|line| line.starts_with(&format!("| `{}`", tool.name))).expect(tool.name);
+        tool.parameters.iter().for_each(|parameter| assert_has(row, &format!("`{}", parameter.name)));
+    }
+    for entry in tabhand::Config::default().entries() {
+        assert_has(&config, &format!("`{}`", entry.key));
+    }
+}

@@ -1,0 +1,42 @@
+use serde_json::{Value, json};
+
+use crate::shop;
+use crate::support::{Home, assert_has, client, installed, succeeded};
+
+#[tokio::test]
+async fn unmodified_hermes_agent_works_through_the_link() {
+    let (site, home) = (shop::start().await, Home::new());
+    assert_has(home.ok(&["link-hermes", "bin"]).await, "first on PATH");
+    let path = format!("{}/bin:{}", home.path().display(), std::env::var("PATH").unwrap());
+    let mut python = home.command(installed("hermes/bin/python"));
+    python.arg(client("hermes.py")).arg(site.url("/shop")).env("PATH", path).env("HERMES_HOME", home.path());
+    succeeded(python.output().await.expect("hermes-agent; see scripts/test"));
+    home.assert_nothing_runs().await;
+}
+
+#[tokio::test]
+async fn replies_have_agent_browsers_shape() {
+    let home = Home::new();
+    home.ok(&["link-hermes", "bin"]).await;
+    home.ok(&["link-hermes", "bin"]).await;
+    let run = async |words: &[&str]| {
+        let mut command = home.command(home.path().join("bin/agent-browser"));
+        let output = command.args(["--session", "s", "--json"]).args(words).output().await.unwrap();
+        (output.status.code().unwrap(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
+    };
+    assert_eq!(run(&["close"]).await, (0, json!({"success": true, "data": {"closed": true}, "error": null})));
+    assert_eq!(run(&["eval", "-1"]).await, (0, json!({"success": true, "data": {"result": -1}, "error": null})));
+    assert!(home.processes().iter().any(|process| process.contains("agent-browser")), "for Hermes's sweep");
+    let (code, failed) = run(&["click", "@e99"]).await;
+    assert_eq!((code, &failed["success"], failed.get("data")), (1, &json!(false), Some(&Value::Null)));
+    assert_eq!(run(&["fill", "@e1"]).await.1["type"], "missing_arguments");
+    assert_eq!(run(&["record", "start", "x.webm"]).await.1["type"], "unknown_command");
+}
+
+#[tokio::test]
+async fn the_link_never_replaces_another_program() {
+    let home = Home::new();
+    std::fs::write(home.path().join("agent-browser"), "the real one").unwrap();
+    assert!(!home.run(&["link-hermes", "."]).await.status.success());
+    assert_eq!(std::fs::read_to_string(home.path().join("agent-browser")).unwrap(), "the real one");
+}

@@ -1,0 +1,12 @@
+//! The front ends, driven by real clients against a real browser.
+
+mod cli;
+mod hermes;
+mod mcp_http;
+mod mcp_stdio;
+mod providers;
+mod registry;
+mod shop;
+mod state;
+mod support;
+mod vision;
