@@ -84,6 +84,16 @@ async fn racing_commands_share_one_session_even_after_a_kill() {
 }
 
 #[tokio::test]
+async fn a_session_keeps_the_profile_of_its_first_command() {
+    let home = Home::new();
+    let config = "profile = 'wide'\nprofiles.wide.viewport = '900x500'\nprofiles.narrow.viewport = '600x500'";
+    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    assert_has(home.ok(&["eval", "innerWidth", "--profile", "narrow"]).await, "600");
+    assert_has(home.ok(&["eval", "innerWidth"]).await, "600");
+    assert_fails(home.run(&["eval", "innerWidth", "--profile", "wide"]).await, 2, "started with another viewport");
+}
+
+#[tokio::test]
 async fn an_idle_session_ends_by_itself() {
     let home = Home::new();
     assert_has(home.ok(&["eval", "6 * 7", "--set", "timeouts.idle=1s"]).await, "42");

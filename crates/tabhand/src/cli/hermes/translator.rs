@@ -31,11 +31,8 @@ impl Translator {
     pub async fn carry_out(&self, order: Order, task: &mut Task) -> Result<Value> {
         self.perform(order, task).await.map_err(|error| match error.kind() {
             ErrorKind::Dialog => Error::new(error.kind(), format!("{error}\n{DIALOG_HELP}")),
-            // Hermes takes these words to mean that the browser cannot evaluate at all, and hides the message.
             ErrorKind::Script => {
-                let message =
-                    error.to_string().replace(" found", "\u{a0}found").replace(" supported", "\u{a0}supported");
-                Error::new(error.kind(), format!("Evaluation error: {message}"))
+                Error::new(error.kind(), format!("Evaluation error: {}", unmistakable(error.to_string())))
             }
             _ => error,
         })
@@ -114,6 +111,17 @@ impl Translator {
         self.remember(&evaluated.reply);
         Ok(json!({"result": evaluated.value}))
     }
+}
+
+/// Hermes takes certain words to mean that the browser cannot evaluate at all, and hides the message that has them.
+/// With a no-break space they read the same, and no longer match.
+fn unmistakable(mut message: String) -> String {
+    for (first, second) in [("not", "found"), ("not", "supported"), ("unknown", "command"), ("no such", "command")] {
+        while let Some(at) = message.to_ascii_lowercase().find(&format!("{first} {second}")) {
+            message.replace_range(at + first.len()..=at + first.len(), "\u{a0}");
+        }
+    }
+    message
 }
 
 fn direction_named(name: &str) -> Result<Direction> {

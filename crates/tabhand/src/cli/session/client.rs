@@ -70,7 +70,13 @@ impl Session {
                 self.connect(&request)?.ok_or_else(|| self.failure("ended as it started"))?
             }
         };
-        let given = config.entries().into_iter().filter(|entry| entry.source.is_some());
+        // A later command need not repeat the first one's flags, so what it merely finds in the file is no request.
+        let names_profile = self.flags.profile.is_some() || std::env::var_os("TABHAND_PROFILE").is_some();
+        let is_asked = |source: &String| {
+            let is_of_profile = names_profile && source.contains(", profile ");
+            source == "override" || source.starts_with("TABHAND_") || is_of_profile || self.flags.file.is_some()
+        };
+        let given = config.entries().into_iter().filter(|entry| entry.source.as_ref().is_some_and(is_asked));
         self.exchange(
             connection,
             &Envelope { settings: given.map(|entry| (entry.key, entry.value)).collect(), request },
