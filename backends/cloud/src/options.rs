@@ -102,7 +102,7 @@ pub struct CloudOptions {
     pub proxy_country: Option<String>,
     /// Your own proxy, such as `http://user:password@host:3128`. Browserbase only.
     pub proxy: Option<String>,
-    /// Keeps a Browserbase session running when its connection drops, so that the next session takes it over.
+    /// Keeps a Browserbase session running when its connection drops, and reconnects to the same tabs.
     pub keep_alive: bool,
     /// When the provider ends a session by itself. By default the provider decides.
     pub session_timeout: Option<Duration>,

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use tabhand_backend::Connector;
+use tabhand_backend::{BrowserBackend, Connector, Result, SessionOptions, async_trait};
 use tabhand_cdp::{CdpConnector, CdpOptions};
+use tabhand_cloud::{CloudConnector, Provider};
 use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
+
+use crate::cloud::StandIn;
 
 /// A backend and its browser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,11 +18,13 @@ pub enum Backend {
     WebDriverChromium,
     /// A local Firefox through geckodriver.
     WebDriverFirefox,
+    /// A Chromium leased from the Browserbase stand-in.
+    Cloud,
 }
 
 impl Backend {
     /// Every backend.
-    pub const ALL: &[Self] = &[Self::Cdp, Self::WebDriverChromium, Self::WebDriverFirefox];
+    pub const ALL: &[Self] = &[Self::Cdp, Self::WebDriverChromium, Self::WebDriverFirefox, Self::Cloud];
 
     /// The one that `TABHAND_TEST_BACKEND` names, or CDP.
     pub fn chosen() -> Self {
@@ -35,6 +40,7 @@ impl Backend {
             Self::Cdp => "cdp",
             Self::WebDriverChromium => "webdriver-chromium",
             Self::WebDriverFirefox => "webdriver-firefox",
+            Self::Cloud => "cloud",
         }
     }
 
@@ -44,7 +50,31 @@ impl Backend {
             Self::Cdp => Arc::new(CdpConnector::new(CdpOptions::default())),
             Self::WebDriverChromium => webdriver("chrome"),
             Self::WebDriverFirefox => webdriver("firefox"),
+            Self::Cloud => {
+                let stand_in = StandIn::start().await;
+                Arc::new(StandInConnector {
+                    connector: CloudConnector::new(stand_in.options(Provider::Browserbase)),
+                    _stand_in: stand_in,
+                })
+            }
         }
+    }
+}
+
+/// Keeps the stand-in running for as long as its connector lives.
+struct StandInConnector {
+    connector: CloudConnector,
+    _stand_in: StandIn,
+}
+
+#[async_trait]
+impl Connector for StandInConnector {
+    async fn connect(&self, options: SessionOptions) -> Result<Arc<dyn BrowserBackend>> {
+        self.connector.connect(options).await
+    }
+
+    async fn shutdown(&self) {
+        self.connector.shutdown().await;
     }
 }
 

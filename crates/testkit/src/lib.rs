@@ -1,4 +1,7 @@
 //! Loopback servers and stand-ins that the tests of tabhand share.
 
 pub mod backends;
+pub mod chromium;
+pub mod cloud;
+pub mod delay;
 pub mod site;

@@ -7,6 +7,7 @@ mod navigate;
 mod screenshot;
 mod script;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -258,11 +259,15 @@ impl BrowserBackend for Session {
     }
 
     async fn set_files(&self, frame: &FrameId, files: &[PathBuf]) -> Result<()> {
+        let names: HashSet<_> = files.iter().map(|file| file.file_name()).collect();
         match &self.browser.setup.place {
             // Chromium ignores an empty list of paths.
             _ if files.is_empty() => self.set_file_contents(frame, files).await,
             Place::Launched(_) => self.set_file_paths(frame, files, None).await,
-            Place::Hosted(host) if host.files().is_some() => self.set_file_paths(frame, files, host.files()).await,
+            // A host keeps uploads in one folder, where one would replace its namesake.
+            Place::Hosted(host) if host.files().is_some() && names.len() == files.len() => {
+                self.set_file_paths(frame, files, host.files()).await
+            }
             _ => self.set_file_contents(frame, files).await,
         }
     }
