@@ -1,14 +1,43 @@
 //! Observes and acts on pages through any tabhand backend.
-#![allow(unused)]
+//!
+//! A [`Task`] is one agent's browser: its cookies, storage, tabs and refs. Every call on it ends within a deadline, is
+//! safe to cancel by dropping its future, and leaves the task usable whether it worked or not.
 
-mod error;
-mod options;
-mod policy;
-mod reply;
-mod secrets;
-mod settings;
-mod storage;
+#[macro_use]
 mod task;
+
+mod aim;
+mod downloads;
+mod error;
+mod evaluate;
+mod fault;
+mod form;
+mod inbox;
+mod keys;
+mod navigate;
+mod observe;
+mod options;
+mod pointer;
+mod policy;
+mod recovery;
+mod refs;
+mod refusal;
+mod reply;
+mod report;
+mod screenshot;
+mod script;
+mod scroll;
+mod secrets;
+mod select;
+mod session;
+mod settings;
+mod settle;
+mod storage;
+mod tabs;
+mod typing;
+mod upload;
+mod view;
+mod wait;
 
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Answer, Area, ClickOptions, Direction, Field, SnapshotOptions, TabAction, Then, WaitOptions};
@@ -17,6 +46,5 @@ pub use reply::{ConsoleEntry, Evaluated, Image, Reply, Screenshot, Shown};
 pub use secrets::Secret;
 pub use settings::Settings;
 pub use storage::{OriginStorage, StorageItem, StorageState};
-pub use tabhand_snapshot::Format;
-pub use tabhand_snapshot::{estimate_tokens, quote};
+pub use tabhand_snapshot::{Format, estimate_tokens, quote};
 pub use task::Task;

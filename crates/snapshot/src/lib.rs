@@ -1,26 +1,33 @@
-//! Prunes, folds, diffs and renders page trees for tabhand.
+//! Turns the raw tree of a page into what an agent reads: prune, then fold, page, search or diff, then render.
+//!
+//! Everything here is a pure function. Trees come from untrusted pages, so no input may cause a panic.
+//! This crate serves `tabhand-core`; programs use the `tabhand` crate.
 
-/// How a snapshot is written.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// One node a line, indented.
-    #[default]
-    Tree,
-    /// Controls only.
-    Interactive,
-    /// Controls only, each acted on by its index.
-    Indexed,
-    /// The tree as JSON.
-    Json,
-}
+mod diff;
+mod find;
+mod fold;
+mod markdown;
+mod node;
+mod paging;
+mod prune;
+mod raw;
+mod render;
+mod text;
+mod tokens;
+mod tree;
 
-/// Estimates the tokens of a text.
-pub fn estimate_tokens(text: &str) -> usize {
-    text.len() / 3
-}
+pub use diff::{Focus, diff};
+pub use find::find;
+pub use fold::fold;
+pub use markdown::markdown;
+pub use node::{Details, Flags, Handle, Node, Place};
+pub use paging::{Pages, text_pages};
+pub use prune::prune;
+pub use raw::{RawNodes, known_role};
+pub use render::{Format, Header, Printed, Refs, Rendered, mention};
+pub use text::{MAX_NAME_CHARS, fold_case, quote, shorten};
+pub use tokens::{estimate_tokens, fitting_prefix};
+pub use tree::{Entry, Tree};
 
-/// Quotes and escapes page text.
-pub fn quote(text: &str) -> String {
-    format!("{text:?}")
-}
+/// The smallest budget: enough for the header, one line and the folds.
+pub const MIN_BUDGET: usize = 200;

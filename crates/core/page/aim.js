@@ -1,0 +1,191 @@
+// Finds a point that really hits an element.
+
+/** @typedef {{ x: number, y: number }} Point */
+
+/** Where to try in a box, as shares of its width and height: the middle first, then outwards. */
+const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
+/** How long a target may take to stop moving, or to be enabled or uncovered by work that is under way. */
+const READY_MS = 2000;
+
+/** @param {Element} cover @returns {Mention} The dialog or banner that it is part of, or else itself. */
+function mentionOfCover(cover) {
+  const whole = climb(cover, (each) => matches(each, 'dialog,[role=dialog],[role=alertdialog]'))
+    ?? climb(cover, (each) => /fixed|sticky/.test(getComputedStyle(each).position)) ?? climb(cover, (each) => matches(each, CONTROL_SELECTOR)) ?? cover;
+  const [modal] = isSaid(textOf(whole)) ? [] : modalParts(), named = modal ?? whole;
+  const role = roleOf(named), acts = CONTROL_ROLES.has(role) || seemsClickable(named);
+  const mention = mentionOf(recordOf(named, meaningOf(named, role, acts), acts));
+  const text = named instanceof HTMLElement && named !== document.body && named !== document.documentElement ? tidy(String(named.innerText)) : '';
+  return { ...mention, role: role || (acts ? 'clickable' : 'group'), name: mention.name || text.slice(0, 2000), row: '' };
+}
+
+/**
+ * Whether a click on `hit` is a click on the element, and not on another control inside it.
+ * @param {Element} element
+ * @param {Element | null} hit
+ * @returns {boolean}
+ */
+function lands(element, hit) {
+  const isInnerControl = (/** @type {Element} */ each) => matches(each, 'a[href],button,input,select,textarea,[role=button],[role=link],[role=checkbox],[role=option],[role=menuitem],[role=treeitem]');
+  const owner = climb(hit, (each) => each === element || isInnerControl(each) || (each instanceof HTMLLabelElement && each.control === element));
+  return owner === element || (owner instanceof HTMLLabelElement && owner.control === element);
+}
+
+/** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
+function boxesOf(element) {
+  const parts = [proxyOf(element) ?? element, ...labelsOf(element), ...[...queryAll(element, '*')].slice(0, 10)];
+  if (getComputedStyle(element).display === 'contents') textRange.selectNodeContents(element);
+  const loose = getComputedStyle(element).display === 'contents' ? [...textRange.getClientRects()] : [];
+  return [...parts.flatMap((part) => [...rectsOf(part)]), ...loose].filter((box) => areaOf(box) > 0).slice(0, 16);
+}
+
+/** @param {Element} element @param {Point | null | undefined} offset @returns {{ point?: Point, cover?: Element | null }} */
+function findPoint(element, offset) {
+  const screen = screenBox(), rect = rectOf(element);
+  const points = offset ? [{ x: rect.left + offset.x, y: rect.top + offset.y }] : boxesOf(element).map((box) => overlap(box, screen)).filter(areaOf)
+    .flatMap((box) => SPOTS.map(([across, down]) => ({ x: Math.floor(box.left + (box.right - box.left) * across), y: Math.floor(box.top + (box.bottom - box.top) * down) })));
+  /** @type {Element | null} */
+  let cover = null;
+  /** @type {Point | undefined} */
+  let onContent;
+  for (const point of points) {
+    const hit = elementAt(point.x, point.y);
+    if (lands(element, hit)) return { point };
+    if (holds(element, hit)) onContent ??= point;
+    else if (hit && (!cover || holds(cover, element))) cover = hit;
+  }
+  // A wrapper that one control fills is that control.
+  return onContent && queryAll(element, CONTROL_SELECTOR).length === 1 ? { point: onContent } : { cover };
+}
+
+/** @param {Element} element @param {ScrollLogicalPosition} block */
+function scrollInto(element, block) {
+  Element.prototype.scrollIntoView.call(proxyOf(element) ?? element, { block, inline: 'nearest', behavior: 'instant' });
+}
+
+/**
+ * Brings the element with this id to rest under a free point. It is checked again after every wait.
+ * @param {number} id
+ * @param {{ offset?: Point | null, disabledToo?: boolean }} how
+ * @returns {Promise<{ element: Element, record: NodeRecord, point: Point, scrolled: boolean }>}
+ */
+async function reach(id, { offset, disabledToo }) {
+  const began = performance.now(), blocks = /** @type {ScrollLogicalPosition[]} */ (['center', 'end', 'start']);
+  let scrolled = false, lastPlace = '';
+  for (;;) {
+    forgetReadings();
+    const { element, record } = resolve(id), target = mentionOf(record), rect = rectOf(element);
+    const hasTime = performance.now() - began < READY_MS, place = [rect.x, rect.y, rect.width, rect.height].join();
+    const isMoving = lastPlace ? place !== lastPlace : passingAnimations().some((each) => holds(/** @type {Element} */ (/** @type {KeyframeEffect} */ (each.effect).target), element));
+    const isAboutToChange = () => hasTime && (passingAnimations().length > 0 || /^(timer|request)/.test(askHooks('work', String(actionStart))));
+    /** @type {Refusal | null} */
+    let refusal = null;
+    if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= rect.width || offset.y >= rect.height)) throw new Refusal('outside', { target, size: [Math.round(rect.width), Math.round(rect.height)] });
+    if (!proxyOf(element) && (!takesPart(element) || getComputedStyle(element).visibility !== 'visible' || !boxesOf(element).length)) refusal = new Refusal('hidden', { target });
+    else if (!disabledToo && isDisabled(element)) refusal = new Refusal('disabled', { target });
+    else if (!isMoving || !hasTime) {
+      const { point, cover } = findPoint(element, offset);
+      if (point) return { element, record, point, scrolled };
+      const block = blocks.shift();
+      if (block) {
+        scrollInto(element, block);
+        scrolled = true;
+      } else refusal = cover && !holds(cover, element) ? new Refusal('covered', { target, cover: mentionOfCover(cover) }) : new Refusal('hidden', { target });
+    }
+    if (refusal && !isAboutToChange()) throw refusal;
+    lastPlace = scrolled ? Object.values(rectOf(element).toJSON()).slice(0, 4).join() : place;
+    await nextFrame();
+  }
+}
+
+/**
+ * What an action must know before it sends input: `Aimed` in aim.rs.
+ * @param {{ element: Element, record: NodeRecord, point?: Point, scrolled: boolean }} reached
+ * @returns {object}
+ */
+function aimed({ element, record, point, scrolled }) {
+  // After scrolling, the last observation no longer shows what a change should be compared with.
+  const before = scrolled || !lastWindow ? observe({ extent: 'baseline' }) : null;
+  noteActedRow(record.context);
+  beginAction();
+  return { target: mentionOf(record), point, before, draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true) };
+}
+
+/**
+ * @param {{ id: number, offset?: Point | null, presses: boolean }} request
+ * @returns {Promise<object>}
+ */
+async function aim({ id, offset, presses }) {
+  const reached = await reach(id, { offset, disabledToo: !presses }), { element, record } = reached;
+  const result = aimed(reached);
+  if (presses) {
+    armGuard(POINTER_EVENTS, (hit) => {
+      forgetReadings();
+      return (lands(element, hit) || (holds(element, hit) && queryAll(element, CONTROL_SELECTOR).length === 1))
+        && (stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)) || isHoverText(record, element));
+    });
+  }
+  return { aimed: result, more: null };
+}
+
+/** @param {NodeRecord} record @param {Element} element @returns {boolean} Whether only hovering added to its text or its row's. */
+function isHoverText({ meaning, context }, element) {
+  const row = context?.row.deref(), pieces = row && holds(row, element) ? textOfRow(row).pieces : [];
+  return meaningOf(element, roleOf(element), true).name.includes(meaning.name) && (context?.pieces ?? []).every((piece) => pieces.includes(piece));
+}
+
+/** @param {HTMLElement} frame @returns {{ x: number, y: number, width: number, height: number, scale: number }} Its content box on screen. */
+function frameBox(frame) {
+  const rect = rectOf(frame), style = getComputedStyle(frame), scale = rect.width / (frame.offsetWidth || 1);
+  const left = frame.clientLeft + parseFloat(style.paddingLeft), top = frame.clientTop + parseFloat(style.paddingTop);
+  return { x: rect.left + left * scale, y: rect.top + top * (rect.height / (frame.offsetHeight || 1)), width: rect.width, height: rect.height, scale };
+}
+
+/**
+ * Carries a point of a child frame into this one, scrolling it clear. Input would pass through a cover here.
+ * @param {{ id: number, point: Point, presses: boolean }} request
+ * @returns {Promise<object>}
+ */
+async function aimThrough({ id, point: inner, presses }) {
+  const record = records.get(id), frame = record?.element.deref();
+  if (!record || !(frame instanceof HTMLElement) || !isConnected(frame)) throw new Refusal('stale');
+  for (let attempt = 0; ; attempt++) {
+    const box = frameBox(frame), down = box.height / (frame.offsetHeight || 1);
+    const point = { x: box.x + inner.x * box.scale, y: box.y + inner.y * down }, hit = elementAt(point.x, point.y);
+    if (hit === frame) {
+      const result = aimed({ element: frame, record, point, scrolled: attempt > 0 });
+      if (presses) armGuard(POINTER_EVENTS, () => false);
+      return result;
+    }
+    if (attempt === 2) throw hit && !holds(hit, frame) ? new Refusal('covered', { cover: mentionOfCover(hit) }) : new Refusal('hidden');
+    if (attempt === 0) scrollInto(frame, 'center');
+    else (climb(frame, (each) => scrollsAlong(each, 'y')) ?? pageScroller()).scrollBy({ top: point.y - innerHeight / 2, behavior: 'instant' });
+    // The browser routes input by what it last drew.
+    await nextFrame();
+    await nextFrame();
+  }
+}
+
+/** @param {{ id: number }} request @returns {Promise<object>} Where to drop. What is being dragged may cover the point. */
+async function aimDrop({ id }) {
+  const record = records.get(id), element = record?.element.deref();
+  if (!record || !element || !isConnected(element)) throw new Refusal('stale');
+  if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
+  await nextFrame();
+  const box = overlap(rectOf(element), screenBox());
+  return { target: mentionOf(record), point: { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 } };
+}
+
+/** @param {{ from: number, to: number }} request Performs HTML drag-and-drop where the backend's input cannot. @returns {null} */
+function dragByEvents({ from, to }) {
+  const source = resolve(from).element, target = resolve(to).element, dataTransfer = new DataTransfer();
+  const fire = (/** @type {Element} */ at, /** @type {string} */ type) => {
+    const { x, y, width, height } = rectOf(at);
+    return at.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true, clientX: x + width / 2, clientY: y + height / 2 }));
+  };
+  const dragged = climb(source, (each) => each instanceof HTMLElement && each.draggable === true) ?? source;
+  if (!fire(dragged, 'dragstart')) return null;
+  fire(target, 'dragenter');
+  if (!fire(target, 'dragover')) fire(target, 'drop');
+  fire(dragged, 'dragend');
+  return null;
+}

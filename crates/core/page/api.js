@@ -1,0 +1,88 @@
+// The calls that the core makes. Each takes JSON and returns one flat JSON string.
+
+/** What local storage held when the core last asked. */
+let reportedStorage = '';
+
+/** @param {{ always?: boolean }} request @returns {object | null} Null if nothing changed, or if the document has no storage. */
+function readStorage({ always }) {
+  if (!/^https?:/.test(location.origin)) return null;
+  try {
+    const items = Object.keys(localStorage).sort().map((name) => ({ name, value: localStorage.getItem(name) })), text = JSON.stringify(items);
+    if (text === reportedStorage && !always) return null;
+    reportedStorage = text;
+    return { origin: location.origin, localStorage: items };
+  } catch {
+    // A sandboxed document may not even look.
+    return null;
+  }
+}
+
+/** @param {Look} look @returns {Promise<object>} */
+async function settleAndObserve(look) {
+  const settled = look.settle ? await settleAction(look.settle) : {};
+  if (look.settle) isActing = startsDownload = false;
+  return { ...observe(look), settled };
+}
+
+/** @param {Patience} patience @returns {Promise<object>} `Settled` in settle.rs. */
+async function settleAction(patience) {
+  const delivery = releaseGuard(), busy = await settle(patience);
+  return { delivery, busy, changed: causedChanges !== changesAtStart, chooser: isActing && !!chooser, download: startsDownload, closing: closed };
+}
+
+/** @type {Record<string, (request: any) => unknown>} */
+const METHODS = {
+  observe: settleAndObserve,
+  settle: settleAction,
+  begin() {
+    const before = lastWindow ? null : observe({ extent: 'baseline' }), focused = focusedElement();
+    beginAction();
+    return { before, frame: focused && /^i?frame$/.test(tagOf(focused)) ? currentRecords.get(focused)?.id : null };
+  },
+  mention: (/** @type {{ id: number }} */ { id }) => mentionOf(resolve(id).record),
+  pointAt: (/** @type {Point} */ { x, y }) => {
+    const hit = elementAt(x, y);
+    return hit && mentionOf(identify(climb(hit, (each) => matches(each, CONTROL_SELECTOR)) ?? hit));
+  },
+  checked: (/** @type {{ id: number }} */ { id }) => {
+    const element = records.get(id)?.element.deref();
+    return element && isConnected(element) ? isChecked(element) : null;
+  },
+  writeStorage(/** @type {{ items: { name: string, value: string }[] }} */ { items }) {
+    for (const { name, value } of items) localStorage.setItem(name, value);
+    return null;
+  },
+  aim, aimThrough, aimDrop, dragByEvents, fieldKind, readyField, nextBox, insertText, readBack, finishForm, readyUpload,
+  offerChooser, readyChoice, findOption, choiceState, readyScroll, finishScroll, listImages, measure, readStorage,
+  nextChange, choiceOpener, leaveChoice,
+};
+
+/** @param {string} method @param {string} json @returns {Promise<string>} */
+async function call(method, json) {
+  // The watchdog's question must not disturb a call that is under way.
+  if (method === 'ping') return '{"ok":null}';
+  listen();
+  const request = JSON.parse(json);
+  let reply;
+  try {
+    if (request.document && request.document !== DOCUMENT) throw new Refusal('otherDocument');
+    if (method !== 'readStorage') forgetReadings();
+    reply = { ok: (await METHODS[method](request)) ?? null };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    guard = null;
+    reply = { refused: error.facts };
+  }
+  // JSON escapes half an emoji, which no Rust string can hold. An escaped backslash is matched so as to be skipped.
+  const text = JSON.stringify(reply);
+  return text.includes('\\ud') ? text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) => (found.length === 2 ? found : '\ufffd')) : text;
+}
+
+/** @param {Element[]} elements */
+function markListening(...elements) {
+  for (const element of elements) listening.add(element);
+}
+
+listen();
+dispatchEvent(new Event('tabhand-hello'));
+Object.assign(globalThis, { tabhand: { call, offered: () => offeredElements, adopt: adoptRoot, listened: markListening } });

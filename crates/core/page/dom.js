@@ -1,0 +1,182 @@
+// DOM access that a page cannot bend. A field named "children" or "matches" replaces that property of its form even
+// in an isolated world, so code that may meet a form goes through the prototypes.
+
+/**
+ * @param {object} prototype
+ * @param {string} name
+ * @returns {any} The getter or method as a function of its node.
+ */
+function unbound(prototype, name) {
+  const property = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(prototype, name));
+  return Function.prototype.call.bind(property.get ?? property.value);
+}
+
+/** @type {(node: Node) => ChildNode | null} */
+const firstChildOf = unbound(Node.prototype, 'firstChild');
+/** @type {(node: Node) => ChildNode | null} */
+const nextOf = unbound(Node.prototype, 'nextSibling');
+/** @type {(node: Node) => ChildNode | null} */
+const previousOf = unbound(Node.prototype, 'previousSibling');
+/** @type {(node: Node) => Node | null} */
+const parentNodeOf = unbound(Node.prototype, 'parentNode');
+/** @type {(node: Node) => number} */
+const typeOf = unbound(Node.prototype, 'nodeType');
+/** @type {(node: Node) => string} */
+const textOf = unbound(Node.prototype, 'textContent');
+/** @type {(node: Node) => boolean} */
+const isConnected = unbound(Node.prototype, 'isConnected');
+/** @type {(node: Node) => Document | ShadowRoot} */
+const rootOf = unbound(Node.prototype, 'getRootNode');
+/** @type {(element: Element) => string} */
+const tagOf = unbound(Element.prototype, 'localName');
+/** @type {(element: Element, name: string) => string | null} */
+const attributeOf = unbound(Element.prototype, 'getAttribute');
+/** @type {(element: Element) => string[]} */
+const attributeNamesOf = unbound(Element.prototype, 'getAttributeNames');
+/** @type {(element: Element) => HTMLCollection} */
+const childrenOf = unbound(Element.prototype, 'children');
+/** @type {(element: Element) => number} */
+const childCountOf = unbound(Element.prototype, 'childElementCount');
+/** @type {(element: Element) => Element | null} */
+const firstElementOf = unbound(Element.prototype, 'firstElementChild');
+/** @type {(element: Element) => Element | null} */
+const nextElementOf = unbound(Element.prototype, 'nextElementSibling');
+/** @type {(element: Element) => Element | null} */
+const previousElementOf = unbound(Element.prototype, 'previousElementSibling');
+/** @type {(element: Element) => DOMRect} */
+const rectOf = unbound(Element.prototype, 'getBoundingClientRect');
+/** @type {(element: Element) => DOMRectList} */
+const rectsOf = unbound(Element.prototype, 'getClientRects');
+/** @type {(element: Element, options?: CheckVisibilityOptions) => boolean} */
+const isRendered = unbound(Element.prototype, 'checkVisibility');
+/** @type {(element: Element, selector: string) => boolean} */
+const matches = unbound(Element.prototype, 'matches');
+/** @type {(element: Element, selector: string) => Element | null} */
+const closest = unbound(Element.prototype, 'closest');
+/** @type {(element: Element, selector: string) => Element | null} */
+const queryOne = unbound(Element.prototype, 'querySelector');
+/** @type {(element: Element, selector: string) => NodeListOf<Element>} */
+const queryAll = unbound(Element.prototype, 'querySelectorAll');
+/** @type {(element: Element) => ShadowRoot | null} */
+const openRootOf = unbound(Element.prototype, 'shadowRoot');
+
+const ELEMENT = 1, TEXT = 3;
+const SEEN = { opacityProperty: true, visibilityProperty: true };
+/** Elements whose content is never shown as text. */
+const UNSHOWN_TAGS = new Set(['script', 'style', 'template', 'noscript', 'head', 'meta', 'link', 'title', 'desc', 'defs', 'datalist']);
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/** @param {Element} element @returns {ShadowRoot | undefined} */
+const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
+
+/**
+ * The parent as rendered: through slots and out of shadow roots.
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+function parentOf(node) {
+  const parent = parentNodeOf(node);
+  if (!parent) return null;
+  if (typeOf(parent) !== ELEMENT) return parent instanceof ShadowRoot ? parent.host : null;
+  const root = shadowOf(/** @type {Element} */ (parent));
+  const slot = root && [...root.querySelectorAll('slot')].find((each) => each.assignedNodes().includes(node));
+  return slot ?? /** @type {Element} */ (parent);
+}
+
+/**
+ * The children as rendered.
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+function renderedChildren(element) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (assigned.length) return assigned;
+  const children = [];
+  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextOf(child)) children.push(child);
+  return children;
+}
+
+/**
+ * The nearest of an element and its rendered ancestors that passes a test.
+ * @param {Element | null} element
+ * @param {(element: Element) => unknown} test
+ * @returns {Element | null}
+ */
+function climb(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+/** @param {Element} outer @param {Element | null} inner @returns {boolean} */
+const holds = (outer, inner) => climb(inner, (each) => each === outer) !== null;
+
+/**
+ * An element and its rendered descendants, in order.
+ * @param {Element} element
+ * @param {(element: Element) => boolean} [enters] Whether to go into an element.
+ * @returns {Generator<Node>}
+ */
+function* descend(element, enters = () => true) {
+  /** @type {Node[]} */
+  const stack = [element];
+  for (let node; (node = stack.pop()); ) {
+    if (typeOf(node) === ELEMENT) {
+      const child = /** @type {Element} */ (node);
+      if (UNSHOWN_TAGS.has(tagOf(child)) || !enters(child)) continue;
+      const children = renderedChildren(child);
+      for (let index = children.length; index--; ) stack.push(children[index]);
+    }
+    yield node;
+  }
+}
+
+/** @param {Element} element @returns {boolean} Whether it or its content has boxes. */
+const takesPart = (element) => isRendered(element) || getComputedStyle(element).display === 'contents';
+
+/**
+ * The elements that an attribute names by id.
+ * @param {Element} element
+ * @param {string} name
+ * @returns {Element[]}
+ */
+function referencedBy(element, name) {
+  const ids = attributeOf(element, name);
+  if (!ids || !isConnected(element)) return [];
+  return ids.trim().split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []);
+}
+
+/** @returns {Element | null} The focused element, inside shadow roots too. */
+function focusedElement() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  return element;
+}
+
+/** @param {number} x @param {number} y @returns {Element | null} What a click there would hit. */
+function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+  return element;
+}
+
+const UNTIDY = /[^\S ]|\s\s|^\s|\s$/;
+
+/** @param {string} text @returns {string} With single spaces, and none at the ends. */
+const tidy = (text) => (UNTIDY.test(text) ? text.replace(/\s+/g, ' ').trim() : text);
+
+/** @param {string} text @returns {string} Blind to case and accents, as `fold` in the snapshot crate is. */
+const folded = (text) => tidy(text.normalize('NFKD').toLowerCase().replace(/[\u0300-\u036f\u00ad\u200b]/g, '').replace(/đ/g, 'd'));
+
+/** A call that cannot be done, for a reason that the agent should hear. */
+class Refusal extends Error {
+  /**
+   * @param {string} why A variant of `Why` in refusal.rs.
+   * @param {object} [facts]
+   */
+  constructor(why, facts) {
+    super(why);
+    this.facts = { why, ...facts };
+  }
+}

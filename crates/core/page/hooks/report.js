@@ -1,0 +1,84 @@
+// Tells the page script what only this world can see. The two worlds share nothing but DOM nodes and their events.
+
+/** A detached element that only the two worlds hold. */
+const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'b');
+const ACTING_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu', 'drop']);
+const NativeElement = Element;
+
+/** Listening elements that the page script has not been told of. @type {WeakRef<Element>[]} */
+let untold = [];
+/** @type {WeakSet<Element>} */
+const noted = new WeakSet();
+let waitsForLoad = false;
+
+/**
+ * @param {EventTarget} to
+ * @param {string} type
+ * @param {Node} node Must not be inside a shadow root, or the event would name its host.
+ */
+function hand(to, type, node) {
+  apply(dispatch, to, [new NativeFocusEvent(type, { relatedTarget: node })]);
+}
+
+/** @param {unknown} target */
+function noteListener(target) {
+  if (!(target instanceof NativeElement) || target instanceof HTMLButtonElement || noted.has(target)) return;
+  noted.add(target);
+  untold[untold.length] = new NativeWeakRef(target);
+}
+
+function tellListeners() {
+  untold = untold.filter((reference) => {
+    const element = reference.deref();
+    if (element?.isConnected) apply(dispatch, element, [new NativeEvent('tabhand-listens', { composed: true })]);
+    return element && !element.isConnected;
+  });
+}
+
+wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
+  if (ACTING_EVENTS.has(args[0])) noteListener(self);
+  else if (args[0] === 'load' && (self ?? window) === window) waitsForLoad = true;
+  return apply(native, self, args);
+});
+
+// React marks each element that has an onClick by setting this property.
+for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
+  ACTING_EVENTS.forEach((type) => {
+    const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
+    if (!property) return;
+    wrap(property, 'set', (native, self, args) => {
+      if (args[0]) noteListener(self);
+      return apply(native, self, args);
+    });
+    Object.defineProperty(prototype, `on${type}`, property);
+  });
+}
+
+// No event can name a closed root, but a node that the page script already holds can be put inside it for a moment.
+wrap(Element.prototype, 'attachShadow', (native, self, args) => {
+  const root = apply(native, self, args), probe = document.createComment('');
+  if (root.mode === 'closed') {
+    hand(channel, 'probe', probe);
+    root.appendChild(probe);
+    apply(dispatch, channel, [new NativeEvent('placed')]);
+    root.removeChild(probe);
+  }
+  return root;
+});
+
+for (const method of ['click', 'showPicker', 'dispatchEvent']) {
+  const owner = method === 'showPicker' ? HTMLInputElement : method === 'click' ? HTMLElement : EventTarget;
+  wrap(owner.prototype, method, (native, self, args) => {
+    if (self instanceof HTMLInputElement && self.type === 'file' && (args[0]?.type ?? 'click') === 'click') hand(channel, 'chooser', self);
+    return apply(native, self, args);
+  });
+}
+
+channel.addEventListener('listeners', tellListeners);
+channel.addEventListener('work', () => (channel.title = describeWork(Number(channel.title))));
+channel.addEventListener('cause', () => (channel.title = String(currentCause()?.start ?? clock())));
+channel.addEventListener('load', () => (channel.title = waitsForLoad || window.onload ? 'yes' : ''));
+
+// Either world may start first.
+addEventListener('tabhand-hello', () => hand(window, 'tabhand-channel', channel));
+hand(window, 'tabhand-channel', channel);

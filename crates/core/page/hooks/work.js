@@ -1,0 +1,196 @@
+// Follows which timers and requests descend from which moment, so that an action waits for its own work only.
+
+/**
+ * One link in a chain of work. `start` is when the chain began, or BACKGROUND.
+ * @typedef {{ start: number, since: number, sign: string, steps: number, up: Cause | null }} Cause
+ * @typedef {{ cause: Cause, kind: 'request' | 'timer' | 'long timer', label: string }} Work
+ */
+
+const BACKGROUND = -1;
+/** Debounces are shorter than a second; clocks, toasts and carousels are not. */
+const SHORT_TIMER_MS = 1000;
+/** A longer timer is never taken for a delayed result. */
+const LONG_TIMER_MS = 5000;
+/** Fast loops that end, such as scripted animations, end by then. */
+const LOOP_MS = 450;
+/** A timer this short may be one turn of such a loop. */
+const LOOP_TURN_MS = 50;
+/** No result is this many requests and timers away from its click. */
+const MAX_STEPS = 60;
+/** Enough for the awaits of a client library between a response and the next request. */
+const MICROTASK_HOPS = 32;
+
+/** @type {Cause} */
+const background = { start: BACKGROUND, since: 0, sign: '', steps: 0, up: null };
+/** @type {Map<unknown, Work>} */
+const pendingWork = new Map();
+/** @type {Cause | null} */
+let running = null;
+let turn = 0;
+let hasHadInput = false;
+
+/**
+ * Marks the rest of this task, with its promise jobs, as part of a chain.
+ * @param {Cause} cause
+ */
+function enter(cause) {
+  running = cause;
+  const mine = ++turn;
+  let hops = 0;
+  const hop = () => {
+    if (mine !== turn) return;
+    if (++hops < MICROTASK_HOPS) soon(hop);
+    else running = null;
+  };
+  soon(hop);
+}
+
+/** @returns {Cause | null} */
+function currentCause() {
+  const source = window.event?.target;
+  return source instanceof WebSocket || source instanceof EventSource ? background : running;
+}
+
+/**
+ * The link for new work. Work that its own chain has done before is polling, unless it is a young fast loop.
+ * @param {string} what
+ * @param {boolean} mayLoop
+ * @returns {Cause}
+ */
+function nextCause(what, mayLoop) {
+  const up = currentCause(), now = clock();
+  if (up && (up.start === BACKGROUND || up.steps > MAX_STEPS)) return background;
+  const sign = mayLoop ? 'loop' : what + new NativeError().stack;
+  let since = now;
+  for (let earlier = up; earlier; earlier = earlier.up) {
+    if (earlier.sign !== sign) continue;
+    if (!mayLoop) return background;
+    if (earlier === up) since = earlier.since;
+    break;
+  }
+  if (now - since > LOOP_MS) return background;
+  return { start: up ? up.start : now, since, sign, steps: (up ? up.steps : 0) + (since === now ? 1 : 0), up: since === now ? up : up && up.up };
+}
+
+/**
+ * @param {unknown} key
+ * @param {Cause} cause
+ * @param {Work['kind']} kind
+ * @param {string} label
+ */
+function begin(key, cause, kind, label) {
+  if (cause.start !== BACKGROUND) pendingWork.set(key, { cause, kind, label });
+}
+
+/**
+ * @param {string} name
+ * @param {string} cancel
+ * @param {string} pool Timeouts and intervals share their ids; animation frames have their own.
+ */
+function followTimers(name, cancel, pool) {
+  wrap(window, name, (native, self, args) => {
+    const callback = args[0], delay = Number(args[1]) || 0;
+    if (typeof callback !== 'function') return apply(native, self, args);
+    // Some schedulers debounce with an interval, so its first tick counts once there has been input.
+    const counts = delay <= LONG_TIMER_MS && (name !== 'setInterval' || (hasHadInput && delay < SHORT_TIMER_MS));
+    let cause = counts ? nextCause(`timer ${delay}`, delay <= LOOP_TURN_MS) : background;
+    args[0] = /** @this {unknown} @param {unknown[]} given */ function (...given) {
+      pendingWork.delete(pool + id);
+      enter(cause);
+      cause = background;
+      return apply(callback, this, given);
+    };
+    const id = apply(native, self, args);
+    begin(pool + id, cause, delay < SHORT_TIMER_MS ? 'timer' : 'long timer', '');
+    return id;
+  });
+  wrap(window, cancel, (native, self, args) => {
+    pendingWork.delete(pool + args[0]);
+    return apply(native, self, args);
+  });
+}
+
+/**
+ * Returns a derived promise, so that a rejection that the page ignores is still reported as unhandled.
+ * @param {Promise<unknown>} promise
+ * @param {Cause} cause
+ * @param {string} url
+ * @returns {Promise<unknown>}
+ */
+function followPromise(promise, cause, url) {
+  begin(promise, cause, 'request', url);
+  const end = () => {
+    pendingWork.delete(promise);
+    enter(cause);
+  };
+  return apply(then, promise, [
+    (/** @type {unknown} */ value) => (end(), value),
+    (/** @type {unknown} */ error) => {
+      end();
+      throw error;
+    },
+  ]);
+}
+
+/**
+ * Polls differ only in their numbers.
+ * @param {string} url
+ * @returns {Cause}
+ */
+const requestCause = (url) => nextCause(url.replace(/[\d.]+/g, ''), false);
+
+function followRequests() {
+  wrap(window, 'fetch', (native, self, args) => {
+    const promise = apply(native, self, args), url = args[0] instanceof Request ? args[0].url : String(args[0]);
+    return followPromise(promise, args[1]?.keepalive ? background : requestCause(url), url);
+  });
+  for (const read of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes']) {
+    wrap(Response.prototype, read, (native, self, args) => followPromise(apply(native, self, args), running ?? nextCause(read, false), self.url));
+  }
+
+  /** @type {WeakMap<XMLHttpRequest, string>} */
+  const urls = new WeakMap();
+  /** @type {WeakMap<XMLHttpRequest, Cause>} */
+  const causes = new WeakMap();
+  /** @this {XMLHttpRequest} */
+  function onState() {
+    if (this.readyState !== 4) return;
+    pendingWork.delete(this);
+    enter(causes.get(this) ?? background);
+  }
+  wrap(XMLHttpRequest.prototype, 'open', (native, self, args) => {
+    const result = apply(native, self, args);
+    pendingWork.delete(self);
+    urls.set(self, String(args[1]));
+    // Capturing listeners run first, so the page's own handlers are already inside the chain.
+    for (const type of ['readystatechange', 'load', 'error', 'loadend']) apply(addListener, self, [type, onState, true]);
+    return result;
+  });
+  wrap(XMLHttpRequest.prototype, 'send', (native, self, args) => {
+    const url = urls.get(self) ?? '', cause = requestCause(url);
+    causes.set(self, cause);
+    const result = apply(native, self, args);
+    if (self.readyState !== 4) begin(self, cause, 'request', url);
+    return result;
+  });
+}
+
+/**
+ * The most telling work of chains that began at or after a time, as `kind:label`.
+ * @param {number} since
+ * @returns {string}
+ */
+function describeWork(since) {
+  let found = '';
+  pendingWork.forEach((work) => {
+    if (work.cause.start < since || found.startsWith('request')) return;
+    if (!found || work.kind !== 'long timer') found = `${work.kind}:${work.label}`;
+  });
+  return found;
+}
+
+followTimers('setTimeout', 'clearTimeout', 't');
+followTimers('setInterval', 'clearInterval', 't');
+followTimers('requestAnimationFrame', 'cancelAnimationFrame', 'f');
+followRequests();
+for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, () => (hasHadInput = true), true);

@@ -1,0 +1,160 @@
+// Node ids. An id names one element with one meaning; when the meaning changes, the element gets a new id.
+
+/**
+ * @typedef {object} Meaning
+ * @property {string} role
+ * @property {string} name
+ * @property {string} icon
+ * @property {string} near
+ *
+ * @typedef {object} NodeRecord
+ * @property {number} id
+ * @property {WeakRef<Element>} element
+ * @property {Meaning} meaning
+ * @property {boolean} acts Whether it was shown as something to act on, not only as a place.
+ * @property {string} link
+ * @property {Context | null} context
+ * @property {string} url The page's address when it was last seen.
+ * @property {number} born The call in which it was first seen.
+ * @property {number} seen The last call in which it was seen.
+ * @property {boolean} hasTwin Whether another element had the very same meaning.
+ */
+
+/** Tells this document from every other, including an earlier one at the same address. */
+const DOCUMENT = crypto.getRandomValues(new Uint32Array(2)).join('-');
+/** @type {Map<number, NodeRecord>} */
+const records = new Map();
+/** @type {WeakMap<Element, NodeRecord>} */
+const currentRecords = new WeakMap();
+/** For one call: records by their whole meaning. @type {Map<string, NodeRecord>} */
+let recordsByMeaning = new Map();
+let lastId = 0, callCount = 0, sweepAt = 20000, callUrl = '';
+/** A record of a removed element is kept this many calls, to follow a re-rendering. */
+const KEPT_CALLS = 100;
+
+/** Drops what was worked out for the page as it was. Every call starts with it, and so does code that has waited. */
+function forgetReadings() {
+  callCount++;
+  callUrl = location.href;
+  rowTexts = new Map();
+  recordsByMeaning = new Map();
+  labelIndex = new WeakMap();
+  layoutTables = new WeakMap();
+  decoratedSelector = undefined;
+  if (records.size < sweepAt) return;
+  for (const record of records.values()) {
+    const element = record.element.deref();
+    const isLive = element && isConnected(element) && currentRecords.get(element) === record;
+    if (!isLive && record.seen < callCount - KEPT_CALLS) records.delete(record.id);
+  }
+  sweepAt = Math.max(sweepAt, records.size * 2);
+}
+
+/** Roles whose elements are known by their text when something can be done to them. */
+const TEXT_ROLES = new Set(['', 'listitem', 'row', 'cell', 'gridcell', 'columnheader', 'rowheader', 'article', 'status', 'alert']);
+
+/** @param {Element} element @param {string} role @param {boolean} acts @returns {Meaning} */
+function meaningOf(element, role, acts) {
+  const name = nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
+  if (name || !acts || role === 'canvas') return { role, name, icon: '', near: '' };
+  if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) return { role, name, icon: '', near: nearText(element, role) };
+  // Text that is hidden from names still tells a person what the control does.
+  const visible = element instanceof HTMLElement ? tidy(String(element.innerText).replace(PRIVATE_USE, '')) : '';
+  return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
+}
+
+/** @param {NodeRecord} record @param {Element} element @param {Meaning} now @returns {boolean} Updates the record if so. */
+function stillMeans(record, element, now) {
+  const { meaning } = record;
+  if (meaning.role !== now.role || (record.link && record.link !== linkTarget(element))) return false;
+  const isSameName = meaning.name === now.name || (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element));
+  if (!isSameName || meaning.near !== now.near) return false;
+  const context = record.context && followContext(record.context, element);
+  if (record.context && !context) return false;
+  record.meaning = now;
+  record.context = context;
+  return true;
+}
+
+/** @param {string} before @param {string} now @param {Element} element @returns {boolean} For a row that is itself the control. */
+function differsOnlyInTimeAsName(before, now, element) {
+  const rest = withoutClocks(now);
+  if (rest !== withoutClocks(before) || ![...descend(element)].some((node) => node instanceof Element && isTicking(node))) return false;
+  return /\p{L}/u.test(rest) && !siblingsOf(element).some((other) => withoutClocks(nameOf(other, true)) === rest);
+}
+
+/** @param {NodeRecord} record @returns {string} */
+const signatureOf = ({ meaning, link, context }) => [meaning.role, meaning.name, meaning.icon, meaning.near, link, ...(context?.pieces ?? [])].join('\n');
+
+/** @param {Element} element @param {Meaning} meaning @param {boolean} acts @returns {NodeRecord} */
+function recordOf(element, meaning, acts) {
+  let record = currentRecords.get(element);
+  if (!record || (acts && !record.acts) || !stillMeans(record, element, record.acts && !acts ? meaningOf(element, meaning.role, true) : meaning)) {
+    // A link that leads somewhere is known by that, wherever it stands, unless a script may do something else.
+    const link = meaning.role === 'link' ? linkTarget(element) : '';
+    const context = acts && (!link || link[0] === '#' && !isAnchor(link)) ? contextOf(element) : null;
+    record = { id: ++lastId, element: new WeakRef(element), meaning, acts, link, context, url: '', born: callCount, seen: 0, hasTwin: false };
+    records.set(record.id, record);
+    currentRecords.set(element, record);
+  }
+  record.seen = callCount;
+  record.url = callUrl;
+  if (record.context) {
+    const signature = signatureOf(record), twin = recordsByMeaning.get(signature);
+    if (twin && twin !== record) twin.hasTwin = record.hasTwin = true;
+    recordsByMeaning.set(signature, record);
+  }
+  return record;
+}
+
+/** @param {string} fragment @returns {boolean} Whether it names a place in this document. */
+const isAnchor = (fragment) => document.getElementById(fragment.slice(1)) !== null;
+
+/**
+ * How an element is named to the agent outside a snapshot.
+ * @typedef {{ id: number, role: string, name: string, icon: string, near: string, row: string }} Mention
+ */
+
+/** @param {NodeRecord} record @returns {Mention} */
+function mentionOf({ id, meaning, context }) {
+  const row = context && context.kind !== 'loose' ? context.pieces.filter((piece) => piece !== meaning.name).join(' ') : '';
+  return { id, ...meaning, role: meaning.role || 'clickable', row };
+}
+
+/** @param {Element} element @returns {NodeRecord} Its record as something to act on, made if need be. */
+const identify = (element) => recordOf(element, meaningOf(element, roleOf(element), true), true);
+
+/** @param {NodeRecord} lost @returns {NodeRecord[]} The elements that now mean what a record did. */
+function successorsOf(lost) {
+  const found = [];
+  for (const node of descend(document.documentElement, takesPart)) {
+    if (!(node instanceof Element) || roleOf(node) !== lost.meaning.role) continue;
+    if (!lost.meaning.role && lost.acts && !seemsClickable(node) && !(lost.meaning.name && !firstElementOf(node))) continue;
+    const meaning = meaningOf(node, lost.meaning.role, lost.acts);
+    if (withoutClocks(meaning.name) !== withoutClocks(lost.meaning.name) || meaning.near !== lost.meaning.near) continue;
+    const record = recordOf(node, meaning, lost.acts), row = record.context?.row.deref();
+    const isSame = signatureOf(record) === signatureOf(lost)
+      || (meaning.name === lost.meaning.name && record.link === lost.link && row && lost.context && differsOnlyInTime(lost.context.pieces, row));
+    if (isSame) found.push(record);
+  }
+  return found;
+}
+
+/**
+ * The element that an id names, if it still means what it did, or its one re-rendering.
+ * @param {number} id
+ * @returns {{ element: Element, record: NodeRecord }}
+ */
+function resolve(id) {
+  const record = records.get(id);
+  if (!record) throw new Refusal('stale');
+  const element = record.element.deref(), isThere = element && isConnected(element);
+  const isCurrent = isThere && currentRecords.get(element) === record;
+  // Names depend on what is displayed, so a hidden element cannot be compared; acting on it is refused anyway.
+  if (isCurrent && ((!takesPart(element) && !proxyOf(element)) || stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)))) return { element, record };
+  const now = isThere ? mentionOf(identify(element)) : null, successors = successorsOf(record), [next] = successors;
+  // An element that stood beside the lost one is its twin, not its re-rendering.
+  const isCertain = successors.length === 1 && !record.hasTwin && next.born > record.seen && record.url === location.href;
+  if (!isThere && isCertain) return { element: /** @type {Element} */ (next.element.deref()), record: next };
+  throw new Refusal('stale', { was: mentionOf(record), now, moved: isCertain ? mentionOf(next) : null });
+}

@@ -1,0 +1,191 @@
+// The row that gives a control its meaning, and whether a row still shows the same record.
+
+/**
+ * The text around a control, piece by piece.
+ * @typedef {object} Context
+ * @property {WeakRef<Element>} row
+ * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
+ * @property {string[]} pieces
+ */
+
+const ROW_SELECTOR = 'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],dialog,[role=dialog],[role=alertdialog]';
+/** Text in these is a value or a state, not a part of the record. */
+const VALUE_SELECTOR = 'select,textarea,output,progress,meter,[contenteditable],[aria-pressed],[aria-live],[role=status],[role=alert],[role=timer],[role=combobox],[role=switch],[role=progressbar],[role=tooltip],[role=menu],[role=listbox]';
+/** A record is told by its first pieces; a wrapper with more than this is a whole section. */
+const MAX_PIECES = 32, MAX_ROW_LEVELS = 10, MAX_PEER_CONTROLS = 40;
+const CLOCK = /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]\d+)?|an?|a few)\s?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)\b(?: ago)?|\b(?:just )?now\b/gi;
+/** A counter that changed twice, and this recently, is still running. */
+const TICKING_MS = 2500;
+
+/** For one call. @type {Map<Element, { pieces: string[], sources: Element[], hasProse: boolean }>} */
+let rowTexts = new Map();
+/** What the agent's own typing replaced in a field, which is still the same record. @type {WeakMap<Element, { was: string, now: string }>} */
+const editedFields = new WeakMap();
+
+/** @param {Element} row @returns {{ pieces: string[], sources: Element[], hasProse: boolean }} */
+function textOfRow(row) {
+  let found = rowTexts.get(row);
+  if (found) return found;
+  const result = (found = { pieces: /** @type {string[]} */ ([]), sources: /** @type {Element[]} */ ([]), hasProse: false });
+  const fields = /** @type {HTMLInputElement[]} */ ([]);
+  let budget = MAX_PIECES * 12;
+  const add = (/** @type {string} */ text, /** @type {Element} */ source, /** @type {boolean} */ isProse) => {
+    const piece = tidy(text);
+    if (!piece || result.pieces.length >= MAX_PIECES) return;
+    result.pieces.push(piece);
+    result.sources.push(source);
+    result.hasProse ||= isProse && /[\p{L}\p{N}]/u.test(piece);
+  };
+  const visit = (/** @type {Element} */ element, /** @type {boolean} */ isProse) => {
+    const tag = tagOf(element);
+    if (budget-- < 0 || UNSHOWN_TAGS.has(tag) || (element !== row && matches(element, VALUE_SELECTOR))) return;
+    if (tag === 'img') add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
+    if (element instanceof HTMLInputElement && /^(text|email|number|tel|url)$/.test(element.type) && !isSecretField(element)) fields.push(element);
+    const inProse = isProse && tag !== 'button' && tag !== 'label' && attributeOf(element, 'role') !== 'button' && !(tag === 'a' && !linkTarget(element));
+    const assigned = tag === 'slot' || shadowOf(element) ? renderedChildren(element) : null;
+    for (let index = 0, child = assigned ? assigned[0] : firstChildOf(element); child && budget > 0; child = assigned ? assigned[++index] : nextOf(child)) {
+      if (typeOf(child) === TEXT) add(/** @type {Text} */ (child).data, element, inProse);
+      else if (typeOf(child) === ELEMENT) visit(/** @type {Element} */ (child), inProse);
+    }
+  };
+  visit(row, true);
+  // In a grid of fields, nothing but the values tells one record from another.
+  for (const field of result.hasProse ? [] : fields) {
+    const edit = editedFields.get(field);
+    add(edit?.now === field.value ? edit.was : field.value, field, false);
+  }
+  rowTexts.set(row, result);
+  return result;
+}
+
+/** @param {Element} element @returns {string} Where a link leads, unless only a script knows. */
+function linkTarget(element) {
+  const href = attributeOf(element, 'href') ?? '';
+  return href.length < 3 && /^(#!?|#\/|)$/.test(href) || href.startsWith('javascript:') ? '' : href;
+}
+
+/** @param {Element} control @returns {string} A cheap stand-in for its role and name. */
+function looksOf(control) {
+  const text = attributeOf(control, 'aria-label') ?? (tagOf(control) === 'select' ? '' : tidy(textOf(control).slice(0, 200)));
+  return `${attributeOf(control, 'type')} ${text}`;
+}
+
+/** @param {Element | null} other @param {Element} row @param {Element} control @returns {boolean} Whether `other` is a row with the same control. */
+function isPeer(other, row, control) {
+  if (!other || other === row || tagOf(other) !== tagOf(row)) return false;
+  const tag = tagOf(control), looks = looksOf(control), controls = Element.prototype.getElementsByTagName.call(other, tag);
+  for (let index = 0, each; index < MAX_PEER_CONTROLS && (each = controls[index]); index++) if (looksOf(each) === looks) return true;
+  return [...(shadowOf(other)?.querySelectorAll('*') ?? [])].some((each) => tagOf(each) === tag && looksOf(each) === looks);
+}
+
+/** @param {Element} row @returns {Element[]} */
+function siblingsOf(row) {
+  const siblings = [];
+  for (const step of [previousElementOf, nextElementOf]) {
+    for (let each = step(row), count = 0; each && count < 200; each = step(each), count++) siblings.push(each);
+  }
+  return siblings;
+}
+
+/** @param {Element} row @param {Context['kind']} kind @returns {Context} */
+const contextIn = (row, kind) => ({ row: new WeakRef(row), kind, pieces: textOfRow(row).pieces });
+
+/** @param {Element} control @returns {Context | null} */
+function contextOf(control) {
+  /** @type {Element | null} */
+  let loose = null;
+  let row = parentOf(control);
+  for (let level = 0; row && row !== document.body && level < MAX_ROW_LEVELS; level++, row = parentOf(row)) {
+    if (tagOf(row) === 'td' || matches(row, '[role=cell],[role=gridcell]')) continue;
+    const isMarkedRow = matches(row, ROW_SELECTOR), text = textOfRow(row);
+    const before = previousElementOf(row), after = nextElementOf(row);
+    // Rows may alternate with separators or detail rows.
+    const here = row, isAlike = [before, after, before && previousElementOf(before), after && nextElementOf(after)].some((other) => isPeer(other, here, control));
+    if (isAlike && (text.hasProse || isMarkedRow || (before ?? after) && text.pieces.join() !== textOfRow(/** @type {Element} */ (before ?? after)).pieces.join())) return contextIn(row, 'alike');
+    if (isMarkedRow && text.hasProse) return contextIn(row, 'row');
+    if (text.hasProse) loose ??= row;
+    if (text.pieces.length >= MAX_PIECES) break;
+  }
+  loose ??= document.body;
+  return loose && contextIn(loose, 'loose');
+}
+
+/** @param {string[]} one @param {string[]} other @returns {boolean} */
+const samePieces = (one, other) => one.length === other.length && one.every((piece, index) => piece === other[index]);
+
+/** @param {string} text @returns {string} */
+const withoutClocks = (text) => text.replace(CLOCK, '\u231a');
+
+/** @param {Element} element @returns {boolean} */
+function isTicking(element) {
+  const changes = textChanges.get(element);
+  return matches(element, 'time') || (!!changes && changes.count > 1 && performance.now() - changes.at < TICKING_MS);
+}
+
+/**
+ * Whether two readings of a row differ only in clocks and running counters, and the rest tells it from its siblings.
+ * @param {string[]} before
+ * @param {Element} row
+ * @returns {boolean}
+ */
+function differsOnlyInTime(before, row) {
+  const { pieces, sources } = textOfRow(row);
+  if (before.length !== pieces.length) return false;
+  const digitless = (/** @type {string} */ text) => text.replace(/[\d.,]+/g, '');
+  const steady = /** @type {Set<number>} */ (new Set());
+  let hasCounter = false;
+  for (const [index, piece] of pieces.entries()) {
+    if (withoutClocks(piece) === withoutClocks(before[index])) steady.add(index);
+    else if (isTicking(sources[index]) && (digitless(piece) === digitless(before[index]) || matches(sources[index], 'time'))) hasCounter = true;
+    else return false;
+  }
+  const rest = (/** @type {Element} */ each) => textOfRow(each).pieces.filter((_, index) => steady.has(index)).map(withoutClocks).join('\n');
+  const mine = rest(row), others = siblingsOf(row).filter((each) => tagOf(each) === tagOf(row));
+  return /\p{L}/u.test(mine) && (!hasCounter || others.length > 0) && !others.some((other) => rest(other) === mine);
+}
+
+/**
+ * Whether a control's row still shows the record that it did.
+ * @param {Context} before
+ * @param {Element} control
+ * @returns {Context | null} The row as it is now, or null if it shows another record.
+ */
+function followContext(before, control) {
+  const known = before.row.deref();
+  const isInPlace = known && before.kind !== 'loose' && holds(known, control);
+  const now = isInPlace ? contextIn(known, before.kind) : contextOf(control), row = now?.row.deref();
+  if (!now || !row) return null;
+  if (samePieces(before.pieces, now.pieces) || (before.kind === 'loose' && now.kind === 'loose') || differsOnlyInTime(before.pieces, row)) return now;
+  if (keepsItsMark(row, before.pieces)) return now;
+  // With no look-alike to confuse it with, a row is known by how it starts.
+  const hasPeers = before.kind === 'alike' || now.kind === 'alike' || siblingsOf(row).some((other) => isPeer(other, row, control));
+  const lead = before.pieces.findIndex((piece) => /\p{L}/u.test(piece));
+  const startsAlike = before.pieces.slice(0, lead + 1 || 1).every((piece) => now.pieces.includes(piece));
+  return !hasPeers && startsAlike ? now : null;
+}
+
+/** The row that the last action was in, with what told it from its siblings just before. */
+let actedRow = /** @type {{ row: Element, pieces: string[], marks: string[], others: Set<string> } | null} */ (null);
+
+/** @param {Context | null} context Of the control that is about to be used. */
+function noteActedRow(context) {
+  const row = context?.row.deref();
+  actedRow = null;
+  if (!context || !row || context.kind === 'loose') return;
+  const siblings = siblingsOf(row).slice(0, 400).map((each) => textOfRow(each).pieces), shared = new Set(siblings.flat());
+  const marks = context.pieces.filter((piece) => /\p{L}/u.test(piece) && !shared.has(piece));
+  if (siblings.length) actedRow = { row, pieces: context.pieces, marks, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
+}
+
+/**
+ * An action may change one piece of its own row, such as a quantity. It is the same record if its own mark stayed.
+ * @param {Element} row
+ * @param {string[]} before
+ * @returns {boolean}
+ */
+function keepsItsMark(row, before) {
+  if (actedRow?.row !== row || !samePieces(actedRow.pieces, before)) return false;
+  const { pieces } = textOfRow(row), [mark] = actedRow.marks, at = before.indexOf(mark);
+  const keepsStart = at >= 0 && samePieces(before.slice(0, at + 1), pieces.slice(0, at + 1));
+  return keepsStart && !actedRow.others.has(pieces.join('\n')) && before.filter((piece) => !pieces.includes(piece)).length <= 2;
+}

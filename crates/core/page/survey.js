@@ -1,0 +1,145 @@
+// What is known about the page without walking it: where its floating parts are, how many controls each block holds,
+// and what changed. Mutations keep this current, so that a view of the screen costs the same on a page of any size.
+
+/** Elements that may show on screen wherever their ancestors are: fixed, sticky or far-anchored boxes, and messages. */
+const floaters = /** @type {Set<Element>} */ (new Set());
+/** Absolutely placed elements, which clipping treats differently. @type {WeakSet<Element>} */
+const absolutes = new WeakSet();
+/** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
+const dormant = new Set();
+/** @type {Set<ShadowRoot>} */
+const shadowRoots = new Set();
+/** Subtrees to look through again, each with how many elements are worth it. @type {Map<Element, number>} */
+const unsurveyed = new Map();
+/** @type {WeakMap<Element, Census>} */
+let censuses = new WeakMap();
+/** Elements whose content the current action added or changed. @type {Set<Element>} */
+const freshElements = new Set();
+/** How often, and when last, each element's own text changed by itself. @type {WeakMap<Node, { count: number, at: number }>} */
+const textChanges = new WeakMap();
+let isSurveyed = false;
+/** Counts batches of mutations that no ticker or poll explains. */
+let causedChanges = 0;
+
+/** @typedef {{ shown: boolean, controls: number, landmarks: Element[] }} Census */
+
+const MESSAGE_SELECTOR = 'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
+const OUTLINE_SELECTOR = 'h1,h2,h3,h4,[role=heading],table,form,nav,footer,iframe';
+/** A new class rarely moves a distant descendant; showing one is caught through `dormant`. */
+const RESTYLE_REACH = 1500;
+/** More changes than a reply could show. */
+const MAX_FRESH = 30;
+/** Past this many changed subtrees, one new survey is cheaper than keeping the list. */
+const MAX_UNSURVEYED = 20000;
+const OBSERVED = { subtree: true, childList: true, attributes: true, characterData: true };
+
+/** @param {MutationRecord[]} mutations */
+function noteMutations(mutations) {
+  if (!mutations.length) return;
+  const now = performance.now(), isCaused = Number(askHooks('cause') || now) >= actionStart;
+  if (isCaused) causedChanges++;
+  const touched = /** @type {Set<Element>} */ (new Set());
+  for (const { type, target, addedNodes } of mutations) {
+    const element = typeOf(target) === ELEMENT ? /** @type {Element} */ (target) : parentOf(target) ?? /** @type {ShadowRoot} */ (target).host;
+    if (type === 'attributes') {
+      if (!unsurveyed.has(element)) unsurveyed.set(element, RESTYLE_REACH);
+      if (firstElementOf(element)) censuses = new WeakMap();
+    }
+    for (const node of type === 'characterData' ? [target] : addedNodes) {
+      const isElement = typeOf(node) === ELEMENT, fresh = isElement ? /** @type {Element} */ (node) : element;
+      if (isElement) unsurveyed.set(fresh, Infinity);
+      if (isElement && /^(style|link)$/.test(tagOf(fresh))) censuses = new WeakMap();
+      if (!isElement && element && textChanges.get(element)?.at !== now) textChanges.set(element, { count: (textChanges.get(element)?.count ?? 0) + 1, at: now });
+      if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
+    }
+    for (let up = /** @type {Element | null} */ (element); up && !touched.has(up); up = parentOf(up)) {
+      touched.add(up);
+      censuses.delete(up);
+    }
+  }
+  if (unsurveyed.size > MAX_UNSURVEYED) resurvey();
+}
+
+const mutationObserver = new MutationObserver(noteMutations);
+
+function resurvey() {
+  unsurveyed.clear();
+  censuses = new WeakMap();
+  if (document.documentElement) unsurveyed.set(document.documentElement, Infinity);
+}
+
+/** @param {ShadowRoot} root */
+function noteShadowRoot(root) {
+  if (shadowRoots.has(root)) return;
+  shadowRoots.add(root);
+  decoratedSelector = undefined;
+  mutationObserver.observe(root, OBSERVED);
+}
+
+/** @param {Element} element @returns {boolean} */
+function floats(element) {
+  const { position } = getComputedStyle(element);
+  if (position === 'absolute') {
+    absolutes.add(element);
+    const anchor = /** @type {HTMLElement} */ (element).offsetParent;
+    if (!anchor || anchor === document.body || anchor.clientHeight > innerHeight) return true;
+  }
+  return position === 'fixed' || position === 'sticky';
+}
+
+/** @param {Element} top @param {number} limit */
+function surveySubtree(top, limit) {
+  const queue = [top];
+  for (let index = 0; index < queue.length && index < limit; index++) {
+    const element = queue[index];
+    if (!takesPart(element)) {
+      if (!UNSHOWN_TAGS.has(tagOf(element)) && tagOf(element) !== 'option') dormant.add(element);
+      continue;
+    }
+    if (floats(element) || matches(element, MESSAGE_SELECTOR)) floaters.add(element);
+    const root = shadowOf(element);
+    if (root) noteShadowRoot(root);
+    for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);
+    for (let child = firstElementOf(element); child && queue.length < limit; child = nextElementOf(child)) queue.push(child);
+  }
+}
+
+/** Brings the survey up to date. */
+function survey() {
+  if (!isSurveyed) {
+    isSurveyed = true;
+    mutationObserver.observe(document, OBSERVED);
+    // A style sheet that arrives late can move anything.
+    document.addEventListener('load', (event) => event.target instanceof HTMLLinkElement && resurvey(), true);
+    resurvey();
+  }
+  noteMutations(mutationObserver.takeRecords());
+  for (const element of dormant) {
+    const isBack = isRendered(element);
+    if (isBack) unsurveyed.set(element, Infinity);
+    if (isBack) censuses = new WeakMap();
+    if (isBack || !isConnected(element)) dormant.delete(element);
+  }
+  for (const [element, limit] of unsurveyed) {
+    const isInsideAnother = climb(parentOf(element), (up) => unsurveyed.get(up) === Infinity);
+    if (isConnected(element) && !isInsideAnother) surveySubtree(element, limit);
+  }
+  unsurveyed.clear();
+  for (const element of floaters) if (!isConnected(element)) floaters.delete(element);
+  for (const root of shadowRoots) if (!isConnected(root)) shadowRoots.delete(root);
+}
+
+/** @param {Element} block @returns {Census} What a block holds, counted without a walk. */
+function censusOf(block) {
+  let census = censuses.get(block);
+  if (census) return census;
+  census = { shown: takesPart(block), controls: 0, landmarks: [] };
+  censuses.set(block, census);
+  if (!census.shown) return census;
+  const inner = shadowRoots.size ? [...descend(block, takesPart)].filter((node) => node instanceof Element) : null;
+  const find = (/** @type {string} */ selector) => inner?.filter((each) => matches(each, selector))
+    ?? [...(matches(block, selector) ? [block] : []), ...(firstElementOf(block) ? queryAll(block, selector) : [])];
+  for (const control of find(CONTROL_SELECTOR)) if (isRendered(control, SEEN)) census.controls++;
+  census.landmarks = find(OUTLINE_SELECTOR).filter((each) => isRendered(each, SEEN) && rectOf(each).height > 1);
+  return census;
+}

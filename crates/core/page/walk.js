@@ -1,0 +1,364 @@
+// The walk over the rendered page, which decides what a person can see and writes it down.
+
+/**
+ * What an element hands down to its children.
+ * @typedef {object} Scope
+ * @property {Element} element
+ * @property {Scope | null} up
+ * @property {Box} reach What scrolling can bring into sight from here.
+ * @property {Box} view What is in sight from here.
+ * @property {number} place Of the element, or of the scroll box that it is in when that is off screen.
+ * @property {boolean} isAway Whether that scroll box is off screen.
+ * @property {boolean} straddles Whether its text must be placed piece by piece.
+ * @property {boolean | undefined} showsText Worked out at its first text.
+ * @property {CSSStyleDeclaration} style
+ * @property {DOMRect} rect
+ * @property {boolean} pointer Whether an ancestor already accounts for a pointer cursor.
+ * @property {string} control The role of the control that this is inside.
+ * @property {number} flags LABEL, for the text of a label.
+ * @property {{ seen: number, cards: Element | null } | null} run The long run whose items are below.
+ * @property {number} level
+ * @property {number} spare Until the writer has this many characters, nothing below is skipped.
+ *
+ * @typedef {object} WalkOptions
+ * @property {ScreenWindow | null} window Set for a walk of the screen, which may skip what is off it.
+ * @property {boolean} placed Whether nodes are told as on screen, above or below.
+ * @property {boolean} links Whether links carry their address, and inline code its marks.
+ * @property {string} needle
+ */
+
+/** Stated in docs/security.md. Browsers themselves fail not far beyond. */
+const MAX_LEVELS = 1500;
+/** Text longer than this is split at the edges of the screen. */
+const LONG_TEXT = 1500;
+/** A smaller canvas is an icon or a sparkline. */
+const MIN_CANVAS_AREA = 2500;
+const LEAF_TAGS = setOf('input select textarea img canvas video audio iframe frame progress meter');
+const HOST_TAGS = setOf('div span section article aside header footer main nav p');
+/** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
+const probed = new WeakSet();
+
+class Walk {
+  /** @param {WalkOptions} options */
+  constructor(options) {
+    this.options = options;
+    this.window = options.window;
+    this.out = new Writer(options.needle);
+    this.focused = focusedElement();
+    this.screen = screenBox();
+    this.controls = 0;
+    this.pixels = 0;
+    this.isCut = false;
+    /** @type {{ element: Element, id: number }[]} */
+    this.frames = [];
+    /** Elements that may hide a closed shadow root. @type {Element[]} */
+    this.suspects = [];
+    /** @type {Map<Element, RawNode>} */
+    this.overlays = new Map();
+    /** @type {[Element, RawNode][]} */
+    this.screenControls = [];
+  }
+
+  /** @param {Element} element Walks it as if nothing above it clipped it. */
+  from(element) {
+    const style = getComputedStyle(element), rect = rectOf(element);
+    this.element(element, {
+      element, up: null, reach: pageBox(), view: this.screen, place: ON_SCREEN, isAway: false, straddles: false,
+      showsText: false, style, rect, pointer: false, control: '', flags: 0, run: null, level: 0, spare: 0,
+    });
+    this.out.breakLine();
+  }
+
+  /** @param {Scope} scope */
+  children(scope) {
+    const { element } = scope, tag = tagOf(element), root = shadowOf(element);
+    if (root) noteShadowRoot(root);
+    if (tag === 'slot' || (tag === 'details' && attributeOf(element, 'open') === null)) {
+      const shown = renderedChildren(element).filter((node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'));
+      for (const node of shown) this.node(node, scope);
+    } else if (root || !this.window?.visitLongRun(this, scope)) {
+      for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
+    }
+  }
+
+  /** @param {Node} node @param {Scope} scope */
+  node(node, scope) {
+    const type = typeOf(node);
+    if (type === TEXT) this.text(/** @type {Text} */ (node), scope);
+    else if (type === ELEMENT) this.element(/** @type {Element} */ (node), scope);
+  }
+
+  /** @param {Text} node @param {Scope} scope */
+  text(node, scope) {
+    const { data } = node;
+    if (!/\S/.test(data)) return this.out.space();
+    if (!(scope.showsText ??= showsText(node, scope))) return;
+    if (!scope.straddles) return this.out.text(data, scope.place | scope.flags, scope.element);
+    const rect = rectOfText(node);
+    if (data.length < LONG_TEXT || !meets(rect, scope.view)) return this.out.text(data, placeOf(rect, scope.view) | scope.flags, scope.element);
+    for (const [part, place] of splitAtScreen(node, scope.view)) {
+      this.out.flush();
+      if (/\S/.test(part)) this.out.text(part, place | scope.flags, scope.element);
+    }
+  }
+
+  /** @param {Element} element @param {Scope} up */
+  element(element, up) {
+    const tag = tagOf(element), { out } = this;
+    if (UNSHOWN_TAGS.has(tag)) return;
+    if (tag === 'br') return out.breakLine();
+    if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
+    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = rectOf(proxy ?? element);
+    const floats = floaters.has(element);
+    if (!floats && this.window?.skips(this, element, rect, up)) return;
+
+    const style = getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
+    let isShown = !!proxy || isRendered(element, SEEN);
+    if (!isShown) {
+      this.window?.noteHidden(element);
+      // Children may make themselves visible again, and an element that has no box of its own still has content.
+      if (display !== 'contents' && !isRendered(element, { opacityProperty: true })) return;
+      isShown = display === 'contents' && style.visibility === 'visible';
+    }
+    const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
+    const hasArea = rect.width > 1 && rect.height > 1;
+    if (!proxy && (((!hasArea || floats || absolutes.has(element)) && isClippedAway(style)) || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
+      if (!this.holdsFloater(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
+      isShown &&= !hasArea && isWithin(rect, scope.reach);
+    }
+    if (!isShown) scope.showsText = false;
+    const isBlock = display !== 'inline' && display !== 'contents', breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
+    const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflow !== 'visible' && this.clip(scope);
+    if (scrolls === null && !this.holdsFloater(element)) return this.window?.noteHidden(element);
+
+    if (breaks) out.breakLine();
+    else if (isBlock) out.space();
+    this.window?.enter(this, element, scope);
+    if (isShown && scrolls !== null) this.shown(scope, tag, scrolls ? SCROLLS : 0, hasArea || !!proxy);
+    else if (!LEAF_TAGS.has(tag)) this.children(scope);
+    if (breaks) out.breakLine();
+    else if (isBlock) out.space();
+  }
+
+  /** @param {Element} element @param {Scope} up @param {CSSStyleDeclaration} style @param {DOMRect} rect @param {boolean} floats @returns {Scope} */
+  scopeOf(element, up, style, rect, floats) {
+    // A transformed ancestor anchors a fixed box like an absolute one.
+    const isFixed = floats && style.position === 'fixed' && !(element instanceof HTMLElement && element.offsetParent);
+    const view = isFixed ? this.screen : up.view, isAway = up.isAway && !isFixed;
+    const place = isAway || !this.options.placed ? up.place : placeOf(rect, view);
+    return {
+      element, up, reach: isFixed ? this.screen : up.reach, view, place, isAway,
+      straddles: this.options.placed && !isAway && (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
+      showsText: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, level: up.level + 1, spare: up.spare,
+    };
+  }
+
+  /** @param {Element} element @returns {boolean} */
+  holdsFloater(element) {
+    this.floaterPaths ??= pathsTo([...floaters].filter((each) => isRendered(each, SEEN)).map(parentOf));
+    return this.floaterPaths.has(element);
+  }
+
+  /** @param {Scope} scope Of an element that its parent clips away. @returns {boolean} Whether it is anchored outside that parent. */
+  escapes(scope) {
+    const { element, style } = scope;
+    if (style.position !== 'absolute' && style.position !== 'fixed') return false;
+    const anchor = element instanceof HTMLElement ? element.offsetParent : null;
+    let outer = scope;
+    while (outer.up && outer.element !== anchor) outer = outer.up;
+    scope.reach = style.position === 'fixed' && !anchor ? this.screen : outer.reach;
+    scope.view = outer.view;
+    if (this.options.placed && !outer.isAway) [scope.place, scope.isAway] = [placeOf(scope.rect, scope.view), false];
+    return meets(scope.rect, scope.reach);
+  }
+
+  /** @param {Scope} scope Narrowed to the element's own box. @returns {boolean | null} Whether it scrolls; null if it is shut. */
+  clip(scope) {
+    const { element, style, rect } = scope;
+    if (overflowsToViewport(element) || /^table-(row|header|footer)/.test(style.display)) return false;
+    const clipsX = style.overflowX !== 'visible', clipsY = style.overflowY !== 'visible';
+    const own = { left: clipsX ? rect.left : -Infinity, right: clipsX ? rect.right : Infinity, top: clipsY ? rect.top : -Infinity, bottom: clipsY ? rect.bottom : Infinity };
+    const reach = (scope.reach = overlap(scope.reach, own));
+    if (reach.right - reach.left <= 1 || reach.bottom - reach.top <= 1) {
+      scope.showsText = false;
+      return null;
+    }
+    const scrollsX = scrollsAlong(element, 'x'), scrollsY = scrollsAlong(element, 'y');
+    if (scrollsX) [reach.left, reach.right] = [rect.left - (style.direction === 'rtl' ? element.scrollWidth : element.scrollLeft), Infinity];
+    if (scrollsY) [reach.top, reach.bottom] = [rect.top - (style.flexDirection === 'column-reverse' ? element.scrollHeight : element.scrollTop), Infinity];
+    scope.view = overlap(scope.view, own);
+    scope.isAway = scope.place !== ON_SCREEN;
+    scope.straddles = this.options.placed && !scope.isAway && (scope.straddles || scrollsY);
+    return scrollsY || (scrollsX && tagOf(element) !== 'pre' && tagOf(element) !== 'code');
+  }
+
+  /** @param {Scope} scope @param {string} tag @param {number} flags @param {boolean} hasArea */
+  shown(scope, tag, flags, hasArea) {
+    const { element } = scope, { out } = this;
+    let role = roleOf(element);
+    const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
+    const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && ![...queryAll(element, '*')].some(isSeen) && !isSaid(textOf(element))));
+    if (isEmpty || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) return;
+    if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) [scope.flags, scope.pointer] = [LABEL, true];
+    const clicks = isControl || !hasArea ? '' : this.clickability(scope, tag, role, flags);
+    if (!role && !clicks) {
+      if (tag === 'pre' && !queryOne(element, 'input,button,textarea,[contenteditable]') && this.code(scope, flags)) return;
+      if (tag === 'code' && this.options.links && !firstElementOf(element)) return void out.add('code', textOf(element), scope.place);
+      role = this.unmarkedRole(scope, tag, flags);
+    }
+    const isCard = !!scope.run?.cards && scope.run.cards === scope.up?.element;
+    if (!role && !clicks && !isCard) return this.children(scope);
+
+    const acts = isControl || !!clicks, isPlace = PLACE_ROLES.has(role) || !!flags || (RUN_ROLES.has(role) && childCountOf(element) >= LONG_RUN);
+    const node = out.add(role || 'listitem', '', flags | scope.place), controlsBefore = this.controls, charsBefore = out.chars;
+    if (isCard || ITEM_ROLES.has(role)) scope.run = null;
+    if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
+    if (isControl) [scope.control, scope.pointer] = [role, true];
+
+    const only = firstChildOf(element), isPlainLink = role === 'link' && only && typeOf(only) === TEXT && !nextOf(only) && attributeOf(element, 'aria-label') === null && attributeOf(element, 'aria-labelledby') === null;
+    if (!isPlainLink && !LEAF_TAGS.has(tag) && role !== 'textbox' && role !== 'searchbox' && role !== 'img' && role !== 'canvas') {
+      out.open();
+      this.children(scope);
+      out.close();
+    }
+    // A listener on a box of other controls, or on a wall of text, only passes their events on.
+    const isDelegate = clicks === 'handler' && ((this.controls > controlsBefore && role !== 'row' && !matches(element, '[draggable=true]')) || out.chars - charsBefore > 600);
+    if (isDelegate && !role && !isCard) node[1] = flags ? 'group' : 'generic';
+    this.describe(node, scope, tag, role, acts && !isDelegate, isPlace);
+  }
+
+  /** @param {Scope} scope @param {string} tag @param {string} role @param {number} flags @returns {'' | 'pointer' | 'handler'} */
+  clickability(scope, tag, role, flags) {
+    if (scope.control === 'link' || scope.control === 'button' || scope.flags || UNCLICKABLE_TAGS.has(tag)) return '';
+    if (role && !TEXT_ROLES.has(role) && role !== 'img' && role !== 'heading' && role !== 'canvas') return '';
+    const hadPointer = scope.pointer;
+    if (!scope.control) scope.pointer = /^(pointer|grab|move)$/.test(scope.style.cursor);
+    if (scope.pointer && !hadPointer) return 'pointer';
+    // Browsers and authors make scroll boxes focusable, for the arrow keys.
+    return !flags && hasHandler(scope.element) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
+  }
+
+  /** @param {Scope} scope @param {string} tag @param {number} flags @returns {string} What an element with no role is shown as, if anything. */
+  unmarkedRole(scope, tag, flags) {
+    const { element } = scope;
+    const isCustom = tag.includes('-');
+    if ((isCustom || (HOST_TAGS.has(tag) && !firstChildOf(element) && scope.rect.height > 8 && scope.rect.width > 8)) && !probed.has(element) && !shadowOf(element)) {
+      probed.add(element);
+      this.suspects.push(element);
+    }
+    if (tag !== 'div' && tag !== 'section' && !isCustom && !flags && !floaters.has(element)) return '';
+    if (matches(element, MAP_SELECTOR)) return 'application';
+    if (holdsCards(element)) return 'list';
+    if (flags) return 'group';
+    if (!floaters.has(element)) return '';
+    return matches(element, MESSAGE_SELECTOR) ? 'status' : 'generic';
+  }
+
+  /** @param {Scope} scope @param {number} flags @returns {boolean} False if its links matter more than its spacing. */
+  code({ element, place, straddles }, flags) {
+    const text = /** @type {HTMLElement} */ (element).innerText;
+    if (!this.options.links && (queryOne(element, 'a[href]') || (straddles && text.length > LONG_TEXT))) return false;
+    const node = this.out.add('code', text.slice(0, MAX_CHARS).replace(/\n$/, ''), place | flags);
+    node[5] = { kind: 'block' };
+    if (flags) node[4] = recordOf(element, meaningOf(element, '', false), false).id;
+    return true;
+  }
+
+  /** @param {RawNode} node @param {Scope} scope @param {string} tag @param {string} role @param {boolean} acts @param {boolean} isPlace */
+  describe(node, scope, tag, role, acts, isPlace) {
+    const { element } = scope;
+    if (floaters.has(element)) {
+      if (matches(element, MESSAGE_SELECTOR)) node[3] |= LIVE;
+      if (scope.style.position !== 'static') this.overlays.set(element, node);
+    }
+    if (!acts && !isPlace && (TEXT_ROLES.has(role) || role === 'generic')) {
+      if (role === 'row') node[3] |= statesOf(element, 'a');
+      return;
+    }
+    const meaning = meaningOf(element, isPlace || role === 'generic' ? roleOf(element) : role, acts);
+    node[2] = meaning.name;
+    this.out.chars += meaning.name.length;
+    if (acts || isPlace) node[4] = recordOf(element, meaning, acts).id;
+    if (acts) {
+      this.controls++;
+      node[3] |= ACTS | statesOf(element, tag) | (element === this.focused ? FOCUSED : 0);
+      if (!role || role === 'listitem' || role === 'article') node[1] = 'clickable';
+      if (this.window && scope.place === ON_SCREEN) this.screenControls.push([element, node]);
+    }
+    let details = detailsOf(element, tag, meaning, node[3]);
+    if (role === 'application' && matches(element, MAP_SELECTOR)) [node[1], details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
+    if (details?.size) this.pixels += areaOf(overlap(scope.rect, this.screen));
+    if (this.options.links && tag === 'a') details = { ...details, href: String(/** @type {HTMLAnchorElement} */ (element).href) };
+    if (this.options.links && tag === 'ol') details = { ...details, kind: 'ordered' };
+    if (details) node[5] = details;
+    if (role === 'iframe') this.frames.push({ element, id: /** @type {number} */ (node[4]) });
+    if (element instanceof HTMLSelectElement && (!this.window || element.options.length <= SHORT_SELECT)) {
+      this.out.open();
+      for (const option of element.options) if (!option.hidden && option.label) this.out.add('option', option.label, scope.place | (option.disabled ? DISABLED : 0));
+      this.out.close();
+    }
+  }
+
+  /** Marks the controls that a banner covers, and the banner. */
+  markCovered() {
+    const covers = [...this.overlays.keys()].map((element) => ({ element, rect: rectOf(element) })).filter(({ rect }) => areaOf(rect) > 2000);
+    for (const [control, node] of covers.length ? this.screenControls : []) {
+      const box = overlap(rectOf(control), this.screen), x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2;
+      if (!covers.some(({ element, rect }) => isWithin(box, rect) && !holds(element, control) && !holds(control, element))) continue;
+      const cover = climb(elementAt(x, y), (each) => this.overlays.has(each));
+      const coverNode = cover && !holds(cover, control) && !holds(control, cover) && this.overlays.get(cover);
+      if (!coverNode) continue;
+      node[3] |= COVERED;
+      if (coverNode[1] === 'generic') coverNode[1] = 'group';
+      coverNode[4] ||= recordOf(cover, meaningOf(cover, roleOf(cover), false), false).id;
+      coverNode[5] = { ...coverNode[5], covers: (coverNode[5]?.covers ?? 0) + 1 };
+    }
+  }
+}
+
+/** @param {Text} first The element's first text. @param {Scope} scope @returns {boolean} */
+function showsText(first, { element, style, rect, reach }) {
+  if (hasNoInk(style)) return false;
+  const isBlock = style.display !== 'inline';
+  if (isBlock && isClippedAway(style)) return false;
+  // Only where the box leaves a doubt is the text itself measured.
+  const isInDoubt = rect.width <= 1 || rect.height <= 4 || (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
+  if (!isInDoubt) return true;
+  const own = rectOfText(first);
+  return own.height > 2 && own.width > 0 && meets(own, reach);
+}
+
+/** @param {Element} element @param {string} role @returns {Scope['run']} */
+function runOf(element, role) {
+  const count = element instanceof HTMLTableElement ? Math.max(...[...element.tBodies].map(childCountOf), element.tBodies.length) : Math.max(childCountOf(element), childCountOf(element.lastElementChild ?? element));
+  return count < LONG_RUN ? null : { seen: 0, cards: role === 'list' && !roleOf(element) ? element : null };
+}
+
+/** @param {Text} node @param {Box} view @returns {[string, number][]} Its parts above, on and below the screen. */
+function splitAtScreen(node, view) {
+  const { data } = node;
+  const firstPast = (/** @type {(rect: DOMRect) => boolean} */ isPast) => {
+    const at = bisect(data.length, (index) => isPast(rectOfText(node, 0, index + 1)));
+    return at >= data.length ? at : Math.max(data.lastIndexOf(' ', at), data.lastIndexOf('\n', at), at - 40, 0);
+  };
+  const start = firstPast((rect) => rect.bottom > view.top), end = firstPast((rect) => rect.bottom > view.bottom + 30);
+  return [[data.slice(0, start), ABOVE], [data.slice(start, end), ON_SCREEN], [data.slice(end), BELOW]];
+}
+
+/** @param {number} count @param {(index: number) => boolean} isPast @returns {number} The first index that is past. */
+function bisect(count, isPast) {
+  let low = 0, high = count;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isPast(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** @param {(Element | null)[]} elements @returns {Set<Element>} Them and all their ancestors. */
+function pathsTo(elements) {
+  const paths = /** @type {Set<Element>} */ (new Set());
+  for (let element of elements) for (; element && !paths.has(element); element = parentOf(element)) paths.add(element);
+  return paths;
+}

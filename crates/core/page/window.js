@@ -1,0 +1,153 @@
+// Limits a walk to the screen and a little more, and counts what it skips.
+
+/** A header and three samples, as `SAMPLES` in the snapshot crate expects. */
+const RUN_SAMPLES = 4;
+/** How many characters a sampled row, or a change off screen, may bring in. */
+const SAMPLE_CHARS = 600;
+/** With more children than this, those on screen are found by bisection. */
+const MANY_CHILDREN = 200;
+/** More than any outline shows. */
+const MAX_OUTLINE = 30;
+
+/** What the last walk of the screen went through, so that the next can be compared with it. */
+let lastWindow = /** @type {ScreenWindow | null} */ (null);
+
+class ScreenWindow {
+  /**
+   * @param {number} allowance How many characters off screen are walked: enough to know whether the page fits.
+   * @param {ScreenWindow | null} earlier For a diff: the walk to cover again.
+   * @param {boolean} counts Whether what is skipped is counted, which a diff does not need.
+   */
+  constructor(allowance, earlier, counts) {
+    this.allowance = allowance;
+    this.left = allowance;
+    this.earlier = earlier;
+    this.counts = counts;
+    /** @type {Set<Element>} */
+    this.walked = new Set();
+    /** @type {Set<Element>} */
+    this.hidden = new Set();
+    const screen = screenBox();
+    const floating = [...floaters].filter((each) => isRendered(each, SEEN) && (meets(rectOf(each), screen) || matches(each, MESSAGE_SELECTOR)));
+    this.forced = pathsTo([...floating, ...(earlier ? freshElements : [])]);
+    /** The writer's count when it was last looked at, and whether the walk has been off screen since. */
+    this.charged = 0;
+    this.isOff = false;
+    /** @type {{ node: RawNode, landmarks: Element[] }[]} */
+    this.gaps = [];
+  }
+
+  /** @param {Element} element */
+  noteHidden(element) {
+    this.hidden.add(element);
+  }
+
+  /** @param {Walk} walk @param {Element} element @param {Scope} scope */
+  enter(walk, element, scope) {
+    if (this.isOff) this.left -= walk.out.chars - this.charged;
+    [this.charged, this.isOff] = [walk.out.chars, scope.place !== ON_SCREEN];
+    this.walked.add(element);
+    const isNews = this.earlier && (freshElements.has(element) || this.earlier.hidden.has(element));
+    const isMessage = floaters.has(element) && matches(element, MESSAGE_SELECTOR);
+    if (this.isOff && (isNews || isMessage)) scope.spare = walk.out.chars + SAMPLE_CHARS;
+    if (!this.isOff && tagOf(element) === 'form') this.left = this.allowance;
+    if (scope.run && this.isItem(element, scope.up) && scope.run.seen++ < RUN_SAMPLES && !this.earlier) scope.spare = walk.out.chars + SAMPLE_CHARS;
+  }
+
+  /** @param {Element} element @param {Scope | null} up @returns {boolean} */
+  isItem(element, up) {
+    return !!up?.run && (up.run.cards === up.element || ITEM_ROLES.has(roleOf(element)));
+  }
+
+  /** @param {Element} element @returns {boolean} */
+  mustWalk(element) {
+    return this.forced.has(element) || (!!this.earlier && (this.earlier.walked.has(element) || this.earlier.hidden.has(element)));
+  }
+
+  /** @param {Walk} walk @param {Element} element @param {DOMRect} rect @param {Scope} up @returns {boolean} */
+  skips(walk, element, rect, up) {
+    const place = up.isAway ? up.place : placeOf(rect, up.view);
+    if (place === ON_SCREEN || rect.height < 1 || this.mustWalk(element)) return false;
+    const isItem = this.isItem(element, up), seen = this.earlier ? Infinity : up.run?.seen ?? Infinity;
+    if (isItem ? seen < RUN_SAMPLES : seen === 0 || this.left > 0 || walk.out.chars < up.spare) return false;
+    // Content may hang out of its box, as it does from a wrapper that is exactly one screen high.
+    const { left, top } = rect;
+    if (place === ABOVE && !up.isAway && meets({ left, top, right: left + element.scrollWidth, bottom: top + element.scrollHeight }, up.view)) return false;
+    // A paragraph is walked whole, or its sentences would have holes.
+    if (!isItem && childCountOf(up.element) < 50 && getComputedStyle(element).display.startsWith('inline')) return false;
+    if (meets(rect, up.reach)) this.leaveOut(walk, element, place, up);
+    return true;
+  }
+
+  /** @param {Walk} walk @param {Element} element @param {number} place @param {Scope} up */
+  leaveOut({ out }, element, place, up) {
+    if (!this.counts) return out.breakLine();
+    const census = censusOf(element);
+    if (!census.shown) return;
+    let gap = this.gaps.at(-1);
+    if (!gap || out.run || gap.node !== out.nodes.at(-1) || gap.node[0] !== out.depth || !(gap.node[3] & place)) {
+      out.breakLine();
+      this.gaps.push((gap = { node: out.add('gap', '', place), landmarks: [] }));
+      gap.node[5] = { controls: 0, items: 0 };
+    }
+    const details = /** @type {{ controls: number, items: number }} */ (gap.node[5]);
+    details.controls += census.controls;
+    if (up.run) details.items += element instanceof HTMLTableSectionElement ? childCountOf(element) : 1;
+    else for (const landmark of census.landmarks) gap.landmarks.push(landmark);
+  }
+
+  /**
+   * Visits the children of an element that has very many, without measuring each.
+   * @param {Walk} walk
+   * @param {Scope} scope
+   * @returns {boolean} False if they are few, or not laid out in order.
+   */
+  visitLongRun(walk, scope) {
+    const count = scope.run ? childCountOf(scope.element) : 0;
+    if (count < MANY_CHILDREN) return false;
+    const children = childrenOf(scope.element);
+    const samples = Array.from({ length: 9 }, (_, step) => rectOf(children[Math.floor(((step + 0.5) * count) / 9)]));
+    let isInOrder = samples.every((rect, step) => rect.height > 0 && (!step || rect.top > samples[step - 1].top));
+    const firstPast = (/** @type {(rect: DOMRect) => boolean} */ isPast) => bisect(count, (index) => {
+      const rect = rectOf(children[index]);
+      isInOrder &&= rect.height > 0;
+      return isPast(rect);
+    });
+    const start = firstPast((rect) => rect.bottom > scope.view.top), end = firstPast((rect) => rect.top >= scope.view.bottom);
+    if (!isInOrder) return false;
+    // Cells that span rows and cards of uneven height reach the screen from a little earlier.
+    const isNear = (/** @type {number} */ index) => index < RUN_SAMPLES || (index >= start - LONG_RUN && index < end);
+    const wanted = [...this.forced, ...(this.earlier?.walked ?? [])].filter((each) => parentNodeOf(each) === scope.element);
+    const near = [...Array(RUN_SAMPLES).keys(), ...Array.from({ length: Math.max(0, end - start + LONG_RUN) }, (_, step) => start - LONG_RUN + step)];
+    const visited = new Set(near.flatMap((index) => children[index] ?? []));
+    if (!this.counts && wanted.every((each) => visited.has(each))) {
+      for (const child of visited) walk.element(child, scope);
+      return true;
+    }
+    let index = 0;
+    for (let child = firstElementOf(scope.element); child; child = nextElementOf(child), index++) {
+      if (isNear(index) || this.mustWalk(child)) walk.element(child, scope);
+      else if (this.counts) this.leaveOut(walk, child, scope.isAway ? scope.place : index < start ? ABOVE : BELOW, scope);
+    }
+    return true;
+  }
+
+  /** @param {RawNode[]} nodes @returns {RawNode[]} With the chief headings and landmarks of each gap as its children. */
+  withOutline(nodes) {
+    const rank = (/** @type {Element} */ element) => Number(tagOf(element)[1]) || (matches(element, 'table,iframe') ? 3 : 2);
+    const all = this.gaps.flatMap((gap) => gap.landmarks);
+    const chosen = new Set(all.sort((one, other) => rank(one) - rank(other)).slice(0, MAX_OUTLINE));
+    const outlines = new Map(this.gaps.map(({ node, landmarks }) => [node, landmarks.filter((each) => chosen.has(each)).flatMap((each) => outlineNode(each, node))]));
+    return chosen.size ? nodes.flatMap((node) => [node, ...(outlines.get(node) ?? [])]) : nodes;
+  }
+}
+
+/** @param {Element} element @param {RawNode} gap @returns {RawNode[]} */
+function outlineNode(element, gap) {
+  const role = roleOf(element);
+  if (!PLACE_ROLES.has(role)) return [];
+  const meaning = meaningOf(element, role, false), details = detailsOf(element, tagOf(element), meaning, 0) ?? {};
+  if (element instanceof HTMLTableElement) details.items = element.rows.length - (element.tHead?.rows.length ?? 0);
+  else if (role !== 'heading') details.controls = censusOf(element).controls;
+  return [[gap[0] + 1, role, meaning.name, gap[3] & (ABOVE | BELOW), recordOf(element, meaning, false).id, details]];
+}

@@ -1,0 +1,283 @@
+//! Refs: the numbers by which an agent names nodes. No number is used twice.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tabhand_backend::{FrameId, TabId};
+use tabhand_snapshot::{Handle, Node, quote, shorten};
+
+use crate::fault::{Fault, Step, fail};
+use crate::{ErrorKind, Shown, Task};
+
+/// Earlier documents are kept, since going back can restore them with their refs, but only up to these sizes.
+const MAX_DOCUMENTS: usize = 64;
+const MAX_EARLIER_REFS: usize = 10_000;
+/// A page that lives for days drops its oldest refs past this; it is more than one snapshot can hold.
+const MAX_REFS: usize = 320_000;
+
+pub(crate) struct Document {
+    /// The page script's name for it.
+    pub token: String,
+    pub origin: String,
+    pub tab: TabId,
+    pub frame: FrameId,
+    /// The frame element that holds it.
+    pub owner: Option<Target>,
+    /// The frames that its frame elements hold, by their ids.
+    pub frames: HashMap<u32, Option<FrameId>>,
+    pub listeners_revealed: bool,
+    last_seen: u64,
+}
+
+/// An element to act on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub document: u32,
+    pub id: u32,
+    /// The ref that the agent gave, or 0 for an element that tabhand chose.
+    pub number: u32,
+}
+
+impl Target {
+    /// Another element of the same document.
+    pub fn beside(&self, id: u32) -> Self {
+        Self { document: self.document, id, number: 0 }
+    }
+
+    pub fn handle(&self) -> Handle {
+        Handle::Node { document: self.document, id: self.id }
+    }
+
+    pub fn label(&self) -> String {
+        if self.number == 0 { "the element".into() } else { format!("e{}", self.number) }
+    }
+
+    pub fn left_behind(&self) -> Fault {
+        left_behind(&self.label())
+    }
+}
+
+fn left_behind(label: &str) -> Fault {
+    fail(
+        ErrorKind::Stale,
+        format!("not done: {label} belongs to a page that is no longer shown. Take a new snapshot, and use its refs."),
+    )
+}
+
+#[derive(Default)]
+pub(crate) struct Refs {
+    documents: HashMap<u32, Document>,
+    numbers: HashMap<Handle, u32>,
+    named: BTreeMap<u32, (Handle, &'static str, Box<str>)>,
+    /// The refs of the last indexed snapshot.
+    pub indexed: Vec<u32>,
+    last_number: u32,
+    last_document: u32,
+    clock: u64,
+}
+
+fn document_of(handle: Handle) -> u32 {
+    let (Handle::Node { document, .. } | Handle::Region { document, .. }) = handle;
+    document
+}
+
+impl Refs {
+    pub fn document(&self, number: u32) -> Option<&Document> {
+        self.documents.get(&number)
+    }
+
+    /// The frame that an element holds, in the latest document of another frame.
+    pub fn frame_in(&self, outer: &FrameId, id: u32) -> Option<FrameId> {
+        let latest = self
+            .documents
+            .values()
+            .filter(|document| document.frame == *outer)
+            .max_by_key(|document| document.last_seen)?;
+        latest.frames.get(&id)?.clone()
+    }
+
+    /// Notes that a document was seen, and returns its number.
+    pub fn see(
+        &mut self,
+        token: &str,
+        origin: &str,
+        tab: &TabId,
+        frame: &FrameId,
+        owner: Option<Target>,
+    ) -> (u32, &mut Document) {
+        self.clock += 1;
+        let known = self
+            .documents
+            .iter()
+            .find(|(_, known)| known.token == token && known.frame == *frame)
+            .map(|(number, _)| *number);
+        if known.is_none() {
+            self.last_document += 1;
+            self.make_room(owner.is_none());
+        }
+        let number = known.unwrap_or(self.last_document);
+        let (token, origin, tab, frame) = (token.into(), origin.into(), tab.clone(), frame.clone());
+        let document = self.documents.entry(number).or_insert(Document {
+            token,
+            origin,
+            tab,
+            frame,
+            owner,
+            frames: HashMap::new(),
+            listeners_revealed: false,
+            last_seen: 0,
+        });
+        document.last_seen = self.clock;
+        document.owner = owner.or(document.owner);
+        (number, document)
+    }
+
+    fn make_room(&mut self, is_top: bool) {
+        let limit = if is_top { MAX_DOCUMENTS } else { 4 * MAX_DOCUMENTS };
+        while self.documents.len() > limit || (is_top && self.named.len() > MAX_EARLIER_REFS) {
+            // The latest document of each frame may still be shown, in another tab.
+            let is_replaced = |old: &Document| {
+                self.documents.values().any(|new| new.frame == old.frame && new.last_seen > old.last_seen)
+            };
+            let candidates = self.documents.iter().filter(|(_, old)| self.documents.len() > limit || is_replaced(old));
+            let Some(oldest) =
+                candidates.min_by_key(|(_, old)| (!is_replaced(old), old.last_seen)).map(|(number, _)| *number)
+            else {
+                return;
+            };
+            self.documents.remove(&oldest);
+            self.numbers.retain(|handle, _| document_of(*handle) != oldest);
+            self.named.retain(|_, (handle, ..)| document_of(*handle) != oldest);
+        }
+    }
+
+    pub fn forget_documents(&mut self) {
+        *self = Self { last_number: self.last_number, last_document: self.last_document, ..Self::default() };
+    }
+
+    pub fn number(&mut self, handle: Handle, node: &Node) -> u32 {
+        if self.named.len() >= MAX_REFS
+            && let Some((_, (oldest, ..))) = self.named.pop_first()
+        {
+            self.numbers.remove(&oldest);
+        }
+        *self.numbers.entry(handle).or_insert_with(|| {
+            self.last_number += 1;
+            self.named.insert(
+                self.last_number,
+                (handle, node.role, shorten(&node.name, tabhand_snapshot::MAX_NAME_CHARS).into()),
+            );
+            self.last_number
+        })
+    }
+
+    pub fn shown(&self, number: u32) -> Option<Shown> {
+        let (_, role, name) = self.named.get(&number)?;
+        Some(Shown { reference: format!("e{number}"), role: (*role).into(), name: name.to_string() })
+    }
+
+    /// The number and the handle of a ref or an index, as an agent wrote it.
+    pub fn look_up(&self, written: &str) -> Step<(u32, Handle)> {
+        let number = match Written::parse(written) {
+            Some(Written::Ref(number)) => number,
+            Some(Written::Index(index)) => *self.indexed.get(index as usize).ok_or_else(|| {
+                let message = match self.indexed.len() {
+                    0 => format!("{index} is an index, and no indexed snapshot gave one. For a ref, write e{index}."),
+                    count => format!("there is no index {index}: the last indexed snapshot has 0 to {}.", count - 1),
+                };
+                fail(ErrorKind::NotFound, message)
+            })?,
+            None => {
+                let message = format!(
+                    "{} is not a ref. Use one from a snapshot, such as e5; browser_find gives refs for any text.",
+                    quote(&shorten(written, 80))
+                );
+                return Err(fail(ErrorKind::Argument, message));
+            }
+        };
+        match self.named.get(&number) {
+            Some((handle, ..)) => Ok((number, *handle)),
+            None if (1..=self.last_number).contains(&number) => Err(left_behind(&format!("e{number}"))),
+            None => Err(fail(
+                ErrorKind::NotFound,
+                format!("unknown ref e{number}. Take a snapshot, and use a ref that it shows."),
+            )),
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Written {
+    Ref(u32),
+    Index(u32),
+}
+
+impl Written {
+    /// Models copy refs with what surrounds them, so `[ref=e5]` is `e5`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let bare = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+        let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok()).flatten();
+        let reference = bare.strip_prefix("ref=").or(bare.strip_prefix('@')).unwrap_or(bare);
+        reference.strip_prefix(['e', 'E']).and_then(digits).map(Self::Ref).or_else(|| digits(bare).map(Self::Index))
+    }
+}
+
+impl Task {
+    /// What a ref or an index stands for. It must be in the current tab.
+    pub(crate) async fn handle(&mut self, written: &str) -> Step<(u32, Handle)> {
+        let (session, current) = self.page()?;
+        let (number, handle) = self.refs.look_up(written)?;
+        let tab = self.refs.document(document_of(handle)).map(|document| &document.tab);
+        match tab.and_then(|tab| session.inbox().tab(tab).map(|tab| (tab.id == current, tab.number))) {
+            Some((true, _)) => Ok((number, handle)),
+            Some((false, tab)) => Err(fail(
+                ErrorKind::Refused,
+                format!("not done: e{number} is in tab {tab}. Switch to it with browser_tabs."),
+            )),
+            None => Err(left_behind(&format!("e{number}"))),
+        }
+    }
+
+    /// The element that a ref or an index stands for.
+    pub(crate) async fn target(&mut self, written: &str) -> Step<Target> {
+        match self.handle(written).await? {
+            (number, Handle::Node { document, id }) => Ok(Target { document, id, number }),
+            (number, Handle::Region { .. }) => Err(fail(
+                ErrorKind::Refused,
+                format!("not done: e{number} is a fold. Open it with browser_snapshot, or use browser_scroll."),
+            )),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ref_is_read_as_models_write_it() {
+        for text in ["e5", "@e5", " E5 ", "ref=e5", "[ref=e5]"] {
+            assert_eq!(Written::parse(text), Some(Written::Ref(5)), "{text}");
+        }
+        assert_eq!(Written::parse("[3]"), Some(Written::Index(3)));
+        for text in ["", "e", "e+5", "@5", "e5x", "e99999999999", "-1"] {
+            assert_eq!(Written::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn random_text_never_names_a_number_that_it_does_not_spell() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let parts = ["e", "E", "@", "[", "]", "ref=", "1", "20", " ", "é", "-", "+"];
+        let mut read = 0;
+        for _ in 0..20_000 {
+            let text: String = (0..random.usize(..5)).map(|_| parts[random.usize(..parts.len())]).collect();
+            if let Some(Written::Ref(number) | Written::Index(number)) = Written::parse(&text) {
+                read += 1;
+                assert_eq!(text.replace(|c: char| !c.is_ascii_digit(), ""), number.to_string());
+                assert!(text.contains(&number.to_string()));
+            }
+        }
+        assert!(read > 500);
+    }
+}

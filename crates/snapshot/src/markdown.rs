@@ -1,0 +1,156 @@
+//! A raw tree as Markdown, for reading.
+
+use crate::{Flags, Handle, Node};
+
+/// Writes a raw tree, or only the section of the heading that has the handle `section`.
+pub fn markdown(root: &Node, section: Option<Handle>) -> String {
+    let mut writer = Markdown { section: section.map_or(Section::Everything, Section::Before), ..Markdown::default() };
+    writer.node(root);
+    writer.out.trim().to_owned()
+}
+
+#[derive(Default, Clone, Copy)]
+enum Section {
+    #[default]
+    Everything,
+    Before(Handle),
+    Inside(Option<i64>),
+    After,
+}
+
+#[derive(Default)]
+struct Markdown {
+    out: String,
+    section: Section,
+    /// What starts each line inside a list.
+    indent: String,
+    /// The marker that the next line starts with.
+    marker: Option<String>,
+    /// A heading, a link's text and a cell cannot hold a line break.
+    is_one_line: bool,
+}
+
+impl Markdown {
+    fn is_writing(&self) -> bool {
+        matches!(self.section, Section::Everything | Section::Inside(_))
+    }
+
+    fn children(&mut self, node: &Node) {
+        node.children.iter().for_each(|child| self.node(child));
+    }
+
+    fn node(&mut self, node: &Node) {
+        let details = node.details();
+        match self.section {
+            Section::Before(heading) if node.handle == Some(heading) => self.section = Section::Inside(details.level),
+            Section::Inside(level) if node.role == "heading" && details.level <= level => self.section = Section::After,
+            _ => {}
+        }
+        if !self.is_writing() {
+            return self.children(node);
+        }
+        match node.role {
+            "text" => self.inline(node, &escape(&node.name)),
+            "code" if details.kind == "block" && !self.is_one_line => {
+                let fence = "`".repeat(longest_backticks(&node.name).max(2) + 1);
+                // Never indented, even in a list: code must come out as it is on the page.
+                self.out.push_str(&format!("\n\n{fence}\n{}\n{fence}", node.name));
+            }
+            "code" => {
+                let (ticks, code) = ("`".repeat(longest_backticks(&node.name) + 1), node.name.replace('\n', " "));
+                let pad = if ticks.len() > 1 { " " } else { "" };
+                self.inline(node, &format!("{ticks}{pad}{code}{pad}{ticks}"));
+            }
+            "link" if !details.href.is_empty() && !details.href.starts_with("javascript:") => {
+                let href = details.href.replace('(', "%28").replace(')', "%29").replace(char::is_whitespace, "%20");
+                self.inline(node, &format!("[{}]({href})", one_line(node)));
+            }
+            "img" if !node.name.is_empty() => self.inline(node, &format!("(image: {})", escape(&node.name))),
+            "heading" if !self.is_one_line => self.block(&format!(
+                "{} {}",
+                "#".repeat(details.level.unwrap_or(2).clamp(1, 6) as usize),
+                one_line(node)
+            )),
+            "list" if !self.is_one_line => self.list(node),
+            "table" | "grid" | "treegrid" if !self.is_one_line => self.table(node),
+            "checkbox" | "radio" | "switch" => self.inline(node, if node.flags.has(1) { "[x] " } else { "[ ] " }),
+            _ if !details.value.is_empty() => self.inline(node, &escape(&details.value)),
+            "button" | "link" | "tab" | "menuitem" | "clickable" if node.children.is_empty() => {
+                self.inline(node, &escape(&node.name))
+            }
+            "combobox" | "option" if node.role == "combobox" || !node.acts() => {}
+            _ => self.children(node),
+        }
+    }
+
+    fn inline(&mut self, node: &Node, text: &str) {
+        let is_joined = node.flags.has(Flags::JOINED) && self.marker.is_none() && !self.out.ends_with("```");
+        if !is_joined && !self.is_one_line {
+            return self.block(text);
+        }
+        if !self.out.is_empty() && (!is_joined || node.flags.has(Flags::SPACED)) && !self.out.ends_with(' ') {
+            self.out.push(' ');
+        }
+        self.out.push_str(text);
+    }
+
+    fn block(&mut self, text: &str) {
+        let start = self.marker.take().unwrap_or_else(|| format!("\n\n{}", self.indent));
+        self.out.push_str(&start);
+        self.out.push_str(text);
+    }
+
+    fn list(&mut self, list: &Node) {
+        let outer = self.indent.clone();
+        if outer.is_empty() {
+            self.out.push('\n');
+        }
+        for (index, item) in list.children.iter().enumerate() {
+            let marker = if list.details().kind == "ordered" { format!("{}. ", index + 1) } else { "- ".to_owned() };
+            self.indent = outer.clone() + &" ".repeat(marker.len());
+            self.marker = Some(format!("\n{outer}{marker}"));
+            self.node(item);
+        }
+        (self.indent, self.marker) = (outer, None);
+    }
+
+    fn table(&mut self, table: &Node) {
+        let (rows, others): (Vec<&Node>, Vec<&Node>) = table.children.iter().partition(|child| child.role == "row");
+        others.into_iter().for_each(|caption| self.node(caption));
+        let columns = rows.iter().map(|row| row.children.len()).max().unwrap_or(0).max(1);
+        for (index, row) in rows.into_iter().enumerate() {
+            let mut cells: Vec<String> = row.children.iter().map(|cell| one_line(cell).replace('|', "\\|")).collect();
+            if index == 0 {
+                cells.resize(columns, String::new());
+                self.block(&format!("| {} |\n{}|{}", cells.join(" | "), self.indent, " --- |".repeat(columns)));
+            } else {
+                self.out.push_str(&format!("\n{}| {} |", self.indent, cells.join(" | ")));
+            }
+        }
+    }
+}
+
+fn one_line(node: &Node) -> String {
+    let mut inner = Markdown { is_one_line: true, ..Markdown::default() };
+    inner.children(node);
+    if inner.out.is_empty() { escape(&node.name) } else { inner.out }
+}
+
+fn longest_backticks(code: &str) -> usize {
+    code.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// Keeps page text from passing for markup, a ref or a line of its own.
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let starts_markup = at == 0 && "#>-+|~".contains(c);
+        let opens_tag =
+            c == '<' && text[at + 1..].starts_with(|next: char| next.is_ascii_alphabetic() || "/!".contains(next));
+        if starts_markup || opens_tag || "\\`*[]".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') { ' ' } else { c });
+    }
+    escaped
+}

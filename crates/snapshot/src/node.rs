@@ -1,0 +1,219 @@
+//! One node of a page.
+
+use serde::Deserialize;
+
+/// What a ref stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Handle {
+    /// An element with one meaning.
+    Node {
+        /// The task's number for its document.
+        document: u32,
+        /// The page script's id for it.
+        id: u32,
+    },
+    /// All that lies in one place of a top document.
+    Region {
+        /// The task's number for that document.
+        document: u32,
+        /// Which part.
+        place: Place,
+    },
+}
+
+/// Where something is, seen from the screen or from its scroll box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Place {
+    /// In sight.
+    Screen,
+    /// Up or to the left.
+    Above,
+    /// Down or to the right.
+    Below,
+}
+
+/// States and marks. The bits are those of `states.js` in the page script.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+pub struct Flags(pub u32);
+
+impl Flags {
+    /// It has the keyboard focus.
+    pub const FOCUSED: u32 = 1 << 10;
+    /// A banner lies over it.
+    pub const COVERED: u32 = 1 << 13;
+    /// It blocks the rest of the page.
+    pub const MODAL: u32 = 1 << 14;
+    /// It is a control.
+    pub const ACTS: u32 = 1 << 15;
+    pub(crate) const JOINED: u32 = 1 << 16;
+    pub(crate) const SPACED: u32 = 1 << 17;
+    pub(crate) const LABEL: u32 = 1 << 18;
+    pub(crate) const LIVE: u32 = 1 << 19;
+    pub(crate) const SCROLLS: u32 = 1 << 20;
+    const ABOVE: u32 = 1 << 21;
+    const BELOW: u32 = 1 << 22;
+
+    /// The states that a line shows, in order.
+    pub(crate) const STATES: [(u32, &str); 16] = [
+        (1, "checked"),
+        (1 << 1, "mixed"),
+        (1 << 2, "expanded"),
+        (1 << 3, "collapsed"),
+        (1 << 4, "selected"),
+        (1 << 5, "pressed"),
+        (1 << 6, "disabled"),
+        (1 << 7, "readonly"),
+        (1 << 8, "required"),
+        (1 << 9, "invalid"),
+        (Self::FOCUSED, "focused"),
+        (1 << 11, "current"),
+        (1 << 12, "filled"),
+        (Self::COVERED, "covered"),
+        (Self::MODAL, "modal"),
+        (1 << 23, "draggable"),
+    ];
+    pub(crate) const ANY_STATE: u32 = (Self::ACTS - 1) | 1 << 23;
+
+    /// Whether any of these bits is set.
+    pub fn has(self, bits: u32) -> bool {
+        self.0 & bits != 0
+    }
+
+    /// Where the node is.
+    pub fn place(self) -> Place {
+        match (self.has(Self::ABOVE), self.has(Self::BELOW)) {
+            (true, _) => Place::Above,
+            (_, true) => Place::Below,
+            _ => Place::Screen,
+        }
+    }
+
+    /// The same flags in another place.
+    #[must_use]
+    pub fn placed(self, place: Place) -> Self {
+        let bit = match place {
+            Place::Screen => 0,
+            Place::Above => Self::ABOVE,
+            Place::Below => Self::BELOW,
+        };
+        Self(self.0 & !(Self::ABOVE | Self::BELOW) | bit)
+    }
+}
+
+/// What only some nodes have. An empty string is no string.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    /// A field's value.
+    pub value: String,
+    /// A heading's level.
+    pub level: Option<i64>,
+    /// A guess at an unnamed control's icon.
+    pub icon: String,
+    /// The text beside an unlabelled field.
+    pub near: String,
+    /// Why a field is invalid.
+    pub error: String,
+    /// A link's address, when the page is read as Markdown.
+    pub href: String,
+    /// An input's type, `block` for code, `ordered` for a list, or why a frame cannot be read.
+    pub kind: String,
+    /// How many rows, items or options there are, where they were not walked.
+    pub items: Option<u32>,
+    /// How many controls there are, where they were not walked.
+    pub controls: Option<u32>,
+    /// How many controls this one covers.
+    pub covers: Option<u32>,
+    /// The size of a canvas or a map.
+    pub size: Option<(u32, u32)>,
+}
+
+static NO_DETAILS: Details = Details {
+    value: String::new(),
+    level: None,
+    icon: String::new(),
+    near: String::new(),
+    error: String::new(),
+    href: String::new(),
+    kind: String::new(),
+    items: None,
+    controls: None,
+    covers: None,
+    size: None,
+};
+
+/// A node and its children.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Node {
+    /// An ARIA role, `text`, `code`, `clickable`, or `gap` for a part of the page that was counted and not walked.
+    pub role: &'static str,
+    /// The accessible name, or the text itself.
+    pub name: String,
+    /// Its states and marks.
+    pub flags: Flags,
+    /// What a ref to it would stand for.
+    pub handle: Option<Handle>,
+    /// See [`details`](Self::details).
+    pub details: Option<Box<Details>>,
+    /// Empty once the node is in a [`Tree`](crate::Tree).
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    /// A piece of text.
+    pub fn text(name: String, flags: Flags) -> Self {
+        Self { role: "text", name, flags: Flags::default().placed(flags.place()), ..Self::default() }
+    }
+
+    /// Its details, which are empty for most nodes.
+    pub fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    /// Its details, to change.
+    pub fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
+    }
+
+    /// Whether it is a control.
+    pub fn acts(&self) -> bool {
+        self.flags.has(Flags::ACTS)
+    }
+
+    /// Calls a function on it and on each descendant, parents first.
+    pub fn visit(&mut self, each: &mut impl FnMut(&mut Node)) {
+        each(self);
+        self.children.iter_mut().for_each(|child| child.visit(each));
+    }
+
+    /// Calls a function on every string that came from the page.
+    pub fn each_string(&mut self, each: &mut impl FnMut(&mut String)) {
+        self.visit(&mut |node| {
+            each(&mut node.name);
+            if let Some(details) = node.details.as_deref_mut() {
+                [&mut details.value, &mut details.near, &mut details.error, &mut details.href]
+                    .into_iter()
+                    .for_each(&mut *each);
+            }
+        });
+    }
+
+    pub(crate) fn holds_control(&self) -> bool {
+        self.acts() || self.children.iter().any(Self::holds_control)
+    }
+
+    /// What its children are called, if they can form a long run.
+    pub(crate) fn item_noun(&self) -> Option<&'static str> {
+        match self.role {
+            "table" | "grid" | "treegrid" => Some("row"),
+            "list" | "tree" | "menu" => Some("item"),
+            "listbox" => Some("option"),
+            "combobox" if self.details().items.is_some() => Some("option"),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_cell(&self) -> bool {
+        matches!(self.role, "cell" | "gridcell" | "columnheader" | "rowheader")
+    }
+}

@@ -1,0 +1,205 @@
+//! Drops what tells an agent nothing: wrappers, empty containers and text that a name already holds.
+
+use std::mem::take;
+
+use crate::text::{MAX_NAME_CHARS, cut_point};
+use crate::tree::LONG_RUN;
+use crate::{Flags, Node, Tree};
+
+/// A row with more text or links than this is no record but a layout, and its cells are shown one by one.
+const MAX_ROW_BYTES: usize = 500;
+const MAX_ROW_LINKS: usize = 4;
+/// A label stands this close to its field.
+const LABEL_REACH: usize = 3;
+
+/// Prunes a raw tree.
+pub fn prune(root: Node) -> Tree {
+    Tree::from_nested(pruned_all(vec![root], ""))
+}
+
+fn pruned_all(nodes: Vec<Node>, parent: &str) -> Vec<Node> {
+    if nodes.is_empty() {
+        return nodes;
+    }
+    let mut kept = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        prune_into(&mut kept, node, parent);
+    }
+    drop_needless_text(&mut kept);
+    kept
+}
+
+fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
+    match node.role {
+        "text" => return push_text(kept, node),
+        "gap" => return kept.push(node),
+        "generic" => return node.children.into_iter().for_each(|child| prune_into(kept, child, parent)),
+        _ => {}
+    }
+    let leads_a_list = matches!(&node.children[..], [first, rest] if first.acts() && rest.role == "list");
+    node.children = pruned_all(take(&mut node.children), node.role);
+    if node.role == "row" && node.children.iter().any(Node::is_cell) {
+        merge_cells(&mut node);
+    } else if node.role != "code" {
+        drop_repeats_of_name(&mut node);
+    }
+    let is_marked = node.acts() || node.flags.has(Flags::SCROLLS | Flags::MODAL) || node.details().covers.is_some();
+    let is_named = !node.name.is_empty();
+    match node.role {
+        _ if node.is_cell() && parent == "row" => kept.push(node),
+        _ if node.acts() => kept.push(node),
+        "canvas" | "map" | "iframe" | "video" | "audio" | "progressbar" | "meter" => kept.push(node),
+        "img" | "heading" | "code" | "option" | "row" | "tooltip" if is_named => kept.push(node),
+        "alert" | "status" | "dialog" | "alertdialog" if is_named => kept.push(node),
+        _ if node.children.is_empty() => {}
+        _ if is_marked => kept.push(node),
+        _ if node.is_cell() => kept.append(&mut node.children),
+        "list" if !is_named && !is_long(&node) => kept.append(&mut node.children),
+        "group" | "region" | "article" | "application" if !is_named && node.children.len() == 1 => {
+            kept.append(&mut node.children)
+        }
+        "listitem" if node.children.len() == 1 => kept.append(&mut node.children),
+        "listitem" if leads_a_list && node.children[0].acts() => {
+            let mut lead = node.children.remove(0);
+            lead.children.append(&mut node.children);
+            kept.push(lead);
+        }
+        "listitem" | "alert" | "status" | "row" if !is_named && is_plain_text(&node.children[0]) => {
+            let first = node.children.remove(0);
+            (node.name, node.flags) = (first.name, node.flags.placed(first.flags.place()));
+            kept.push(node);
+        }
+        _ => kept.push(node),
+    }
+}
+
+fn is_long(list: &Node) -> bool {
+    list.children.len() >= LONG_RUN || (list.handle.is_some() && list.children.iter().any(|child| child.role == "gap"))
+}
+
+fn is_plain_text(node: &Node) -> bool {
+    node.role == "text" && node.handle.is_none()
+}
+
+fn push_text(kept: &mut Vec<Node>, text: Node) {
+    let continues = |last: &Node| {
+        is_plain_text(last)
+            && is_plain_text(&text)
+            && text.flags.has(Flags::JOINED)
+            && last.flags.place() == text.flags.place()
+            && !last.flags.has(Flags::LABEL)
+            && !text.flags.has(Flags::LABEL)
+    };
+    match kept.last_mut() {
+        _ if text.name.is_empty() => {}
+        Some(last) if continues(last) => append_text(&mut last.name, &text),
+        _ => kept.push(text),
+    }
+}
+
+fn append_text(line: &mut String, node: &Node) {
+    if !line.is_empty() && (node.flags.has(Flags::SPACED) || !node.flags.has(Flags::JOINED)) {
+        line.push(' ');
+    }
+    line.push_str(&node.name);
+}
+
+/// Drops punctuation between links, and a label whose field already says it.
+fn drop_needless_text(nodes: &mut Vec<Node>) {
+    let mut dropped_any = false;
+    for index in 0..nodes.len() {
+        let text = &nodes[index];
+        if text.role != "text" || text.name.len() > 4 * MAX_NAME_CHARS {
+            continue;
+        }
+        let around = |reach: usize| &nodes[index.saturating_sub(reach)..nodes.len().min(index + reach + 1)];
+        let is_separator = text.name.chars().all(|c| " ,.;:|/·•()[]\u{200b}、，。".contains(c))
+            && around(1).iter().any(|node| node.role == "link");
+        let label = text.name.trim_end_matches([':', '*', ' ']);
+        let says_it = |node: &Node| {
+            let is_label_of =
+                text.flags.has(Flags::LABEL) && !matches!(node.role, "link" | "clickable") && node.name.contains(label);
+            node.acts() && (is_label_of || node.details().near == text.name)
+        };
+        if is_separator || around(LABEL_REACH).iter().any(says_it) {
+            nodes[index].name.clear();
+            dropped_any = true;
+        }
+    }
+    if dropped_any {
+        nodes.retain(|node| node.role != "text" || !node.name.is_empty());
+    }
+}
+
+/// Drops the children that a name repeats, and cuts a long name, keeping its rest as text.
+fn drop_repeats_of_name(node: &mut Node) {
+    if node.name.is_empty() {
+        return;
+    }
+    let cut = cut_point(&node.name, MAX_NAME_CHARS);
+    let holds_controls = node.children.iter().any(Node::holds_control);
+    let is_named_by_content = node.acts() || matches!(node.role, "heading" | "tooltip");
+    let said = if holds_controls { &node.name[..cut.unwrap_or(node.name.len())] } else { &node.name };
+    if is_named_by_content && node.details().items.is_none() {
+        let mut unread = said;
+        node.children.retain(|child| child.holds_control() || !is_within(child, said, &mut unread));
+    } else {
+        node.children.retain(|child| !(is_plain_text(child) && child.name == said));
+    }
+    if let Some(cut) = cut {
+        let rest = node.name.split_off(cut);
+        node.name.push('…');
+        if !(holds_controls && is_named_by_content) {
+            node.children.insert(0, Node::text(rest.trim_start().to_owned(), node.flags));
+        }
+    }
+}
+
+/// `unread` moves along the name, so that a long name with many children is read once.
+fn is_within<'a>(node: &Node, name: &'a str, unread: &mut &'a str) -> bool {
+    let is_said = match unread.find(&node.name) {
+        Some(at) => {
+            *unread = &unread[at + node.name.len()..];
+            true
+        }
+        None => name.len() < 1000 && name.contains(&node.name),
+    };
+    is_said
+        && !matches!(node.role, "gap" | "canvas" | "iframe")
+        && node.children.iter().all(|child| is_within(child, name, unread))
+}
+
+/// Makes a row one line of its cells' text, with its controls below it.
+fn merge_cells(row: &mut Node) {
+    let mut cells = take(&mut row.children);
+    for cell in &mut cells {
+        if !cell.is_cell() || cell.acts() {
+            let role = if cell.is_cell() { "clickable" } else { cell.role };
+            let inner = Node { role, ..take(cell) };
+            *cell = Node { role: "cell", children: vec![inner], ..Node::default() };
+        }
+    }
+    let parts = || cells.iter().flat_map(|cell| &cell.children);
+    let is_spoken = |part: &Node| matches!(part.role, "text" | "link" | "clickable" | "img" | "code");
+    let is_record = parts().all(|part| part.acts() || is_spoken(part))
+        && parts().filter(|part| part.role == "link").count() <= MAX_ROW_LINKS
+        && parts().filter(|part| is_spoken(part)).map(|part| part.name.len()).sum::<usize>() <= MAX_ROW_BYTES
+        && parts().any(|part| !part.acts());
+    row.name.clear();
+    if is_record {
+        for (index, cell) in cells.iter().enumerate() {
+            let mut text = String::new();
+            cell.children
+                .iter()
+                .filter(|part| is_spoken(part) && !part.name.is_empty())
+                .for_each(|part| append_text(&mut text, part));
+            row.name.push_str(if index == 0 { "" } else { " | " });
+            row.name.push_str(&text);
+        }
+        while let Some(shorter) = row.name.strip_suffix(" | ") {
+            row.name.truncate(shorter.len());
+        }
+    }
+    let parts = cells.into_iter().flat_map(|cell| cell.children);
+    row.children = parts.filter(|part| !is_record || part.handle.is_some()).collect();
+}

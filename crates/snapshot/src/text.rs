@@ -1,0 +1,75 @@
+//! Quoting, cutting and comparing page text.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A longer name is cut.
+pub const MAX_NAME_CHARS: usize = 80;
+
+/// Quotes page text as a JSON string that stays on one line and cannot be taken for a ref.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    push_quoted(&mut quoted, text);
+    quoted
+}
+
+pub(crate) fn push_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    // 0xc2 and 0xe2 begin the line separators and direction overrides beyond ASCII.
+    if text.bytes().any(|byte| matches!(byte, ..0x20 | b'"' | b'\\' | b'=' | 0x7f | 0xc2 | 0xe2)) {
+        for (at, c) in text.char_indices() {
+            match c {
+                '"' => out.push_str("\\\""),
+                '\\' => out.push_str("\\\\"),
+                '\n' => out.push_str("\\n"),
+                '\t' => out.push_str("\\t"),
+                '=' if text[..at].ends_with("[ref") => out.push_str("\\u003d"),
+                '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => _ = write!(out, "\\u{:04x}", c as u32),
+                _ if c.is_control() => _ = write!(out, "\\u{:04x}", c as u32),
+                _ => out.push(c),
+            }
+        }
+    } else {
+        out.push_str(text);
+    }
+    out.push('"');
+}
+
+/// Where to cut so that the start and an ellipsis are at most `chars` characters: at a space if one is near.
+pub(crate) fn cut_point(text: &str, chars: usize) -> Option<usize> {
+    if text.len() <= chars || text.chars().nth(chars).is_none() {
+        return None;
+    }
+    let mut end = text.char_indices().nth(chars.saturating_sub(1)).map_or(0, |(at, _)| at);
+    // An accent must stay with its letter.
+    while let Some(before) = text[..end].chars().next_back()
+        && text[end..].starts_with(unicode_normalization::char::is_combining_mark)
+    {
+        end -= before.len_utf8();
+    }
+    let space = text[..end].rfind(' ').filter(|space| end - space < 16 && *space > 0 && !text[end..].starts_with(' '));
+    Some(space.unwrap_or(end))
+}
+
+/// The text in at most `chars` characters, ending in an ellipsis if it was cut.
+pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
+    cut_point(text, chars).map_or(Cow::Borrowed(text), |end| Cow::Owned(format!("{}…", &text[..end])))
+}
+
+/// Lower case, without accents, with single spaces.
+pub fn fold_case(text: &str) -> String {
+    let lower = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        let plain = text.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36f}' | '\u{ad}' | '\u{200b}'));
+        // Vietnamese đ is a letter of its own in Unicode, and a d to someone without that key.
+        plain.flat_map(char::to_lowercase).map(|c| if c == 'đ' { 'd' } else { c }).collect()
+    };
+    lower.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
