@@ -69,7 +69,8 @@ impl Drop for Opening<'_> {
         for (tab, events) in std::mem::take(&mut newcomers.held) {
             let is_ours = link.state().tabs.contains_key(&tab);
             link.take_in(bidi, tab, None, is_ours);
-            for (method, params) in events.iter().filter(|_| !is_ours) {
+            // How our own tab came to be blank is no news to the caller.
+            for (method, params) in events.iter().filter(|(method, _)| !is_ours || method.starts_with("script.")) {
                 link.dispatch(bidi, method, params);
             }
         }
@@ -231,6 +232,8 @@ impl Link {
             "downloadEnd" => self.download_ended(state, params),
             "entryAdded" => console::report(state, params),
             "attachedToTarget" => state.target_attached(bidi, &params["params"]),
+            "realmCreated" => state.realm_created(context, params),
+            "realmDestroyed" => state.realm_destroyed(&text(&params["realm"])),
             "targetCrashed" => state.crashed(&text(&params["session"])),
             _ => {}
         });

@@ -7,6 +7,7 @@ mod downloads;
 mod input;
 mod link;
 mod navigation;
+mod realms;
 mod requests;
 mod script;
 mod setup;
@@ -66,6 +67,7 @@ impl Session {
 
     /// A tab behind another draws no frames, and input and screenshots wait for one.
     async fn bring_to_front(&self, tab: &TabId) -> Result<()> {
+        self.recall_realm(&tab.0).await?;
         if self.link.state().front.as_ref() == Some(tab) { Ok(()) } else { self.activate_tab(tab).await }
     }
 

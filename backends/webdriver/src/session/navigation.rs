@@ -149,6 +149,7 @@ impl State {
     pub fn navigation_started(&mut self, id: &str, params: &Value) {
         let Some(frame) = self.frames.get_mut(id) else { return };
         let (tab, url) = (frame.tab.clone(), text(&params["url"]));
+        frame.realm.navigation_started();
         frame.pending =
             Some(Pending { id: text(&params["navigation"]), url: url.clone(), error: None, frame_destroyed: false });
         self.tabs.entry(tab.clone()).or_default().navigations += 1;
@@ -166,6 +167,7 @@ impl State {
         }
         let Some(frame) = self.frames.get_mut(id) else { return };
         (frame.pending, frame.is_abandoned) = (None, false);
+        frame.realm.committed(&url);
         let tab = frame.tab.clone();
         if let Some(top) = self.tabs.get_mut(&tab).filter(|_| tab.0 == id) {
             top.isolated_frames.clear();

@@ -43,8 +43,10 @@ impl Link {
 
 impl State {
     pub fn request_started(&mut self, frame: &str, request: &Value) {
-        let kind = match (request["destination"].as_str(), request["initiatorType"].as_str()) {
-            (_, Some("fetch" | "xmlhttprequest")) => RequestKind::Data,
+        // chromedriver gives an `XMLHttpRequest` no initiator type.
+        let initiator = request["goog:resourceType"].as_str().or(request["initiatorType"].as_str());
+        let kind = match (request["destination"].as_str(), initiator) {
+            (_, Some("fetch" | "xmlhttprequest" | "Fetch" | "XHR")) => RequestKind::Data,
             (Some("script" | "style"), _) => RequestKind::Code,
             _ => return,
         };

@@ -27,9 +27,13 @@ const EVALUATE_AND_FORMAT: &str = r"async (source, format) => {
     catch (error) { try { return `!${error}`.toWellFormed(); } catch { return '!Error'; } }
 }";
 
+/// Firefox fails the command, in these words, when a promise was rejected without a stack.
+const REJECTED_WITHOUT_STACK: &str = "unable to build exceptionDetails for exception: ";
+
 impl Session {
     /// Calls a function in the sandbox, and returns its result as a BiDi remote value.
     pub(super) async fn run(&self, frame: &FrameId, function: &str, arguments: Vec<Value>) -> Result<Value> {
+        self.recall_realm(&frame.0).await?;
         let params = json!({
             "functionDeclaration": function,
             "arguments": arguments,
@@ -85,6 +89,7 @@ impl Session {
     }
 
     pub(super) async fn evaluate_in_page(&self, frame: &FrameId, expression: &str, format: &str) -> Result<Evaluation> {
+        self.recall_realm(&frame.0).await?;
         let target = json!({"context": frame.0});
         let evaluate = |expression: &str| {
             let params = json!({
@@ -105,9 +110,13 @@ impl Session {
                 None => {}
             }
         }
-        let value = match returned(evaluate(expression).await?) {
-            Ok(value) => value,
-            Err(thrown) => return Ok(Evaluation::Threw(thrown)),
+        let value = match evaluate(expression).await.map(returned) {
+            Ok(Ok(value)) => value,
+            Ok(Err(thrown)) => return Ok(Evaluation::Threw(thrown)),
+            Err(Error::Protocol(ref words)) if let Some((_, thrown)) = words.split_once(REJECTED_WITHOUT_STACK) => {
+                return Ok(Evaluation::Threw(thrown.into()));
+            }
+            Err(error) => return Err(error),
         };
         // A primitive has no handle, and is passed back as it came.
         let handle = value.get("handle").cloned();

@@ -106,6 +106,8 @@ impl Session {
         ];
         if server.engine == Engine::Chromium {
             events.extend([
+                "script.realmCreated",
+                "script.realmDestroyed",
                 "goog:cdp.Inspector.targetCrashed",
                 "goog:cdp.Page.downloadProgress",
                 "goog:cdp.Target.attachedToTarget",

@@ -8,6 +8,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::input::Pointer;
 use super::navigation::Pending;
+use super::realms::Realm;
 use super::text;
 
 #[derive(Default)]
@@ -54,11 +55,12 @@ pub(super) struct Frame {
     pub pending: Option<Pending>,
     /// chromedriver has lost its way into the frame, and would never answer for it.
     pub is_abandoned: bool,
+    pub realm: Realm,
 }
 
 impl Frame {
     fn new(tab: TabId, parent: Option<String>) -> Self {
-        Self { tab, parent, pending: None, is_abandoned: false }
+        Self { tab, parent, pending: None, is_abandoned: false, realm: Realm::default() }
     }
 }
 

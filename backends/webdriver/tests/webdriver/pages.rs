@@ -1,6 +1,9 @@
 //! Where the drivers differ from each other, or from the trait.
 
-use tabhand_backend::{Evaluation, Event};
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::get;
+use tabhand_backend::{Evaluation, Event, Navigation};
 use tabhand_testkit::site::Site;
 use tabhand_webdriver::WebDriverOptions;
 
@@ -9,6 +12,7 @@ use crate::support::Task;
 on_both_browsers!(
     expressions_survive_half_an_emoji_and_a_hostile_page,
     quick_clicks_stay_single_and_objects_are_logged,
+    a_blank_frame_takes_calls_after_its_first_navigation,
 );
 
 async fn expressions_survive_half_an_emoji_and_a_hostile_page(options: WebDriverOptions) {
@@ -38,4 +42,24 @@ async fn quick_clicks_stay_single_and_objects_are_logged(options: WebDriverOptio
         let logged = task.wait(|event| if let Event::Console { text, .. } = event { Some(text) } else { None }).await;
         assert_eq!(logged, "count {is: [1]}");
     }
+}
+
+async fn a_blank_frame_takes_calls_after_its_first_navigation(options: WebDriverOptions) {
+    let site = Site::with(Router::new().route("/nothing", get(StatusCode::NO_CONTENT))).await;
+    let mut task = Task::start(options).await;
+    let top = task.tab.frame();
+    task.backend.navigate(&task.tab, Navigation::Url(site.url("/nothing"))).await.unwrap();
+    assert_eq!(task.value("location.href").await, "about:blank");
+
+    task.go(&site.page("<iframe></iframe>")).await;
+    task.backend.call(&top, "offer", "iframe").await.unwrap();
+    let frame = task.backend.reveal(&top).await.unwrap().remove(0).unwrap();
+    assert_eq!(task.backend.call(&frame, "offer", "p").await.unwrap(), "0");
+    let target = site.page("<p>");
+    task.value(&format!(
+        "new Promise((onload) => Object.assign(frames[0].frameElement, {{ onload, src: '{target}' }}))"
+    ))
+    .await;
+    task.wait(|event| matches!(event, Event::Committed { url, .. } if url == target).then_some(())).await;
+    assert_eq!(task.backend.call(&frame, "offer", "p").await.unwrap(), "1");
 }

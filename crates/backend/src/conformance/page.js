@@ -1,6 +1,7 @@
 // The suite's page script: just enough to show where and when it ran.
 globalThis.tabhand = {
-  ranAt: document.readyState,
+  // A frame's first page may take over the window of its blank document, and with it a script that ran there.
+  ranAt: document.URL === 'about:blank' ? 'loading' : document.readyState,
   /** @type {Element[]} */ offer: [],
   /** @type {ShadowRoot[]} */ adopted: [],
   /** @type {Element[]} */ listening: [],
