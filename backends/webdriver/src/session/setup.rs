@@ -52,6 +52,7 @@ impl Session {
         }
         self.capabilities.interrupt = is_chromium;
         self.capabilities.insert_text = is_chromium;
+        self.capabilities.native_drag = is_chromium;
         self.capabilities.upload = self.link.server.can_upload();
         self.capabilities.download = self.link.server.can_download();
         self.capabilities.filter_requests = !is_chromium || self.devtools.is_some();
