@@ -1,7 +1,7 @@
-//! Chromium's browser-level DevTools socket, for the two things that chromedriver's BiDi misses.
+//! Chromium's browser-level DevTools socket, for what chromedriver's BiDi misses.
 //!
-//! Its interception does not see a pop-up's first request or a shared worker's. And it runs in a hidden tab, whose
-//! crash leaves the BiDi socket open and silent.
+//! Its interception does not see a pop-up's first request or a shared worker's. It lets a new tab load before that tab
+//! has its scripts. And it runs in a hidden tab, whose crash leaves the BiDi socket open and silent.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -19,7 +19,10 @@ const BIDI_TAB_TITLE: &str = "BiDi-CDP Mapper";
 pub(super) async fn open(link: &Arc<Link>) -> Option<Connection> {
     let transport = Transport::websocket(&address(&link.server).await?, &link.server.headers).await.ok()?;
     let devtools = Connection::start(transport, Watcher { link: link.clone(), bidi_tab: None });
-    let watching = devtools.call("Target.setDiscoverTargets", json!({"discover": true}));
+    devtools.call("Target.setDiscoverTargets", json!({"discover": true}));
+    let tabs =
+        json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
+    let watching = devtools.call("Target.setAutoAttach", tabs);
     if let Some(filter) = &link.options.filter {
         let globs = filter.only.clone().unwrap_or_else(|| vec!["*".into()]);
         let patterns: Vec<_> = globs.iter().map(|glob| json!({"urlPattern": glob})).collect();
@@ -39,6 +42,22 @@ async fn address(server: &Server) -> Option<String> {
     Some(format!("ws://127.0.0.1:{}{}", port.parse::<u16>().ok()?, path.trim()))
 }
 
+/// Gives a new tab the scripts for its first document, and lets it load.
+fn prepare_tab(link: &Link, devtools: &Connection, session: &str) {
+    devtools.call_in(Some(session), "Page.enable", json!({}));
+    for (function, world) in link.preload_scripts() {
+        let mut script = json!({"source": format!("({function})()")});
+        if let Some(world) = world {
+            script["worldName"] = world.into();
+        }
+        devtools.call_in(Some(session), "Page.addScriptToEvaluateOnNewDocument", script);
+    }
+    let (after, detach) = (devtools.clone(), json!({"sessionId": session}));
+    devtools.call_then(Some(session), "Runtime.runIfWaitingForDebugger", json!({}), move |_| {
+        after.call("Target.detachFromTarget", detach);
+    });
+}
+
 struct Watcher {
     link: Arc<Link>,
     bidi_tab: Option<String>,
@@ -54,6 +73,9 @@ impl Handler for Watcher {
             }
             "Fetch.requestPaused" => {
                 devtools.call("Fetch.failRequest", json!({"requestId": request, "errorReason": "BlockedByClient"}));
+            }
+            "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
+                prepare_tab(&self.link, devtools, &text(&params["sessionId"]));
             }
             // It exists before any page does, so no page can pose as it.
             "Target.targetCreated" if target["title"] == BIDI_TAB_TITLE => {

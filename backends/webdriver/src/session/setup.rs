@@ -19,6 +19,11 @@ use crate::server::{Place, Server};
 const SETUP_TIMEOUT: Duration = Duration::from_secs(60);
 /// Firefox's interception does not see what a shared worker asks for.
 const NO_SHARED_WORKERS: &str = "delete globalThis.SharedWorker;";
+/// A new Chromium tab is given each script twice, by chromedriver and through DevTools.
+const PAGE_SCRIPT_ONCE: &str = "if (Object.hasOwn(globalThis, 'tabhand')) return;";
+/// A listener remembers the first run without adding a name to the page's window.
+const HOOKS_ONCE: &str = "if (!dispatchEvent(new Event('tabhand-hooks', { cancelable: true }))) return;
+    addEventListener('tabhand-hooks', (event) => event.preventDefault());";
 
 impl Session {
     pub(crate) async fn start(server: Server, browser: &WebDriverOptions, options: SessionOptions) -> Result<Self> {
@@ -56,7 +61,7 @@ impl Session {
         self.capabilities.upload = self.link.server.can_upload();
         self.capabilities.download = self.link.server.can_download();
         self.capabilities.filter_requests = !is_chromium || self.devtools.is_some();
-        if self.must_filter_everything() && !self.capabilities.filter_requests {
+        if self.link.must_filter_everything() && !self.capabilities.filter_requests {
             return Err(Error::Start(
                 "a URL policy cannot be enforced through a chromedriver on another machine. Use a local driver, a \
                  Selenium Grid or Firefox, or remove the allow and deny lists."
@@ -66,7 +71,11 @@ impl Session {
         let session = &*self;
         // Scripts run in the order in which they were added, which commands sent together need not keep.
         let scripts = async {
-            for script in session.preload_scripts() {
+            for (function, world) in session.link.preload_scripts() {
+                let mut script = json!({"functionDeclaration": function});
+                if let Some(world) = world {
+                    script["sandbox"] = world.into();
+                }
                 session.require("script.addPreloadScript", script).await?;
             }
             Ok(())
@@ -80,19 +89,6 @@ impl Session {
             let why = if let Error::Protocol(words) = error { words } else { error.to_string() };
             Error::Start(format!("the browser refused {method}: {why}. Check that setting, or update the browser."))
         })
-    }
-
-    fn must_filter_everything(&self) -> bool {
-        self.link.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
-    }
-
-    fn preload_scripts(&self) -> Vec<Value> {
-        let options = &self.link.options;
-        let function = |statements: &str| format!("() => {{\n{statements}\n}}");
-        let guard = (!self.is_chromium() && self.must_filter_everything()).then_some(NO_SHARED_WORKERS);
-        let in_page = options.hook_script.as_deref().into_iter().chain(guard);
-        let own = json!({"functionDeclaration": function(&options.page_script), "sandbox": WORLD});
-        [own].into_iter().chain(in_page.map(|script| json!({"functionDeclaration": function(script)}))).collect()
     }
 
     fn settings(&self, browser: &WebDriverOptions) -> Vec<(&'static str, Value)> {
@@ -139,6 +135,23 @@ impl Session {
             settings.extend(value.as_ref().map(|value| (method, json!({field: value, "userContexts": everywhere}))));
         }
         settings
+    }
+}
+
+impl Link {
+    fn must_filter_everything(&self) -> bool {
+        self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
+    }
+
+    /// The functions to run at the start of each document, in order, each with its sandbox.
+    pub(super) fn preload_scripts(&self) -> Vec<(String, Option<&'static str>)> {
+        let function = |first: &str, statements: &str| format!("() => {{ {first} {{\n{statements}\n}} }}");
+        let mut scripts = vec![(function(PAGE_SCRIPT_ONCE, &self.options.page_script), Some(WORLD))];
+        scripts.extend(self.options.hook_script.as_ref().map(|hooks| (function(HOOKS_ONCE, hooks), None)));
+        if self.server.engine == Engine::Firefox && self.must_filter_everything() {
+            scripts.push((function("", NO_SHARED_WORKERS), None));
+        }
+        scripts
     }
 }
 

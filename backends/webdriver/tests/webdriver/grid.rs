@@ -90,7 +90,7 @@ fn machine(jar: &str, arguments: &str, folder: &Path) -> Machine {
         .arg(format!("-Djava.io.tmpdir={}", folder.display()))
         .args(["-jar", jar])
         .args(arguments.split(' '))
-        .envs([("SE_OFFLINE", "true"), ("SE_AVOID_STATS", "true")])
+        .envs([("SE_OFFLINE", "true"), ("SE_AVOID_STATS", "true"), ("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")])
         .env("TMPDIR", folder)
         .current_dir(folder)
         .stdin(Stdio::piped())
