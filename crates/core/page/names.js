@@ -56,7 +56,7 @@ function contentName(element, naming, depth, showsText = true) {
 function childName(child, naming, depth) {
   const tag = tagOf(child);
   if (tag === 'br') return ' ';
-  if (UNSHOWN_TAGS.has(tag) || naming.visited.has(child)) return '';
+  if (UNSHOWN_TAGS.has(tag) || (naming.visited.has(child) && attributeOf(child, 'aria-labelledby') === null)) return '';
   const style = getComputedStyle(child), { display } = style;
   if (!naming.withHidden) {
     if (display === 'none' || attributeOf(child, 'aria-hidden') === 'true') return '';
@@ -101,10 +101,11 @@ function hostName(element, tag, naming, depth) {
 /** @param {Element} element @param {Naming} naming @param {number} depth @returns {string} */
 function textAlternative(element, naming, depth, fromContent = true) {
   if (!naming.referenced) {
-    const labels = referencedBy(element, 'aria-labelledby').filter((label) => label === element || !naming.visited.has(label));
+    const labels = referencedBy(element, 'aria-labelledby').filter((label) => !naming.visited.has(label));
     const labelled = labels.length ? joinedNames(labels, { ...naming, referenced: true }, depth) : '';
     if (isSaid(labelled)) return labelled;
   }
+  if (depth > 0 && naming.visited.has(element) && !naming.referenced) return '';
   naming.visited.add(element);
   const tag = tagOf(element);
   if (tag === 'slot') return contentName(element, naming, depth);

@@ -6,6 +6,8 @@
  * @property {WeakRef<Element>} row
  * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
  * @property {string[]} pieces
+ *
+ * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean }} RowText
  */
 
 const ROW_SELECTOR = 'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],dialog,[role=dialog],[role=alertdialog]';
@@ -17,16 +19,17 @@ const CLOCK = /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]
 /** A counter that changed twice, and this recently, is still running. */
 const TICKING_MS = 2500;
 
-/** For one call. @type {Map<Element, { pieces: string[], sources: Element[], hasProse: boolean }>} */
+/** For one call. @type {Map<Element, RowText>} */
 let rowTexts = new Map();
 /** What the agent's own typing replaced in a field, which is still the same record. @type {WeakMap<Element, { was: string, now: string }>} */
 const editedFields = new WeakMap();
 
-/** @param {Element} row @returns {{ pieces: string[], sources: Element[], hasProse: boolean }} */
+/** @param {Element} row @returns {RowText} */
 function textOfRow(row) {
-  let found = rowTexts.get(row);
-  if (found) return found;
-  const result = (found = { pieces: /** @type {string[]} */ ([]), sources: /** @type {Element[]} */ ([]), hasProse: false });
+  const known = rowTexts.get(row);
+  if (known) return known;
+  /** @type {RowText} */
+  const result = { pieces: [], sources: [], hasProse: false };
   const fields = /** @type {HTMLInputElement[]} */ ([]);
   let budget = MAX_PIECES * 12;
   const add = (/** @type {string} */ text, /** @type {Element} */ source, /** @type {boolean} */ isProse) => {

@@ -28,8 +28,7 @@ function isChecked(element) {
   return matches(element, '[aria-checked=true],[aria-pressed=true]');
 }
 
-/** @type {Map<string, Record<string, number>>} */
-const ARIA_STATES = new Map(Object.entries({
+const ARIA_STATES = new Map(Object.entries(/** @type {Record<string, Record<string, number>>} */ ({
   'aria-checked': { true: CHECKED, mixed: MIXED },
   'aria-expanded': { true: EXPANDED, false: COLLAPSED },
   'aria-selected': { true: SELECTED },
@@ -40,7 +39,7 @@ const ARIA_STATES = new Map(Object.entries({
   'aria-invalid': { true: INVALID, grammar: INVALID, spelling: INVALID },
   'aria-current': { true: CURRENT, page: CURRENT, step: CURRENT, location: CURRENT, date: CURRENT, time: CURRENT },
   draggable: { true: DRAGGABLE },
-}));
+})));
 
 /** @param {Element} element @param {string} tag @returns {number} */
 function statesOf(element, tag) {

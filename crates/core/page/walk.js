@@ -57,6 +57,8 @@ class Walk {
     this.overlays = new Map();
     /** @type {[Element, RawNode][]} */
     this.screenControls = [];
+    /** @type {Set<Element> | undefined} */
+    this.floaterPaths = undefined;
   }
 
   /** @param {Element} element Walks it as if nothing above it clipped it. */

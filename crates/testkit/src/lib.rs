@@ -1,5 +1,6 @@
 //! Loopback servers and stand-ins that the tests of tabhand share.
 
+pub mod apps;
 pub mod backends;
 pub mod chromium;
 pub mod cloud;
