@@ -43,9 +43,12 @@ async fn address(server: &Server) -> Option<String> {
 }
 
 /// Gives a new tab the scripts for its first document, and lets it load.
-fn prepare_tab(link: &Link, devtools: &Connection, session: &str) {
+fn prepare_tab(link: &Link, devtools: &Connection, attached: &Value) {
+    let session = attached["sessionId"].as_str().unwrap_or_default();
+    // A pop-up that knows its opener waits for chromedriver.
+    let scripts = if attached["targetInfo"]["canAccessOpener"] == true { Vec::new() } else { link.preload_scripts() };
     devtools.call_in(Some(session), "Page.enable", json!({}));
-    for (function, world) in link.preload_scripts() {
+    for (function, world) in scripts {
         let mut script = json!({"source": format!("({function})()")});
         if let Some(world) = world {
             script["worldName"] = world.into();
@@ -75,7 +78,7 @@ impl Handler for Watcher {
                 devtools.call("Fetch.failRequest", json!({"requestId": request, "errorReason": "BlockedByClient"}));
             }
             "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
-                prepare_tab(&self.link, devtools, &text(&params["sessionId"]));
+                prepare_tab(&self.link, devtools, &params);
             }
             // It exists before any page does, so no page can pose as it.
             "Target.targetCreated" if target["title"] == BIDI_TAB_TITLE => {

@@ -15,8 +15,8 @@ use tabhand_webdriver::WebDriverConnector;
 
 use crate::support::{Task, browser, eventually, in_time};
 
-/// Seconds after which a node ends an idle session. Short, so that the test can outlast it.
-const SESSION_TIMEOUT: u64 = 20;
+/// Seconds after which a node ends an idle session. The test outlasts it, and a browser must start within it.
+const SESSION_TIMEOUT: u64 = 50;
 
 /// A hub or a node, killed with all its drivers and browsers when dropped, as if its machine had died.
 struct Machine(Child);
