@@ -40,9 +40,9 @@ impl Server {
     async fn call(&self, tool: &str, arguments: Value) -> String {
         let response = self.post("tools/call", json!({"name": tool, "arguments": arguments})).send().await.unwrap();
         let body = response.text().await.unwrap();
-        let reply =
+        let mut reply =
             body.lines().filter_map(|line| serde_json::from_str::<Value>(line.trim_start_matches("data:")).ok());
-        reply.last().expect(&body)["result"]["content"][0]["text"].as_str().expect(&body).into()
+        reply.next_back().expect(&body)["result"]["content"][0]["text"].as_str().expect(&body).into()
     }
 }
 

@@ -113,7 +113,7 @@ impl Translator {
     }
 }
 
-/// Hermes takes certain words to mean that the browser cannot evaluate at all, and hides the message that has them.
+/// Hermes takes certain words to mean that the browser cannot evaluate at all, and tells its model so.
 /// With a no-break space they read the same, and no longer match.
 fn unmistakable(mut message: String) -> String {
     for (first, second) in [("not", "found"), ("not", "supported"), ("unknown", "command"), ("no such", "command")] {
