@@ -34,6 +34,7 @@ fn cdp(config: &Config) -> Result<Arc<dyn Connector>> {
     options.proxy = config.text("proxy");
     options.profile_dir = config.path("cdp.profile_dir");
     options.url = config.text("cdp.url");
+    options.default_context = config.flag("cdp.default_context");
     for line in config.text("cdp.headers").iter().flat_map(|headers| headers.lines()) {
         let (name, value) = line.split_once(':').ok_or_else(|| {
             Error::new(ErrorKind::Argument, "TABHAND_CDP_HEADERS needs one `Name: value` on each line.")

@@ -63,7 +63,7 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_click",
-        description: "Click ref. x and y are a point inside it or, without ref, in the last screenshot.",
+        description: "Click an element. x and y are a point inside it or, without ref, in the last screenshot.",
         parameters: &[
             Parameter { required: false, ..REF },
             Parameter::optional("button", Choice(&["left", "right", "middle"]), "Which button").obvious(),

@@ -84,6 +84,6 @@ impl Config {
             Some("webdriver") => self.value("webdriver.url").is_none(),
             _ => false,
         };
-        is_local && !self.flag("headed")
+        is_local && !self.flag("headed") && !self.flag("cdp.default_context")
     }
 }

@@ -48,6 +48,7 @@ pub(super) static KEYS: &[Key] = &[
     key("policy.expressions", Flag, "true"),
     key("cdp.url", Address, ""),
     key("cdp.headers", Token, ""),
+    key("cdp.default_context", Flag, "false"),
     key("cdp.profile_dir", Path, ""),
     key("webdriver.url", Address, ""),
     key("webdriver.driver", Program, ""),

@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use tabhand_testkit::chromium::Chromium;
 
 use crate::shop;
 use crate::support::{Home, assert_has, client, installed, succeeded};
@@ -39,4 +40,22 @@ async fn the_link_never_replaces_another_program() {
     std::fs::write(home.path().join("agent-browser"), "the real one").unwrap();
     assert!(!home.run(&["link-hermes", "."]).await.status.success());
     assert_eq!(std::fs::read_to_string(home.path().join("agent-browser")).unwrap(), "the real one");
+}
+
+#[tokio::test]
+async fn with_cdp_the_session_is_named_by_its_folder_and_the_browser_outlives_it() {
+    let (site, chromium, home) = (shop::start().await, Chromium::start().await, Home::new());
+    home.ok(&["link-hermes", "bin"]).await;
+    let folder = home.path().join("agent-browser-cdp_1");
+    let run = async |words: &[&str]| {
+        let mut command = home.command(home.path().join("bin/agent-browser"));
+        command.args(["--cdp", &chromium.url(), "--json"]).args(words).env("AGENT_BROWSER_SOCKET_DIR", &folder);
+        succeeded(command.output().await.unwrap())
+    };
+    for (expression, result) in [("localStorage.kept = 'yes'", "yes"), ("localStorage.kept + ' again'", "yes again")] {
+        run(&["open", &site.url("/shop/login")]).await;
+        assert_has(run(&["eval", expression]).await, result);
+        assert!(folder.join("cdp_1.pid").exists());
+        run(&["close"]).await;
+    }
 }

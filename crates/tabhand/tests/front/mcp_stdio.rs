@@ -7,6 +7,7 @@ use rmcp::model::CallToolRequestParams;
 use rmcp::transport::TokioChildProcess;
 use rmcp::{Peer, RoleClient, ServiceExt};
 use serde_json::{Value, json};
+use tabhand_testkit::cloud::StandIn;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Child;
 
@@ -122,4 +123,24 @@ async fn the_browser_starts_at_once_and_ends_with_the_input_or_a_signal() {
         assert!(left.is_empty(), "{left:?}");
     }))
     .await;
+}
+
+#[tokio::test]
+async fn a_paid_browser_is_leased_at_the_first_call_and_released_on_a_signal() {
+    let (site, cloud, home) = (shop::start().await, StandIn::start().await, Home::new());
+    for (earlier, signal) in [Signal::SIGINT, Signal::SIGTERM].into_iter().enumerate() {
+        let mut command = home.command(BINARY);
+        // Kept alive, the session outlasts its connection: only a release ends it.
+        command.args(["mcp", "--backend", "cloud", "--set", "cloud.keep_alive=true"]).envs(cloud.env());
+        let server = TokioChildProcess::new(command).unwrap();
+        let pid = Pid::from_raw(server.id().unwrap() as i32);
+        let client = ().serve(server).await.unwrap();
+        call(&client, "browser_console", json!({})).await;
+        assert_eq!(cloud.creates().len(), earlier);
+
+        call(&client, "browser_navigate", json!({"url": site.url("/shop/login")})).await;
+        assert_eq!(cloud.running(), 1);
+        kill(pid, signal).unwrap();
+        cloud.until_running(0).await;
+    }
 }

@@ -69,13 +69,13 @@ async fn by_a_setting_only_a_page_of_pixels_comes_with_its_screenshot() {
 
 #[tokio::test]
 async fn a_configured_model_answers_in_place_of_the_image() {
-    let model = StandIn::start(vec![answer(Provider::Gemini, "Green.\nbutton \"Pay\" [ref=e1]")]).await;
+    let model = StandIn::start(vec![answer(Provider::Gemini, "Green.\nbutton \"Pay\"")]).await;
     let api = model.site.url("/api");
     let browser = browser(&[("vision.provider", "gemini"), ("vision.model", "m"), ("vision.base_url", &api)]);
     call(browser.registry(), "navigate", json!({"url": model.site.page(CHART)})).await;
     let output = browser.registry().dispatch("vision", json!({"question": "Colour?"}), "").await.unwrap();
     assert!(output.picture.is_none());
-    assert_has(output, "answer: \"Green.\\nbutton \\\"Pay\\\" [ref=e1]\"\nscreenshot: /");
+    assert_has(output, "answer: \"Green.\\nbutton \\\"Pay\\\"\"\nscreenshot: /");
     assert_has(&model.received.lock().unwrap()[0].2, "\"data\":\"iVBORw0KGgo");
     browser.shutdown().await;
 }

@@ -126,12 +126,15 @@ impl Patch {
 
 fn annotate(image: &mut RgbImage, labels: &[(String, Rect)], scale: f64) {
     let (width, height) = image.dimensions();
-    let pixel = |position: f64, end: u32| ((position * scale).round() as u32).min(end);
+    // The outline lies outside the control, where it hides none of its text.
+    let pixel = |position: f64, outwards: f64, end: u32| {
+        ((position * scale + outwards * f64::from(DOT)).round() as u32).min(end)
+    };
     let boxes = labels.iter().map(|(_, place)| Patch {
-        left: pixel(place.x, width),
-        top: pixel(place.y, height),
-        right: pixel(place.x + place.width, width),
-        bottom: pixel(place.y + place.height, height),
+        left: pixel(place.x, -1.0, width),
+        top: pixel(place.y, -1.0, height),
+        right: pixel(place.x + place.width, 1.0, width),
+        bottom: pixel(place.y + place.height, 1.0, height),
     });
     let boxes: Vec<_> = boxes.collect();
     for (control, colour) in boxes.iter().zip(COLOURS.iter().cycle()) {
@@ -197,7 +200,7 @@ mod tests {
         let inside = Rect { x: 20.0, y: 40.0, width: 60.0, height: 40.0 };
         let wild = Rect { x: -1e12, y: f64::NAN, width: 1e12, height: -4.0 };
         annotate(&mut image, &[("e7".into(), inside), ("e1".into(), wild)], 0.5);
-        assert_eq!([image[(10, 30)].0, image[(25, 30)].0, image[(25, 39)].0], [COLOURS[0], [0; 3], COLOURS[0]]);
+        assert_eq!([image[(9, 30)].0, image[(10, 30)].0, image[(25, 40)].0], [COLOURS[0], [0; 3], COLOURS[0]]);
         assert!(image.pixels().any(|pixel| pixel.0 == [255; 3]));
     }
 }

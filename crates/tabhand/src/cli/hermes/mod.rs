@@ -95,7 +95,7 @@ fn run(mut words: &[&str]) -> Result<Value, Refusal> {
                 rest
             }
             ["--cdp", url, rest @ ..] => {
-                overrides.extend([("backend", "cdp"), ("cdp.url", *url)]);
+                overrides.extend([("backend", "cdp"), ("cdp.url", *url), ("cdp.default_context", "true")]);
                 rest
             }
             _ => break,

@@ -50,7 +50,7 @@ def exercise(registry, shop):
         return result
 
     def ref(name):
-        return re.search(rf'"{name}" \[ref=(\w+)', page)[1]
+        return re.search(rf'"{name}".*\[ref=(\w+)', page)[1]
 
     def sees(*texts, **arguments):
         snapshot = call("snapshot", **arguments)["snapshot"]

@@ -27,7 +27,7 @@ assert.equal(tools.find((tool) => tool.name === 'browser_snapshot').annotations.
 
 const task_id = 'work';
 const page = await text('navigate', { url: `${shop}/login`, task_id });
-const field = (name, value) => ({ ref: page.match(new RegExp(`"${name}" \\[ref=(\\w+)`))[1], value });
+const field = (name, value) => ({ ref: page.match(new RegExp(`"${name}".*\\[ref=(\\w+)`))[1], value });
 const fields = [field('User', 'ada'), field('Password', 'open sesame')];
 assert.match(await text('fill_form', { fields, submit: true, task_id }), /Welcome/);
 
