@@ -46,8 +46,13 @@ impl Translator {
             Order::Click { target } if target == "@dismiss" => task.dialog(Answer::Dismiss).await?,
             Order::Click { target } => task.click(&target, &ClickOptions::default()).await?,
             Order::Fill { target, text } if target == "@accept" => task.dialog(Answer::Accept(Some(text))).await?,
-            // As a form's field, so that typing also chooses from a dropdown, for which Hermes has no tool.
-            Order::Fill { target, text } => task.fill_form(&[Field::new(target, text)], Then::Stay).await?,
+            Order::Fill { target, text } => match task.type_text(&target, &text, Then::Stay).await {
+                // No input was sent. It may be a dropdown, for which Hermes has no other tool.
+                Err(error) if error.kind() == ErrorKind::Refused => {
+                    task.fill_form(&[Field::new(target, text)], Then::Stay).await?
+                }
+                typed => typed?,
+            },
             Order::Press { key } => task.press(&key).await?,
             Order::Scroll { direction } => task.scroll(direction_named(&direction)?, None).await?,
             Order::Snapshot { full } => return self.snapshot(task, full).await,

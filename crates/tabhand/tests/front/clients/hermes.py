@@ -24,6 +24,12 @@ class VisionModel(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}).encode())
 
 
+def stay_on_loopback(event, arguments):
+    if event == "socket.getaddrinfo" and arguments[0] not in ("127.0.0.1", "localhost"):
+        raise OSError("the tests use loopback only")
+
+
+sys.addaudithook(stay_on_loopback)
 model = HTTPServer(("127.0.0.1", 0), VisionModel)
 threading.Thread(target=model.serve_forever, daemon=True).start()
 vision = {"provider": "custom", "base_url": f"http://127.0.0.1:{model.server_port}/v1", "api_key": "k", "model": "m"}
