@@ -52,6 +52,11 @@ impl Setup {
         matches!(self.place, Place::Attached { .. }) && self.options.default_context
     }
 
+    /// A context's proxy does not inherit the hosts that the command line exempts.
+    pub fn proxy_bypass(&self) -> Option<String> {
+        self.options.args.iter().rev().find_map(|flag| flag.strip_prefix("--proxy-bypass-list=")).map(String::from)
+    }
+
     pub fn host(&self) -> Option<&Arc<dyn Host>> {
         if let Place::Hosted(host) = &self.place { Some(host) } else { None }
     }
@@ -163,9 +168,10 @@ impl Handler for Listener {
         let Some(shared) = self.0.upgrade() else { return };
         let place = shared.change(|state| {
             match state.setup.place {
-                Place::Hosted(_) => state.suspend(),
+                // A new connection that drops before its first answer is not worth a third.
+                Place::Hosted(_) if !state.reconnecting => state.suspend(),
                 Place::Launched(_) => state.lose("its process ended"),
-                Place::Attached { .. } => state.lose(reason),
+                _ => state.lose(reason),
             }
             state.setup.place.clone()
         });

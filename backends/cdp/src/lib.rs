@@ -6,6 +6,7 @@
 mod browser;
 mod connector;
 mod endpoint;
+mod gate;
 pub mod hosted;
 mod launch;
 mod link;

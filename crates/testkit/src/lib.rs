@@ -5,4 +5,5 @@ pub mod backends;
 pub mod chromium;
 pub mod cloud;
 pub mod delay;
+pub mod probe;
 pub mod site;

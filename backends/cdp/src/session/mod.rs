@@ -27,6 +27,7 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use crate::browser::{Browser, PARTING_TIMEOUT, Place};
+use crate::gate::{self, Gate};
 use crate::link::Link;
 use crate::state::{SessionKey, State};
 
@@ -52,6 +53,7 @@ pub(crate) struct Session {
     options: Arc<SessionOptions>,
     events: Mutex<Option<Events>>,
     runtime: Handle,
+    _gate: Option<Gate>,
 }
 
 impl Session {
@@ -69,30 +71,40 @@ impl Session {
         }
 
         let setup = &browser.setup;
-        if setup.is_borrowed() && options.filter.as_ref().is_some_and(|filter| filter.only.is_none()) {
-            return Err(Error::Start(
-                "a URL policy cannot hold in a running browser's own context. Use a fresh context, or no policy."
-                    .into(),
-            ));
-        }
+        let (sender, events) = mpsc::unbounded_channel();
+        let gate = match options.filter.clone().filter(|filter| filter.only.is_none()) {
+            Some(_) if setup.is_borrowed() => {
+                let advice = "Use a fresh context, or no policy.";
+                return Err(Error::Start(format!(
+                    "a URL policy cannot hold in a running browser's own context. {advice}"
+                )));
+            }
+            Some(filter) if setup.can_have_gate() => {
+                let gate = Gate::open(filter, sender.downgrade()).await;
+                Some(gate.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?)
+            }
+            _ => None,
+        };
         let refused = |error| {
-            Error::Start(format!(
-                "the browser opened no session: {error}. Check that it is Chromium, Chrome or Edge, and that a URL names the browser and not one page."
-            ))
+            let advice =
+                "Check that it is Chromium, Chrome or Edge, and that a URL names the browser and not one page.";
+            Error::Start(format!("the browser opened no session: {error}. {advice}"))
         };
         let mut context = None;
         if setup.isolates() {
+            let proxy = setup.proxy.as_ref().map(|proxy| &proxy.server);
             let create = browser.shared.lock().link.send(target::CreateBrowserContextParams {
                 dispose_on_detach: Some(true),
-                proxy_server: setup.proxy.as_ref().map(|proxy| proxy.server.clone()),
+                proxy_server: proxy.or(gate.as_ref().map(|gate| &gate.proxy_rules)).cloned(),
+                proxy_bypass_list: gate.as_ref().map(|_| gate::BYPASS_NOTHING.into()).or_else(|| setup.proxy_bypass()),
                 ..Default::default()
             });
             context = Some(create.parse::<Created>().await.map_err(refused)?.browser_context_id);
         }
-        let (sender, events) = mpsc::unbounded_channel();
         let (key, watch) = browser.shared.lock().add_session(context.clone(), options.clone(), sender)?;
         let events = Mutex::new(Some(events));
-        let session = Arc::new(Self { browser, key, context, options, events, runtime: Handle::current() });
+        let session =
+            Arc::new(Self { browser, key, context, options, events, runtime: Handle::current(), _gate: gate });
         if let Some(watch) = watch {
             watch.await.map_err(refused)?;
         }

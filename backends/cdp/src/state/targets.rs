@@ -186,7 +186,7 @@ impl State {
         link.send(emulation::SetScrollbarsHiddenParams::new(true));
         // A prerendered page would replace the tab's target, and load without the filter.
         link.send(page::SetPrerenderingAllowedParams::new(false));
-        Some((id, self.prepare(&link, options, attached.target_info.opener_id.is_some())))
+        Some((id, self.prepare(&link, options, attached)))
     }
 
     fn add_frame_target(&mut self, parent: &str, attached: &Attached) -> Option<()> {
@@ -197,7 +197,7 @@ impl State {
         frame.move_to(target);
         frame.parent.get_or_insert(attached.target_info.parent_frame_id.clone().map_or(root, FrameId));
         self.targets.insert(target.clone(), Target::new(session, Some((tab, id))));
-        self.prepare(&self.link.to(target), &self.sessions.get(&session)?.options, false);
+        self.prepare(&self.link.to(target), &self.sessions.get(&session)?.options, attached);
         Some(())
     }
 
@@ -212,15 +212,19 @@ impl State {
     }
 
     /// All in one round trip: a target handles its commands in order, and the last lets it run.
-    ///
-    /// An opener can script its pop-up's first, blank document, so `at_once` puts the scripts there as well.
-    fn prepare(&self, link: &Link, options: &SessionOptions, at_once: bool) -> Preparation {
+    fn prepare(&self, link: &Link, options: &SessionOptions, attached: &Attached) -> Preparation {
+        // An opener can script its pop-up's first, blank document, so that needs the scripts as well.
+        let at_once = attached.waiting_for_debugger && attached.target_info.opener_id.is_some();
         let identity = &self.setup.options;
         if let Some(interception) = self.interception(options, None) {
             link.send(interception);
         }
         link.send(inspector::EnableParams::default());
         link.send(page::EnableParams::default());
+        if !attached.waiting_for_debugger {
+            // After a reconnection the whole console would be reported again.
+            link.send(runtime::DiscardConsoleEntriesParams::default());
+        }
         link.send(runtime::EnableParams::default());
         // Bodies are never read, so the browser need not keep them.
         link.send(network::EnableParams {

@@ -1,6 +1,6 @@
 //! The request filter, between two servers: one may be reached, and the other must hear nothing.
 //!
-//! WebSockets are not checked here: neither CDP nor BiDi can stop one in Chromium.
+//! WebSockets are left to each backend's own tests: neither protocol can stop one in a remote Chromium.
 
 use super::harness::Harness;
 use crate::{Connector, Error, Event, Navigation, RequestFilter};

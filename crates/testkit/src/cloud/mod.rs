@@ -8,7 +8,6 @@ mod tls;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -22,6 +21,8 @@ use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
+
+use crate::probe::eventually;
 
 /// The only key that the stand-in accepts.
 pub const KEY: &str = "stand-in-key-7f3a";
@@ -156,11 +157,7 @@ impl StandIn {
 
     /// Waits until that many browsers are being paid for. Panics after a minute.
     pub async fn until_running(&self, count: usize) {
-        let start = Instant::now();
-        while self.running() != count {
-            assert!(start.elapsed() < Duration::from_secs(60), "{} browsers run, not {count}", self.running());
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
+        eventually(&format!("{count} browsers run"), || self.running() == count).await;
     }
 }
 

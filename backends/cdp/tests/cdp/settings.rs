@@ -1,0 +1,90 @@
+use axum::Router;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{Html, IntoResponse};
+use axum::routing::get;
+use serde_json::json;
+use tabhand_backend::{Error, Navigation};
+use tabhand_cdp::CdpOptions;
+use tabhand_testkit::cloud::StandIn;
+use tabhand_testkit::probe::Probe;
+use tabhand_testkit::site::Site;
+
+use crate::connector;
+
+#[tokio::test]
+async fn locale_time_zone_and_user_agent_reach_pages_frames_and_servers() {
+    let echo = get(async |headers: HeaderMap| format!("{:?} {:?}", headers["user-agent"], headers["accept-language"]));
+    let site = Site::with(Router::new().route("/echo", echo)).await;
+    let connector = connector(|options| {
+        options.locale = Some("de-DE".into());
+        options.timezone = Some("Asia/Tokyo".into());
+        options.user_agent = Some("Tester/1".into());
+    });
+    let mut probe = Probe::open(&connector).await;
+    probe.visit(&site.page("<iframe src='{{OTHER_SITE}}/html?body=far'></iframe>")).await;
+    let frame = probe.backend.reveal(&probe.tab.frame()).await.unwrap().remove(0).unwrap();
+    for frame in [probe.tab.frame(), frame] {
+        let ask = "[navigator.userAgent, navigator.language, (1.5).toLocaleString(), new Date(0).getHours()].join(' ')";
+        assert_eq!(probe.backend.call(&frame, "", ask).await.unwrap(), "Tester/1 de-DE 1,5 9");
+    }
+    let headers = probe.value("fetch('/echo').then((reply) => reply.text())").await;
+    assert!(headers.as_str().unwrap().starts_with(r#""Tester/1" "de-DE"#), "{headers}");
+}
+
+#[tokio::test]
+async fn a_proxy_gets_its_credentials_and_a_site_does_not() {
+    let through = get(async |headers: HeaderMap| match headers.get("proxy-authorization") {
+        // ada:p@ss
+        Some(login) if login == "Basic YWRhOnBAc3M=" => Html("through the proxy").into_response(),
+        _ => (StatusCode::PROXY_AUTHENTICATION_REQUIRED, [("proxy-authenticate", "Basic realm=x")]).into_response(),
+    });
+    let nosy = get(async |headers: HeaderMap| {
+        (
+            StatusCode::UNAUTHORIZED,
+            [("www-authenticate", "Basic realm=y")],
+            format!("{:?}", headers.get("authorization")),
+        )
+    });
+    let proxy = Site::with(Router::new().route("/through", through).route("/nosy", nosy)).await;
+    let site = Site::start().await;
+    let open = async |password: &str| {
+        let connector = connector(|options| {
+            options.proxy = Some(proxy.url("").replace("//", &format!("//ada:{password}@")));
+            options.args = vec!["--proxy-bypass-list=<-loopback>".into()];
+        });
+        Probe::open(&connector).await
+    };
+    let mut probe = open("p%40ss").await;
+    probe.visit(&site.url("/through")).await;
+    let seen =
+        probe.value("fetch('/nosy').then(async (reply) => [document.body.textContent, await reply.text()])").await;
+    assert_eq!(seen, json!(["through the proxy", "None"]));
+
+    let wrong = open("wrong").await;
+    let outcome = wrong.backend.navigate(&wrong.tab, Navigation::Url(site.url("/through"))).await;
+    assert!(matches!(outcome, Err(Error::Navigation(_))), "{outcome:?}");
+}
+
+#[tokio::test]
+async fn certificates_are_checked() {
+    let server = StandIn::start_tls().await;
+    let probe = Probe::open(&connector(|_| {})).await;
+    let outcome = probe.backend.navigate(&probe.tab, Navigation::Url(server.url(Default::default()))).await;
+    assert_eq!(outcome, Err(Error::Navigation("net::ERR_CERT_AUTHORITY_INVALID".into())));
+}
+
+#[tokio::test]
+async fn a_bad_setting_names_the_next_step() {
+    let cases: [(fn(&mut CdpOptions), &str); 6] = [
+        (|options| options.browser = Some("/no/such/browser".into()), "apt install chromium"),
+        (|options| options.browser = Some("firefox-esr".into()), "TABHAND_BACKEND=webdriver"),
+        (|options| options.browser = Some("ls".into()), "Its last words: "),
+        (|options| options.timezone = Some("Mars/Base".into()), "Europe/Berlin"),
+        (|options| options.proxy = Some("ftp://ada:hush@proxy".into()), "http://host:3128"),
+        (|options| options.profile_dir = Some("/dev/null/profile".into()), "Choose another"),
+    ];
+    for (adjust, advice) in cases {
+        let error = Probe::refusal(&connector(adjust)).await;
+        assert!(error.contains(advice) && !error.contains("hush"), "{error}");
+    }
+}
