@@ -1,13 +1,11 @@
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::get;
 use serde_json::Value;
-use tabhand_backend::{Button, Connector, Event, FramePoint, Input, Key, RequestFilter, conformance};
+use tabhand_backend::{Connector, Event, RequestFilter, conformance};
 use tabhand_testkit::chromium::Chromium;
-use tabhand_testkit::delay::DelayProxy;
 use tabhand_testkit::probe::Probe;
 use tabhand_testkit::site::Site;
 
@@ -81,28 +79,4 @@ async fn headers_are_sent_and_no_error_quotes_a_key() {
         assert!(error.contains(cause) && !error.contains("hush"), "{error}");
     }
     assert_eq!(*seen.lock().unwrap(), ["Bearer hush"; 2]);
-}
-
-#[tokio::test]
-async fn each_step_takes_the_round_trips_that_the_trait_promises() {
-    let (browser, site) = (Chromium::start().await, Site::start().await);
-    let link = DelayProxy::start(browser.url(), Duration::from_millis(50)).await;
-    let connector = connector(|options| options.url = Some(link.url.clone()));
-    let mut probe = Probe::open(&connector).await;
-    probe.visit(&site.page("<input style='width:99px;height:99px'><iframe srcdoc=inner></iframe>")).await;
-    let (backend, tab, frame) = (&probe.backend, &probe.tab, &probe.tab.frame());
-
-    let (_, trips) = link.round_trips(async { backend.call(frame, "", "1").await.unwrap() }).await;
-    assert_eq!(trips.len(), 1, "{trips:?}");
-    let (_, trips) = link.round_trips(async { backend.reveal(frame).await.unwrap() }).await;
-    assert_eq!(trips.len(), 1, "{trips:?}");
-    let point = FramePoint { frame: frame.clone(), x: 50.0, y: 80.0 };
-    let click = [Input::Move(vec![point]), Input::Press(Button::Left, 1), Input::Release(Button::Left, 1)];
-    let keys = "hello".chars().map(Key::Char).flat_map(|key| [Input::KeyDown(key), Input::KeyUp(key)]);
-    let events: Vec<_> = click.into_iter().chain(keys).collect();
-    let (_, trips) = link.round_trips(async { backend.input(tab, frame, &events).await.unwrap() }).await;
-    assert_eq!(trips.len(), 1, "{trips:?}");
-    assert_eq!(probe.value("document.querySelector('input').value").await, "hello");
-    let (_, trips) = link.round_trips(async { backend.open_tab().await.unwrap() }).await;
-    assert_eq!(trips.len(), 2, "{trips:?}");
 }

@@ -3,6 +3,7 @@
 mod attach;
 mod lifetime;
 mod pages;
+mod round_trips;
 mod settings;
 
 use tabhand_cdp::{CdpConnector, CdpOptions};

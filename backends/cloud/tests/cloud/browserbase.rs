@@ -122,6 +122,16 @@ async fn the_official_sdk_accepts_the_stand_in() {
 }
 
 #[tokio::test]
+async fn the_live_test_passes_on_the_stand_in() {
+    let cloud = StandIn::start().await;
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    test.args(["--ignored", "--exact", "browserbase::live"]).env_remove("TABHAND_CLOUD_PROVIDER").envs(cloud.env());
+    let output = test.output().await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    assert_eq!((cloud.creates().len(), cloud.running()), (1, 0));
+}
+
+#[tokio::test]
 #[ignore = "starts a paid session: needs BROWSERBASE_API_KEY, or TABHAND_CLOUD_PROVIDER and that provider's key"]
 async fn live() {
     let mut options = CloudOptions::default();

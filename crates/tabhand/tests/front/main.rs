@@ -1,6 +1,7 @@
 //! The front ends, driven by real clients against a real browser.
 
 mod cli;
+mod cloud;
 mod hermes;
 mod mcp_http;
 mod mcp_stdio;
