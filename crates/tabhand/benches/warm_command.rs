@@ -23,7 +23,7 @@ fn median_ms(mut times: Vec<Duration>) -> f64 {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> tabhand::Result<()> {
     let site = tabhand_testkit::site::Site::start().await;
-    let url = site.url("/orders.html");
+    let url = site.page(&"<p>An order <button>Edit</button></p>".repeat(20));
     let browser = Browser::new(&Config::load()?)?;
     browser.registry().dispatch("browser_navigate", json!({"url": url}), "").await?;
     // Off this thread, which serves the page.

@@ -26,6 +26,8 @@ pub fn command(tool: &Tool) -> Command {
     let summary = tool.description.split(". ").next().unwrap_or_default().trim_end_matches('.');
     let example = format!("Examples:\n  tabhand {} {}", name(tool), tool.example);
     let command = Command::new(name(tool))
+        // Replies name tools as a model knows them.
+        .alias(tool.name)
         .about(summary)
         .long_about(tool.description)
         .args(tool.parameters.iter().map(argument))

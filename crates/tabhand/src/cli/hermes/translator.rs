@@ -30,7 +30,7 @@ pub struct Translator {
 impl Translator {
     pub async fn carry_out(&self, order: Order, task: &mut Task) -> Result<Value> {
         self.perform(order, task).await.map_err(|error| match error.kind() {
-            ErrorKind::Dialog => Error::new(error.kind(), format!("{error}\n{DIALOG_HELP}")),
+            ErrorKind::Dialog => Error::new(error.kind(), with_dialog_help(&error.to_string())),
             ErrorKind::Script => {
                 Error::new(error.kind(), format!("Evaluation error: {}", unmistakable(error.to_string())))
             }
@@ -92,9 +92,9 @@ impl Translator {
         // Hermes cuts a long snapshot itself, and keeps the whole in a file.
         let options = if full { SnapshotOptions::whole_page() } else { SnapshotOptions::default() };
         let (view, refs) = match task.snapshot(&options).await {
-            Ok(reply) if reply.dialog.is_some() => (format!("{reply}\n{DIALOG_HELP}"), reply.refs),
+            Ok(reply) if reply.dialog.is_some() => (with_dialog_help(&reply.text), reply.refs),
             Ok(reply) => (reply.text, reply.refs),
-            Err(error) if error.kind() == ErrorKind::Dialog => (format!("{error}\n{DIALOG_HELP}"), Vec::new()),
+            Err(error) if error.kind() == ErrorKind::Dialog => (with_dialog_help(&error.to_string()), Vec::new()),
             Err(error) => return Err(error),
         };
         let untold = std::mem::take(&mut *self.untold());
@@ -116,6 +116,10 @@ impl Translator {
         self.remember(&evaluated.reply);
         Ok(json!({"result": evaluated.value}))
     }
+}
+
+fn with_dialog_help(text: &str) -> String {
+    format!("{}\n{DIALOG_HELP}", text.replace(" Answer it with browser_dialog.", ""))
 }
 
 /// Hermes takes certain words to mean that the browser cannot evaluate at all, and tells its model so.

@@ -84,7 +84,8 @@ def exercise(registry, shop):
 
     call("click", ref=ref("Delete"))
     sees("Delete it?", "@dismiss")
-    assert "@accept" in attempt("press", key="Enter")["error"]
+    refusal = attempt("press", key="Enter")["error"]
+    assert "@accept" in refusal and "browser_dialog" not in refusal, refusal
     call("click", ref="@dismiss")
     sees('"kept"')
     call("click", ref=ref("Rename"))
