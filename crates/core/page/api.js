@@ -54,7 +54,7 @@ const METHODS = {
   },
   aim, aimThrough, aimDrop, dragByEvents, fieldKind, readyField, nextBox, insertText, readBack, finishForm, readyUpload,
   offerChooser, readyChoice, findOption, choiceState, readyScroll, finishScroll, listImages, measure, readStorage,
-  nextChange, choiceOpener, leaveChoice,
+  selectElements, insideSelector, rowsAround, marksOf, nextChange, choiceOpener, leaveChoice,
 };
 
 /** @param {string} method @param {string} json @returns {Promise<string>} */

@@ -9,6 +9,7 @@
  * @property {boolean} [placed]
  * @property {boolean} [links]
  * @property {string} [needle]
+ * @property {Record<string, number[]>} [skip] The ids of elements to leave out, by document.
  * @property {Patience} [settle]
  */
 
@@ -27,6 +28,7 @@ function observe(look) {
   const earlier = look.extent === 'changes' ? lastWindow : null;
   const window = look.extent === 'whole' ? null : new ScreenWindow(earlier ? 0 : look.allowance ?? 0, earlier, !earlier && look.extent !== 'baseline');
   const walk = new Walk({ window, placed: !!window || !!look.placed, links: !!look.links, needle: folded(look.needle ?? '') });
+  if (look.skip) walk.skipped = new Set(look.skip[DOCUMENT]?.map(elementWithId));
   // A heading's section is cut out of the whole page by the core, because it is no one element.
   const only = scope && !levelOf(scope.element) ? scope.element : null;
   const modal = only || !document.body ? [] : modalParts();

@@ -49,6 +49,8 @@ class Walk {
     this.controls = 0;
     this.pixels = 0;
     this.isCut = false;
+    /** @type {Set<Node | undefined> | null} */
+    this.skipped = null;
     /** @type {{ element: Element, id: number }[]} */
     this.frames = [];
     /** Elements that may hide a closed shadow root. @type {Element[]} */
@@ -87,7 +89,7 @@ class Walk {
   node(node, scope) {
     const type = typeOf(node);
     if (type === TEXT) this.text(/** @type {Text} */ (node), scope);
-    else if (type === ELEMENT) this.element(/** @type {Element} */ (node), scope);
+    else if (type === ELEMENT && !this.skipped?.has(node)) this.element(/** @type {Element} */ (node), scope);
   }
 
   /** @param {Text} node @param {Scope} scope */

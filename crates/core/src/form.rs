@@ -11,6 +11,7 @@ use crate::keys::tap;
 use crate::refs::Target;
 use crate::refusal::Mention;
 use crate::settle::Action;
+use crate::transcript::Deed;
 use crate::{ErrorKind, Field, Reply, Result, Task, Then};
 
 const MAX_FIELDS: usize = 200;
@@ -43,6 +44,7 @@ impl Task {
     ///
     /// If one cannot be set, the others still are, the form is not submitted, and the call is an error.
     pub async fn fill_form(&mut self, fields: &[Field], then: Then) -> Result<Reply> {
+        self.intend(|| Deed::Fill { fields: fields.into(), set: Vec::new(), then });
         run!(self, async {
             if fields.is_empty() || fields.len() > MAX_FIELDS {
                 return Err(fail(ErrorKind::Argument, format!("give 1 to {MAX_FIELDS} fields.")));
@@ -72,6 +74,7 @@ impl Task {
                     Err(fault) => return Err(fault),
                 };
                 action.said.extend(error.as_ref().map(|error| format!("{}: {error}", target.label())));
+                self.record_field(error.is_none());
                 failures.extend(error);
             }
             action.reports_stillness = false;
@@ -136,6 +139,7 @@ impl Task {
             (Then::Submit, Some(button)) => {
                 let button = last.beside(button);
                 let mention: Mention = self.call_on(&button, "mention", json!({})).await?;
+                self.record_target(&button).await;
                 self.click_step(action, &button).await?;
                 action.said.extend(action.failure.is_none().then(|| format!("submitted with {}", self.say(&mention))));
             }

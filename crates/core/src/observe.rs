@@ -47,6 +47,9 @@ pub(crate) struct Look {
     pub links: bool,
     /// Text that holds this gets a handle.
     pub needle: String,
+    /// The ids of elements to leave out, by their documents' tokens.
+    #[serde(skip_serializing_if = "HashMap::is_empty")]
+    pub skip: HashMap<String, Vec<u32>>,
     pub settle: Option<Patience>,
 }
 

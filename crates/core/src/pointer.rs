@@ -9,6 +9,7 @@ use crate::keys::{holding, parse_modifier};
 use crate::refs::Target;
 use crate::refusal::Mention;
 use crate::settle::Action;
+use crate::transcript::Deed;
 use crate::{ClickOptions, ErrorKind, Reply, Result, Task};
 
 /// Drag libraries start after a few pixels, and reorder only as the pointer passes over each item.
@@ -23,6 +24,7 @@ fn clicks(points: Vec<FramePoint>, button: Button, count: u8) -> Vec<Input> {
 impl Task {
     /// Clicks an element with real input, and says what changed. A covered, hidden or disabled one is refused.
     pub async fn click(&mut self, target: &str, options: &ClickOptions) -> Result<Reply> {
+        self.intend(|| Deed::Click(options.clone()));
         run!(self, async {
             let modifiers = options.modifiers.iter().map(|name| parse_modifier(name)).collect::<Result<Vec<_>>>()?;
             let verb = match (options.count.unwrap_or(1), options.button) {
@@ -72,6 +74,7 @@ impl Task {
 
     /// Moves the pointer onto an element and leaves it there, so that what opens stays open.
     pub async fn hover(&mut self, target: &str) -> Result<Reply> {
+        self.intend(|| Deed::Hover);
         run!(self, async {
             let (target, mut action) = (self.target(target).await?, self.action()?);
             let (aimed, points) = self.aim(&mut action, &target, None, Purpose::Point).await?;
@@ -83,6 +86,7 @@ impl Task {
 
     /// Drags one element onto another, by pointer or by HTML drag-and-drop, whichever the page uses.
     pub async fn drag(&mut self, target: &str, to: &str) -> Result<Reply> {
+        self.intend(|| Deed::Drag);
         run!(self, async {
             let (source, destination, mut action) =
                 (self.target(target).await?, self.target(to).await?, self.action()?);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tabhand_backend::{FrameId, TabId};
-use tabhand_snapshot::{Handle, Node, quote, shorten};
+use tabhand_snapshot::{Handle, Node, shorten};
 
 use crate::fault::{Fault, Step, fail};
 use crate::{ErrorKind, Shown, Task};
@@ -95,6 +95,12 @@ impl Refs {
         latest.frames.get(&id)?.clone()
     }
 
+    /// The latest document that a frame element holds.
+    pub fn document_in(&self, owner: Handle) -> Option<u32> {
+        let held = self.documents.iter().filter(|(_, inner)| inner.owner.is_some_and(|it| it.handle() == owner));
+        held.max_by_key(|(_, inner)| inner.last_seen).map(|(number, _)| *number)
+    }
+
     /// Notes that a document was seen, and returns its number.
     pub fn see(
         &mut self,
@@ -175,24 +181,17 @@ impl Refs {
         Some(Shown { reference: format!("e{number}"), role: (*role).into(), name: name.to_string() })
     }
 
-    /// The number and the handle of a ref or an index, as an agent wrote it.
-    pub fn look_up(&self, written: &str) -> Step<(u32, Handle)> {
-        let number = match Written::parse(written) {
-            Some(Written::Ref(number)) => number,
-            Some(Written::Index(index)) => *self.indexed.get(index as usize).ok_or_else(|| {
+    /// The number and the handle of a ref or an index.
+    pub fn look_up(&self, written: Written) -> Step<(u32, Handle)> {
+        let number = match written {
+            Written::Ref(number) => number,
+            Written::Index(index) => *self.indexed.get(index as usize).ok_or_else(|| {
                 let message = match self.indexed.len() {
                     0 => format!("{index} is an index, and no indexed snapshot gave one. For a ref, write e{index}."),
                     count => format!("there is no index {index}: the last indexed snapshot has 0 to {}.", count - 1),
                 };
                 fail(ErrorKind::NotFound, message)
             })?,
-            None => {
-                let message = format!(
-                    "{} is not a ref. Use one from a snapshot, such as e5; browser_find gives refs for any text.",
-                    quote(&shorten(written, 80))
-                );
-                return Err(fail(ErrorKind::Argument, message));
-            }
         };
         match self.named.get(&number) {
             Some((handle, ..)) => Ok((number, *handle)),
@@ -223,8 +222,9 @@ impl Written {
 }
 
 impl Task {
-    /// What a ref or an index stands for. It must be in the current tab.
+    /// What a ref, an index or a locator stands for. It must be in the current tab.
     pub(crate) async fn handle(&mut self, written: &str) -> Step<(u32, Handle)> {
+        let Some(written) = Written::parse(written) else { return Box::pin(self.locate(written)).await };
         let (session, current) = self.page()?;
         let (number, handle) = self.refs.look_up(written)?;
         let tab = self.refs.document(document_of(handle)).map(|document| &document.tab);
@@ -238,10 +238,14 @@ impl Task {
         }
     }
 
-    /// The element that a ref or an index stands for.
+    /// The element that a ref, an index or a locator stands for.
     pub(crate) async fn target(&mut self, written: &str) -> Step<Target> {
         match self.handle(written).await? {
-            (number, Handle::Node { document, id }) => Ok(Target { document, id, number }),
+            (number, Handle::Node { document, id }) => {
+                let target = Target { document, id, number };
+                self.record_target(&target).await;
+                Ok(target)
+            }
             (number, Handle::Region { .. }) => Err(fail(
                 ErrorKind::Refused,
                 format!("not done: e{number} is a fold. Open it with browser_snapshot, or use browser_scroll."),

@@ -43,7 +43,7 @@ pub(crate) enum Refusal {
 }
 
 impl Task {
-    fn node_of(&self, element: &Mention) -> Node {
+    pub(crate) fn node_of(&self, element: &Mention) -> Node {
         let mut node =
             Node { role: known_role(&element.role).unwrap_or("group"), name: element.name.clone(), ..Node::default() };
         (node.details_mut().icon, node.details_mut().near) = (element.icon.clone(), element.near.clone());

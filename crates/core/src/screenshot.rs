@@ -115,7 +115,7 @@ impl Task {
     }
 
     /// The boxes of nodes on the top frame's screen.
-    async fn boxes(&mut self, handles: Vec<Handle>) -> Step<BTreeMap<Handle, Rect>> {
+    pub(crate) async fn boxes(&mut self, handles: Vec<Handle>) -> Step<BTreeMap<Handle, Rect>> {
         let mut by_document: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
         for handle in handles {
             if let Handle::Node { document, id } = handle {

@@ -12,7 +12,7 @@ pub(crate) static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
     let files = page_files!(
         "dom", "channel", "roles", "names", "generated", "hints", "states", "survey", "rows", "records", "geometry",
         "modal", "writer", "describe", "walk", "window", "observe", "settle", "guard", "aim", "fields", "choices",
-        "scroll", "api"
+        "scroll", "locators", "api"
     );
     format!("if (!globalThis.tabhand?.call) {}", scoped(files)).into()
 });

@@ -6,6 +6,7 @@ use tabhand_backend::{FramePoint, Input};
 
 use crate::aim::{Point, Purpose};
 use crate::fault::{Fault, Step};
+use crate::transcript::Deed;
 use crate::{Direction, Reply, Result, Task};
 
 #[derive(Debug, Deserialize)]
@@ -18,6 +19,7 @@ struct Wheel {
 impl Task {
     /// Scrolls by most of a screen, or to an end, and shows the new view. With a target, scrolls the box that holds it.
     pub async fn scroll(&mut self, direction: Direction, target: Option<&str>) -> Result<Reply> {
+        self.intend(|| Deed::Scroll(direction));
         run!(self, self.scroll_by_wheel(direction, target))
     }
 

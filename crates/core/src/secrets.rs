@@ -124,6 +124,10 @@ impl Vault {
         Ok(filled + rest)
     }
 
+    pub fn placeholders(&self) -> impl Iterator<Item = String> {
+        self.secrets.iter().map(Secret::placeholder)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.masks.is_empty()
     }

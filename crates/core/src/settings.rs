@@ -35,6 +35,8 @@ pub struct Settings {
     pub expressions: bool,
     /// Whether listeners, timers and requests are watched from inside the page, which the page can detect.
     pub page_hooks: bool,
+    /// Where each task is recorded, as a flow in a file of its own.
+    pub record_dir: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -52,6 +54,7 @@ impl Default for Settings {
             secrets: Vec::new(),
             expressions: true,
             page_hooks: true,
+            record_dir: None,
         }
     }
 }

@@ -11,6 +11,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::fault::{Fault, Step, fail};
 use crate::inbox::History;
+use crate::record::Recorder;
 use crate::recovery::Folders;
 use crate::refs::{Refs, Target};
 use crate::report::Baseline;
@@ -36,7 +37,8 @@ const MAX_RESERVE: Duration = Duration::from_secs(2);
 
 /// One agent's browser: its own cookies, storage, tabs and refs.
 ///
-/// Where a call takes a `target`, that is a ref (`e5` or `@e5`) or an index of the last indexed snapshot (`3`).
+/// Where a call takes a `target`, that is a ref (`e5` or `@e5`), an index of the last indexed snapshot (`3`), or a
+/// locator (`row "Ada" >> button "Edit"`).
 pub struct Task {
     pub(crate) connector: Arc<dyn Connector>,
     pub(crate) settings: Settings,
@@ -46,6 +48,7 @@ pub struct Task {
     pub(crate) history: History,
     pub(crate) folders: Option<Folders>,
     pub(crate) refs: Refs,
+    pub(crate) recorder: Option<Box<Recorder>>,
     /// What the agent last saw of the current tab.
     pub(crate) baseline: Option<Baseline>,
     pub(crate) paged: VecDeque<Paged>,
@@ -68,6 +71,7 @@ impl Task {
         Self {
             connector,
             vault: Arc::new(Vault::new(&settings.secrets)),
+            recorder: settings.record_dir.clone().map(|folder| Box::new(Recorder::in_folder(folder))),
             settings,
             session: None,
             history: History::default(),
@@ -188,6 +192,7 @@ impl Task {
 
     pub(crate) async fn enter(&mut self, time: Duration) -> Result<Instant> {
         self.has_acted = false;
+        self.recorder.iter_mut().for_each(|recorder| recorder.begin_call());
         self.ensure_session().await?;
         let end = Instant::now() + time.min(Duration::from_secs(86_400));
         self.deadline = end - (time / 6).min(MAX_RESERVE);
@@ -201,7 +206,10 @@ impl Task {
         }
         let effect = if self.has_acted { "The action was sent, and is not repeated" } else { "Nothing was done" };
         let (kind, message) = match outcome {
-            Some(Ok(value)) => return Ok(value),
+            Some(Ok(value)) => {
+                self.record_outcome(None);
+                return Ok(value);
+            }
             Some(Err(Fault::Failed(error))) => (error.kind(), error.to_string()),
             Some(Err(Fault::Dialog)) => (
                 ErrorKind::Dialog,
@@ -219,6 +227,7 @@ impl Task {
             }
             None => (ErrorKind::Timeout, format!("{}. {effect}. Take a new snapshot.", self.phase_at_deadline().await)),
         };
+        self.record_outcome(Some(kind));
         let notes = self.with_history(|history| std::mem::take(&mut history.notes));
         Err(Error::new(kind, self.vault.masked(&[vec![message], notes].concat().join("\n"))))
     }

@@ -4,27 +4,35 @@
 //! This crate serves `tabhand-core`; programs use the `tabhand` crate.
 
 mod diff;
+mod durable;
 mod find;
 mod fold;
+mod locate;
+mod locator;
 mod markdown;
 mod node;
 mod paging;
 mod prune;
 mod raw;
 mod render;
+mod stable;
 mod text;
 mod tokens;
 mod tree;
 
 pub use diff::{Focus, diff};
+pub use durable::{by_looks, by_words};
 pub use find::find;
 pub use fold::fold;
+pub use locate::{Candidate, Facts, Row, is_field_role};
+pub use locator::{Locator, Part, Pattern, Selector, Wanted, read_quoted};
 pub use markdown::markdown;
 pub use node::{Details, Flags, Handle, Node, Place};
 pub use paging::{Pages, text_pages};
 pub use prune::prune;
 pub use raw::{RawNodes, known_role};
 pub use render::{Format, Header, Printed, Refs, Rendered, mention};
+pub use stable::{CLICKABLE_MARK, is_control_role};
 pub use text::{MAX_NAME_CHARS, fold_case, quote, shorten};
 pub use tokens::{estimate_tokens, fitting_prefix};
 pub use tree::{Entry, Tree};
