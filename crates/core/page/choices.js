@@ -16,7 +16,9 @@ let dropDown = null;
 function matchOptions(options, textsOf, value) {
   const wanted = folded(value);
   /** @type {((texts: string[]) => boolean)[]} */
-  const tests = [([label]) => label === tidy(value), ([label]) => folded(label) === wanted, (texts) => texts.some((text) => folded(text) === wanted)];
+  const tests = [([label]) => label === tidy(value), ([label]) => folded(label) === wanted, (texts) => texts.some((text) => folded(text) === wanted),
+    // A label often ends in a description or a code, as in "Norway (+47)".
+    ([label]) => !!wanted && /^ ?[(,:|\u2013\u2014]/.test(folded(label).startsWith(wanted) ? folded(label).slice(wanted.length) : '')];
   return tests.map((test) => options.filter((option) => test(textsOf(option)))).find((found) => found.length) ?? [];
 }
 

@@ -16,7 +16,7 @@ const MAP_SELECTOR = '.leaflet-container,.gm-style,.ol-viewport';
 function hasHandler(element) {
   if (listening.has(element) || attributeOf(element, 'onclick') !== null || attributeOf(element, 'draggable') === 'true') return true;
   const tabindex = attributeOf(element, 'tabindex');
-  return tabindex !== null && Number(tabindex) >= 0;
+  return tabindex !== null && Number(tabindex) >= 0 && !matches(element, '[role=separator],[role=presentation]:not(:has(*)),pre');
 }
 
 /** @param {Element} element @returns {boolean} */

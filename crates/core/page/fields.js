@@ -47,7 +47,7 @@ function boxesFrom(field) {
 function fieldKind({ id }) {
   const { element, record } = resolve(id), { role } = record.meaning, field = textFieldOf(element);
   const isToggle = /checkbox|radio|switch/.test(role) || matches(element, '[aria-pressed]');
-  const isPicker = element instanceof HTMLSelectElement || !field || (role === 'combobox' && (field !== element || isReadOnly(field)));
+  const isPicker = element instanceof HTMLSelectElement || !field || (role === 'combobox' && !matches(element, 'input[list]'));
   const kind = matches(element, 'input[type=file]') ? 'file' : isToggle ? 'toggle' : isPicker && role !== 'slider' ? 'choice' : 'text';
   return { kind, target: mentionOf(record), checked: isChecked(element) };
 }

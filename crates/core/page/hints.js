@@ -56,5 +56,6 @@ function textBeside(field, step) {
 /** @param {Element} field @param {string} role @returns {string} The text that a person would take for its label. */
 function nearText(field, role) {
   const [first, second] = /checkbox|radio|switch/.test(role) ? [nextOf, previousOf] : [previousOf, nextOf];
-  return textBeside(field, first) || textBeside(field, second);
+  // What follows a widget that has text of its own is more likely its value than its label.
+  return textBeside(field, first) || (firstChildOf(field) && tagOf(field) !== 'select' && tagOf(field) !== 'textarea' ? '' : textBeside(field, second));
 }

@@ -89,7 +89,10 @@ const signatureOf = ({ meaning, link, context }) => [meaning.role, meaning.name,
 /** @param {Element} element @param {Meaning} meaning @param {boolean} acts @returns {NodeRecord} */
 function recordOf(element, meaning, acts) {
   let record = currentRecords.get(element);
-  if (!record || (acts && !record.acts) || !stillMeans(record, element, record.acts && !acts ? meaningOf(element, meaning.role, true) : meaning)) {
+  // A place and a control are named differently, so the record is compared as what it was made for.
+  const isKnown = record && stillMeans(record, element, record.acts === acts ? meaning : meaningOf(element, meaning.role, record.acts));
+  if (record && isKnown && acts && !record.acts) Object.assign(record, { acts, meaning, context: contextOf(element) });
+  if (!record || !isKnown) {
     // A link that leads somewhere is known by that, wherever it stands, unless a script may do something else.
     const link = meaning.role === 'link' ? linkTarget(element) : '';
     const context = acts && (!link || link[0] === '#' && !isAnchor(link)) ? contextOf(element) : null;

@@ -69,8 +69,11 @@ function linkTarget(element) {
 
 /** @param {Element} control @returns {string} A cheap stand-in for its role and name. */
 function looksOf(control) {
-  const text = attributeOf(control, 'aria-label') ?? (tagOf(control) === 'select' ? '' : tidy(textOf(control).slice(0, 200)));
-  return `${attributeOf(control, 'type')} ${text}`;
+  const isField = /^(input|select|textarea)$/.test(tagOf(control));
+  const text = isField ? nameOf(control, false) : attributeOf(control, 'aria-label') ?? tidy(textOf(control).slice(0, 200));
+  const withoutNumbers = (/** @type {string} */ name) => attributeOf(control, name)?.replace(/\d+/g, '');
+  const unnamed = isField ? withoutNumbers('name') : attributeOf(control, 'title') ?? withoutNumbers('class')?.split(' ')[0];
+  return `${attributeOf(control, 'type')} ${text || unnamed}`;
 }
 
 /** @param {Element | null} other @param {Element} row @param {Element} control @returns {boolean} Whether `other` is a row with the same control. */

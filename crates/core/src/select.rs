@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::Key;
+use tabhand_snapshot::fold_case;
 
 use crate::fault::{Step, fail};
 use crate::keys::tap;
@@ -151,15 +152,9 @@ impl Task {
                 action.fail(ErrorKind::Ambiguous, self.no_option(name, value, true, &listed.options));
                 return Ok(None);
             }
-            // What a filter leaves is nearer to the value than the start of the whole list.
-            let fresh: Vec<String> =
-                listed.options.into_iter().filter(|option| filter.is_some() || !seen.contains(option)).collect();
-            seen = if filter.is_some() {
-                [fresh.clone(), seen.into_iter().filter(|old| !fresh.contains(old)).collect()]
-            } else {
-                [seen, fresh]
-            }
-            .concat();
+            // A filtered list may hold a message, such as that nothing was found, in place of options.
+            let is_option = |option: &String| filter.is_none() || fold_case(option).contains(&fold_case(value));
+            seen.extend(listed.options.into_iter().filter(is_option).filter(|option| !seen.contains(option)).collect::<Vec<_>>());
             match listed.search.filter(|_| filter.is_none()) {
                 Some(search) => {
                     filter = Some(control.beside(search));
@@ -175,6 +170,7 @@ impl Task {
         if let Some(filter) = filter {
             self.fill(action, &filter, "").await.ok();
         }
+        seen.sort_by_key(|option| !fold_case(option).contains(&fold_case(value)));
         action.fail(ErrorKind::NotFound, self.no_option(name, value, false, &seen));
         Ok(None)
     }

@@ -320,6 +320,12 @@ impl Task {
         }
         self.absorb(action, settled);
         action.is_hooked = observation.hooked;
+        // A page that has nothing to show yet is worth a longer wait than one that can be used.
+        let longest = (action.started + self.settings.deadline.mul_f32(0.75)).min(self.deadline);
+        if action.busy.is_some() && !observation.root.holds_control() && is_elsewhere && Instant::now() < longest {
+            *limit = self.settle_limit().min(longest);
+            return Ok(None);
+        }
 
         if is_closing {
             session.wait_for(&tab, grace(*limit), |_| false).await?;

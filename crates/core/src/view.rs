@@ -88,6 +88,7 @@ impl Task {
             }
             let budget = self.budget(None)?;
             let observation = self.look_calmly(&Look { needle: text.into(), ..Look::default() }, None).await?;
+            self.note_page_state(&observation);
             let (tree, opening) = (prune(observation.root), self.opening(Vec::new(), budget));
             let found =
                 find(&tree, text, role, budget - opening.cost, &mut |handle, node| self.refs.number(handle, node));

@@ -1,6 +1,6 @@
 //! What changed between two observations, in the snapshot's own lines.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -9,7 +9,7 @@ use crate::text::counted;
 use crate::{Flags, Format, Handle, Node, Refs, Rendered, Tree};
 
 /// What is gone matters less than what is new, so only this much of it is listed.
-const MAX_REMOVED: usize = 8;
+const MAX_REMOVED: usize = 6;
 /// Text in a change is cut here; a snapshot has all of it.
 const MAX_CHARS: usize = 400;
 /// With this many new lines, which are most of the screen, a fresh view is clearer.
@@ -39,6 +39,14 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
     let mut is_added = vec![false; after.entries().len()];
     let mut is_removed = vec![false; before.entries().len()];
     let (mut lines, mut removed_count) = (Vec::new(), 0usize);
+    // A line that comes back with a new ref is told once, as new.
+    let mut returning: HashMap<(&str, &str), usize> = HashMap::new();
+    for change in &changes {
+        if let Change::Added(index) = change {
+            let node = &after.entries()[*index].node;
+            *returning.entry((node.role, &node.name)).or_default() += 1;
+        }
+    }
     for change in changes {
         match change {
             Change::Added(index) => {
@@ -56,7 +64,10 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
                 is_removed[index] = !node.name.is_empty()
                     || matches!(node.role, "dialog" | "menu" | "listbox" | "table")
                     || before.subtree(index).len() == 1;
-                if is_removed[index] && !is_told {
+                let returns = returning.get_mut(&(node.role, node.name.as_str())).filter(|count| **count > 0 && node.acts());
+                if let Some(count) = returns {
+                    *count -= 1;
+                } else if is_removed[index] && !is_told {
                     removed_count += 1;
                     lines.extend(
                         (removed_count <= MAX_REMOVED).then(|| ("- ", Line { chars: 60, ..Line::new(node, 0) })),

@@ -141,6 +141,7 @@ fn context(tree: &Tree, found: &Range<usize>) -> impl Iterator<Item = (usize, bo
         Some(unit) => tree.subtree(unit),
         None => sentence(tree, found),
     };
+    let has_own_label = tree.ancestors(index).next().is_some_and(|up| node(up).role == "group");
     let heading = (0..=index).rev().take(3000).find(|each| {
         node(*each).role == "heading" && entries[*each].parent.is_none_or(|up| tree.subtree(up).contains(&index))
     });
@@ -149,7 +150,7 @@ fn context(tree: &Tree, found: &Range<usize>) -> impl Iterator<Item = (usize, bo
             || node(*up).acts()
             || matches!(node(*up).role, "table" | "dialog" | "iframe" | "navigation" | "row")
     };
-    let places: Vec<usize> = tree.ancestors(index).filter(is_telling).chain(heading).collect();
+    let places: Vec<usize> = tree.ancestors(index).filter(is_telling).chain(heading.filter(|_| !has_own_label)).collect();
     let header = tree
         .ancestors(index)
         .find(|up| node(*up).item_noun() == Some("row"))

@@ -198,7 +198,8 @@ impl Node {
         });
     }
 
-    pub(crate) fn holds_control(&self) -> bool {
+    /// Whether it or a descendant is a control.
+    pub fn holds_control(&self) -> bool {
         self.acts() || self.children.iter().any(Self::holds_control)
     }
 

@@ -47,6 +47,10 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
     let is_named = !node.name.is_empty();
     match node.role {
         _ if node.is_cell() && parent == "row" => kept.push(node),
+        // Web components often wrap a real control in a host that looks like one too.
+        "clickable" if matches!(&node.children[..], [only] if only.acts() && only.role != "clickable" && only.name == node.name) => {
+            kept.append(&mut node.children);
+        }
         _ if node.acts() => kept.push(node),
         "canvas" | "map" | "iframe" | "video" | "audio" | "progressbar" | "meter" => kept.push(node),
         "img" | "heading" | "code" | "option" | "row" | "tooltip" if is_named => kept.push(node),
@@ -142,7 +146,7 @@ fn drop_repeats_of_name(node: &mut Node) {
     let said = if holds_controls { &node.name[..cut.unwrap_or(node.name.len())] } else { &node.name };
     if is_named_by_content && node.details().items.is_none() {
         let mut unread = said;
-        node.children.retain(|child| child.holds_control() || !is_within(child, said, &mut unread));
+        node.children.retain(|child| child.holds_control() || !(is_within(child, said, &mut unread) || child.role == "img"));
     } else {
         node.children.retain(|child| !(is_plain_text(child) && child.name == said));
     }
