@@ -99,6 +99,20 @@ impl Leases {
         }
         outcome
     }
+
+    async fn release_all(&self) {
+        let mut endings = JoinSet::new();
+        {
+            let held = self.held();
+            for session in held.sessions.iter().filter_map(Weak::upgrade) {
+                endings.spawn(async move { drop(session.close().await) });
+            }
+            for lease in held.leases.clone() {
+                endings.spawn(async move { warn_if_kept(lease.release().await) });
+            }
+        }
+        endings.join_all().await;
+    }
 }
 
 fn warn_if_kept(release: Result<()>) {
@@ -124,24 +138,8 @@ impl Connector for CloudConnector {
     async fn shutdown(&self) {
         std::mem::take(&mut self.0.held().shutting_down).cancel();
         // What is running is released first, since a create that is under way can take a minute to answer.
-        self.release_all().await;
+        self.0.release_all().await;
         let _none_is_opening = self.0.opening.write().await;
-        self.release_all().await;
-    }
-}
-
-impl CloudConnector {
-    async fn release_all(&self) {
-        let mut endings = JoinSet::new();
-        {
-            let held = self.0.held();
-            for session in held.sessions.iter().filter_map(Weak::upgrade) {
-                endings.spawn(async move { drop(session.close().await) });
-            }
-            for lease in held.leases.iter().cloned() {
-                endings.spawn(async move { warn_if_kept(lease.release().await) });
-            }
-        }
-        endings.join_all().await;
+        self.0.release_all().await;
     }
 }

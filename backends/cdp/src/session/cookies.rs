@@ -67,6 +67,10 @@ impl Session {
     }
 
     pub(super) async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        // chromiumoxide leaves out an empty list, which Chromium requires.
+        if cookies.is_empty() {
+            return Ok(());
+        }
         let link = self.with(|state| Ok(state.link.clone())).await?;
         let cookies = cookies.iter().map(parameter).collect();
         let set = SetCookiesParams { cookies, browser_context_id: self.context.clone().map(Into::into) };

@@ -6,6 +6,7 @@ use chromiumoxide::cdp::browser_protocol::input::{
 };
 use chromiumoxide::cdp::js_protocol::runtime::GetIsolateIdParams;
 use chromiumoxide::keys::USKEYBOARD_LAYOUT;
+use serde_json::{Value, json};
 use tabhand_backend::{Button, Error, FramePoint, Input, Key, Result, TabId};
 use tabhand_rpc::Call;
 
@@ -32,9 +33,44 @@ pub(crate) struct Devices {
     y: f64,
     buttons: i64,
     modifiers: i64,
+    /// What the page is dragging. Until the drop, the pointer makes drag events in place of mouse events.
+    dragged: Option<Value>,
+    has_entered: bool,
 }
 
 impl Devices {
+    pub fn drag_began(&mut self, source: &Link, mut began: Value) {
+        let data = began.get_mut("data").map(Value::take).unwrap_or_default();
+        if self.buttons == 0 {
+            self.drag(source, "dragCancel", &data);
+        } else {
+            (self.dragged, self.has_entered) = (Some(data), false);
+        }
+    }
+
+    /// In plain JSON, since chromiumoxide's type leaves out an empty list of items, which Chromium requires.
+    fn drag(&self, link: &Link, kind: &str, data: &Value) -> Call {
+        let event = json!({"type": kind, "x": self.x, "y": self.y, "modifiers": self.modifiers, "data": data});
+        link.connection.call_in(link.target.as_deref(), "Input.dispatchDragEvent", event)
+    }
+
+    /// Carries a drag on or ends it, if there is one and this event bears on it.
+    fn continue_drag(&mut self, pointer: &Link, event: &Input) -> Option<Call> {
+        let (kind, data) = match event {
+            Input::Move(_) => ("dragOver", self.dragged.clone()?),
+            Input::Release(..) => ("drop", self.dragged.take()?),
+            Input::KeyDown(Key::Named("Escape")) => ("dragCancel", self.dragged.take()?),
+            _ => return None,
+        };
+        if self.dragged.is_none() {
+            self.buttons = 0;
+        }
+        if !std::mem::replace(&mut self.has_entered, true) {
+            self.drag(pointer, "dragEnter", &data);
+        }
+        Some(self.drag(pointer, kind, &data))
+    }
+
     fn mouse(&self, kind: DispatchMouseEventType) -> DispatchMouseEventParams {
         let held = BUTTONS.iter().find(|(.., bit)| self.buttons & bit != 0);
         DispatchMouseEventParams {
@@ -117,7 +153,7 @@ impl Session {
             for call in calls {
                 self.done(Some(tab), call).await?;
             }
-            // The renderer's word that a drag began travels apart from its receipt for the move.
+            // Word that a drag began, and the drop itself, travel apart from the receipt for the event.
             if let Some(link) = dragged {
                 let _ = link.send(GetIsolateIdParams::default()).await;
             }
@@ -126,13 +162,16 @@ impl Session {
     }
 }
 
-/// Sends one event. For a move with a button down, also returns the way to the target that got it.
+/// Sends one event. For one that may begin or belong to a drag, also returns the way to the target that got it.
 fn dispatch(state: &mut State, top: &Link, tab: &TabId, event: &Input, drags: bool) -> Result<(Call, Option<Link>)> {
     if let Input::Move(points) = event {
         aim(state, tab, points, drags)?;
     }
     let devices = &mut state.tabs.get_mut(tab).ok_or(Error::TabClosed)?.devices;
     let pointer = devices.target.as_ref().map_or_else(|| top.clone(), |target| top.to(target));
+    if let Some(call) = devices.continue_drag(&pointer, event) {
+        return Ok((call, Some(pointer)));
+    }
     let call = match event {
         Input::Move(_) => {
             let call = pointer.send(devices.mouse(DispatchMouseEventType::MouseMoved));
@@ -157,7 +196,7 @@ fn dispatch(state: &mut State, top: &Link, tab: &TabId, event: &Input, drags: bo
 ///
 /// A drag belongs to the target in which it began, so it stays there; `drags` begins it in the tab, which spans all.
 fn aim(state: &mut State, tab: &TabId, points: &[FramePoint], drags: bool) -> Result<()> {
-    let rooted = points.iter().filter_map(|point| {
+    let mut rooted = points.iter().filter_map(|point| {
         let target = &state.frames.get(&point.frame).filter(|frame| frame.tab == *tab)?.target;
         let (_, root) = state.targets.get(target)?.page.as_ref()?;
         (*root == point.frame).then_some((target, point))
@@ -165,8 +204,8 @@ fn aim(state: &mut State, tab: &TabId, points: &[FramePoint], drags: bool) -> Re
     let devices = &mut state.tabs.get_mut(tab).ok_or(Error::TabClosed)?.devices;
     let chosen = match (devices.buttons != 0, drags) {
         (true, _) => rooted.max_by_key(|(target, _)| devices.target.as_ref() == Some(target)),
-        (false, true) => rooted.last(),
-        (false, false) => rooted.into_iter().next(),
+        (false, true) => rooted.next_back(),
+        (false, false) => rooted.next(),
     };
     let (target, point) = chosen.ok_or(Error::DocumentGone)?;
     (devices.target, devices.x, devices.y) = (Some(target.clone()), point.x, point.y);

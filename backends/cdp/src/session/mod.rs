@@ -101,12 +101,12 @@ impl Session {
             });
             context = Some(create.parse::<Created>().await.map_err(refused)?.browser_context_id);
         }
-        let (key, watch) = browser.shared.lock().add_session(context.clone(), options.clone(), sender)?;
+        let (key, required) = browser.shared.lock().add_session(context.clone(), options.clone(), sender)?;
         let events = Mutex::new(Some(events));
         let session =
             Arc::new(Self { browser, key, context, options, events, runtime: Handle::current(), _gate: gate });
-        if let Some(watch) = watch {
-            watch.await.map_err(refused)?;
+        for command in required {
+            command.await.map_err(refused)?;
         }
         Ok(session)
     }

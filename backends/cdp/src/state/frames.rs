@@ -1,10 +1,12 @@
 //! Frames, their script contexts, and their navigations.
 
+use chromiumoxide::cdp::browser_protocol::page;
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use tabhand_backend::{Event, FrameId, TabId, WORLD};
 
 use super::State;
+use super::targets::WindowOpen;
 
 pub(crate) struct Frame {
     pub tab: TabId,
@@ -194,11 +196,35 @@ impl State {
         self.abandon_requests(id);
     }
 
-    pub(super) fn navigation_began(&mut self, event: FrameEvent) {
-        let same_document = matches!(event.navigation_type.as_str(), "sameDocument" | "historySameDocument");
-        if !same_document && event.disposition.is_none_or(|place| place == "currentTab") {
-            self.begin_navigation(&FrameId(event.frame_id), event.url, event.loader_id);
+    pub(super) fn navigation_began(&mut self, tab: &TabId, event: FrameEvent) {
+        match (event.disposition.as_deref(), event.navigation_type.as_str()) {
+            (Some("newTab" | "newWindow"), _) => self.window_opening(tab, WindowOpen { url: event.url }),
+            (Some("download"), _) | (_, "sameDocument" | "historySameDocument") => {}
+            _ => self.begin_navigation(&FrameId(event.frame_id), event.url, event.loader_id),
         }
+    }
+
+    /// A tab that is born navigating hears our commands only after its commit, which it then never reports.
+    pub(super) fn catch_up(&self, tab: TabId, target: String) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Tree {
+            frame_tree: Navigated,
+        }
+
+        let serial = self.navigation_serial(&tab.frame());
+        self.then(&self.link.to(&target), page::GetFrameTreeParams::default(), move |state, outcome| {
+            if let Ok(Tree { frame_tree: now }) = outcome.and_then(|reply| reply.parse())
+                && !matches!(now.frame.url.as_str(), "" | ":" | "about:blank")
+                && state.navigation_serial(&tab.frame()) == serial
+            {
+                state.committed(tab, &target, now);
+            }
+        });
+    }
+
+    fn navigation_serial(&self, id: &FrameId) -> Option<u64> {
+        Some(self.frames.get(id)?.navigation.as_ref()?.serial)
     }
 
     pub(super) fn begin_navigation(&mut self, id: &FrameId, url: String, loader: Option<String>) {
@@ -256,11 +282,10 @@ impl State {
     /// Ends a navigation that vanished without a word, such as one to another program's URL.
     pub(super) fn stopped_loading(&mut self, event: FrameEvent) {
         let id = FrameId(event.frame_id);
-        let serial = |state: &Self, id: &FrameId| Some(state.frames.get(id)?.navigation.as_ref()?.serial);
-        let (Some(frame), stopped @ Some(_)) = (self.frames.get(&id), serial(self, &id)) else { return };
+        let (Some(frame), stopped @ Some(_)) = (self.frames.get(&id), self.navigation_serial(&id)) else { return };
         // This comes from the browser process, and can overtake the renderer's word of a commit.
         self.then(&self.link.to(&frame.target), runtime::GetIsolateIdParams::default(), move |state, _| {
-            if serial(state, &id) == stopped {
+            if state.navigation_serial(&id) == stopped {
                 state.end_navigation(&id, None);
             }
         });

@@ -138,6 +138,7 @@ impl State {
             "Target.detachedFromTarget" => self.detached(event.parse()?),
             "Browser.downloadWillBegin" => self.download_began(event.parse()?),
             "Browser.downloadProgress" => self.download_progressed(event.parse()?),
+            "Fetch.requestPaused" if event.session.is_none() => self.document_paused(event.parse()?),
             "Fetch.requestPaused" => self.request_paused(target, event.parse()?),
             "Fetch.authRequired" => self.login_required(target, event.parse()?),
             _ => {
@@ -153,12 +154,19 @@ impl State {
         match event.method {
             "Inspector.targetCrashed" => self.crashed(tab, target),
             "Inspector.targetReloadedAfterCrash" => self.revive(target),
+            "Input.dragIntercepted" => {
+                if let Some(tab) = self.tabs.get_mut(&tab) {
+                    tab.devices.drag_began(&self.link.to(target), event.parse()?);
+                }
+            }
             "Network.requestWillBeSent" => self.request_began(tab, event.parse()?),
             "Network.responseReceived" => self.response_arrived(event.parse()?),
             "Network.loadingFinished" | "Network.loadingFailed" => self.request_ended(tab, event.parse()?),
             "Page.frameAttached" => self.frame_attached(tab, target, event.parse()?),
             "Page.frameDetached" => self.frame_detached(event.parse()?),
-            "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" => self.navigation_began(event.parse()?),
+            "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" => {
+                self.navigation_began(&tab, event.parse()?)
+            }
             "Page.frameNavigated" => self.committed(tab, target, event.parse()?),
             "Page.navigatedWithinDocument" => self.url_changed(tab, event.parse()?),
             "Page.frameStoppedLoading" => self.stopped_loading(event.parse()?),
@@ -210,13 +218,13 @@ impl State {
         }
     }
 
-    /// Registers a session, and returns the command that must succeed for it to work.
+    /// Registers a session, and returns the commands that must succeed for it to work.
     pub fn add_session(
         &mut self,
         context: Option<String>,
         options: Arc<SessionOptions>,
         events: mpsc::UnboundedSender<Event>,
-    ) -> Result<(SessionKey, Option<Call>)> {
+    ) -> Result<(SessionKey, Vec<Call>)> {
         if let Some(reason) = &self.lost {
             return Err(Error::Disconnected(reason.clone()));
         }
@@ -227,13 +235,15 @@ impl State {
                     .into(),
             ));
         }
+        let is_strict = options.filter.as_ref().is_some_and(|filter| filter.only.is_none());
         let key = self.next_number();
         let session =
             SessionState { context, options, events, opening: 0, unclaimed: Vec::new(), closed_tabs: VecDeque::new() };
         self.direct_downloads(&session);
         self.sessions.insert(key, session);
         let watch = (!std::mem::replace(&mut self.watching, true)).then(|| self.link.send(targets::watch_browser()));
-        Ok((key, watch))
+        let pause = is_strict.then(|| self.link.send(requests::pause_documents()));
+        Ok((key, watch.into_iter().chain(pause).collect()))
     }
 
     pub fn session_keys(&self) -> Vec<SessionKey> {

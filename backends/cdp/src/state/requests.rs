@@ -5,7 +5,8 @@ use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
 use tabhand_backend::{Event, FrameId, RequestKind, SessionOptions, TabId};
 
-use super::{State, bounded};
+use super::{SessionKey, SessionState, State, bounded};
+use crate::link::Link;
 
 /// A reported URL only names what a page waits for, and a `data:` URL can be megabytes long.
 const MAX_URL_CHARS: usize = 2_000;
@@ -39,6 +40,13 @@ struct Response {
 #[derive(Deserialize, Default)]
 struct Challenge {
     source: Option<String>,
+}
+
+/// For the whole browser: a link that is clicked with the wheel sends its request before its tab can be given a filter.
+pub(super) fn pause_documents() -> fetch::EnableParams {
+    let documents =
+        fetch::RequestPattern { resource_type: Some(network::ResourceType::Document), ..Default::default() };
+    fetch::EnableParams { patterns: Some(vec![documents]), handle_auth_requests: None }
 }
 
 impl State {
@@ -122,9 +130,7 @@ impl State {
 
     pub(super) fn request_paused(&mut self, target: &str, event: RequestEvent) {
         let (link, id, url) = (self.link.to(target), event.request_id, event.request.url);
-        let target = self.targets.get(target);
-        let Some((target, session)) = target.and_then(|target| Some((target, self.sessions.get(&target.session)?)))
-        else {
+        let Some(target) = self.targets.get(target) else {
             // A worker of the default context can outlive its session.
             link.send(fetch::FailRequestParams::new(id, network::ErrorReason::Aborted));
             return;
@@ -136,11 +142,28 @@ impl State {
                 body: Some(BASE64_STANDARD.encode(EMPTY_PAGE).into()),
                 ..fetch::FulfillRequestParams::new(id, 200)
             });
-        } else if session.options.filter.as_ref().is_none_or(|filter| (filter.allows)(&url)) {
-            link.send(fetch::ContinueRequestParams::new(id));
         } else {
-            self.tell_session(target.session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
+            self.judge(&link, Some(target.session), id, url);
+        }
+    }
+
+    /// Any document in the browser, other programs' too.
+    pub(super) fn document_paused(&mut self, event: RequestEvent) {
+        let frame = FrameId(event.frame_id);
+        let tab = self.frames.get(&frame).and_then(|frame| self.tabs.get(&frame.tab));
+        let tab = tab.filter(|tab| tab.empty_page.as_ref() != Some(&event.request.url));
+        let is_waiting = |session: &SessionState| session.unclaimed.iter().any(|tab| tab.is(&frame));
+        let unclaimed = || self.sessions.iter().find(|(_, session)| is_waiting(session)).map(|(&key, _)| key);
+        self.judge(&self.link, tab.map(|tab| tab.session).or_else(unclaimed), event.request_id, event.request.url);
+    }
+
+    fn judge(&self, link: &Link, session: Option<SessionKey>, id: String, url: String) {
+        let filter = session.and_then(|key| Some((key, self.sessions.get(&key)?.options.filter.as_ref()?)));
+        if let Some((session, _)) = filter.filter(|(_, filter)| !(filter.allows)(&url)) {
+            self.tell_session(session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
             link.send(fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
+        } else {
+            link.send(fetch::ContinueRequestParams::new(id));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use chromiumoxide::cdp::browser_protocol::{emulation, inspector, network, page, target};
+use chromiumoxide::cdp::browser_protocol::{emulation, input, inspector, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use tabhand_backend::{Error, Event, FrameId, Result, SessionOptions, TabId, WORLD};
@@ -42,7 +42,14 @@ pub(super) struct Detached {
 
 #[derive(Deserialize)]
 pub(super) struct WindowOpen {
-    url: String,
+    pub url: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scripts {
+    /// For a pop-up, whose opener can write into its first, blank document.
+    AtOnce,
+    FromNextDocument,
 }
 
 /// The commands that tell whether a target was set up.
@@ -99,7 +106,9 @@ impl State {
             for other in std::mem::take(&mut session.unclaimed) {
                 state.attached(None, other);
             }
-            let opened = ours.map_err(Error::Protocol).and_then(|tab| state.add_tab(key, &tab).ok_or(Error::TabClosed));
+            let opened = ours
+                .map_err(Error::Protocol)
+                .and_then(|tab| state.add_tab(key, &tab, Scripts::FromNextDocument).ok_or(Error::TabClosed));
             if let Err(Ok((unwanted, _))) = sender.send(opened) {
                 state.link.send(target::CloseTargetParams::new(unwanted.0));
             }
@@ -138,24 +147,28 @@ impl State {
         let info = &attached.target_info;
         let Some(key) = self.session_of(info) else { return self.let_go(None, attached.session_id) };
         if self.tabs.contains_key(&TabId(info.target_id.clone())) {
-            self.add_tab(key, &attached);
+            self.add_tab(key, &attached, Scripts::FromNextDocument);
             return;
         }
-        let opener = info.opener_id.clone().map(TabId).filter(|opener| self.tabs.contains_key(opener));
+        let mut opener = info.opener_id.clone().map(TabId).filter(|opener| self.tabs.contains_key(opener));
         if opener.is_none() {
             if let Some(session) = self.sessions.get_mut(&key).filter(|session| session.opening > 0) {
                 return session.unclaimed.push(attached);
             }
-            if self.setup.is_borrowed() || !attached.waiting_for_debugger {
+            // The browser names no opener for a link that was clicked with the wheel or with Control.
+            let asking = self.tabs.iter().find(|(_, tab)| tab.session == key && tab.next_popup.is_some());
+            opener = asking.map(|(id, _)| id.clone());
+            if opener.is_none() && (self.setup.is_borrowed() || !attached.waiting_for_debugger) {
                 return self.let_go(None, attached.session_id);
             }
         }
-        let Some((tab, _)) = self.add_tab(key, &attached) else { return };
+        let Some((tab, _)) = self.add_tab(key, &attached, Scripts::AtOnce) else { return };
         let url = opener.as_ref().and_then(|opener| self.tabs.get_mut(opener)?.next_popup.take());
         self.tell(&tab, Event::TabOpened { tab: tab.clone(), opener });
         // This navigation may have begun before we could listen.
-        if let Some(url) = url.filter(|url| url.starts_with("http")) {
+        if let Some(url) = url.filter(|url| url.starts_with("http") || url.starts_with("file")) {
             self.begin_navigation(&tab.frame(), url, None);
+            self.catch_up(tab, attached.session_id);
         }
     }
 
@@ -165,7 +178,7 @@ impl State {
         }
     }
 
-    fn add_tab(&mut self, session: SessionKey, attached: &Attached) -> Option<(TabId, Preparation)> {
+    fn add_tab(&mut self, session: SessionKey, attached: &Attached, when: Scripts) -> Option<(TabId, Preparation)> {
         let (id, target) = (TabId(attached.target_info.target_id.clone()), &attached.session_id);
         let tab = Tab {
             session,
@@ -186,7 +199,7 @@ impl State {
         link.send(emulation::SetScrollbarsHiddenParams::new(true));
         // A prerendered page would replace the tab's target, and load without the filter.
         link.send(page::SetPrerenderingAllowedParams::new(false));
-        Some((id, self.prepare(&link, options, attached)))
+        Some((id, self.prepare(&link, options, attached, when)))
     }
 
     fn add_frame_target(&mut self, parent: &str, attached: &Attached) -> Option<()> {
@@ -197,7 +210,7 @@ impl State {
         frame.move_to(target);
         frame.parent.get_or_insert(attached.target_info.parent_frame_id.clone().map_or(root, FrameId));
         self.targets.insert(target.clone(), Target::new(session, Some((tab, id))));
-        self.prepare(&self.link.to(target), &self.sessions.get(&session)?.options, attached);
+        self.prepare(&self.link.to(target), &self.sessions.get(&session)?.options, attached, Scripts::FromNextDocument);
         Some(())
     }
 
@@ -212,9 +225,7 @@ impl State {
     }
 
     /// All in one round trip: a target handles its commands in order, and the last lets it run.
-    fn prepare(&self, link: &Link, options: &SessionOptions, attached: &Attached) -> Preparation {
-        // An opener can script its pop-up's first, blank document, so that needs the scripts as well.
-        let at_once = attached.waiting_for_debugger && attached.target_info.opener_id.is_some();
+    fn prepare(&self, link: &Link, options: &SessionOptions, attached: &Attached, when: Scripts) -> Preparation {
         let identity = &self.setup.options;
         if let Some(interception) = self.interception(options, None) {
             link.send(interception);
@@ -234,6 +245,8 @@ impl State {
             ..Default::default()
         });
         link.send(watch_page());
+        // Left to itself, Chromium 156 cancels about half of all drags on a busy machine.
+        link.send(input::SetInterceptDragsParams::new(true));
         link.send(page::SetInterceptFileChooserDialogParams::new(true));
         // Without this, animation frames stop in a tab that is not in front.
         link.send(emulation::SetFocusEmulationEnabledParams::new(true));
@@ -251,7 +264,7 @@ impl State {
         let add_script = |source: &str, world: Option<&str>| {
             link.send(page::AddScriptToEvaluateOnNewDocumentParams {
                 world_name: world.map(String::from),
-                run_immediately: Some(at_once),
+                run_immediately: Some(when == Scripts::AtOnce),
                 ..page::AddScriptToEvaluateOnNewDocumentParams::new(source)
             })
         };
@@ -307,6 +320,12 @@ impl State {
         if let Some(target) = self.targets.get_mut(target) {
             target.crashed = false;
         }
+    }
+}
+
+impl Attached {
+    pub fn is(&self, frame: &FrameId) -> bool {
+        self.target_info.target_id == frame.0
     }
 }
 

@@ -6,7 +6,7 @@ use axum::extract::WebSocketUpgrade;
 use axum::http::StatusCode;
 use axum::routing::get;
 use serde_json::json;
-use tabhand_backend::{Error, Event, Navigation, RequestFilter};
+use tabhand_backend::{Button, Error, Event, FramePoint, Input, Navigation, RequestFilter};
 use tabhand_testkit::probe::Probe;
 use tabhand_testkit::site::Site;
 
@@ -94,4 +94,118 @@ async fn console_text_is_readable_and_survives_half_an_emoji() {
     assert_eq!(value, json!(7));
     let text = probe.event(|event| if let Event::Console { text, .. } = event { Some(text) } else { None }).await;
     assert_eq!(text, "\u{fffd} {a: 1, b: \"x\"} [1, 2] null undefined NaN");
+}
+
+async fn click(probe: &Probe, y: f64, button: Button) {
+    let point = FramePoint { frame: probe.tab.frame(), x: 20.0, y };
+    let events = [Input::Move(vec![point]), Input::Press(button, 1), Input::Release(button, 1)];
+    probe.backend.input(&probe.tab, &probe.tab.frame(), &events).await.unwrap();
+}
+
+const ROWS: &str = "<style>body { margin: 0 } body > * { display: block; width: 300px; height: 50px }</style>";
+
+#[tokio::test]
+async fn native_menus_and_pickers_do_not_block_the_next_click() {
+    let site = Site::start().await;
+    let mut probe = Probe::open(&connector(|_| {})).await;
+    for (opener, button) in [
+        ("<p style='margin:0'>Text</p>", Button::Right),
+        ("<select><option>One<option>Two</select>", Button::Left),
+        ("<input type=color>", Button::Left),
+        ("<input type=date onclick='showPicker()'>", Button::Left),
+        ("<button onclick='print()'>Print</button>", Button::Left),
+    ] {
+        probe.visit(&site.page(&format!("{ROWS}<button onclick='window.hit = true'>Next</button>{opener}"))).await;
+        let steps = async {
+            click(&probe, 70.0, button).await;
+            click(&probe, 20.0, Button::Left).await;
+            probe.value("window.hit").await
+        };
+        assert_eq!(tokio::time::timeout(std::time::Duration::from_secs(30), steps).await, Ok(json!(true)), "{opener}");
+    }
+}
+
+#[tokio::test]
+async fn every_kind_of_new_tab_is_reported_and_its_navigation_ends() {
+    let file = get(([("content-disposition", "attachment; filename=a.csv")], "a,b"));
+    let site = Site::with(Router::new().route("/file", file)).await;
+    let mut probe = Probe::open(&connector(|_| {})).await;
+    let page = site.url("/html?body=new");
+    for (opener, button) in [
+        (format!("<a href='{page}'>Link</a>"), Button::Middle),
+        (format!("<button onclick='window.open(`{page}`, ``, `width=200,height=200`)'>Small</button>"), Button::Left),
+        ("<button onclick='window.open().document.write(`new`)'>Written</button>".into(), Button::Left),
+    ] {
+        probe.visit(&site.page(&format!("{ROWS}{opener}"))).await;
+        click(&probe, 10.0, button).await;
+        let tab = probe.event(|event| if let Event::TabOpened { tab, .. } = event { Some(tab) } else { None }).await;
+        if opener.contains(&page) {
+            probe.event(|event| matches!(event, Event::Committed { url, .. } if url == page).then_some(())).await;
+        }
+        let size =
+            probe.backend.call(&tab.frame(), "", "new Promise(requestAnimationFrame).then(() => innerWidth)").await;
+        assert_eq!(size.as_deref(), Ok("1280"), "{opener}");
+        probe.backend.close_tab(&tab).await.unwrap();
+    }
+    probe.visit(&site.page(&format!("{ROWS}<a target=_blank href=/file>File</a>"))).await;
+    click(&probe, 10.0, Button::Left).await;
+    let file = probe.event(|event| if let Event::DownloadEnded { file, .. } = event { Some(file) } else { None }).await;
+    assert_eq!(std::fs::read_to_string(file.unwrap()).unwrap(), "a,b");
+}
+
+#[tokio::test]
+async fn a_tab_that_is_born_navigating_gets_the_filter_and_the_hooks() {
+    let asked = Arc::new(AtomicUsize::new(0));
+    let count = asked.clone();
+    let private = get(async move || count.fetch_add(1, Ordering::Relaxed).to_string());
+    let site = Site::with(Router::new().route("/private", private)).await;
+    let probe = Probe::with(&connector(|_| {}), |options| {
+        options.filter = Some(RequestFilter::new(|url| !url.ends_with("/private")));
+        options.hook_script = Some("window.hooks = (window.hooks ?? 0) + 1".into());
+    })
+    .await;
+    let mut probe = probe.unwrap();
+    let allowed = site.page("<img src=/private><script>first = window.hooks</script>") + "&";
+    probe.visit(&(site.page(&format!("{ROWS}<a href=/private>No</a><a href='{allowed}'>Yes</a>")))).await;
+    let opener = probe.tab.clone();
+    for (y, loads) in [(10.0, false), (60.0, true)] {
+        probe.tab = opener.clone();
+        click(&probe, y, Button::Middle).await;
+        let (tab, from) = probe
+            .event(|event| if let Event::TabOpened { tab, opener } = event { Some((tab, opener)) } else { None })
+            .await;
+        assert_eq!(from.as_ref(), Some(&opener));
+        let loaded = probe.event(|event| match event {
+            Event::Committed { .. } => Some(true),
+            Event::NavigationEnded { .. } => Some(false),
+            _ => None,
+        });
+        assert_eq!(loaded.await, loads);
+        probe.tab = tab;
+    }
+    probe.value("document.readyState == 'complete' || new Promise((done) => (onload = () => done()))").await;
+    assert_eq!((probe.value("[first, hooks]").await, asked.load(Ordering::Relaxed)), (json!([1, 1]), 0));
+}
+
+#[tokio::test]
+async fn every_drag_lands_in_a_page_and_in_a_cross_site_frame() {
+    let site = Site::start().await;
+    let mut probe = Probe::open(&connector(|_| {})).await;
+    let board = site.page(&format!(
+        "{ROWS}<div draggable=true>Card</div><div ondragover='return false' ondrop='console.log(`dropped`)'></div>"
+    ));
+    let framed = site.page(&format!(
+        "{ROWS}<iframe src='{}' style='border:0;height:200px'></iframe>",
+        board.replace("127.0.0.1", "localhost")
+    ));
+    for url in [&board, &framed].repeat(8) {
+        probe.visit(url).await;
+        let mut frames: Vec<_> =
+            probe.backend.reveal(&probe.tab.frame()).await.unwrap().into_iter().flatten().collect();
+        frames.push(probe.tab.frame());
+        let at = |y| Input::Move(frames.iter().map(|frame| FramePoint { frame: frame.clone(), x: 20.0, y }).collect());
+        let drag = [at(10.0), Input::Press(Button::Left, 1), at(30.0), at(75.0), Input::Release(Button::Left, 1)];
+        probe.backend.input(&probe.tab, &frames[0], &drag).await.unwrap();
+        probe.event(|event| matches!(event, Event::Console { .. }).then_some(())).await;
+    }
 }

@@ -44,7 +44,9 @@ async fn each_step_takes_the_round_trips_that_the_trait_promises() {
     let link = DelayProxy::start(browser.url(), Duration::from_millis(50)).await;
     let connector = connector(|options| options.url = Some(link.url.clone()));
     let mut probe = Probe::open(&connector).await;
-    probe.visit(&site.page("<input style='position:fixed;width:99px;height:99px'><iframe srcdoc=inner></iframe>")).await;
+    probe
+        .visit(&site.page("<input style='position:fixed;width:99px;height:99px'><iframe srcdoc=inner></iframe>"))
+        .await;
     let (backend, tab, frame) = (&probe.backend, &probe.tab, &probe.tab.frame());
 
     let (_, trips) = link.round_trips(async { backend.call(frame, "", "1").await.unwrap() }).await;

@@ -75,7 +75,8 @@ async fn certificates_are_checked() {
 
 #[tokio::test]
 async fn a_bad_setting_names_the_next_step() {
-    let cases: [(fn(&mut CdpOptions), &str); 6] = [
+    type Adjust = fn(&mut CdpOptions);
+    let cases: [(Adjust, &str); 6] = [
         (|options| options.browser = Some("/no/such/browser".into()), "apt install chromium"),
         (|options| options.browser = Some("firefox-esr".into()), "TABHAND_BACKEND=webdriver"),
         (|options| options.browser = Some("ls".into()), "Its last words: "),

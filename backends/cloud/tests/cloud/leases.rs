@@ -111,7 +111,8 @@ async fn a_dropped_connection_ends_the_session_and_releases_the_browser() {
 #[tokio::test]
 async fn errors_name_the_next_step_and_no_secret() {
     let cloud = StandIn::start().await;
-    let cases: [(Provider, fn(&mut CloudOptions), Option<u16>, &str); 10] = [
+    type Adjust = fn(&mut CloudOptions);
+    let cases: [(Provider, Adjust, Option<u16>, &str); 10] = [
         (Provider::Browserbase, |options| options.api_key = Some(" ".into()), None, "Set BROWSERBASE_API_KEY"),
         (Provider::Browserbase, |options| options.api_key = Some("hush".into()), None, "Check BROWSERBASE_API_KEY"),
         (

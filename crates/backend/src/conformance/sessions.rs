@@ -48,6 +48,7 @@ pub async fn cookies_round_trip(connector: &dyn Connector) {
     first.close().await;
 
     let mut second = Harness::open(connector).await;
+    second.backend.set_cookies(&[]).await.expect("no cookies are set");
     second.backend.set_cookies(&cookies).await.expect("cookies are set");
     cookies[1].value = "replaced".into();
     second.backend.set_cookies(&cookies[1..2]).await.expect("a cookie is replaced");
