@@ -222,7 +222,10 @@ impl Link {
             "userPromptOpened" => state.dialog_opened(params),
             "userPromptClosed" => state.dialog_closed(context),
             "beforeRequestSent" => state.request_started(context, &params["request"]),
-            "responseCompleted" => state.response_completed(params),
+            "responseCompleted" => {
+                state.document_answered(context, params);
+                state.response_completed(params);
+            }
             "fetchError" => {
                 state.end_request(&text(&params["request"]["request"]));
                 self.document_request_failed(state, context, params);

@@ -47,7 +47,7 @@ impl Session {
                 if tokio::time::timeout(FOLLOW_UP_TIMEOUT, self.link.until(is_over)).await.is_err() {
                     self.link.update(|state| state.end_navigation(&tab.0, Some(reason.clone())));
                 }
-                Err(Error::Navigation(reason.trim_start_matches("Error: ").into()))
+                Err(Error::Navigation(self.link.state().with_status(&tab.0, reason.trim_start_matches("Error: "))))
             }
             Ok(_) | Err(Error::Protocol(_)) => Ok(()),
             Err(other) => Err(other),
@@ -55,6 +55,13 @@ impl Session {
     }
 
     pub(super) async fn traverse(&self, tab: &TabId, delta: i8) -> Result<()> {
+        if delta < 0 && self.is_chromium() {
+            // Chromium keeps a tab's first, blank page in its history, and Firefox does not.
+            let history = self.send_cdp(&tab.0, "Page.getNavigationHistory", json!({})).await?["result"].take();
+            if history["currentIndex"] == 1 && history["entries"][0]["url"] == "about:blank" {
+                return Err(Error::NoHistory);
+            }
+        }
         let count = |state: &State| state.tabs.get(tab).map(|tab| tab.navigations);
         let before = count(&self.link.state());
         self.send_to(&tab.0, "browsingContext.traverseHistory", json!({"context": tab.0, "delta": delta})).await?;
@@ -84,7 +91,7 @@ fn is_failure(reason: &str) -> bool {
 
 impl Link {
     pub(super) fn document_request_failed(self: &Arc<Self>, state: &mut State, frame: &str, params: &Value) {
-        let reason = text(&params["errorText"]);
+        let reason = state.with_status(frame, &text(&params["errorText"]));
         let Some(pending) = state.pending_as(frame, params) else { return };
         // chromedriver may give the id of a new navigation to the request of the one that it replaced.
         if reason == "net::ERR_ABORTED" {
@@ -144,6 +151,20 @@ impl State {
     /// The frame's navigation, if it is the one that this event is about.
     fn pending_as(&mut self, frame: &str, event: &Value) -> Option<&mut Pending> {
         self.frames.get_mut(frame)?.pending.as_mut().filter(|pending| event["navigation"] == *pending.id)
+    }
+
+    pub fn document_answered(&mut self, id: &str, params: &Value) {
+        if let Some(frame) = self.frames.get_mut(id).filter(|_| params["navigation"].is_string()) {
+            frame.status = params["response"]["status"].as_u64();
+        }
+    }
+
+    /// Chromium fails a navigation to an HTTP error that has no body, and does not say which error it was.
+    fn with_status(&self, frame: &str, reason: &str) -> String {
+        match self.frames.get(frame).and_then(|frame| frame.status) {
+            Some(status) if reason.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") => format!("{reason} (HTTP {status})"),
+            _ => reason.into(),
+        }
     }
 
     pub fn navigation_started(&mut self, id: &str, params: &Value) {

@@ -3,7 +3,7 @@
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
-use tabhand_backend::{Evaluation, Event, Navigation};
+use tabhand_backend::{Error, Evaluation, Event, Navigation};
 use tabhand_testkit::site::Site;
 use tabhand_webdriver::WebDriverOptions;
 
@@ -13,6 +13,7 @@ on_both_browsers!(
     expressions_survive_half_an_emoji_and_a_hostile_page,
     quick_clicks_stay_single_and_objects_are_logged,
     a_blank_frame_takes_calls_after_its_first_navigation,
+    history_starts_at_the_first_page_and_an_empty_error_is_told,
 );
 
 async fn expressions_survive_half_an_emoji_and_a_hostile_page(options: WebDriverOptions) {
@@ -62,4 +63,18 @@ async fn a_blank_frame_takes_calls_after_its_first_navigation(options: WebDriver
     .await;
     task.wait(|event| matches!(event, Event::Committed { url, .. } if url == target).then_some(())).await;
     assert_eq!(task.backend.call(&frame, "offer", "p").await.unwrap(), "1");
+}
+
+async fn history_starts_at_the_first_page_and_an_empty_error_is_told(options: WebDriverOptions) {
+    let site = Site::with(Router::new().route("/down", get(StatusCode::SERVICE_UNAVAILABLE))).await;
+    let task = Task::start(options).await;
+    task.go(&site.page("First")).await;
+    assert_eq!(task.backend.navigate(&task.tab, Navigation::Back).await, Err(Error::NoHistory));
+
+    // Chromium shows an error page of its own, and Firefox the empty one.
+    let told = match task.backend.navigate(&task.tab, Navigation::Url(site.url("/down"))).await {
+        Ok(()) => task.value("performance.getEntriesByType('navigation')[0].responseStatus").await,
+        Err(error) => error.to_string(),
+    };
+    assert!(told.contains("503"), "{told}");
 }
