@@ -6,6 +6,7 @@ export default [
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
+  { files: ['crates/backend/**/*.js'], languageOptions: { globals: { tabhand: 'readonly' } } },
   {
     // These files are joined into one function, so only the type checker can tell which names are defined.
     files: ['crates/core/page/**/*.js'],
