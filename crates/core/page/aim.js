@@ -75,7 +75,7 @@ async function reach(id, { offset, disabledToo }) {
     forgetReadings();
     const { element, record } = resolve(id), target = mentionOf(record), rect = rectOf(element);
     const hasTime = performance.now() - began < READY_MS, place = [rect.x, rect.y, rect.width, rect.height].join();
-    const isMoving = lastPlace ? place !== lastPlace : passingAnimations().some((each) => holds(/** @type {Element} */ (/** @type {KeyframeEffect} */ (each.effect).target), element));
+    const isMoving = (lastPlace && place !== lastPlace) || passingAnimations().some((each) => holds(/** @type {Element} */ (/** @type {KeyframeEffect} */ (each.effect).target), element));
     const isAboutToChange = () => hasTime && (passingAnimations().length > 0 || /^(timer|request)/.test(askHooks('work', String(actionStart))));
     /** @type {Refusal | null} */
     let refusal = null;

@@ -42,5 +42,6 @@ function onChannel(event) {
   let probe;
   hookChannel.addEventListener('probe', (each) => (probe = relatedTo(each)));
   hookChannel.addEventListener('placed', () => adoptRoot(/** @type {ShadowRoot} */ (rootOf(probe))));
+  hookChannel.addEventListener('download', () => (startsDownload = true));
   hookChannel.addEventListener('chooser', (each) => noteChooser(relatedTo(each)));
 }

@@ -41,7 +41,7 @@ function optionsOf(control) {
   const own = marked(shown).filter((each) => popups.some((popup) => holds(popup, each)));
   if (own.length || marked(fresh).length) return own.length ? own : marked(fresh);
   // With no roles, an option is the clickable thing or the list item around text that has just appeared.
-  const isOption = (/** @type {Element} */ each) => matches(each, 'li,a,button,label,[data-value]') || hasHandler(each);
+  const isOption = (/** @type {Element} */ each) => matches(each, 'li,a,button,label,[data-value]') || (hasHandler(each) && !holdsLikeItems(each));
   const around = (/** @type {Element} */ text) => {
     const option = climb(text, isOption);
     return option && !holds(option, control) && rectOf(option).height < 4 * rectOf(text).height + 20 && fresh.filter((each) => holds(option, each)).length < 4 ? option : text;

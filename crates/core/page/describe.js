@@ -9,7 +9,7 @@ const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 const LONG_RUN = 12;
 /** A select with more options is shown as its count, unless the whole page is asked for. */
 const SHORT_SELECT = 8;
-const UNCLICKABLE_TAGS = setOf('html body ul ol table tbody thead form main');
+const UNCLICKABLE_TAGS = setOf('html body table tbody thead form main');
 const MAP_SELECTOR = '.leaflet-container,.gm-style,.ol-viewport';
 
 /** @param {Element} element @returns {boolean} Whether a script, or the author, marks it as taking clicks or keys. */
@@ -21,6 +21,15 @@ function hasHandler(element) {
 
 /** @param {Element} element @returns {boolean} */
 const seemsClickable = (element) => hasHandler(element) || getComputedStyle(element).cursor === 'pointer';
+
+/** @param {Element} element @returns {boolean} Whether it holds only like items, so that its listener is really theirs. */
+function holdsLikeItems(element) {
+  const first = firstElementOf(element), second = first && nextElementOf(first), last = element.lastElementChild;
+  if (!first || !second || !(last instanceof Element) || /^(td|th|tr|tbody)$/.test(tagOf(first))) return false;
+  const shapeOf = (/** @type {Element} */ item) => `${tagOf(item)} ${attributeOf(item, 'class')?.split(' ')[0]}`;
+  const hasOwnText = renderedChildren(element).slice(0, 9).some((node) => typeOf(node) === TEXT && isSaid(textOf(node)));
+  return !hasOwnText && [first, second, last].every((item) => shapeOf(item) === shapeOf(first) && isSaid(textOf(item)));
+}
 
 /** @param {Element} element @returns {boolean} Whether its children are a long run of cards that no markup calls a list. */
 function holdsCards(element) {

@@ -171,7 +171,7 @@ function followContext(before, control) {
 }
 
 /** The row that the last action was in, with what told it from its siblings just before. */
-let actedRow = /** @type {{ row: Element, pieces: string[], marks: string[], others: Set<string> } | null} */ (null);
+let actedRow = /** @type {{ row: Element, mark: string, others: Set<string> } | null} */ (null);
 
 /** @param {Context | null} context Of the control that is about to be used. */
 function noteActedRow(context) {
@@ -179,19 +179,20 @@ function noteActedRow(context) {
   actedRow = null;
   if (!context || !row || context.kind === 'loose') return;
   const siblings = siblingsOf(row).slice(0, 400).map((each) => textOfRow(each).pieces), shared = new Set(siblings.flat());
-  const marks = context.pieces.filter((piece) => /\p{L}/u.test(piece) && !shared.has(piece));
-  if (siblings.length) actedRow = { row, pieces: context.pieces, marks, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
+  const mark = context.pieces.find((piece) => /\p{L}/u.test(piece) && !shared.has(piece));
+  if (siblings.length && mark) actedRow = { row, mark, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
 }
 
 /**
- * An action may change one piece of its own row, such as a quantity. It is the same record if its own mark stayed.
+ * An action may change a little of its own row, such as a quantity and a sum. It is the same record if its own mark stayed.
  * @param {Element} row
  * @param {string[]} before
  * @returns {boolean}
  */
 function keepsItsMark(row, before) {
-  if (actedRow?.row !== row || !samePieces(actedRow.pieces, before)) return false;
-  const { pieces } = textOfRow(row), [mark] = actedRow.marks, at = before.indexOf(mark);
+  if (actedRow?.row !== row) return false;
+  const { pieces, sources } = textOfRow(row), at = before.indexOf(actedRow.mark);
   const keepsStart = at >= 0 && samePieces(before.slice(0, at + 1), pieces.slice(0, at + 1));
-  return keepsStart && !actedRow.others.has(pieces.join('\n')) && before.filter((piece) => !pieces.includes(piece)).length <= 2;
+  const changed = pieces.filter((piece, index) => !before.includes(piece) && !isTicking(sources[index]));
+  return keepsStart && !actedRow.others.has(pieces.join('\n')) && changed.length <= 2;
 }

@@ -18,6 +18,7 @@
  * @property {number} flags LABEL, for the text of a label.
  * @property {{ seen: number, cards: Element | null } | null} run The long run whose items are below.
  * @property {number} level
+ * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
  * @property {number} spare Until the writer has this many characters, nothing below is skipped.
  *
  * @typedef {object} WalkOptions
@@ -68,7 +69,7 @@ class Walk {
     const style = getComputedStyle(element), rect = rectOf(element);
     this.element(element, {
       element, up: null, reach: pageBox(), view: this.screen, place: ON_SCREEN, isAway: false, straddles: false,
-      showsText: false, style, rect, pointer: false, control: '', flags: 0, run: null, level: 0, spare: 0,
+      showsText: false, style, rect, pointer: false, control: '', flags: 0, run: null, level: 0, spare: 0, delegates: '',
     });
     this.out.breakLine();
   }
@@ -153,7 +154,7 @@ class Walk {
     return {
       element, up, reach: isFixed ? this.screen : up.reach, view, place, isAway,
       straddles: this.options.placed && !isAway && (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
-      showsText: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, level: up.level + 1, spare: up.spare,
+      showsText: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, level: up.level + 1, spare: up.spare, delegates: '',
     };
   }
 
@@ -234,12 +235,14 @@ class Walk {
   /** @param {Scope} scope @param {string} tag @param {string} role @param {number} flags @returns {'' | 'pointer' | 'handler'} */
   clickability(scope, tag, role, flags) {
     if (scope.control === 'link' || scope.control === 'button' || scope.flags || UNCLICKABLE_TAGS.has(tag)) return '';
-    if (role && !TEXT_ROLES.has(role) && role !== 'img' && role !== 'heading' && role !== 'canvas') return '';
+    if (role && !TEXT_ROLES.has(role) && role !== 'list' && role !== 'img' && role !== 'heading' && role !== 'canvas') return '';
     const hadPointer = scope.pointer;
     if (!scope.control) scope.pointer = /^(pointer|grab|move)$/.test(scope.style.cursor);
-    if (scope.pointer && !hadPointer) return 'pointer';
+    const { element } = scope, delegated = scope.up?.delegates;
     // Browsers and authors make scroll boxes focusable, for the arrow keys.
-    return !flags && hasHandler(scope.element) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
+    const own = scope.pointer && !hadPointer ? 'pointer' : !flags && hasHandler(element) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
+    if (own && (role === 'list' || (!role && attributeOf(element, 'draggable') !== 'true' && holdsLikeItems(element)))) scope.delegates = own;
+    return scope.delegates || role === 'list' ? '' : own || delegated || '';
   }
 
   /** @param {Scope} scope @param {string} tag @param {number} flags @returns {string} What an element with no role is shown as, if anything. */

@@ -81,6 +81,7 @@ class Writer {
   /** What is written from here to `close` belongs to the last node. */
   open() {
     this.depth++;
+    this.joint = this.nodes[this.nodes.length - 1][3] & (JOINED | SPACED);
   }
 
   close() {

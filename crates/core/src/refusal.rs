@@ -89,7 +89,9 @@ impl Task {
             (true, _) => format!(
                 "not done: several options of {target} match {value}. Give one of {listed}, or click the option."
             ),
-            (_, 0) => format!("not done: {target} showed no options. For free text use browser_type; or click it, and look at what opens."),
+            (_, 0) => format!(
+                "not done: {target} showed no options. For free text use browser_type; or click it, and look at what opens."
+            ),
             _ => format!("not done: {target} has no option {value}. Its options: {listed}."),
         }
     }

@@ -2,7 +2,8 @@
 
 use tabhand_backend::DialogKind;
 use tabhand_snapshot::{
-    Format, Header, Rendered, Tree, diff, estimate_tokens, fitting_prefix, fold, mention, prune, quote,
+    Format, Header, Rendered, Tree, diff, estimate_tokens, fitting_prefix, fold, mention, plain_url, prune, quote,
+    shorten,
 };
 
 use crate::fault::{Fault, Step};
@@ -145,7 +146,11 @@ impl Task {
     /// Ends an action: settles, saves the login, and says what changed.
     pub(crate) async fn conclude(&mut self, mut action: Action) -> Step<Reply> {
         let budget = self.budget(None)?;
+        let seemed_done = action.failure.is_none();
         let observation = self.settle(&mut action, budget).await?;
+        if seemed_done && action.failure.is_some() {
+            action.said.pop();
+        }
         self.checkpoint().await;
         let failed_load = {
             let session = self.session()?;
@@ -198,15 +203,8 @@ impl Task {
     fn diff_reply(&mut self, before: &Baseline, action: &Action, budget: usize) -> Option<Reply> {
         let now = self.baseline.as_ref()?;
         let mut lines = Vec::new();
-        lines.extend(
-            (now.url != before.url).then(|| {
-                format!("url: {}", tabhand_snapshot::shorten(&now.url, 300).replace(char::is_whitespace, "%20"))
-            }),
-        );
-        lines.extend(
-            (now.title != before.title)
-                .then(|| format!("title: {}", quote(&tabhand_snapshot::shorten(&now.title, 120)))),
-        );
+        lines.extend((now.url != before.url).then(|| format!("url: {}", shorten(&plain_url(&now.url), 300))));
+        lines.extend((now.title != before.title).then(|| format!("title: {}", quote(&shorten(&now.title, 120)))));
         let earlier = match (before.tree.modal(), now.tree.modal()) {
             (Some(closed), None) => {
                 lines.push(format!("- {}", mention(closed)));

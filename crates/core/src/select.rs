@@ -154,7 +154,14 @@ impl Task {
             }
             // A filtered list may hold a message, such as that nothing was found, in place of options.
             let is_option = |option: &String| filter.is_none() || fold_case(option).contains(&fold_case(value));
-            seen.extend(listed.options.into_iter().filter(is_option).filter(|option| !seen.contains(option)).collect::<Vec<_>>());
+            seen.extend(
+                listed
+                    .options
+                    .into_iter()
+                    .filter(is_option)
+                    .filter(|option| !seen.contains(option))
+                    .collect::<Vec<_>>(),
+            );
             match listed.search.filter(|_| filter.is_none()) {
                 Some(search) => {
                     filter = Some(control.beside(search));

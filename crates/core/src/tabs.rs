@@ -1,7 +1,7 @@
 //! Listing, opening, switching and closing tabs.
 
 use tabhand_backend::{Navigation, TabId};
-use tabhand_snapshot::{Format, Rendered, estimate_tokens, shorten};
+use tabhand_snapshot::{Format, Rendered, estimate_tokens, plain_url, shorten};
 
 use crate::fault::{Fault, Step, fail};
 use crate::observe::{Extent, Look};
@@ -95,7 +95,7 @@ impl Task {
         for tab in &tabs {
             let marks = [(current.as_ref() == Some(&tab.id), " [current]"), (tab.dialog.is_some(), " [dialog open]")];
             let marks: String = marks.iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| *mark).collect();
-            let url = shorten(&self.mask(&tab.url), 120).replace(char::is_whitespace, "%20");
+            let url = shorten(&plain_url(&self.mask(&tab.url)), 120).into_owned();
             let line = format!("tab {} {} {url}{marks}", tab.number, self.quoted(&tab.title, 60));
             let Some(left) = room.checked_sub(estimate_tokens(&line) + 1) else {
                 lines.push(format!("and {} more", tabs.len() - lines.len()));

@@ -64,7 +64,8 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
                 is_removed[index] = !node.name.is_empty()
                     || matches!(node.role, "dialog" | "menu" | "listbox" | "table")
                     || before.subtree(index).len() == 1;
-                let returns = returning.get_mut(&(node.role, node.name.as_str())).filter(|count| **count > 0 && node.acts());
+                let returns =
+                    returning.get_mut(&(node.role, node.name.as_str())).filter(|count| **count > 0 && node.acts());
                 if let Some(count) = returns {
                     *count -= 1;
                 } else if is_removed[index] && !is_told {

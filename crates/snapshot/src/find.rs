@@ -150,7 +150,8 @@ fn context(tree: &Tree, found: &Range<usize>) -> impl Iterator<Item = (usize, bo
             || node(*up).acts()
             || matches!(node(*up).role, "table" | "dialog" | "iframe" | "navigation" | "row")
     };
-    let places: Vec<usize> = tree.ancestors(index).filter(is_telling).chain(heading.filter(|_| !has_own_label)).collect();
+    let places: Vec<usize> =
+        tree.ancestors(index).filter(is_telling).chain(heading.filter(|_| !has_own_label)).collect();
     let header = tree
         .ancestors(index)
         .find(|up| node(*up).item_noun() == Some("row"))

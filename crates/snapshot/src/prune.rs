@@ -48,7 +48,8 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
     match node.role {
         _ if node.is_cell() && parent == "row" => kept.push(node),
         // Web components often wrap a real control in a host that looks like one too.
-        "clickable" if matches!(&node.children[..], [only] if only.acts() && only.role != "clickable" && only.name == node.name) => {
+        "clickable" if matches!(&node.children[..], [only] if only.acts() && only.role != "clickable" && only.name == node.name) =>
+        {
             kept.append(&mut node.children);
         }
         _ if node.acts() => kept.push(node),
@@ -146,7 +147,8 @@ fn drop_repeats_of_name(node: &mut Node) {
     let said = if holds_controls { &node.name[..cut.unwrap_or(node.name.len())] } else { &node.name };
     if is_named_by_content && node.details().items.is_none() {
         let mut unread = said;
-        node.children.retain(|child| child.holds_control() || !(is_within(child, said, &mut unread) || child.role == "img"));
+        node.children
+            .retain(|child| child.holds_control() || !(is_within(child, said, &mut unread) || child.role == "img"));
     } else {
         node.children.retain(|child| !(is_plain_text(child) && child.name == said));
     }

@@ -42,7 +42,9 @@ pub fn known_role(name: &str) -> Option<&'static str> {
 
 impl<'de> Deserialize<'de> for Role {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&str>::deserialize(deserializer).map(|name| Self(known_role(name).unwrap_or("group")))
+        #[derive(Deserialize)]
+        struct Name<'a>(#[serde(borrow)] std::borrow::Cow<'a, str>);
+        Name::deserialize(deserializer).map(|Name(name)| Self(known_role(&name).unwrap_or("group")))
     }
 }
 

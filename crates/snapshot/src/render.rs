@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value, json};
 
-use crate::text::{counted, push_quoted};
+use crate::text::{counted, plain_url, push_quoted};
 use crate::{Flags, Handle, MAX_NAME_CHARS, Node, Place, estimate_tokens, fitting_prefix, quote, shorten};
 
 /// How a snapshot is written.
@@ -247,10 +247,7 @@ impl<'a> Writer<'a> {
             });
             if prefix.len() < text.len() { format!("{prefix}…") } else { prefix.to_owned() }
         };
-        // Only a data: URL can hold such characters. It is printed without quotes, so they are escaped as a URL's are.
-        let url = fitted(
-            &header.url.replace(|c: char| c.is_whitespace() || c.is_control(), "%20").replace("[ref=", "%5Bref="),
-        );
+        let url = fitted(&plain_url(&header.url));
         let (title, out) = (fitted(&header.title), &mut self.rendered.text);
         if self.format == Format::Json {
             _ = writeln!(

@@ -37,6 +37,18 @@ pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
+/// A URL to print without quotes. Only a `data:` URL can hold spaces and brackets, which are escaped as in any other.
+pub fn plain_url(url: &str) -> String {
+    let mut plain = String::with_capacity(url.len());
+    for byte in url.bytes() {
+        match byte {
+            b'!'..=b'~' => plain.push(byte.into()),
+            _ => _ = write!(plain, "%{byte:02X}"),
+        }
+    }
+    plain.replace("[ref=", "%5Bref=")
+}
+
 /// Where to cut so that the start and an ellipsis are at most `chars` characters: at a space if one is near.
 pub(crate) fn cut_point(text: &str, chars: usize) -> Option<usize> {
     if text.len() <= chars || text.chars().nth(chars).is_none() {

@@ -6,4 +6,5 @@ pub mod chromium;
 pub mod cloud;
 pub mod delay;
 pub mod probe;
+pub mod processes;
 pub mod site;

@@ -69,7 +69,10 @@ wrap(Element.prototype, 'attachShadow', (native, self, args) => {
 for (const method of ['click', 'showPicker', 'dispatchEvent']) {
   const owner = method === 'showPicker' ? HTMLInputElement : method === 'click' ? HTMLElement : EventTarget;
   wrap(owner.prototype, method, (native, self, args) => {
-    if (self instanceof HTMLInputElement && self.type === 'file' && (args[0]?.type ?? 'click') === 'click') hand(channel, 'chooser', self);
+    const isClick = (args[0]?.type ?? 'click') === 'click';
+    if (isClick && self instanceof HTMLInputElement && self.type === 'file') hand(channel, 'chooser', self);
+    // A link that is not in the document downloads without any event that the page script could see.
+    if (isClick && self instanceof HTMLAnchorElement && self.hasAttribute('download')) hand(channel, 'download', self);
     return apply(native, self, args);
   });
 }

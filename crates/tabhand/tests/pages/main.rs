@@ -1,0 +1,15 @@
+//! What an agent sees and does, in a real browser. `TABHAND_TEST_BACKEND` chooses the backend.
+
+mod bounds;
+mod clicking;
+mod dialogs_and_tabs;
+mod faults;
+mod files;
+mod forms;
+mod goldens;
+mod oracle;
+mod real_apps;
+mod refs;
+mod settling;
+mod support;
+mod views;
