@@ -52,6 +52,12 @@ impl Setup {
         matches!(self.place, Place::Attached { .. }) && self.options.default_context
     }
 
+    /// The gate takes the place of a context's proxy, and the browser must be able to reach it.
+    pub fn can_have_gate(&self) -> bool {
+        let has_proxy = self.proxy.is_some() || !tabhand_rpc::Gate::fits(&self.options.args);
+        matches!(self.place, Place::Launched(_)) && self.isolates() && !has_proxy
+    }
+
     /// A context's proxy does not inherit the hosts that the command line exempts.
     pub fn proxy_bypass(&self) -> Option<String> {
         self.options.args.iter().rev().find_map(|flag| flag.strip_prefix("--proxy-bypass-list=")).map(String::from)

@@ -6,7 +6,6 @@
 mod browser;
 mod connector;
 mod endpoint;
-mod gate;
 pub mod hosted;
 mod launch;
 mod link;

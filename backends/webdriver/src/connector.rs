@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, Weak};
 use futures_util::future::join_all;
 use tabhand_backend::{BrowserBackend, Connector, Result, SessionOptions, async_trait};
 
-use crate::server::Server;
 use crate::session::Session;
 use crate::{WebDriverOptions, lock};
 
@@ -32,8 +31,7 @@ impl fmt::Debug for WebDriverConnector {
 #[async_trait]
 impl Connector for WebDriverConnector {
     async fn connect(&self, options: SessionOptions) -> Result<Arc<dyn BrowserBackend>> {
-        let server = Server::open(&self.options, &options).await?;
-        let session = Arc::new(Session::start(server, &self.options, options).await?);
+        let session = Arc::new(Session::start(&self.options, options).await?);
         let mut sessions = lock(&self.sessions);
         sessions.retain(|session| session.strong_count() > 0);
         sessions.push(Arc::downgrade(&session));

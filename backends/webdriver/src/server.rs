@@ -13,8 +13,10 @@ use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use rustls::crypto::CryptoProvider;
 use serde_json::{Map, Value, json};
-use tabhand_backend::{Error, Result, SessionOptions};
+use tabhand_backend::{Error, Event, RequestFilter, Result, SessionOptions};
+use tabhand_rpc::Gate;
 use tokio::sync::OnceCell;
+use tokio::sync::mpsc::WeakUnboundedSender;
 use url::{Host, Url};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
@@ -48,11 +50,16 @@ pub(crate) struct Server {
     client: Client,
     driver: Mutex<Option<Driver>>,
     ended: OnceCell<()>,
+    _gate: Option<Gate>,
 }
 
 impl Server {
     /// Opens a session. On a full Grid this waits in the hub's queue.
-    pub async fn open(options: &WebDriverOptions, session: &SessionOptions) -> Result<Self> {
+    pub async fn open(
+        options: &WebDriverOptions,
+        session: &SessionOptions,
+        events: WeakUnboundedSender<Event>,
+    ) -> Result<Self> {
         tabhand_rpc::install_tls_provider();
         let (browser, driver, url, place) = if let Some(address) = &options.url {
             let (browser, url) = (Browser::named(options)?, server_url(address)?);
@@ -64,7 +71,16 @@ impl Server {
             (browser, Some(driver), url, Place::Here)
         };
         let as_root = driver.is_some() && nix::unistd::geteuid().is_root();
-        let mut capabilities = browser.capabilities(options, session, as_root)?;
+        let mut options = options.clone();
+        let fits_gate = driver.is_some()
+            && browser.engine == Engine::Chromium
+            && options.proxy.is_none()
+            && Gate::fits(&options.args);
+        let gate = match session.filter.clone().filter(|filter| fits_gate && filter.only.is_none()) {
+            Some(filter) => Some(open_gate(filter, events, &mut options.args).await?),
+            None => None,
+        };
+        let mut capabilities = browser.capabilities(&options, session, as_root)?;
         if place == (Place::Grid { downloads: true }) {
             capabilities.insert("se:downloadsEnabled".into(), true.into());
         }
@@ -76,7 +92,7 @@ impl Server {
             Error::Start(format!("no WebDriver session was opened: {}. {next}", why.trim_end_matches('.')))
         })?;
         let (driver, ended) = (Mutex::new(driver), OnceCell::new());
-        Ok(Self { engine: browser.engine, place, headers: login(&url), client, driver, ended })
+        Ok(Self { engine: browser.engine, place, headers: login(&url), client, driver, ended, _gate: gate })
     }
 
     /// A capability that the server granted.
@@ -154,6 +170,21 @@ impl WebDriverCompatibleCommand for Post {
     fn method_and_body(&self, _: &Url) -> (http::Method, Option<String>) {
         (http::Method::POST, Some(self.body.to_string()))
     }
+}
+
+/// Chromium cannot intercept a WebSocket, so it is told to send them through a gate.
+async fn open_gate(filter: RequestFilter, events: WeakUnboundedSender<Event>, args: &mut Vec<String>) -> Result<Gate> {
+    let gate = Gate::open(move |url| {
+        let allowed = (filter.allows)(url);
+        if let Some(events) = events.upgrade().filter(|_| !allowed) {
+            let _nobody_listens = events.send(Event::RequestBlocked { url: url.into() });
+        }
+        allowed
+    });
+    let gate = gate.await.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?;
+    args.push(format!("--proxy-server={}", gate.proxy_rules));
+    args.push(format!("--proxy-bypass-list={}", Gate::BYPASS_NOTHING));
+    Ok(gate)
 }
 
 fn server_url(address: &str) -> Result<Url> {

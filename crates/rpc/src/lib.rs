@@ -1,15 +1,17 @@
 //! One JSON command and event connection over a pipe or a WebSocket, for both CDP and WebDriver BiDi.
 //!
-//! It also holds the [`Scratch`] folders that backends keep browser profiles in.
+//! It also holds the [`Scratch`] folders that backends keep browser profiles in, and the [`Gate`] for WebSockets.
 
 mod connection;
 mod error;
+mod gate;
 mod message;
 mod scratch;
 mod transport;
 
 pub use connection::{Call, Connection, Handler};
 pub use error::{Error, Result};
+pub use gate::Gate;
 pub use message::{Event, Reply};
 pub use scratch::Scratch;
 pub use transport::{Transport, install_tls_provider};

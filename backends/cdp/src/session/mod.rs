@@ -22,12 +22,12 @@ use tabhand_backend::{
     BrowserBackend, Capabilities, Cookie, Error, Evaluation, Events, FrameId, Input, Navigation, Rect, Result,
     SessionOptions, TabId, async_trait,
 };
+use tabhand_rpc::Gate;
 use tabhand_rpc::{Call, Reply};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use crate::browser::{Browser, PARTING_TIMEOUT, Place};
-use crate::gate::{self, Gate};
 use crate::link::Link;
 use crate::state::{SessionKey, State};
 
@@ -80,7 +80,15 @@ impl Session {
                 )));
             }
             Some(filter) if setup.can_have_gate() => {
-                let gate = Gate::open(filter, sender.downgrade()).await;
+                let events = sender.downgrade();
+                let gate = Gate::open(move |url| {
+                    let allowed = (filter.allows)(url);
+                    if let Some(events) = events.upgrade().filter(|_| !allowed) {
+                        let _nobody_listens = events.send(tabhand_backend::Event::RequestBlocked { url: url.into() });
+                    }
+                    allowed
+                });
+                let gate = gate.await;
                 Some(gate.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?)
             }
             _ => None,
@@ -96,7 +104,7 @@ impl Session {
             let create = browser.shared.lock().link.send(target::CreateBrowserContextParams {
                 dispose_on_detach: Some(true),
                 proxy_server: proxy.or(gate.as_ref().map(|gate| &gate.proxy_rules)).cloned(),
-                proxy_bypass_list: gate.as_ref().map(|_| gate::BYPASS_NOTHING.into()).or_else(|| setup.proxy_bypass()),
+                proxy_bypass_list: gate.as_ref().map(|_| Gate::BYPASS_NOTHING.into()).or_else(|| setup.proxy_bypass()),
                 ..Default::default()
             });
             context = Some(create.parse::<Created>().await.map_err(refused)?.browser_context_id);

@@ -26,7 +26,9 @@ const HOOKS_ONCE: &str = "if (!dispatchEvent(new Event('tabhand-hooks', { cancel
     addEventListener('tabhand-hooks', (event) => event.preventDefault());";
 
 impl Session {
-    pub(crate) async fn start(server: Server, browser: &WebDriverOptions, options: SessionOptions) -> Result<Self> {
+    pub(crate) async fn start(browser: &WebDriverOptions, options: SessionOptions) -> Result<Self> {
+        let (sender, events) = tokio::sync::mpsc::unbounded_channel();
+        let server = Server::open(browser, &options, sender.downgrade()).await?;
         let transport = match socket(&server).await {
             Ok(transport) => transport,
             Err(error) => {
@@ -34,7 +36,6 @@ impl Session {
                 return Err(error);
             }
         };
-        let (sender, events) = tokio::sync::mpsc::unbounded_channel();
         let link = Link::new(server, options, State::new(sender));
         let bidi = Connection::start(transport, Reader(link.clone()));
         tokio::spawn(link.clone().keep_alive(bidi.clone()));

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
+use axum::extract::WebSocketUpgrade;
+use axum::extract::ws::Message;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Html;
 use axum::routing::{any, get};
@@ -13,7 +15,11 @@ use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
 
 use crate::support::Task;
 
-on_both_browsers!(locale_time_zone_user_agent_and_proxy_hold, the_filter_holds_for_pop_ups_frames_and_workers);
+on_both_browsers!(
+    the_filter_holds_for_websockets,
+    locale_time_zone_user_agent_and_proxy_hold,
+    the_filter_holds_for_pop_ups_frames_and_workers
+);
 
 async fn locale_time_zone_user_agent_and_proxy_hold(mut options: WebDriverOptions) {
     let echo = async |uri: Uri, headers: HeaderMap| {
@@ -68,4 +74,29 @@ async fn the_filter_holds_for_pop_ups_frames_and_workers(options: WebDriverOptio
     })
     .await;
     assert_eq!(*reached.lock().unwrap(), [""; 0]);
+}
+
+async fn the_filter_holds_for_websockets(options: WebDriverOptions) {
+    let greet = get(async |upgrade: WebSocketUpgrade| {
+        upgrade.on_upgrade(async |mut socket| {
+            socket.send(Message::text("hello")).await.unwrap();
+            socket.recv().await;
+        })
+    });
+    let site = Site::with(Router::new().route("/open", greet.clone()).route("/denied", greet)).await;
+    let filter = RequestFilter::new(|url| !url.ends_with("/denied"));
+    let connector = WebDriverConnector::new(options);
+    let mut task = Task::on(&connector, |session| session.filter = Some(filter)).await.unwrap();
+    task.go(&site.page("Sockets")).await;
+
+    for (path, heard) in [("open", "hello"), ("denied", "error")] {
+        let listen = format!(
+            "new Promise((done) => {{
+                const socket = new WebSocket(`ws://${{location.host}}/{path}`);
+                socket.onmessage = socket.onerror = (event) => done(event.data ?? event.type);
+            }})"
+        );
+        assert_eq!(task.value(&listen).await, heard);
+    }
+    task.wait(|event| matches!(event, Event::RequestBlocked { url } if url.ends_with("/denied")).then_some(())).await;
 }

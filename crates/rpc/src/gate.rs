@@ -1,49 +1,48 @@
-//! Holds WebSockets to a request filter, which CDP's own interception does not.
+//! Holds WebSockets to a request filter, which Chromium's own interception does not.
 //!
 //! Chromium sends WebSockets, and nothing else, to a SOCKS proxy that is set beside direct rules for http and https.
 
 use std::io;
+use std::sync::Arc;
 
-use tabhand_backend::{Event, RequestFilter};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::mpsc::WeakUnboundedSender;
 use tokio::task::{JoinHandle, JoinSet};
 use url::Url;
 
-use crate::browser::{Place, Setup};
-
-/// Chromium otherwise takes no proxy to loopback and link-local addresses.
-pub(crate) const BYPASS_NOTHING: &str = "<-loopback>";
 const TLS_HANDSHAKE: u8 = 0x16;
 const MAX_REQUEST_LINE_BYTES: u64 = 64 << 10;
 
 /// A SOCKS5 server on loopback for one session. Dropping it closes its sockets.
-pub(crate) struct Gate {
+#[derive(Debug)]
+pub struct Gate {
+    /// What Chromium must be given as its proxy server.
     pub proxy_rules: String,
     task: JoinHandle<()>,
 }
 
-impl Setup {
-    /// The gate takes the place of a context's proxy, and the browser must be able to reach it.
-    pub fn can_have_gate(&self) -> bool {
-        let is_proxy = |name: &str| matches!(&*name.to_ascii_lowercase(), "http_proxy" | "https_proxy" | "all_proxy");
-        let has_proxy = self.proxy.is_some()
-            || self.options.args.iter().any(|flag| flag.starts_with("--proxy-") || flag.starts_with("--host-"))
-            || std::env::vars_os().any(|(name, value)| !value.is_empty() && name.to_str().is_some_and(is_proxy));
-        matches!(self.place, Place::Launched(_)) && self.isolates() && !has_proxy
-    }
-}
-
 impl Gate {
-    pub async fn open(filter: RequestFilter, events: WeakUnboundedSender<Event>) -> io::Result<Self> {
+    /// What Chromium must be given as its bypass list. It otherwise takes no proxy to loopback and link-local addresses.
+    pub const BYPASS_NOTHING: &str = "<-loopback>";
+
+    /// Whether a gate can be used with these browser arguments. It would take the place of a proxy that they or the
+    /// environment name.
+    pub fn fits(args: &[String]) -> bool {
+        let is_proxy = |name: &str| matches!(&*name.to_ascii_lowercase(), "http_proxy" | "https_proxy" | "all_proxy");
+        !args.iter().any(|flag| flag.starts_with("--proxy-") || flag.starts_with("--host-"))
+            && !std::env::vars_os().any(|(name, value)| !value.is_empty() && name.to_str().is_some_and(is_proxy))
+    }
+
+    /// Listens on a free port. `admits` decides each WebSocket by its URL.
+    pub async fn open(admits: impl Fn(&str) -> bool + Send + Sync + 'static) -> io::Result<Self> {
+        let admits = Arc::new(admits);
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let proxy_rules = format!("http=direct://;https=direct://;socks=socks5://{}", listener.local_addr()?);
         let task = tokio::spawn(async move {
             let mut sockets = JoinSet::new();
             while let Ok((socket, _)) = listener.accept().await {
                 while sockets.try_join_next().is_some() {}
-                sockets.spawn(pass(socket, filter.clone(), events.clone()));
+                sockets.spawn(pass(socket, admits.clone()));
             }
         });
         Ok(Self { proxy_rules, task })
@@ -56,7 +55,7 @@ impl Drop for Gate {
     }
 }
 
-async fn pass(browser: TcpStream, filter: RequestFilter, events: WeakUnboundedSender<Event>) -> io::Result<()> {
+async fn pass(browser: TcpStream, admits: Arc<impl Fn(&str) -> bool>) -> io::Result<()> {
     browser.set_nodelay(true)?;
     let mut browser = BufReader::new(browser);
     let (host, port) = greet(&mut browser).await?;
@@ -70,8 +69,7 @@ async fn pass(browser: TcpStream, filter: RequestFilter, events: WeakUnboundedSe
     let name = if host.contains(':') { format!("[{host}]") } else { host };
     let scheme = if is_secure { "wss" } else { "ws" };
     let url = Url::parse(&format!("{scheme}://{name}:{port}{path}")).map_err(io::Error::other)?;
-    if !(filter.allows)(url.as_str()) {
-        events.upgrade().map(|events| events.send(Event::RequestBlocked { url: url.into() }));
+    if !admits(url.as_str()) {
         return Ok(());
     }
     // We connect to the very address that was checked. Like Chromium, we take any `*.localhost` for loopback.
