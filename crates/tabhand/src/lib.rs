@@ -18,8 +18,8 @@
 //!
 //! # Features
 //!
-//! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, and `cli` is the
-//! `tabhand` command.
+//! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
+//! and baselines, and `cli` is the `tabhand` command.
 
 mod browser;
 mod config;
@@ -31,6 +31,8 @@ pub use browser::Browser;
 pub use config::{Config, ConfigEntry};
 pub use tabhand_backend as backend;
 pub use tabhand_backend::Button;
+#[cfg(feature = "check")]
+pub use tabhand_check as check;
 pub use tabhand_core::{
     Answer, Area, ClickOptions, ConsoleEntry, Direction, Error, ErrorKind, Evaluated, Field, Format, Image,
     OriginStorage, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem, StorageState,

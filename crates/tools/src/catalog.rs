@@ -157,7 +157,8 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_find",
-        description: "Search the whole page for text, and get the matches with refs. Cheaper than scrolling.",
+        description: "Search the whole page for text, and get the matches with refs. Cheaper than scrolling. \
+                      A locator works as a ref: row 'Ada' >> button 'Edit'.",
         parameters: &[
             Parameter::required("text", Text, "What to look for").or(&["query", "name"]).obvious(),
             Parameter::optional("role", Text, "Such as link or button"),

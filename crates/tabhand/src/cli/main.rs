@@ -1,6 +1,8 @@
 //! The `tabhand` command.
 
+mod check;
 mod doctor;
+mod flows;
 mod hermes;
 mod invocation;
 mod outcome;
@@ -23,6 +25,10 @@ use tabhand::tools::TOOLS;
 type Subcommand = (fn() -> Command, fn(&Invocation) -> Outcome);
 
 const SUBCOMMANDS: &[Subcommand] = &[
+    (flows::locator_command, flows::locator),
+    (flows::record_command, flows::record),
+    (flows::run_command, flows::run),
+    (check::command, check::run),
     (state::command, state::run),
     (session::close_command, session::close),
     (session::list_command, session::list),
@@ -40,6 +46,7 @@ Examples:
   tabhand click @e3             Act on a ref, and see what changed
   tabhand close                 End the session
   tabhand snapshot page.html    Print one page, with no session
+  tabhand check localhost:3000  Compare what an agent sees with a baseline
   tabhand mcp                   Serve the tools to an MCP client
 
 Exit codes:

@@ -8,22 +8,28 @@ use tracing_subscriber::EnvFilter;
 
 use crate::outcome::{Failure, Outcome};
 
-/// One thread is enough, since the browser does the work. It also keeps requests in the order in which they came.
 pub fn with_browser(config: &Config, work: impl AsyncFnOnce(&Browser) -> Outcome) -> Outcome {
+    with_browsers(&[config], async |browsers| work(&browsers[0]).await)
+}
+
+/// One thread is enough, since the browser does the work. It also keeps requests in the order in which they came.
+pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> Outcome) -> Outcome {
     start_logging();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
     let outcome = runtime.block_on(async {
         let listen = |kind| signal(kind).map_err(Failure::broken);
         let (mut hangup, mut interrupt, mut terminate) =
             (listen(SignalKind::hangup())?, listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-        let browser = Browser::new(config)?;
+        let browsers = configs.iter().copied().map(Browser::new).collect::<Result<Vec<_>, _>>()?;
         let outcome = tokio::select! {
-            outcome = work(&browser) => outcome,
+            outcome = work(&browsers) => outcome,
             _ = hangup.recv() => Ok(ExitCode::from(129)),
             _ = interrupt.recv() => Ok(ExitCode::from(130)),
             _ = terminate.recv() => Ok(ExitCode::from(143)),
         };
-        browser.shutdown().await;
+        for browser in &browsers {
+            browser.shutdown().await;
+        }
         outcome
     });
     // A read of standard input cannot be cancelled, and must not be waited for.

@@ -93,7 +93,7 @@ fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failur
     let Some(words) = invocation.matches.get_many::<String>(parameter.name) else { return Ok(Value::Null) };
     let field = |word: &String| {
         let wrong = || Failure::usage(format!("{word:?} is not REF=VALUE. Write one like @e5=Ada."));
-        word.split_once('=').map(|(target, value)| json!({"ref": target, "value": value})).ok_or_else(wrong)
+        crate::flows::split_field(word).map(|(target, value)| json!({"ref": target, "value": value})).ok_or_else(wrong)
     };
     // The session may have started in another folder.
     let absolute = |word: &String| std::path::absolute(word).map_or(word.clone(), |path| path.to_string_lossy().into());

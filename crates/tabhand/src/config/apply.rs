@@ -22,6 +22,7 @@ impl Config {
         settings.deadline = timeout("timeouts.call")?;
         settings.start = timeout("timeouts.start")?;
         settings.settle = self.duration("timeouts.settle").unwrap_or_default();
+        settings.record_dir = self.path("record.dir");
         settings.download_dir = self.path("downloads.dir");
         settings.max_download_bytes = self.count("downloads.max_megabytes").saturating_mul(1 << 20);
         let upload_dirs = || self.list("policy.upload_dirs").into_iter().map(PathBuf::from).collect();

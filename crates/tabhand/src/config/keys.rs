@@ -41,6 +41,7 @@ pub(super) static KEYS: &[Key] = &[
     key("timeouts.idle", Span, "15m"),
     key("downloads.dir", Path, ""),
     key("downloads.max_megabytes", Count(0), "1024"),
+    key("record.dir", Path, ""),
     key("policy.allow", List, ""),
     key("policy.deny", List, ""),
     key("policy.allow_files", Flag, "false"),

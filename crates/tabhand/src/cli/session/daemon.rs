@@ -126,6 +126,7 @@ impl Daemon {
                 self.registry.close_task(&task).await;
                 Ok(json!({}))
             }
+            Request::Flow { order, task } => order.carry_out(&mut *self.registry.task(&task).await?).await,
             Request::Hermes(order) => Ok(self.translator.carry_out(order, &mut *self.registry.task("").await?).await?),
             Request::Close => Ok(json!({})),
         }

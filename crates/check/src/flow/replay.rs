@@ -1,0 +1,279 @@
+//! Plays a flow's steps on a task. A step that cannot be sure of its element stops the flow.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use tabhand_core::inspect::{self, Matches};
+use tabhand_core::{Error, ErrorKind, Field, Reply, Result, SnapshotOptions, Task, Then};
+use tabhand_snapshot::{Locator, Node, Part, Selector, Wanted, fold_case, is_field_role, mention, quote};
+use tokio::time::Instant;
+
+use super::{Deed, Element, Expectation, Flow, Step};
+use crate::source::{Mistakes, suggestion};
+
+/// How a flow is replayed.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ReplayOptions {
+    /// How long a step waits for its element or its expectation, once the page has settled.
+    pub patience: Duration,
+}
+
+impl Default for ReplayOptions {
+    fn default() -> Self {
+        Self { patience: Duration::from_secs(5) }
+    }
+}
+
+/// A step that was done.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Played {
+    /// Its line in the flow.
+    pub line: usize,
+    /// The step, as written.
+    pub step: String,
+    /// A sentence for each element that only a fallback found.
+    pub fallbacks: Vec<String>,
+}
+
+impl Flow {
+    /// Does the steps in order, and tells `on_step` of each. The error names the line at which it stopped.
+    ///
+    /// A secret that the task lacks, or a selector that the browser cannot read, is an error before the first step.
+    pub async fn replay(
+        &self,
+        task: &mut Task,
+        options: &ReplayOptions,
+        mut on_step: impl FnMut(Played),
+    ) -> Result<()> {
+        self.vet(task).await?;
+        self.play(task, 0..self.steps.len(), options, &mut on_step).await
+    }
+
+    /// Finds the mistakes that only the task and its browser can tell.
+    pub(crate) async fn vet(&self, task: &mut Task) -> Result<()> {
+        let mut mistakes = Mistakes::default();
+        for step in &self.steps {
+            let known: Vec<_> = task.settings().secrets.iter().map(|secret| secret.name()).collect();
+            for name in step.secrets.iter().filter(|name| !known.contains(&name.as_str())) {
+                let why = format!(
+                    "the config has no secret {name:?} (write plain braces as ${{{{). {}",
+                    suggestion(name, &known)
+                );
+                mistakes.add(self.place(step.line), why);
+            }
+            for (line, locator) in step.locators() {
+                vet_locator(task, locator, &self.place(line), &mut mistakes).await?;
+            }
+        }
+        mistakes.finish(())
+    }
+
+    pub(crate) async fn play(
+        &self,
+        task: &mut Task,
+        steps: Range<usize>,
+        options: &ReplayOptions,
+        on_step: &mut impl FnMut(Played),
+    ) -> Result<()> {
+        for index in steps {
+            let step = &self.steps[index];
+            let mut player = Player { task, patience: options.patience, fallbacks: Vec::new() };
+            let answers_next = matches!(self.steps.get(index + 1), Some(Step { deed: Deed::Dialog(_), .. }));
+            let leaves = matches!(
+                step.deed,
+                Deed::Open(_) | Deed::Back | Deed::Forward | Deed::Reload | Deed::Tabs(_) | Deed::Wait(_)
+            );
+            match Box::pin(player.act(&step.deed)).await {
+                Err(error) if !(error.kind() == ErrorKind::Dialog && leaves && answers_next) => {
+                    let why = self.conceal(&error.to_string());
+                    return Err(Error::new(
+                        error.kind(),
+                        format!("{}: stopped at {}\n{why}", self.place(step.line), step.source),
+                    ));
+                }
+                _ => {}
+            }
+            let told = |note: &String| format!("{}: {}", self.place(step.line), self.conceal(note));
+            on_step(Played {
+                line: step.line,
+                step: step.source.clone(),
+                fallbacks: player.fallbacks.iter().map(told).collect(),
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Only a browser knows which selectors it can read.
+pub(crate) async fn vet_locator(
+    task: &mut Task,
+    locator: &Locator,
+    place: &str,
+    mistakes: &mut Mistakes,
+) -> Result<()> {
+    for part in locator.parts().filter(|part| matches!(part, Part::Selector(Selector::Css(_) | Selector::XPath(_)))) {
+        match inspect::matches(task, &Locator { scopes: Vec::new(), subject: part.clone() }).await {
+            Err(error) if error.kind() == ErrorKind::Argument => mistakes.add(place, error),
+            Err(error) if error.kind() == ErrorKind::Browser => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Looks until the matches pass a test or the patience ends, and returns the last ones.
+pub(crate) async fn look_until(
+    task: &mut Task,
+    locator: &Locator,
+    patience: Duration,
+    is_met: impl Fn(&Matches) -> bool,
+) -> Result<Matches> {
+    let limit = Instant::now() + patience;
+    loop {
+        let matches = inspect::matches(task, locator).await?;
+        if is_met(&matches) || Instant::now() >= limit {
+            return Ok(matches);
+        }
+        inspect::next_change(task).await?;
+    }
+}
+
+/// Waits until something matches.
+pub(crate) async fn expect_shown(task: &mut Task, locator: &Locator, patience: Duration) -> Result<()> {
+    let matches = look_until(task, locator, patience, |matches| matches.count > 0).await?;
+    if matches.count > 0 { Ok(()) } else { matches.sole.map(|_| ()) }
+}
+
+struct Player<'a> {
+    task: &'a mut Task,
+    patience: Duration,
+    fallbacks: Vec<String>,
+}
+
+impl Player<'_> {
+    async fn act(&mut self, deed: &Deed) -> Result<()> {
+        let target = match deed {
+            Deed::Expect(expectation) => return self.expect(expectation).await,
+            Deed::Click(element, _)
+            | Deed::Hover(element)
+            | Deed::Drag(element, _)
+            | Deed::Type(element, _)
+            | Deed::Set(element, _)
+            | Deed::Select(element, _)
+            | Deed::Upload(element, _)
+            | Deed::Scroll(element, _) => self.find(element).await?,
+            _ => String::new(),
+        };
+        let onto = if let Deed::Drag(_, to) = deed { self.find(to).await? } else { String::new() };
+        let task = &mut *self.task;
+        let done = match deed {
+            Deed::Open(url) => task.navigate(url).await,
+            Deed::Back => task.back().await,
+            Deed::Forward => task.forward().await,
+            Deed::Reload => task.reload().await,
+            Deed::Click(_, options) => task.click(&target, options).await,
+            Deed::Hover(_) => task.hover(&target).await,
+            Deed::Drag(..) => task.drag(&target, &onto).await,
+            Deed::Type(_, text) => task.type_text(&target, text, Then::Stay).await,
+            Deed::Set(_, values) => task.fill_form(&[Field::with_values(target, values.clone())], Then::Stay).await,
+            Deed::Select(_, values) => task.select(&target, values).await,
+            Deed::Upload(_, paths) => task.upload(&target, paths).await,
+            Deed::Press(key) => task.press(key).await,
+            Deed::Scroll(element, direction) => task.scroll(*direction, (!element.is_empty()).then_some(&target)).await,
+            Deed::Dialog(answer) => task.dialog(answer.clone()).await,
+            Deed::Tabs(action) => task.tabs(action.clone()).await,
+            Deed::Wait(options) => task.wait(options).await,
+            Deed::Expect(_) | Deed::Snapshot(_) => return Ok(()),
+        };
+        done.map(|_| ())
+    }
+
+    /// The ref of a step's element; empty if it has none.
+    async fn find(&mut self, element: &Element) -> Result<String> {
+        let Some(((_, first), fallbacks)) = element.split_first() else { return Ok(String::new()) };
+        let found = look_until(self.task, first, self.patience, |matches| matches.count == 1).await?;
+        let mut others = Vec::new();
+        for (_, fallback) in fallbacks {
+            // Words that a person gave as an alternative may well name something else beside the first.
+            if found.sole.is_err() || matches!(fallback.subject, Part::Selector(_)) {
+                others.extend(inspect::matches(self.task, fallback).await?.sole.ok().map(|sole| (fallback, sole)));
+            }
+        }
+        let (chosen, (node, reference)) = match (&found.sole, others.first()) {
+            (Ok(sole), _) => (first, sole),
+            (Err(_), Some((fallback, sole))) => (*fallback, sole),
+            (Err(error), None) => return Err(error.clone()),
+        };
+        if let Some((other, (rival, _))) = others.iter().find(|(_, (_, other))| other != reference) {
+            let (one, rival) = (mention(node), mention(rival));
+            let message =
+                format!("not done: the locators disagree. {chosen} finds {one}, and {other} finds another, {rival}.");
+            return Err(Error::new(ErrorKind::Ambiguous, message));
+        }
+        if let Err(error) = &found.sole {
+            if !could_be(first, chosen, node) {
+                let message =
+                    format!("{error}\nThe fallback {chosen} finds {}, which is not taken for it.", mention(node));
+                return Err(Error::new(error.kind(), message));
+            }
+            let problem = if found.count == 0 { "nothing matches" } else { "no one element matches" };
+            self.fallbacks.push(format!("{problem} {first}; the fallback {chosen} found {}", mention(node)));
+        }
+        Ok(reference.clone())
+    }
+
+    async fn expect(&mut self, expectation: &Expectation) -> Result<()> {
+        match expectation {
+            Expectation::Shown(locator) => expect_shown(self.task, locator, self.patience).await,
+            Expectation::Gone(locator) => {
+                match look_until(self.task, locator, self.patience, |it| it.count == 0).await?.count {
+                    0 => Ok(()),
+                    _ => Err(Error::new(ErrorKind::NotApplied, format!("{locator} still shows."))),
+                }
+            }
+            Expectation::Url(wanted) => self.expect_of_page("address", wanted, |reply| reply.url).await,
+            Expectation::Title(wanted) => self.expect_of_page("title", wanted, |reply| reply.title).await,
+        }
+    }
+
+    async fn expect_of_page(&mut self, what: &str, wanted: &Wanted, read: fn(Reply) -> String) -> Result<()> {
+        let limit = Instant::now() + self.patience;
+        loop {
+            let now = read(self.task.snapshot(&SnapshotOptions::default()).await?);
+            if wanted.fits(&now) {
+                return Ok(());
+            }
+            if Instant::now() >= limit {
+                return Err(Error::new(ErrorKind::NotApplied, format!("the page's {what} is {}.", quote(&now))));
+            }
+            inspect::next_change(self.task).await?;
+        }
+    }
+}
+
+/// Whether what a selector found can be the element that the first locator described.
+///
+/// A redesign may hand an id to another control. So the kind must be the same and, unless a test id or a field's own
+/// attribute vouches for it, one name must begin with the other, or the new one be gone.
+fn could_be(first: &Locator, fallback: &Locator, found: &Node) -> bool {
+    let (Part::Line(was), Part::Selector(selector)) = (&first.subject, &fallback.subject) else { return true };
+    let kind = |role: &str| match role {
+        "checkbox" | "radio" | "switch" => "toggle",
+        _ if role == "label" || is_field_role(role) => "field",
+        _ => "other",
+    };
+    let words = |text: &str| {
+        let text = fold_case(text);
+        text.split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let (old, new) = (words(was.name.as_ref().map_or("", |name| &name.text)), words(&found.name));
+    let is_related = old.starts_with(&new) || new.starts_with(&old);
+    let is_vouched = matches!(selector, Selector::TestId(_)) || kind(found.role) == "field";
+    (kind(was.role) == kind(found.role) || (was.role == "label" && is_field_role(found.role)))
+        && (is_vouched || is_related)
+}

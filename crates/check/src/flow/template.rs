@@ -1,0 +1,78 @@
+//! `${variables}` and `{{secrets}}` in a flow's texts. They are filled in after parsing, so a value is never syntax.
+
+use std::collections::BTreeMap;
+
+use crate::source::suggestion;
+
+/// A shorter value would be found inside ordinary words.
+const MIN_CONCEALED_CHARS: usize = 4;
+
+/// The variables declared so far.
+#[derive(Clone, Default)]
+pub(super) struct Scope {
+    values: BTreeMap<String, String>,
+    /// Those that the file gives no value.
+    private: Vec<String>,
+}
+
+impl Scope {
+    pub fn declare(&mut self, name: &str, given: Option<&String>, default: Option<String>) -> Result<(), String> {
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            return Err("a variable's name takes letters, digits and _. Write var name = \"value\"".into());
+        }
+        let variable = format!("TABHAND_VAR_{}", name.to_uppercase());
+        self.private.extend(default.is_none().then(|| name.into()));
+        // CI systems give a secret that is not set as an empty variable.
+        let value = given.cloned().or_else(|| std::env::var(&variable).ok().filter(|it| !it.is_empty())).or(default);
+        match (self.values.insert(name.into(), value.clone().unwrap_or_default()), value) {
+            (Some(_), _) => Err(format!("{name} is declared twice")),
+            (_, None) => Err(format!("{name} has no value. Set {variable}, or give --var {name}=VALUE")),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.values.keys().map(String::as_str)
+    }
+
+    /// The text with its variables' values. Secrets stay placeholders, and their names are added to `secrets`.
+    pub fn fill(&self, text: &str, secrets: &mut Vec<String>) -> Result<String, String> {
+        let (mut filled, mut rest) = (String::new(), text);
+        while let Some(next) = rest.chars().next() {
+            let (written, taken) = if rest.starts_with("$$") {
+                ("$", 2)
+            } else if rest.starts_with("${{") {
+                ("{{", 3)
+            } else if let Some(inner) = rest.strip_prefix("${") {
+                let (name, _) = inner.split_once('}').ok_or("${ has no closing }. Write a dollar sign as $$")?;
+                let unknown = || {
+                    let known: Vec<_> = self.names().collect();
+                    format!("no var line above declares {name:?}. {}", suggestion(name, &known))
+                };
+                (self.values.get(name.trim()).ok_or_else(unknown)?.as_str(), name.len() + 3)
+            } else {
+                let placeholder = rest.strip_prefix("{{").and_then(|inner| inner.split_once("}}"));
+                secrets.extend(placeholder.map(|(name, _)| name.to_owned()).filter(|name| !name.starts_with('{')));
+                (&rest[..next.len_utf8()], next.len_utf8())
+            };
+            filled.push_str(written);
+            rest = &rest[taken..];
+        }
+        Ok(filled)
+    }
+
+    pub fn conceal(&self, text: &str) -> String {
+        let mut private: Vec<_> = self.private.iter().filter_map(|name| Some((name, self.values.get(name)?))).collect();
+        private.retain(|(_, value)| value.chars().count() >= MIN_CONCEALED_CHARS);
+        private.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        let mut text = text.to_owned();
+        for (name, value) in private {
+            let (quoted, placeholder) = (tabhand_snapshot::quote(value), format!("${{{name}}}"));
+            let in_form: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
+            let mut spellings = vec![value.as_str(), &quoted[1..quoted.len() - 1], &in_form];
+            spellings.dedup();
+            text = spellings.into_iter().fold(text, |text, spelling| text.replace(spelling, &placeholder));
+        }
+        text
+    }
+}

@@ -1,0 +1,93 @@
+//! Reads the files that people edit, and reports their mistakes by file and line.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use tabhand_core::{Error, ErrorKind, Result};
+
+const MAX_BYTES: u64 = 32 << 20;
+/// After this many, the rest are most likely the same mistake again.
+const MAX_MISTAKES: usize = 20;
+
+pub(crate) fn read(path: &Path) -> Result<String> {
+    let wrong = |why: &dyn Display| Error::new(ErrorKind::Argument, format!("{}: {why}.", path.display()));
+    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
+        return Err(wrong(&"it is larger than 32 MiB"));
+    }
+    std::fs::read_to_string(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => wrong(&"it is not UTF-8. Save it as UTF-8"),
+        kind => wrong(&format!("it cannot be read: {kind}")),
+    })
+}
+
+/// Without a byte-order mark, and with Unix line ends.
+pub(crate) fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The lines that are neither blank nor comments, each with its number.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(text.lines().map(str::trim_end))
+        .filter(|(_, line)| !line.is_empty() && !line.trim_start().starts_with('#'))
+}
+
+/// Checks a first line such as `tabhand flow 1`.
+pub(crate) fn check_header(line: &str, header: &str) -> Result<(), String> {
+    let (kind, version) = header.rsplit_once(' ').unwrap_or_default();
+    let line = line.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    match line.strip_prefix(kind).map(str::trim) {
+        Some(found) if found == version => Ok(()),
+        Some(found) if found.parse::<u32>().is_ok() => {
+            Err(format!("this is version {found} of the format, and this tabhand reads version {version}. Upgrade it"))
+        }
+        _ => Err(format!("the first line must be `{header}`")),
+    }
+}
+
+/// `Did you mean …?` for a slip of the keys, or else the whole choice.
+pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
+    match known.iter().min_by_key(|known| strsim::osa_distance(known, word)) {
+        Some(near) if strsim::osa_distance(near, word) <= 2 => format!("Did you mean {near}?"),
+        Some(_) => format!("There are: {}", known.join(", ")),
+        None => "There is none".into(),
+    }
+}
+
+/// Every mistake found, so that one run shows them all.
+#[derive(Default)]
+pub(crate) struct Mistakes(Vec<String>);
+
+impl Mistakes {
+    /// `place` is a file and a line, such as `login.flow:4`.
+    pub fn add(&mut self, place: impl Display, why: impl Display) {
+        let why = why.to_string();
+        self.0.push(format!("{place}: {why}{}", if why.ends_with(['.', '?']) { "" } else { "." }));
+    }
+
+    /// Takes in the mistakes of another file.
+    pub fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.0.push(error.to_string())).ok()
+    }
+
+    pub fn finish<T>(mut self, value: T) -> Result<T> {
+        if self.0.is_empty() {
+            return Ok(value);
+        }
+        if self.0.len() > MAX_MISTAKES {
+            let more = self.0.split_off(MAX_MISTAKES).len();
+            self.0.push(format!("and {more} more."));
+        }
+        Err(Error::new(ErrorKind::Argument, self.0.join("\n")))
+    }
+}
+
+/// Whether it can be a part of a file's name on every system.
+pub(crate) fn check_name(name: &str) -> Result<(), String> {
+    let is_plain = (1..=100).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    if is_plain {
+        Ok(())
+    } else {
+        Err(format!("{name:?} names a file, so it takes up to 100 letters, digits, - and _"))
+    }
+}

@@ -1,0 +1,80 @@
+//! Locators, flows and baselines, against real browsers.
+
+mod cli;
+mod django;
+mod locators;
+mod recording;
+mod redesign;
+mod report;
+#[allow(dead_code)]
+#[path = "../front/support.rs"]
+mod support;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::response::Html;
+use axum::routing::get;
+use tabhand::check::{Flow, Played, ReplayOptions, Variables};
+use tabhand::{Browser, Config, SnapshotOptions, Task};
+use tabhand_testkit::backends::Backend;
+use tabhand_testkit::site::Site;
+
+async fn browser_on(backend: Backend) -> Browser {
+    let mut config = Config::default();
+    config.set("timeouts.call", "90s").unwrap();
+    Browser::with_connector(backend.connector().await, &config).unwrap()
+}
+
+async fn browser() -> Browser {
+    browser_on(Backend::chosen()).await
+}
+
+async fn whole_page(task: &mut Task) -> String {
+    task.snapshot(&SnapshotOptions::whole_page()).await.unwrap().text
+}
+
+/// The first ref with this label, from the line that holds `place` on.
+#[track_caller]
+fn ref_after(page: &str, place: &str, label: &str) -> String {
+    support::ref_of(&page[page.find(place).unwrap_or_else(|| panic!("no {place} in\n{page}"))..], label)
+}
+
+/// For pages that are whole once they have settled.
+fn impatient() -> ReplayOptions {
+    let mut options = ReplayOptions::default();
+    options.patience = Duration::ZERO;
+    options
+}
+
+async fn replay(task: &mut Task, flow: &str, variables: &[(&str, &str)]) -> tabhand::Result<Vec<Played>> {
+    let variables: Variables = variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    let mut played = Vec::new();
+    Flow::parse(flow, &variables)?.replay(task, &impatient(), |step| played.push(step)).await?;
+    Ok(played)
+}
+
+/// Serves `app.html` at `/app`, after a script that a test may change.
+struct App {
+    site: Site,
+    script: Arc<Mutex<String>>,
+}
+
+impl App {
+    async fn start() -> Self {
+        let script = Arc::new(Mutex::new(String::new()));
+        let shared = script.clone();
+        let page = move || async move {
+            Html(format!("{}<script>{}</script>", include_str!("app.html"), shared.lock().unwrap()))
+        };
+        Self { site: Site::with(axum::Router::new().route("/app", get(page))).await, script }
+    }
+
+    fn change(&self, script: &str) {
+        *self.script.lock().unwrap() = script.into();
+    }
+
+    fn url(&self) -> String {
+        self.site.url("/app")
+    }
+}
