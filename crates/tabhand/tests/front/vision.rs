@@ -24,7 +24,7 @@ async fn a_point_in_any_screenshot_maps_back_to_a_click() {
     let (site, browser) = (Site::start().await, browser(&[]));
     let registry = browser.registry();
     let canvas = ref_of(&call(registry, "navigate", json!({"url": site.page(CHART)})).await, "canvas");
-    for (area, height) in [(json!({}), 720), (json!({"ref": canvas}), 600), (json!({"full": true}), 1568)] {
+    for (area, height) in [(json!({"ref": canvas}), 600), (json!({}), 720), (json!({"full": true}), 1568)] {
         call(registry, "console", json!({"expression": "scrollTo(0, 60), window.miss = 999"})).await;
         let image = look(registry, area).await;
         assert!(image.height().abs_diff(height) <= 1, "{}", image.height());
