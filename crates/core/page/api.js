@@ -62,10 +62,11 @@ async function call(method, json) {
   // The watchdog's question must not disturb a call that is under way.
   if (method === 'ping') return '{"ok":null}';
   listen();
+  noteDocument();
   const request = JSON.parse(json);
   let reply;
   try {
-    if (request.document && request.document !== DOCUMENT) throw new Refusal('otherDocument');
+    if (request.document && request.document !== documentToken) throw new Refusal('otherDocument');
     if (method !== 'readStorage') forgetReadings();
     reply = { ok: (await METHODS[method](request)) ?? null };
   } catch (error) {

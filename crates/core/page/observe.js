@@ -28,7 +28,7 @@ function observe(look) {
   const earlier = look.extent === 'changes' ? lastWindow : null;
   const window = look.extent === 'whole' ? null : new ScreenWindow(earlier ? 0 : look.allowance ?? 0, earlier, !earlier && look.extent !== 'baseline');
   const walk = new Walk({ window, placed: !!window || !!look.placed, links: !!look.links, needle: folded(look.needle ?? '') });
-  if (look.skip) walk.skipped = new Set(look.skip[DOCUMENT]?.map(elementWithId));
+  if (look.skip) walk.skipped = new Set(look.skip[documentToken]?.map(elementWithId));
   // A heading's section is cut out of the whole page by the core, because it is no one element.
   const only = scope && !levelOf(scope.element) ? scope.element : null;
   const modal = only || !document.body ? [] : modalParts();
@@ -47,7 +47,7 @@ function observe(look) {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const screens = (/** @type {number} */ pixels) => Math.ceil(Math.max(0, pixels - 1) / Math.max(1, innerHeight));
   return {
-    document: DOCUMENT, url: location.href, origin: self.origin, counted: !!window?.counts, title: tidy(document.title), status: entry?.responseStatus ?? 0,
+    document: documentToken, url: location.href, origin: self.origin, counted: !!window?.counts, title: tidy(document.title), status: entry?.responseStatus ?? 0,
     screens: modal.length ? [0, 0] : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
     nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
     cut: walk.isCut, section: scope && !only ? scope.record.id : 0, frames: walk.frames.map((frame) => frame.id), suspects: walk.suspects.length, hooked: !!hookChannel,

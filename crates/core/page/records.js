@@ -21,7 +21,9 @@
  */
 
 /** Tells this document from every other, including an earlier one at the same address. */
-const DOCUMENT = crypto.getRandomValues(new Uint32Array(2)).join('-');
+let documentToken = '';
+/** @type {Document | null} */
+let knownDocument = null;
 /** @type {Map<number, NodeRecord>} */
 const records = new Map();
 /** @type {WeakMap<Element, NodeRecord>} */
@@ -31,6 +33,13 @@ let recordsByMeaning = new Map();
 let lastId = 0, callCount = 0, sweepAt = 20000, callUrl = '';
 /** A record of a removed element is kept this many calls, to follow a re-rendering. */
 const KEPT_CALLS = 100;
+
+/** The first page of a frame or a pop-up can take over its blank document's window, and this script with it. */
+function noteDocument() {
+  if (knownDocument === document) return;
+  [knownDocument, documentToken] = [document, crypto.getRandomValues(new Uint32Array(2)).join('-')];
+  [isSurveyed, lastWindow] = [false, null];
+}
 
 /** Drops what was worked out for the page as it was. Every call starts with it, and so does code that has waited. */
 function forgetReadings() {

@@ -15,8 +15,8 @@ let changesAtStart = 0;
 const FRAME_TIMEOUT_MS = 100;
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
 const MAX_RESTLESS_FRAMES = 40;
-/** Apps that start on the load event get this long for their images. */
-const LOAD_GRACE_MS = 500;
+/** Apps that start on the load event get this long for their images, or longer if the page itself came slowly. */
+const LOAD_GRACE_MS = 1000, MAX_LOAD_GRACE_MS = 3000;
 /** A usable new page is not held up longer by a request, which may be a long poll. */
 const LOAD_REQUEST_MS = 2500;
 /** A longer animation is decoration. */
@@ -66,6 +66,19 @@ function looksBusy() {
   return [...signs, ...[...freshElements].filter(says)].some((each) => isRendered(each, SEEN));
 }
 
+/** An app that has drawn nothing this long after its last download is taken to be meant to be blank. */
+const BLANK_MS = 3000;
+
+/** @returns {boolean} Whether the page has scripts, shows nothing, and may still be about to. */
+function isStartingUp() {
+  if (window !== top || !document.scripts.length || !document.body) return false;
+  for (const node of descend(document.body, takesPart)) {
+    if (node instanceof Element ? LEAF_TAGS.has(tagOf(node)) || tagOf(node) === 'button' || tagOf(node).includes('-') : typeOf(node) === TEXT && isSaid(textOf(node))) return false;
+  }
+  const downloads = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource')).filter((each) => each.initiatorType === 'script');
+  return downloads.length > 0 && performance.now() - Math.max(...downloads.map((each) => each.responseEnd)) < BLANK_MS;
+}
+
 /** @param {number} start @returns {{ kind: string, label: string } | null} */
 function pendingSince(start) {
   const isNewDocument = start <= 0;
@@ -73,9 +86,11 @@ function pendingSince(start) {
   const [, kind, label] = askHooks('work', String(Math.max(start, 0))).match(/^([^:]*):(.*)$/s) ?? [];
   if (kind && (kind !== 'long timer' || looksBusy())) return { kind, label };
   if (passingAnimations().some((animation) => animation.startTime === null || Number(animation.startTime) >= start - 20)) return { kind: 'animation', label: '' };
+  if (isNewDocument && isStartingUp()) return { kind: 'blank', label: '' };
   if (!isNewDocument || document.readyState === 'complete' || !askHooks('load')) return null;
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
-  return performance.now() - (entry?.domInteractive ?? 0) < LOAD_GRACE_MS ? { kind: 'document', label: '' } : null;
+  const parsed = entry?.domInteractive ?? 0;
+  return performance.now() - parsed < Math.min(Math.max(LOAD_GRACE_MS, 2 * parsed), MAX_LOAD_GRACE_MS) ? { kind: 'document', label: '' } : null;
 }
 
 /** @returns {Promise<void>} When the document is parsed, or a frame's timeout later. */

@@ -49,8 +49,20 @@ pub use error::{Error, ErrorKind, Result};
 pub use options::{Answer, Area, ClickOptions, Direction, Field, SnapshotOptions, TabAction, Then, WaitOptions};
 pub use policy::UrlPolicy;
 pub use reply::{ConsoleEntry, Evaluated, Image, Reply, Screenshot, Shown};
+#[doc(hidden)]
+pub use script::PAGE as PAGE_SCRIPT;
 pub use secrets::Secret;
 pub use settings::Settings;
 pub use storage::{OriginStorage, StorageItem, StorageState};
 pub use tabhand_snapshot::{Format, estimate_tokens, quote};
 pub use task::Task;
+
+/// Gives one text to the parsers of refs, locators, keys, cursors, URLs, policy patterns and placeholders.
+#[cfg(fuzzing)]
+pub fn parse_as_everything(text: &str) {
+    _ = (refs::Written::parse(text), text.parse::<tabhand_snapshot::Locator>(), keys::parse_chord(text), view::Cursor::parse(text));
+    let url = policy::complete_url(text).unwrap_or_else(|_| "https://shop.test/a".into());
+    _ = UrlPolicy::new(&[text], &[text]).unwrap_or_default().check(&url);
+    let vault = secrets::Vault::new(&Secret::new("a", text, &["https://shop.test"]).into_iter().collect::<Vec<_>>());
+    _ = (vault.fill(text, &url), vault.masked(text));
+}

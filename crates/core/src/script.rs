@@ -7,7 +7,7 @@ macro_rules! page_files {
 }
 
 /// Lives in the isolated world. The files share one scope, and constants come before their first use.
-pub(crate) static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
+pub static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
     #[rustfmt::skip]
     let files = page_files!(
         "dom", "channel", "roles", "names", "generated", "hints", "states", "survey", "rows", "records", "geometry",

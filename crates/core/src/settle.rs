@@ -225,6 +225,7 @@ impl Task {
         action.busy = settled.busy.map(|Busy { kind, label }| match kind.as_str() {
             "request" => format!("the request {}", self.quoted(&label, 100)),
             "document" => "the page is still loading".into(),
+            "blank" => "the page has drawn nothing yet".into(),
             "animation" => "an animation".into(),
             _ => "a timer".into(),
         });

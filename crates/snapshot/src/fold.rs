@@ -219,8 +219,9 @@ impl<'a> View<'a> {
             return String::new();
         }
         if let Some(noun) = self.node(index).item_noun() {
-            let shown =
-                self.tree.children(index).skip(self.header_rows(index)).filter(|child| self.shown[*child]).count();
+            // The rest of a select's long name is among its children too.
+            let is_shown_item = |child: &usize| self.shown[*child] && (noun != "option" || self.node(*child).role != "text");
+            let shown = self.tree.children(index).skip(self.header_rows(index)).filter(is_shown_item).count();
             match (self.items(index), shown) {
                 (items, 0) if items > 0 => return counted(items, noun),
                 (items, shown) if items > shown => return format!("{}, {shown} shown", counted(items, noun)),

@@ -44,6 +44,9 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
         drop_repeats_of_name(&mut node);
     }
     let is_marked = node.acts() || node.flags.has(Flags::SCROLLS | Flags::MODAL) || node.details().covers.is_some();
+    if node.role == "group" && node.children.first().is_some_and(|first| first.role == "heading" && first.name == node.name) {
+        node.name.clear();
+    }
     let is_named = !node.name.is_empty();
     match node.role {
         _ if node.is_cell() && parent == "row" => kept.push(node),
@@ -60,7 +63,7 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
         _ if is_marked => kept.push(node),
         _ if node.is_cell() => kept.append(&mut node.children),
         "list" if !is_named && !is_long(&node) => kept.append(&mut node.children),
-        "group" | "region" | "article" | "application" if !is_named && node.children.len() == 1 => {
+        "group" | "region" | "article" | "application" | "form" | "menu" if !is_named && node.children.len() == 1 => {
             kept.append(&mut node.children)
         }
         "listitem" if node.children.len() == 1 => kept.append(&mut node.children),
@@ -118,13 +121,13 @@ fn drop_needless_text(nodes: &mut Vec<Node>) {
             continue;
         }
         let around = |reach: usize| &nodes[index.saturating_sub(reach)..nodes.len().min(index + reach + 1)];
-        let is_separator = text.name.chars().all(|c| " ,.;:|/·•()[]\u{200b}、，。".contains(c))
+        let is_separator = text.name.chars().all(|c| " ,.;:|/·•›»()[]\u{200b}、，。".contains(c))
             && around(1).iter().any(|node| node.role == "link");
         let label = text.name.trim_end_matches([':', '*', ' ']);
         let says_it = |node: &Node| {
             let is_label_of =
                 text.flags.has(Flags::LABEL) && !matches!(node.role, "link" | "clickable") && node.name.contains(label);
-            node.acts() && (is_label_of || node.details().near == text.name)
+            node.acts() && (is_label_of || node.details().near == text.name || node.details().error == text.name)
         };
         if is_separator || around(LABEL_REACH).iter().any(says_it) {
             nodes[index].name.clear();
