@@ -1,9 +1,12 @@
 //! Turns a batch of input into BiDi action sequences.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 use tabhand_backend::{Button, Error, FrameId, FramePoint, Input, Key, Result, TabId};
 
 use super::Session;
+use super::state::{Frame, State};
 use crate::browser::Engine;
 
 /// The code points with which WebDriver names keys, and which it therefore cannot type.
@@ -34,8 +37,9 @@ impl Session {
         let engine = self.link.server.engine;
         let (steps, generation) = {
             let mut state = self.link.state();
-            let pointer = &mut state.tabs.get_mut(tab).ok_or(Error::TabClosed)?.pointer;
-            (plan(engine, pointer, events)?, pointer.generation)
+            let State { tabs, frames, .. } = &mut *state;
+            let pointer = &mut tabs.get_mut(tab).ok_or(Error::TabClosed)?.pointer;
+            (plan(engine, frames, pointer, events)?, pointer.generation)
         };
         let keyboard_context = if engine == Engine::Chromium { tab.frame() } else { frame.clone() };
         for step in steps {
@@ -52,7 +56,23 @@ impl Session {
     }
 }
 
-fn plan(engine: Engine, pointer: &mut Pointer, events: &[Input]) -> Result<Vec<Step>> {
+/// Both drivers ignore the transform of a frame that shares its parent's process, so the point is given as far out as
+/// can be. Firefox misses a frame of another process from outside it (`input_reaches_frames`).
+fn choose<'a>(engine: Engine, frames: &HashMap<String, Frame>, points: &'a [FramePoint]) -> Option<&'a FramePoint> {
+    if engine == Engine::Chromium {
+        return points.last();
+    }
+    let host = |point: &FramePoint| frames.get(&point.frame.0)?.host.as_ref();
+    let innermost = points.iter().find_map(host);
+    points
+        .iter()
+        .take_while(|point| host(point).is_none() || host(point) == innermost)
+        .filter(|point| host(point).is_some())
+        .last()
+        .or(points.last())
+}
+
+fn plan(engine: Engine, frames: &HashMap<String, Frame>, pointer: &mut Pointer, events: &[Input]) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     let first_of_pointer = events.iter().find(|event| matches!(event, Input::Move(_) | Input::Press(..)));
     if engine == Engine::Chromium
@@ -67,8 +87,7 @@ fn plan(engine: Engine, pointer: &mut Pointer, events: &[Input]) -> Result<Vec<S
     for event in events {
         let (source, action) = match event {
             Input::Move(points) => {
-                // Firefox misses a frame of another site from outside it, and chromedriver ignores a frame's transform.
-                let point = if engine == Engine::Firefox { points.first() } else { points.last() };
+                let point = choose(engine, frames, points);
                 let point = point.ok_or_else(|| Error::Protocol("a move needs a point".into()))?;
                 pointer.at = Some(point.clone());
                 ("pointer", move_to(point))

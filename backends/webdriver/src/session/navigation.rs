@@ -189,6 +189,7 @@ impl State {
         let Some(frame) = self.frames.get_mut(id) else { return };
         (frame.pending, frame.is_abandoned) = (None, false);
         frame.realm.committed(&url);
+        frame.host = Url::parse(&url).ok().and_then(|url| Some(format!("{}://{}", url.scheme(), url.host_str()?)));
         let tab = frame.tab.clone();
         if let Some(top) = self.tabs.get_mut(&tab).filter(|_| tab.0 == id) {
             top.isolated_frames.clear();

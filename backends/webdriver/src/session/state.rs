@@ -56,13 +56,15 @@ pub(super) struct Frame {
     /// chromedriver has lost its way into the frame, and would never answer for it.
     pub is_abandoned: bool,
     pub realm: Realm,
+    /// The scheme and host of its document, unless that has none of its own.
+    pub host: Option<String>,
     /// The HTTP status of the last document that it asked for.
     pub status: Option<u64>,
 }
 
 impl Frame {
     fn new(tab: TabId, parent: Option<String>) -> Self {
-        Self { tab, parent, pending: None, is_abandoned: false, realm: Realm::default(), status: None }
+        Self { tab, parent, pending: None, is_abandoned: false, realm: Realm::default(), status: None, host: None }
     }
 }
 
