@@ -96,7 +96,9 @@ impl BrowserBackend for Session {
 
     async fn open_tab(&self) -> Result<TabId> {
         let _opening = link::Opening::begin(&self.link, &self.bidi);
-        let created = self.send("browsingContext.create", json!({"type": "tab"})).await?;
+        // Firefox waits for the tab that a new one covers to notice, which a blocked page never does.
+        let kind = if self.is_chromium() || self.link.state().tabs.is_empty() { "tab" } else { "window" };
+        let created = self.send("browsingContext.create", json!({"type": kind})).await?;
         let tab = TabId(text(&created["context"]));
         self.link.update(|state| state.adopt_tab(&tab));
         Ok(tab)

@@ -117,15 +117,15 @@ async fn dead_renderers_end_the_session_and_its_processes(options: WebDriverOpti
 
 async fn closing_a_tab_escapes_an_endless_script(options: WebDriverOptions) {
     let (site, mut task) = (Site::start().await, Task::start(options).await);
-    task.go(&site.page("<button onclick='document.cookie = `user=ada`; console.log(`spinning`); for (;;);'>Spin"))
-        .await;
+    task.go(&site.page("<button onclick='for (;;);'>Spin")).await;
     let (backend, tab) = (task.backend.clone(), task.tab.clone());
 
     let _ = tokio::time::timeout(std::time::Duration::from_secs(2), task.click()).await.expect_err("it spins");
+    task.tab = backend.open_tab().await.unwrap();
+    backend.activate_tab(&task.tab).await.unwrap();
     backend.close_tab(&tab).await.unwrap();
 
     assert_eq!(backend.call(&tab.frame(), "offer", "a").await, Err(Error::TabClosed));
-    task.tab = backend.open_tab().await.unwrap();
     task.go(&site.page("<button onclick='document.title = `clicked`'>Again")).await;
     task.click().await.unwrap();
     assert_eq!(task.value("document.title").await, "clicked");
