@@ -67,7 +67,7 @@ type Judge<'a> = &'a mut (dyn FnMut(&str, &Seen) -> Checked + Send);
 impl Suite {
     /// Compares every page and flow with its baseline. Each runs in a task of its own, from `new_task`.
     ///
-    /// An error means that nothing ran: a baseline or a selector is wrong, or the browser did not start.
+    /// An error means that nothing ran: a baseline, a selector or a secret is wrong.
     pub async fn check(&self, new_task: impl AsyncFn() -> Result<Task>, options: &CheckOptions) -> Result<Report> {
         let (mut stored, mut mistakes) = (HashMap::new(), Mistakes::default());
         for (name, _) in self.items.iter().flat_map(Item::checkpoints) {

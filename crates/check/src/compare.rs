@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
-use tabhand_snapshot::{quote, shorten};
+use tabhand_snapshot::{is_field_role, quote, shorten};
 
 use crate::baseline::Line;
 
@@ -145,6 +145,8 @@ fn pair(old: &[Line], new: &[Line], gone: &mut Vec<usize>, come: &mut Vec<usize>
 fn change_kind(was: &Line, now: &Line) -> &'static str {
     match (was.is_control(), now.is_control()) {
         _ if was.is_of_page() => "page changed",
+        // Its label is what is left.
+        (true, false) if is_field_role(was.role) => "control removed",
         (true, false) => "control no longer usable",
         (true, true) if now.name.is_empty() && !was.name.is_empty() => "control no longer named",
         (true, true) if was.name != now.name => "control renamed",
@@ -180,7 +182,16 @@ fn context(lines: &[Line], index: usize) -> Option<(&str, &str)> {
 
 fn placed(lines: &[Line], index: usize) -> String {
     let place = context(lines, index).map(|(role, name)| format!(" in {role} {}", quote(&shorten(name, 60))));
-    short(&lines[index]) + &place.unwrap_or_default()
+    // Cards have no line of their own, so the text before a control tells it from its look-alikes.
+    let before = || {
+        let text = lines[..index].iter().rev().find(|line| !line.is_control() && !line.name.is_empty())?;
+        let is_telling = lines[index].is_control()
+            && !text.is_of_page()
+            && text.role != "option"
+            && text.depth == lines[index].depth;
+        is_telling.then(|| format!(" after {}", quote(&shorten(&text.name, 60))))
+    };
+    short(&lines[index]) + &place.or_else(before).unwrap_or_default()
 }
 
 fn diff(old: &[Line], new: &[Line]) -> Vec<DiffLine> {
@@ -216,7 +227,8 @@ mod tests {
             ("button 'Save'", "button 'Save' [disabled]", "control disabled: button 'Save' → button 'Save' [disabled]"),
             ("link 'Help'", "text 'Help'", "control no longer usable: link 'Help' → text 'Help'"),
             (rows, "row 'Ada'\nrow 'Ben'\n  button 'Edit'", "control removed: button 'Edit' in row 'Ada'"),
-            ("form 'A'\n  button 'Go'", "form 'A'\nbutton 'Go'", "moved: button 'Go'"),
+            ("form 'A'\n  button 'Go'", "form 'A'\nbutton 'Go'", "moved: button 'Go' after 'A'"),
+            ("text 'Gus'\nbutton 'Add'", "text 'Gus'", "control removed: button 'Add' after 'Gus'"),
             ("text 'to day'", "text 'today'", "text changed: text 'to day' → text 'today'"),
         ] {
             assert_eq!(findings(old, new), [told]);

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use tabhand_core::{Error, ErrorKind, Result};
+use unicode_normalization::UnicodeNormalization;
 
 const MAX_BYTES: u64 = 32 << 20;
 /// After this many, the rest are most likely the same mistake again.
@@ -82,11 +83,12 @@ impl Mistakes {
     }
 }
 
-/// Whether it can be a part of a file's name on every system.
-pub(crate) fn check_name(name: &str) -> Result<(), String> {
+/// The name as a part of a file's name on every system, if it can be one.
+pub(crate) fn file_name(name: &str) -> Result<String, String> {
+    let name: String = name.nfc().collect();
     let is_plain = (1..=100).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     if is_plain {
-        Ok(())
+        Ok(name)
     } else {
         Err(format!("{name:?} names a file, so it takes up to 100 letters, digits, - and _"))
     }

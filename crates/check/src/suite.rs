@@ -11,7 +11,7 @@ use url::{Position, Url};
 
 use crate::flow::Deed;
 use crate::mask::Mask;
-use crate::source::{self, Mistakes, check_name, suggestion};
+use crate::source::{self, Mistakes, file_name, suggestion};
 use crate::{Flow, StableOptions, Variables};
 
 const VERSION: i64 = 1;
@@ -252,8 +252,7 @@ impl Reader<'_> {
             let mut options = self.options(&entry.masks, &entry.ignore);
             options.masks.extend(shared.masks.iter().cloned());
             options.ignored.extend(shared.ignored.iter().cloned());
-            let name =
-                entry.name.as_ref().and_then(|name| self.read(name, |name| check_name(name).map(|()| name.to_owned())));
+            let name = entry.name.as_ref().and_then(|name| self.read(name, file_name));
             let ready = entry.ready.as_ref().and_then(|ready| self.locator(ready));
             let Some((own_name, subject)) = self.subject(entry, is_flow, &place, &variables) else { continue };
             let max_tokens = entry.max_tokens.or(file.max_tokens);

@@ -10,7 +10,7 @@ use crate::fault::Fault;
 use crate::locate::{by_document, look_for};
 use crate::observe::Look;
 pub use crate::record::write_whole;
-pub use crate::transcript::FLOW_HEADER;
+pub use crate::transcript::{FLOW_HEADER, is_distinctive};
 use crate::{Area, Error, Result, Task};
 
 /// Each costs a walk of the page.

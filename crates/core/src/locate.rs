@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use serde_json::json;
-use tabhand_snapshot::{Candidate, Facts, Handle, Header, Locator, Part, Row, Selector, Tree, mention, prune, shorten};
+use tabhand_snapshot::{
+    Candidate, Facts, Handle, Header, Locator, Part, Row, Selector, Tree, lone_line, prune, shorten,
+};
 
 use crate::fault::{Fault, Step, fail};
 use crate::observe::Look;
@@ -128,10 +130,8 @@ impl Task {
         self.learn_rows(sight, &listed).await?;
         let mut message = format!("not done: {problem}{}", if listed.is_empty() { "." } else { ":" });
         for candidate in &listed {
-            message.push_str(&format!("\n  {}", mention(&candidate.node)));
-            if let Some(handle) = candidate.node.handle {
-                message.push_str(&format!(" [ref=e{}]", self.refs.number(handle, &candidate.node)));
-            }
+            let number = candidate.node.handle.map_or(0, |handle| self.refs.number(handle, &candidate.node));
+            message.push_str(&format!("\n  {}", lone_line(&candidate.node, number)));
             message.extend(sight.tree.whereabouts(candidate, &sight.facts).map(|place| format!(" in {place}")));
         }
         Err(Error::new(kind, message).into())

@@ -12,8 +12,11 @@ use crate::{Answer, ClickOptions, Direction, Field, TabAction, Then, WaitOptions
 
 /// The first line of a flow.
 pub const FLOW_HEADER: &str = "tabhand flow 1";
-/// A shorter password would be found inside ordinary words.
-const MIN_SOUGHT_CHARS: usize = 4;
+
+/// Whether a text that holds this value must have it from the value. `admin` is on many pages by itself.
+pub fn is_distinctive(value: &str) -> bool {
+    value.chars().count() >= if value.chars().all(char::is_alphabetic) { 10 } else { 4 }
+}
 
 /// A call that changes something, without its elements.
 pub(crate) enum Deed {
@@ -230,7 +233,7 @@ impl Transcript {
             }
         };
         lines.extend(self.lines.iter().map(|line| line.iter().map(written).collect::<Vec<_>>().join(" ")));
-        lines.join("\n") + "\n"
+        lines.join("\n").replace('\u{a0}', "\\u00a0") + "\n"
     }
 
     /// Marks each `{{` that starts no secret's placeholder.
@@ -252,7 +255,7 @@ impl Transcript {
 
     /// A password that turns up elsewhere, such as in a field that shows it, is a variable there too.
     fn without_passwords(&self, text: &str) -> String {
-        let sought = self.passwords.iter().enumerate().filter(|(_, it)| it.chars().count() >= MIN_SOUGHT_CHARS);
+        let sought = self.passwords.iter().enumerate().filter(|(_, it)| is_distinctive(it));
         let sought: Vec<_> = sought.map(|(index, it)| (index, self.with_literal_braces(&escaped(it)))).collect();
         let (mut kept, mut rest) = (String::new(), text);
         while let Some(next) = rest.chars().next() {

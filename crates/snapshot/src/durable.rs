@@ -85,7 +85,9 @@ impl Tree {
 
     /// The groups, frames, landmarks and the section that hold a node: those with a name first, nearest first.
     pub(crate) fn places_around(&self, candidate: &Candidate) -> Vec<Part> {
-        let Some(index) = candidate.index else { return Vec::new() };
+        let has_frames = self.entries().iter().any(|entry| entry.node.role == "iframe");
+        let page = (has_frames && !self.is_in_frame(candidate)).then(|| named("page", ""));
+        let Some(index) = candidate.index else { return Vec::from_iter(page) };
         let node = |index: usize| &self.entries()[index].node;
         let (mut with_name, mut without) = (Vec::new(), Vec::new());
         let outer = self.around(candidate).filter(|up| *up != index || node(*up).handle != candidate.node.handle);
@@ -102,7 +104,7 @@ impl Tree {
         let mut headings = (0..index).rev().filter(|each| node(*each).role == "heading").take(20);
         let heading = headings.find(|heading| self.section_range(*heading).contains(&index));
         with_name.extend(heading.map(|heading| named("heading", &node(heading).name)));
-        with_name.extend(without);
+        with_name.extend(without.into_iter().chain(page));
         with_name
     }
 }

@@ -32,7 +32,7 @@ pub use paging::{Pages, text_pages};
 pub use prune::prune;
 pub use raw::{RawNodes, known_role};
 pub use render::{Format, Header, Printed, Refs, Rendered, mention};
-pub use stable::{CLICKABLE_MARK, is_control_role};
+pub use stable::{CLICKABLE_MARK, is_control_role, lone_line};
 pub use text::{MAX_NAME_CHARS, fold_case, plain_url, quote, shorten};
 pub use tokens::{estimate_tokens, fitting_prefix};
 pub use tree::{Entry, Tree};

@@ -137,6 +137,11 @@ impl Tree {
         candidate.index.into_iter().flat_map(|index| std::iter::once(index).chain(self.ancestors(index)))
     }
 
+    pub(crate) fn is_in_frame(&self, candidate: &Candidate) -> bool {
+        let mut around = self.around(candidate).map(|index| &self.entries()[index].node);
+        around.any(|node| node.role == "iframe" && node.handle != candidate.node.handle)
+    }
+
     /// The line of the row that a candidate is in.
     pub fn row_around(&self, candidate: &Candidate) -> Option<usize> {
         self.around(candidate).find(|index| self.entries()[*index].node.role == "row")
@@ -156,6 +161,7 @@ impl Tree {
     pub fn narrow(&self, mut candidates: Vec<Candidate>, scopes: &[Part], facts: &Facts) -> Vec<Candidate> {
         for scope in scopes {
             match scope {
+                Part::Line(Pattern { role: "page", .. }) => candidates.retain(|it| !self.is_in_frame(it)),
                 Part::Line(pattern) => {
                     let mut is_inside = vec![false; self.entries().len()];
                     self.lines_like(pattern).into_iter().for_each(|line| is_inside[self.reach(line)].fill(true));

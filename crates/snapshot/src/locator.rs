@@ -45,7 +45,7 @@ pub enum Selector {
 /// A snapshot line, in which what is left out may be anything.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Pattern {
-    /// A role, or `label` for any field, or `text` for anything.
+    /// A role, `label` for any field, `text` for anything, or `page` for all outside frames.
     pub role: &'static str,
     /// The name.
     pub name: Option<Wanted>,
@@ -171,7 +171,9 @@ fn read_part(text: &str) -> Result<(Part, &str), String> {
         _ if text.is_empty() => return Err("an element is missing. Write one like button \"Save\"".into()),
         _ => {
             let role = known_role(&word).filter(|role| !matches!(*role, "gap" | "generic"));
-            let role = role.or((word == "label").then_some("label")).ok_or_else(|| unknown_role(&word, text))?;
+            let role = role
+                .or(["label", "page"].into_iter().find(|own| *own == word))
+                .ok_or_else(|| unknown_role(&word, text))?;
             return read_pattern(role, rest).map(|(pattern, rest)| (Part::Line(pattern), rest));
         }
     };
@@ -234,6 +236,8 @@ fn read_pattern<'a>(role: &'static str, mut rest: &'a str) -> Result<(Pattern, &
             (pattern.value, rest) = (Some(value), after);
         } else if matches!(role, "text" | "label") && pattern.name.as_ref().is_none_or(|name| name.text.is_empty()) {
             return Err(format!("{role} needs a text in quotes after it"));
+        } else if role == "page" && (pattern != Pattern { role, ..Pattern::default() } || !rest.starts_with(">>")) {
+            return Err("page stands alone before >>, as in page >> button \"Pay\"".into());
         } else {
             return Ok((pattern, rest));
         }

@@ -1,7 +1,7 @@
 //! A page's lines without what differs from run to run: refs, focus, sizes, places and unnamed wrappers.
 
 use crate::render::{Line, Writer};
-use crate::{Flags, Format, Handle, Node, Tree, estimate_tokens, is_field_role};
+use crate::{Flags, Format, Handle, MAX_NAME_CHARS, Node, Tree, estimate_tokens, is_field_role};
 
 /// Marks a control whose role does not say that it is one, as its ref would in a snapshot.
 pub const CLICKABLE_MARK: &str = " [clickable]";
@@ -37,7 +37,7 @@ impl Tree {
                 node.role = "text";
             }
             node.each_string(mask);
-            let mut text = written(Line::new(&node, depth));
+            let mut text = written(Line::new(&node, depth), 0);
             if node.acts() && !is_control_role(node.role) {
                 text.push_str(CLICKABLE_MARK);
             }
@@ -48,13 +48,18 @@ impl Tree {
 
     /// What the whole page costs an agent, refs included.
     pub fn tokens(&self) -> usize {
-        let lines = self.entries().iter().map(|entry| written(Line::new(&entry.node, entry.depth)) + "\n");
+        let lines = self.entries().iter().map(|entry| written(Line::new(&entry.node, entry.depth), 100) + "\n");
         lines.map(|line| estimate_tokens(&line)).sum()
     }
 }
 
-fn written(line: Line<'_>) -> String {
-    let mut any_ref = |_: Handle, _: &Node| 100;
+/// A node's line by itself, with its states and value, and this ref if it has a handle.
+pub fn lone_line(node: &Node, number: u32) -> String {
+    written(Line { with_ref: true, chars: MAX_NAME_CHARS, ..Line::new(node, 0) }, number)
+}
+
+fn written(line: Line<'_>, number: u32) -> String {
+    let mut any_ref = |_: Handle, _: &Node| number;
     let mut writer = Writer::new(Format::Tree, &mut any_ref);
     writer.line(line);
     writer.finish(None).text

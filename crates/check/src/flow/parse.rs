@@ -10,7 +10,7 @@ use tabhand_snapshot::{Locator, Part, Selector, Wanted, read_quoted, shorten};
 
 use super::template::Scope;
 use super::{Deed, Element, Expectation, Flow, Step, Variables};
-use crate::source::{self, Mistakes, check_header, check_name, suggestion};
+use crate::source::{self, Mistakes, check_header, file_name, suggestion};
 
 const VERBS: &[&str] = &[
     "open",
@@ -130,6 +130,10 @@ impl Line<'_, '_> {
 
     fn text(&mut self) -> Read<String> {
         let (text, rest) = read_quoted(self.rest)?;
+        // It comes unseen with text that is pasted from a web page, and would be typed.
+        if self.rest[..self.rest.len() - rest.len()].trim_end().contains('\u{a0}') {
+            return Err("the text holds a no-break space. Write a plain one, or \\u00a0 if it is meant".into());
+        }
         self.rest = rest;
         self.scope.fill(&text, &mut self.secrets)
     }
@@ -261,10 +265,7 @@ impl Line<'_, '_> {
             "expect" if self.takes("url") => Deed::Expect(Expectation::Url(self.wanted()?)),
             "expect" if self.takes("title") => Deed::Expect(Expectation::Title(self.wanted()?)),
             "expect" => Deed::Expect(Expectation::Shown(self.locator()?)),
-            "snapshot" => {
-                let name = self.text()?;
-                check_name(&name).map(|()| Deed::Snapshot(name))?
-            }
+            "snapshot" => Deed::Snapshot(file_name(&self.text()?)?),
             _ => {
                 let advice = suggestion(verb, &[VERBS, ADDITIONS].concat());
                 return Err(format!("there is no step {:?}. {advice}", shorten(verb, 40)));
@@ -366,6 +367,7 @@ mod tests {
             ("var user = \"a\"\nclick css=#${user}", "flow:3: a selector takes no variable"),
             ("var pin\nback", "flow:2: pin has no value. Set TABHAND_VAR_PIN"),
             ("open \"/orders\"", "is not a URL"),
+            ("type \"a\u{a0}b\" into textbox", "flow:2: the text holds a no-break space"),
             ("press Entr", "flow:2: "),
             ("drag link \"a\"", "flow:2: drag needs an onto line"),
             ("back\nor id=a", "flow:3: or gives a fallback"),

@@ -4,9 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::source::suggestion;
 
-/// A shorter value would be found inside ordinary words.
-const MIN_CONCEALED_CHARS: usize = 4;
-
 /// The variables declared so far.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
@@ -63,7 +60,7 @@ impl Scope {
 
     pub fn conceal(&self, text: &str) -> String {
         let mut private: Vec<_> = self.private.iter().filter_map(|name| Some((name, self.values.get(name)?))).collect();
-        private.retain(|(_, value)| value.chars().count() >= MIN_CONCEALED_CHARS);
+        private.retain(|(_, value)| tabhand_core::inspect::is_distinctive(value));
         private.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
         let mut text = text.to_owned();
         for (name, value) in private {

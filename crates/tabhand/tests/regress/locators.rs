@@ -37,6 +37,7 @@ async fn every_ref_gets_its_most_durable_locator_which_finds_it_again() {
         r#"row "Ada | Oslo" >> button "Open""#,
         r#"row "Buy milk" >> button "Done""#,
         r#"id=close"#,
+        r#"page >> button "Pay""#,
         r#"iframe "Card" >> button "Pay""#,
         r#"text ~"small print""#,
         r#"testid=deep"#,

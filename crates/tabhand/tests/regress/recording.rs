@@ -22,7 +22,7 @@ async fn every_kind_of_step_replays_as_it_was_done() {
     task.navigate(&site.page(EVERY_KIND)).await.unwrap();
     task.start_recording(None).unwrap();
     task.reload().await.unwrap();
-    task.type_text("label 'Note'", "$5 \"${a}\" {{b}} $$ \\", Then::Submit).await.unwrap();
+    task.type_text("label 'Note'", "$5 \"${a}\" {{b}}\u{a0}$$ \\", Then::Submit).await.unwrap();
     task.click("button 'Nothing'", &Default::default()).await.unwrap_err();
     task.select("label 'Size'", &["L".into()]).await.unwrap();
     task.hover("button 'Twice'").await.unwrap();
@@ -98,6 +98,7 @@ async fn a_fallback_is_used_only_when_it_is_sure_and_says_so() {
         ("click button \"Export\"\nor id=billing-save", "the locators disagree"),
         ("expect no button \"Export\"", "still shows"),
         ("expect form \"Billing\" >> checkbox [checked]", "nothing matches"),
+        ("expect id=forms >> combobox = \"Peru\"", "] = \"Chad\" in "),
         ("expect url ~\"orders\"", "the page's address is"),
     ] {
         let error = replay(&mut task, &flow(&format!("{steps}\nclick id=export")), &[]).await.unwrap_err();
