@@ -10,7 +10,7 @@ use tabhand_core::{Error, ErrorKind, Result, Task, WaitOptions, inspect};
 
 use crate::baseline::{self, Line};
 use crate::compare::{Finding, Spot, compare};
-use crate::flow::{expect_shown, vet_locator};
+use crate::flow::{expect_shown, finish_loading, vet_locator};
 use crate::report::{Mark, Picture};
 use crate::source::Mistakes;
 use crate::stable::{Seen, see};
@@ -259,7 +259,9 @@ async fn reach(
 ) -> Result<Seen> {
     match &item.subject {
         Subject::Page(url) => {
-            if task.navigate(url).await?.notes.iter().any(|note| note.starts_with("still busy")) {
+            let reply = task.navigate(url).await?;
+            finish_loading(task, &reply).await?;
+            if reply.notes.iter().any(|note| note.starts_with("still busy")) {
                 task.wait(&WaitOptions::default()).await?;
             }
         }

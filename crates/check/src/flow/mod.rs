@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use replay::{Played, ReplayOptions};
-pub(crate) use replay::{expect_shown, vet_locator};
+pub(crate) use replay::{expect_shown, finish_loading, vet_locator};
 use tabhand_core::{Answer, ClickOptions, Direction, Result, TabAction, WaitOptions};
 use tabhand_snapshot::{Locator, Wanted};
 

@@ -140,6 +140,25 @@ pub(crate) async fn look_until(
     }
 }
 
+/// On half a page a locator may seem unique, and a baseline would lack the rest. So a load gets a call's whole time.
+pub(crate) async fn finish_loading(task: &mut Task, reply: &Reply) -> Result<()> {
+    let is_loading = |reply: &Reply| reply.notes.iter().any(|note| note == "still busy: the page is still loading");
+    if !is_loading(reply) {
+        return Ok(());
+    }
+    let limit = Instant::now() + task.settings().deadline;
+    while is_loading(&task.snapshot(&SnapshotOptions::default()).await?) {
+        if Instant::now() >= limit {
+            return Err(Error::new(
+                ErrorKind::Timeout,
+                "the page did not finish loading. Raise timeouts.call if it is slow.",
+            ));
+        }
+        inspect::next_change(task).await?;
+    }
+    Ok(())
+}
+
 /// Waits until something matches.
 pub(crate) async fn expect_shown(task: &mut Task, locator: &Locator, patience: Duration) -> Result<()> {
     let matches = look_until(task, locator, patience, |matches| matches.count > 0).await?;
@@ -187,7 +206,7 @@ impl Player<'_> {
             Deed::Wait(options) => task.wait(options).await,
             Deed::Expect(_) | Deed::Snapshot(_) => return Ok(()),
         };
-        done.map(|_| ())
+        finish_loading(task, &done?).await
     }
 
     /// The ref of a step's element; empty if it has none.

@@ -22,7 +22,7 @@ use tabhand_testkit::site::Site;
 
 async fn browser_on(backend: Backend) -> Browser {
     let mut config = Config::default();
-    config.set("timeouts.call", "90s").unwrap();
+    config.set("timeouts.call", "90s").unwrap().set("timeouts.settle", "60s").unwrap();
     Browser::with_connector(backend.connector().await, &config).unwrap()
 }
 

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use tabhand::check::{Flow, Variables};
 use tabhand::{
     Answer, ClickOptions, Direction, ErrorKind, Field, Secret, Settings, TabAction, Task, Then, WaitOptions,
@@ -110,4 +112,16 @@ async fn a_fallback_is_used_only_when_it_is_sure_and_says_so() {
     assert_eq!((error.kind(), task.evaluate("log.length").await.unwrap().value), (ErrorKind::Argument, 0.into()));
     assert_has(error, "flow:4: the browser cannot read css=a[");
     browser.shutdown().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_step_is_not_taken_on_half_a_page() {
+    let (connector, site) = (connector().await, Site::start().await);
+    let mut settings = Settings::default();
+    (settings.settle, settings.deadline) = (Duration::from_millis(100), Duration::from_secs(90));
+    let mut task = Task::new(connector.clone(), settings);
+    let page = site.page("<button>Go</button><script src='/slow?ms=2500'></script><button>Go</button>");
+    let flow = format!("tabhand flow 1\nopen \"{page}\"\nclick button \"Go\"");
+    assert_has(replay(&mut task, &flow, &[]).await.unwrap_err(), "2 elements match");
+    connector.shutdown().await;
 }
