@@ -31,7 +31,14 @@ async fn browser() -> Browser {
 }
 
 async fn whole_page(task: &mut Task) -> String {
-    task.snapshot(&SnapshotOptions::whole_page()).await.unwrap().text
+    for _ in 0..300 {
+        let page = task.snapshot(&SnapshotOptions::whole_page()).await.unwrap();
+        if !page.notes.iter().any(|note| note.starts_with("still busy")) {
+            return page.text;
+        }
+        task.wait(&Default::default()).await.unwrap();
+    }
+    panic!("the page never finished loading");
 }
 
 /// The first ref with this label, from the line that holds `place` on.
