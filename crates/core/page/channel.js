@@ -31,6 +31,7 @@ function adoptRoot(root) {
   root.addEventListener('tabhand-listens', onListens, true);
   root.addEventListener('click', catchChooser, true);
   if (isSurveyed) unsurveyed.set(root.host, Infinity);
+  rowTexts = new WeakMap();
 }
 
 /** @param {Event} event */

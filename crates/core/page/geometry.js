@@ -2,6 +2,14 @@
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
+/** @typedef {Box & { width: number, height: number }} SizedBox */
+
+/** @param {Element} element @returns {SizedBox} A copy, because each read of a DOMRect is a call into the browser. */
+function boxOf(element) {
+  const { left, top, width, height } = rectOf(element);
+  return { left, top, right: left + width, bottom: top + height, width, height };
+}
+
 /** @param {Box} one @param {Box} other @returns {Box} */
 const overlap = (one, other) => ({
   left: Math.max(one.left, other.left), top: Math.max(one.top, other.top),

@@ -45,7 +45,8 @@ function noteDocument() {
 function forgetReadings() {
   callCount++;
   callUrl = location.href;
-  rowTexts = new Map();
+  noteMutations(mutationObserver.takeRecords());
+  for (const row of rowsOfValues.splice(0)) rowTexts.delete(row);
   recordsByMeaning = new Map();
   labelIndex = new WeakMap();
   layoutTables = new WeakMap();

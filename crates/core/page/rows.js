@@ -19,8 +19,10 @@ const CLOCK = /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]
 /** A counter that changed twice, and this recently, is still running. */
 const TICKING_MS = 2500;
 
-/** For one call. @type {Map<Element, RowText>} */
-let rowTexts = new Map();
+/** Kept until a mutation reaches the row. @type {WeakMap<Element, RowText>} */
+let rowTexts = new WeakMap();
+/** Rows that are known by their fields' values, which change without any mutation. @type {Element[]} */
+const rowsOfValues = [];
 /** What the agent's own typing replaced in a field, which is still the same record. @type {WeakMap<Element, { was: string, now: string }>} */
 const editedFields = new WeakMap();
 
@@ -45,7 +47,8 @@ function textOfRow(row) {
     if (tag === 'img') add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
     if (element instanceof HTMLInputElement && /^(text|email|number|tel|url)$/.test(element.type) && !isSecretField(element)) fields.push(element);
     const inProse = isProse && tag !== 'button' && tag !== 'label' && attributeOf(element, 'role') !== 'button' && !(tag === 'a' && !linkTarget(element));
-    const assigned = tag === 'slot' || shadowOf(element) ? renderedChildren(element) : null;
+    const root = shadowOf(element), assigned = tag === 'slot' || root ? renderedChildren(element) : null;
+    if (root) noteShadowRoot(root);
     for (let index = 0, child = assigned ? assigned[0] : firstChildOf(element); child && budget > 0; child = assigned ? assigned[++index] : nextOf(child)) {
       if (typeOf(child) === TEXT) add(/** @type {Text} */ (child).data, element, inProse);
       else if (typeOf(child) === ELEMENT) visit(/** @type {Element} */ (child), inProse);
@@ -57,6 +60,7 @@ function textOfRow(row) {
     const edit = editedFields.get(field);
     add(edit?.now === field.value ? edit.was : field.value, field, false);
   }
+  if (fields.length && !result.hasProse) rowsOfValues.push(row);
   rowTexts.set(row, result);
   return result;
 }
@@ -158,6 +162,7 @@ function differsOnlyInTime(before, row) {
  */
 function followContext(before, control) {
   const known = before.row.deref();
+  if (known && rowTexts.get(known)?.pieces === before.pieces && holds(known, control)) return before;
   const isInPlace = known && before.kind !== 'loose' && holds(known, control);
   const now = isInPlace ? contextIn(known, before.kind) : contextOf(control), row = now?.row.deref();
   if (!now || !row) return null;

@@ -7,6 +7,8 @@ const floaters = /** @type {Set<Element>} */ (new Set());
 const absolutes = new WeakSet();
 /** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
 const dormant = new Set();
+/** The tags of elements that are no more than their tag says, which a walk can pass quickly. @type {WeakMap<Element, string>} */
+const plainTags = new WeakMap();
 /** @type {Set<ShadowRoot>} */
 const shadowRoots = new Set();
 /** Subtrees to look through again, each with how many elements are worth it. @type {Map<Element, number>} */
@@ -18,12 +20,15 @@ const freshElements = new Set();
 /** How often, and when last, each element's own text changed by itself. @type {WeakMap<Node, { count: number, at: number }>} */
 const textChanges = new WeakMap();
 let isSurveyed = false;
+/** Counts mutations that may have made the page shorter. */
+let shrinkings = 0;
 /** Counts batches of mutations that no ticker or poll explains. */
 let causedChanges = 0;
 
 /** @typedef {{ shown: boolean, controls: number, landmarks: Element[] }} Census */
 
 const MESSAGE_SELECTOR = 'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
+const TELLING_ATTRIBUTE = /^(aria-|role$|tabindex$|onclick$|draggable$|contenteditable$)/;
 const OUTLINE_SELECTOR = 'h1,h2,h3,h4,[role=heading],table,form,nav,footer,iframe';
 /** A new class rarely moves a distant descendant; showing one is caught through `dormant`. */
 const RESTYLE_REACH = 1500;
@@ -39,9 +44,11 @@ function noteMutations(mutations) {
   const now = performance.now(), isCaused = Number(askHooks('cause') || now) >= actionStart;
   if (isCaused) causedChanges++;
   const touched = /** @type {Set<Element>} */ (new Set());
-  for (const { type, target, addedNodes } of mutations) {
+  for (const { type, target, addedNodes, removedNodes } of mutations) {
     const element = typeOf(target) === ELEMENT ? /** @type {Element} */ (target) : parentOf(target) ?? /** @type {ShadowRoot} */ (target).host;
+    if (type !== 'childList' || removedNodes.length) shrinkings++;
     if (type === 'attributes') {
+      plainTags.delete(element);
       if (!unsurveyed.has(element)) unsurveyed.set(element, RESTYLE_REACH);
       if (firstElementOf(element)) censuses = new WeakMap();
     }
@@ -55,6 +62,7 @@ function noteMutations(mutations) {
     for (let up = /** @type {Element | null} */ (element); up && !touched.has(up); up = parentOf(up)) {
       touched.add(up);
       censuses.delete(up);
+      rowTexts.delete(up);
     }
   }
   if (unsurveyed.size > MAX_UNSURVEYED) resurvey();
@@ -96,7 +104,10 @@ function surveySubtree(top, limit) {
       if (!UNSHOWN_TAGS.has(tagOf(element)) && tagOf(element) !== 'option') dormant.add(element);
       continue;
     }
-    if (floats(element) || matches(element, MESSAGE_SELECTOR)) floaters.add(element);
+    const tag = tagOf(element), isTelling = tag === 'dialog' || attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
+    if (floats(element) || (isTelling && matches(element, MESSAGE_SELECTOR))) floaters.add(element);
+    if (isTelling || absolutes.has(element) || floaters.has(element)) plainTags.delete(element);
+    else plainTags.set(element, tag);
     const root = shadowOf(element);
     if (root) noteShadowRoot(root);
     for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);

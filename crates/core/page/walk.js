@@ -12,11 +12,14 @@
  * @property {boolean} straddles Whether its text must be placed piece by piece.
  * @property {boolean | undefined} showsText Worked out at its first text.
  * @property {CSSStyleDeclaration} style
- * @property {DOMRect} rect
+ * @property {SizedBox} rect
  * @property {boolean} pointer Whether an ancestor already accounts for a pointer cursor.
  * @property {string} control The role of the control that this is inside.
  * @property {number} flags LABEL, for the text of a label.
  * @property {{ seen: number, cards: Element | null } | null} run The long run whose items are below.
+ * @property {string} tag
+ * @property {boolean} isPlain Whether no attribute gives it a role, a name or a handler.
+ * @property {boolean} isInRow
  * @property {number} level
  * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
  * @property {number} spare Until the writer has this many characters, nothing below is skipped.
@@ -44,6 +47,8 @@ class Walk {
   constructor(options) {
     this.options = options;
     this.window = options.window;
+    /** Search and Markdown need to know where each line ends. */
+    this.mayHurry = !options.needle && !options.links;
     this.out = new Writer(options.needle);
     this.focused = focusedElement();
     this.screen = screenBox();
@@ -66,17 +71,17 @@ class Walk {
 
   /** @param {Element} element Walks it as if nothing above it clipped it. */
   from(element) {
-    const style = getComputedStyle(element), rect = rectOf(element);
+    const style = getComputedStyle(element), rect = boxOf(element);
     this.element(element, {
       element, up: null, reach: pageBox(), view: this.screen, place: ON_SCREEN, isAway: false, straddles: false,
-      showsText: false, style, rect, pointer: false, control: '', flags: 0, run: null, level: 0, spare: 0, delegates: '',
+      showsText: false, style, rect, pointer: false, control: '', flags: 0, run: null, tag: '', isPlain: false, isInRow: false, level: 0, spare: 0, delegates: '',
     });
     this.out.breakLine();
   }
 
   /** @param {Scope} scope */
   children(scope) {
-    const { element } = scope, tag = tagOf(element), root = shadowOf(element);
+    const { element, tag } = scope, root = shadowOf(element);
     if (root) noteShadowRoot(root);
     if (tag === 'slot' || (tag === 'details' && attributeOf(element, 'open') === null)) {
       const shown = renderedChildren(element).filter((node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'));
@@ -109,13 +114,14 @@ class Walk {
 
   /** @param {Element} element @param {Scope} up */
   element(element, up) {
-    const tag = tagOf(element), { out } = this;
+    const plainTag = plainTags.get(element), tag = plainTag ?? tagOf(element), { out } = this;
     if (UNSHOWN_TAGS.has(tag)) return;
     if (tag === 'br') return out.breakLine();
     if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
-    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = rectOf(proxy ?? element);
-    const floats = floaters.has(element);
+    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = boxOf(proxy ?? element);
+    const floats = !plainTag && floaters.has(element);
     if (!floats && this.window?.skips(this, element, rect, up)) return;
+    if (plainTag === 'a' && this.plainLink(element, rect, up)) return;
 
     const style = getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
     let isShown = !!proxy || isRendered(element, SEEN);
@@ -127,10 +133,12 @@ class Walk {
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
     const hasArea = rect.width > 1 && rect.height > 1;
-    if (!proxy && (((!hasArea || floats || absolutes.has(element)) && isClippedAway(style)) || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
+    if (!proxy && (((!hasArea || floats || (!plainTag && absolutes.has(element))) && isClippedAway(style)) || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
       if (!this.holdsFloater(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
       isShown &&= !hasArea && isWithin(rect, scope.reach);
     }
+    scope.tag = tag;
+    scope.isPlain = !!plainTag;
     if (!isShown) scope.showsText = false;
     const isBlock = display !== 'inline' && display !== 'contents', breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
     const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflow !== 'visible' && this.clip(scope);
@@ -145,7 +153,27 @@ class Walk {
     else if (isBlock) out.space();
   }
 
-  /** @param {Element} element @param {Scope} up @param {CSSStyleDeclaration} style @param {DOMRect} rect @param {boolean} floats @returns {Scope} */
+  /**
+   * Most controls are links that hold one piece of text, and need no style read.
+   * @param {Element} link @param {Box} rect @param {Scope} up
+   * @returns {boolean} False if it is not that simple.
+   */
+  plainLink(link, rect, up) {
+    const only = firstChildOf(link);
+    if (!this.mayHurry || !only || nextOf(only) || typeOf(only) !== TEXT || attributeOf(link, 'href') === null || link === this.focused) return false;
+    const name = tidy(/** @type {Text} */ (only).data), hasArea = rect.right - rect.left > 1 && rect.bottom - rect.top > 1;
+    if (!name || !hasArea || !meets(rect, up.reach) || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
+    // A row's text is joined into one line, where a link that is a block needs spaces around it.
+    if (up.isInRow && getComputedStyle(link).display !== 'inline') return false;
+    const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view), node = this.out.add('link', name, place | ACTS);
+    node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true).id;
+    this.controls++;
+    this.window?.walked.add(link);
+    if (this.window && place === ON_SCREEN) this.screenControls.push([link, node]);
+    return true;
+  }
+
+  /** @param {Element} element @param {Scope} up @param {CSSStyleDeclaration} style @param {SizedBox} rect @param {boolean} floats @returns {Scope} */
   scopeOf(element, up, style, rect, floats) {
     // A transformed ancestor anchors a fixed box like an absolute one.
     const isFixed = floats && style.position === 'fixed' && !(element instanceof HTMLElement && element.offsetParent);
@@ -154,7 +182,7 @@ class Walk {
     return {
       element, up, reach: isFixed ? this.screen : up.reach, view, place, isAway,
       straddles: this.options.placed && !isAway && (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
-      showsText: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, level: up.level + 1, spare: up.spare, delegates: '',
+      showsText: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, tag: '', isPlain: false, isInRow: up.isInRow, level: up.level + 1, spare: up.spare, delegates: '',
     };
   }
 
@@ -200,7 +228,7 @@ class Walk {
   /** @param {Scope} scope @param {string} tag @param {number} flags @param {boolean} hasArea */
   shown(scope, tag, flags, hasArea) {
     const { element } = scope, { out } = this;
-    let role = roleOf(element);
+    let role = scope.isPlain ? implicitRole(element, tag) : roleOf(element);
     const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
     const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && ![...queryAll(element, '*')].some(isSeen) && !isSaid(textOf(element))));
     if (isEmpty || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) return;
@@ -217,6 +245,7 @@ class Walk {
     const acts = isControl || !!clicks, isPlace = PLACE_ROLES.has(role) || !!flags || (RUN_ROLES.has(role) && childCountOf(element) >= LONG_RUN);
     const node = out.add(role || 'listitem', '', flags | scope.place), controlsBefore = this.controls, charsBefore = out.chars;
     if (isCard || ITEM_ROLES.has(role)) scope.run = null;
+    if (role === 'row') scope.isInRow = true;
     if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
     if (isControl) [scope.control, scope.pointer] = [role, true];
 
@@ -240,7 +269,7 @@ class Walk {
     if (!scope.control) scope.pointer = /^(pointer|grab|move)$/.test(scope.style.cursor);
     const { element } = scope, delegated = scope.up?.delegates;
     // Browsers and authors make scroll boxes focusable, for the arrow keys.
-    const own = scope.pointer && !hadPointer ? 'pointer' : !flags && hasHandler(element) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
+    const own = scope.pointer && !hadPointer ? 'pointer' : !flags && (scope.isPlain ? listening.has(element) : hasHandler(element)) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
     if (own && (role === 'list' || (!role && attributeOf(element, 'draggable') !== 'true' && holdsLikeItems(element)))) scope.delegates = own;
     return scope.delegates || role === 'list' ? '' : own || delegated || '';
   }
@@ -253,8 +282,8 @@ class Walk {
       probed.add(element);
       this.suspects.push(element);
     }
-    if (tag !== 'div' && tag !== 'section' && !isCustom && !flags && !floaters.has(element)) return '';
-    if (matches(element, MAP_SELECTOR)) return 'application';
+    if (tag !== 'div' && tag !== 'section' && !isCustom && !flags && (scope.isPlain || !floaters.has(element))) return '';
+    if (!scope.isPlain && matches(element, MAP_SELECTOR)) return 'application';
     if (holdsCards(element)) return 'list';
     if (flags) return 'group';
     if (!floaters.has(element)) return '';
@@ -274,12 +303,12 @@ class Walk {
   /** @param {RawNode} node @param {Scope} scope @param {string} tag @param {string} role @param {boolean} acts @param {boolean} isPlace */
   describe(node, scope, tag, role, acts, isPlace) {
     const { element } = scope;
-    if (floaters.has(element)) {
+    if (!scope.isPlain && floaters.has(element)) {
       if (matches(element, MESSAGE_SELECTOR)) node[3] |= LIVE;
       if (scope.style.position !== 'static') this.overlays.set(element, node);
     }
     if (!acts && !isPlace && (TEXT_ROLES.has(role) || role === 'generic')) {
-      if (role === 'row') node[3] |= statesOf(element, 'a');
+      if (role === 'row' && !scope.isPlain) node[3] |= statesOf(element, 'a');
       return;
     }
     const meaning = meaningOf(element, isPlace || role === 'generic' ? roleOf(element) : role, acts);
@@ -288,7 +317,7 @@ class Walk {
     if (acts || isPlace) node[4] = recordOf(element, meaning, acts).id;
     if (acts) {
       this.controls++;
-      node[3] |= ACTS | statesOf(element, tag) | (element === this.focused ? FOCUSED : 0);
+      node[3] |= ACTS | (scope.isPlain && tag === 'a' ? 0 : statesOf(element, tag)) | (element === this.focused ? FOCUSED : 0);
       if (!role || role === 'listitem' || role === 'article') node[1] = 'clickable';
       if (this.window && scope.place === ON_SCREEN) this.screenControls.push([element, node]);
     }

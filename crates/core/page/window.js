@@ -7,7 +7,7 @@ const SAMPLE_CHARS = 600;
 /** With more children than this, those on screen are found by bisection. */
 const MANY_CHILDREN = 200;
 /** More than any outline shows. */
-const MAX_OUTLINE = 30;
+const MAX_OUTLINE = 16;
 
 /** What the last walk of the screen went through, so that the next can be compared with it. */
 let lastWindow = /** @type {ScreenWindow | null} */ (null);
@@ -20,7 +20,13 @@ class ScreenWindow {
    */
   constructor(allowance, earlier, counts) {
     this.allowance = allowance;
-    this.left = allowance;
+    this.shrinkings = shrinkings;
+    // A page that did not fit, and has only grown since, need not be tried again.
+    const wasTooLong = !!lastWindow?.isTooLong && lastWindow.shrinkings === shrinkings && lastWindow.allowance >= allowance;
+    /** @type {boolean} */
+    this.isTooLong = wasTooLong;
+    /** Until the writer has this many characters, nothing off screen is skipped. */
+    this.limit = wasTooLong ? 0 : allowance;
     this.earlier = earlier;
     this.counts = counts;
     /** @type {Set<Element>} */
@@ -30,9 +36,6 @@ class ScreenWindow {
     const screen = screenBox();
     const floating = [...floaters].filter((each) => isRendered(each, SEEN) && (meets(rectOf(each), screen) || matches(each, MESSAGE_SELECTOR)));
     this.forced = pathsTo([...floating, ...(earlier ? freshElements : [])]);
-    /** The writer's count when it was last looked at, and whether the walk has been off screen since. */
-    this.charged = 0;
-    this.isOff = false;
     /** @type {{ node: RawNode, landmarks: Element[] }[]} */
     this.gaps = [];
   }
@@ -44,13 +47,12 @@ class ScreenWindow {
 
   /** @param {Walk} walk @param {Element} element @param {Scope} scope */
   enter(walk, element, scope) {
-    if (this.isOff) this.left -= walk.out.chars - this.charged;
-    [this.charged, this.isOff] = [walk.out.chars, scope.place !== ON_SCREEN];
+    const isOff = scope.place !== ON_SCREEN;
     this.walked.add(element);
     const isNews = this.earlier && (freshElements.has(element) || this.earlier.hidden.has(element));
-    const isMessage = floaters.has(element) && matches(element, MESSAGE_SELECTOR);
-    if (this.isOff && (isNews || isMessage)) scope.spare = walk.out.chars + SAMPLE_CHARS;
-    if (!this.isOff && tagOf(element) === 'form') this.left = this.allowance;
+    const isMessage = !scope.isPlain && floaters.has(element) && matches(element, MESSAGE_SELECTOR);
+    if (isOff && (isNews || isMessage)) scope.spare = walk.out.chars + SAMPLE_CHARS;
+    if (!isOff && scope.tag === 'form') scope.spare = walk.out.chars + this.allowance;
     if (scope.run && this.isItem(element, scope.up) && scope.run.seen++ < RUN_SAMPLES && !this.earlier) scope.spare = walk.out.chars + SAMPLE_CHARS;
   }
 
@@ -64,17 +66,18 @@ class ScreenWindow {
     return this.forced.has(element) || (!!this.earlier && (this.earlier.walked.has(element) || this.earlier.hidden.has(element)));
   }
 
-  /** @param {Walk} walk @param {Element} element @param {DOMRect} rect @param {Scope} up @returns {boolean} */
+  /** @param {Walk} walk @param {Element} element @param {SizedBox} rect @param {Scope} up @returns {boolean} */
   skips(walk, element, rect, up) {
     const place = up.isAway ? up.place : placeOf(rect, up.view);
     if (place === ON_SCREEN || rect.height < 1 || this.mustWalk(element)) return false;
     const isItem = this.isItem(element, up), seen = this.earlier ? Infinity : up.run?.seen ?? Infinity;
-    if (isItem ? seen < RUN_SAMPLES : seen === 0 || this.left > 0 || walk.out.chars < up.spare) return false;
+    if (isItem ? seen < RUN_SAMPLES : seen === 0 || walk.out.chars < Math.max(this.limit, up.spare)) return false;
     // Content may hang out of its box, as it does from a wrapper that is exactly one screen high.
     const { left, top } = rect;
     if (place === ABOVE && !up.isAway && meets({ left, top, right: left + element.scrollWidth, bottom: top + element.scrollHeight }, up.view)) return false;
     // A paragraph is walked whole, or its sentences would have holes.
     if (!isItem && childCountOf(up.element) < 50 && getComputedStyle(element).display.startsWith('inline')) return false;
+    this.isTooLong ||= this.counts && !up.run;
     if (meets(rect, up.reach)) this.leaveOut(walk, element, place, up);
     return true;
   }
@@ -134,9 +137,9 @@ class ScreenWindow {
 
   /** @param {RawNode[]} nodes @returns {RawNode[]} With the chief headings and landmarks of each gap as its children. */
   withOutline(nodes) {
-    const rank = (/** @type {Element} */ element) => Number(tagOf(element)[1]) || (matches(element, 'table,iframe') ? 3 : 2);
-    const all = this.gaps.flatMap((gap) => gap.landmarks);
-    const chosen = new Set(all.sort((one, other) => rank(one) - rank(other)).slice(0, MAX_OUTLINE));
+    const rank = (/** @type {Element} */ element) => Number(tagOf(element)[1]) || (/^(table|iframe)$/.test(tagOf(element)) ? 3 : 2);
+    const ranked = this.gaps.flatMap((gap) => gap.landmarks).map((element) => ({ element, rank: rank(element) }));
+    const chosen = new Set(ranked.sort((one, other) => one.rank - other.rank).slice(0, MAX_OUTLINE).map(({ element }) => element));
     const outlines = new Map(this.gaps.map(({ node, landmarks }) => [node, landmarks.filter((each) => chosen.has(each)).flatMap((each) => outlineNode(each, node))]));
     return chosen.size ? nodes.flatMap((node) => [node, ...(outlines.get(node) ?? [])]) : nodes;
   }

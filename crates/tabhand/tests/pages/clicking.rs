@@ -141,6 +141,7 @@ async fn right_double_modified_and_pointed_clicks() {
     }
     assert_eq!(page.log().await, "menu,20/30,20/30,double,shift 20/30");
     fails(page.click(&canvas, &with(|o| o.point = Some((400.0, 1.0)))).await, ErrorKind::Refused, "300x200");
+    assert_eq!(page.the("canvas").await, canvas);
 }
 
 #[tokio::test]
