@@ -1,7 +1,7 @@
 // Guesses at what an unnamed control is for. They are always marked as guesses.
 
 /** Words in class and file names that say how an icon is drawn, not what it shows. */
-const ICON_NOISE = setOf('icon icons ico fa fas far fab fal bi mdi glyphicon octicon lucide material symbols svg img image btn button sm md lg xl xs fw solid regular outline outlined light small large px png jpg gif webp ui js');
+const ICON_NOISE = setOf('icon icons ico fa fas far fab fal bi mdi glyphicon octicon lucide material symbols svg img image btn button sm md lg xl xs fw solid regular outline outlined light small large px png jpg gif webp ui js primary secondary default active');
 const ICON_CLASS = /icon|^(fa|bi|mdi|ti|ri|pi|lucide|i|ico|btn)[-_]/i;
 
 /** @param {string | null | undefined} source @returns {string} */

@@ -47,7 +47,7 @@ function observe(look) {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const screens = (/** @type {number} */ pixels) => Math.ceil(Math.max(0, pixels - 1) / Math.max(1, innerHeight));
   return {
-    document: documentToken, url: location.href, origin: self.origin, counted: !!window?.counts, title: tidy(document.title), status: entry?.responseStatus ?? 0,
+    document: documentToken, url: documentUrl(), origin: self.origin, counted: !!window?.counts, title: tidy(document.title), status: entry?.responseStatus ?? 0,
     screens: modal.length ? [0, 0] : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
     nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
     cut: walk.isCut, section: scope && !only ? scope.record.id : 0, frames: walk.frames.map((frame) => frame.id), suspects: walk.suspects.length, hooked: !!hookChannel,
@@ -73,4 +73,10 @@ function measure({ ids }) {
   const page = pageScroller(), first = records.get(ids[0])?.element.deref();
   const box = first && climb(parentOf(first), (each) => each !== page && scrollsAlong(each, 'y'));
   return { boxes, isScrolledAway: !!box && !meets(rectOf(first), rectOf(box)), screen: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, page: [Math.max(page.scrollWidth, innerWidth), Math.max(page.scrollHeight, innerHeight)] };
+}
+
+/** @returns {string} Firefox's error pages keep the address that failed; they are given Chromium's mark instead. */
+function documentUrl() {
+  const actual = Reflect.get(Document.prototype, 'documentURI', document);
+  return /^about:(neterror|certerror|blocked|httpsonlyerror)/.test(actual) ? 'chrome-error://firefox/' : location.href;
 }

@@ -38,7 +38,7 @@ const KEPT_CALLS = 100;
 function noteDocument() {
   if (knownDocument === document) return;
   [knownDocument, documentToken] = [document, crypto.getRandomValues(new Uint32Array(2)).join('-')];
-  [isSurveyed, lastWindow] = [false, null];
+  [isSurveyed, lastWindow, loadedBy] = [false, null, undefined];
 }
 
 /** Drops what was worked out for the page as it was. Every call starts with it, and so does code that has waited. */

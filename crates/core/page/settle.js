@@ -3,6 +3,7 @@
 /**
  * `Patience` in settle.rs.
  * @typedef {object} Patience
+ * @property {number} [action] Tells one action from the next.
  * @property {number} since How many milliseconds ago the action began.
  * @property {number} limit How many more it may wait.
  * @property {boolean} [bystander] The action was in another frame, so this one waits only if it has work.
@@ -11,6 +12,8 @@
 /** When the current action began, by this document's clock. */
 let actionStart = 0;
 let changesAtStart = 0;
+/** The action that loaded this document, to which all of its work belongs. Null once it has been acted on. */
+let loadedBy = /** @type {number | null | undefined} */ (undefined);
 /** A frame that is off screen or in the background gets no animation frames. */
 const FRAME_TIMEOUT_MS = 100;
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
@@ -45,6 +48,7 @@ function beginAction() {
   chooser = guard = null;
   startsDownload = false;
   isActing = true;
+  loadedBy = null;
 }
 
 /** @returns {Animation[]} Running animations that will end soon and that move, show or hide something. */
@@ -115,9 +119,10 @@ function nextChange() {
 }
 
 /** @param {Patience} patience @returns {Promise<{ kind: string, label: string } | null>} What is still pending. */
-async function settle({ since, limit, bystander }) {
+async function settle({ action, since, limit, bystander }) {
   const began = performance.now();
-  if (!isActing) [actionStart, changesAtStart] = [began - since, causedChanges];
+  if (loadedBy === undefined) loadedBy = action;
+  if (!isActing) [actionStart, changesAtStart] = [loadedBy === action ? 0 : began - since, causedChanges];
   const start = actionStart;
   while (start <= 0 && document.readyState === 'loading' && performance.now() - began < limit) await parsedOrLater();
   if (bystander && !pendingSince(start)) return null;

@@ -21,9 +21,10 @@ pub(crate) const GRACE: Duration = Duration::from_millis(700);
 /// Frames are often advertisements, and must not hold up their page for long.
 const FRAME_PATIENCE: Duration = Duration::from_secs(2);
 
-/// How long the page script may wait. All in milliseconds.
+/// How long the page script may wait, in milliseconds, and for which action.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Patience {
+    action: u32,
     since: u64,
     limit: u64,
     bystander: bool,
@@ -97,6 +98,7 @@ pub(crate) struct Action {
     pub busy: Option<String>,
     /// Whether a navigation began, which is a download if it ends without a page.
     pub may_download: bool,
+    serial: u32,
     navigations: u64,
     commits: u64,
     downloads: u64,
@@ -125,6 +127,7 @@ impl Action {
     fn patience(&self, limit: Instant) -> Patience {
         let millis = |time: Duration| time.as_millis() as u64;
         Patience {
+            action: self.serial,
             since: millis(self.started.elapsed()),
             limit: millis(limit.saturating_duration_since(Instant::now())),
             bystander: false,
@@ -171,6 +174,7 @@ impl Task {
             opened_chooser: false,
             busy: None,
             may_download: false,
+            serial: fastrand::u32(..),
             navigations: state.navigations,
             commits: state.commits,
             downloads,
