@@ -14,7 +14,13 @@ fn page(nodes: u32, edit: &str) -> Node {
         let (control, edit) = (place | Flags::ACTS, if number == 2 { edit } else { "" });
         let row = |id: u32| {
             let cell = json!([2, "cell", "", place]);
-            [json!([1, "row", "", place]), cell.clone(), json!([3, "text", format!("Order {id}"), place]), cell, json!([3, "button", "Edit", control, id])]
+            [
+                json!([1, "row", "", place]),
+                cell.clone(),
+                json!([3, "text", format!("Order {id}"), place]),
+                cell,
+                json!([3, "button", "Edit", control, id]),
+            ]
         };
         let start = [
             json!([0, "heading", format!("Section {number}"), place, id, {"level": 2}]),
@@ -36,16 +42,27 @@ fn page(nodes: u32, edit: &str) -> Node {
 
 fn trees(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("trees");
-    group.sample_size(20).warm_up_time(std::time::Duration::from_millis(500)).measurement_time(std::time::Duration::from_secs(2));
+    group
+        .sample_size(20)
+        .warm_up_time(std::time::Duration::from_millis(500))
+        .measurement_time(std::time::Duration::from_secs(2));
     for nodes in [1_000, 10_000, 100_000] {
         let (root, header) = (page(nodes, ""), Header::default());
         let (tree, changed) = (prune(root.clone()), prune(page(nodes, " something new")));
         let pages = Pages::new(tree.clone(), Format::Tree, usize::MAX);
         group.throughput(Throughput::Elements(nodes.into()));
-        group.bench_function(BenchmarkId::new("prune", nodes), |bench| bench.iter_batched(|| root.clone(), prune, BatchSize::LargeInput));
-        group.bench_function(BenchmarkId::new("fold", nodes), |bench| bench.iter(|| fold(&tree, &header, Format::Tree, 2000, &mut |_, _| 1)));
-        group.bench_function(BenchmarkId::new("diff", nodes), |bench| bench.iter(|| diff(&tree, &changed, Focus::Ignored, 2000, &mut |_, _| 1)));
-        group.bench_function(BenchmarkId::new("render", nodes), |bench| bench.iter(|| pages.page(&header, 0, |_| String::new(), &mut |_, _| 1)));
+        group.bench_function(BenchmarkId::new("prune", nodes), |bench| {
+            bench.iter_batched(|| root.clone(), prune, BatchSize::LargeInput)
+        });
+        group.bench_function(BenchmarkId::new("fold", nodes), |bench| {
+            bench.iter(|| fold(&tree, &header, Format::Tree, 2000, &mut |_, _| 1))
+        });
+        group.bench_function(BenchmarkId::new("diff", nodes), |bench| {
+            bench.iter(|| diff(&tree, &changed, Focus::Ignored, 2000, &mut |_, _| 1))
+        });
+        group.bench_function(BenchmarkId::new("render", nodes), |bench| {
+            bench.iter(|| pages.page(&header, 0, |_| String::new(), &mut |_, _| 1))
+        });
     }
 }
 

@@ -20,7 +20,8 @@ pub async fn timed<T>(work: impl Future<Output = T>) -> (T, f64) {
 
 /// The ref on the first line that holds a text, in any of the three tools' formats.
 pub fn ref_of(snapshot: &str, text: &str) -> Option<String> {
-    let after = snapshot.lines().filter(|line| line.contains(text)).find_map(|line| Some(line.split_once("ref=")?.1))?;
+    let after =
+        snapshot.lines().filter(|line| line.contains(text)).find_map(|line| Some(line.split_once("ref=")?.1))?;
     Some(after.chars().take_while(char::is_ascii_alphanumeric).collect())
 }
 

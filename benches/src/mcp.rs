@@ -21,7 +21,12 @@ pub struct Server {
 impl Server {
     /// Starts a server and greets it.
     pub async fn start(command: &mut Command) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the server starts");
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("the server starts");
         let (input, output) = (child.stdin.take().expect("a pipe"), child.stdout.take().expect("a pipe"));
         let server = Self { child, input: input.into(), waiting: Arc::default(), last_id: AtomicU64::new(0) };
         let waiting = Arc::clone(&server.waiting);
@@ -35,7 +40,9 @@ impl Server {
             waiting.lock().expect("no panic").clear();
         });
         let client = json!({"name": "tabhand-benches", "version": "1"});
-        server.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})).await;
+        server
+            .request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}))
+            .await;
         server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await;
         server
     }

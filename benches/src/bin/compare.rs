@@ -45,7 +45,10 @@ struct Running {
 impl Running {
     /// `browser` is a script that starts the same Chromium for every tool.
     async fn start(tool: Tool, browser: &Path) -> Self {
-        let (peers, folder) = (PathBuf::from(std::env::var_os("PEERS").expect("run scripts/bench")), tempfile::tempdir().expect("a folder"));
+        let (peers, folder) = (
+            PathBuf::from(std::env::var_os("PEERS").expect("run scripts/bench")),
+            tempfile::tempdir().expect("a folder"),
+        );
         let mut command = match tool {
             Tool::Tabhand => tabhand_mcp(),
             Tool::AgentBrowser => Command::new(peers.join("agent-browser")),
@@ -53,9 +56,17 @@ impl Running {
         };
         match tool {
             Tool::Tabhand => command.env("TABHAND_BROWSER", browser),
-            Tool::AgentBrowser => command.args(["mcp", "--tools", "all"]).env("AGENT_BROWSER_EXECUTABLE_PATH", browser).env("AGENT_BROWSER_SOCKET_DIR", folder.path()),
+            Tool::AgentBrowser => command
+                .args(["mcp", "--tools", "all"])
+                .env("AGENT_BROWSER_EXECUTABLE_PATH", browser)
+                .env("AGENT_BROWSER_SOCKET_DIR", folder.path()),
             Tool::Playwright => {
-                command.arg(peers.join("node_modules/@playwright/mcp/cli.js")).args(["--headless", "--isolated", "--codegen=none", "--viewport-size=1280x720"]);
+                command.arg(peers.join("node_modules/@playwright/mcp/cli.js")).args([
+                    "--headless",
+                    "--isolated",
+                    "--codegen=none",
+                    "--viewport-size=1280x720",
+                ]);
                 command.arg("--executable-path").arg(browser).arg("--output-dir").arg(folder.path())
             }
         };
@@ -68,8 +79,14 @@ impl Running {
 
     /// What an agent must read: without agent-browser's JSON envelope, and with the file that Playwright links to.
     async fn call(&self, name: &str, arguments: Value) -> String {
-        let text = self.server.call(name, arguments).await.unwrap_or_else(|error| panic!("{:?} failed {name}: {error}", self.tool));
-        let linked = text.split_once("[Snapshot](").and_then(|(_, rest)| std::fs::read_to_string(self.folder.path().join(rest.split(')').next()?)).ok());
+        let text = self
+            .server
+            .call(name, arguments)
+            .await
+            .unwrap_or_else(|error| panic!("{:?} failed {name}: {error}", self.tool));
+        let linked = text
+            .split_once("[Snapshot](")
+            .and_then(|(_, rest)| std::fs::read_to_string(self.folder.path().join(rest.split(')').next()?)).ok());
         let envelope = serde_json::Deserializer::from_str(&text).into_iter::<Value>().next().and_then(Result::ok);
         match (self.tool, envelope) {
             (Tool::AgentBrowser, Some(mut envelope)) => {
@@ -110,7 +127,10 @@ impl Running {
     async fn click_and_see(&self, target: &str) -> String {
         match self.tool {
             Tool::Tabhand => self.call("browser_click", json!({"ref": target})).await,
-            Tool::AgentBrowser => self.call("agent_browser_click", json!({"selector": format!("@{target}")})).await + &self.changes().await,
+            Tool::AgentBrowser => {
+                self.call("agent_browser_click", json!({"selector": format!("@{target}")})).await
+                    + &self.changes().await
+            }
             Tool::Playwright => self.call("browser_click", json!({"target": target})).await,
         }
     }
@@ -124,7 +144,9 @@ impl Running {
 }
 
 fn tokens(text: &str) -> f64 {
-    text.split_inclusive('\n').map(|line| tiktoken_rs::o200k_base_singleton().encode_ordinary(line).len()).sum::<usize>() as f64
+    text.split_inclusive('\n')
+        .map(|line| tiktoken_rs::o200k_base_singleton().encode_ordinary(line).len())
+        .sum::<usize>() as f64
 }
 
 /// The proportional memory of everything that this program started. As a subreaper, it keeps daemons below it.
@@ -151,13 +173,17 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
     let before = megabytes();
     for number in 0..EXTRA_SESSIONS {
         match tool {
-            Tool::Tabhand => _ = running.call("browser_navigate", json!({"url": start, "task_id": number.to_string()})).await,
+            Tool::Tabhand => {
+                _ = running.call("browser_navigate", json!({"url": start, "task_id": number.to_string()})).await
+            }
             _ => others.push(begin().await),
         }
     }
     // agent-browser keeps a session without its MCP server, so that process is not counted.
-    let servers = others.iter().filter(|_| tool == Tool::AgentBrowser).filter_map(|other| Process::with_id(other.server.id()));
-    let per_session = (megabytes() - servers.map(|server| server.megabytes("Pss")).sum::<f64>() - before) / EXTRA_SESSIONS as f64;
+    let servers =
+        others.iter().filter(|_| tool == Tool::AgentBrowser).filter_map(|other| Process::with_id(other.server.id()));
+    let per_session =
+        (megabytes() - servers.map(|server| server.megabytes("Pss")).sum::<f64>() - before) / EXTRA_SESSIONS as f64;
     for each in others.into_iter().chain([running]) {
         each.stop().await;
     }
@@ -171,9 +197,13 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
             if tool == Tool::AgentBrowser {
                 running.changes().await;
             }
-            let probe = ref_of(&view.replace("\\n", "\n"), "Raise probe").unwrap_or_else(|| panic!("{tool:?} does not show the probe on {page}"));
+            let probe = ref_of(&view.replace("\\n", "\n"), "Raise probe")
+                .unwrap_or_else(|| panic!("{tool:?} does not show the probe on {page}"));
             let (change, click_ms) = timed(running.click_and_see(&probe)).await;
-            assert!(change.contains(&format!("Probe count {round}")), "{tool:?} did not show the click's effect on {page}");
+            assert!(
+                change.contains(&format!("Probe count {round}")),
+                "{tool:?} did not show the click's effect on {page}"
+            );
             let figures = [tokens(&view), tokens(&whole), tokens(&change), view_ms, whole_ms, click_ms];
             rounds.iter_mut().zip(figures).for_each(|(all, figure)| all.push(figure));
         }
@@ -184,14 +214,22 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
 }
 
 fn chart(names: [&str; 3], results: &[Vec<f64>]) -> String {
-    let mut svg = format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 {}' font-family='sans-serif' font-size='13'>\n", 20 + 66 * MEASURES.len());
+    let mut svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 {}' font-family='sans-serif' font-size='13'>\n",
+        20 + 66 * MEASURES.len()
+    );
     svg.push_str("<rect width='100%' height='100%' fill='white'/>\n");
     for (row, measure) in MEASURES.iter().enumerate() {
         let most = results.iter().map(|figures| figures[row]).fold(0.0, f64::max);
         _ = writeln!(svg, "<text x='10' y='{}'>{measure}</text>", 46 + 66 * row);
         for (place, (name, colour)) in names.iter().zip(["#1a7f5a", "#8c959f", "#c4cad1"]).enumerate() {
             let (top, width) = (16 + 66 * row + 18 * place, (430.0 * results[place][row] / most).max(1.0));
-            _ = writeln!(svg, "<rect x='180' y='{top}' width='{width:.0}' height='15' fill='{colour}'/><text x='{:.0}' y='{}'>{name}</text>", 186.0 + width, top + 12);
+            _ = writeln!(
+                svg,
+                "<rect x='180' y='{top}' width='{width:.0}' height='15' fill='{colour}'/><text x='{:.0}' y='{}'>{name}</text>",
+                186.0 + width,
+                top + 12
+            );
         }
     }
     svg + "</svg>\n"
@@ -201,7 +239,11 @@ fn chart(names: [&str; 3], results: &[Vec<f64>]) -> String {
 async fn main() {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let folder = arguments.first().cloned().unwrap_or_default();
-    let files = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let files = std::fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into_owned());
     let mut pages: Vec<String> = files.filter(|name| name.to_lowercase().ends_with(".html")).collect();
     if pages.is_empty() {
         eprintln!("there is no .html file in {folder:?}. Usage: scripts/bench compare FOLDER [CHART.svg]");
@@ -209,7 +251,8 @@ async fn main() {
     }
     pages.sort();
     let file = async move |axum::extract::Path(name): axum::extract::Path<String>| {
-        let mut bytes = std::fs::read(folder.join(&name)).ok().filter(|_| !name.contains("..")).ok_or(StatusCode::NOT_FOUND)?;
+        let mut bytes =
+            std::fs::read(folder.join(&name)).ok().filter(|_| !name.contains("..")).ok_or(StatusCode::NOT_FOUND)?;
         let kind = match name.to_lowercase().rsplit('.').next() {
             Some("html") => "text/html; charset=utf-8",
             Some("css") => "text/css",
@@ -217,7 +260,10 @@ async fn main() {
             Some("svg") => "image/svg+xml",
             _ => "application/octet-stream",
         };
-        let body = bytes.windows(5).position(|tag| tag.eq_ignore_ascii_case(b"<body")).and_then(|at| Some(at + 1 + bytes[at..].iter().position(|byte| *byte == b'>')?));
+        let body = bytes
+            .windows(5)
+            .position(|tag| tag.eq_ignore_ascii_case(b"<body"))
+            .and_then(|at| Some(at + 1 + bytes[at..].iter().position(|byte| *byte == b'>')?));
         let at = body.unwrap_or(bytes.len());
         bytes.splice(at..at, if kind.starts_with("text/html") { PROBE } else { "" }.bytes());
         Ok::<_, StatusCode>(([(header::CONTENT_TYPE, kind)], bytes))
@@ -238,7 +284,11 @@ async fn main() {
     for tool in [Tool::Tabhand, Tool::AgentBrowser, Tool::Playwright] {
         results.push(measure(tool, &browser, &site, &pages).await);
     }
-    println!("| Mean of {} pages | {} | Better peer / tabhand |\n|---|--:|--:|--:|--:|", pages.len(), names.join(" | "));
+    println!(
+        "| Mean of {} pages | {} | Better peer / tabhand |\n|---|--:|--:|--:|--:|",
+        pages.len(),
+        names.join(" | ")
+    );
     for (row, measure) in MEASURES.iter().enumerate() {
         let [ours, one, other] = [0, 1, 2].map(|tool| results[tool][row]);
         println!("| {measure} | {ours:.0} | {one:.0} | {other:.0} | {:.1} |", one.min(other) / ours);

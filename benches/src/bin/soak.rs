@@ -41,16 +41,22 @@ struct Soak {
 impl Soak {
     async fn step(&self, user: &str, tool: &str, mut arguments: Value) -> Option<String> {
         arguments["task_id"] = user.into();
-        let outcome = tokio::time::timeout(HANG, self.server.call(tool, arguments)).await.unwrap_or_else(|_| panic!("{tool} hangs"));
+        let outcome = tokio::time::timeout(HANG, self.server.call(tool, arguments))
+            .await
+            .unwrap_or_else(|_| panic!("{tool} hangs"));
         let (Ok(text) | Err(text)) = &outcome;
         let strangers = text.match_indices("agent").filter(|(at, _)| !text[*at..].starts_with(user));
         assert_eq!(strangers.count(), 0, "{user} saw another task:\n{text}");
-        self.memory.lock().expect("no panic").extend(Process::with_id(self.server.id()).map(|process| process.megabytes("Rss")));
+        self.memory
+            .lock()
+            .expect("no panic")
+            .extend(Process::with_id(self.server.id()).map(|process| process.megabytes("Rss")));
         let done = self.steps.fetch_add(1, Ordering::SeqCst) + 1;
         if done.is_multiple_of(KILL_EVERY) && done < STEPS {
             let processes = descendants(self.server.id());
             self.started.lock().expect("no panic").extend(processes.iter().map(|process| process.id));
-            let is_victim = if (done / KILL_EVERY).is_multiple_of(2) { Process::is_renderer } else { Process::is_browser };
+            let is_victim =
+                if (done / KILL_EVERY).is_multiple_of(2) { Process::is_renderer } else { Process::is_browser };
             processes.iter().rfind(|process| is_victim(process)).expect("a process to kill").kill();
         }
         if let Err(error) = &outcome {
@@ -64,14 +70,19 @@ impl Soak {
         let home = self.step(user, "browser_navigate", json!({"url": self.site.url("/home")})).await?;
         // A crash in the middle of a call can leave the blank tab that replaced the page.
         let note = ref_of(&home, "Note")?;
-        assert!(home.contains(&format!("cookie user={user}.")) && home.contains(&format!("stored {user}.")), "{user} lost its login:\n{home}");
+        assert!(
+            home.contains(&format!("cookie user={user}.")) && home.contains(&format!("stored {user}.")),
+            "{user} lost its login:\n{home}"
+        );
         self.step(user, "browser_type", json!({"ref": note, "text": user})).await?;
         self.step(user, "browser_click", json!({"ref": ref_of(&home, "Keep")?})).await?;
         self.step(user, "browser_snapshot", json!({"full": true})).await.map(drop)
     }
 
     async fn work(&self, user: String) {
-        self.step(&user, "browser_navigate", json!({"url": self.site.url(&format!("/login?user={user}"))})).await.expect("a login");
+        self.step(&user, "browser_navigate", json!({"url": self.site.url(&format!("/login?user={user}"))}))
+            .await
+            .expect("a login");
         while self.steps.load(Ordering::SeqCst) < STEPS {
             self.visit(&user).await;
         }
@@ -82,12 +93,21 @@ impl Soak {
 #[tokio::main]
 async fn main() {
     let login = async |Query(query): Query<HashMap<String, String>>| {
-        ([("set-cookie", format!("user={}; HttpOnly", query["user"]))], Html("<script>localStorage.user = new URLSearchParams(location.search).get('user')</script>Hello"))
+        (
+            [("set-cookie", format!("user={}; HttpOnly", query["user"]))],
+            Html("<script>localStorage.user = new URLSearchParams(location.search).get('user')</script>Hello"),
+        )
     };
-    let home = async |headers: HeaderMap| Html(format!("<p>cookie {}.</p>{HOME}", headers.get("cookie").and_then(|value| value.to_str().ok()).unwrap_or_default()));
+    let home = async |headers: HeaderMap| {
+        Html(format!(
+            "<p>cookie {}.</p>{HOME}",
+            headers.get("cookie").and_then(|value| value.to_str().ok()).unwrap_or_default()
+        ))
+    };
     let site = Site::with(Router::new().route("/login", get(login)).route("/home", get(home))).await;
     let (server, began) = (Server::start(&mut tabhand_mcp()).await, Instant::now());
-    let soak = Soak { server, site, steps: 0.into(), memory: Mutex::default(), started: Mutex::default(), failed: 0.into() };
+    let soak =
+        Soak { server, site, steps: 0.into(), memory: Mutex::default(), started: Mutex::default(), failed: 0.into() };
     futures_util::future::join_all((0..TASKS).map(|number| soak.work(format!("agent{number}")))).await;
 
     let mut started = soak.started.into_inner().expect("no panic");

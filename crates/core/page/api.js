@@ -20,8 +20,9 @@ function readStorage({ always }) {
 /** @param {Look} look @returns {Promise<object>} */
 async function settleAndObserve(look) {
   const settled = look.settle ? await settleAction(look.settle) : {};
+  const observation = observe(look);
   if (look.settle) isActing = startsDownload = false;
-  return { ...observe(look), settled };
+  return { ...observation, settled };
 }
 
 /** @param {Patience} patience @returns {Promise<object>} `Settled` in settle.rs. */

@@ -6,6 +6,8 @@
  * @property {WeakRef<Element>} row
  * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
  * @property {string[]} pieces
+ * @property {string[]} [around] For nearby text: more of it, which holds the row if look-alikes turn up later.
+ * @property {number} mutations How many there had been when it was read.
  *
  * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean }} RowText
  */
@@ -98,26 +100,28 @@ function siblingsOf(row) {
 }
 
 /** @param {Element} row @param {Context['kind']} kind @returns {Context} */
-const contextIn = (row, kind) => ({ row: new WeakRef(row), kind, pieces: textOfRow(row).pieces });
+const contextIn = (row, kind) => ({ row: new WeakRef(row), kind, pieces: textOfRow(row).pieces, mutations: mutationCount });
 
 /** @param {Element} control @returns {Context | null} */
 function contextOf(control) {
   /** @type {Element | null} */
   let loose = null;
-  let row = parentOf(control);
+  const ownPieces = matches(control, VALUE_SELECTOR) || tagOf(control) === 'input' ? 0 : textOfRow(control).pieces.length;
+  let row = parentOf(control), around = /** @type {string[]} */ ([]);
   for (let level = 0; row && row !== document.body && level < MAX_ROW_LEVELS; level++, row = parentOf(row)) {
     if (tagOf(row) === 'td' || matches(row, '[role=cell],[role=gridcell]')) continue;
-    const isMarkedRow = matches(row, ROW_SELECTOR), text = textOfRow(row);
+    const isMarkedRow = matches(row, ROW_SELECTOR), text = textOfRow(row), hasProse = text.hasProse && text.pieces.length > ownPieces;
     const before = previousElementOf(row), after = nextElementOf(row);
     // Rows may alternate with separators or detail rows.
     const here = row, isAlike = [before, after, before && previousElementOf(before), after && nextElementOf(after)].some((other) => isPeer(other, here, control));
-    if (isAlike && (text.hasProse || isMarkedRow || (before ?? after) && text.pieces.join() !== textOfRow(/** @type {Element} */ (before ?? after)).pieces.join())) return contextIn(row, 'alike');
-    if (isMarkedRow && text.hasProse) return contextIn(row, 'row');
-    if (text.hasProse) loose ??= row;
+    if (isAlike && (hasProse || isMarkedRow || (before ?? after) && text.pieces.join() !== textOfRow(/** @type {Element} */ (before ?? after)).pieces.join())) return contextIn(row, 'alike');
+    if (isMarkedRow && hasProse) return contextIn(row, 'row');
+    if (hasProse) loose ??= row;
     if (text.pieces.length >= MAX_PIECES) break;
+    around = text.pieces;
   }
   loose ??= document.body;
-  return loose && contextIn(loose, 'loose');
+  return loose && { ...contextIn(loose, 'loose'), around };
 }
 
 /** @param {string[]} one @param {string[]} other @returns {boolean} */
@@ -154,6 +158,24 @@ function differsOnlyInTime(before, row) {
   return /\p{L}/u.test(mine) && (!hasCounter || others.length > 0) && !others.some((other) => rest(other) === mine);
 }
 
+/** A box with more text than this is no single record. */
+const MAX_LONE_PIECES = 8;
+
+/**
+ * A list of one has no look-alikes to give it away. Its sign is a small box, alone in its parent, whose text was
+ * swapped by something other than a ticker or the agent's own action.
+ * @param {string[]} before
+ * @param {Element} box
+ * @returns {boolean}
+ */
+function isRecycledAlone(before, box) {
+  const { pieces, sources } = textOfRow(box);
+  if (isActing || box === document.body || parentOf(box) === document.body || siblingsOf(box).length || pieces.length !== before.length || pieces.length > MAX_LONE_PIECES) return false;
+  const changed = sources.filter((_, index) => withoutClocks(pieces[index]) !== withoutClocks(before[index]));
+  // Two parts that change together are a new record, however often it happens.
+  return changed.length > 1 || changed.some((source) => !isTicking(source));
+}
+
 /**
  * Whether a control's row still shows the record that it did.
  * @param {Context} before
@@ -162,11 +184,14 @@ function differsOnlyInTime(before, row) {
  */
 function followContext(before, control) {
   const known = before.row.deref();
-  if (known && rowTexts.get(known)?.pieces === before.pieces && holds(known, control)) return before;
+  const isUntouched = known && rowTexts.get(known)?.pieces === before.pieces && (before.kind !== 'loose' || before.mutations === mutationCount);
+  if (isUntouched && holds(known, control)) return before;
   const isInPlace = known && before.kind !== 'loose' && holds(known, control);
   const now = isInPlace ? contextIn(known, before.kind) : contextOf(control), row = now?.row.deref();
   if (!now || !row) return null;
-  if (samePieces(before.pieces, now.pieces) || (before.kind === 'loose' && now.kind === 'loose') || differsOnlyInTime(before.pieces, row)) return now;
+  if (samePieces(before.pieces, now.pieces) || differsOnlyInTime(before.pieces, row)) return now;
+  if (before.kind === 'loose' && now.kind === 'loose') return isRecycledAlone(before.pieces, row) ? null : now;
+  if (before.around && `\n${before.around.join('\n')}\n`.includes(`\n${now.pieces.join('\n')}\n`)) return now;
   if (keepsItsMark(row, before.pieces)) return now;
   // With no look-alike to confuse it with, a row is known by how it starts.
   const hasPeers = before.kind === 'alike' || now.kind === 'alike' || siblingsOf(row).some((other) => isPeer(other, row, control));
@@ -176,7 +201,7 @@ function followContext(before, control) {
 }
 
 /** The row that the last action was in, with what told it from its siblings just before. */
-let actedRow = /** @type {{ row: Element, mark: string, others: Set<string> } | null} */ (null);
+let actedRow = /** @type {{ row: Element, marks: string[], others: Set<string> } | null} */ (null);
 
 /** @param {Context | null} context Of the control that is about to be used. */
 function noteActedRow(context) {
@@ -184,20 +209,20 @@ function noteActedRow(context) {
   actedRow = null;
   if (!context || !row || context.kind === 'loose') return;
   const siblings = siblingsOf(row).slice(0, 400).map((each) => textOfRow(each).pieces), shared = new Set(siblings.flat());
-  const mark = context.pieces.find((piece) => /\p{L}/u.test(piece) && !shared.has(piece));
-  if (siblings.length && mark) actedRow = { row, mark, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
+  const marks = context.pieces.filter((piece) => /\p{L}/u.test(withoutClocks(piece)) && !shared.has(piece));
+  if (siblings.length && marks.length) actedRow = { row, marks, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
 }
 
 /**
- * An action may change a little of its own row, such as a quantity and a sum. It is the same record if its own mark stayed.
+ * An action may change a little of its own row, such as a quantity and a sum. It is the same record if its own marks stayed.
  * @param {Element} row
  * @param {string[]} before
  * @returns {boolean}
  */
 function keepsItsMark(row, before) {
-  if (actedRow?.row !== row) return false;
-  const { pieces, sources } = textOfRow(row), at = before.indexOf(actedRow.mark);
+  if (!isActing || actedRow?.row !== row) return false;
+  const { pieces, sources } = textOfRow(row), at = before.indexOf(actedRow.marks[0]);
   const keepsStart = at >= 0 && samePieces(before.slice(0, at + 1), pieces.slice(0, at + 1));
   const changed = pieces.filter((piece, index) => !before.includes(piece) && !isTicking(sources[index]));
-  return keepsStart && !actedRow.others.has(pieces.join('\n')) && changed.length <= 2;
+  return keepsStart && actedRow.marks.every((mark) => pieces.includes(mark)) && !actedRow.others.has(pieces.join('\n')) && changed.length <= 2;
 }

@@ -9,6 +9,8 @@ const absolutes = new WeakSet();
 const dormant = new Set();
 /** The tags of elements that are no more than their tag says, which a walk can pass quickly. @type {WeakMap<Element, string>} */
 const plainTags = new WeakMap();
+/** Those of them that flow in their parent's lines, so that its box answers for theirs. @type {WeakSet<Element>} */
+const flowing = new WeakSet();
 /** @type {Set<ShadowRoot>} */
 const shadowRoots = new Set();
 /** Subtrees to look through again, each with how many elements are worth it. @type {Map<Element, number>} */
@@ -17,17 +19,20 @@ const unsurveyed = new Map();
 let censuses = new WeakMap();
 /** Elements whose content the current action added or changed. @type {Set<Element>} */
 const freshElements = new Set();
-/** How often, and when last, each element's own text changed by itself. @type {WeakMap<Node, { count: number, at: number }>} */
+/** How often, and when last, an interval, a poll or a socket changed each element's own text. @type {WeakMap<Node, { count: number, at: number }>} */
 const textChanges = new WeakMap();
 let isSurveyed = false;
 /** Counts mutations that may have made the page shorter. */
 let shrinkings = 0;
+/** Counts added nodes and changed texts, any of which may give a lone control its look-alikes. */
+let mutationCount = 0;
 /** Counts batches of mutations that no ticker or poll explains. */
 let causedChanges = 0;
 
 /** @typedef {{ shown: boolean, controls: number, landmarks: Element[] }} Census */
 
 const MESSAGE_SELECTOR = 'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
+const INLINE_TAGS = setOf('a abbr b bdi cite code em font i kbd mark s small span strong sub sup time u');
 const TELLING_ATTRIBUTE = /^(aria-|role$|tabindex$|onclick$|draggable$|contenteditable$)/;
 const OUTLINE_SELECTOR = 'h1,h2,h3,h4,[role=heading],table,form,nav,footer,iframe';
 /** A new class rarely moves a distant descendant; showing one is caught through `dormant`. */
@@ -41,7 +46,7 @@ const OBSERVED = { subtree: true, childList: true, attributes: true, characterDa
 /** @param {MutationRecord[]} mutations */
 function noteMutations(mutations) {
   if (!mutations.length) return;
-  const now = performance.now(), isCaused = Number(askHooks('cause') || now) >= actionStart;
+  const now = performance.now(), cause = Number(askHooks('cause') || now), isCaused = cause >= actionStart;
   if (isCaused) causedChanges++;
   const touched = /** @type {Set<Element>} */ (new Set());
   for (const { type, target, addedNodes, removedNodes } of mutations) {
@@ -55,8 +60,9 @@ function noteMutations(mutations) {
     for (const node of type === 'characterData' ? [target] : addedNodes) {
       const isElement = typeOf(node) === ELEMENT, fresh = isElement ? /** @type {Element} */ (node) : element;
       if (isElement) unsurveyed.set(fresh, Infinity);
+      mutationCount++;
       if (isElement && /^(style|link)$/.test(tagOf(fresh))) censuses = new WeakMap();
-      if (!isElement && element && textChanges.get(element)?.at !== now) textChanges.set(element, { count: (textChanges.get(element)?.count ?? 0) + 1, at: now });
+      if (!isElement && element && cause < 0 && textChanges.get(element)?.at !== now) textChanges.set(element, { count: (textChanges.get(element)?.count ?? 0) + 1, at: now });
       if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
     }
     for (let up = /** @type {Element | null} */ (element); up && !touched.has(up); up = parentOf(up)) {
@@ -84,9 +90,8 @@ function noteShadowRoot(root) {
   mutationObserver.observe(root, OBSERVED);
 }
 
-/** @param {Element} element @returns {boolean} */
-function floats(element) {
-  const { position } = getComputedStyle(element);
+/** @param {Element} element @param {string} position @returns {boolean} */
+function floats(element, position) {
   if (position === 'absolute') {
     absolutes.add(element);
     const anchor = /** @type {HTMLElement} */ (element).offsetParent;
@@ -105,7 +110,10 @@ function surveySubtree(top, limit) {
       continue;
     }
     const tag = tagOf(element), isTelling = tag === 'dialog' || attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
-    if (floats(element) || (isTelling && matches(element, MESSAGE_SELECTOR))) floaters.add(element);
+    const style = getComputedStyle(element), { position } = style;
+    if (position === 'static' && INLINE_TAGS.has(tag) && style.display === 'inline' && parseFloat(style.fontSize) >= 2) flowing.add(element);
+    else flowing.delete(element);
+    if (floats(element, position) || (isTelling && matches(element, MESSAGE_SELECTOR))) floaters.add(element);
     if (isTelling || absolutes.has(element) || floaters.has(element)) plainTags.delete(element);
     else plainTags.set(element, tag);
     const root = shadowOf(element);

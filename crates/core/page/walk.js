@@ -11,6 +11,7 @@
  * @property {boolean} isAway Whether that scroll box is off screen.
  * @property {boolean} straddles Whether its text must be placed piece by piece.
  * @property {boolean | undefined} showsText Worked out at its first text.
+ * @property {boolean | undefined} isOrdinary Worked out at its first inline child.
  * @property {CSSStyleDeclaration} style
  * @property {SizedBox} rect
  * @property {boolean} pointer Whether an ancestor already accounts for a pointer cursor.
@@ -38,6 +39,7 @@ const LONG_TEXT = 1500;
 /** A smaller canvas is an icon or a sparkline. */
 const MIN_CANVAS_AREA = 2500;
 const LEAF_TAGS = setOf('input select textarea img canvas video audio iframe frame progress meter');
+const POINTERS = /^(pointer|grab|move)$/;
 const HOST_TAGS = setOf('div span section article aside header footer main nav p');
 /** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
 const probed = new WeakSet();
@@ -74,7 +76,7 @@ class Walk {
     const style = getComputedStyle(element), rect = boxOf(element);
     this.element(element, {
       element, up: null, reach: pageBox(), view: this.screen, place: ON_SCREEN, isAway: false, straddles: false,
-      showsText: false, style, rect, pointer: false, control: '', flags: 0, run: null, tag: '', isPlain: false, isInRow: false, level: 0, spare: 0, delegates: '',
+      showsText: false, isOrdinary: false, style, rect, pointer: false, control: '', flags: 0, run: null, tag: '', isPlain: false, isInRow: false, level: 0, spare: 0, delegates: '',
     });
     this.out.breakLine();
   }
@@ -118,10 +120,12 @@ class Walk {
     if (UNSHOWN_TAGS.has(tag)) return;
     if (tag === 'br') return out.breakLine();
     if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
+    if (plainTag && this.inLine(element, plainTag, up)) return;
     const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = boxOf(proxy ?? element);
     const floats = !plainTag && floaters.has(element);
     if (!floats && this.window?.skips(this, element, rect, up)) return;
-    if (plainTag === 'a' && this.plainLink(element, rect, up)) return;
+    // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
+    if (plainTag === 'a' && meets(rect, up.reach) && rect.width > 1 && rect.height > 1 && !up.isInRow && this.plainLink(element, up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view))) return;
 
     const style = getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
     let isShown = !!proxy || isRendered(element, SEEN);
@@ -141,7 +145,7 @@ class Walk {
     scope.isPlain = !!plainTag;
     if (!isShown) scope.showsText = false;
     const isBlock = display !== 'inline' && display !== 'contents', breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
-    const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflow !== 'visible' && this.clip(scope);
+    const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
     if (scrolls === null && !this.holdsFloater(element)) return this.window?.noteHidden(element);
 
     if (breaks) out.breakLine();
@@ -154,18 +158,28 @@ class Walk {
   }
 
   /**
-   * Most controls are links that hold one piece of text, and need no style read.
-   * @param {Element} link @param {Box} rect @param {Scope} up
+   * Most elements of a text are links and spans in a line that is wholly in one place, and need no measuring.
+   * @param {Element} element @param {string} tag @param {Scope} up
    * @returns {boolean} False if it is not that simple.
    */
-  plainLink(link, rect, up) {
+  inLine(element, tag, up) {
+    if (!this.mayHurry || up.straddles || !flowing.has(element) || (this.window && up.place !== ON_SCREEN) || !(up.isOrdinary ??= isOrdinary(up))) return false;
+    if (tag === 'a') return this.plainLink(element, up.place);
+    if (listening.has(element) || shadowOf(element) || !isRendered(element, SEEN)) return false;
+    const style = getComputedStyle(element);
+    if (hasNoInk(style) || (!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
+    this.window?.walked.add(element);
+    this.children({ ...up, element, up, tag, style, showsText: true, level: up.level + 1 });
+    return true;
+  }
+
+  /** @param {Element} link @param {number} place @returns {boolean} False unless it holds one piece of text and no more. */
+  plainLink(link, place) {
     const only = firstChildOf(link);
     if (!this.mayHurry || !only || nextOf(only) || typeOf(only) !== TEXT || attributeOf(link, 'href') === null || link === this.focused) return false;
-    const name = tidy(/** @type {Text} */ (only).data), hasArea = rect.right - rect.left > 1 && rect.bottom - rect.top > 1;
-    if (!name || !hasArea || !meets(rect, up.reach) || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
-    // A row's text is joined into one line, where a link that is a block needs spaces around it.
-    if (up.isInRow && getComputedStyle(link).display !== 'inline') return false;
-    const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view), node = this.out.add('link', name, place | ACTS);
+    const name = tidy(/** @type {Text} */ (only).data);
+    if (!name || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
+    const node = this.out.add('link', name, place | ACTS);
     node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true).id;
     this.controls++;
     this.window?.walked.add(link);
@@ -182,7 +196,7 @@ class Walk {
     return {
       element, up, reach: isFixed ? this.screen : up.reach, view, place, isAway,
       straddles: this.options.placed && !isAway && (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
-      showsText: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, tag: '', isPlain: false, isInRow: up.isInRow, level: up.level + 1, spare: up.spare, delegates: '',
+      showsText: undefined, isOrdinary: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, tag: '', isPlain: false, isInRow: up.isInRow, level: up.level + 1, spare: up.spare, delegates: '',
     };
   }
 
@@ -266,7 +280,7 @@ class Walk {
     if (scope.control === 'link' || scope.control === 'button' || scope.flags || UNCLICKABLE_TAGS.has(tag)) return '';
     if (role && !TEXT_ROLES.has(role) && role !== 'list' && role !== 'img' && role !== 'heading' && role !== 'canvas') return '';
     const hadPointer = scope.pointer;
-    if (!scope.control) scope.pointer = /^(pointer|grab|move)$/.test(scope.style.cursor);
+    if (!scope.control) scope.pointer = POINTERS.test(scope.style.cursor);
     const { element } = scope, delegated = scope.up?.delegates;
     // Browsers and authors make scroll boxes focusable, for the arrow keys.
     const own = scope.pointer && !hadPointer ? 'pointer' : !flags && (scope.isPlain ? listening.has(element) : hasHandler(element)) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
@@ -362,6 +376,12 @@ function showsText(first, { element, style, rect, reach }) {
   if (!isInDoubt) return true;
   const own = rectOfText(first);
   return own.height > 2 && own.width > 0 && meets(own, reach);
+}
+
+/** @param {Scope} scope @returns {boolean} Whether all that flows in its lines can be reached. */
+function isOrdinary({ element, up, style, rect, reach, showsText }) {
+  const isUnclipped = reach === up?.reach || element === document.body;
+  return showsText !== false && isUnclipped && rect.height > 4 && isWithin(rect, reach) && style.textIndent[0] !== '-' && style.clipPath === 'none';
 }
 
 /** @param {Element} element @param {string} role @returns {Scope['run']} */

@@ -12,6 +12,9 @@ const MAX_OUTLINE = 16;
 /** What the last walk of the screen went through, so that the next can be compared with it. */
 let lastWindow = /** @type {ScreenWindow | null} */ (null);
 
+/** @param {number} allowance @returns {boolean} Whether the page did not fit last time, and has only grown since. */
+const didNotFit = (allowance) => !!lastWindow?.isTooLong && lastWindow.shrinkings === shrinkings && lastWindow.allowance >= allowance;
+
 class ScreenWindow {
   /**
    * @param {number} allowance How many characters off screen are walked: enough to know whether the page fits.
@@ -19,11 +22,9 @@ class ScreenWindow {
    * @param {boolean} counts Whether what is skipped is counted, which a diff does not need.
    */
   constructor(allowance, earlier, counts) {
+    const wasTooLong = didNotFit(allowance);
     this.allowance = allowance;
     this.shrinkings = shrinkings;
-    // A page that did not fit, and has only grown since, need not be tried again.
-    const wasTooLong = !!lastWindow?.isTooLong && lastWindow.shrinkings === shrinkings && lastWindow.allowance >= allowance;
-    /** @type {boolean} */
     this.isTooLong = wasTooLong;
     /** Until the writer has this many characters, nothing off screen is skipped. */
     this.limit = wasTooLong ? 0 : allowance;

@@ -60,7 +60,12 @@ pub use task::Task;
 /// Gives one text to the parsers of refs, locators, keys, cursors, URLs, policy patterns and placeholders.
 #[cfg(fuzzing)]
 pub fn parse_as_everything(text: &str) {
-    _ = (refs::Written::parse(text), text.parse::<tabhand_snapshot::Locator>(), keys::parse_chord(text), view::Cursor::parse(text));
+    _ = (
+        refs::Written::parse(text),
+        text.parse::<tabhand_snapshot::Locator>(),
+        keys::parse_chord(text),
+        view::Cursor::parse(text),
+    );
     let url = policy::complete_url(text).unwrap_or_else(|_| "https://shop.test/a".into());
     _ = UrlPolicy::new(&[text], &[text]).unwrap_or_default().check(&url);
     let vault = secrets::Vault::new(&Secret::new("a", text, &["https://shop.test"]).into_iter().collect::<Vec<_>>());

@@ -131,7 +131,10 @@ impl Task {
             )),
             Err(_) => Err(Error::new(
                 ErrorKind::Timeout,
-                format!("no browser was ready within {} s. Run `tabhand doctor`; if a Grid or a provider is full, try later or raise timeouts.start.", limit.as_secs()),
+                format!(
+                    "no browser was ready within {} s. Run `tabhand doctor`; if a Grid or a provider is full, try later or raise timeouts.start.",
+                    limit.as_secs()
+                ),
             )),
         }
     }

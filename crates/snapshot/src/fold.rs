@@ -220,7 +220,8 @@ impl<'a> View<'a> {
         }
         if let Some(noun) = self.node(index).item_noun() {
             // The rest of a select's long name is among its children too.
-            let is_shown_item = |child: &usize| self.shown[*child] && (noun != "option" || self.node(*child).role != "text");
+            let is_shown_item =
+                |child: &usize| self.shown[*child] && (noun != "option" || self.node(*child).role != "text");
             let shown = self.tree.children(index).skip(self.header_rows(index)).filter(is_shown_item).count();
             match (self.items(index), shown) {
                 (items, 0) if items > 0 => return counted(items, noun),

@@ -44,7 +44,9 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
         drop_repeats_of_name(&mut node);
     }
     let is_marked = node.acts() || node.flags.has(Flags::SCROLLS | Flags::MODAL) || node.details().covers.is_some();
-    if node.role == "group" && node.children.first().is_some_and(|first| first.role == "heading" && first.name == node.name) {
+    if node.role == "group"
+        && node.children.first().is_some_and(|first| first.role == "heading" && first.name == node.name)
+    {
         node.name.clear();
     }
     let is_named = !node.name.is_empty();
