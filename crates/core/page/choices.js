@@ -53,7 +53,7 @@ function optionsOf(control) {
 const textsOfOption = (option) => [nameOf(option, true), textOfRow(option).pieces[0] ?? '', attributeOf(option, 'data-value') ?? ''];
 
 /**
- * Chooses on a native select, or notes what a home-made one shows before it is opened.
+ * Readies the choice on a native select, or notes what a home-made one shows before it is opened.
  * @param {{ id: number, values: string[] }} request
  * @returns {Promise<object>} `Choice` in select.rs.
  */
@@ -65,21 +65,22 @@ async function readyChoice({ id, values }) {
     dropDown = { control: element, shown: new Set(shownTexts()), focused: focusedElement() };
     return { aimed: aimed(reached), more: { isOpen, chosen: null } };
   }
-  const options = [...element.options].filter((option) => !option.hidden && !matches(option, ':disabled'));
+  const was = valueOf(element, ''), options = [...element.options].filter((option) => !option.hidden && !matches(option, ':disabled'));
   if (values.length !== 1 && !element.multiple) throw new Refusal('oneValue', { target });
   const chosen = values.map((value) => {
     const found = matchOptions(options, (option) => [tidy(option.label), option.value], value);
     if (new Set(found.map((option) => option.value)).size === 1) return found[0];
     throw new Refusal('noOption', { target, value, several: found.length > 1, options: (found.length ? found : options).map((option) => (found.length ? option.value : option.label)) });
   });
-  const result = aimed(reached);
-  element.focus({ preventScroll: true });
-  for (const option of element.options) option.selected = chosen.includes(option);
-  announceChange(element);
-  const labels = chosen.map((option) => option.label);
-  // A page may move the choice elsewhere or rebuild the list; only an option that is there and not selected was refused.
-  if (chosen.some((option) => element.contains(option) && !option.selected) && element.selectedIndex > 0) throw new Refusal('reverted', { target, value: valueOf(element, '') });
-  return { aimed: result, more: { isOpen: false, chosen: labels } };
+  readiedChange = () => {
+    element.focus({ preventScroll: true });
+    for (const option of element.options) option.selected = chosen.includes(option);
+    announceChange(element);
+    // A page may move the choice elsewhere or rebuild the list; only an option that is there and not selected was refused.
+    const isUndone = chosen.some((option) => element.contains(option) && !option.selected);
+    if (isUndone && valueOf(element, '') === was && element.selectedIndex >= 0) throw new Refusal('reverted', { target, value: was });
+  };
+  return { aimed: aimed(reached), more: { isOpen: false, chosen: chosen.map((option) => option.label) } };
 }
 
 /** @param {{ value: string | null }} request With no value, it only lists. @returns {object} `Listed` in select.rs. */
@@ -120,4 +121,10 @@ function leaveChoice() {
   const focused = focusedElement();
   if (focused instanceof HTMLElement) focused.blur();
   return null;
+}
+
+/** @param {{ id: number }} request An option whose click changed no node. @returns {boolean} Whether nothing else shows that it was taken. */
+function isIgnored({ id }) {
+  const option = records.get(id)?.element.deref(), field = dropDown && textFieldOf(dropDown.control);
+  return !!option && isSeen(option) && !isChecked(option) && !matches(option, '[aria-selected=true]') && !(field && textIn(field));
 }

@@ -67,3 +67,9 @@ function detailsOf(element, tag, { role, icon, near }, flags) {
   }
   return Object.keys(details).length ? details : undefined;
 }
+
+/** @param {Element} element @param {string} role @returns {Scope['run']} */
+function runOf(element, role) {
+  const count = element instanceof HTMLTableElement ? Math.max(...[...element.tBodies].map(childCountOf), element.tBodies.length) : Math.max(childCountOf(element), childCountOf(element.lastElementChild ?? element));
+  return count < LONG_RUN ? null : { seen: 0, cards: role === 'list' && !roleOf(element) ? element : null };
+}

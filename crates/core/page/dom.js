@@ -180,3 +180,10 @@ class Refusal extends Error {
     this.facts = { why, ...facts };
   }
 }
+
+/** @param {(Element | null)[]} elements @returns {Set<Element>} Them and all their ancestors. */
+function pathsTo(elements) {
+  const paths = /** @type {Set<Element>} */ (new Set());
+  for (let element of elements) for (; element && !paths.has(element); element = parentOf(element)) paths.add(element);
+  return paths;
+}

@@ -9,6 +9,17 @@ const TEXT_FIELD_SELECTOR = 'textarea,input:not([type=checkbox],[type=radio],[ty
 /** The fields that the current text went into: one, or the boxes of a split code. @type {Element[]} */
 let typedInto = [];
 
+/** The change that was checked and is still to be made. It is a call of its own, since it may end the document. */
+let readiedChange = /** @type {(() => void) | null} */ (null);
+
+/** @returns {null} */
+function commitChange() {
+  const change = readiedChange;
+  readiedChange = null;
+  change?.();
+  return null;
+}
+
 /** @param {Element} element @returns {Element | null} Itself, or the one field that it wraps. */
 function textFieldOf(element) {
   if (matches(element, TEXT_FIELD_SELECTOR)) return element;
@@ -93,9 +104,11 @@ async function readyField({ id, length, value, breaks }) {
     const isTaken = field.type === 'range' ? wanted !== '' && Number(wanted) >= Number(field.min || 0) && Number(wanted) <= Number(field.max || 100)
       : field.type === 'color' ? /^#[\da-f]{6}$/i.test(wanted) : trial.value !== '' || wanted === '';
     if (!isTaken) throw new Refusal('badValue', { target, example: field.type === 'range' ? `a number from ${Number(field.min || 0)} to ${Number(field.max || 100)}` : `a value like ${example}` });
-    field.value = wanted;
-    announceChange(field);
-    return { aimed: result, more: { ...facts, method: 'done' } };
+    readiedChange = () => {
+      field.value = wanted;
+      announceChange(field);
+    };
+    return { aimed: result, more: { ...facts, method: 'direct' } };
   }
   if (!holds(field, focusedElement())) throw new Refusal('unfocusable', { target, cover: mentionOfCover(focusedElement() ?? document.body) });
   if (!matches(field, TEXT_FIELD_SELECTOR)) return { aimed: result, more: { ...facts, was: attributeOf(field, 'aria-valuenow') ?? '', method: 'arrows' } };

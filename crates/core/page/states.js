@@ -17,7 +17,7 @@ function isSecretField(element) {
 }
 
 /** @param {Element} element @returns {boolean} */
-const isDisabled = (element) => matches(element, ':disabled') || closest(element, '[aria-disabled=true]') !== null;
+const isDisabled = (element) => matches(element, ':disabled') || closest(element, '[aria-disabled=true],[inert]') !== null;
 
 /** @param {Element} element @returns {boolean} */
 const isReadOnly = (element) => matches(element, ':is(input,textarea)[readonly],[aria-readonly=true]');

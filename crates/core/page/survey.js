@@ -111,7 +111,7 @@ function surveySubtree(top, limit) {
     }
     const tag = tagOf(element), isTelling = tag === 'dialog' || attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
     const style = getComputedStyle(element), { position } = style;
-    if (position === 'static' && INLINE_TAGS.has(tag) && style.display === 'inline' && parseFloat(style.fontSize) >= 2) flowing.add(element);
+    if (position === 'static' && INLINE_TAGS.has(tag) && style.display === 'inline' && parseFloat(style.fontSize) >= 2 && !hasNoInk(style)) flowing.add(element);
     else flowing.delete(element);
     if (floats(element, position) || (isTelling && matches(element, MESSAGE_SELECTOR))) floaters.add(element);
     if (isTelling || absolutes.has(element) || floaters.has(element)) plainTags.delete(element);

@@ -125,7 +125,7 @@ class Walk {
     const floats = !plainTag && floaters.has(element);
     if (!floats && this.window?.skips(this, element, rect, up)) return;
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
-    if (plainTag === 'a' && meets(rect, up.reach) && rect.width > 1 && rect.height > 1 && !up.isInRow && this.plainLink(element, up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view))) return;
+    if (plainTag === 'a' && meets(rect, up.reach) && rect.width > 1 && rect.height > 1 && !up.isInRow && (flowing.has(element) || !hasNoInk(getComputedStyle(element))) && this.plainLink(element, up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view))) return;
 
     const style = getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
     let isShown = !!proxy || isRendered(element, SEEN);
@@ -245,7 +245,9 @@ class Walk {
     let role = scope.isPlain ? implicitRole(element, tag) : roleOf(element);
     const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
     const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && ![...queryAll(element, '*')].some(isSeen) && !isSaid(textOf(element))));
-    if (isEmpty || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) return;
+    // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
+    const isInkless = role === 'link' && !firstElementOf(element) && hasNoInk(scope.style) && scope.style.display === 'inline';
+    if (isEmpty || isInkless || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) return;
     if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) [scope.flags, scope.pointer] = [LABEL, true];
     const clicks = isControl || !hasArea ? '' : this.clickability(scope, tag, role, flags);
     if (!role && !clicks) {
@@ -364,57 +366,4 @@ class Walk {
       coverNode[5] = { ...coverNode[5], covers: (coverNode[5]?.covers ?? 0) + 1 };
     }
   }
-}
-
-/** @param {Text} first The element's first text. @param {Scope} scope @returns {boolean} */
-function showsText(first, { element, style, rect, reach }) {
-  if (hasNoInk(style)) return false;
-  const isBlock = style.display !== 'inline';
-  if (isBlock && isClippedAway(style)) return false;
-  // Only where the box leaves a doubt is the text itself measured.
-  const isInDoubt = rect.width <= 1 || rect.height <= 4 || (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
-  if (!isInDoubt) return true;
-  const own = rectOfText(first);
-  return own.height > 2 && own.width > 0 && meets(own, reach);
-}
-
-/** @param {Scope} scope @returns {boolean} Whether all that flows in its lines can be reached. */
-function isOrdinary({ element, up, style, rect, reach, showsText }) {
-  const isUnclipped = reach === up?.reach || element === document.body;
-  return showsText !== false && isUnclipped && rect.height > 4 && isWithin(rect, reach) && style.textIndent[0] !== '-' && style.clipPath === 'none';
-}
-
-/** @param {Element} element @param {string} role @returns {Scope['run']} */
-function runOf(element, role) {
-  const count = element instanceof HTMLTableElement ? Math.max(...[...element.tBodies].map(childCountOf), element.tBodies.length) : Math.max(childCountOf(element), childCountOf(element.lastElementChild ?? element));
-  return count < LONG_RUN ? null : { seen: 0, cards: role === 'list' && !roleOf(element) ? element : null };
-}
-
-/** @param {Text} node @param {Box} view @returns {[string, number][]} Its parts above, on and below the screen. */
-function splitAtScreen(node, view) {
-  const { data } = node;
-  const firstPast = (/** @type {(rect: DOMRect) => boolean} */ isPast) => {
-    const at = bisect(data.length, (index) => isPast(rectOfText(node, 0, index + 1)));
-    return at >= data.length ? at : Math.max(data.lastIndexOf(' ', at), data.lastIndexOf('\n', at), at - 40, 0);
-  };
-  const start = firstPast((rect) => rect.bottom > view.top), end = firstPast((rect) => rect.bottom > view.bottom + 30);
-  return [[data.slice(0, start), ABOVE], [data.slice(start, end), ON_SCREEN], [data.slice(end), BELOW]];
-}
-
-/** @param {number} count @param {(index: number) => boolean} isPast @returns {number} The first index that is past. */
-function bisect(count, isPast) {
-  let low = 0, high = count;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (isPast(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
-
-/** @param {(Element | null)[]} elements @returns {Set<Element>} Them and all their ancestors. */
-function pathsTo(elements) {
-  const paths = /** @type {Set<Element>} */ (new Set());
-  for (let element of elements) for (; element && !paths.has(element); element = parentOf(element)) paths.add(element);
-  return paths;
 }

@@ -68,6 +68,8 @@ impl Task {
     pub(crate) async fn go(&mut self, to: Navigation) -> Step<Reply> {
         let (session, tab) = self.page()?;
         let mut action = self.action()?;
+        let documents = |inbox: &Inbox| inbox.tab(&tab).map(|tab| (tab.commits, tab.url.clone()));
+        let (before, is_to_url) = (documents(&session.inbox()), matches!(to, Navigation::Url(_)));
         action.wants_view = true;
         self.has_acted = true;
         let url = if let Navigation::Url(url) = &to { url.clone() } else { "that page".into() };
@@ -109,10 +111,15 @@ impl Task {
         }
         action.may_download = true;
         let reply = self.conclude(action).await?;
+        let stayed = documents(&session.inbox()) == before && before.is_some_and(|(_, shown)| shown != url);
         match &reply.dialog {
             Some(dialog) if dialog.kind == DialogKind::LeavePage => {
                 Err(fail(ErrorKind::Dialog, format!("not left yet: {}", reply.text)))
             }
+            None if is_to_url && stayed && reply.notes.is_empty() => Err(fail(
+                ErrorKind::Navigation,
+                format!("{} gave no page, so the earlier one is still shown.", self.quoted(&url, 200)),
+            )),
             _ => Ok(reply),
         }
     }

@@ -11,7 +11,7 @@ pub static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
     #[rustfmt::skip]
     let files = page_files!(
         "dom", "channel", "roles", "names", "generated", "hints", "states", "survey", "rows", "records", "geometry",
-        "modal", "writer", "describe", "walk", "window", "observe", "settle", "guard", "aim", "fields", "choices",
+        "modal", "sight", "writer", "describe", "walk", "window", "observe", "settle", "guard", "aim", "fields", "choices",
         "scroll", "locators", "api"
     );
     format!("if (!globalThis.tabhand?.call) {}", scoped(files)).into()

@@ -20,7 +20,7 @@ const MAX_LIST_SCROLLS: usize = 100;
 #[serde(rename_all = "camelCase")]
 struct Choice {
     is_open: bool,
-    /// The labels that a native select now has.
+    /// The labels that a native select is about to get.
     chosen: Option<Vec<String>>,
 }
 
@@ -62,14 +62,15 @@ impl Task {
         target: &Target,
         values: &[String],
     ) -> Step<Option<String>> {
-        let readied = self.ready::<Choice>(action, target, "readyChoice", json!({"values": values})).await;
-        // A native select changes within that call, so its handler may already have opened a dialog.
-        let Some((aimed, choice)) = self.tolerate(action, readied).await? else {
-            return Ok(Some("chose, and the page reacted at once".into()));
-        };
+        let (aimed, choice) = self.ready::<Choice>(action, target, "readyChoice", json!({"values": values})).await?;
         let control = Target { id: aimed.target.id, ..*target };
         let labels = match choice.chosen {
-            Some(labels) => labels,
+            Some(labels) => {
+                self.has_acted = true;
+                let committed = self.call_on::<()>(&control, "commitChange", json!({})).await;
+                self.tolerate(action, committed).await?;
+                labels
+            }
             None if values.is_empty() => return Err(fail(ErrorKind::Argument, "give at least one value.")),
             None => {
                 let picked = self.pick_all(action, &control, &aimed.target, values, choice.is_open).await;
@@ -102,9 +103,19 @@ impl Task {
                 return Ok(labels);
             }
             let Some((option, is_selected)) = self.search_list(action, control, name, value).await? else { break };
+            let had_changed = std::mem::take(&mut action.changed);
             let goes_on = is_selected || self.click_step(action, &control.beside(option.id)).await?;
-            labels.push(option.name);
+            labels.push(option.name.clone());
             if !goes_on {
+                return Ok(labels);
+            }
+            let is_still = !is_selected && !action.changed;
+            action.changed |= had_changed;
+            if is_still && self.call_on::<bool>(&control.beside(option.id), "isIgnored", json!({})).await? {
+                action.fail(
+                    ErrorKind::NotApplied,
+                    format!("not done: {} was clicked, and nothing changed.", self.say(&option)),
+                );
                 return Ok(labels);
             }
             is_open = was_open && values.len() > labels.len()

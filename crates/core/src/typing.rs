@@ -27,8 +27,8 @@ struct Readied {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Method {
-    /// The page script has set the value.
-    Done,
+    /// The page script sets the value.
+    Direct,
     Line,
     Lines,
     Editor,
@@ -99,7 +99,7 @@ impl Task {
             (None, _) => return Ok(Some(format!("typed into {name}; it could not be read back, so check the page"))),
             (Some(now), _)
                 if (now == field.was || now.is_empty())
-                    && field.method != Method::Done
+                    && field.method != Method::Direct
                     && (letters(&now) != letters(&text) || now.is_empty()) =>
             {
                 format!(
@@ -118,7 +118,7 @@ impl Task {
         let keys = |text: &str| text.chars().flat_map(|c| tap(Key::Char(c))).collect::<Vec<_>>();
         let mut events = Vec::new();
         match field.method {
-            Method::Done => return Ok(true),
+            Method::Direct => return self.call_on::<()>(target, "commitChange", json!({})).await.map(|()| true),
             Method::Arrows => return self.slide(action, target, &field.was, text).await,
             Method::Boxes => {
                 for (at, c) in text.char_indices() {

@@ -61,6 +61,7 @@ async fn an_endless_script_is_stopped() {
 async fn a_server_that_fails_is_named_with_its_cause() {
     let routes = Router::new()
         .route("/loop", get(async || Redirect::to("/loop")))
+        .route("/empty", get(async || StatusCode::NO_CONTENT))
         .route("/broken", get(async || (StatusCode::INTERNAL_SERVER_ERROR, "Oops")));
     let mut page = logged_in(connector().await, settings(), routes).await;
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
@@ -70,6 +71,8 @@ async fn a_server_that_fails_is_named_with_its_cause() {
         fails(page.navigate(&url).await, ErrorKind::Navigation, cause);
         still_logged_in(&mut page).await;
     }
+    let empty = page.site.url("/empty");
+    fails(page.navigate(&empty).await, ErrorKind::Navigation, "gave no page");
     has(page.open("/broken").await, "HTTP status 500");
     page.show(&format!("<a href='http://{closed}/'>Dead</a>")).await;
     fails(page.try_click("Dead").await, ErrorKind::Navigation, "clicked link \"Dead\", but could not open");

@@ -200,3 +200,19 @@ async fn a_form_is_filled_in_one_call_and_not_submitted_if_a_field_fails() {
     has(page.fill_form(&right, Then::Submit).await.unwrap(), "submitted with button \"Order\"");
     assert_eq!(page.log().await, "n=Ada&t=Hue&r=2&s=L");
 }
+
+#[tokio::test]
+async fn a_choice_that_navigates_is_done_and_one_that_is_ignored_is_not() {
+    let mut page =
+        Page::of("<select aria-label=Jump onchange='location = `/login.html`'><option>Stay<option>Go</select>").await;
+    let reply = page.choose("Jump", &["Go"]).await.unwrap();
+    has(&reply, "selected \"Go\"");
+    has(&reply, "heading \"Sign in\"");
+    page.show(
+        "<select aria-label=Stubborn onchange='selectedIndex = 0'><option>Same<option>Other</select>
+        <div role=combobox aria-label=Deaf tabindex=0 onclick='list.hidden = false'>Pick</div><div id=list hidden><div role=option>Small</div></div>",
+    )
+    .await;
+    fails(page.choose("Stubborn", &["Other"]).await, ErrorKind::NotApplied, "back to \"Same\"");
+    fails(page.choose("Deaf", &["Small"]).await, ErrorKind::NotApplied, "nothing changed");
+}
