@@ -30,7 +30,7 @@ fn table(rows: usize) -> Html<String> {
 
 struct Costs {
     click: f64,
-    /// The same change and its frame, made by a script: the browser's own layout and paint.
+    /// The same change and its frame, made by an expression, which waits for that frame: the browser's own layout and paint.
     repaint: f64,
     open: f64,
     whole: f64,
@@ -44,7 +44,7 @@ async fn costs(site: &Site, rows: usize) -> Costs {
         async |tool, arguments| timed(async { server.call(tool, arguments).await.expect("the call works") }).await;
     call("browser_navigate", json!({"url": site.url("/rows/1")})).await;
     let (view, open) = call("browser_navigate", json!({"url": site.url(&format!("/rows/{rows}"))})).await;
-    let repaint = "new Promise((done) => { count.firstChild.data++; requestAnimationFrame(() => setTimeout(done)) })";
+    let repaint = "count.firstChild.data++";
     let (mut clicks, mut repaints, mut wholes) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         clicks.push(call("browser_click", json!({"ref": ref_of(&view, "Edit")})).await.1);

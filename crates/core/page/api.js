@@ -55,7 +55,7 @@ const METHODS = {
   },
   aim, aimThrough, aimDrop, dragByEvents, fieldKind, readyField, nextBox, insertText, readBack, finishForm, readyUpload,
   offerChooser, readyChoice, findOption, choiceState, readyScroll, finishScroll, listImages, measure, readStorage,
-  selectElements, insideSelector, rowsAround, marksOf, nextChange, commitChange, choiceOpener, isIgnored, leaveChoice,
+  selectElements, insideSelector, rowsAround, marksOf, nextFrame, nextChange, commitChange, choiceOpener, isIgnored, leaveChoice,
 };
 
 /** @param {string} method @param {string} json @returns {Promise<string>} */

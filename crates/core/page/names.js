@@ -43,8 +43,9 @@ function generatedText(element, pseudo) {
 /** @param {Element} element @param {Naming} naming @param {number} depth @returns {string} 2F */
 function contentName(element, naming, depth, showsText = true) {
   const isDecorated = showsText && mayHaveGeneratedText(element);
+  if (showsText && !isDecorated && plainElements.get(element)?.flows && !firstElementOf(element) && !shadowOf(element)) return textOf(element);
   let text = isDecorated ? generatedText(element, '::before') : '';
-  for (const child of [...renderedChildren(element), ...referencedBy(element, 'aria-owns')]) {
+  for (const child of plainElements.get(element) ? renderedChildren(element) : [...renderedChildren(element), ...referencedBy(element, 'aria-owns')]) {
     const type = typeOf(child);
     if (type === TEXT && showsText) text += /** @type {Text} */ (child).data;
     else if (type === ELEMENT && depth < MAX_NAME_DEPTH) text += childName(/** @type {Element} */ (child), naming, depth + 1);
@@ -57,7 +58,7 @@ function childName(child, naming, depth) {
   const tag = tagOf(child);
   if (tag === 'br') return ' ';
   if (UNSHOWN_TAGS.has(tag) || (naming.visited.has(child) && attributeOf(child, 'aria-labelledby') === null)) return '';
-  const style = getComputedStyle(child), { display } = style;
+  const style = plainElements.get(child)?.style ?? getComputedStyle(child), { display } = style;
   if (!naming.withHidden) {
     if (display === 'none' || attributeOf(child, 'aria-hidden') === 'true') return '';
     // 2A: a visible descendant of an invisible element still counts.
@@ -100,6 +101,12 @@ function hostName(element, tag, naming, depth) {
 
 /** @param {Element} element @param {Naming} naming @param {number} depth @returns {string} */
 function textAlternative(element, naming, depth, fromContent = true) {
+  const plain = plainElements.get(element);
+  if (plain && fromContent && !SELF_NAMING_TAGS.has(plain.tag) && !naming.visited.has(element)) {
+    naming.visited.add(element);
+    const content = contentName(element, naming, depth);
+    return isSaid(content) || plain.tag === 'slot' ? content : attributeOf(element, 'title') ?? content;
+  }
   if (!naming.referenced) {
     const labels = referencedBy(element, 'aria-labelledby').filter((label) => !naming.visited.has(label));
     const labelled = labels.length ? joinedNames(labels, { ...naming, referenced: true }, depth) : '';

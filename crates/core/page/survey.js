@@ -7,10 +7,8 @@ const floaters = /** @type {Set<Element>} */ (new Set());
 const absolutes = new WeakSet();
 /** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
 const dormant = new Set();
-/** The tags of elements that are no more than their tag says, which a walk can pass quickly. @type {WeakMap<Element, string>} */
-const plainTags = new WeakMap();
-/** Those of them that flow in their parent's lines, so that its box answers for theirs. @type {WeakSet<Element>} */
-const flowing = new WeakSet();
+/** What walks have learnt of elements, until they are surveyed again. @type {WeakMap<Element, Plain | null>} */
+const plainElements = new WeakMap();
 /** @type {Set<ShadowRoot>} */
 const shadowRoots = new Set();
 /** Subtrees to look through again, each with how many elements are worth it. @type {Map<Element, number>} */
@@ -28,6 +26,13 @@ let shrinkings = 0;
 let mutationCount = 0;
 /** Counts batches of mutations that no ticker or poll explains. */
 let causedChanges = 0;
+
+/**
+ * @typedef {object} Plain
+ * @property {string} tag
+ * @property {CSSStyleDeclaration} style Live. In an isolated world, making one costs more than reading it.
+ * @property {boolean} flows Whether it flows in its parent's lines, so that the parent's box answers for its own.
+ */
 
 /** @typedef {{ shown: boolean, controls: number, landmarks: Element[] }} Census */
 
@@ -53,7 +58,7 @@ function noteMutations(mutations) {
     const element = typeOf(target) === ELEMENT ? /** @type {Element} */ (target) : parentOf(target) ?? /** @type {ShadowRoot} */ (target).host;
     if (type !== 'childList' || removedNodes.length) shrinkings++;
     if (type === 'attributes') {
-      plainTags.delete(element);
+      plainElements.delete(element);
       if (!unsurveyed.has(element)) unsurveyed.set(element, RESTYLE_REACH);
       if (firstElementOf(element)) censuses = new WeakMap();
     }
@@ -90,8 +95,9 @@ function noteShadowRoot(root) {
   mutationObserver.observe(root, OBSERVED);
 }
 
-/** @param {Element} element @param {string} position @returns {boolean} */
-function floats(element, position) {
+/** @param {Element} element @returns {boolean} */
+function floats(element) {
+  const { position } = getComputedStyle(element);
   if (position === 'absolute') {
     absolutes.add(element);
     const anchor = /** @type {HTMLElement} */ (element).offsetParent;
@@ -109,18 +115,24 @@ function surveySubtree(top, limit) {
       if (!UNSHOWN_TAGS.has(tagOf(element)) && tagOf(element) !== 'option') dormant.add(element);
       continue;
     }
-    const tag = tagOf(element), isTelling = tag === 'dialog' || attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
-    const style = getComputedStyle(element), { position } = style;
-    if (position === 'static' && INLINE_TAGS.has(tag) && style.display === 'inline' && parseFloat(style.fontSize) >= 2 && !hasNoInk(style)) flowing.add(element);
-    else flowing.delete(element);
-    if (floats(element, position) || (isTelling && matches(element, MESSAGE_SELECTOR))) floaters.add(element);
-    if (isTelling || absolutes.has(element) || floaters.has(element)) plainTags.delete(element);
-    else plainTags.set(element, tag);
+    if (floats(element) || matches(element, MESSAGE_SELECTOR)) floaters.add(element);
+    plainElements.delete(element);
     const root = shadowOf(element);
     if (root) noteShadowRoot(root);
     for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);
     for (let child = firstElementOf(element); child && queue.length < limit; child = nextElementOf(child)) queue.push(child);
   }
+}
+
+/** @param {Element} element @returns {Plain | null} Set if it is no more than its tag says, so that a walk can pass it quickly. */
+function plainOf(element) {
+  let plain = plainElements.get(element);
+  if (plain !== undefined) return plain;
+  const tag = tagOf(element), style = getComputedStyle(element);
+  const isTelling = floaters.has(element) || absolutes.has(element) || attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
+  const flows = INLINE_TAGS.has(tag) && style.position === 'static' && style.display === 'inline' && parseFloat(style.fontSize) >= 2 && !hasNoInk(style);
+  plainElements.set(element, (plain = isTelling ? null : { tag, style, flows }));
+  return plain;
 }
 
 /** Brings the survey up to date. */

@@ -116,18 +116,18 @@ class Walk {
 
   /** @param {Element} element @param {Scope} up */
   element(element, up) {
-    const plainTag = plainTags.get(element), tag = plainTag ?? tagOf(element), { out } = this;
+    const plain = plainOf(element), tag = plain?.tag ?? tagOf(element), { out } = this;
     if (UNSHOWN_TAGS.has(tag)) return;
     if (tag === 'br') return out.breakLine();
     if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
-    if (plainTag && this.inLine(element, plainTag, up)) return;
+    if (plain?.flows && this.inLine(element, plain, up)) return;
     const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = boxOf(proxy ?? element);
-    const floats = !plainTag && floaters.has(element);
+    const floats = !plain && floaters.has(element);
     if (!floats && this.window?.skips(this, element, rect, up)) return;
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
-    if (plainTag === 'a' && meets(rect, up.reach) && rect.width > 1 && rect.height > 1 && !up.isInRow && (flowing.has(element) || !hasNoInk(getComputedStyle(element))) && this.plainLink(element, up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view))) return;
+    if (plain?.tag === 'a' && meets(rect, up.reach) && rect.width > 1 && rect.height > 1 && !up.isInRow && (plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view))) return;
 
-    const style = getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
+    const style = plain?.style ?? getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
     let isShown = !!proxy || isRendered(element, SEEN);
     if (!isShown) {
       this.window?.noteHidden(element);
@@ -137,12 +137,12 @@ class Walk {
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
     const hasArea = rect.width > 1 && rect.height > 1;
-    if (!proxy && (((!hasArea || floats || (!plainTag && absolutes.has(element))) && isClippedAway(style)) || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
+    if (!proxy && (((!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style)) || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
       if (!this.holdsFloater(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
       isShown &&= !hasArea && isWithin(rect, scope.reach);
     }
     scope.tag = tag;
-    scope.isPlain = !!plainTag;
+    scope.isPlain = !!plain;
     if (!isShown) scope.showsText = false;
     const isBlock = display !== 'inline' && display !== 'contents', breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
     const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
@@ -159,25 +159,26 @@ class Walk {
 
   /**
    * Most elements of a text are links and spans in a line that is wholly in one place, and need no measuring.
-   * @param {Element} element @param {string} tag @param {Scope} up
+   * @param {Element} element @param {Plain} plain @param {Scope} up
    * @returns {boolean} False if it is not that simple.
    */
-  inLine(element, tag, up) {
-    if (!this.mayHurry || up.straddles || !flowing.has(element) || (this.window && up.place !== ON_SCREEN) || !(up.isOrdinary ??= isOrdinary(up))) return false;
+  inLine(element, { tag, style }, up) {
+    if (!this.mayHurry || up.straddles || (this.window && up.place !== ON_SCREEN) || !(up.isOrdinary ??= isOrdinary(up))) return false;
     if (tag === 'a') return this.plainLink(element, up.place);
-    if (listening.has(element) || shadowOf(element) || !isRendered(element, SEEN)) return false;
-    const style = getComputedStyle(element);
-    if (hasNoInk(style) || (!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
+    if (listening.has(element) || (tag === 'span' && shadowOf(element)) || !isRendered(element, SEEN)) return false;
+    if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
     this.window?.walked.add(element);
-    this.children({ ...up, element, up, tag, style, showsText: true, level: up.level + 1 });
+    const text = firstElementOf(element) ? null : textOf(element);
+    if (text === null) this.children(Object.assign(this.scopeOf(element, up, style, up.rect, false), { tag, showsText: true, isOrdinary: true, straddles: false }));
+    else if (isSaid(text)) this.out.text(text, up.place | up.flags, element);
+    else if (text) this.out.space();
     return true;
   }
 
-  /** @param {Element} link @param {number} place @returns {boolean} False unless it holds one piece of text and no more. */
+  /** @param {Element} link @param {number} place @returns {boolean} False unless it holds text and no more. */
   plainLink(link, place) {
-    const only = firstChildOf(link);
-    if (!this.mayHurry || !only || nextOf(only) || typeOf(only) !== TEXT || attributeOf(link, 'href') === null || link === this.focused) return false;
-    const name = tidy(/** @type {Text} */ (only).data);
+    if (!this.mayHurry || firstElementOf(link) || attributeOf(link, 'href') === null || link === this.focused) return false;
+    const name = tidy(textOf(link));
     if (!name || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
     const node = this.out.add('link', name, place | ACTS);
     node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true).id;

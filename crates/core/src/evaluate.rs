@@ -49,6 +49,8 @@ impl Task {
             }
             Ok(Err(fault)) => return Err(fault),
         };
+        // Scroll and resize handlers run in the next frame, and the next look must see what they do.
+        _ = self.call_top::<()>("nextFrame", serde_json::json!({})).await;
         self.checkpoint().await;
         // The page can bend the formatter, so its text is read as JSON and written again.
         let mut value = serde_json::from_str(&json).unwrap_or(Value::String(json));

@@ -90,3 +90,12 @@ async fn without_hooks_requests_are_still_waited_for() {
     page.show("<button onclick='fetch(`/slow?ms=300`).then(() => this.after(`Arrived`))'>Go</button>").await;
     has(page.click_on("Go").await, "Arrived");
 }
+
+#[tokio::test]
+async fn a_look_after_an_expression_sees_what_its_scrolling_caused() {
+    let mut page = Page::of("<p id=at style='position: fixed'></p><div style='height: 9000px'></div><script>onscroll = () => at.textContent = `At ${scrollY}`</script>").await;
+    for top in (100..=1000).step_by(100) {
+        page.js(&format!("scrollTo(0, {top})")).await;
+        has(page.view().await, &format!("\"At {top}\""));
+    }
+}
