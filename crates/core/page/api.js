@@ -68,6 +68,7 @@ async function call(method, json) {
   let reply;
   try {
     if (request.document && request.document !== documentToken) throw new Refusal('otherDocument');
+    if (request.id) await awaitSecondTick(request.id);
     if (method !== 'readStorage') forgetReadings();
     reply = { ok: (await METHODS[method](request)) ?? null };
   } catch (error) {

@@ -19,7 +19,7 @@ const VALUE_SELECTOR = 'select,textarea,output,progress,meter,[contenteditable],
 const MAX_PIECES = 32, MAX_ROW_LEVELS = 10, MAX_PEER_CONTROLS = 40;
 const CLOCK = /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]\d+)?|an?|a few)\s?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)\b(?: ago)?|\b(?:just )?now\b/gi;
 /** A counter that changed twice, and this recently, is still running. */
-const TICKING_MS = 2500;
+const TICKING_MS = 1500;
 
 /** Kept until a mutation reaches the row. @type {WeakMap<Element, RowText>} */
 let rowTexts = new WeakMap();
@@ -134,6 +134,16 @@ const withoutClocks = (text) => text.replace(CLOCK, '\u231a');
 function isTicking(element) {
   const changes = textChanges.get(element);
   return matches(element, 'time') || (!!changes && changes.count > 1 && performance.now() - changes.at < TICKING_MS);
+}
+
+/** @param {number} id Waits for the second tick of a counter in this node's row, since one alone may be a new record. */
+async function awaitSecondTick(id) {
+  const context = records.get(id)?.context, row = context?.kind !== 'loose' && context?.row.deref();
+  const isUndecided = (/** @type {Element} */ source, /** @type {number} */ index) => {
+    const changes = textChanges.get(source), [was, now] = [context?.pieces[index] ?? '', row ? textOfRow(row).pieces[index] : ''];
+    return changes?.count === 1 && performance.now() - changes.at < TICKING_MS && withoutClocks(was) !== withoutClocks(now);
+  };
+  while (row && textOfRow(row).sources.some(isUndecided)) await nextFrame();
 }
 
 /**

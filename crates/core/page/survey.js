@@ -67,7 +67,7 @@ function noteMutations(mutations) {
       if (isElement) unsurveyed.set(fresh, Infinity);
       mutationCount++;
       if (isElement && /^(style|link)$/.test(tagOf(fresh))) censuses = new WeakMap();
-      if (!isElement && element && cause < 0 && textChanges.get(element)?.at !== now) textChanges.set(element, { count: (textChanges.get(element)?.count ?? 0) + 1, at: now });
+      if (!isElement && element && cause < 0) noteTick(element, now);
       if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
     }
     for (let up = /** @type {Element | null} */ (element); up && !touched.has(up); up = parentOf(up)) {
@@ -77,6 +77,13 @@ function noteMutations(mutations) {
     }
   }
   if (unsurveyed.size > MAX_UNSURVEYED) resurvey();
+}
+
+/** @param {Element} element @param {number} now */
+function noteTick(element, now) {
+  const last = textChanges.get(element);
+  // A slow poll is no counter, however often it comes.
+  if (last?.at !== now) textChanges.set(element, { count: last && now - last.at < TICKING_MS ? last.count + 1 : 1, at: now });
 }
 
 const mutationObserver = new MutationObserver(noteMutations);

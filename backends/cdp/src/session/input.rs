@@ -111,7 +111,13 @@ impl Devices {
             (true, None) => DispatchKeyEventType::RawKeyDown,
             (true, Some(_)) => DispatchKeyEventType::KeyDown,
         };
-        let keys = USKEYBOARD_LAYOUT.iter().filter(|known| known.key == name);
+        // The key table has these two on the number pad only.
+        let unshifted = match name.as_str() {
+            "*" => "8",
+            "+" => "=",
+            other => other,
+        };
+        let keys = USKEYBOARD_LAYOUT.iter().filter(|known| known.key == unshifted);
         let physical = keys.min_by_key(|known| known.code.starts_with("Numpad"));
         Ok(DispatchKeyEventParams {
             modifiers: Some(self.modifiers),
