@@ -32,8 +32,8 @@
  * @property {string} needle
  */
 
-/** Stated in docs/security.md. Browsers themselves fail not far beyond. */
-const MAX_LEVELS = 1500;
+/** The stack holds about 900 levels of this walk. Past the first figure wrappers are passed over; past the second, all. */
+const FLAT_LEVEL = 300, MAX_LEVELS = 400;
 /** Text longer than this is split at the edges of the screen. */
 const LONG_TEXT = 1500;
 /** A smaller canvas is an icon or a sparkline. */
@@ -85,11 +85,22 @@ class Walk {
   children(scope) {
     const { element, tag } = scope, root = shadowOf(element);
     if (root) noteShadowRoot(root);
+    if (scope.level >= FLAT_LEVEL) return this.flatly(scope);
     if (tag === 'slot' || (tag === 'details' && attributeOf(element, 'open') === null)) {
       const shown = renderedChildren(element).filter((node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'));
       for (const node of shown) this.node(node, scope);
     } else if (root || !this.window?.visitLongRun(this, scope)) {
       for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
+    }
+  }
+
+  /** @param {Scope} scope Walks the controls and the text below it without recursion, whatever their depth. */
+  flatly(scope) {
+    const stack = renderedChildren(scope.element).reverse();
+    for (let node; (node = stack.pop()); ) {
+      const wrapper = node instanceof Element && (firstElementOf(node) || shadowOf(node)) && !matches(node, CONTROL_SELECTOR) ? node : null;
+      if (!wrapper) this.node(node, scope);
+      else if (isRendered(wrapper, SEEN)) for (const child of renderedChildren(wrapper).reverse()) stack.push(child);
     }
   }
 

@@ -204,7 +204,28 @@ async fn every_drag_lands_in_a_page_and_in_a_cross_site_frame() {
             probe.backend.reveal(&probe.tab.frame()).await.unwrap().into_iter().flatten().collect();
         frames.push(probe.tab.frame());
         let at = |y| Input::Move(frames.iter().map(|frame| FramePoint { frame: frame.clone(), x: 20.0, y }).collect());
-        let drag = [at(10.0), Input::Press(Button::Left, 1), at(30.0), at(75.0), Input::Release(Button::Left, 1)];
+        // The browser routes a drag by what it last drew, so the pointer must be seen to reach the card first.
+        let is_hovered =
+            "new Promise((done) => requestAnimationFrame(() => done(!!document.querySelector('[draggable]:hover'))))";
+        let from_the_top = Input::Move(vec![FramePoint { frame: probe.tab.frame(), x: 20.0, y: 10.0 }]);
+        for attempt in 0.. {
+            probe.backend.input(&probe.tab, &probe.tab.frame(), std::slice::from_ref(&from_the_top)).await.unwrap();
+            if probe.backend.evaluate(&frames[0], is_hovered, "(value) => String(value)").await
+                == Ok(tabhand_backend::Evaluation::Value("true".into()))
+            {
+                break;
+            }
+            assert!(attempt < 1000, "the pointer never reaches the card");
+        }
+        let drag = [
+            at(10.0),
+            Input::Press(Button::Left, 1),
+            at(30.0),
+            at(50.0),
+            at(70.0),
+            at(75.0),
+            Input::Release(Button::Left, 1),
+        ];
         probe.backend.input(&probe.tab, &frames[0], &drag).await.unwrap();
         probe.event(|event| matches!(event, Event::Console { .. }).then_some(())).await;
     }

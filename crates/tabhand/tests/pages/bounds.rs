@@ -24,7 +24,7 @@ async fn huge_and_deep_pages_give_bounded_views() {
     page.click_ref(&ref_after(&found, "4321", "Edit")).await.unwrap();
     assert_eq!(page.log().await, "4321");
 
-    page.show("<body><script>let at = document.body; for (let i = 0; i < 900; i++) at = at.appendChild(document.createElement('nav')); at.innerHTML = '<button>Bottom</button>'</script>").await;
+    page.show("<body><script>let at = document.body; for (let i = 0; i < 1500; i++) at = at.appendChild(document.createElement('nav')); at.innerHTML = '<button>Bottom</button>'</script>").await;
     has(page.click_on("Bottom").await, "clicked");
 
     page.show("<pre id=text></pre><script>text.textContent = Array.from({ length: 20000 }, (_, i) => `line ${i}`).join('\\n'); scrollTo(0, 1e9)</script>").await;
