@@ -32,7 +32,9 @@ function observe(look) {
   // A heading's section is cut out of the whole page by the core, because it is no one element.
   const only = scope && !levelOf(scope.element) ? scope.element : null;
   const modal = only || !document.body ? [] : modalParts();
+  isWalking = true;
   for (const root of only ? [only] : modal.length ? modal : [document.documentElement]) if (root) walk.from(root);
+  isWalking = false;
   if (modal.length && walk.out.nodes.length) walk.out.nodes[0][3] |= MODAL;
   if (window) {
     walk.markCovered();

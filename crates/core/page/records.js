@@ -30,6 +30,7 @@ const records = new Map();
 const currentRecords = new WeakMap();
 /** For one call: records by their whole meaning. @type {Map<string, NodeRecord>} */
 let recordsByMeaning = new Map();
+let isWalking = false;
 let lastId = 0, callCount = 0, sweepAt = 20000, callUrl = '';
 /** A record of a removed element is kept this many calls, to follow a re-rendering. */
 const KEPT_CALLS = 100;
@@ -44,6 +45,7 @@ function noteDocument() {
 /** Drops what was worked out for the page as it was. Every call starts with it, and so does code that has waited. */
 function forgetReadings() {
   callCount++;
+  isWalking = false;
   callUrl = location.href;
   noteMutations(mutationObserver.takeRecords());
   for (const row of rowsOfValues.splice(0)) rowTexts.delete(row);

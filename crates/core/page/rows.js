@@ -194,7 +194,8 @@ function isRecycledAlone(before, box) {
  */
 function followContext(before, control) {
   const known = before.row.deref();
-  const isUntouched = known && rowTexts.get(known)?.pieces === before.pieces && (before.kind !== 'loose' || before.mutations === mutationCount);
+  // Look-alikes that turned up elsewhere matter only once the control is used.
+  const isUntouched = known && rowTexts.get(known)?.pieces === before.pieces && (before.kind !== 'loose' || isWalking || before.mutations === mutationCount);
   if (isUntouched && holds(known, control)) return before;
   const isInPlace = known && before.kind !== 'loose' && holds(known, control);
   const now = isInPlace ? contextIn(known, before.kind) : contextOf(control), row = now?.row.deref();

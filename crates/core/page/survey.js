@@ -56,7 +56,7 @@ function noteMutations(mutations) {
   const touched = /** @type {Set<Element>} */ (new Set());
   for (const { type, target, addedNodes, removedNodes } of mutations) {
     const element = typeOf(target) === ELEMENT ? /** @type {Element} */ (target) : parentOf(target) ?? /** @type {ShadowRoot} */ (target).host;
-    if (type !== 'childList' || removedNodes.length) shrinkings++;
+    if (type === 'childList' ? removedNodes.length : type === 'characterData' || firstChildOf(target)) shrinkings++;
     if (type === 'attributes') {
       plainElements.delete(element);
       if (!unsurveyed.has(element)) unsurveyed.set(element, RESTYLE_REACH);
