@@ -15,6 +15,7 @@ const COMPARED: &str = "alert banner button checkbox combobox contentinfo dialog
 const REVIEWED: &[(&str, &str)] = &[
     ("hidden: - button Unseen: collapsed", "a screen reader reaches it, and a person who looks does not"),
     ("hidden: - link Unseen: closed drawer", "the same"),
+    ("hidden: - link Unseen: transparent link", "the same"),
     ("poor-markup: + textbox ", "Chromium gives an editable div no role, though it takes text like a field"),
     ("widgets: + alert Two items are out of stock.", "a message's text is put on its own line"),
     ("widgets: - alert ", "the same"),
