@@ -32,7 +32,7 @@ function lands(element, hit) {
 
 /** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
 function boxesOf(element) {
-  const parts = [proxyOf(element) ?? element, ...labelsOf(element), ...[...queryAll(element, '*')].slice(0, 10)];
+  const parts = [proxyOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10)];
   if (getComputedStyle(element).display === 'contents') textRange.selectNodeContents(element);
   const loose = getComputedStyle(element).display === 'contents' ? [...textRange.getClientRects()] : [];
   return [...parts.flatMap((part) => [...rectsOf(part)]), ...loose].filter((box) => areaOf(box) > 0).slice(0, 16);

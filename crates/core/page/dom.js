@@ -60,10 +60,16 @@ const queryAll = unbound(Element.prototype, 'querySelectorAll');
 /** @type {(element: Element) => ShadowRoot | null} */
 const openRootOf = unbound(Element.prototype, 'shadowRoot');
 
+/** @param {string} words @returns {Set<string>} */
+const setOf = (words) => new Set(words.split(' '));
+
 const ELEMENT = 1, TEXT = 3;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 /** Elements whose content is never shown as text. */
-const UNSHOWN_TAGS = new Set(['script', 'style', 'template', 'noscript', 'head', 'meta', 'link', 'title', 'desc', 'defs', 'datalist']);
+const UNSHOWN_TAGS = setOf('script style template noscript head meta link title desc defs datalist');
+
+/** Besides custom elements, only these can have a shadow root. */
+const HOST_TAGS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -132,6 +138,15 @@ function* descend(element, enters = () => true) {
   }
 }
 
+/** @param {Element} element @param {number} count @returns {Element[]} Its first descendants, in document order. */
+function firstElementsIn(element, count) {
+  const found = [];
+  for (let child = firstElementOf(element); child && found.length < count; child = nextElementOf(child)) {
+    found.push(child, ...firstElementsIn(child, count - found.length - 1));
+  }
+  return found;
+}
+
 /** @param {Element} element @returns {boolean} Whether it or its content has boxes. */
 const takesPart = (element) => isRendered(element) || getComputedStyle(element).display === 'contents';
 
@@ -161,10 +176,8 @@ function elementAt(x, y) {
   return element;
 }
 
-const UNTIDY = /[^\S ]|\s\s|^\s|\s$/;
-
 /** @param {string} text @returns {string} With single spaces, and none at the ends. */
-const tidy = (text) => (UNTIDY.test(text) ? text.replace(/\s+/g, ' ').trim() : text);
+const tidy = (text) => text.trim().replace(/\s\s+|[^\S ]/g, ' ');
 
 /** @param {string} text @returns {string} Blind to case and accents, as `fold` in the snapshot crate is. */
 const folded = (text) => tidy(text.normalize('NFKD').toLowerCase().replace(/[\u0300-\u036f\u00ad\u200b]/g, '').replace(/đ/g, 'd'));

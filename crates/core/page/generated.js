@@ -3,7 +3,7 @@
 
 /** @type {WeakMap<CSSStyleSheet, { rules: number, selectors: string[] | null }>} */
 const sheetSelectors = new WeakMap();
-/** For one call: a selector for the document's decorated elements, or null if any element may be one. */
+/** For one call: a selector for the document's decorated elements; empty if it has none, null if any may be one. */
 let decoratedSelector = /** @type {string | null | undefined} */ (undefined);
 
 /** @param {CSSRuleList} rules @returns {string[] | null} Null where the rules are too intricate to tell. */
@@ -27,7 +27,7 @@ const MAX_DECORATING_SELECTORS = 30;
 
 /** @returns {string | null} */
 function findDecoratedSelector() {
-  const all = ['q'];
+  const all = [];
   try {
     for (const sheet of [...document.styleSheets, ...Array.from(document.adoptedStyleSheets ?? [])]) {
       let known = sheetSelectors.get(sheet);
@@ -37,7 +37,7 @@ function findDecoratedSelector() {
       if (!known.selectors || all.length + known.selectors.length > MAX_DECORATING_SELECTORS) return null;
       all.push(...known.selectors);
     }
-    matches(document.documentElement, all.join());
+    if (all.length) matches(document.documentElement, all.join());
     return all.join();
   } catch {
     // A sheet from another origin cannot be read.
@@ -48,5 +48,5 @@ function findDecoratedSelector() {
 /** @param {Element} element @returns {boolean} */
 function mayHaveGeneratedText(element) {
   if (decoratedSelector === undefined) decoratedSelector = shadowRoots.size ? null : findDecoratedSelector();
-  return decoratedSelector === null || matches(element, decoratedSelector);
+  return decoratedSelector === null || (decoratedSelector !== '' && matches(element, decoratedSelector));
 }

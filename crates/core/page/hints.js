@@ -12,7 +12,7 @@ function iconWords(source) {
 
 /** @param {Element} element @returns {string} Plain lower-case words, or nothing. */
 function iconHint(element) {
-  const parts = [element, ...[...queryAll(element, '*')].slice(0, 8)];
+  const parts = [element, ...firstElementsIn(element, 8)];
   const fileName = (/** @type {string | null | undefined} */ url) => (url?.startsWith('data:') ? '' : url?.split('?')[0].split(/[/#]/).pop());
   const classes = (/** @type {Element} */ part) => (attributeOf(part, 'class') ?? '').split(/\s+/);
   /** @type {((part: Element) => string | null | undefined)[]} */

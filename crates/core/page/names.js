@@ -129,6 +129,13 @@ function textAlternative(element, naming, depth, fromContent = true) {
   return ['title', 'placeholder', 'aria-placeholder'].map((name) => attributeOf(element, name)).find(isSaid) ?? content;
 }
 
+/** @param {Element} link @returns {boolean} Whether it holds one piece of text, and has no label. Most links do. */
+function isNamedByItsText(link) {
+  const only = firstChildOf(link);
+  if (!only || typeOf(only) !== TEXT || nextOf(only)) return false;
+  return attributeOf(link, 'aria-label') === null && attributeOf(link, 'aria-labelledby') === null;
+}
+
 /** Icon fonts draw characters that mean nothing as text. */
 const PRIVATE_USE = /\p{Co}/gu;
 
@@ -138,11 +145,8 @@ const PRIVATE_USE = /\p{Co}/gu;
  * @returns {string}
  */
 function nameOf(element, fromContent) {
-  const only = firstChildOf(element);
-  // Most links and buttons hold one piece of text and nothing else that could name them.
-  const isPlain = fromContent && only && typeOf(only) === TEXT && !nextOf(only) && tagOf(element) === 'a'
-    && attributeOf(element, 'aria-label') === null && attributeOf(element, 'aria-labelledby') === null && !mayHaveGeneratedText(element);
-  const plain = isPlain && tidy(/** @type {Text} */ (only).data);
+  const isPlain = fromContent && tagOf(element) === 'a' && isNamedByItsText(element) && !mayHaveGeneratedText(element);
+  const plain = isPlain && tidy(textOf(element));
   return plain || tidy(textAlternative(element, { target: element, visited: new Set() }, 0, fromContent).replace(PRIVATE_USE, ''));
 }
 

@@ -75,10 +75,10 @@ function meaningOf(element, role, acts) {
   return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
 }
 
-/** @param {NodeRecord} record @param {Element} element @param {Meaning} now @returns {boolean} Updates the record if so. */
-function stillMeans(record, element, now) {
+/** @param {NodeRecord} record @param {Element} element @param {Meaning} now @param {string | null} [href] @returns {boolean} Updates the record if so. */
+function stillMeans(record, element, now, href = record.link && attributeOf(element, 'href')) {
   const { meaning } = record;
-  if (meaning.role !== now.role || (record.link && record.link !== linkTarget(element))) return false;
+  if (meaning.role !== now.role || (record.link && record.link !== href)) return false;
   const isSameName = meaning.name === now.name || (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element));
   if (!isSameName || meaning.near !== now.near) return false;
   const context = record.context && followContext(record.context, element);
@@ -98,15 +98,15 @@ function differsOnlyInTimeAsName(before, now, element) {
 /** @param {NodeRecord} record @returns {string} */
 const signatureOf = ({ meaning, link, context }) => [meaning.role, meaning.name, meaning.icon, meaning.near, link, ...(context?.pieces ?? [])].join('\n');
 
-/** @param {Element} element @param {Meaning} meaning @param {boolean} acts @returns {NodeRecord} */
-function recordOf(element, meaning, acts) {
+/** @param {Element} element @param {Meaning} meaning @param {boolean} acts @param {string | null} [href] Where the caller has read it already. @returns {NodeRecord} */
+function recordOf(element, meaning, acts, href = meaning.role === 'link' ? attributeOf(element, 'href') : null) {
   let record = currentRecords.get(element);
   // A place and a control are named differently, so the record is compared as what it was made for.
-  const isKnown = record && stillMeans(record, element, record.acts === acts ? meaning : meaningOf(element, meaning.role, record.acts));
+  const isKnown = record && stillMeans(record, element, record.acts === acts ? meaning : meaningOf(element, meaning.role, record.acts), href);
   if (record && isKnown && acts && !record.acts) Object.assign(record, { acts, meaning, context: contextOf(element) });
   if (!record || !isKnown) {
     // A link that leads somewhere is known by that, wherever it stands, unless a script may do something else.
-    const link = meaning.role === 'link' ? linkTarget(element) : '';
+    const link = linkTarget(href);
     const context = acts && (!link || link[0] === '#' && !isAnchor(link)) ? contextOf(element) : null;
     record = { id: ++lastId, element: new WeakRef(element), meaning, acts, link, context, url: '', born: callCount, seen: 0, hasTwin: false };
     records.set(record.id, record);

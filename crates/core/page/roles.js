@@ -1,9 +1,6 @@
 // Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/. Roles that tell an agent
 // nothing, such as paragraph, count as none.
 
-/** @param {string} words @returns {Set<string>} */
-const setOf = (words) => new Set(words.split(' '));
-
 const CONTROL_ROLES = setOf('button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem');
 const FIELD_ROLES = setOf('checkbox combobox listbox radio searchbox slider spinbutton switch textbox');
 const NAMED_BY_CONTENT = setOf('button checkbox heading link menuitem menuitemcheckbox menuitemradio option radio switch tab treeitem tooltip');

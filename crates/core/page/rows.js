@@ -42,13 +42,14 @@ function textOfRow(row) {
     result.pieces.push(piece);
     result.sources.push(source);
     result.hasProse ||= isProse && /[\p{L}\p{N}]/u.test(piece);
+    if (result.hasProse && result.pieces.length === MAX_PIECES) budget = 0;
   };
   const visit = (/** @type {Element} */ element, /** @type {boolean} */ isProse) => {
     const tag = tagOf(element);
     if (budget-- < 0 || UNSHOWN_TAGS.has(tag) || (element !== row && matches(element, VALUE_SELECTOR))) return;
     if (tag === 'img') add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
     if (element instanceof HTMLInputElement && /^(text|email|number|tel|url)$/.test(element.type) && !isSecretField(element)) fields.push(element);
-    const inProse = isProse && tag !== 'button' && tag !== 'label' && attributeOf(element, 'role') !== 'button' && !(tag === 'a' && !linkTarget(element));
+    const inProse = isProse && tag !== 'button' && tag !== 'label' && attributeOf(element, 'role') !== 'button' && !(tag === 'a' && !linkTarget(attributeOf(element, 'href')));
     const root = shadowOf(element), assigned = tag === 'slot' || root ? renderedChildren(element) : null;
     if (root) noteShadowRoot(root);
     for (let index = 0, child = assigned ? assigned[0] : firstChildOf(element); child && budget > 0; child = assigned ? assigned[++index] : nextOf(child)) {
@@ -67,10 +68,9 @@ function textOfRow(row) {
   return result;
 }
 
-/** @param {Element} element @returns {string} Where a link leads, unless only a script knows. */
-function linkTarget(element) {
-  const href = attributeOf(element, 'href') ?? '';
-  return href.length < 3 && /^(#!?|#\/|)$/.test(href) || href.startsWith('javascript:') ? '' : href;
+/** @param {string | null} href @returns {string} Where a link leads, unless only a script knows. */
+function linkTarget(href) {
+  return !href || href === '#' || href === '#!' || href === '#/' || href.startsWith('javascript:') ? '' : href;
 }
 
 /** @param {Element} control @returns {string} A cheap stand-in for its role and name. */

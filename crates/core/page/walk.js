@@ -40,7 +40,7 @@ const LONG_TEXT = 1500;
 const MIN_CANVAS_AREA = 2500;
 const LEAF_TAGS = setOf('input select textarea img canvas video audio iframe frame progress meter');
 const POINTERS = /^(pointer|grab|move)$/;
-const HOST_TAGS = setOf('div span section article aside header footer main nav p');
+const SHAPE_TAGS = setOf('path circle ellipse line polygon polyline rect use');
 /** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
 const probed = new WeakSet();
 
@@ -83,7 +83,7 @@ class Walk {
 
   /** @param {Scope} scope */
   children(scope) {
-    const { element, tag } = scope, root = shadowOf(element);
+    const { element, tag } = scope, root = HOST_TAGS.has(tag) || tag.includes('-') ? shadowOf(element) : null;
     if (root) noteShadowRoot(root);
     if (scope.level >= FLAT_LEVEL) return this.flatly(scope);
     if (tag === 'slot' || (tag === 'details' && attributeOf(element, 'open') === null)) {
@@ -131,6 +131,8 @@ class Walk {
     if (UNSHOWN_TAGS.has(tag)) return;
     if (tag === 'br') return out.breakLine();
     if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
+    // The shapes of a control's icon say nothing, and are slow to measure.
+    if (plain && (up.control === 'link' || up.control === 'button') && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
     if (plain?.flows && this.inLine(element, plain, up)) return;
     const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = boxOf(proxy ?? element);
     const floats = !plain && floaters.has(element);
@@ -180,19 +182,24 @@ class Walk {
     if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
     this.window?.walked.add(element);
     const text = firstElementOf(element) ? null : textOf(element);
-    if (text === null) this.children(Object.assign(this.scopeOf(element, up, style, up.rect, false), { tag, showsText: true, isOrdinary: true, straddles: false }));
-    else if (isSaid(text)) this.out.text(text, up.place | up.flags, element);
+    if (text === null) {
+      const scope = this.scopeOf(element, up, style, up.rect, false);
+      scope.tag = tag;
+      scope.showsText = scope.isOrdinary = true;
+      scope.straddles = false;
+      this.children(scope);
+    } else if (isSaid(text)) this.out.text(text, up.place | up.flags, element);
     else if (text) this.out.space();
     return true;
   }
 
   /** @param {Element} link @param {number} place @returns {boolean} False unless it holds text and no more. */
   plainLink(link, place) {
-    if (!this.mayHurry || firstElementOf(link) || attributeOf(link, 'href') === null || link === this.focused) return false;
-    const name = tidy(textOf(link));
+    if (!this.mayHurry || firstElementOf(link) || link === this.focused) return false;
+    const href = attributeOf(link, 'href'), name = href !== null && tidy(textOf(link));
     if (!name || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
     const node = this.out.add('link', name, place | ACTS);
-    node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true).id;
+    node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
     this.controls++;
     this.window?.walked.add(link);
     if (this.window && place === ON_SCREEN) this.screenControls.push([link, node]);
@@ -277,8 +284,7 @@ class Walk {
     if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
     if (isControl) [scope.control, scope.pointer] = [role, true];
 
-    const only = firstChildOf(element), isPlainLink = role === 'link' && only && typeOf(only) === TEXT && !nextOf(only) && attributeOf(element, 'aria-label') === null && attributeOf(element, 'aria-labelledby') === null;
-    if (!isPlainLink && !LEAF_TAGS.has(tag) && role !== 'textbox' && role !== 'searchbox' && role !== 'img' && role !== 'canvas') {
+    if (!(role === 'link' && isNamedByItsText(element)) && !LEAF_TAGS.has(tag) && role !== 'textbox' && role !== 'searchbox' && role !== 'img' && role !== 'canvas') {
       out.open();
       this.children(scope);
       out.close();
