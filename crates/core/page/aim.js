@@ -164,28 +164,3 @@ async function aimThrough({ id, point: inner, presses }) {
     await nextFrame();
   }
 }
-
-/** @param {{ id: number }} request @returns {Promise<object>} Where to drop. What is being dragged may cover the point. */
-async function aimDrop({ id }) {
-  const record = records.get(id), element = record?.element.deref();
-  if (!record || !element || !isConnected(element)) throw new Refusal('stale');
-  if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
-  await nextFrame();
-  const box = overlap(rectOf(element), screenBox());
-  return { target: mentionOf(record), point: { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 } };
-}
-
-/** @param {{ from: number, to: number }} request Performs HTML drag-and-drop where the backend's input cannot. @returns {null} */
-function dragByEvents({ from, to }) {
-  const source = resolve(from).element, target = resolve(to).element, dataTransfer = new DataTransfer();
-  const fire = (/** @type {Element} */ at, /** @type {string} */ type) => {
-    const { x, y, width, height } = rectOf(at);
-    return at.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true, clientX: x + width / 2, clientY: y + height / 2 }));
-  };
-  const dragged = climb(source, (each) => each instanceof HTMLElement && each.draggable === true) ?? source;
-  if (!fire(dragged, 'dragstart')) return null;
-  fire(target, 'dragenter');
-  if (!fire(target, 'dragover')) fire(target, 'drop');
-  fire(dragged, 'dragend');
-  return null;
-}

@@ -1,22 +1,5 @@
 // The calls that the core makes. Each takes JSON and returns one flat JSON string.
 
-/** What local storage held when the core last asked. */
-let reportedStorage = '';
-
-/** @param {{ always?: boolean }} request @returns {object | null} Null if nothing changed, or if the document has no storage. */
-function readStorage({ always }) {
-  if (!/^https?:/.test(location.origin)) return null;
-  try {
-    const items = Object.keys(localStorage).sort().map((name) => ({ name, value: localStorage.getItem(name) })), text = JSON.stringify(items);
-    if (text === reportedStorage && !always) return null;
-    reportedStorage = text;
-    return { origin: location.origin, localStorage: items };
-  } catch {
-    // A sandboxed document may not even look.
-    return null;
-  }
-}
-
 /** @param {Look} look @returns {Promise<object>} */
 async function settleAndObserve(look) {
   const settled = look.settle ? await settleAction(look.settle) : {};
@@ -49,12 +32,8 @@ const METHODS = {
     const element = records.get(id)?.element.deref();
     return element && isConnected(element) ? isChecked(element) : null;
   },
-  writeStorage(/** @type {{ items: { name: string, value: string }[] }} */ { items }) {
-    for (const { name, value } of items) localStorage.setItem(name, value);
-    return null;
-  },
   aim, aimThrough, aimDrop, dragByEvents, fieldKind, readyField, nextBox, insertText, readBack, finishForm, readyUpload,
-  offerChooser, readyChoice, findOption, choiceState, readyScroll, finishScroll, listImages, measure, readStorage,
+  offerChooser, readyChoice, findOption, choiceState, readyScroll, finishScroll, listImages, measure, readStorage, writeStorage,
   selectElements, insideSelector, rowsAround, marksOf, nextFrame, nextChange, commitChange, choiceOpener, isIgnored, leaveChoice,
 };
 
@@ -79,11 +58,6 @@ async function call(method, json) {
   // JSON escapes half an emoji, which no Rust string can hold. An escaped backslash is matched so as to be skipped.
   const text = JSON.stringify(reply);
   return text.includes('\\ud') ? text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) => (found.length === 2 ? found : '\ufffd')) : text;
-}
-
-/** @param {Element[]} elements */
-function markListening(...elements) {
-  for (const element of elements) listening.add(element);
 }
 
 listen();

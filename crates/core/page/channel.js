@@ -46,3 +46,8 @@ function onChannel(event) {
   hookChannel.addEventListener('download', () => (startsDownload = true));
   hookChannel.addEventListener('chooser', (each) => noteChooser(relatedTo(each)));
 }
+
+/** @param {Element[]} elements */
+function markListening(...elements) {
+  for (const element of elements) listening.add(element);
+}

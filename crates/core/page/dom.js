@@ -60,9 +60,6 @@ const queryAll = unbound(Element.prototype, 'querySelectorAll');
 /** @type {(element: Element) => ShadowRoot | null} */
 const openRootOf = unbound(Element.prototype, 'shadowRoot');
 
-/** @param {string} words @returns {Set<string>} */
-const setOf = (words) => new Set(words.split(' '));
-
 const ELEMENT = 1, TEXT = 3;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 /** Elements whose content is never shown as text. */
@@ -174,24 +171,6 @@ function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
   return element;
-}
-
-/** @param {string} text @returns {string} With single spaces, and none at the ends. */
-const tidy = (text) => text.trim().replace(/\s\s+|[^\S ]/g, ' ');
-
-/** @param {string} text @returns {string} Blind to case and accents, as `fold` in the snapshot crate is. */
-const folded = (text) => tidy(text.normalize('NFKD').toLowerCase().replace(/[\u0300-\u036f\u00ad\u200b]/g, '').replace(/đ/g, 'd'));
-
-/** A call that cannot be done, for a reason that the agent should hear. */
-class Refusal extends Error {
-  /**
-   * @param {string} why A variant of `Why` in refusal.rs.
-   * @param {object} [facts]
-   */
-  constructor(why, facts) {
-    super(why);
-    this.facts = { why, ...facts };
-  }
 }
 
 /** @param {(Element | null)[]} elements @returns {Set<Element>} Them and all their ancestors. */

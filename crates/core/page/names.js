@@ -14,9 +14,6 @@ const BUTTON_DEFAULTS = new Map([['submit', 'Submit'], ['reset', 'Reset'], ['ima
 const CAPTION_TAGS = new Map([['fieldset', 'legend'], ['table', 'caption'], ['figure', 'figcaption'], ['svg', 'title']]);
 const SELF_NAMING_TAGS = setOf('input select textarea button meter progress output img area fieldset table figure svg');
 
-/** @param {string | null} text @returns {text is string} */
-const isSaid = (text) => text !== null && /\S/.test(text);
-
 /** @param {Element} element @returns {boolean} */
 function isHiddenFromNames(element) {
   return !takesPart(element) || getComputedStyle(element).visibility !== 'visible' || closest(element, '[aria-hidden=true]') !== null;

@@ -37,7 +37,7 @@ function observe(look) {
   isWalking = false;
   if (modal.length && walk.out.nodes.length) walk.out.nodes[0][3] |= MODAL;
   if (window) {
-    walk.markCovered();
+    markCovered(walk);
     window.earlier = null;
     // When the modal closes, the page is compared with what it was before.
     if (modal.length) for (const element of lastWindow?.walked ?? []) if (isConnected(element)) window.walked.add(element);
@@ -55,26 +55,6 @@ function observe(look) {
     cut: walk.isCut, section: scope && !only ? scope.record.id : 0, frames: walk.frames.map((frame) => frame.id), suspects: walk.suspects.length, hooked: !!hookChannel,
     loading: document.readyState === 'loading', pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
   };
-}
-
-/** @returns {object[]} The page's images, except inline ones. */
-function listImages() {
-  const images = [...descend(document.documentElement, takesPart)].filter((node) => node instanceof HTMLImageElement);
-  return images.map((image) => ({ src: image.currentSrc || image.src, alt: image.alt, width: image.naturalWidth, height: image.naturalHeight }))
-    .filter(({ src }) => src && !src.startsWith('data:'));
-}
-
-/** @param {{ ids: number[] }} request @returns {object} Where these nodes are on screen, and where the screen is. */
-function measure({ ids }) {
-  const boxes = ids.map((id) => {
-    const element = records.get(id)?.element.deref();
-    if (!element) return null;
-    const { x, y, width, height } = rectOf(proxyOf(element) ?? element);
-    return element instanceof HTMLIFrameElement ? frameBox(element) : { x, y, width, height };
-  });
-  const page = pageScroller(), first = records.get(ids[0])?.element.deref();
-  const box = first && climb(parentOf(first), (each) => each !== page && scrollsAlong(each, 'y'));
-  return { boxes, isScrolledAway: !!box && !meets(rectOf(first), rectOf(box)), screen: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, page: [Math.max(page.scrollWidth, innerWidth), Math.max(page.scrollHeight, innerHeight)] };
 }
 
 /** @returns {string} Firefox's error pages keep the address that failed; they are given Chromium's mark instead. */

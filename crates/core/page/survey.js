@@ -1,5 +1,5 @@
-// What is known about the page without walking it: where its floating parts are, how many controls each block holds,
-// and what changed. Mutations keep this current, so that a view of the screen costs the same on a page of any size.
+// What is known about the page without walking it: where its floating parts are, and what changed. Mutations keep this
+// current, so that a view of the screen costs the same on a page of any size.
 
 /** Elements that may show on screen wherever their ancestors are: fixed, sticky or far-anchored boxes, and messages. */
 const floaters = /** @type {Set<Element>} */ (new Set());
@@ -8,13 +8,11 @@ const absolutes = new WeakSet();
 /** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
 const dormant = new Set();
 /** What walks have learnt of elements, until they are surveyed again. @type {WeakMap<Element, Plain | null>} */
-const plainElements = new WeakMap();
+let plainElements = new WeakMap();
 /** @type {Set<ShadowRoot>} */
 const shadowRoots = new Set();
 /** Subtrees to look through again, each with how many elements are worth it. @type {Map<Element, number>} */
 const unsurveyed = new Map();
-/** @type {WeakMap<Element, Census>} */
-let censuses = new WeakMap();
 /** Elements whose content the current action added or changed. @type {Set<Element>} */
 const freshElements = new Set();
 /** How often, and when last, an interval, a poll or a socket changed each element's own text. @type {WeakMap<Node, { count: number, at: number }>} */
@@ -34,12 +32,9 @@ let causedChanges = 0;
  * @property {boolean} flows Whether it flows in its parent's lines, so that the parent's box answers for its own.
  */
 
-/** @typedef {{ shown: boolean, controls: number, landmarks: Element[] }} Census */
-
 const MESSAGE_SELECTOR = 'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
 const INLINE_TAGS = setOf('a abbr b bdi cite code em font i kbd mark s small span strong sub sup time u');
 const TELLING_ATTRIBUTE = /^(aria-|role$|tabindex$|onclick$|draggable$|contenteditable$)/;
-const OUTLINE_SELECTOR = 'h1,h2,h3,h4,[role=heading],table,form,nav,footer,iframe';
 /** A new class rarely moves a distant descendant; showing one is caught through `dormant`. */
 const RESTYLE_REACH = 1500;
 /** More changes than a reply could show. */
@@ -66,7 +61,7 @@ function noteMutations(mutations) {
       const isElement = typeOf(node) === ELEMENT, fresh = isElement ? /** @type {Element} */ (node) : element;
       if (isElement) unsurveyed.set(fresh, Infinity);
       mutationCount++;
-      if (isElement && /^(style|link)$/.test(tagOf(fresh))) censuses = new WeakMap();
+      if (isElement && /^(style|link)$/.test(tagOf(fresh))) [censuses, plainElements] = [new WeakMap(), new WeakMap()];
       if (!isElement && element && cause < 0) noteTick(element, now);
       if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
     }
@@ -165,19 +160,4 @@ function survey() {
   unsurveyed.clear();
   for (const element of floaters) if (!isConnected(element)) floaters.delete(element);
   for (const root of shadowRoots) if (!isConnected(root)) shadowRoots.delete(root);
-}
-
-/** @param {Element} block @returns {Census} What a block holds, counted without a walk. */
-function censusOf(block) {
-  let census = censuses.get(block);
-  if (census) return census;
-  census = { shown: takesPart(block), controls: 0, landmarks: [] };
-  censuses.set(block, census);
-  if (!census.shown) return census;
-  const inner = shadowRoots.size ? [...descend(block, takesPart)].filter((node) => node instanceof Element) : null;
-  const find = (/** @type {string} */ selector) => inner?.filter((each) => matches(each, selector))
-    ?? [...(matches(block, selector) ? [block] : []), ...(firstElementOf(block) ? queryAll(block, selector) : [])];
-  for (const control of find(CONTROL_SELECTOR)) if (isRendered(control, SEEN)) census.controls++;
-  census.landmarks = find(OUTLINE_SELECTOR).filter((each) => isRendered(each, SEEN) && rectOf(each).height > 1);
-  return census;
 }

@@ -1,4 +1,4 @@
-// The walk over the rendered page, which decides what a person can see and writes it down.
+// The walk over the rendered page, which decides what a person can see.
 
 /**
  * What an element hands down to its children.
@@ -36,13 +36,8 @@
 const FLAT_LEVEL = 300, MAX_LEVELS = 400;
 /** Text longer than this is split at the edges of the screen. */
 const LONG_TEXT = 1500;
-/** A smaller canvas is an icon or a sparkline. */
-const MIN_CANVAS_AREA = 2500;
 const LEAF_TAGS = setOf('input select textarea img canvas video audio iframe frame progress meter');
-const POINTERS = /^(pointer|grab|move)$/;
 const SHAPE_TAGS = setOf('path circle ellipse line polygon polyline rect use');
-/** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
-const probed = new WeakSet();
 
 class Walk {
   /** @param {WalkOptions} options */
@@ -164,7 +159,7 @@ class Walk {
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
     this.window?.enter(this, element, scope);
-    if (isShown && scrolls !== null) this.shown(scope, tag, scrolls ? SCROLLS : 0, hasArea || !!proxy);
+    if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea || !!proxy);
     else if (!LEAF_TAGS.has(tag)) this.children(scope);
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
@@ -256,132 +251,5 @@ class Walk {
     scope.isAway = scope.place !== ON_SCREEN;
     scope.straddles = this.options.placed && !scope.isAway && (scope.straddles || scrollsY);
     return scrollsY || (scrollsX && tagOf(element) !== 'pre' && tagOf(element) !== 'code');
-  }
-
-  /** @param {Scope} scope @param {string} tag @param {number} flags @param {boolean} hasArea */
-  shown(scope, tag, flags, hasArea) {
-    const { element } = scope, { out } = this;
-    let role = scope.isPlain ? implicitRole(element, tag) : roleOf(element);
-    const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
-    const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && ![...queryAll(element, '*')].some(isSeen) && !isSaid(textOf(element))));
-    // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
-    const isInkless = role === 'link' && !firstElementOf(element) && hasNoInk(scope.style) && scope.style.display === 'inline';
-    if (isEmpty || isInkless || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) return;
-    if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) [scope.flags, scope.pointer] = [LABEL, true];
-    const clicks = isControl || !hasArea ? '' : this.clickability(scope, tag, role, flags);
-    if (!role && !clicks) {
-      if (tag === 'pre' && !queryOne(element, 'input,button,textarea,[contenteditable]') && this.code(scope, flags)) return;
-      if (tag === 'code' && this.options.links && !firstElementOf(element)) return void out.add('code', textOf(element), scope.place);
-      role = this.unmarkedRole(scope, tag, flags);
-    }
-    const isCard = !!scope.run?.cards && scope.run.cards === scope.up?.element;
-    if (!role && !clicks && !isCard) return this.children(scope);
-
-    const acts = isControl || !!clicks, isPlace = PLACE_ROLES.has(role) || !!flags || (RUN_ROLES.has(role) && childCountOf(element) >= LONG_RUN);
-    const node = out.add(role || 'listitem', '', flags | scope.place), controlsBefore = this.controls, charsBefore = out.chars;
-    if (isCard || ITEM_ROLES.has(role)) scope.run = null;
-    if (role === 'row') scope.isInRow = true;
-    if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
-    if (isControl) [scope.control, scope.pointer] = [role, true];
-
-    if (!(role === 'link' && isNamedByItsText(element)) && !LEAF_TAGS.has(tag) && role !== 'textbox' && role !== 'searchbox' && role !== 'img' && role !== 'canvas') {
-      out.open();
-      this.children(scope);
-      out.close();
-    }
-    // A listener on a box of other controls, or on a wall of text, only passes their events on.
-    const isDelegate = clicks === 'handler' && ((this.controls > controlsBefore && role !== 'row' && !matches(element, '[draggable=true]')) || out.chars - charsBefore > 600);
-    if (isDelegate && !role && !isCard) node[1] = flags ? 'group' : 'generic';
-    this.describe(node, scope, tag, role, acts && !isDelegate, isPlace);
-  }
-
-  /** @param {Scope} scope @param {string} tag @param {string} role @param {number} flags @returns {'' | 'pointer' | 'handler'} */
-  clickability(scope, tag, role, flags) {
-    if (scope.control === 'link' || scope.control === 'button' || scope.flags || UNCLICKABLE_TAGS.has(tag)) return '';
-    if (role && !TEXT_ROLES.has(role) && role !== 'list' && role !== 'img' && role !== 'heading' && role !== 'canvas') return '';
-    const hadPointer = scope.pointer;
-    if (!scope.control) scope.pointer = POINTERS.test(scope.style.cursor);
-    const { element } = scope, delegated = scope.up?.delegates;
-    // Browsers and authors make scroll boxes focusable, for the arrow keys.
-    const own = scope.pointer && !hadPointer ? 'pointer' : !flags && (scope.isPlain ? listening.has(element) : hasHandler(element)) && areaOf(scope.rect) < areaOf(this.screen) / 2 ? 'handler' : '';
-    if (own && (role === 'list' || (!role && attributeOf(element, 'draggable') !== 'true' && holdsLikeItems(element)))) scope.delegates = own;
-    return scope.delegates || role === 'list' ? '' : own || delegated || '';
-  }
-
-  /** @param {Scope} scope @param {string} tag @param {number} flags @returns {string} What an element with no role is shown as, if anything. */
-  unmarkedRole(scope, tag, flags) {
-    const { element } = scope;
-    const isCustom = tag.includes('-');
-    if ((isCustom || (HOST_TAGS.has(tag) && !firstChildOf(element) && scope.rect.height > 8 && scope.rect.width > 8)) && !probed.has(element) && !shadowOf(element)) {
-      probed.add(element);
-      this.suspects.push(element);
-    }
-    if (tag !== 'div' && tag !== 'section' && !isCustom && !flags && (scope.isPlain || !floaters.has(element))) return '';
-    if (!scope.isPlain && matches(element, MAP_SELECTOR)) return 'application';
-    if (holdsCards(element)) return 'list';
-    if (flags) return 'group';
-    if (!floaters.has(element)) return '';
-    return matches(element, MESSAGE_SELECTOR) ? 'status' : 'generic';
-  }
-
-  /** @param {Scope} scope @param {number} flags @returns {boolean} False if its links matter more than its spacing. */
-  code({ element, place, straddles }, flags) {
-    const text = /** @type {HTMLElement} */ (element).innerText;
-    if (!this.options.links && (queryOne(element, 'a[href]') || (straddles && text.length > LONG_TEXT))) return false;
-    const node = this.out.add('code', text.slice(0, MAX_CHARS).replace(/\n$/, ''), place | flags);
-    node[5] = { kind: 'block' };
-    if (flags) node[4] = recordOf(element, meaningOf(element, '', false), false).id;
-    return true;
-  }
-
-  /** @param {RawNode} node @param {Scope} scope @param {string} tag @param {string} role @param {boolean} acts @param {boolean} isPlace */
-  describe(node, scope, tag, role, acts, isPlace) {
-    const { element } = scope;
-    if (!scope.isPlain && floaters.has(element)) {
-      if (matches(element, MESSAGE_SELECTOR)) node[3] |= LIVE;
-      if (scope.style.position !== 'static') this.overlays.set(element, node);
-    }
-    if (!acts && !isPlace && (TEXT_ROLES.has(role) || role === 'generic')) {
-      if (role === 'row' && !scope.isPlain) node[3] |= statesOf(element, 'a');
-      return;
-    }
-    const meaning = meaningOf(element, isPlace || role === 'generic' ? roleOf(element) : role, acts);
-    node[2] = meaning.name;
-    this.out.chars += meaning.name.length;
-    if (acts || isPlace) node[4] = recordOf(element, meaning, acts).id;
-    if (acts) {
-      this.controls++;
-      node[3] |= ACTS | (scope.isPlain && tag === 'a' ? 0 : statesOf(element, tag)) | (element === this.focused ? FOCUSED : 0);
-      if (!role || role === 'listitem' || role === 'article') node[1] = 'clickable';
-      if (this.window && scope.place === ON_SCREEN) this.screenControls.push([element, node]);
-    }
-    let details = detailsOf(element, tag, meaning, node[3]);
-    if (role === 'application' && matches(element, MAP_SELECTOR)) [node[1], details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
-    if (details?.size) this.pixels += areaOf(overlap(scope.rect, this.screen));
-    if (this.options.links && tag === 'a') details = { ...details, href: String(/** @type {HTMLAnchorElement} */ (element).href) };
-    if (this.options.links && tag === 'ol') details = { ...details, kind: 'ordered' };
-    if (details) node[5] = details;
-    if (role === 'iframe') this.frames.push({ element, id: /** @type {number} */ (node[4]) });
-    if (element instanceof HTMLSelectElement && (!this.window || element.options.length <= SHORT_SELECT)) {
-      this.out.open();
-      for (const option of element.options) if (!option.hidden && option.label) this.out.add('option', option.label, scope.place | (option.disabled ? DISABLED : 0));
-      this.out.close();
-    }
-  }
-
-  /** Marks the controls that a banner covers, and the banner. */
-  markCovered() {
-    const covers = [...this.overlays.keys()].map((element) => ({ element, rect: rectOf(element) })).filter(({ rect }) => areaOf(rect) > 2000);
-    for (const [control, node] of covers.length ? this.screenControls : []) {
-      const box = overlap(rectOf(control), this.screen), x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2;
-      if (!covers.some(({ element, rect }) => isWithin(box, rect) && !holds(element, control) && !holds(control, element))) continue;
-      const cover = climb(elementAt(x, y), (each) => this.overlays.has(each));
-      const coverNode = cover && !holds(cover, control) && !holds(control, cover) && this.overlays.get(cover);
-      if (!coverNode) continue;
-      node[3] |= COVERED;
-      if (coverNode[1] === 'generic') coverNode[1] = 'group';
-      coverNode[4] ||= recordOf(cover, meaningOf(cover, roleOf(cover), false), false).id;
-      coverNode[5] = { ...coverNode[5], covers: (coverNode[5]?.covers ?? 0) + 1 };
-    }
   }
 }

@@ -10,9 +10,10 @@ macro_rules! page_files {
 pub static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
     #[rustfmt::skip]
     let files = page_files!(
-        "dom", "channel", "roles", "names", "generated", "hints", "states", "survey", "rows", "records", "geometry",
-        "modal", "sight", "writer", "describe", "walk", "window", "observe", "settle", "guard", "aim", "fields", "choices",
-        "scroll", "locators", "api"
+        "text", "dom", "refusal", "channel", "roles", "names", "generated", "hints", "states", "values", "survey",
+        "census", "rows", "recycling", "records", "geometry", "modal", "covers", "sight", "clickable", "writer",
+        "describe", "walk", "window", "observe", "pictures", "settle", "guard", "aim", "drag", "fields", "choices",
+        "scroll", "locators", "storage", "api"
     );
     format!("if (!globalThis.tabhand?.call) {}", scoped(files)).into()
 });

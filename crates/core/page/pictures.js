@@ -1,0 +1,21 @@
+// The page's images, and where nodes are in a screenshot.
+
+/** @returns {object[]} The page's images, except inline ones. */
+function listImages() {
+  const images = [...descend(document.documentElement, takesPart)].filter((node) => node instanceof HTMLImageElement);
+  return images.map((image) => ({ src: image.currentSrc || image.src, alt: image.alt, width: image.naturalWidth, height: image.naturalHeight }))
+    .filter(({ src }) => src && !src.startsWith('data:'));
+}
+
+/** @param {{ ids: number[] }} request @returns {object} Where these nodes are on screen, and where the screen is. */
+function measure({ ids }) {
+  const boxes = ids.map((id) => {
+    const element = records.get(id)?.element.deref();
+    if (!element) return null;
+    const { x, y, width, height } = rectOf(proxyOf(element) ?? element);
+    return element instanceof HTMLIFrameElement ? frameBox(element) : { x, y, width, height };
+  });
+  const page = pageScroller(), first = records.get(ids[0])?.element.deref();
+  const box = first && climb(parentOf(first), (each) => each !== page && scrollsAlong(each, 'y'));
+  return { boxes, isScrolledAway: !!box && !meets(rectOf(first), rectOf(box)), screen: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, page: [Math.max(page.scrollWidth, innerWidth), Math.max(page.scrollHeight, innerHeight)] };
+}
