@@ -6,16 +6,33 @@
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
 /** How long a target may take to stop moving, or to be enabled or uncovered by work that is under way. */
 const READY_MS = 2000;
+const INNER_CONTROL_SELECTOR = `
+  a[href], button, input, select, textarea,
+  [role=button], [role=link], [role=checkbox], [role=option], [role=menuitem], [role=treeitem]
+`;
 
 /** @param {Element} cover @returns {Mention} The dialog or banner that it is part of, or else itself. */
 function mentionOfCover(cover) {
-  const whole = climb(cover, (each) => matches(each, 'dialog,[role=dialog],[role=alertdialog]'))
-    ?? climb(cover, (each) => /fixed|sticky/.test(getComputedStyle(each).position)) ?? climb(cover, (each) => matches(each, CONTROL_SELECTOR)) ?? cover;
-  const [modal] = isSaid(textOf(whole)) ? [] : modalParts(), named = modal ?? whole;
-  const role = roleOf(named), acts = CONTROL_ROLES.has(role) || seemsClickable(named);
+  const whole =
+    climb(cover, (each) => matches(each, 'dialog,[role=dialog],[role=alertdialog]')) ??
+    climb(cover, (each) => /fixed|sticky/.test(getComputedStyle(each).position)) ??
+    climb(cover, (each) => matches(each, CONTROL_SELECTOR)) ??
+    cover;
+  const [modal] = isSaid(textOf(whole)) ? [] : modalParts();
+  const named = modal ?? whole;
+  const role = roleOf(named);
+  const acts = CONTROL_ROLES.has(role) || seemsClickable(named);
   const mention = mentionOf(recordOf(named, meaningOf(named, role, acts), acts));
-  const text = named instanceof HTMLElement && named !== document.body && named !== document.documentElement ? tidy(String(named.innerText)) : '';
-  return { ...mention, role: role || (acts ? 'clickable' : 'group'), name: mention.name || text.slice(0, 2000), row: '' };
+  const text =
+    named instanceof HTMLElement && named !== document.body && named !== document.documentElement
+      ? tidy(String(named.innerText))
+      : '';
+  return {
+    ...mention,
+    role: role || (acts ? 'clickable' : 'group'),
+    name: mention.name || text.slice(0, 2000),
+    row: '',
+  };
 }
 
 /**
@@ -25,8 +42,13 @@ function mentionOfCover(cover) {
  * @returns {boolean}
  */
 function lands(element, hit) {
-  const isInnerControl = (/** @type {Element} */ each) => matches(each, 'a[href],button,input,select,textarea,[role=button],[role=link],[role=checkbox],[role=option],[role=menuitem],[role=treeitem]');
-  const owner = climb(hit, (each) => each === element || isInnerControl(each) || (each instanceof HTMLLabelElement && each.control === element));
+  const owner = climb(
+    hit,
+    (each) =>
+      each === element ||
+      matches(each, INNER_CONTROL_SELECTOR) ||
+      (each instanceof HTMLLabelElement && each.control === element),
+  );
   return owner === element || (owner instanceof HTMLLabelElement && owner.control === element);
 }
 
@@ -38,11 +60,25 @@ function boxesOf(element) {
   return [...parts.flatMap((part) => [...rectsOf(part)]), ...loose].filter((box) => areaOf(box) > 0).slice(0, 16);
 }
 
-/** @param {Element} element @param {Point | null | undefined} offset @returns {{ point?: Point, cover?: Element | null }} */
+/**
+ * @param {Element} element
+ * @param {Point | null | undefined} offset
+ * @returns {{ point?: Point, cover?: Element | null }}
+ */
 function findPoint(element, offset) {
-  const screen = screenBox(), rect = rectOf(element);
-  const points = offset ? [{ x: rect.left + offset.x, y: rect.top + offset.y }] : boxesOf(element).map((box) => overlap(box, screen)).filter(areaOf)
-    .flatMap((box) => SPOTS.map(([across, down]) => ({ x: Math.floor(box.left + (box.right - box.left) * across), y: Math.floor(box.top + (box.bottom - box.top) * down) })));
+  const screen = screenBox();
+  const rect = rectOf(element);
+  const points = offset
+    ? [{ x: rect.left + offset.x, y: rect.top + offset.y }]
+    : boxesOf(element)
+        .map((box) => overlap(box, screen))
+        .filter(areaOf)
+        .flatMap((box) =>
+          SPOTS.map(([across, down]) => ({
+            x: Math.floor(box.left + (box.right - box.left) * across),
+            y: Math.floor(box.top + (box.bottom - box.top) * down),
+          })),
+        );
   /** @type {Element | null} */
   let cover = null;
   /** @type {Point | undefined} */
@@ -69,19 +105,35 @@ function scrollInto(element, block) {
  * @returns {Promise<{ element: Element, record: NodeRecord, point: Point, scrolled: boolean }>}
  */
 async function reach(id, { offset, disabledToo }) {
-  const began = performance.now(), blocks = /** @type {ScrollLogicalPosition[]} */ (['center', 'end', 'start']);
-  let scrolled = false, lastPlace = '';
+  const began = performance.now();
+  const blocks = /** @type {ScrollLogicalPosition[]} */ (['center', 'end', 'start']);
+  let scrolled = false;
+  let lastPlace = '';
   for (;;) {
     forgetReadings();
-    const { element, record } = resolve(id), target = mentionOf(record), rect = rectOf(element);
-    const hasTime = performance.now() - began < READY_MS, place = [rect.x, rect.y, rect.width, rect.height].join();
-    const isMoving = (lastPlace && place !== lastPlace) || passingAnimations().some((each) => holds(/** @type {Element} */ (/** @type {KeyframeEffect} */ (each.effect).target), element));
-    const isAboutToChange = () => hasTime && (passingAnimations().length > 0 || /^(timer|request)/.test(askHooks('work', String(actionStart))));
+    const { element, record } = resolve(id);
+    const target = mentionOf(record);
+    const rect = rectOf(element);
+    const hasTime = performance.now() - began < READY_MS;
+    const place = [rect.x, rect.y, rect.width, rect.height].join();
+    const isMoving =
+      (lastPlace && place !== lastPlace) ||
+      passingAnimations().some((each) =>
+        holds(/** @type {Element} */ (/** @type {KeyframeEffect} */ (each.effect).target), element),
+      );
+    const isAboutToChange = () =>
+      hasTime && (passingAnimations().length > 0 || /^(timer|request)/.test(askHooks('work', String(actionStart))));
     /** @type {Refusal | null} */
     let refusal = null;
-    if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= rect.width || offset.y >= rect.height)) throw new Refusal('outside', { target, size: [Math.round(rect.width), Math.round(rect.height)] });
-    if (!proxyOf(element) && (!takesPart(element) || getComputedStyle(element).visibility !== 'visible' || !boxesOf(element).length)) refusal = new Refusal('hidden', { target });
-    else if (!disabledToo && isDisabled(element)) refusal = new Refusal('disabled', { target });
+    if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= rect.width || offset.y >= rect.height)) {
+      throw new Refusal('outside', { target, size: [Math.round(rect.width), Math.round(rect.height)] });
+    }
+    if (
+      !proxyOf(element) &&
+      (!takesPart(element) || getComputedStyle(element).visibility !== 'visible' || !boxesOf(element).length)
+    ) {
+      refusal = new Refusal('hidden', { target });
+    } else if (!disabledToo && isDisabled(element)) refusal = new Refusal('disabled', { target });
     else if (!isMoving || !hasTime) {
       const { point, cover } = findPoint(element, offset);
       if (point) return { element, record, point, scrolled };
@@ -89,7 +141,12 @@ async function reach(id, { offset, disabledToo }) {
       if (block) {
         scrollInto(element, block);
         scrolled = true;
-      } else refusal = cover && !holds(cover, element) ? new Refusal('covered', { target, cover: mentionOfCover(cover) }) : new Refusal('hidden', { target });
+      } else {
+        refusal =
+          cover && !holds(cover, element)
+            ? new Refusal('covered', { target, cover: mentionOfCover(cover) })
+            : new Refusal('hidden', { target });
+      }
     }
     if (refusal && !isAboutToChange()) throw refusal;
     lastPlace = scrolled ? Object.values(rectOf(element).toJSON()).slice(0, 4).join() : place;
@@ -107,7 +164,12 @@ function aimed({ element, record, point, scrolled }) {
   const before = scrolled || !lastWindow ? observe({ extent: 'baseline' }) : null;
   noteActedRow(record.context);
   beginAction();
-  return { target: mentionOf(record), point, before, draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true) };
+  return {
+    target: mentionOf(record),
+    point,
+    before,
+    draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true),
+  };
 }
 
 /**
@@ -115,29 +177,52 @@ function aimed({ element, record, point, scrolled }) {
  * @returns {Promise<object>}
  */
 async function aim({ id, offset, presses }) {
-  const reached = await reach(id, { offset, disabledToo: !presses }), { element, record } = reached;
+  const reached = await reach(id, { offset, disabledToo: !presses });
+  const { element, record } = reached;
   const result = aimed(reached);
   if (presses) {
     armGuard(POINTER_EVENTS, (hit) => {
       forgetReadings();
-      return (lands(element, hit) || (holds(element, hit) && queryAll(element, CONTROL_SELECTOR).length === 1))
-        && (stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)) || isHoverText(record, element));
+      return (
+        (lands(element, hit) || (holds(element, hit) && queryAll(element, CONTROL_SELECTOR).length === 1)) &&
+        (stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)) || isHoverText(record, element))
+      );
     });
   }
   return { aimed: result, more: null };
 }
 
-/** @param {NodeRecord} record @param {Element} element @returns {boolean} Whether only hovering added to its text or its row's. */
+/**
+ * @param {NodeRecord} record
+ * @param {Element} element
+ * @returns {boolean} Whether only hovering added to its text or its row's.
+ */
 function isHoverText({ meaning, context }, element) {
-  const row = context?.row.deref(), pieces = row && holds(row, element) ? textOfRow(row).pieces : [];
-  return meaningOf(element, roleOf(element), true).name.includes(meaning.name) && (context?.pieces ?? []).every((piece) => pieces.includes(piece));
+  const row = context?.row.deref();
+  const pieces = row && holds(row, element) ? textOfRow(row).pieces : [];
+  return (
+    meaningOf(element, roleOf(element), true).name.includes(meaning.name) &&
+    (context?.pieces ?? []).every((piece) => pieces.includes(piece))
+  );
 }
 
-/** @param {HTMLElement} frame @returns {{ x: number, y: number, width: number, height: number, scale: number }} Its content box on screen. */
+/**
+ * @param {HTMLElement} frame
+ * @returns {{ x: number, y: number, width: number, height: number, scale: number }} Its content box on screen.
+ */
 function frameBox(frame) {
-  const rect = rectOf(frame), style = getComputedStyle(frame), scale = rect.width / (frame.offsetWidth || 1);
-  const left = frame.clientLeft + parseFloat(style.paddingLeft), top = frame.clientTop + parseFloat(style.paddingTop);
-  return { x: rect.left + left * scale, y: rect.top + top * (rect.height / (frame.offsetHeight || 1)), width: rect.width, height: rect.height, scale };
+  const rect = rectOf(frame);
+  const style = getComputedStyle(frame);
+  const scale = rect.width / (frame.offsetWidth || 1);
+  const left = frame.clientLeft + parseFloat(style.paddingLeft);
+  const top = frame.clientTop + parseFloat(style.paddingTop);
+  return {
+    x: rect.left + left * scale,
+    y: rect.top + top * (rect.height / (frame.offsetHeight || 1)),
+    width: rect.width,
+    height: rect.height,
+    scale,
+  };
 }
 
 /**
@@ -146,19 +231,29 @@ function frameBox(frame) {
  * @returns {Promise<object>}
  */
 async function aimThrough({ id, point: inner, presses }) {
-  const record = records.get(id), frame = record?.element.deref();
+  const record = records.get(id);
+  const frame = record?.element.deref();
   if (!record || !(frame instanceof HTMLElement) || !isConnected(frame)) throw new Refusal('stale');
   for (let attempt = 0; ; attempt++) {
-    const box = frameBox(frame), down = box.height / (frame.offsetHeight || 1);
-    const point = { x: box.x + inner.x * box.scale, y: box.y + inner.y * down }, hit = elementAt(point.x, point.y);
+    const box = frameBox(frame);
+    const down = box.height / (frame.offsetHeight || 1);
+    const point = { x: box.x + inner.x * box.scale, y: box.y + inner.y * down };
+    const hit = elementAt(point.x, point.y);
     if (hit === frame) {
       const result = aimed({ element: frame, record, point, scrolled: attempt > 0 });
       if (presses) armGuard(POINTER_EVENTS, () => false);
       return result;
     }
-    if (attempt === 2) throw hit && !holds(hit, frame) ? new Refusal('covered', { cover: mentionOfCover(hit) }) : new Refusal('hidden');
+    if (attempt === 2) {
+      throw hit && !holds(hit, frame) ? new Refusal('covered', { cover: mentionOfCover(hit) }) : new Refusal('hidden');
+    }
     if (attempt === 0) scrollInto(frame, 'center');
-    else (climb(frame, (each) => scrollsAlong(each, 'y')) ?? pageScroller()).scrollBy({ top: point.y - innerHeight / 2, behavior: 'instant' });
+    else {
+      (climb(frame, (each) => scrollsAlong(each, 'y')) ?? pageScroller()).scrollBy({
+        top: point.y - innerHeight / 2,
+        behavior: 'instant',
+      });
+    }
     // The browser routes input by what it last drew.
     await nextFrame();
     await nextFrame();

@@ -10,8 +10,16 @@ async function settleAndObserve(look) {
 
 /** @param {Patience} patience @returns {Promise<object>} `Settled` in settle.rs. */
 async function settleAction(patience) {
-  const delivery = releaseGuard(), busy = await settle(patience);
-  return { delivery, busy, changed: causedChanges !== changesAtStart, chooser: isActing && !!chooser, download: startsDownload, closing: closed };
+  const delivery = releaseGuard();
+  const busy = await settle(patience);
+  return {
+    delivery,
+    busy,
+    changed: causedChanges !== changesAtStart,
+    chooser: isActing && !!chooser,
+    download: startsDownload,
+    closing: closed,
+  };
 }
 
 /** @type {Record<string, (request: any) => unknown>} */
@@ -19,7 +27,8 @@ const METHODS = {
   observe: settleAndObserve,
   settle: settleAction,
   begin() {
-    const before = lastWindow ? null : observe({ extent: 'baseline' }), focused = focusedElement();
+    const before = lastWindow ? null : observe({ extent: 'baseline' });
+    const focused = focusedElement();
     beginAction();
     return { before, frame: focused && /^i?frame$/.test(tagOf(focused)) ? currentRecords.get(focused)?.id : null };
   },
@@ -32,9 +41,37 @@ const METHODS = {
     const element = records.get(id)?.element.deref();
     return element && isConnected(element) ? isChecked(element) : null;
   },
-  aim, aimThrough, aimDrop, dragByEvents, fieldKind, readyField, nextBox, insertText, readBack, finishForm, readyUpload,
-  offerChooser, readyChoice, findOption, choiceState, readyScroll, finishScroll, listImages, measure, readStorage, writeStorage,
-  selectElements, insideSelector, rowsAround, marksOf, nextFrame, nextChange, commitChange, choiceOpener, isIgnored, leaveChoice,
+  aim,
+  aimThrough,
+  aimDrop,
+  dragByEvents,
+  fieldKind,
+  readyField,
+  nextBox,
+  insertText,
+  readBack,
+  finishForm,
+  readyUpload,
+  offerChooser,
+  readyChoice,
+  findOption,
+  choiceState,
+  readyScroll,
+  finishScroll,
+  listImages,
+  measure,
+  readStorage,
+  writeStorage,
+  selectElements,
+  insideSelector,
+  rowsAround,
+  marksOf,
+  nextFrame,
+  nextChange,
+  commitChange,
+  choiceOpener,
+  isIgnored,
+  leaveChoice,
 };
 
 /** @param {string} method @param {string} json @returns {Promise<string>} */
@@ -57,9 +94,13 @@ async function call(method, json) {
   }
   // JSON escapes half an emoji, which no Rust string can hold. An escaped backslash is matched so as to be skipped.
   const text = JSON.stringify(reply);
-  return text.includes('\\ud') ? text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) => (found.length === 2 ? found : '\ufffd')) : text;
+  return text.includes('\\ud')
+    ? text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) => (found.length === 2 ? found : '\ufffd'))
+    : text;
 }
 
 listen();
 dispatchEvent(new Event('tabhand-hello'));
-Object.assign(globalThis, { tabhand: { call, offered: () => offeredElements, adopt: adoptRoot, listened: markListening } });
+Object.assign(globalThis, {
+  tabhand: { call, offered: () => offeredElements, adopt: adoptRoot, listened: markListening },
+});

@@ -15,8 +15,11 @@ function censusOf(block) {
   censuses.set(block, census);
   if (!census.shown) return census;
   const inner = shadowRoots.size ? [...descend(block, takesPart)].filter((node) => node instanceof Element) : null;
-  const find = (/** @type {string} */ selector) => inner?.filter((each) => matches(each, selector))
-    ?? [...(matches(block, selector) ? [block] : []), ...(firstElementOf(block) ? queryAll(block, selector) : [])];
+  const find = (/** @type {string} */ selector) =>
+    inner?.filter((each) => matches(each, selector)) ?? [
+      ...(matches(block, selector) ? [block] : []),
+      ...(firstElementOf(block) ? queryAll(block, selector) : []),
+    ];
   for (const control of find(CONTROL_SELECTOR)) if (isRendered(control, SEEN)) census.controls++;
   census.landmarks = find(OUTLINE_SELECTOR).filter((each) => isRendered(each, SEEN) && rectOf(each).height > 1);
   return census;

@@ -37,7 +37,8 @@ function adoptRoot(root) {
 /** @param {Event} event */
 function onChannel(event) {
   if (hookChannel) return;
-  const relatedTo = (/** @type {Event} */ each) => /** @type {HTMLElement} */ (/** @type {FocusEvent} */ (each).relatedTarget);
+  const relatedTo = (/** @type {Event} */ each) =>
+    /** @type {HTMLElement} */ (/** @type {FocusEvent} */ (each).relatedTarget);
   hookChannel = relatedTo(event);
   /** @type {Node} */
   let probe;

@@ -2,10 +2,18 @@
 
 /** @param {Walk} walk Its covered controls are marked, and so is what covers them. */
 function markCovered(walk) {
-  const covers = [...walk.overlays.keys()].map((element) => ({ element, rect: rectOf(element) })).filter(({ rect }) => areaOf(rect) > 2000);
+  const covers = [...walk.overlays.keys()]
+    .map((element) => ({ element, rect: rectOf(element) }))
+    .filter(({ rect }) => areaOf(rect) > 2000);
   for (const [control, node] of covers.length ? walk.screenControls : []) {
-    const box = overlap(rectOf(control), walk.screen), x = (box.left + box.right) / 2, y = (box.top + box.bottom) / 2;
-    if (!covers.some(({ element, rect }) => isWithin(box, rect) && !holds(element, control) && !holds(control, element))) continue;
+    const box = overlap(rectOf(control), walk.screen);
+    const x = (box.left + box.right) / 2;
+    const y = (box.top + box.bottom) / 2;
+    if (
+      !covers.some(({ element, rect }) => isWithin(box, rect) && !holds(element, control) && !holds(control, element))
+    ) {
+      continue;
+    }
     const cover = climb(elementAt(x, y), (each) => walk.overlays.has(each));
     const coverNode = cover && !holds(cover, control) && !holds(control, cover) && walk.overlays.get(cover);
     if (!coverNode) continue;

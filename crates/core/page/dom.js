@@ -60,7 +60,8 @@ const queryAll = unbound(Element.prototype, 'querySelectorAll');
 /** @type {(element: Element) => ShadowRoot | null} */
 const openRootOf = unbound(Element.prototype, 'shadowRoot');
 
-const ELEMENT = 1, TEXT = 3;
+const ELEMENT = 1;
+const TEXT = 3;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 /** Elements whose content is never shown as text. */
 const UNSHOWN_TAGS = setOf('script style template noscript head meta link title desc defs datalist');
@@ -124,12 +125,12 @@ const holds = (outer, inner) => climb(inner, (each) => each === outer) !== null;
 function* descend(element, enters = () => true) {
   /** @type {Node[]} */
   const stack = [element];
-  for (let node; (node = stack.pop()); ) {
+  for (let node; (node = stack.pop());) {
     if (typeOf(node) === ELEMENT) {
       const child = /** @type {Element} */ (node);
       if (UNSHOWN_TAGS.has(tagOf(child)) || !enters(child)) continue;
       const children = renderedChildren(child);
-      for (let index = children.length; index--; ) stack.push(children[index]);
+      for (let index = children.length; index--;) stack.push(children[index]);
     }
     yield node;
   }
@@ -156,20 +157,23 @@ const takesPart = (element) => isRendered(element) || getComputedStyle(element).
 function referencedBy(element, name) {
   const ids = attributeOf(element, name);
   if (!ids || !isConnected(element)) return [];
-  return ids.trim().split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []);
+  return ids
+    .trim()
+    .split(/\s+/)
+    .flatMap((id) => rootOf(element).getElementById(id) ?? []);
 }
 
 /** @returns {Element | null} The focused element, inside shadow roots too. */
 function focusedElement() {
   let element = document.activeElement;
-  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
   return element;
 }
 
 /** @param {number} x @param {number} y @returns {Element | null} What a click there would hit. */
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
+  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;) element = inner;
   return element;
 }
 

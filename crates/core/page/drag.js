@@ -1,8 +1,12 @@
 // The far end of a drag.
 
-/** @param {{ id: number }} request @returns {Promise<object>} Where to drop. What is being dragged may cover the point. */
+/**
+ * @param {{ id: number }} request
+ * @returns {Promise<object>} Where to drop. What is being dragged may cover the point.
+ */
 async function aimDrop({ id }) {
-  const record = records.get(id), element = record?.element.deref();
+  const record = records.get(id);
+  const element = record?.element.deref();
   if (!record || !element || !isConnected(element)) throw new Refusal('stale');
   if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
   await nextFrame();
@@ -10,12 +14,26 @@ async function aimDrop({ id }) {
   return { target: mentionOf(record), point: { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 } };
 }
 
-/** @param {{ from: number, to: number }} request Performs HTML drag-and-drop where the backend's input cannot. @returns {null} */
+/**
+ * @param {{ from: number, to: number }} request Performs HTML drag-and-drop where the backend's input cannot.
+ * @returns {null}
+ */
 function dragByEvents({ from, to }) {
-  const source = resolve(from).element, target = resolve(to).element, dataTransfer = new DataTransfer();
+  const source = resolve(from).element;
+  const target = resolve(to).element;
+  const dataTransfer = new DataTransfer();
   const fire = (/** @type {Element} */ at, /** @type {string} */ type) => {
     const { x, y, width, height } = rectOf(at);
-    return at.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true, clientX: x + width / 2, clientY: y + height / 2 }));
+    return at.dispatchEvent(
+      new DragEvent(type, {
+        dataTransfer,
+        bubbles: true,
+        cancelable: true,
+        composed: true,
+        clientX: x + width / 2,
+        clientY: y + height / 2,
+      }),
+    );
   };
   const dragged = climb(source, (each) => each instanceof HTMLElement && each.draggable === true) ?? source;
   if (!fire(dragged, 'dragstart')) return null;

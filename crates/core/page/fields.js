@@ -1,10 +1,22 @@
 // Readies a field for typing, and reads back what it holds.
 
 /** These take no keys in a form that is the same in every locale, so their value is set and announced. */
-const SET_DIRECTLY = new Map(Object.entries({
-  date: '2031-04-23', time: '14:35', 'datetime-local': '2031-04-23T14:35', month: '2031-04', week: '2031-W17', color: '#1a2b3c', range: '50',
-}));
-const TEXT_FIELD_SELECTOR = 'textarea,input:not([type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image],[type=hidden]),[contenteditable]:not([contenteditable=false])';
+const SET_DIRECTLY = new Map(
+  Object.entries({
+    date: '2031-04-23',
+    time: '14:35',
+    'datetime-local': '2031-04-23T14:35',
+    month: '2031-04',
+    week: '2031-W17',
+    color: '#1a2b3c',
+    range: '50',
+  }),
+);
+const TEXT_FIELD_SELECTOR = `
+  textarea,
+  input:not([type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image],[type=hidden]),
+  [contenteditable]:not([contenteditable=false])
+`;
 
 /** The fields that the current text went into: one, or the boxes of a split code. @type {Element[]} */
 let typedInto = [];
@@ -23,12 +35,15 @@ function commitChange() {
 /** @param {Element} element @returns {Element | null} Itself, or the one field that it wraps. */
 function textFieldOf(element) {
   if (matches(element, TEXT_FIELD_SELECTOR)) return element;
-  const inner = [...descend(element, takesPart)].filter((node) => node instanceof Element && matches(node, TEXT_FIELD_SELECTOR));
+  const inner = [...descend(element, takesPart)].filter(
+    (node) => node instanceof Element && matches(node, TEXT_FIELD_SELECTOR),
+  );
   return inner.length === 1 ? /** @type {Element} */ (inner[0]) : climb(element, isEditor);
 }
 
 /** @param {Element} field @returns {string} Passwords too: the core compares them and never shows them. */
-const textIn = (field) => (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : editorText(field));
+const textIn = (field) =>
+  field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : editorText(field);
 
 /** @param {Element} field */
 function selectAllIn(field) {
@@ -42,10 +57,17 @@ function announceChange(element) {
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** @param {Element} field @returns {HTMLInputElement[]} It and the small boxes after it that share one code or number. */
+/**
+ * @param {Element} field
+ * @returns {HTMLInputElement[]} It and the small boxes after it that share one code or number.
+ */
 function boxesFrom(field) {
-  const isBox = (/** @type {Element} */ each) => each instanceof HTMLInputElement && isSeen(each) && !each.disabled
-    && ((each.maxLength > 0 && each.maxLength <= 4) || rectOf(each).width < 70) && Math.abs(rectOf(each).top - rectOf(field).top) < 10;
+  const isBox = (/** @type {Element} */ each) =>
+    each instanceof HTMLInputElement &&
+    isSeen(each) &&
+    !each.disabled &&
+    ((each.maxLength > 0 && each.maxLength <= 4) || rectOf(each).width < 70) &&
+    Math.abs(rectOf(each).top - rectOf(field).top) < 10;
   let group = parentOf(field);
   for (let level = 0; group && level < 3 && isBox(field); level++, group = parentOf(group)) {
     const boxes = /** @type {HTMLInputElement[]} */ ([...queryAll(group, 'input')].filter(isBox));
@@ -56,10 +78,19 @@ function boxesFrom(field) {
 
 /** @param {{ id: number }} request @returns {object} What kind of field it is, for a form: `Kind` in form.rs. */
 function fieldKind({ id }) {
-  const { element, record } = resolve(id), { role } = record.meaning, field = textFieldOf(element);
+  const { element, record } = resolve(id);
+  const { role } = record.meaning;
+  const field = textFieldOf(element);
   const isToggle = /checkbox|radio|switch/.test(role) || matches(element, '[aria-pressed]');
-  const isPicker = element instanceof HTMLSelectElement || !field || (role === 'combobox' && !matches(element, 'input[list]'));
-  const kind = matches(element, 'input[type=file]') ? 'file' : isToggle ? 'toggle' : isPicker && role !== 'slider' ? 'choice' : 'text';
+  const isPicker =
+    element instanceof HTMLSelectElement || !field || (role === 'combobox' && !matches(element, 'input[list]'));
+  const kind = matches(element, 'input[type=file]')
+    ? 'file'
+    : isToggle
+      ? 'toggle'
+      : isPicker && role !== 'slider'
+        ? 'choice'
+        : 'text';
   return { kind, target: mentionOf(record), checked: isChecked(element) };
 }
 
@@ -69,9 +100,14 @@ function fieldKind({ id }) {
  * @returns {Promise<{ element: Element, record: NodeRecord, point?: Point, scrolled: boolean }>}
  */
 async function reachField(id) {
-  const { element, record } = resolve(id), { point, cover } = findPoint(element, undefined);
+  const { element, record } = resolve(id);
+  const { point, cover } = findPoint(element, undefined);
   const wrapper = parentOf(parentOf(element) ?? element) ?? element;
-  const isOwnCover = cover && holds(wrapper, cover) && rectOf(wrapper).height < 4 * Math.max(rectOf(element).height, 30) && !floaters.has(cover);
+  const isOwnCover =
+    cover &&
+    holds(wrapper, cover) &&
+    rectOf(wrapper).height < 4 * Math.max(rectOf(element).height, 30) &&
+    !floaters.has(cover);
   // Code editors take their keys through a field that is too small to hit.
   const isKeyCatcher = element instanceof HTMLTextAreaElement && isRendered(element) && areaOf(rectOf(element)) < 100;
   if (!point && (isOwnCover || isKeyCatcher) && !isDisabled(element)) return { element, record, scrolled: false };
@@ -84,12 +120,17 @@ async function reachField(id) {
  * @returns {Promise<object>} `Readied` in typing.rs.
  */
 async function readyField({ id, length, value, breaks }) {
-  const reached = await reachField(id), { element, record } = reached, target = mentionOf(record);
+  const reached = await reachField(id);
+  const { element, record } = reached;
+  const target = mentionOf(record);
   const field = textFieldOf(element) ?? (record.meaning.role === 'slider' ? element : null);
   if (!(field instanceof HTMLElement)) throw new Refusal('notField', { target });
   if (isDisabled(field)) throw new Refusal('disabled', { target });
-  if (breaks && field instanceof HTMLInputElement) throw new Refusal('badValue', { target, example: 'one line. Leave out the line break; submit presses Enter' });
-  const result = aimed(reached), boxes = boxesFrom(field);
+  if (breaks && field instanceof HTMLInputElement) {
+    throw new Refusal('badValue', { target, example: 'one line. Leave out the line break; submit presses Enter' });
+  }
+  const result = aimed(reached);
+  const boxes = boxesFrom(field);
   const room = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.maxLength : -1;
   if (room >= 0 && length > room && boxes.length < 2) throw new Refusal('tooLong', { target, room });
   field.focus({ preventScroll: true });
@@ -99,19 +140,36 @@ async function readyField({ id, length, value, breaks }) {
   typedInto = [field];
   const example = field instanceof HTMLInputElement ? SET_DIRECTLY.get(field.type) : undefined;
   if (example && field instanceof HTMLInputElement) {
-    const trial = /** @type {HTMLInputElement} */ (field.cloneNode()), wanted = (value ?? '?').trim();
+    const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
+    const wanted = (value ?? '?').trim();
     trial.value = wanted;
-    const isTaken = field.type === 'range' ? wanted !== '' && Number(wanted) >= Number(field.min || 0) && Number(wanted) <= Number(field.max || 100)
-      : field.type === 'color' ? /^#[\da-f]{6}$/i.test(wanted) : trial.value !== '' || wanted === '';
-    if (!isTaken) throw new Refusal('badValue', { target, example: field.type === 'range' ? `a number from ${Number(field.min || 0)} to ${Number(field.max || 100)}` : `a value like ${example}` });
+    const isTaken =
+      field.type === 'range'
+        ? wanted !== '' && Number(wanted) >= Number(field.min || 0) && Number(wanted) <= Number(field.max || 100)
+        : field.type === 'color'
+          ? /^#[\da-f]{6}$/i.test(wanted)
+          : trial.value !== '' || wanted === '';
+    if (!isTaken) {
+      throw new Refusal('badValue', {
+        target,
+        example:
+          field.type === 'range'
+            ? `a number from ${Number(field.min || 0)} to ${Number(field.max || 100)}`
+            : `a value like ${example}`,
+      });
+    }
     readiedChange = () => {
       field.value = wanted;
       announceChange(field);
     };
     return { aimed: result, more: { ...facts, method: 'direct' } };
   }
-  if (!holds(field, focusedElement())) throw new Refusal('unfocusable', { target, cover: mentionOfCover(focusedElement() ?? document.body) });
-  if (!matches(field, TEXT_FIELD_SELECTOR)) return { aimed: result, more: { ...facts, was: attributeOf(field, 'aria-valuenow') ?? '', method: 'arrows' } };
+  if (!holds(field, focusedElement())) {
+    throw new Refusal('unfocusable', { target, cover: mentionOfCover(focusedElement() ?? document.body) });
+  }
+  if (!matches(field, TEXT_FIELD_SELECTOR)) {
+    return { aimed: result, more: { ...facts, was: attributeOf(field, 'aria-valuenow') ?? '', method: 'arrows' } };
+  }
   const edit = editedFields.get(field);
   editedFields.set(field, { was: edit?.now === facts.was ? edit.was : facts.was, now: facts.was });
   selectAllIn(field);
@@ -120,8 +178,16 @@ async function readyField({ id, length, value, breaks }) {
     if (isSplit && boxes.some((box) => box === focused) && !typedInto.includes(focused)) typedInto.push(focused);
     return typedInto.some((each) => holds(each, focused));
   });
-  if (field instanceof HTMLInputElement) return { aimed: result, more: { ...facts, method: isSplit ? 'boxes' : 'line' } };
-  return { aimed: result, more: { ...facts, method: field instanceof HTMLTextAreaElement && areaOf(rectOf(field)) >= 100 ? 'lines' : 'editor' } };
+  if (field instanceof HTMLInputElement) {
+    return { aimed: result, more: { ...facts, method: isSplit ? 'boxes' : 'line' } };
+  }
+  return {
+    aimed: result,
+    more: {
+      ...facts,
+      method: field instanceof HTMLTextAreaElement && areaOf(rectOf(field)) >= 100 ? 'lines' : 'editor',
+    },
+  };
 }
 
 /** @returns {Promise<null>} Lets the page pass the focus on, and selects what the next box holds. */
@@ -154,21 +220,44 @@ async function readBack() {
   return { text: isKeyCatcher ? null : typedInto.map(textIn).join(''), delivery };
 }
 
-/** @param {{ id: number, submits: boolean }} request @returns {object} Leaves the last field, or finds what submits its form. */
+/**
+ * @param {{ id: number, submits: boolean }} request
+ * @returns {object} Leaves the last field, or finds what submits its form.
+ */
 function finishForm({ id, submits }) {
-  const focused = focusedElement(), isForm = (/** @type {Element} */ each) => tagOf(each) === 'form';
+  const focused = focusedElement();
+  const isForm = (/** @type {Element} */ each) => tagOf(each) === 'form';
   const form = climb(records.get(id)?.element.deref() ?? null, isForm) ?? climb(focused, isForm);
   // The form's default button, which Enter would press.
   const buttons = form ? rootOf(form).querySelectorAll('button,input[type=submit],input[type=image]') : [];
-  const button = [.../** @type {Iterable<HTMLButtonElement>} */ (buttons)].find((each) => each.form === form && /submit|image/.test(each.type) && isSeen(each));
-  if (!submits && focused instanceof HTMLElement && matches(focused, TEXT_FIELD_SELECTOR) && roleOf(focused) !== 'combobox') focused.blur();
+  const button = [.../** @type {Iterable<HTMLButtonElement>} */ (buttons)].find(
+    (each) => each.form === form && /submit|image/.test(each.type) && isSeen(each),
+  );
+  if (
+    !submits &&
+    focused instanceof HTMLElement &&
+    matches(focused, TEXT_FIELD_SELECTOR) &&
+    roleOf(focused) !== 'combobox'
+  ) {
+    focused.blur();
+  }
   return { button: submits && button ? identify(button).id : null, takesEnter: !!focused && matches(focused, 'input') };
 }
 
-/** @param {{ id: number }} request @returns {object} Offers the file input that an element is or holds, if there is one. */
+/**
+ * @param {{ id: number }} request
+ * @returns {object} Offers the file input that an element is or holds, if there is one.
+ */
 function readyUpload({ id }) {
-  const { element, record } = resolve(id), inner = queryAll(element, 'input[type=file]');
-  const input = matches(element, 'input[type=file]') ? element : element instanceof HTMLLabelElement ? element.control : inner.length === 1 ? inner[0] : null;
+  const { element, record } = resolve(id);
+  const inner = queryAll(element, 'input[type=file]');
+  const input = matches(element, 'input[type=file]')
+    ? element
+    : element instanceof HTMLLabelElement
+      ? element.control
+      : inner.length === 1
+        ? inner[0]
+        : null;
   if (input && isDisabled(input)) throw new Refusal('disabled', { target: mentionOf(record) });
   const result = aimed({ element, record, scrolled: false });
   if (input instanceof HTMLInputElement && input.type === 'file') chooser = input;

@@ -10,11 +10,18 @@ let decoratedSelector = /** @type {string | null | undefined} */ (undefined);
 function selectorsWithContent(rules, isNested = false) {
   const found = [];
   for (const rule of rules) {
-    if (rule instanceof CSSStyleRule && /:(before|after)/.test(rule.selectorText) && !/^(|none|""|" ")$/.test(rule.style.content)) {
+    if (
+      rule instanceof CSSStyleRule &&
+      /:(before|after)/.test(rule.selectorText) &&
+      !/^(|none|""|" ")$/.test(rule.style.content)
+    ) {
       if (isNested) return null;
-      found.push(rule.selectorText.replace(/(^|[\s>+~,])(?=::?(before|after))/g, '$1*').replace(/::?(before|after)\b/g, ''));
+      found.push(
+        rule.selectorText.replace(/(^|[\s>+~,])(?=::?(before|after))/g, '$1*').replace(/::?(before|after)\b/g, ''),
+      );
     }
-    const inner = rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : /** @type {CSSGroupingRule} */ (rule).cssRules;
+    const inner =
+      rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : /** @type {CSSGroupingRule} */ (rule).cssRules;
     const more = inner?.length ? selectorsWithContent(inner, isNested || rule instanceof CSSStyleRule) : [];
     if (!more) return null;
     found.push(...more);
@@ -32,7 +39,10 @@ function findDecoratedSelector() {
     for (const sheet of [...document.styleSheets, ...Array.from(document.adoptedStyleSheets ?? [])]) {
       let known = sheetSelectors.get(sheet);
       if (known?.rules !== sheet.cssRules.length) {
-        sheetSelectors.set(sheet, (known = { rules: sheet.cssRules.length, selectors: selectorsWithContent(sheet.cssRules) }));
+        sheetSelectors.set(
+          sheet,
+          (known = { rules: sheet.cssRules.length, selectors: selectorsWithContent(sheet.cssRules) }),
+        );
       }
       if (!known.selectors || all.length + known.selectors.length > MAX_DECORATING_SELECTORS) return null;
       all.push(...known.selectors);

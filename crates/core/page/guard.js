@@ -1,7 +1,16 @@
 // Stands between trusted input and the page: confirms that it reached its target, and stops it if it did not. Its
 // listeners are the window's first, so a stopped event reaches nothing.
 
-const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const POINTER_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
 
 /**
@@ -23,7 +32,9 @@ let startsDownload = false;
 
 /** @param {Event} event Of the Navigation API. */
 function onNavigate(event) {
-  if (typeof (/** @type {{ downloadRequest?: string | null }} */ (event).downloadRequest) === 'string') startsDownload = true;
+  if (typeof (/** @type {{ downloadRequest?: string | null }} */ (event).downloadRequest) === 'string') {
+    startsDownload = true;
+  }
 }
 
 /** @param {string[]} types @param {Guard['admits']} admits */
@@ -38,7 +49,9 @@ function onGuardedEvent(event) {
   // Once the press has landed, the page may do as it likes. Each key is checked, because the focus can move.
   if (guard.state === 'waiting' || (guard.state === 'delivered' && !isPointer && event.type !== 'keyup')) {
     const outer = /** @type {Element} */ (event.composedPath()[0]);
-    const target = (isPointer ? (closedRoots.has(outer) ? elementAt(event.clientX, event.clientY) : outer) : focusedElement()) ?? outer;
+    const target =
+      (isPointer ? (closedRoots.has(outer) ? elementAt(event.clientX, event.clientY) : outer) : focusedElement()) ??
+      outer;
     guard.state = guard.admits(target) ? 'delivered' : 'stopped';
     if (guard.state === 'stopped') guard.stray = target;
   }

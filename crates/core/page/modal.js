@@ -3,15 +3,28 @@
 /** @param {Element} dialog @returns {boolean} Whether nothing around it can be clicked. */
 function blocksPage(dialog) {
   if (matches(dialog, ':modal')) return true;
-  const screen = screenBox(), rect = rectOf(dialog);
+  const screen = screenBox();
+  const rect = rectOf(dialog);
   if (!meets(rect, screen)) return false;
-  const isBackdrop = (/** @type {Element} */ element) => floaters.has(element) && areaOf(overlap(rectOf(element), screen)) > 0.9 * areaOf(screen);
-  const isShutOff = getComputedStyle(document.body).pointerEvents === 'none' || (matches(dialog, '[aria-modal=true]') && !!document.querySelector('body > [inert]'));
-  return isShutOff || [0.03, 0.97].every((across) => [0.03, 0.97].every((down) => {
-    const backdrop = climb(elementAt(screen.right * across, screen.bottom * down), isBackdrop);
-    // An app that fills the screen is no backdrop: it holds controls of its own.
-    return backdrop && [...queryAll(backdrop, CONTROL_SELECTOR)].filter((control) => !holds(dialog, control) && isSeen(control)).length < 3;
-  }));
+  const isBackdrop = (/** @type {Element} */ element) =>
+    floaters.has(element) && areaOf(overlap(rectOf(element), screen)) > 0.9 * areaOf(screen);
+  const isShutOff =
+    getComputedStyle(document.body).pointerEvents === 'none' ||
+    (matches(dialog, '[aria-modal=true]') && !!document.querySelector('body > [inert]'));
+  return (
+    isShutOff ||
+    [0.03, 0.97].every((across) =>
+      [0.03, 0.97].every((down) => {
+        const backdrop = climb(elementAt(screen.right * across, screen.bottom * down), isBackdrop);
+        // An app that fills the screen is no backdrop: it holds controls of its own.
+        return (
+          backdrop &&
+          [...queryAll(backdrop, CONTROL_SELECTOR)].filter((control) => !holds(dialog, control) && isSeen(control))
+            .length < 3
+        );
+      }),
+    )
+  );
 }
 
 /** @param {Element} element @returns {boolean} */
@@ -23,7 +36,9 @@ function isOnTop(element) {
 /** @returns {Element[]} The topmost modal dialog, then the menus and messages over it. Empty if there is none. */
 function modalParts() {
   const shown = [...floaters].filter((element) => isRendered(element, SEEN));
-  const modals = shown.filter((element) => matches(element, 'dialog,[role=dialog],[role=alertdialog]') && blocksPage(element));
+  const modals = shown.filter(
+    (element) => matches(element, 'dialog,[role=dialog],[role=alertdialog]') && blocksPage(element),
+  );
   const modal = modals.findLast(isOnTop) ?? modals.at(-1);
   if (!modal) return [];
   const over = shown.filter((element) => !holds(modal, element) && !holds(element, modal) && isOnTop(element));

@@ -10,13 +10,26 @@
 
 /** Deeper content adds nothing to a name that is cut at 80 characters, and must not overflow the stack. */
 const MAX_NAME_DEPTH = 60;
-const BUTTON_DEFAULTS = new Map([['submit', 'Submit'], ['reset', 'Reset'], ['image', 'Submit']]);
-const CAPTION_TAGS = new Map([['fieldset', 'legend'], ['table', 'caption'], ['figure', 'figcaption'], ['svg', 'title']]);
+const BUTTON_DEFAULTS = new Map([
+  ['submit', 'Submit'],
+  ['reset', 'Reset'],
+  ['image', 'Submit'],
+]);
+const CAPTION_TAGS = new Map([
+  ['fieldset', 'legend'],
+  ['table', 'caption'],
+  ['figure', 'figcaption'],
+  ['svg', 'title'],
+]);
 const SELF_NAMING_TAGS = setOf('input select textarea button meter progress output img area fieldset table figure svg');
 
 /** @param {Element} element @returns {boolean} */
 function isHiddenFromNames(element) {
-  return !takesPart(element) || getComputedStyle(element).visibility !== 'visible' || closest(element, '[aria-hidden=true]') !== null;
+  return (
+    !takesPart(element) ||
+    getComputedStyle(element).visibility !== 'visible' ||
+    closest(element, '[aria-hidden=true]') !== null
+  );
 }
 
 /**
@@ -26,13 +39,24 @@ function isHiddenFromNames(element) {
  * @returns {string}
  */
 function generatedText(element, pseudo) {
-  const style = getComputedStyle(element, pseudo), { content } = style;
-  if (content === 'none' || content === 'normal' || style.display === 'none' || style.visibility !== 'visible') return '';
-  let text = '', isAlternative = false;
-  for (const [token, quoted, attribute] of content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\//g)) {
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (content === 'none' || content === 'normal' || style.display === 'none' || style.visibility !== 'visible') {
+    return '';
+  }
+  let text = '';
+  let isAlternative = false;
+  for (const [token, quoted, attribute] of content.matchAll(
+    /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\//g,
+  )) {
     if (token === '/') [text, isAlternative] = ['', true];
     else if (attribute) text += attributeOf(element, attribute) ?? '';
-    else if (quoted) text += quoted.replace(/\\([\da-f]{1,2}) ?|\\(.)/g, (_, code, plain) => plain ?? String.fromCharCode(parseInt(code, 16)));
+    else if (quoted) {
+      text += quoted.replace(
+        /\\([\da-f]{1,2}) ?|\\(.)/g,
+        (_, code, plain) => plain ?? String.fromCharCode(parseInt(code, 16)),
+      );
+    }
   }
   return text && (isAlternative || style.display !== 'inline') ? ` ${text} ` : text;
 }
@@ -40,22 +64,40 @@ function generatedText(element, pseudo) {
 /** @param {Element} element @param {Naming} naming @param {number} depth @returns {string} 2F */
 function contentName(element, naming, depth, showsText = true) {
   const isDecorated = showsText && mayHaveGeneratedText(element);
-  if (showsText && !isDecorated && plainElements.get(element)?.flows && !firstElementOf(element) && !shadowOf(element)) return textOf(element);
+  if (
+    showsText &&
+    !isDecorated &&
+    plainElements.get(element)?.flows &&
+    !firstElementOf(element) &&
+    !shadowOf(element)
+  ) {
+    return textOf(element);
+  }
   let text = isDecorated ? generatedText(element, '::before') : '';
-  for (const child of plainElements.get(element) ? renderedChildren(element) : [...renderedChildren(element), ...referencedBy(element, 'aria-owns')]) {
+  for (const child of plainElements.get(element)
+    ? renderedChildren(element)
+    : [...renderedChildren(element), ...referencedBy(element, 'aria-owns')]) {
     const type = typeOf(child);
     if (type === TEXT && showsText) text += /** @type {Text} */ (child).data;
-    else if (type === ELEMENT && depth < MAX_NAME_DEPTH) text += childName(/** @type {Element} */ (child), naming, depth + 1);
+    else if (type === ELEMENT && depth < MAX_NAME_DEPTH) {
+      text += childName(/** @type {Element} */ (child), naming, depth + 1);
+    }
   }
   return isDecorated ? text + generatedText(element, '::after') : text;
 }
 
-/** @param {Element} child @param {Naming} naming @param {number} depth @returns {string} With the spaces that its box implies. */
+/**
+ * @param {Element} child
+ * @param {Naming} naming
+ * @param {number} depth
+ * @returns {string} With the spaces that its box implies.
+ */
 function childName(child, naming, depth) {
   const tag = tagOf(child);
   if (tag === 'br') return ' ';
   if (UNSHOWN_TAGS.has(tag) || (naming.visited.has(child) && attributeOf(child, 'aria-labelledby') === null)) return '';
-  const style = plainElements.get(child)?.style ?? getComputedStyle(child), { display } = style;
+  const style = plainElements.get(child)?.style ?? getComputedStyle(child);
+  const { display } = style;
   if (!naming.withHidden) {
     if (display === 'none' || attributeOf(child, 'aria-hidden') === 'true') return '';
     // 2A: a visible descendant of an invisible element still counts.
@@ -67,7 +109,11 @@ function childName(child, naming, depth) {
   return (display === 'inline' || display === 'contents') && tag !== 'img' ? text : ` ${text} `;
 }
 
-/** @param {Element} element @param {string} role @returns {string | null} 2C: what a control inside a label contributes. */
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {string | null} 2C: what a control inside a label contributes.
+ */
 function embeddedValue(element, role) {
   if (!FIELD_ROLES.has(role) || /checkbox|radio|switch/.test(role)) return null;
   if (isSecretField(element)) return '';
@@ -79,10 +125,20 @@ function embeddedValue(element, role) {
 
 /** @param {Element[]} elements @param {Naming} naming @param {number} depth @returns {string} */
 function joinedNames(elements, naming, depth) {
-  return elements.map((each) => textAlternative(each, { ...naming, withHidden: naming.withHidden || isHiddenFromNames(each) }, depth + 1)).join(' ');
+  return elements
+    .map((each) =>
+      textAlternative(each, { ...naming, withHidden: naming.withHidden || isHiddenFromNames(each) }, depth + 1),
+    )
+    .join(' ');
 }
 
-/** @param {Element} element @param {string} tag @param {Naming} naming @param {number} depth @returns {string | null} 2E */
+/**
+ * @param {Element} element
+ * @param {string} tag
+ * @param {Naming} naming
+ * @param {number} depth
+ * @returns {string | null} 2E
+ */
 function hostName(element, tag, naming, depth) {
   if (tag === 'img' || tag === 'area') return attributeOf(element, 'alt');
   const captionTag = CAPTION_TAGS.get(tag);
@@ -90,9 +146,23 @@ function hostName(element, tag, naming, depth) {
     const caption = [...childrenOf(element)].find((child) => tagOf(child) === captionTag);
     return !caption ? null : tag === 'svg' ? textOf(caption) : joinedNames([caption], naming, depth);
   }
-  const labelled = joinedNames(labelsOf(element).filter((label) => !naming.visited.has(label)), naming, depth);
-  if (isSaid(labelled) || !(element instanceof HTMLInputElement) || !/^(button|submit|reset|image)$/.test(element.type)) return labelled;
-  const ownTexts = [element.type === 'image' ? element.alt : '', attributeOf(element, 'value'), element.type === 'image' ? element.title : ''];
+  const labelled = joinedNames(
+    labelsOf(element).filter((label) => !naming.visited.has(label)),
+    naming,
+    depth,
+  );
+  if (
+    isSaid(labelled) ||
+    !(element instanceof HTMLInputElement) ||
+    !/^(button|submit|reset|image)$/.test(element.type)
+  ) {
+    return labelled;
+  }
+  const ownTexts = [
+    element.type === 'image' ? element.alt : '',
+    attributeOf(element, 'value'),
+    element.type === 'image' ? element.title : '',
+  ];
   return ownTexts.find(isSaid) ?? BUTTON_DEFAULTS.get(element.type) ?? null;
 }
 
@@ -102,7 +172,7 @@ function textAlternative(element, naming, depth, fromContent = true) {
   if (plain && fromContent && !SELF_NAMING_TAGS.has(plain.tag) && !naming.visited.has(element)) {
     naming.visited.add(element);
     const content = contentName(element, naming, depth);
-    return isSaid(content) || plain.tag === 'slot' ? content : attributeOf(element, 'title') ?? content;
+    return isSaid(content) || plain.tag === 'slot' ? content : (attributeOf(element, 'title') ?? content);
   }
   if (!naming.referenced) {
     const labels = referencedBy(element, 'aria-labelledby').filter((label) => !naming.visited.has(label));
@@ -113,8 +183,10 @@ function textAlternative(element, naming, depth, fromContent = true) {
   naming.visited.add(element);
   const tag = tagOf(element);
   if (tag === 'slot') return contentName(element, naming, depth);
-  const isSelfNaming = SELF_NAMING_TAGS.has(tag), givenRole = attributeOf(element, 'role');
-  const embedded = element !== naming.target && (isSelfNaming || givenRole) ? embeddedValue(element, roleOf(element)) : null;
+  const isSelfNaming = SELF_NAMING_TAGS.has(tag);
+  const givenRole = attributeOf(element, 'role');
+  const embedded =
+    element !== naming.target && (isSelfNaming || givenRole) ? embeddedValue(element, roleOf(element)) : null;
   if (embedded !== null) return embedded;
   const label = attributeOf(element, 'aria-label');
   if (isSaid(label)) return label;
@@ -144,7 +216,10 @@ const PRIVATE_USE = /\p{Co}/gu;
 function nameOf(element, fromContent) {
   const isPlain = fromContent && tagOf(element) === 'a' && isNamedByItsText(element) && !mayHaveGeneratedText(element);
   const plain = isPlain && tidy(textOf(element));
-  return plain || tidy(textAlternative(element, { target: element, visited: new Set() }, 0, fromContent).replace(PRIVATE_USE, ''));
+  return (
+    plain ||
+    tidy(textAlternative(element, { target: element, visited: new Set() }, 0, fromContent).replace(PRIVATE_USE, ''))
+  );
 }
 
 /** Each root's labels by control, for one call: `element.labels` searches the whole document every time. */
@@ -157,7 +232,9 @@ function labelsOf(element) {
   if (!index) {
     labelIndex.set(root, (index = new Map()));
     const labels = root === document ? document.getElementsByTagName('label') : root.querySelectorAll('label');
-    for (const label of labels) if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+    for (const label of labels) {
+      if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+    }
   }
   return index.get(element) ?? [];
 }

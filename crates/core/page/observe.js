@@ -17,7 +17,10 @@
 let offeredElements = [];
 
 /** @param {Element} element @returns {number} Its heading level, or 0. */
-const levelOf = (element) => (roleOf(element) === 'heading' ? detailsOf(element, tagOf(element), { role: 'heading', name: '', icon: '', near: '' }, 0)?.level ?? 0 : 0);
+const levelOf = (element) =>
+  roleOf(element) === 'heading'
+    ? (detailsOf(element, tagOf(element), { role: 'heading', name: '', icon: '', near: '' }, 0)?.level ?? 0)
+    : 0;
 
 /** @param {Look} look @returns {object} `RawPage` in the snapshot crate, and what the core needs to go on. */
 function observe(look) {
@@ -26,8 +29,16 @@ function observe(look) {
   survey();
   const scope = look.scope ? resolve(look.scope) : null;
   const earlier = look.extent === 'changes' ? lastWindow : null;
-  const window = look.extent === 'whole' ? null : new ScreenWindow(earlier ? 0 : look.allowance ?? 0, earlier, !earlier && look.extent !== 'baseline');
-  const walk = new Walk({ window, placed: !!window || !!look.placed, links: !!look.links, needle: folded(look.needle ?? '') });
+  const window =
+    look.extent === 'whole'
+      ? null
+      : new ScreenWindow(earlier ? 0 : (look.allowance ?? 0), earlier, !earlier && look.extent !== 'baseline');
+  const walk = new Walk({
+    window,
+    placed: !!window || !!look.placed,
+    links: !!look.links,
+    needle: folded(look.needle ?? ''),
+  });
   if (look.skip) walk.skipped = new Set(look.skip[documentToken]?.map(elementWithId));
   // A heading's section is cut out of the whole page by the core, because it is no one element.
   const only = scope && !levelOf(scope.element) ? scope.element : null;
@@ -40,7 +51,9 @@ function observe(look) {
     markCovered(walk);
     window.earlier = null;
     // When the modal closes, the page is compared with what it was before.
-    if (modal.length) for (const element of lastWindow?.walked ?? []) if (isConnected(element)) window.walked.add(element);
+    if (modal.length) {
+      for (const element of lastWindow?.walked ?? []) if (isConnected(element)) window.walked.add(element);
+    }
     lastWindow = window;
     freshElements.clear();
   }
@@ -49,11 +62,23 @@ function observe(look) {
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const screens = (/** @type {number} */ pixels) => Math.ceil(Math.max(0, pixels - 1) / Math.max(1, innerHeight));
   return {
-    document: documentToken, url: documentUrl(), origin: self.origin, counted: !!window?.counts, title: tidy(document.title), status: entry?.responseStatus ?? 0,
-    screens: modal.length ? [0, 0] : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
+    document: documentToken,
+    url: documentUrl(),
+    origin: self.origin,
+    counted: !!window?.counts,
+    title: tidy(document.title),
+    status: entry?.responseStatus ?? 0,
+    screens: modal.length
+      ? [0, 0]
+      : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
     nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
-    cut: walk.isCut, section: scope && !only ? scope.record.id : 0, frames: walk.frames.map((frame) => frame.id), suspects: walk.suspects.length, hooked: !!hookChannel,
-    loading: document.readyState === 'loading', pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
+    cut: walk.isCut,
+    section: scope && !only ? scope.record.id : 0,
+    frames: walk.frames.map((frame) => frame.id),
+    suspects: walk.suspects.length,
+    hooked: !!hookChannel,
+    loading: document.readyState === 'loading',
+    pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
   };
 }
 

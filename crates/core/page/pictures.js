@@ -3,7 +3,13 @@
 /** @returns {object[]} The page's images, except inline ones. */
 function listImages() {
   const images = [...descend(document.documentElement, takesPart)].filter((node) => node instanceof HTMLImageElement);
-  return images.map((image) => ({ src: image.currentSrc || image.src, alt: image.alt, width: image.naturalWidth, height: image.naturalHeight }))
+  return images
+    .map((image) => ({
+      src: image.currentSrc || image.src,
+      alt: image.alt,
+      width: image.naturalWidth,
+      height: image.naturalHeight,
+    }))
     .filter(({ src }) => src && !src.startsWith('data:'));
 }
 
@@ -15,7 +21,13 @@ function measure({ ids }) {
     const { x, y, width, height } = rectOf(proxyOf(element) ?? element);
     return element instanceof HTMLIFrameElement ? frameBox(element) : { x, y, width, height };
   });
-  const page = pageScroller(), first = records.get(ids[0])?.element.deref();
+  const page = pageScroller();
+  const first = records.get(ids[0])?.element.deref();
   const box = first && climb(parentOf(first), (each) => each !== page && scrollsAlong(each, 'y'));
-  return { boxes, isScrolledAway: !!box && !meets(rectOf(first), rectOf(box)), screen: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, page: [Math.max(page.scrollWidth, innerWidth), Math.max(page.scrollHeight, innerHeight)] };
+  return {
+    boxes,
+    isScrolledAway: !!box && !meets(rectOf(first), rectOf(box)),
+    screen: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    page: [Math.max(page.scrollWidth, innerWidth), Math.max(page.scrollHeight, innerHeight)],
+  };
 }

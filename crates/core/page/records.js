@@ -31,7 +31,10 @@ const currentRecords = new WeakMap();
 /** For one call: records by their whole meaning. @type {Map<string, NodeRecord>} */
 let recordsByMeaning = new Map();
 let isWalking = false;
-let lastId = 0, callCount = 0, sweepAt = 20000, callUrl = '';
+let lastId = 0;
+let callCount = 0;
+let sweepAt = 20000;
+let callUrl = '';
 /** A record of a removed element is kept this many calls, to follow a re-rendering. */
 const KEPT_CALLS = 100;
 
@@ -63,23 +66,43 @@ function forgetReadings() {
 }
 
 /** Roles whose elements are known by their text when something can be done to them. */
-const TEXT_ROLES = new Set(['', 'listitem', 'row', 'cell', 'gridcell', 'columnheader', 'rowheader', 'article', 'status', 'alert']);
+const TEXT_ROLES = new Set([
+  '',
+  'listitem',
+  'row',
+  'cell',
+  'gridcell',
+  'columnheader',
+  'rowheader',
+  'article',
+  'status',
+  'alert',
+]);
 
 /** @param {Element} element @param {string} role @param {boolean} acts @returns {Meaning} */
 function meaningOf(element, role, acts) {
   const name = nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
   if (name || !acts || role === 'canvas') return { role, name, icon: '', near: '' };
-  if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) return { role, name, icon: '', near: nearText(element, role) };
+  if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
+    return { role, name, icon: '', near: nearText(element, role) };
+  }
   // Text that is hidden from names still tells a person what the control does.
   const visible = element instanceof HTMLElement ? tidy(String(element.innerText).replace(PRIVATE_USE, '')) : '';
   return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
 }
 
-/** @param {NodeRecord} record @param {Element} element @param {Meaning} now @param {string | null} [href] @returns {boolean} Updates the record if so. */
+/**
+ * @param {NodeRecord} record
+ * @param {Element} element
+ * @param {Meaning} now
+ * @param {string | null} [href]
+ * @returns {boolean} Updates the record if so.
+ */
 function stillMeans(record, element, now, href = record.link && attributeOf(element, 'href')) {
   const { meaning } = record;
   if (meaning.role !== now.role || (record.link && record.link !== href)) return false;
-  const isSameName = meaning.name === now.name || (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element));
+  const isSameName =
+    meaning.name === now.name || (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element));
   if (!isSameName || meaning.near !== now.near) return false;
   const context = record.context && followContext(record.context, element);
   if (record.context && !context) return false;
@@ -88,34 +111,65 @@ function stillMeans(record, element, now, href = record.link && attributeOf(elem
   return true;
 }
 
-/** @param {string} before @param {string} now @param {Element} element @returns {boolean} For a row that is itself the control. */
+/**
+ * @param {string} before
+ * @param {string} now
+ * @param {Element} element
+ * @returns {boolean} For a row that is itself the control.
+ */
 function differsOnlyInTimeAsName(before, now, element) {
   const rest = withoutClocks(now);
-  if (rest !== withoutClocks(before) || ![...descend(element)].some((node) => node instanceof Element && isTicking(node))) return false;
+  if (
+    rest !== withoutClocks(before) ||
+    ![...descend(element)].some((node) => node instanceof Element && isTicking(node))
+  ) {
+    return false;
+  }
   return /\p{L}/u.test(rest) && !siblingsOf(element).some((other) => withoutClocks(nameOf(other, true)) === rest);
 }
 
 /** @param {NodeRecord} record @returns {string} */
-const signatureOf = ({ meaning, link, context }) => [meaning.role, meaning.name, meaning.icon, meaning.near, link, ...(context?.pieces ?? [])].join('\n');
+const signatureOf = ({ meaning, link, context }) =>
+  [meaning.role, meaning.name, meaning.icon, meaning.near, link, ...(context?.pieces ?? [])].join('\n');
 
-/** @param {Element} element @param {Meaning} meaning @param {boolean} acts @param {string | null} [href] Where the caller has read it already. @returns {NodeRecord} */
+/**
+ * @param {Element} element
+ * @param {Meaning} meaning
+ * @param {boolean} acts
+ * @param {string | null} [href] Where the caller has read it already.
+ * @returns {NodeRecord}
+ */
 function recordOf(element, meaning, acts, href = meaning.role === 'link' ? attributeOf(element, 'href') : null) {
   let record = currentRecords.get(element);
   // A place and a control are named differently, so the record is compared as what it was made for.
-  const isKnown = record && stillMeans(record, element, record.acts === acts ? meaning : meaningOf(element, meaning.role, record.acts), href);
+  const isKnown =
+    record &&
+    stillMeans(record, element, record.acts === acts ? meaning : meaningOf(element, meaning.role, record.acts), href);
   if (record && isKnown && acts && !record.acts) Object.assign(record, { acts, meaning, context: contextOf(element) });
   if (!record || !isKnown) {
     // A link that leads somewhere is known by that, wherever it stands, unless a script may do something else.
     const link = linkTarget(href);
-    const context = acts && (!link || link[0] === '#' && !isAnchor(link)) ? contextOf(element) : null;
-    record = { id: ++lastId, element: new WeakRef(element), meaning, acts, link, context, url: '', born: callCount, seen: 0, hasTwin: false };
+    const context = acts && (!link || (link[0] === '#' && !isAnchor(link))) ? contextOf(element) : null;
+    record = {
+      id: ++lastId,
+      element: new WeakRef(element),
+      meaning,
+      acts,
+      link,
+      context,
+      url: '',
+      born: callCount,
+      seen: 0,
+      hasTwin: false,
+    };
     records.set(record.id, record);
     currentRecords.set(element, record);
   }
   record.seen = callCount;
   record.url = callUrl;
   if (record.context) {
-    const signature = signatureOf(record), twin = recordsByMeaning.get(signature);
+    const signature = signatureOf(record);
+    const twin = recordsByMeaning.get(signature);
     if (twin && twin !== record) twin.hasTwin = record.hasTwin = true;
     recordsByMeaning.set(signature, record);
   }
@@ -132,7 +186,8 @@ const isAnchor = (fragment) => document.getElementById(fragment.slice(1)) !== nu
 
 /** @param {NodeRecord} record @returns {Mention} */
 function mentionOf({ id, meaning, context }) {
-  const row = context && context.kind !== 'loose' ? context.pieces.filter((piece) => piece !== meaning.name).join(' ') : '';
+  const row =
+    context && context.kind !== 'loose' ? context.pieces.filter((piece) => piece !== meaning.name).join(' ') : '';
   return { id, ...meaning, role: meaning.role || 'clickable', row };
 }
 
@@ -144,12 +199,22 @@ function successorsOf(lost) {
   const found = [];
   for (const node of descend(document.documentElement, takesPart)) {
     if (!(node instanceof Element) || roleOf(node) !== lost.meaning.role) continue;
-    if (!lost.meaning.role && lost.acts && !seemsClickable(node) && !(lost.meaning.name && !firstElementOf(node))) continue;
+    if (!lost.meaning.role && lost.acts && !seemsClickable(node) && !(lost.meaning.name && !firstElementOf(node))) {
+      continue;
+    }
     const meaning = meaningOf(node, lost.meaning.role, lost.acts);
-    if (withoutClocks(meaning.name) !== withoutClocks(lost.meaning.name) || meaning.near !== lost.meaning.near) continue;
-    const record = recordOf(node, meaning, lost.acts), row = record.context?.row.deref();
-    const isSame = signatureOf(record) === signatureOf(lost)
-      || (meaning.name === lost.meaning.name && record.link === lost.link && row && lost.context && differsOnlyInTime(lost.context.pieces, row));
+    if (withoutClocks(meaning.name) !== withoutClocks(lost.meaning.name) || meaning.near !== lost.meaning.near) {
+      continue;
+    }
+    const record = recordOf(node, meaning, lost.acts);
+    const row = record.context?.row.deref();
+    const isSame =
+      signatureOf(record) === signatureOf(lost) ||
+      (meaning.name === lost.meaning.name &&
+        record.link === lost.link &&
+        row &&
+        lost.context &&
+        differsOnlyInTime(lost.context.pieces, row));
     if (isSame) found.push(record);
   }
   return found;
@@ -163,13 +228,23 @@ function successorsOf(lost) {
 function resolve(id) {
   const record = records.get(id);
   if (!record) throw new Refusal('stale');
-  const element = record.element.deref(), isThere = element && isConnected(element);
+  const element = record.element.deref();
+  const isThere = element && isConnected(element);
   const isCurrent = isThere && currentRecords.get(element) === record;
   // Names depend on what is displayed, so a hidden element cannot be compared; acting on it is refused anyway.
-  if (isCurrent && ((!takesPart(element) && !proxyOf(element)) || stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)))) return { element, record };
-  const now = isThere ? mentionOf(identify(element)) : null, successors = successorsOf(record), [next] = successors;
+  if (
+    isCurrent &&
+    ((!takesPart(element) && !proxyOf(element)) ||
+      stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)))
+  ) {
+    return { element, record };
+  }
+  const now = isThere ? mentionOf(identify(element)) : null;
+  const successors = successorsOf(record);
+  const [next] = successors;
   // An element that stood beside the lost one is its twin, not its re-rendering.
-  const isCertain = successors.length === 1 && !record.hasTwin && next.born > record.seen && record.url === location.href;
+  const isCertain =
+    successors.length === 1 && !record.hasTwin && next.born > record.seen && record.url === location.href;
   if (!isThere && isCertain) return { element: /** @type {Element} */ (next.element.deref()), record: next };
   throw new Refusal('stale', { was: mentionOf(record), now, moved: isCertain ? mentionOf(next) : null });
 }

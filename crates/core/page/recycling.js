@@ -1,6 +1,7 @@
 // Whether a row still shows the same record, when clocks tick in it and lists reuse their nodes.
 
-const CLOCK = /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]\d+)?|an?|a few)\s?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)\b(?: ago)?|\b(?:just )?now\b/gi;
+const CLOCK =
+  /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]\d+)?|an?|a few)\s?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)\b(?: ago)?|\b(?:just )?now\b/gi;
 /** A counter that changed twice, and this recently, is still running. */
 const TICKING_MS = 1500;
 
@@ -16,12 +17,18 @@ function isTicking(element) {
   return matches(element, 'time') || (!!changes && changes.count > 1 && performance.now() - changes.at < TICKING_MS);
 }
 
-/** @param {number} id Waits for the second tick of a counter in this node's row, since one alone may be a new record. */
+/**
+ * @param {number} id Waits for the second tick of a counter in this node's row, since one alone may be a new record.
+ */
 async function awaitSecondTick(id) {
-  const context = records.get(id)?.context, row = context?.kind !== 'loose' && context?.row.deref();
+  const context = records.get(id)?.context;
+  const row = context?.kind !== 'loose' && context?.row.deref();
   const isUndecided = (/** @type {Element} */ source, /** @type {number} */ index) => {
-    const changes = textChanges.get(source), [was, now] = [context?.pieces[index] ?? '', row ? textOfRow(row).pieces[index] : ''];
-    return changes?.count === 1 && performance.now() - changes.at < TICKING_MS && withoutClocks(was) !== withoutClocks(now);
+    const changes = textChanges.get(source);
+    const [was, now] = [context?.pieces[index] ?? '', row ? textOfRow(row).pieces[index] : ''];
+    return (
+      changes?.count === 1 && performance.now() - changes.at < TICKING_MS && withoutClocks(was) !== withoutClocks(now)
+    );
   };
   while (row && textOfRow(row).sources.some(isUndecided)) await nextFrame();
 }
@@ -40,11 +47,20 @@ function differsOnlyInTime(before, row) {
   let hasCounter = false;
   for (const [index, piece] of pieces.entries()) {
     if (withoutClocks(piece) === withoutClocks(before[index])) steady.add(index);
-    else if (isTicking(sources[index]) && (digitless(piece) === digitless(before[index]) || matches(sources[index], 'time'))) hasCounter = true;
-    else return false;
+    else if (
+      isTicking(sources[index]) &&
+      (digitless(piece) === digitless(before[index]) || matches(sources[index], 'time'))
+    ) {
+      hasCounter = true;
+    } else return false;
   }
-  const rest = (/** @type {Element} */ each) => textOfRow(each).pieces.filter((_, index) => steady.has(index)).map(withoutClocks).join('\n');
-  const mine = rest(row), others = siblingsOf(row).filter((each) => tagOf(each) === tagOf(row));
+  const rest = (/** @type {Element} */ each) =>
+    textOfRow(each)
+      .pieces.filter((_, index) => steady.has(index))
+      .map(withoutClocks)
+      .join('\n');
+  const mine = rest(row);
+  const others = siblingsOf(row).filter((each) => tagOf(each) === tagOf(row));
   return /\p{L}/u.test(mine) && (!hasCounter || others.length > 0) && !others.some((other) => rest(other) === mine);
 }
 
@@ -60,7 +76,16 @@ const MAX_LONE_PIECES = 8;
  */
 function isRecycledAlone(before, box) {
   const { pieces, sources } = textOfRow(box);
-  if (isActing || box === document.body || parentOf(box) === document.body || siblingsOf(box).length || pieces.length !== before.length || pieces.length > MAX_LONE_PIECES) return false;
+  if (
+    isActing ||
+    box === document.body ||
+    parentOf(box) === document.body ||
+    siblingsOf(box).length ||
+    pieces.length !== before.length ||
+    pieces.length > MAX_LONE_PIECES
+  ) {
+    return false;
+  }
   const changed = sources.filter((_, index) => withoutClocks(pieces[index]) !== withoutClocks(before[index]));
   // Two parts that change together are a new record, however often it happens.
   return changed.length > 1 || changed.some((source) => !isTicking(source));
@@ -75,17 +100,22 @@ function isRecycledAlone(before, box) {
 function followContext(before, control) {
   const known = before.row.deref();
   // Look-alikes that turned up elsewhere matter only once the control is used.
-  const isUntouched = known && rowTexts.get(known)?.pieces === before.pieces && (before.kind !== 'loose' || isWalking || before.mutations === mutationCount);
+  const isUntouched =
+    known &&
+    rowTexts.get(known)?.pieces === before.pieces &&
+    (before.kind !== 'loose' || isWalking || before.mutations === mutationCount);
   if (isUntouched && holds(known, control)) return before;
   const isInPlace = known && before.kind !== 'loose' && holds(known, control);
-  const now = isInPlace ? contextIn(known, before.kind) : contextOf(control), row = now?.row.deref();
+  const now = isInPlace ? contextIn(known, before.kind) : contextOf(control);
+  const row = now?.row.deref();
   if (!now || !row) return null;
   if (samePieces(before.pieces, now.pieces) || differsOnlyInTime(before.pieces, row)) return now;
   if (before.kind === 'loose' && now.kind === 'loose') return isRecycledAlone(before.pieces, row) ? null : now;
   if (before.around && `\n${before.around.join('\n')}\n`.includes(`\n${now.pieces.join('\n')}\n`)) return now;
   if (keepsItsMark(row, before.pieces)) return now;
   // With no look-alike to confuse it with, a row is known by how it starts.
-  const hasPeers = before.kind === 'alike' || now.kind === 'alike' || siblingsOf(row).some((other) => isPeer(other, row, control));
+  const hasPeers =
+    before.kind === 'alike' || now.kind === 'alike' || siblingsOf(row).some((other) => isPeer(other, row, control));
   const lead = before.pieces.findIndex((piece) => /\p{L}/u.test(piece));
   const startsAlike = before.pieces.slice(0, lead + 1 || 1).every((piece) => now.pieces.includes(piece));
   return !hasPeers && startsAlike ? now : null;
@@ -99,21 +129,33 @@ function noteActedRow(context) {
   const row = context?.row.deref();
   actedRow = null;
   if (!context || !row || context.kind === 'loose') return;
-  const siblings = siblingsOf(row).slice(0, 400).map((each) => textOfRow(each).pieces), shared = new Set(siblings.flat());
+  const siblings = siblingsOf(row)
+    .slice(0, 400)
+    .map((each) => textOfRow(each).pieces);
+  const shared = new Set(siblings.flat());
   const marks = context.pieces.filter((piece) => /\p{L}/u.test(withoutClocks(piece)) && !shared.has(piece));
-  if (siblings.length && marks.length) actedRow = { row, marks, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
+  if (siblings.length && marks.length) {
+    actedRow = { row, marks, others: new Set(siblings.map((pieces) => pieces.join('\n'))) };
+  }
 }
 
 /**
- * An action may change a little of its own row, such as a quantity and a sum. It is the same record if its own marks stayed.
+ * An action may change a little of its own row, such as a quantity and a sum. It is the same record if its own
+ * marks stayed.
  * @param {Element} row
  * @param {string[]} before
  * @returns {boolean}
  */
 function keepsItsMark(row, before) {
   if (!isActing || actedRow?.row !== row) return false;
-  const { pieces, sources } = textOfRow(row), at = before.indexOf(actedRow.marks[0]);
+  const { pieces, sources } = textOfRow(row);
+  const at = before.indexOf(actedRow.marks[0]);
   const keepsStart = at >= 0 && samePieces(before.slice(0, at + 1), pieces.slice(0, at + 1));
   const changed = pieces.filter((piece, index) => !before.includes(piece) && !isTicking(sources[index]));
-  return keepsStart && actedRow.marks.every((mark) => pieces.includes(mark)) && !actedRow.others.has(pieces.join('\n')) && changed.length <= 2;
+  return (
+    keepsStart &&
+    actedRow.marks.every((mark) => pieces.includes(mark)) &&
+    !actedRow.others.has(pieces.join('\n')) &&
+    changed.length <= 2
+  );
 }

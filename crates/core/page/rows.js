@@ -12,17 +12,27 @@
  * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean }} RowText
  */
 
-const ROW_SELECTOR = 'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],dialog,[role=dialog],[role=alertdialog]';
+const ROW_SELECTOR =
+  'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],dialog,[role=dialog],[role=alertdialog]';
 /** Text in these is a value or a state, not a part of the record. */
-const VALUE_SELECTOR = 'select,textarea,output,progress,meter,[contenteditable],[aria-pressed],[aria-live],[role=status],[role=alert],[role=timer],[role=combobox],[role=switch],[role=progressbar],[role=tooltip],[role=menu],[role=listbox]';
+const VALUE_SELECTOR = `
+  select, textarea, output, progress, meter, [contenteditable], [aria-pressed], [aria-live], [role=status],
+  [role=alert], [role=timer], [role=combobox], [role=switch], [role=progressbar], [role=tooltip], [role=menu],
+  [role=listbox]
+`;
 /** A record is told by its first pieces; a wrapper with more than this is a whole section. */
-const MAX_PIECES = 32, MAX_ROW_LEVELS = 10, MAX_PEER_CONTROLS = 40;
+const MAX_PIECES = 32;
+const MAX_ROW_LEVELS = 10;
+const MAX_PEER_CONTROLS = 40;
 
 /** Kept until a mutation reaches the row. @type {WeakMap<Element, RowText>} */
 let rowTexts = new WeakMap();
 /** Rows that are known by their fields' values, which change without any mutation. @type {Element[]} */
 const rowsOfValues = [];
-/** What the agent's own typing replaced in a field, which is still the same record. @type {WeakMap<Element, { was: string, now: string }>} */
+/**
+ * What the agent's own typing replaced in a field, which is still the same record.
+ * @type {WeakMap<Element, { was: string, now: string }>}
+ */
 const editedFields = new WeakMap();
 
 /** @param {Element} row @returns {RowText} */
@@ -44,12 +54,30 @@ function textOfRow(row) {
   const visit = (/** @type {Element} */ element, /** @type {boolean} */ isProse) => {
     const tag = tagOf(element);
     if (budget-- < 0 || UNSHOWN_TAGS.has(tag) || (element !== row && matches(element, VALUE_SELECTOR))) return;
-    if (tag === 'img') add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
-    if (element instanceof HTMLInputElement && /^(text|email|number|tel|url)$/.test(element.type) && !isSecretField(element)) fields.push(element);
-    const inProse = isProse && tag !== 'button' && tag !== 'label' && attributeOf(element, 'role') !== 'button' && !(tag === 'a' && !linkTarget(attributeOf(element, 'href')));
-    const root = shadowOf(element), assigned = tag === 'slot' || root ? renderedChildren(element) : null;
+    if (tag === 'img') {
+      add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
+    }
+    if (
+      element instanceof HTMLInputElement &&
+      /^(text|email|number|tel|url)$/.test(element.type) &&
+      !isSecretField(element)
+    ) {
+      fields.push(element);
+    }
+    const inProse =
+      isProse &&
+      tag !== 'button' &&
+      tag !== 'label' &&
+      attributeOf(element, 'role') !== 'button' &&
+      !(tag === 'a' && !linkTarget(attributeOf(element, 'href')));
+    const root = shadowOf(element);
+    const assigned = tag === 'slot' || root ? renderedChildren(element) : null;
     if (root) noteShadowRoot(root);
-    for (let index = 0, child = assigned ? assigned[0] : firstChildOf(element); child && budget > 0; child = assigned ? assigned[++index] : nextOf(child)) {
+    for (
+      let index = 0, child = assigned ? assigned[0] : firstChildOf(element);
+      child && budget > 0;
+      child = assigned ? assigned[++index] : nextOf(child)
+    ) {
       if (typeOf(child) === TEXT) add(/** @type {Text} */ (child).data, element, inProse);
       else if (typeOf(child) === ELEMENT) visit(/** @type {Element} */ (child), inProse);
     }
@@ -73,18 +101,33 @@ function linkTarget(href) {
 /** @param {Element} control @returns {string} A cheap stand-in for its role and name. */
 function looksOf(control) {
   const isField = /^(input|select|textarea)$/.test(tagOf(control));
-  const text = isField ? nameOf(control, false) : attributeOf(control, 'aria-label') ?? tidy(textOf(control).slice(0, 200));
+  const text = isField
+    ? nameOf(control, false)
+    : (attributeOf(control, 'aria-label') ?? tidy(textOf(control).slice(0, 200)));
   const withoutNumbers = (/** @type {string} */ name) => attributeOf(control, name)?.replace(/\d+/g, '');
-  const unnamed = isField ? withoutNumbers('name') : attributeOf(control, 'title') ?? withoutNumbers('class')?.split(' ')[0];
+  const unnamed = isField
+    ? withoutNumbers('name')
+    : (attributeOf(control, 'title') ?? withoutNumbers('class')?.split(' ')[0]);
   return `${attributeOf(control, 'type')} ${text || unnamed}`;
 }
 
-/** @param {Element | null} other @param {Element} row @param {Element} control @returns {boolean} Whether `other` is a row with the same control. */
+/**
+ * @param {Element | null} other
+ * @param {Element} row
+ * @param {Element} control
+ * @returns {boolean} Whether `other` is a row with the same control.
+ */
 function isPeer(other, row, control) {
   if (!other || other === row || tagOf(other) !== tagOf(row)) return false;
-  const tag = tagOf(control), looks = looksOf(control), controls = Element.prototype.getElementsByTagName.call(other, tag);
-  for (let index = 0, each; index < MAX_PEER_CONTROLS && (each = controls[index]); index++) if (looksOf(each) === looks) return true;
-  return [...(shadowOf(other)?.querySelectorAll('*') ?? [])].some((each) => tagOf(each) === tag && looksOf(each) === looks);
+  const tag = tagOf(control);
+  const looks = looksOf(control);
+  const controls = Element.prototype.getElementsByTagName.call(other, tag);
+  for (let index = 0, each; index < MAX_PEER_CONTROLS && (each = controls[index]); index++) {
+    if (looksOf(each) === looks) return true;
+  }
+  return [...(shadowOf(other)?.querySelectorAll('*') ?? [])].some(
+    (each) => tagOf(each) === tag && looksOf(each) === looks,
+  );
 }
 
 /** @param {Element} row @returns {Element[]} */
@@ -97,21 +140,41 @@ function siblingsOf(row) {
 }
 
 /** @param {Element} row @param {Context['kind']} kind @returns {Context} */
-const contextIn = (row, kind) => ({ row: new WeakRef(row), kind, pieces: textOfRow(row).pieces, mutations: mutationCount });
+const contextIn = (row, kind) => ({
+  row: new WeakRef(row),
+  kind,
+  pieces: textOfRow(row).pieces,
+  mutations: mutationCount,
+});
 
 /** @param {Element} control @returns {Context | null} */
 function contextOf(control) {
   /** @type {Element | null} */
   let loose = null;
-  const ownPieces = matches(control, VALUE_SELECTOR) || tagOf(control) === 'input' ? 0 : textOfRow(control).pieces.length;
-  let row = parentOf(control), around = /** @type {string[]} */ ([]);
+  const ownPieces =
+    matches(control, VALUE_SELECTOR) || tagOf(control) === 'input' ? 0 : textOfRow(control).pieces.length;
+  let row = parentOf(control);
+  let around = /** @type {string[]} */ ([]);
   for (let level = 0; row && row !== document.body && level < MAX_ROW_LEVELS; level++, row = parentOf(row)) {
     if (tagOf(row) === 'td' || matches(row, '[role=cell],[role=gridcell]')) continue;
-    const isMarkedRow = matches(row, ROW_SELECTOR), text = textOfRow(row), hasProse = text.hasProse && text.pieces.length > ownPieces;
-    const before = previousElementOf(row), after = nextElementOf(row);
+    const isMarkedRow = matches(row, ROW_SELECTOR);
+    const text = textOfRow(row);
+    const hasProse = text.hasProse && text.pieces.length > ownPieces;
+    const before = previousElementOf(row);
+    const after = nextElementOf(row);
     // Rows may alternate with separators or detail rows.
-    const here = row, isAlike = [before, after, before && previousElementOf(before), after && nextElementOf(after)].some((other) => isPeer(other, here, control));
-    if (isAlike && (hasProse || isMarkedRow || (before ?? after) && text.pieces.join() !== textOfRow(/** @type {Element} */ (before ?? after)).pieces.join())) return contextIn(row, 'alike');
+    const here = row;
+    const isAlike = [before, after, before && previousElementOf(before), after && nextElementOf(after)].some((other) =>
+      isPeer(other, here, control),
+    );
+    if (
+      isAlike &&
+      (hasProse ||
+        isMarkedRow ||
+        ((before ?? after) && text.pieces.join() !== textOfRow(/** @type {Element} */ (before ?? after)).pieces.join()))
+    ) {
+      return contextIn(row, 'alike');
+    }
     if (isMarkedRow && hasProse) return contextIn(row, 'row');
     if (hasProse) loose ??= row;
     if (text.pieces.length >= MAX_PIECES) break;

@@ -19,13 +19,17 @@ const FRAME_TIMEOUT_MS = 100;
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
 const MAX_RESTLESS_FRAMES = 40;
 /** Apps that start on the load event get this long for their images, or longer if the page itself came slowly. */
-const LOAD_GRACE_MS = 1000, MAX_LOAD_GRACE_MS = 3000;
+const LOAD_GRACE_MS = 1000;
+const MAX_LOAD_GRACE_MS = 3000;
 /** A usable new page is not held up longer by a request, which may be a long poll. */
 const LOAD_REQUEST_MS = 2500;
 /** A longer animation is decoration. */
 const MAX_ANIMATION_MS = 2000;
 const COSMETIC = /color|shadow|outline|background|border|fill|stroke|filter|decoration/;
-const BUSY_SELECTOR = '[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow]),[class*=spinner],[class*=loading],[role=status]';
+const BUSY_SELECTOR = `
+  [aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]), [class*=spinner],
+  [class*=loading], [role=status]
+`;
 
 /** @returns {Promise<void>} After the next frame, and a task after it. */
 function nextFrame() {
@@ -53,20 +57,33 @@ function beginAction() {
 
 /** @returns {Animation[]} Running animations that will end soon and that move, show or hide something. */
 function passingAnimations() {
-  return [document, ...shadowRoots].flatMap((root) => root.getAnimations()).filter((animation) => {
-    const effect = /** @type {KeyframeEffect | null} */ (animation.effect), target = effect?.target;
-    if (animation.playState !== 'running' || !target || effect.pseudoElement || animation.timeline !== document.timeline) return false;
-    if (Number(effect.getComputedTiming().endTime) > MAX_ANIMATION_MS) return false;
-    if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
-    // A ripple has no content. A backdrop has none either, but it blocks clicks.
-    return !!firstChildOf(target) || floaters.has(target) || matches(target, CONTROL_SELECTOR);
-  });
+  return [document, ...shadowRoots]
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => {
+      const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+      const target = effect?.target;
+      if (
+        animation.playState !== 'running' ||
+        !target ||
+        effect.pseudoElement ||
+        animation.timeline !== document.timeline
+      ) {
+        return false;
+      }
+      if (Number(effect.getComputedTiming().endTime) > MAX_ANIMATION_MS) return false;
+      if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
+      // A ripple has no content. A backdrop has none either, but it blocks clicks.
+      return !!firstChildOf(target) || floaters.has(target) || matches(target, CONTROL_SELECTOR);
+    });
 }
 
 /** @returns {boolean} Whether the page tells a person to wait. */
 function looksBusy() {
-  const says = (/** @type {Element} */ element) => /(…|\.\.\.)$|^(loading|saving|please wait)\b/i.test(tidy(textOf(element).slice(0, 200)));
-  const signs = [...document.querySelectorAll(BUSY_SELECTOR)].filter((each) => !matches(each, '[role=status]') || says(each));
+  const says = (/** @type {Element} */ element) =>
+    /(…|\.\.\.)$|^(loading|saving|please wait)\b/i.test(tidy(textOf(element).slice(0, 200)));
+  const signs = [...document.querySelectorAll(BUSY_SELECTOR)].filter(
+    (each) => !matches(each, '[role=status]') || says(each),
+  );
   return [...signs, ...[...freshElements].filter(says)].some((each) => isRendered(each, SEEN));
 }
 
@@ -77,9 +94,17 @@ const BLANK_MS = 3000;
 function isStartingUp() {
   if (window !== top || !document.scripts.length || !document.body) return false;
   for (const node of descend(document.body, takesPart)) {
-    if (node instanceof Element ? LEAF_TAGS.has(tagOf(node)) || tagOf(node) === 'button' || tagOf(node).includes('-') : typeOf(node) === TEXT && isSaid(textOf(node))) return false;
+    if (
+      node instanceof Element
+        ? LEAF_TAGS.has(tagOf(node)) || tagOf(node) === 'button' || tagOf(node).includes('-')
+        : typeOf(node) === TEXT && isSaid(textOf(node))
+    ) {
+      return false;
+    }
   }
-  const downloads = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource')).filter((each) => each.initiatorType === 'script');
+  const downloads = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource')).filter(
+    (each) => each.initiatorType === 'script',
+  );
   return downloads.length > 0 && performance.now() - Math.max(...downloads.map((each) => each.responseEnd)) < BLANK_MS;
 }
 
@@ -89,12 +114,18 @@ function pendingSince(start) {
   if (isNewDocument && document.readyState === 'loading') return { kind: 'document', label: '' };
   const [, kind, label] = askHooks('work', String(Math.max(start, 0))).match(/^([^:]*):(.*)$/s) ?? [];
   if (kind && (kind !== 'long timer' || looksBusy())) return { kind, label };
-  if (passingAnimations().some((animation) => animation.startTime === null || Number(animation.startTime) >= start - 20)) return { kind: 'animation', label: '' };
+  if (
+    passingAnimations().some((animation) => animation.startTime === null || Number(animation.startTime) >= start - 20)
+  ) {
+    return { kind: 'animation', label: '' };
+  }
   if (isNewDocument && isStartingUp()) return { kind: 'blank', label: '' };
   if (!isNewDocument || document.readyState === 'complete' || !askHooks('load')) return null;
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
   const parsed = entry?.domInteractive ?? 0;
-  return performance.now() - parsed < Math.min(Math.max(LOAD_GRACE_MS, 2 * parsed), MAX_LOAD_GRACE_MS) ? { kind: 'document', label: '' } : null;
+  return performance.now() - parsed < Math.min(Math.max(LOAD_GRACE_MS, 2 * parsed), MAX_LOAD_GRACE_MS)
+    ? { kind: 'document', label: '' }
+    : null;
 }
 
 /** @returns {Promise<void>} When the document is parsed, or a frame's timeout later. */
@@ -126,12 +157,18 @@ async function settle({ action, since, limit, bystander }) {
   const start = actionStart;
   while (start <= 0 && document.readyState === 'loading' && performance.now() - began < limit) await parsedOrLater();
   if (bystander && !pendingSince(start)) return null;
-  for (let restless = 0; ; ) {
+  for (let restless = 0; ;) {
     const changes = causedChanges + scrollEvents;
     await nextFrame();
-    const pending = pendingSince(start), waited = performance.now() - began;
+    const pending = pendingSince(start);
+    const waited = performance.now() - began;
     if (!pending && (causedChanges + scrollEvents === changes || ++restless > MAX_RESTLESS_FRAMES)) return null;
-    const mayBePoll = start <= 0 && pending?.kind === 'request' && waited > LOAD_REQUEST_MS && !looksBusy() && document.querySelector(CONTROL_SELECTOR);
+    const mayBePoll =
+      start <= 0 &&
+      pending?.kind === 'request' &&
+      waited > LOAD_REQUEST_MS &&
+      !looksBusy() &&
+      document.querySelector(CONTROL_SELECTOR);
     if (waited > limit || mayBePoll) return pending;
   }
 }

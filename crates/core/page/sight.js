@@ -6,7 +6,10 @@ function showsText(first, { element, style, rect, reach }) {
   const isBlock = style.display !== 'inline';
   if (isBlock && isClippedAway(style)) return false;
   // Only where the box leaves a doubt is the text itself measured.
-  const isInDoubt = rect.width <= 1 || rect.height <= 4 || (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
+  const isInDoubt =
+    rect.width <= 1 ||
+    rect.height <= 4 ||
+    (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
   if (!isInDoubt) return true;
   const own = rectOfText(first);
   return own.height > 2 && own.width > 0 && meets(own, reach);
@@ -15,7 +18,14 @@ function showsText(first, { element, style, rect, reach }) {
 /** @param {Scope} scope @returns {boolean} Whether all that flows in its lines can be reached. */
 function isOrdinary({ element, up, style, rect, reach, showsText }) {
   const isUnclipped = reach === up?.reach || element === document.body;
-  return showsText !== false && isUnclipped && rect.height > 4 && isWithin(rect, reach) && style.textIndent[0] !== '-' && style.clipPath === 'none';
+  return (
+    showsText !== false &&
+    isUnclipped &&
+    rect.height > 4 &&
+    isWithin(rect, reach) &&
+    style.textIndent[0] !== '-' &&
+    style.clipPath === 'none'
+  );
 }
 
 /** @param {Text} node @param {Box} view @returns {[string, number][]} Its parts above, on and below the screen. */
@@ -25,13 +35,19 @@ function splitAtScreen(node, view) {
     const at = bisect(data.length, (index) => isPast(rectOfText(node, 0, index + 1)));
     return at >= data.length ? at : Math.max(data.lastIndexOf(' ', at), data.lastIndexOf('\n', at), at - 40, 0);
   };
-  const start = firstPast((rect) => rect.bottom > view.top), end = firstPast((rect) => rect.bottom > view.bottom + 30);
-  return [[data.slice(0, start), ABOVE], [data.slice(start, end), ON_SCREEN], [data.slice(end), BELOW]];
+  const start = firstPast((rect) => rect.bottom > view.top);
+  const end = firstPast((rect) => rect.bottom > view.bottom + 30);
+  return [
+    [data.slice(0, start), ABOVE],
+    [data.slice(start, end), ON_SCREEN],
+    [data.slice(end), BELOW],
+  ];
 }
 
 /** @param {number} count @param {(index: number) => boolean} isPast @returns {number} The first index that is past. */
 function bisect(count, isPast) {
-  let low = 0, high = count;
+  let low = 0;
+  let high = count;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (isPast(middle)) high = middle;

@@ -1,12 +1,34 @@
 // States. The bits are those of `Flags` in the snapshot crate.
 
-const CHECKED = 1, MIXED = 2, EXPANDED = 4, COLLAPSED = 8, SELECTED = 16, PRESSED = 32, DISABLED = 64, READONLY = 128;
-const REQUIRED = 256, INVALID = 512, FOCUSED = 1024, CURRENT = 2048, FILLED = 4096, COVERED = 8192, MODAL = 1 << 14;
-const ACTS = 1 << 15, JOINED = 1 << 16, SPACED = 1 << 17, LABEL = 1 << 18, LIVE = 1 << 19, SCROLLS = 1 << 20;
-const ON_SCREEN = 0, ABOVE = 1 << 21, BELOW = 1 << 22, DRAGGABLE = 1 << 23;
+const CHECKED = 1;
+const MIXED = 2;
+const EXPANDED = 4;
+const COLLAPSED = 8;
+const SELECTED = 16;
+const PRESSED = 32;
+const DISABLED = 64;
+const READONLY = 128;
+const REQUIRED = 256;
+const INVALID = 512;
+const FOCUSED = 1024;
+const CURRENT = 2048;
+const FILLED = 4096;
+const COVERED = 8192;
+const MODAL = 1 << 14;
+const ACTS = 1 << 15;
+const JOINED = 1 << 16;
+const SPACED = 1 << 17;
+const LABEL = 1 << 18;
+const LIVE = 1 << 19;
+const SCROLLS = 1 << 20;
+const ON_SCREEN = 0;
+const ABOVE = 1 << 21;
+const BELOW = 1 << 22;
+const DRAGGABLE = 1 << 23;
 
 /** @param {Element} element @returns {boolean} */
-const isDisabled = (element) => matches(element, ':disabled') || closest(element, '[aria-disabled=true],[inert]') !== null;
+const isDisabled = (element) =>
+  matches(element, ':disabled') || closest(element, '[aria-disabled=true],[inert]') !== null;
 
 /** @param {Element} element @returns {boolean} */
 const isReadOnly = (element) => matches(element, ':is(input,textarea)[readonly],[aria-readonly=true]');
@@ -17,18 +39,22 @@ function isChecked(element) {
   return matches(element, '[aria-checked=true],[aria-pressed=true]');
 }
 
-const ARIA_STATES = new Map(Object.entries(/** @type {Record<string, Record<string, number>>} */ ({
-  'aria-checked': { true: CHECKED, mixed: MIXED },
-  'aria-expanded': { true: EXPANDED, false: COLLAPSED },
-  'aria-selected': { true: SELECTED },
-  'aria-pressed': { true: PRESSED, mixed: MIXED },
-  'aria-disabled': { true: DISABLED },
-  'aria-readonly': { true: READONLY },
-  'aria-required': { true: REQUIRED },
-  'aria-invalid': { true: INVALID, grammar: INVALID, spelling: INVALID },
-  'aria-current': { true: CURRENT, page: CURRENT, step: CURRENT, location: CURRENT, date: CURRENT, time: CURRENT },
-  draggable: { true: DRAGGABLE },
-})));
+const ARIA_STATES = new Map(
+  Object.entries(
+    /** @type {Record<string, Record<string, number>>} */ ({
+      'aria-checked': { true: CHECKED, mixed: MIXED },
+      'aria-expanded': { true: EXPANDED, false: COLLAPSED },
+      'aria-selected': { true: SELECTED },
+      'aria-pressed': { true: PRESSED, mixed: MIXED },
+      'aria-disabled': { true: DISABLED },
+      'aria-readonly': { true: READONLY },
+      'aria-required': { true: REQUIRED },
+      'aria-invalid': { true: INVALID, grammar: INVALID, spelling: INVALID },
+      'aria-current': { true: CURRENT, page: CURRENT, step: CURRENT, location: CURRENT, date: CURRENT, time: CURRENT },
+      draggable: { true: DRAGGABLE },
+    }),
+  ),
+);
 
 /** @param {Element} element @param {string} tag @returns {number} */
 function statesOf(element, tag) {
@@ -43,7 +69,9 @@ function statesOf(element, tag) {
   if (tag !== 'input' && tag !== 'select' && tag !== 'textarea') return flags;
   const field = /** @type {HTMLInputElement} */ (element);
   if (field.type === 'checkbox' || field.type === 'radio') {
-    flags = (flags & ~(CHECKED | MIXED)) | (field.type === 'checkbox' && field.indeterminate ? MIXED : field.checked ? CHECKED : 0);
+    flags =
+      (flags & ~(CHECKED | MIXED)) |
+      (field.type === 'checkbox' && field.indeterminate ? MIXED : field.checked ? CHECKED : 0);
   }
   if (field.readOnly) flags |= READONLY;
   if (field.required) flags |= REQUIRED;

@@ -3,11 +3,17 @@
 /** What local storage held when the core last asked. */
 let reportedStorage = '';
 
-/** @param {{ always?: boolean }} request @returns {object | null} Null if nothing changed, or if the document has no storage. */
+/**
+ * @param {{ always?: boolean }} request
+ * @returns {object | null} Null if nothing changed, or if the document has no storage.
+ */
 function readStorage({ always }) {
   if (!/^https?:/.test(location.origin)) return null;
   try {
-    const items = Object.keys(localStorage).sort().map((name) => ({ name, value: localStorage.getItem(name) })), text = JSON.stringify(items);
+    const items = Object.keys(localStorage)
+      .sort()
+      .map((name) => ({ name, value: localStorage.getItem(name) }));
+    const text = JSON.stringify(items);
     if (text === reportedStorage && !always) return null;
     reportedStorage = text;
     return { origin: location.origin, localStorage: items };

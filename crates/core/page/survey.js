@@ -15,7 +15,10 @@ const shadowRoots = new Set();
 const unsurveyed = new Map();
 /** Elements whose content the current action added or changed. @type {Set<Element>} */
 const freshElements = new Set();
-/** How often, and when last, an interval, a poll or a socket changed each element's own text. @type {WeakMap<Node, { count: number, at: number }>} */
+/**
+ * How often, and when last, an interval, a poll or a socket changed each element's own text.
+ * @type {WeakMap<Node, { count: number, at: number }>}
+ */
 const textChanges = new WeakMap();
 let isSurveyed = false;
 /** Counts mutations that may have made the page shorter. */
@@ -32,7 +35,8 @@ let causedChanges = 0;
  * @property {boolean} flows Whether it flows in its parent's lines, so that the parent's box answers for its own.
  */
 
-const MESSAGE_SELECTOR = 'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
+const MESSAGE_SELECTOR =
+  'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
 const INLINE_TAGS = setOf('a abbr b bdi cite code em font i kbd mark s small span strong sub sup time u');
 const TELLING_ATTRIBUTE = /^(aria-|role$|tabindex$|onclick$|draggable$|contenteditable$)/;
 /** A new class rarely moves a distant descendant; showing one is caught through `dormant`. */
@@ -46,11 +50,16 @@ const OBSERVED = { subtree: true, childList: true, attributes: true, characterDa
 /** @param {MutationRecord[]} mutations */
 function noteMutations(mutations) {
   if (!mutations.length) return;
-  const now = performance.now(), cause = Number(askHooks('cause') || now), isCaused = cause >= actionStart;
+  const now = performance.now();
+  const cause = Number(askHooks('cause') || now);
+  const isCaused = cause >= actionStart;
   if (isCaused) causedChanges++;
   const touched = /** @type {Set<Element>} */ (new Set());
   for (const { type, target, addedNodes, removedNodes } of mutations) {
-    const element = typeOf(target) === ELEMENT ? /** @type {Element} */ (target) : parentOf(target) ?? /** @type {ShadowRoot} */ (target).host;
+    const element =
+      typeOf(target) === ELEMENT
+        ? /** @type {Element} */ (target)
+        : (parentOf(target) ?? /** @type {ShadowRoot} */ (target).host);
     if (type === 'childList' ? removedNodes.length : type === 'characterData' || firstChildOf(target)) shrinkings++;
     if (type === 'attributes') {
       plainElements.delete(element);
@@ -58,7 +67,8 @@ function noteMutations(mutations) {
       if (firstElementOf(element)) censuses = new WeakMap();
     }
     for (const node of type === 'characterData' ? [target] : addedNodes) {
-      const isElement = typeOf(node) === ELEMENT, fresh = isElement ? /** @type {Element} */ (node) : element;
+      const isElement = typeOf(node) === ELEMENT;
+      const fresh = isElement ? /** @type {Element} */ (node) : element;
       if (isElement) unsurveyed.set(fresh, Infinity);
       mutationCount++;
       if (isElement && /^(style|link)$/.test(tagOf(fresh))) [censuses, plainElements] = [new WeakMap(), new WeakMap()];
@@ -78,7 +88,9 @@ function noteMutations(mutations) {
 function noteTick(element, now) {
   const last = textChanges.get(element);
   // A slow poll is no counter, however often it comes.
-  if (last?.at !== now) textChanges.set(element, { count: last && now - last.at < TICKING_MS ? last.count + 1 : 1, at: now });
+  if (last?.at !== now) {
+    textChanges.set(element, { count: last && now - last.at < TICKING_MS ? last.count + 1 : 1, at: now });
+  }
 }
 
 const mutationObserver = new MutationObserver(noteMutations);
@@ -122,17 +134,31 @@ function surveySubtree(top, limit) {
     const root = shadowOf(element);
     if (root) noteShadowRoot(root);
     for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);
-    for (let child = firstElementOf(element); child && queue.length < limit; child = nextElementOf(child)) queue.push(child);
+    for (let child = firstElementOf(element); child && queue.length < limit; child = nextElementOf(child)) {
+      queue.push(child);
+    }
   }
 }
 
-/** @param {Element} element @returns {Plain | null} Set if it is no more than its tag says, so that a walk can pass it quickly. */
+/**
+ * @param {Element} element
+ * @returns {Plain | null} Set if it is no more than its tag says, so that a walk can pass it quickly.
+ */
 function plainOf(element) {
   let plain = plainElements.get(element);
   if (plain !== undefined) return plain;
-  const tag = tagOf(element), style = getComputedStyle(element);
-  const isTelling = floaters.has(element) || absolutes.has(element) || attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
-  const flows = INLINE_TAGS.has(tag) && style.position === 'static' && style.display === 'inline' && parseFloat(style.fontSize) >= 2 && !hasNoInk(style);
+  const tag = tagOf(element);
+  const style = getComputedStyle(element);
+  const isTelling =
+    floaters.has(element) ||
+    absolutes.has(element) ||
+    attributeNamesOf(element).some((name) => TELLING_ATTRIBUTE.test(name));
+  const flows =
+    INLINE_TAGS.has(tag) &&
+    style.position === 'static' &&
+    style.display === 'inline' &&
+    parseFloat(style.fontSize) >= 2 &&
+    !hasNoInk(style);
   plainElements.set(element, (plain = isTelling ? null : { tag, style, flows }));
   return plain;
 }

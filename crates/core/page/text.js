@@ -1,13 +1,20 @@
 // Small helpers for strings.
 
 /** @param {string} words @returns {Set<string>} */
-const setOf = (words) => new Set(words.split(' '));
+const setOf = (words) => new Set(words.trim().split(/\s+/));
 
 /** @param {string} text @returns {string} With single spaces, and none at the ends. */
 const tidy = (text) => text.trim().replace(/\s\s+|[^\S ]/g, ' ');
 
 /** @param {string} text @returns {string} Blind to case and accents, as `fold` in the snapshot crate is. */
-const folded = (text) => tidy(text.normalize('NFKD').toLowerCase().replace(/[\u0300-\u036f\u00ad\u200b]/g, '').replace(/đ/g, 'd'));
+const folded = (text) =>
+  tidy(
+    text
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/[\u0300-\u036f\u00ad\u200b]/g, '')
+      .replace(/đ/g, 'd'),
+  );
 
 /** @param {string | null} text @returns {text is string} */
 const isSaid = (text) => text !== null && /\S/.test(text);

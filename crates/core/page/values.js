@@ -1,28 +1,39 @@
 // What a field holds, and why it is invalid.
 
-/** A "show password" button turns the field into a text field; its value is still a password. @type {WeakSet<Element>} */
+/**
+ * A "show password" button turns the field into a text field; its value is still a password.
+ * @type {WeakSet<Element>}
+ */
 const passwordFields = new WeakSet();
 
 /** @param {Element} element @returns {boolean} */
 function isSecretField(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   const isMasked = !/^(none|)$/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
-  if (element.type === 'password' || /-password\b/.test(attributeOf(element, 'autocomplete') ?? '') || isMasked) passwordFields.add(element);
+  if (element.type === 'password' || /-password\b/.test(attributeOf(element, 'autocomplete') ?? '') || isMasked) {
+    passwordFields.add(element);
+  }
   return passwordFields.has(element);
 }
 
 /** @param {Element} element @returns {string} Why an invalid field is invalid. */
 function errorOf(element) {
   const shown = (/** @type {string} */ name) => referencedBy(element, name).filter((each) => isRendered(each, SEEN));
-  const described = shown('aria-describedby'), errors = described.filter((each) => matches(each, '[role=alert],[class*=error],[class*=invalid],[id*=error]'));
+  const described = shown('aria-describedby');
+  const errors = described.filter((each) => matches(each, '[role=alert],[class*=error],[class*=invalid],[id*=error]'));
   const own = /** @type {HTMLInputElement} */ (element).validationMessage;
   const said = (/** @type {Element[]} */ sources) => tidy(sources.map(textOf).join(' '));
   return said(shown('aria-errormessage')) || said(errors) || own || said(described);
 }
 
-/** @param {Element} editor @returns {string} Its text with one line break a line; `innerText` doubles those of empty lines. */
+/**
+ * @param {Element} editor
+ * @returns {string} Its text with one line break a line; `innerText` doubles those of empty lines.
+ */
 function editorText(editor) {
-  let text = '', isLineOpen = false, lines = 0;
+  let text = '';
+  let isLineOpen = false;
+  let lines = 0;
   const write = (/** @type {string} */ more) => {
     text += (isLineOpen || !lines++ ? '' : '\n') + more;
     isLineOpen = true;
@@ -33,8 +44,15 @@ function editorText(editor) {
       if (node instanceof Text && (keepsSpace || /[^ \t\n]/.test(node.data) || (isLineOpen && nextOf(node)))) {
         write(keepsSpace ? node.data : node.data.replace(/[ \t\n]+/g, ' '));
       }
-      if (!(node instanceof Element) || depth > MAX_NAME_DEPTH || matches(node, '[aria-hidden=true],[contenteditable=false][class*=laceholder]')) continue;
-      const { display } = getComputedStyle(node), isBlock = !display.startsWith('inline');
+      if (
+        !(node instanceof Element) ||
+        depth > MAX_NAME_DEPTH ||
+        matches(node, '[aria-hidden=true],[contenteditable=false][class*=laceholder]')
+      ) {
+        continue;
+      }
+      const { display } = getComputedStyle(node);
+      const isBlock = !display.startsWith('inline');
       if (display === 'none') continue;
       if (tagOf(node) === 'br') write('');
       if (isBlock || tagOf(node) === 'br') isLineOpen = false;
@@ -48,14 +66,22 @@ function editorText(editor) {
 
 /** @param {Element} element @param {string} role @returns {string | null} Never a password. */
 function valueOf(element, role) {
-  const ranged = /^(slider|spinbutton|progressbar|meter)$/.test(role) && (attributeOf(element, 'aria-valuetext') ?? attributeOf(element, 'aria-valuenow'));
+  const ranged =
+    /^(slider|spinbutton|progressbar|meter)$/.test(role) &&
+    (attributeOf(element, 'aria-valuetext') ?? attributeOf(element, 'aria-valuenow'));
   if (ranged) return ranged;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
-    return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) || isSecretField(element) ? null : element.value;
+    return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) || isSecretField(element)
+      ? null
+      : element.value;
   }
   if (element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ');
-  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return attributeOf(element, 'value');
+  if (element instanceof HTMLSelectElement) {
+    return [...element.selectedOptions].map((option) => option.label).join(', ');
+  }
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
+    return attributeOf(element, 'value');
+  }
   return role === 'textbox' || role === 'searchbox' || isEditor(element) ? editorText(element) : null;
 }

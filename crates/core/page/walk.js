@@ -32,8 +32,11 @@
  * @property {string} needle
  */
 
-/** The stack holds about 900 levels of this walk. Past the first figure wrappers are passed over; past the second, all. */
-const FLAT_LEVEL = 300, MAX_LEVELS = 400;
+/**
+ * The stack holds about 900 levels of this walk. Past the first figure wrappers are passed over; past the second, all.
+ */
+const FLAT_LEVEL = 300;
+const MAX_LEVELS = 400;
 /** Text longer than this is split at the edges of the screen. */
 const LONG_TEXT = 1500;
 const LEAF_TAGS = setOf('input select textarea img canvas video audio iframe frame progress meter');
@@ -68,21 +71,44 @@ class Walk {
 
   /** @param {Element} element Walks it as if nothing above it clipped it. */
   from(element) {
-    const style = getComputedStyle(element), rect = boxOf(element);
+    const style = getComputedStyle(element);
+    const rect = boxOf(element);
     this.element(element, {
-      element, up: null, reach: pageBox(), view: this.screen, place: ON_SCREEN, isAway: false, straddles: false,
-      showsText: false, isOrdinary: false, style, rect, pointer: false, control: '', flags: 0, run: null, tag: '', isPlain: false, isInRow: false, level: 0, spare: 0, delegates: '',
+      element,
+      up: null,
+      reach: pageBox(),
+      view: this.screen,
+      place: ON_SCREEN,
+      isAway: false,
+      straddles: false,
+      showsText: false,
+      isOrdinary: false,
+      style,
+      rect,
+      pointer: false,
+      control: '',
+      flags: 0,
+      run: null,
+      tag: '',
+      isPlain: false,
+      isInRow: false,
+      level: 0,
+      spare: 0,
+      delegates: '',
     });
     this.out.breakLine();
   }
 
   /** @param {Scope} scope */
   children(scope) {
-    const { element, tag } = scope, root = HOST_TAGS.has(tag) || tag.includes('-') ? shadowOf(element) : null;
+    const { element, tag } = scope;
+    const root = HOST_TAGS.has(tag) || tag.includes('-') ? shadowOf(element) : null;
     if (root) noteShadowRoot(root);
     if (scope.level >= FLAT_LEVEL) return this.flatly(scope);
     if (tag === 'slot' || (tag === 'details' && attributeOf(element, 'open') === null)) {
-      const shown = renderedChildren(element).filter((node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'));
+      const shown = renderedChildren(element).filter(
+        (node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'),
+      );
       for (const node of shown) this.node(node, scope);
     } else if (root || !this.window?.visitLongRun(this, scope)) {
       for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
@@ -92,8 +118,11 @@ class Walk {
   /** @param {Scope} scope Walks the controls and the text below it without recursion, whatever their depth. */
   flatly(scope) {
     const stack = renderedChildren(scope.element).reverse();
-    for (let node; (node = stack.pop()); ) {
-      const wrapper = node instanceof Element && (firstElementOf(node) || shadowOf(node)) && !matches(node, CONTROL_SELECTOR) ? node : null;
+    for (let node; (node = stack.pop());) {
+      const wrapper =
+        node instanceof Element && (firstElementOf(node) || shadowOf(node)) && !matches(node, CONTROL_SELECTOR)
+          ? node
+          : null;
       if (!wrapper) this.node(node, scope);
       else if (isRendered(wrapper, SEEN)) for (const child of renderedChildren(wrapper).reverse()) stack.push(child);
     }
@@ -113,7 +142,9 @@ class Walk {
     if (!(scope.showsText ??= showsText(node, scope))) return;
     if (!scope.straddles) return this.out.text(data, scope.place | scope.flags, scope.element);
     const rect = rectOfText(node);
-    if (data.length < LONG_TEXT || !meets(rect, scope.view)) return this.out.text(data, placeOf(rect, scope.view) | scope.flags, scope.element);
+    if (data.length < LONG_TEXT || !meets(rect, scope.view)) {
+      return this.out.text(data, placeOf(rect, scope.view) | scope.flags, scope.element);
+    }
     for (const [part, place] of splitAtScreen(node, scope.view)) {
       this.out.flush();
       if (/\S/.test(part)) this.out.text(part, place | scope.flags, scope.element);
@@ -122,20 +153,29 @@ class Walk {
 
   /** @param {Element} element @param {Scope} up */
   element(element, up) {
-    const plain = plainOf(element), tag = plain?.tag ?? tagOf(element), { out } = this;
+    const plain = plainOf(element);
+    const tag = plain?.tag ?? tagOf(element);
+    const { out } = this;
     if (UNSHOWN_TAGS.has(tag)) return;
     if (tag === 'br') return out.breakLine();
     if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
     // The shapes of a control's icon say nothing, and are slow to measure.
-    if (plain && (up.control === 'link' || up.control === 'button') && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
+    const isInControl = up.control === 'link' || up.control === 'button';
+    if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
     if (plain?.flows && this.inLine(element, plain, up)) return;
-    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null, rect = boxOf(proxy ?? element);
+    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null;
+    const rect = boxOf(proxy ?? element);
+    const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floaters.has(element);
     if (!floats && this.window?.skips(this, element, rect, up)) return;
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
-    if (plain?.tag === 'a' && meets(rect, up.reach) && rect.width > 1 && rect.height > 1 && !up.isInRow && (plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view))) return;
+    if (plain?.tag === 'a' && !up.isInRow && hasArea && meets(rect, up.reach)) {
+      const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view);
+      if ((plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, place)) return;
+    }
 
-    const style = plain?.style ?? getComputedStyle(element), display = proxy ? 'inline-block' : style.display;
+    const style = plain?.style ?? getComputedStyle(element);
+    const display = proxy ? 'inline-block' : style.display;
     let isShown = !!proxy || isRendered(element, SEEN);
     if (!isShown) {
       this.window?.noteHidden(element);
@@ -144,15 +184,16 @@ class Walk {
       isShown = display === 'contents' && style.visibility === 'visible';
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
-    const hasArea = rect.width > 1 && rect.height > 1;
-    if (!proxy && (((!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style)) || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
+    const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
+    if (!proxy && (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
       if (!this.holdsFloater(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
       isShown &&= !hasArea && isWithin(rect, scope.reach);
     }
     scope.tag = tag;
     scope.isPlain = !!plain;
     if (!isShown) scope.showsText = false;
-    const isBlock = display !== 'inline' && display !== 'contents', breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
+    const isBlock = display !== 'inline' && display !== 'contents';
+    const breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
     const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
     if (scrolls === null && !this.holdsFloater(element)) return this.window?.noteHidden(element);
 
@@ -171,7 +212,8 @@ class Walk {
    * @returns {boolean} False if it is not that simple.
    */
   inLine(element, { tag, style }, up) {
-    if (!this.mayHurry || up.straddles || (this.window && up.place !== ON_SCREEN) || !(up.isOrdinary ??= isOrdinary(up))) return false;
+    if (!this.mayHurry || up.straddles || (this.window && up.place !== ON_SCREEN)) return false;
+    if (!(up.isOrdinary ??= isOrdinary(up))) return false;
     if (tag === 'a') return this.plainLink(element, up.place);
     if (listening.has(element) || (tag === 'span' && shadowOf(element)) || !isRendered(element, SEEN)) return false;
     if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
@@ -191,7 +233,8 @@ class Walk {
   /** @param {Element} link @param {number} place @returns {boolean} False unless it holds text and no more. */
   plainLink(link, place) {
     if (!this.mayHurry || firstElementOf(link) || link === this.focused) return false;
-    const href = attributeOf(link, 'href'), name = href !== null && tidy(textOf(link));
+    const href = attributeOf(link, 'href');
+    const name = href !== null && tidy(textOf(link));
     if (!name || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
     const node = this.out.add('link', name, place | ACTS);
     node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
@@ -201,16 +244,45 @@ class Walk {
     return true;
   }
 
-  /** @param {Element} element @param {Scope} up @param {CSSStyleDeclaration} style @param {SizedBox} rect @param {boolean} floats @returns {Scope} */
+  /**
+   * @param {Element} element
+   * @param {Scope} up
+   * @param {CSSStyleDeclaration} style
+   * @param {SizedBox} rect
+   * @param {boolean} floats
+   * @returns {Scope}
+   */
   scopeOf(element, up, style, rect, floats) {
     // A transformed ancestor anchors a fixed box like an absolute one.
     const isFixed = floats && style.position === 'fixed' && !(element instanceof HTMLElement && element.offsetParent);
-    const view = isFixed ? this.screen : up.view, isAway = up.isAway && !isFixed;
+    const view = isFixed ? this.screen : up.view;
+    const isAway = up.isAway && !isFixed;
     const place = isAway || !this.options.placed ? up.place : placeOf(rect, view);
     return {
-      element, up, reach: isFixed ? this.screen : up.reach, view, place, isAway,
-      straddles: this.options.placed && !isAway && (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
-      showsText: undefined, isOrdinary: undefined, style, rect, pointer: up.pointer, control: up.control, flags: up.flags, run: up.run, tag: '', isPlain: false, isInRow: up.isInRow, level: up.level + 1, spare: up.spare, delegates: '',
+      element,
+      up,
+      reach: isFixed ? this.screen : up.reach,
+      view,
+      place,
+      isAway,
+      straddles:
+        this.options.placed &&
+        !isAway &&
+        (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
+      showsText: undefined,
+      isOrdinary: undefined,
+      style,
+      rect,
+      pointer: up.pointer,
+      control: up.control,
+      flags: up.flags,
+      run: up.run,
+      tag: '',
+      isPlain: false,
+      isInRow: up.isInRow,
+      level: up.level + 1,
+      spare: up.spare,
+      delegates: '',
     };
   }
 
@@ -220,7 +292,10 @@ class Walk {
     return this.floaterPaths.has(element);
   }
 
-  /** @param {Scope} scope Of an element that its parent clips away. @returns {boolean} Whether it is anchored outside that parent. */
+  /**
+   * @param {Scope} scope Of an element that its parent clips away.
+   * @returns {boolean} Whether it is anchored outside that parent.
+   */
   escapes(scope) {
     const { element, style } = scope;
     if (style.position !== 'absolute' && style.position !== 'fixed') return false;
@@ -233,20 +308,40 @@ class Walk {
     return meets(scope.rect, scope.reach);
   }
 
-  /** @param {Scope} scope Narrowed to the element's own box. @returns {boolean | null} Whether it scrolls; null if it is shut. */
+  /**
+   * @param {Scope} scope Narrowed to the element's own box.
+   * @returns {boolean | null} Whether it scrolls; null if it is shut.
+   */
   clip(scope) {
     const { element, style, rect } = scope;
     if (overflowsToViewport(element) || /^table-(row|header|footer)/.test(style.display)) return false;
-    const clipsX = style.overflowX !== 'visible', clipsY = style.overflowY !== 'visible';
-    const own = { left: clipsX ? rect.left : -Infinity, right: clipsX ? rect.right : Infinity, top: clipsY ? rect.top : -Infinity, bottom: clipsY ? rect.bottom : Infinity };
+    const clipsX = style.overflowX !== 'visible';
+    const clipsY = style.overflowY !== 'visible';
+    const own = {
+      left: clipsX ? rect.left : -Infinity,
+      right: clipsX ? rect.right : Infinity,
+      top: clipsY ? rect.top : -Infinity,
+      bottom: clipsY ? rect.bottom : Infinity,
+    };
     const reach = (scope.reach = overlap(scope.reach, own));
     if (reach.right - reach.left <= 1 || reach.bottom - reach.top <= 1) {
       scope.showsText = false;
       return null;
     }
-    const scrollsX = scrollsAlong(element, 'x'), scrollsY = scrollsAlong(element, 'y');
-    if (scrollsX) [reach.left, reach.right] = [rect.left - (style.direction === 'rtl' ? element.scrollWidth : element.scrollLeft), Infinity];
-    if (scrollsY) [reach.top, reach.bottom] = [rect.top - (style.flexDirection === 'column-reverse' ? element.scrollHeight : element.scrollTop), Infinity];
+    const scrollsX = scrollsAlong(element, 'x');
+    const scrollsY = scrollsAlong(element, 'y');
+    if (scrollsX) {
+      [reach.left, reach.right] = [
+        rect.left - (style.direction === 'rtl' ? element.scrollWidth : element.scrollLeft),
+        Infinity,
+      ];
+    }
+    if (scrollsY) {
+      [reach.top, reach.bottom] = [
+        rect.top - (style.flexDirection === 'column-reverse' ? element.scrollHeight : element.scrollTop),
+        Infinity,
+      ];
+    }
     scope.view = overlap(scope.view, own);
     scope.isAway = scope.place !== ON_SCREEN;
     scope.straddles = this.options.placed && !scope.isAway && (scope.straddles || scrollsY);

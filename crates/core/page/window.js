@@ -13,7 +13,8 @@ const MAX_OUTLINE = 16;
 let lastWindow = /** @type {ScreenWindow | null} */ (null);
 
 /** @param {number} allowance @returns {boolean} Whether the page did not fit last time, and has only grown since. */
-const didNotFit = (allowance) => !!lastWindow?.isTooLong && lastWindow.shrinkings === shrinkings && lastWindow.allowance >= allowance;
+const didNotFit = (allowance) =>
+  !!lastWindow?.isTooLong && lastWindow.shrinkings === shrinkings && lastWindow.allowance >= allowance;
 
 class ScreenWindow {
   /**
@@ -35,7 +36,9 @@ class ScreenWindow {
     /** @type {Set<Element>} */
     this.hidden = new Set();
     const screen = screenBox();
-    const floating = [...floaters].filter((each) => isRendered(each, SEEN) && (meets(rectOf(each), screen) || matches(each, MESSAGE_SELECTOR)));
+    const floating = [...floaters].filter(
+      (each) => isRendered(each, SEEN) && (meets(rectOf(each), screen) || matches(each, MESSAGE_SELECTOR)),
+    );
     this.forced = pathsTo([...floating, ...(earlier ? freshElements : [])]);
     /** @type {{ node: RawNode, landmarks: Element[] }[]} */
     this.gaps = [];
@@ -54,7 +57,9 @@ class ScreenWindow {
     const isMessage = !scope.isPlain && floaters.has(element) && matches(element, MESSAGE_SELECTOR);
     if (isOff && (isNews || isMessage)) scope.spare = walk.out.chars + SAMPLE_CHARS;
     if (!isOff && scope.tag === 'form') scope.spare = walk.out.chars + this.allowance;
-    if (scope.run && this.isItem(element, scope.up) && scope.run.seen++ < RUN_SAMPLES && !this.earlier) scope.spare = walk.out.chars + SAMPLE_CHARS;
+    if (scope.run && this.isItem(element, scope.up) && scope.run.seen++ < RUN_SAMPLES && !this.earlier) {
+      scope.spare = walk.out.chars + SAMPLE_CHARS;
+    }
   }
 
   /** @param {Element} element @param {Scope | null} up @returns {boolean} */
@@ -64,20 +69,32 @@ class ScreenWindow {
 
   /** @param {Element} element @returns {boolean} */
   mustWalk(element) {
-    return this.forced.has(element) || (!!this.earlier && (this.earlier.walked.has(element) || this.earlier.hidden.has(element)));
+    return (
+      this.forced.has(element) ||
+      (!!this.earlier && (this.earlier.walked.has(element) || this.earlier.hidden.has(element)))
+    );
   }
 
   /** @param {Walk} walk @param {Element} element @param {SizedBox} rect @param {Scope} up @returns {boolean} */
   skips(walk, element, rect, up) {
     const place = up.isAway ? up.place : placeOf(rect, up.view);
     if (place === ON_SCREEN || rect.height < 1 || this.mustWalk(element)) return false;
-    const isItem = this.isItem(element, up), seen = this.earlier ? Infinity : up.run?.seen ?? Infinity;
+    const isItem = this.isItem(element, up);
+    const seen = this.earlier ? Infinity : (up.run?.seen ?? Infinity);
     if (isItem ? seen < RUN_SAMPLES : seen === 0 || walk.out.chars < Math.max(this.limit, up.spare)) return false;
     // Content may hang out of its box, as it does from a wrapper that is exactly one screen high.
     const { left, top } = rect;
-    if (place === ABOVE && !up.isAway && meets({ left, top, right: left + element.scrollWidth, bottom: top + element.scrollHeight }, up.view)) return false;
+    if (
+      place === ABOVE &&
+      !up.isAway &&
+      meets({ left, top, right: left + element.scrollWidth, bottom: top + element.scrollHeight }, up.view)
+    ) {
+      return false;
+    }
     // A paragraph is walked whole, or its sentences would have holes.
-    if (!isItem && childCountOf(up.element) < 50 && getComputedStyle(element).display.startsWith('inline')) return false;
+    if (!isItem && childCountOf(up.element) < 50 && getComputedStyle(element).display.startsWith('inline')) {
+      return false;
+    }
     this.isTooLong ||= this.counts && !up.run;
     if (meets(rect, up.reach)) this.leaveOut(walk, element, place, up);
     return true;
@@ -112,17 +129,24 @@ class ScreenWindow {
     const children = childrenOf(scope.element);
     const samples = Array.from({ length: 9 }, (_, step) => rectOf(children[Math.floor(((step + 0.5) * count) / 9)]));
     let isInOrder = samples.every((rect, step) => rect.height > 0 && (!step || rect.top > samples[step - 1].top));
-    const firstPast = (/** @type {(rect: DOMRect) => boolean} */ isPast) => bisect(count, (index) => {
-      const rect = rectOf(children[index]);
-      isInOrder &&= rect.height > 0;
-      return isPast(rect);
-    });
-    const start = firstPast((rect) => rect.bottom > scope.view.top), end = firstPast((rect) => rect.top >= scope.view.bottom);
+    const firstPast = (/** @type {(rect: DOMRect) => boolean} */ isPast) =>
+      bisect(count, (index) => {
+        const rect = rectOf(children[index]);
+        isInOrder &&= rect.height > 0;
+        return isPast(rect);
+      });
+    const start = firstPast((rect) => rect.bottom > scope.view.top);
+    const end = firstPast((rect) => rect.top >= scope.view.bottom);
     if (!isInOrder) return false;
     // Cells that span rows and cards of uneven height reach the screen from a little earlier.
     const isNear = (/** @type {number} */ index) => index < RUN_SAMPLES || (index >= start - LONG_RUN && index < end);
-    const wanted = [...this.forced, ...(this.earlier?.walked ?? [])].filter((each) => parentNodeOf(each) === scope.element);
-    const near = [...Array(RUN_SAMPLES).keys(), ...Array.from({ length: Math.max(0, end - start + LONG_RUN) }, (_, step) => start - LONG_RUN + step)];
+    const wanted = [...this.forced, ...(this.earlier?.walked ?? [])].filter(
+      (each) => parentNodeOf(each) === scope.element,
+    );
+    const near = [
+      ...Array(RUN_SAMPLES).keys(),
+      ...Array.from({ length: Math.max(0, end - start + LONG_RUN) }, (_, step) => start - LONG_RUN + step),
+    ];
     const visited = new Set(near.flatMap((index) => children[index] ?? []));
     if (!this.counts && wanted.every((each) => visited.has(each))) {
       for (const child of visited) walk.element(child, scope);
@@ -131,17 +155,33 @@ class ScreenWindow {
     let index = 0;
     for (let child = firstElementOf(scope.element); child; child = nextElementOf(child), index++) {
       if (isNear(index) || this.mustWalk(child)) walk.element(child, scope);
-      else if (this.counts) this.leaveOut(walk, child, scope.isAway ? scope.place : index < start ? ABOVE : BELOW, scope);
+      else if (this.counts) {
+        this.leaveOut(walk, child, scope.isAway ? scope.place : index < start ? ABOVE : BELOW, scope);
+      }
     }
     return true;
   }
 
-  /** @param {RawNode[]} nodes @returns {RawNode[]} With the chief headings and landmarks of each gap as its children. */
+  /**
+   * @param {RawNode[]} nodes
+   * @returns {RawNode[]} With the chief headings and landmarks of each gap as its children.
+   */
   withOutline(nodes) {
-    const rank = (/** @type {Element} */ element) => Number(tagOf(element)[1]) || (/^(table|iframe)$/.test(tagOf(element)) ? 3 : 2);
+    const rank = (/** @type {Element} */ element) =>
+      Number(tagOf(element)[1]) || (/^(table|iframe)$/.test(tagOf(element)) ? 3 : 2);
     const ranked = this.gaps.flatMap((gap) => gap.landmarks).map((element) => ({ element, rank: rank(element) }));
-    const chosen = new Set(ranked.sort((one, other) => one.rank - other.rank).slice(0, MAX_OUTLINE).map(({ element }) => element));
-    const outlines = new Map(this.gaps.map(({ node, landmarks }) => [node, landmarks.filter((each) => chosen.has(each)).flatMap((each) => outlineNode(each, node))]));
+    const chosen = new Set(
+      ranked
+        .sort((one, other) => one.rank - other.rank)
+        .slice(0, MAX_OUTLINE)
+        .map(({ element }) => element),
+    );
+    const outlines = new Map(
+      this.gaps.map(({ node, landmarks }) => [
+        node,
+        landmarks.filter((each) => chosen.has(each)).flatMap((each) => outlineNode(each, node)),
+      ]),
+    );
     return chosen.size ? nodes.flatMap((node) => [node, ...(outlines.get(node) ?? [])]) : nodes;
   }
 }
@@ -150,7 +190,8 @@ class ScreenWindow {
 function outlineNode(element, gap) {
   const role = roleOf(element);
   if (!PLACE_ROLES.has(role)) return [];
-  const meaning = meaningOf(element, role, false), details = detailsOf(element, tagOf(element), meaning, 0) ?? {};
+  const meaning = meaningOf(element, role, false);
+  const details = detailsOf(element, tagOf(element), meaning, 0) ?? {};
   if (element instanceof HTMLTableElement) details.items = element.rows.length - (element.tHead?.rows.length ?? 0);
   else if (role !== 'heading') details.controls = censusOf(element).controls;
   return [[gap[0] + 1, role, meaning.name, gap[3] & (ABOVE | BELOW), recordOf(element, meaning, false).id, details]];

@@ -2,13 +2,14 @@
 
 /**
  * `Details` in the snapshot crate.
- * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string, kind?: string,
- *   items?: number, controls?: number, covers?: number, size?: [number, number] }} Details
+ * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
+ *   kind?: string, items?: number, controls?: number, covers?: number, size?: [number, number] }} Details
  * @typedef {[depth: number, role: string, name: string, flags: number, id?: number, details?: Details]} RawNode
  */
 
 /** Stated in docs/security.md. A page past these is shown up to there, with a mark. */
-const MAX_NODES = 300000, MAX_CHARS = 8000000;
+const MAX_NODES = 300000;
+const MAX_CHARS = 8000000;
 
 class Writer {
   /** @param {string} needle Text that holds this gets an id. Folded; empty for none. */
@@ -59,7 +60,11 @@ class Writer {
     const node = [this.depth, 'text', text, this.runFlags | this.joint | (run[0] !== text[0] ? SPACED : 0)];
     if (this.needle && folded(text).includes(this.needle)) {
       const holdsNeedle = (/** @type {Element} */ element) => folded(textOf(element)).includes(this.needle);
-      node[4] = identify(this.sources.findLast((each) => !firstElementOf(each) && holdsNeedle(each)) ?? climb(this.sources[0], holdsNeedle) ?? this.sources[0]).id;
+      node[4] = identify(
+        this.sources.findLast((each) => !firstElementOf(each) && holdsNeedle(each)) ??
+          climb(this.sources[0], holdsNeedle) ??
+          this.sources[0],
+      ).id;
     }
     this.nodes.push(node);
     this.run = '';

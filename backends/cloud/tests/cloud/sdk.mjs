@@ -20,7 +20,8 @@ const session = await client.sessions.create({
 const required = 'id status connectUrl seleniumRemoteUrl signingKey createdAt startedAt updatedAt expiresAt projectId';
 for (const field of required.split(' ')) assert.equal(typeof session[field], 'string', field);
 assert.deepEqual([session.region, session.contextId, session.keepAlive], ['eu-central-1', context.id, true]);
-const search = async (run) => (await client.sessions.list({ status: 'RUNNING', q: `user_metadata['run']:'${run}'` })).length;
+const search = async (run) =>
+  (await client.sessions.list({ status: 'RUNNING', q: `user_metadata['run']:'${run}'` })).length;
 assert.deepEqual([await search('sdk'), await search('other')], [1, 0]);
 assert.ok((await client.sessions.debug(session.id)).debuggerFullscreenUrl);
 
@@ -37,7 +38,7 @@ assert.equal(await page.evaluate('document.querySelector("input").files[0].text(
 await cdp.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: 'downloads', eventsEnabled: true });
 await page.click('a');
 let archive = '';
-for (const deadline = Date.now() + 60_000; !archive && Date.now() < deadline; ) {
+for (const deadline = Date.now() + 60_000; !archive && Date.now() < deadline;) {
   archive = await (await client.sessions.downloads.list(session.id)).text();
 }
 assert.match(archive, /^PK[^]*got-\d{13}\.txt/);

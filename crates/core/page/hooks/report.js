@@ -2,7 +2,16 @@
 
 /** A detached element that only the two worlds hold. */
 const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'b');
-const ACTING_EVENTS = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu', 'drop']);
+const ACTING_EVENTS = new Set([
+  'click',
+  'dblclick',
+  'mousedown',
+  'mouseup',
+  'pointerdown',
+  'pointerup',
+  'contextmenu',
+  'drop',
+]);
 const NativeElement = Element;
 
 /** Listening elements that the page script has not been told of. @type {WeakRef<Element>[]} */
@@ -56,7 +65,8 @@ for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
 
 // No event can name a closed root, but a node that the page script already holds can be put inside it for a moment.
 wrap(Element.prototype, 'attachShadow', (native, self, args) => {
-  const root = apply(native, self, args), probe = document.createComment('');
+  const root = apply(native, self, args);
+  const probe = document.createComment('');
   if (root.mode === 'closed') {
     hand(channel, 'probe', probe);
     root.appendChild(probe);

@@ -58,7 +58,8 @@ function currentCause() {
  * @returns {Cause}
  */
 function nextCause(what, mayLoop) {
-  const up = currentCause(), now = clock();
+  const up = currentCause();
+  const now = clock();
   if (up && (up.start === BACKGROUND || up.steps > MAX_STEPS)) return background;
   const sign = mayLoop ? 'loop' : what + new NativeError().stack;
   let since = now;
@@ -69,7 +70,13 @@ function nextCause(what, mayLoop) {
     break;
   }
   if (now - since > LOOP_MS) return background;
-  return { start: up ? up.start : now, since, sign, steps: (up ? up.steps : 0) + (since === now ? 1 : 0), up: since === now ? up : up && up.up };
+  return {
+    start: up ? up.start : now,
+    since,
+    sign,
+    steps: (up ? up.steps : 0) + (since === now ? 1 : 0),
+    up: since === now ? up : up && up.up,
+  };
 }
 
 /**
@@ -89,7 +96,8 @@ function begin(key, cause, kind, label) {
  */
 function followTimers(name, cancel, pool) {
   wrap(window, name, (native, self, args) => {
-    const callback = args[0], delay = Number(args[1]) || 0;
+    const callback = args[0];
+    const delay = Number(args[1]) || 0;
     if (typeof callback !== 'function') return apply(native, self, args);
     // Some schedulers debounce with an interval, so its first tick counts once there has been input.
     const counts = delay <= LONG_TIMER_MS && (name !== 'setInterval' || (hasHadInput && delay < SHORT_TIMER_MS));
@@ -141,11 +149,14 @@ const requestCause = (url) => nextCause(url.replace(/[\d.]+/g, ''), false);
 
 function followRequests() {
   wrap(window, 'fetch', (native, self, args) => {
-    const promise = apply(native, self, args), url = args[0] instanceof Request ? args[0].url : String(args[0]);
+    const promise = apply(native, self, args);
+    const url = args[0] instanceof Request ? args[0].url : String(args[0]);
     return followPromise(promise, args[1]?.keepalive ? background : requestCause(url), url);
   });
   for (const read of ['json', 'text', 'blob', 'arrayBuffer', 'formData', 'bytes']) {
-    wrap(Response.prototype, read, (native, self, args) => followPromise(apply(native, self, args), running ?? nextCause(read, false), self.url));
+    wrap(Response.prototype, read, (native, self, args) =>
+      followPromise(apply(native, self, args), running ?? nextCause(read, false), self.url),
+    );
   }
 
   /** @type {WeakMap<XMLHttpRequest, string>} */
@@ -163,11 +174,14 @@ function followRequests() {
     pendingWork.delete(self);
     urls.set(self, String(args[1]));
     // Capturing listeners run first, so the page's own handlers are already inside the chain.
-    for (const type of ['readystatechange', 'load', 'error', 'loadend']) apply(addListener, self, [type, onState, true]);
+    for (const type of ['readystatechange', 'load', 'error', 'loadend']) {
+      apply(addListener, self, [type, onState, true]);
+    }
     return result;
   });
   wrap(XMLHttpRequest.prototype, 'send', (native, self, args) => {
-    const url = urls.get(self) ?? '', cause = requestCause(url);
+    const url = urls.get(self) ?? '';
+    const cause = requestCause(url);
     causes.set(self, cause);
     const result = apply(native, self, args);
     if (self.readyState !== 4) begin(self, cause, 'request', url);

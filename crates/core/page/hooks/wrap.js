@@ -2,7 +2,11 @@
 // need later, because the page may replace those.
 
 const { apply } = Reflect;
-const NativeProxy = Proxy, NativeError = Error, NativeEvent = Event, NativeFocusEvent = FocusEvent, NativeWeakRef = WeakRef;
+const NativeProxy = Proxy;
+const NativeError = Error;
+const NativeEvent = Event;
+const NativeFocusEvent = FocusEvent;
+const NativeWeakRef = WeakRef;
 const { addEventListener: addListener, dispatchEvent: dispatch } = EventTarget.prototype;
 const { then } = Promise.prototype;
 const clock = performance.now.bind(performance);

@@ -9,10 +9,13 @@ const overHttp = server.startsWith('http:');
 
 async function connect() {
   const client = new Client({ name: 'test', version: '1' });
-  await client.connect(overHttp
-    ? new StreamableHTTPClientTransport(new URL(server))
-    : new StdioClientTransport({ command: server, args: ['mcp'], env: process.env }));
-  const call = (name, args, options) => client.callTool({ name: `browser_${name}`, arguments: args }, undefined, options);
+  await client.connect(
+    overHttp
+      ? new StreamableHTTPClientTransport(new URL(server))
+      : new StdioClientTransport({ command: server, args: ['mcp'], env: process.env }),
+  );
+  const call = (name, args, options) =>
+    client.callTool({ name: `browser_${name}`, arguments: args }, undefined, options);
   const text = async (name, args) => {
     const result = await call(name, args);
     assert(!result.isError, result.content[0].text);
