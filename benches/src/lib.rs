@@ -18,13 +18,6 @@ pub async fn timed<T>(work: impl Future<Output = T>) -> (T, f64) {
     (work.await, start.elapsed().as_secs_f64() * 1000.0)
 }
 
-/// The ref on the first line that holds a text, in any of the three tools' formats.
-pub fn ref_of(snapshot: &str, text: &str) -> Option<String> {
-    let after =
-        snapshot.lines().filter(|line| line.contains(text)).find_map(|line| Some(line.split_once("ref=")?.1))?;
-    Some(after.chars().take_while(char::is_ascii_alphanumeric).collect())
-}
-
 /// The command that serves tabhand's tools. The program is built beside the benchmarks.
 pub fn tabhand_mcp() -> tokio::process::Command {
     let mut command = tokio::process::Command::new(std::env::current_exe().expect("a path").with_file_name("tabhand"));

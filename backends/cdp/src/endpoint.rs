@@ -1,11 +1,10 @@
 //! Reaches a running browser by its URL, which may hold a key and so is never quoted.
 
-use std::error::Error as _;
 use std::time::Duration;
 
 use serde::Deserialize;
 use tabhand_rpc::{Error, Result, Transport};
-use url::{Host, Url};
+use url::Url;
 
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -18,11 +17,7 @@ pub async fn dial(url: &str, headers: &[(String, String)]) -> Result<Transport> 
 
 /// Whether the browser is likely to share our file system.
 pub(crate) fn is_loopback(url: &str) -> bool {
-    parse(url).is_ok_and(|url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    })
+    parse(url).is_ok_and(|url| tabhand_rpc::is_loopback(&url))
 }
 
 /// Also takes `host:port`, and a bare port on this machine.
@@ -72,7 +67,5 @@ async fn discover(base: Url, headers: &[(String, String)]) -> Result<Url> {
 }
 
 fn explain(error: reqwest::Error) -> Error {
-    let error = error.without_url();
-    let cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    Error::Connect(cause.map_or_else(|| error.to_string(), ToString::to_string))
+    Error::Connect(tabhand_rpc::root_cause(&error.without_url()))
 }

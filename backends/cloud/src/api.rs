@@ -1,6 +1,5 @@
 //! A provider's HTTP API. Keys and connect URLs stop here: no failure holds one.
 
-use std::error::Error as _;
 use std::time::Duration;
 
 use reqwest::header::{HeaderMap, HeaderValue};
@@ -144,7 +143,5 @@ pub(crate) fn unanswered(error: reqwest::Error) -> Failure {
 }
 
 fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let root = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    root.map_or_else(|| error.to_string(), ToString::to_string)
+    tabhand_rpc::root_cause(&error.without_url())
 }

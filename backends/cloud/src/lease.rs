@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::Provider;
 use crate::browserbase::{self, Storage};
 use crate::retry::{Failure, retrying};
-use crate::service::{self, Created, Service};
+use crate::service::{Created, Service};
 
 pub(crate) struct Lease {
     service: Arc<Service>,
@@ -38,7 +38,7 @@ impl Lease {
         let (mut doubtful, mut attempts) = (Vec::new(), 0);
         let created = loop {
             attempts += 1;
-            let tag = service::new_tag();
+            let tag = uuid::Uuid::new_v4().to_string();
             let failure = match service.create(&tag).await {
                 Ok(created) => break created,
                 Err(failure) => failure,

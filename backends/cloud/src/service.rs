@@ -160,11 +160,3 @@ fn with_parameter(mut url: Url, name: &str, value: &str) -> Url {
     }
     url
 }
-
-/// A version 4 UUID. It must be unique, and need not be secret.
-pub(crate) fn new_tag() -> String {
-    // Seeded by the system: two machines that start in the same instant must not release each other's browsers.
-    let random = || std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ());
-    let hex = format!("{:016x}{:016x}", random(), random());
-    format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
-}

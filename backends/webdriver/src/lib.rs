@@ -7,6 +7,7 @@ mod browser;
 mod connector;
 mod driver;
 mod options;
+mod place;
 mod server;
 mod session;
 

@@ -14,32 +14,20 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use rustls::crypto::CryptoProvider;
 use serde_json::{Map, Value, json};
 use tabhand_backend::{Error, Event, RequestFilter, Result, SessionOptions};
-use tabhand_rpc::Gate;
+use tabhand_rpc::{Gate, root_cause};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::WeakUnboundedSender;
-use url::{Host, Url};
+use url::Url;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::browser::{Browser, Engine};
 use crate::driver::Driver;
+use crate::place::{Place, place_of};
 use crate::{WebDriverOptions, lock};
 
-/// `/status` does no work, so a server that takes longer is not there.
-const STATUS_TIMEOUT: Duration = Duration::from_secs(15);
 /// A dead node never confirms the end of a session, and the hub drops it by itself.
 const QUIT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// Where the browser runs, which decides how files reach it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
-    /// On this machine, with our files.
-    Here,
-    /// Behind a plain driver on another machine.
-    Elsewhere,
-    /// On a Selenium Grid node, which may keep downloads for us to fetch.
-    Grid { downloads: bool },
-}
 
 /// One classic session. Dropping it ends the session in the background.
 pub(crate) struct Server {
@@ -203,45 +191,6 @@ fn login(url: &Url) -> Vec<(String, String)> {
     (pair != ":").then_some(header).into_iter().collect()
 }
 
-/// Asks the server what it is. A Grid would hold a request that no node can serve in its queue for minutes.
-async fn place_of(url: &Url, browser: &Browser) -> Result<Place> {
-    let status = status(url).await.map_err(|error| {
-        let error = error.without_url();
-        let why = if error.is_timeout() { "it did not answer".into() } else { root_cause(&error) };
-        Error::Start(format!("the WebDriver server cannot be used: {why}. Check its URL, and that it is running."))
-    })?;
-    let Some(nodes) = status["value"]["nodes"].as_array() else {
-        let is_here = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            name => name == Some(Host::Domain("localhost")),
-        };
-        return Ok(if is_here { Place::Here } else { Place::Elsewhere });
-    };
-    let slots = nodes.iter().filter_map(|node| node["slots"].as_array()).flatten().map(|slot| &slot["stereotype"]);
-    let (fitting, others): (Vec<_>, Vec<_>) = slots.partition(|slot| slot["browserName"] == *browser.name);
-    if let (None, Some(other)) = (fitting.first(), others.first()) {
-        return Err(Error::Start(format!(
-            "no node of the Grid offers {}. Add one, or ask for a browser that it has, such as {}.",
-            browser.name, other["browserName"]
-        )));
-    }
-    // Asking for downloads rules out the nodes that do not keep them.
-    let downloads = !fitting.is_empty() && fitting.iter().all(|slot| slot["se:downloadsEnabled"] == true);
-    Ok(Place::Grid { downloads })
-}
-
-async fn status(url: &Url) -> reqwest::Result<Value> {
-    let mut url = url.clone();
-    url.set_path(&format!("{}status", url.path()));
-    let mut client = reqwest::Client::builder().no_proxy().timeout(STATUS_TIMEOUT);
-    if url.scheme() == "http" {
-        // A machine without root certificates can still reach a plain server.
-        client = client.tls_certs_only([]);
-    }
-    client.build()?.get(url).send().await?.error_for_status()?.json().await
-}
-
 async fn new_session(url: &Url, capabilities: Map<String, Value>) -> Result<Client, String> {
     let opened = if url.scheme() == "https" {
         let provider = CryptoProvider::get_default().ok_or("no TLS provider is installed")?.clone();
@@ -266,10 +215,6 @@ async fn new_session(url: &Url, capabilities: Map<String, Value>) -> Result<Clie
 fn first_lines(message: &str) -> String {
     let lines = message.lines().map(str::trim).take_while(|line| !line.contains(" info:")).take(2);
     lines.collect::<Vec<_>>().join(" ").chars().take(400).collect()
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 /// Selenium moves a file as the base64 of a ZIP that holds it alone.

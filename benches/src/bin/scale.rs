@@ -10,10 +10,11 @@ use axum::routing::get;
 use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::{Connector, Event, Navigation, SessionOptions};
-use tabhand_benches::{Server, median, ref_of, tabhand_mcp, timed};
+use tabhand_benches::{Server, median, tabhand_mcp, timed};
 use tabhand_cdp::{CdpConnector, CdpOptions};
 use tabhand_snapshot::{Format, Header, Pages, RawNodes, fold, prune};
 use tabhand_testkit::processes::{Process, descendants};
+use tabhand_testkit::replies::find_ref;
 use tabhand_testkit::site::Site;
 
 const ROUNDS: usize = 15;
@@ -47,7 +48,7 @@ async fn costs(site: &Site, rows: usize) -> Costs {
     let repaint = "count.firstChild.data++";
     let (mut clicks, mut repaints, mut wholes) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        clicks.push(call("browser_click", json!({"ref": ref_of(&view, "Edit")})).await.1);
+        clicks.push(call("browser_click", json!({"ref": find_ref(&view, "Edit")})).await.1);
     }
     for _ in 0..ROUNDS {
         repaints.push(call("browser_console", json!({"expression": repaint})).await.1);

@@ -11,8 +11,9 @@ use axum::http::HeaderMap;
 use axum::response::Html;
 use axum::routing::get;
 use serde_json::{Value, json};
-use tabhand_benches::{Server, median, ref_of, tabhand_mcp};
+use tabhand_benches::{Server, median, tabhand_mcp};
 use tabhand_testkit::processes::{Process, descendants};
+use tabhand_testkit::replies::find_ref;
 use tabhand_testkit::site::Site;
 
 const STEPS: usize = 2000;
@@ -69,13 +70,13 @@ impl Soak {
     async fn visit(&self, user: &str) -> Option<()> {
         let home = self.step(user, "browser_navigate", json!({"url": self.site.url("/home")})).await?;
         // A crash in the middle of a call can leave the blank tab that replaced the page.
-        let note = ref_of(&home, "Note")?;
+        let note = find_ref(&home, "Note")?;
         assert!(
             home.contains(&format!("cookie user={user}.")) && home.contains(&format!("stored {user}.")),
             "{user} lost its login:\n{home}"
         );
         self.step(user, "browser_type", json!({"ref": note, "text": user})).await?;
-        self.step(user, "browser_click", json!({"ref": ref_of(&home, "Keep")?})).await?;
+        self.step(user, "browser_click", json!({"ref": find_ref(&home, "Keep")?})).await?;
         self.step(user, "browser_snapshot", json!({"full": true})).await.map(drop)
     }
 

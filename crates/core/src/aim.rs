@@ -2,15 +2,15 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabhand_backend::FramePoint;
+use tabhand_backend::{FrameId, FramePoint};
 use tabhand_snapshot::prune;
 
 use crate::Task;
+use crate::action::Action;
 use crate::fault::{Fault, Step};
 use crate::observe::{Extent, Look, RawPage};
 use crate::refs::Target;
 use crate::refusal::Mention;
-use crate::settle::Action;
 
 #[derive(Debug, Clone, Copy, Deserialize, serde::Serialize)]
 pub(crate) struct Point {
@@ -56,16 +56,21 @@ impl Task {
             let now = self.ref_of(&aimed.target, target);
             self.note(format!("{} was drawn again, and is now {now}", target.label()));
         }
-        self.adopt_baseline(action, aimed.before.take(), action.frame == action.tab.frame()).await?;
+        self.adopt_baseline(action, aimed.before.take(), &action.frame).await?;
         Ok((aimed, more))
     }
 
     /// After scrolling, a change is compared with the screen as it is now.
-    pub(crate) async fn adopt_baseline(&mut self, action: &Action, before: Option<RawPage>, is_top: bool) -> Step<()> {
+    pub(crate) async fn adopt_baseline(
+        &mut self,
+        action: &Action,
+        before: Option<RawPage>,
+        frame: &FrameId,
+    ) -> Step<()> {
         let Some(before) = before else { return Ok(()) };
         let look = Look::of(Extent::Baseline, 0);
-        let observation = if is_top {
-            self.complete(before, &action.tab.frame(), &look, None).await?
+        let observation = if *frame == action.tab.frame() {
+            self.complete(before, frame, &look, None).await?
         } else {
             self.look(&look, None).await?
         };
@@ -104,8 +109,8 @@ impl Task {
             let Some(owner) = document.owner else { return Ok(points) };
             let request = json!({"point": point, "presses": purpose == Purpose::Press});
             let outer: Aimed = self.call_on(&Target { number: target.number, ..owner }, "aimThrough", request).await?;
-            let is_top = self.refs.document(owner.document).is_some_and(|document| document.owner.is_none());
-            self.adopt_baseline(action, outer.before, is_top).await?;
+            let frame = self.refs.document(owner.document).ok_or_else(|| target.left_behind())?.frame.clone();
+            self.adopt_baseline(action, outer.before, &frame).await?;
             (point, number) = (outer.point.ok_or(Fault::Moved)?, owner.document);
         }
     }
@@ -121,7 +126,7 @@ impl Task {
         let (session, mut action) = (self.session()?, self.action()?);
         loop {
             let begun: Begun = session.call(&action.tab, &action.frame, "begin", &json!({})).await?;
-            self.adopt_baseline(&action, begun.before, action.frame == action.tab.frame()).await?;
+            self.adopt_baseline(&action, begun.before, &action.frame).await?;
             match begun.frame.and_then(|id| self.refs.frame_in(&action.frame, id)) {
                 Some(inner) => action.frame = inner,
                 None => return Ok(action),

@@ -1,11 +1,49 @@
-//! Saves a finished download under a safe name.
+//! Where downloads go, and the safe name under which each is saved.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
+
 /// Leaves room for a counter within the 255 bytes that file systems allow.
 const MAX_NAME_BYTES: usize = 200;
+
+/// Where downloads go.
+pub(crate) struct Folders {
+    /// Where the browser writes. Inside `kept`, so that a finished file is moved by renaming it.
+    incoming: Option<TempDir>,
+    pub kept: PathBuf,
+    is_ours: bool,
+}
+
+impl Folders {
+    pub fn new(chosen: Option<&PathBuf>) -> io::Result<Self> {
+        let kept = match chosen {
+            Some(folder) => fs::create_dir_all(folder).and_then(|()| std::path::absolute(folder))?,
+            None => tempfile::Builder::new().prefix("tabhand-downloads-").tempdir()?.keep(),
+        };
+        Ok(Self {
+            incoming: Some(tempfile::Builder::new().prefix(".incoming-").tempdir_in(&kept)?),
+            kept,
+            is_ours: chosen.is_none(),
+        })
+    }
+
+    pub fn incoming(&self) -> &Path {
+        self.incoming.as_ref().map_or(&self.kept, TempDir::path)
+    }
+}
+
+impl Drop for Folders {
+    fn drop(&mut self) {
+        self.incoming = None;
+        // This fails if anything was downloaded, which is then the user's to keep.
+        if self.is_ours {
+            _ = fs::remove_dir(&self.kept);
+        }
+    }
+}
 
 /// Moves a file into a folder under the page's name for it, made safe, without replacing anything.
 pub(crate) fn keep(file: &Path, suggested: &str, folder: &Path) -> io::Result<(PathBuf, u64)> {

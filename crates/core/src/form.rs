@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::Key;
 
+use crate::action::Action;
 use crate::fault::{Fault, Step, fail};
 use crate::keys::tap;
 use crate::refs::Target;
 use crate::refusal::Mention;
-use crate::settle::Action;
 use crate::transcript::Deed;
 use crate::{ErrorKind, Field, Reply, Result, Task, Then};
 

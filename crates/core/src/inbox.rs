@@ -143,9 +143,8 @@ impl Inbox {
         Some(tab.number)
     }
 
-    /// Page text for a note: masked, cut and quoted.
     pub fn quoted(&self, text: &str, chars: usize) -> String {
-        quote(&shorten(&self.vault.masked(text), chars))
+        self.vault.quoted(text, chars)
     }
 
     pub fn absorb(&mut self, event: Event) {

@@ -7,9 +7,10 @@ use tabhand_backend::Rect;
 use tabhand_snapshot::{Handle, Locator, Node, Part, Tree};
 
 use crate::fault::Fault;
-use crate::locate::{by_document, look_for};
+pub use crate::file::write_whole;
+use crate::locate::look_for;
 use crate::observe::Look;
-pub use crate::record::write_whole;
+use crate::refs::by_document;
 pub use crate::transcript::{FLOW_HEADER, is_distinctive};
 use crate::{Area, Error, Result, Task};
 
@@ -50,7 +51,7 @@ pub fn check_modifier(key: &str) -> Result<()> {
 
 /// The URL as navigating would complete it.
 pub fn complete_url(url: &str) -> Result<String> {
-    crate::policy::complete_url(url)
+    crate::address::complete_url(url)
 }
 
 /// Looks for a locator once.

@@ -6,18 +6,23 @@
 #[macro_use]
 mod task;
 
+mod action;
+mod address;
 mod aim;
 mod downloads;
+mod drag;
 mod durable;
 mod error;
 mod evaluate;
 mod fault;
+mod file;
 mod form;
 mod inbox;
 #[doc(hidden)]
 pub mod inspect;
 mod keys;
 mod locate;
+mod logins;
 mod navigate;
 mod observe;
 mod options;
@@ -66,7 +71,7 @@ pub fn parse_as_everything(text: &str) {
         keys::parse_chord(text),
         view::Cursor::parse(text),
     );
-    let url = policy::complete_url(text).unwrap_or_else(|_| "https://shop.test/a".into());
+    let url = address::complete_url(text).unwrap_or_else(|_| "https://shop.test/a".into());
     _ = UrlPolicy::new(&[text], &[text]).unwrap_or_default().check(&url);
     let vault = secrets::Vault::new(&Secret::new("a", text, &["https://shop.test"]).into_iter().collect::<Vec<_>>());
     _ = (vault.fill(text, &url), vault.masked(text));

@@ -1,6 +1,6 @@
 //! Finds the elements that a locator names, in every frame.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -10,7 +10,7 @@ use tabhand_snapshot::{
 
 use crate::fault::{Fault, Step, fail};
 use crate::observe::Look;
-use crate::refs::Target;
+use crate::refs::{Target, by_document};
 use crate::refusal::Mention;
 use crate::{Error, ErrorKind, Task};
 
@@ -49,20 +49,6 @@ impl Sight {
     pub fn line_of(&self, handle: Handle) -> Option<usize> {
         self.tree.entries().iter().position(|entry| entry.node.handle == Some(handle))
     }
-}
-
-pub(crate) fn by_document(handles: impl Iterator<Item = Handle>) -> BTreeMap<u32, Vec<u32>> {
-    let mut ids: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-    for handle in handles {
-        if let Handle::Node { document, id } = handle {
-            ids.entry(document).or_default().push(id);
-        }
-    }
-    ids
-}
-
-fn whole(document: u32) -> Target {
-    Target { document, id: 0, number: 0 }
 }
 
 fn invalid(selector: &Selector) -> Fault {
@@ -172,7 +158,7 @@ impl Task {
                     for (document, ids) in ids {
                         let request = json!({"selector": selector, "ids": ids});
                         let inside: Option<Vec<u32>> =
-                            self.call_on(&whole(document), "insideSelector", request).await?;
+                            self.call_on(&Target::whole(document), "insideSelector", request).await?;
                         let inside = inside.ok_or_else(|| invalid(selector))?.into_iter();
                         let known = sight.facts.inside.entry(selector.clone()).or_default();
                         known.extend(inside.map(|id| Handle::Node { document, id }));
@@ -188,7 +174,7 @@ impl Task {
         let unmarked = candidates.iter().filter(|candidate| sight.tree.row_around(candidate).is_none());
         let unknown = unmarked.filter_map(|it| it.node.handle).filter(|handle| !sight.facts.rows.contains_key(handle));
         for (document, ids) in by_document(unknown) {
-            let rows: Vec<Row> = self.call_on(&whole(document), "rowsAround", json!({"ids": ids})).await?;
+            let rows: Vec<Row> = self.call_on(&Target::whole(document), "rowsAround", json!({"ids": ids})).await?;
             for (id, mut row) in ids.into_iter().zip(rows) {
                 row.pieces.iter_mut().for_each(|piece| self.vault.mask(piece));
                 sight.facts.rows.insert(Handle::Node { document, id }, row);
@@ -212,7 +198,7 @@ impl Task {
         for (document, frame_line) in documents {
             let request = json!({"selector": selector, "listed": ids.remove(&document).unwrap_or_default()});
             let line = |id: u32| lines.get(&Handle::Node { document, id }).copied();
-            match self.call_on(&whole(document), "selectElements", request).await? {
+            match self.call_on(&Target::whole(document), "selectElements", request).await? {
                 Selected::Invalid => return Err(invalid(selector)),
                 Selected::TooMany => {
                     return Err(fail(

@@ -3,9 +3,9 @@
 use tabhand_backend::{DialogKind, Navigation};
 use tokio::time::{Instant, timeout_at};
 
+use crate::address::complete_url;
 use crate::fault::{Fault, Step, fail};
 use crate::inbox::Inbox;
-use crate::policy::complete_url;
 use crate::settle::GRACE;
 use crate::transcript::Deed;
 use crate::{Answer, Error, ErrorKind, Reply, Result, Task, UrlPolicy};

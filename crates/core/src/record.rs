@@ -1,9 +1,10 @@
 //! Records what a task does as a flow, which `tabhand run` replays.
 
-use std::io::{self, Write};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use crate::durable::Derived;
+use crate::file::write_whole;
 use crate::refs::Target;
 use crate::transcript::{Deed, Transcript};
 use crate::{Error, ErrorKind, Result, TabAction, Task};
@@ -63,18 +64,6 @@ fn claim_name(folder: &Path) -> io::Result<PathBuf> {
             outcome => return outcome.map(|_| path),
         }
     }
-}
-
-/// Writes a file and its folders. A reader, or a crash, finds the old content or the new, never a part.
-pub fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    // Made as any file is, not with a temporary file's narrow permissions.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(content)?;
-    file.persist(&path)?;
-    Ok(())
 }
 
 impl Task {

@@ -38,6 +38,11 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// A document as a whole.
+    pub fn whole(document: u32) -> Self {
+        Self { document, id: 0, number: 0 }
+    }
+
     /// Another element of the same document.
     pub fn beside(&self, id: u32) -> Self {
         Self { document: self.document, id, number: 0 }
@@ -78,6 +83,16 @@ pub(crate) struct Refs {
 fn document_of(handle: Handle) -> u32 {
     let (Handle::Node { document, .. } | Handle::Region { document, .. }) = handle;
     document
+}
+
+pub(crate) fn by_document(handles: impl Iterator<Item = Handle>) -> BTreeMap<u32, Vec<u32>> {
+    let mut ids: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
+    for handle in handles {
+        if let Handle::Node { document, id } = handle {
+            ids.entry(document).or_default().push(id);
+        }
+    }
+    ids
 }
 
 impl Refs {

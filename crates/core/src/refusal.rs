@@ -1,7 +1,7 @@
 //! Why the page script would not act, in words that say what to do next.
 
 use serde::Deserialize;
-use tabhand_snapshot::{Node, known_role, mention, quote, shorten};
+use tabhand_snapshot::{Node, known_role, mention};
 
 use crate::fault::{Fault, fail};
 use crate::refs::Target;
@@ -65,9 +65,8 @@ impl Task {
         format!("{} [ref={}]", self.say(element), self.ref_of(element, beside))
     }
 
-    /// Page text for a message: masked, cut and quoted.
     pub(crate) fn quoted(&self, text: &str, chars: usize) -> String {
-        quote(&shorten(&self.vault.masked(text), chars))
+        self.vault.quoted(text, chars)
     }
 
     fn say_in_row(&self, element: &Mention) -> String {

@@ -6,10 +6,10 @@ use tabhand_snapshot::{
     shorten,
 };
 
+use crate::action::Action;
 use crate::fault::{Fault, Step};
 use crate::navigate::load_failure;
 use crate::observe::{Extent, Look, Observation};
-use crate::settle::Action;
 use crate::{Error, Reply, Task};
 
 /// What the agent last saw, to compare the next look with.
@@ -178,7 +178,10 @@ impl Task {
             Some(observation) => self.change_reply(observation, action, budget).await?,
             None => self.dialog_reply(action.said, Format::Tree, budget),
         };
-        failure.map_or(Ok(reply.clone()), |failure| Err(Error::new(failure.kind(), reply.text).into()))
+        match failure {
+            Some(failure) => Err(Error::new(failure.kind(), reply.text).into()),
+            None => Ok(reply),
+        }
     }
 
     async fn change_reply(&mut self, mut observation: Observation, action: Action, budget: usize) -> Step<Reply> {

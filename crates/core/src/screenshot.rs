@@ -10,7 +10,7 @@ use tabhand_snapshot::{Handle, Node, Place, prune};
 use crate::aim::Purpose;
 use crate::fault::{Fault, Step, fail};
 use crate::observe::Look;
-use crate::refs::Target;
+use crate::refs::{Target, by_document};
 use crate::{Area, ErrorKind, Result, Screenshot, Task};
 
 /// No vision model takes a longer side.
@@ -44,7 +44,7 @@ impl Task {
                 _ => None,
             };
             let observation = self.look_calmly(&Look { placed: true, ..Look::default() }, None).await?;
-            let top = Target { document: observation.header.document, id: 0, number: 0 };
+            let top = Target::whole(observation.header.document);
             let Measured { screen, page, .. } = self.call_on(&top, "measure", json!({"ids": []})).await?;
             let wanted = match (area, element) {
                 (_, Some(rect)) => Rect {
@@ -116,15 +116,9 @@ impl Task {
 
     /// The boxes of nodes on the top frame's screen.
     pub(crate) async fn boxes(&mut self, handles: Vec<Handle>) -> Step<BTreeMap<Handle, Rect>> {
-        let mut by_document: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-        for handle in handles {
-            if let Handle::Node { document, id } = handle {
-                by_document.entry(document).or_default().push(id);
-            }
-        }
         let mut all = BTreeMap::new();
-        for (document, ids) in by_document {
-            let mut at = Target { document, id: 0, number: 0 };
+        for (document, ids) in by_document(handles.into_iter()) {
+            let mut at = Target::whole(document);
             let measured: Measured = self.call_on(&at, "measure", json!({"ids": ids})).await?;
             let mut boxes: Vec<(u32, Rect)> =
                 ids.into_iter().zip(measured.boxes).filter_map(|(id, found)| Some((id, found?.rect))).collect();

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use tabhand_snapshot::{quote, shorten};
 use url::Url;
 
 use crate::{Error, ErrorKind, Result};
@@ -150,6 +151,11 @@ impl Vault {
             rest = &rest[taken..];
         }
         *text = masked;
+    }
+
+    /// Page text for a message: masked, cut and quoted.
+    pub fn quoted(&self, text: &str, chars: usize) -> String {
+        quote(&shorten(&self.masked(text), chars))
     }
 
     pub fn masked(&self, text: &str) -> String {

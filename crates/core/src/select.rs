@@ -5,11 +5,11 @@ use serde_json::json;
 use tabhand_backend::Key;
 use tabhand_snapshot::fold_case;
 
+use crate::action::Action;
 use crate::fault::{Step, fail};
 use crate::keys::tap;
 use crate::refs::Target;
 use crate::refusal::Mention;
-use crate::settle::Action;
 use crate::transcript::Deed;
 use crate::{ErrorKind, Reply, Result, Task};
 

@@ -9,10 +9,10 @@ use serde_json::Value;
 use tabhand_backend::{Connector, TabId};
 use tokio::time::{Instant, timeout};
 
+use crate::downloads::Folders;
 use crate::fault::{Fault, Step, fail};
 use crate::inbox::History;
 use crate::record::Recorder;
-use crate::recovery::Folders;
 use crate::refs::{Refs, Target};
 use crate::report::Baseline;
 use crate::secrets::Vault;
@@ -139,6 +139,10 @@ impl Task {
 
     pub(crate) fn session(&self) -> Step<Arc<Session>> {
         self.session.clone().ok_or(Fault::Lost)
+    }
+
+    pub(crate) fn current_tab(&self) -> Step<TabId> {
+        self.session()?.inbox().current.clone().ok_or(Fault::Moved)
     }
 
     /// The session and its current tab, which no dialog blocks.

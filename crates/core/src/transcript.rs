@@ -145,7 +145,7 @@ impl Transcript {
     }
 
     fn open(&mut self, verb: &str, address: &str) {
-        let url = crate::policy::complete_url(address).ok().and_then(|url| Url::parse(&url).ok());
+        let url = crate::address::complete_url(address).ok().and_then(|url| Url::parse(&url).ok());
         let Some(url) = url.filter(|url| url.origin().is_tuple()) else {
             return self.lines.push(vec![words(verb), Piece::Text(address.into())]);
         };

@@ -4,10 +4,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::{Input, Key};
 
+use crate::action::Action;
 use crate::fault::{Step, fail};
 use crate::keys::{holding, tap};
 use crate::refs::Target;
-use crate::settle::{Action, Delivery};
+use crate::settle::Delivery;
 use crate::transcript::Deed;
 use crate::{ErrorKind, Reply, Result, Task, Then};
 

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tabhand_snapshot::quote;
 
+use crate::action::Action;
 use crate::fault::{Step, fail};
 use crate::refs::Target;
-use crate::settle::Action;
 use crate::transcript::Deed;
 use crate::{ErrorKind, Reply, Result, Task};
 

@@ -1,7 +1,8 @@
 //! One JSON command and event connection over a pipe or a WebSocket, for both CDP and WebDriver BiDi.
 //!
-//! It also holds the [`Scratch`] folders that backends keep browser profiles in, and the [`Gate`] for WebSockets.
+//! It also holds what else the backends share, such as [`Scratch`] folders for profiles and the [`Gate`] for WebSockets.
 
+mod common;
 mod connection;
 mod error;
 mod gate;
@@ -9,6 +10,7 @@ mod message;
 mod scratch;
 mod transport;
 
+pub use common::{bounded, is_loopback, root_cause};
 pub use connection::{Call, Connection, Handler};
 pub use error::{Error, Result};
 pub use gate::Gate;

@@ -189,9 +189,7 @@ impl Tree {
     pub fn nearest(&self, locator: &Locator, facts: &Facts, count: usize) -> Vec<Candidate> {
         let name_of = |part: &Part| match part {
             Part::Line(pattern) => pattern.name.as_ref().map(|name| &name.text).or(pattern.near.as_ref()).cloned(),
-            Part::Selector(
-                Selector::Css(text) | Selector::XPath(text) | Selector::Id(text) | Selector::TestId(text),
-            ) => Some(text.clone()),
+            Part::Selector(selector) => Some(selector.query().to_owned()),
         };
         let role = if let Part::Line(pattern) = &locator.subject { pattern.role } else { "" };
         let (name, places) = (name_of(&locator.subject), locator.scopes.iter().filter_map(name_of).collect::<Vec<_>>());

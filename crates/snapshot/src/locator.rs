@@ -42,6 +42,14 @@ pub enum Selector {
     TestId(String),
 }
 
+impl Selector {
+    /// What stands after the `=`.
+    pub fn query(&self) -> &str {
+        let (Self::Css(query) | Self::XPath(query) | Self::Id(query) | Self::TestId(query)) = self;
+        query
+    }
+}
+
 /// A snapshot line, in which what is left out may be anything.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Pattern {

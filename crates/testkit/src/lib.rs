@@ -7,4 +7,5 @@ pub mod cloud;
 pub mod delay;
 pub mod probe;
 pub mod processes;
+pub mod replies;
 pub mod site;

@@ -1,17 +1,8 @@
 //! Every tool: its words, its arguments and what it does. Models pay for these words on every request.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use tabhand_backend::Button;
-use tabhand_core::{
-    Answer, ClickOptions, Direction, Error, ErrorKind, Format, Result, SnapshotOptions, TabAction, Then, WaitOptions,
-};
-
 use crate::Effect::{Acts, Moves, Reads};
 use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
-use crate::arguments::Arguments;
-use crate::registry::Call;
+use crate::calls::{answer, click, direction, navigate, paths, snapshot, tab_action, then, wait_options};
 use crate::{Output, Parameter, Tool, lists, vision};
 
 const REF_ALIASES: &[&str] = &["target", "element", "ref_id", "locator", "selector"];
@@ -245,104 +236,3 @@ pub static TOOLS: &[Tool] = &[
         run: run!(|task, given| task.wait(&wait_options(given)?)),
     },
 ];
-
-fn wrong(message: &str) -> Error {
-    Error::new(ErrorKind::Argument, message)
-}
-
-async fn navigate(call: Call<'_>) -> Result<Output> {
-    let reply = call.open.task.navigate(call.arguments.text("url")).await?;
-    Ok(vision::illustrate(call, reply).await)
-}
-
-async fn snapshot(call: Call<'_>) -> Result<Output> {
-    let given = call.arguments;
-    let mut options = SnapshotOptions::default();
-    options.full = given.flag("full");
-    options.target = given.owned("ref");
-    options.max_tokens = given.number("max_tokens").map(|tokens| tokens as usize);
-    options.cursor = given.owned("cursor");
-    options.format = match given.text("format") {
-        "interactive" => Format::Interactive,
-        "indexed" => Format::Indexed,
-        "json" => Format::Json,
-        _ => Format::Tree,
-    };
-    let reply = call.open.task.snapshot(&options).await?;
-    Ok(if options.format == Format::Json { reply.into() } else { vision::illustrate(call, reply).await })
-}
-
-async fn click(call: Call<'_>) -> Result<Output> {
-    let given = call.arguments;
-    let mut options = ClickOptions::default();
-    options.button = match given.text("button") {
-        "right" => Button::Right,
-        "middle" => Button::Middle,
-        _ => Button::Left,
-    };
-    options.count = match given.number("count") {
-        Some(count) if !(1.0..=3.0).contains(&count) => return Err(wrong("count must be 1, 2 or 3.")),
-        count => count.map(|count| count as u8),
-    };
-    options.modifiers = given.list("modifiers").into();
-    options.point = match (given.optional("ref"), given.number("x"), given.number("y")) {
-        (Some(_), None, None) => None,
-        (Some(_), Some(x), Some(y)) => Some((x, y)),
-        (None, Some(x), Some(y)) => Some(call.open.framing.to_screen((x, y), call.open.task.settings().viewport)?),
-        (None, None, None) => return Err(wrong("ref is missing: give one from the last snapshot, such as e5.")),
-        _ => return Err(wrong("a point needs both x and y.")),
-    };
-    Ok(call.open.task.click(given.text("ref"), &options).await?.into())
-}
-
-fn then(given: &Arguments) -> Then {
-    if given.flag("submit") { Then::Submit } else { Then::Stay }
-}
-
-fn direction(given: &Arguments) -> Direction {
-    match given.text("direction") {
-        "up" => Direction::Up,
-        "left" => Direction::Left,
-        "right" => Direction::Right,
-        "top" => Direction::Top,
-        "bottom" => Direction::Bottom,
-        _ => Direction::Down,
-    }
-}
-
-fn answer(given: &Arguments) -> Answer {
-    if given.text("action") == "accept" { Answer::Accept(given.owned("prompt_text")) } else { Answer::Dismiss }
-}
-
-fn paths(given: &Arguments) -> Vec<PathBuf> {
-    given.list("paths").iter().map(PathBuf::from).collect()
-}
-
-fn tab_action(given: &Arguments) -> Result<TabAction> {
-    let tab = given.number("tab").map(|number| number as u32);
-    match given.text("action") {
-        "open" => Ok(TabAction::Open(given.owned("url"))),
-        "close" => Ok(TabAction::Close(tab)),
-        "switch" => tab.map(TabAction::Switch).ok_or_else(|| wrong("tab is missing: give a number from the list.")),
-        "" if tab.is_some() || given.optional("url").is_some() => {
-            Err(wrong("action is missing: give open, switch or close."))
-        }
-        _ => Ok(TabAction::List),
-    }
-}
-
-fn wait_options(given: &Arguments) -> Result<WaitOptions> {
-    const LONGEST_SECONDS: f64 = 600.0;
-    let mut options = WaitOptions::default();
-    options.text = given.owned("text");
-    options.gone = given.owned("gone");
-    if let Some(timeout) = given.number("timeout") {
-        // No wait lasts 1,000 seconds, so such a number is in milliseconds, as other tools have it.
-        let seconds = if timeout >= 1000.0 { timeout / 1000.0 } else { timeout };
-        if !(0.0..=LONGEST_SECONDS).contains(&seconds) {
-            return Err(wrong("timeout must be from 0 to 600 seconds."));
-        }
-        options.timeout = Some(Duration::from_secs_f64(seconds));
-    }
-    Ok(options)
-}

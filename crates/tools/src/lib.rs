@@ -3,6 +3,7 @@
 //! Each tool is defined once, in [`TOOLS`]. Its JSON schema, its MCP listing and its shell command all come from there.
 
 mod arguments;
+mod calls;
 mod catalog;
 mod lists;
 mod output;

@@ -4,8 +4,9 @@ use chromiumoxide::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
 use serde::Deserialize;
 use serde_json::Value;
 use tabhand_backend::{Dialog, DialogKind, Event, FrameId, TabId};
+use tabhand_rpc::bounded;
 
-use super::{State, bounded};
+use super::State;
 
 /// Room for a stack trace or a logged object; a page can log megabytes.
 const MAX_TEXT_CHARS: usize = 4_000;

@@ -311,13 +311,3 @@ impl State {
         });
     }
 }
-
-/// Cuts untrusted text to a number of characters, and marks the cut.
-fn bounded(mut text: String, limit: usize) -> String {
-    if let Some((end, _)) = text.char_indices().nth(limit) {
-        text.truncate(end);
-        text.push('…');
-        text.shrink_to_fit();
-    }
-    text
-}

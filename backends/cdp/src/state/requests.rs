@@ -4,8 +4,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
 use tabhand_backend::{Event, FrameId, RequestKind, SessionOptions, TabId};
+use tabhand_rpc::bounded;
 
-use super::{SessionKey, SessionState, State, bounded};
+use super::{SessionKey, SessionState, State};
 use crate::link::Link;
 
 /// A reported URL only names what a page waits for, and a `data:` URL can be megabytes long.

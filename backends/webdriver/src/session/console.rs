@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabhand_backend::Event;
+use tabhand_rpc::bounded;
 
 use super::state::State;
 use super::{items, text};
@@ -33,7 +34,7 @@ pub(super) fn parse(event: tabhand_rpc::Event<'_>) -> tabhand_rpc::Result<Value>
 pub(super) fn report(state: &State, entry: &Value) {
     let Some(tab) = state.tab_of(&text(&entry["source"]["context"])) else { return };
     if entry["type"] == "javascript" && entry["level"] == "error" {
-        return state.emit(Event::Exception { tab, text: cut(text(&entry["text"])) });
+        return state.emit(Event::Exception { tab, text: bounded(text(&entry["text"]), MAX_CHARS) });
     }
     let level = match (entry["level"].as_str(), entry["method"].as_str()) {
         (Some("warn"), _) => "warning",
@@ -47,14 +48,7 @@ pub(super) fn report(state: &State, entry: &Value) {
     } else {
         arguments.iter().map(|argument| preview(argument, 0)).collect::<Vec<_>>().join(" ")
     };
-    state.emit(Event::Console { tab, level: level.into(), text: cut(text) });
-}
-
-fn cut(text: String) -> String {
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    state.emit(Event::Console { tab, level: level.into(), text: bounded(text, MAX_CHARS) });
 }
 
 fn preview(remote: &Value, depth: usize) -> String {

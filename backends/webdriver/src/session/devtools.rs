@@ -11,7 +11,8 @@ use tabhand_rpc::{Connection, Event, Handler, Transport};
 
 use super::link::Link;
 use super::text;
-use crate::server::{Place, Server};
+use crate::place::Place;
+use crate::server::Server;
 
 const BIDI_TAB_TITLE: &str = "BiDi-CDP Mapper";
 

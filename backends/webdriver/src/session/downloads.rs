@@ -10,7 +10,7 @@ use tabhand_rpc::Connection;
 use super::link::Link;
 use super::state::State;
 use super::text;
-use crate::server::Place;
+use crate::place::Place;
 
 impl Link {
     pub(super) fn download_started(&self, state: &mut State, frame: &str, params: &Value) {

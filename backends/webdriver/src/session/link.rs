@@ -12,7 +12,8 @@ use super::state::State;
 use super::{console, text};
 use crate::browser::Engine;
 use crate::lock;
-use crate::server::{Place, Server};
+use crate::place::Place;
+use crate::server::Server;
 
 /// Often enough that a Grid never finds the session idle, and a silent loss is noticed.
 const HEARTBEAT: Duration = Duration::from_secs(5);

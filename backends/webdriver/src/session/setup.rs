@@ -13,7 +13,8 @@ use super::state::State;
 use super::{Session, devtools};
 use crate::WebDriverOptions;
 use crate::browser::Engine;
-use crate::server::{Place, Server};
+use crate::place::Place;
+use crate::server::Server;
 
 /// The browser is running by now, and these commands wait for no page.
 const SETUP_TIMEOUT: Duration = Duration::from_secs(60);

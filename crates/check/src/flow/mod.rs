@@ -104,23 +104,45 @@ impl std::fmt::Debug for Flow {
     }
 }
 
+/// The pattern of every deed that has one element.
+macro_rules! on_one {
+    ($element:ident) => {
+        Deed::Click($element, _)
+            | Deed::Hover($element)
+            | Deed::Type($element, _)
+            | Deed::Set($element, _)
+            | Deed::Select($element, _)
+            | Deed::Upload($element, _)
+            | Deed::Scroll($element, _)
+    };
+}
+
+impl Deed {
+    /// What it acts on, in order.
+    fn elements(&self) -> Vec<&Element> {
+        match self {
+            Deed::Drag(from, to) => vec![from, to],
+            on_one!(element) => vec![element],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The element that was written last, to which a fallback belongs.
+    fn last_element(&mut self) -> Option<&mut Element> {
+        match self {
+            Deed::Drag(from, to) => Some(if to.is_empty() { from } else { to }),
+            on_one!(element) if !element.is_empty() => Some(element),
+            _ => None,
+        }
+    }
+}
+
 impl Step {
     /// Every locator in it, with its line.
     fn locators(&self) -> Vec<(usize, &Locator)> {
-        let elements = match &self.deed {
-            Deed::Expect(Expectation::Shown(locator) | Expectation::Gone(locator)) => {
-                return vec![(self.line, locator)];
-            }
-            Deed::Drag(from, to) => vec![from, to],
-            Deed::Click(element, _)
-            | Deed::Hover(element)
-            | Deed::Type(element, _)
-            | Deed::Set(element, _)
-            | Deed::Select(element, _)
-            | Deed::Upload(element, _)
-            | Deed::Scroll(element, _) => vec![element],
-            _ => Vec::new(),
-        };
-        elements.into_iter().flatten().map(|(line, locator)| (*line, locator)).collect()
+        match &self.deed {
+            Deed::Expect(Expectation::Shown(locator) | Expectation::Gone(locator)) => vec![(self.line, locator)],
+            deed => deed.elements().into_iter().flatten().map(|(line, locator)| (*line, locator)).collect(),
+        }
     }
 }

@@ -6,36 +6,16 @@ use std::time::Duration;
 use tabhand_backend::Button;
 use tabhand_core::inspect::{self, FLOW_HEADER};
 use tabhand_core::{Answer, ClickOptions, Direction, Result, TabAction, WaitOptions};
-use tabhand_snapshot::{Locator, Part, Selector, Wanted, read_quoted, shorten};
+use tabhand_snapshot::{Locator, Part, Wanted, read_quoted, shorten};
 
 use super::template::Scope;
 use super::{Deed, Element, Expectation, Flow, Step, Variables};
 use crate::source::{self, Mistakes, check_header, file_name, suggestion};
 
+#[rustfmt::skip]
 const VERBS: &[&str] = &[
-    "open",
-    "back",
-    "forward",
-    "reload",
-    "click",
-    "double-click",
-    "triple-click",
-    "right-click",
-    "middle-click",
-    "hover",
-    "drag",
-    "type",
-    "set",
-    "select",
-    "upload",
-    "press",
-    "scroll",
-    "dialog",
-    "tab",
-    "wait",
-    "expect",
-    "snapshot",
-    "var",
+    "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
+    "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
 ];
 const ADDITIONS: &[&str] = &["or", "onto", "at", "with"];
 const MAX_WAIT_SECONDS: u64 = 600;
@@ -174,18 +154,12 @@ impl Line<'_, '_> {
             |why| if written.contains(" #") { format!("{why}. A comment takes a line of its own") } else { why };
         let mut locator: Locator = written.parse().map_err(comment)?;
         for part in locator.parts() {
-            match part {
-                Part::Selector(
-                    Selector::Css(text) | Selector::XPath(text) | Selector::Id(text) | Selector::TestId(text),
-                ) => {
-                    if text.contains("${") {
-                        return Err("a selector takes no variable. Put it in a name, such as row \"${user}\"".into());
-                    }
-                    if text.contains(" # ") {
-                        return Err("a comment takes a line of its own".into());
-                    }
-                }
-                Part::Line(_) => {}
+            let Part::Selector(selector) = part else { continue };
+            if selector.query().contains("${") {
+                return Err("a selector takes no variable. Put it in a name, such as row \"${user}\"".into());
+            }
+            if selector.query().contains(" # ") {
+                return Err("a comment takes a line of its own".into());
             }
         }
         for text in locator.texts_mut() {
@@ -313,19 +287,12 @@ impl Line<'_, '_> {
     fn add_to(mut self, word: &str, deed: Option<&mut Deed>) -> Read<()> {
         match (word, deed) {
             ("onto", Some(Deed::Drag(_, to))) if to.is_empty() => *to = self.element()?,
-            ("or", Some(Deed::Drag(from, to))) => if to.is_empty() { from } else { to }.extend(self.element()?),
-            (
-                "or",
-                Some(
-                    Deed::Click(element, _)
-                    | Deed::Hover(element)
-                    | Deed::Type(element, _)
-                    | Deed::Set(element, _)
-                    | Deed::Select(element, _)
-                    | Deed::Upload(element, _)
-                    | Deed::Scroll(element, _),
-                ),
-            ) if !element.is_empty() => element.extend(self.element()?),
+            ("or", deed) => {
+                let element = deed
+                    .and_then(Deed::last_element)
+                    .ok_or("or gives a fallback, so it goes below a step that acts on an element")?;
+                element.extend(self.element()?);
+            }
             ("at", Some(Deed::Click(_, options))) if options.point.is_none() => {
                 let mut number = || self.word().parse::<f64>().ok().filter(|number| number.is_finite());
                 options.point = Some(number().zip(number()).ok_or("at takes two numbers, such as `at 40 120`")?);
@@ -336,7 +303,6 @@ impl Line<'_, '_> {
                     options.modifiers.push(key.into());
                 }
             }
-            ("or", _) => return Err("or gives a fallback, so it goes below a step that acts on an element".into()),
             ("onto", _) => return Err("onto goes once below a drag".into()),
             _ => return Err(format!("{word} goes once below a click, as in `at 40 120` or `with Shift`")),
         }

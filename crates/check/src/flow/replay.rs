@@ -173,19 +173,11 @@ struct Player<'a> {
 
 impl Player<'_> {
     async fn act(&mut self, deed: &Deed) -> Result<()> {
-        let target = match deed {
-            Deed::Expect(expectation) => return self.expect(expectation).await,
-            Deed::Click(element, _)
-            | Deed::Hover(element)
-            | Deed::Drag(element, _)
-            | Deed::Type(element, _)
-            | Deed::Set(element, _)
-            | Deed::Select(element, _)
-            | Deed::Upload(element, _)
-            | Deed::Scroll(element, _) => self.find(element).await?,
-            _ => String::new(),
-        };
-        let onto = if let Deed::Drag(_, to) = deed { self.find(to).await? } else { String::new() };
+        let mut refs = [String::new(), String::new()];
+        for (found, element) in refs.iter_mut().zip(deed.elements()) {
+            *found = self.find(element).await?;
+        }
+        let [target, onto] = refs;
         let task = &mut *self.task;
         let done = match deed {
             Deed::Open(url) => task.navigate(url).await,
@@ -204,7 +196,8 @@ impl Player<'_> {
             Deed::Dialog(answer) => task.dialog(answer.clone()).await,
             Deed::Tabs(action) => task.tabs(action.clone()).await,
             Deed::Wait(options) => task.wait(options).await,
-            Deed::Expect(_) | Deed::Snapshot(_) => return Ok(()),
+            Deed::Expect(expectation) => return self.expect(expectation).await,
+            Deed::Snapshot(_) => return Ok(()),
         };
         finish_loading(task, &done?).await
     }

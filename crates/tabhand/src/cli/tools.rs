@@ -93,7 +93,7 @@ fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failur
     let Some(words) = invocation.matches.get_many::<String>(parameter.name) else { return Ok(Value::Null) };
     let field = |word: &String| {
         let wrong = || Failure::usage(format!("{word:?} is not REF=VALUE. Write one like @e5=Ada."));
-        crate::flows::split_field(word).map(|(target, value)| json!({"ref": target, "value": value})).ok_or_else(wrong)
+        split_field(word).map(|(target, value)| json!({"ref": target, "value": value})).ok_or_else(wrong)
     };
     // The session may have started in another folder.
     let absolute = |word: &String| std::path::absolute(word).map_or(word.clone(), |path| path.to_string_lossy().into());
@@ -141,4 +141,34 @@ pub fn page_url(page: &str) -> Result<String, Failure> {
         ));
     }
     Ok(page.into())
+}
+
+/// Splits `TARGET=VALUE` at the first `=` that is no part of a locator.
+fn split_field(word: &str) -> Option<(&str, &str)> {
+    let (mut open, mut depth, mut is_escaped) = (None, 0usize, false);
+    for (at, c) in word.char_indices() {
+        let ends_keyword = || {
+            let part = word[..at].rsplit(">>").next().unwrap_or_default().trim().to_lowercase();
+            ["css", "xpath", "id", "testid", "ref"].contains(&part.as_str())
+        };
+        match (c, open) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            ('\\', _) => is_escaped = true,
+            (_, Some(mark)) => open = (c != mark).then_some(mark),
+            ('"' | '\'', _) => open = Some(c),
+            ('[' | '(', _) => depth += 1,
+            (']' | ')', _) => depth = depth.saturating_sub(1),
+            ('=', _) if depth == 0 && !ends_keyword() => return Some((&word[..at], &word[at + 1..])),
+            _ => {}
+        }
+    }
+    None
+}
+
+#[test]
+fn a_field_is_split_after_its_locator() {
+    for target in ["@e5", "id=city", r#"row "a=b" >> css=input[name=x]"#, r#"textbox "5\" = ?""#] {
+        assert_eq!(split_field(&format!("{target}=it's=1")), Some((target, "it's=1")));
+    }
+    assert_eq!(split_field("id=city"), None);
 }

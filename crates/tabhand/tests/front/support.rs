@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tabhand::{Browser, Config, Registry};
+pub use tabhand_testkit::replies::ref_of;
 use tabhand_testkit::site::Site;
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -99,14 +100,6 @@ pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
         assert!(start.elapsed() < Duration::from_secs(60), "it never happened that {what}");
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-}
-
-/// The ref on the line that holds this text.
-#[track_caller]
-pub fn ref_of(view: &str, label: &str) -> String {
-    let line = view.lines().find(|line| line.contains(label) && line.contains("[ref="));
-    let line = line.unwrap_or_else(|| panic!("no {label} in\n{view}"));
-    line.split("[ref=").nth(1).unwrap().split(']').next().unwrap().into()
 }
 
 #[track_caller]

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tabhand::backend::Connector;
 use tabhand::{Error, ErrorKind, Reply, Settings, SnapshotOptions, Task, Then};
 use tabhand_testkit::backends::connector;
+pub use tabhand_testkit::replies::ref_of;
 use tabhand_testkit::site::Site;
 
 /// A task, the site that it browses, and its last view.
@@ -130,16 +131,6 @@ pub fn without_header(reply: Reply) -> String {
         .filter(|line| !line.starts_with("url: ") && !line.starts_with("title: "))
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-/// The ref on the first line that holds a text and has one.
-#[track_caller]
-pub fn ref_of(snapshot: &str, text: &str) -> String {
-    let found = snapshot
-        .lines()
-        .filter(|line| line.contains(text))
-        .find_map(|line| line.split_once("[ref=")?.1.split_once(']'));
-    found.unwrap_or_else(|| panic!("no ref for {text:?} in:\n{snapshot}")).0.to_owned()
 }
 
 /// The first ref of a line with `text` that comes after a line with `anchor`.

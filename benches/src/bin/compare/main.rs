@@ -1,16 +1,21 @@
 //! tabhand beside agent-browser and Playwright MCP, each through its MCP server, on any folder of pages.
 
-use std::fmt::Write;
+mod chart;
+mod tools;
+
 use std::path::{Path, PathBuf};
 
 use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::routing::get;
-use serde_json::{Value, json};
-use tabhand_benches::{Server, median, ref_of, tabhand_mcp, timed};
+use serde_json::json;
+use tabhand_benches::{median, timed};
 use tabhand_testkit::processes::{Process, descendants};
+use tabhand_testkit::replies::find_ref;
 use tabhand_testkit::site::Site;
-use tokio::process::Command;
+
+use crate::chart::chart;
+use crate::tools::{Running, Tool};
 
 const ROUNDS: usize = 3;
 const EXTRA_SESSIONS: usize = 3;
@@ -28,120 +33,6 @@ const MEASURES: [&str; 9] = [
     "cold start, ms",
     "one more session, MB",
 ];
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-enum Tool {
-    Tabhand,
-    AgentBrowser,
-    Playwright,
-}
-
-struct Running {
-    tool: Tool,
-    server: Server,
-    folder: tempfile::TempDir,
-}
-
-impl Running {
-    /// `browser` is a script that starts the same Chromium for every tool.
-    async fn start(tool: Tool, browser: &Path) -> Self {
-        let (peers, folder) = (
-            PathBuf::from(std::env::var_os("PEERS").expect("run scripts/bench")),
-            tempfile::tempdir().expect("a folder"),
-        );
-        let mut command = match tool {
-            Tool::Tabhand => tabhand_mcp(),
-            Tool::AgentBrowser => Command::new(peers.join("agent-browser")),
-            Tool::Playwright => Command::new("node"),
-        };
-        match tool {
-            Tool::Tabhand => command.env("TABHAND_BROWSER", browser),
-            Tool::AgentBrowser => command
-                .args(["mcp", "--tools", "all"])
-                .env("AGENT_BROWSER_EXECUTABLE_PATH", browser)
-                .env("AGENT_BROWSER_SOCKET_DIR", folder.path()),
-            Tool::Playwright => {
-                command.arg(peers.join("node_modules/@playwright/mcp/cli.js")).args([
-                    "--headless",
-                    "--isolated",
-                    "--codegen=none",
-                    "--viewport-size=1280x720",
-                ]);
-                command.arg("--executable-path").arg(browser).arg("--output-dir").arg(folder.path())
-            }
-        };
-        let running = Self { tool, server: Server::start(command.current_dir(&folder)).await, folder };
-        if tool == Tool::AgentBrowser {
-            running.call("agent_browser_set_viewport", json!({"width": 1280, "height": 720})).await;
-        }
-        running
-    }
-
-    /// What an agent must read: without agent-browser's JSON envelope, and with the file that Playwright links to.
-    async fn call(&self, name: &str, arguments: Value) -> String {
-        let text = self
-            .server
-            .call(name, arguments)
-            .await
-            .unwrap_or_else(|error| panic!("{:?} failed {name}: {error}", self.tool));
-        let linked = text
-            .split_once("[Snapshot](")
-            .and_then(|(_, rest)| std::fs::read_to_string(self.folder.path().join(rest.split(')').next()?)).ok());
-        let envelope = serde_json::Deserializer::from_str(&text).into_iter::<Value>().next().and_then(Result::ok);
-        match (self.tool, envelope) {
-            (Tool::AgentBrowser, Some(mut envelope)) => {
-                envelope["data"].as_object_mut().map(|data| data.remove("lifecycle"));
-                envelope["data"].to_string()
-            }
-            (Tool::Playwright, _) => text + &linked.unwrap_or_default(),
-            _ => text,
-        }
-    }
-
-    async fn view(&self) -> String {
-        match self.tool {
-            Tool::AgentBrowser => self.call("agent_browser_snapshot", json!({"interactive": true})).await,
-            _ => self.call("browser_snapshot", json!({})).await,
-        }
-    }
-
-    async fn whole(&self) -> String {
-        match self.tool {
-            Tool::Tabhand => self.call("browser_snapshot", json!({"full": true, "max_tokens": 0})).await,
-            Tool::AgentBrowser => self.call("agent_browser_snapshot", json!({"interactive": false})).await,
-            Tool::Playwright => self.view().await,
-        }
-    }
-
-    async fn changes(&self) -> String {
-        self.call("agent_browser_snapshot", json!({"interactive": true, "delta": true})).await
-    }
-
-    async fn open_and_see(&self, url: &str) -> String {
-        match self.tool {
-            Tool::AgentBrowser => self.call("agent_browser_open", json!({"url": url})).await + &self.view().await,
-            _ => self.call("browser_navigate", json!({"url": url})).await,
-        }
-    }
-
-    async fn click_and_see(&self, target: &str) -> String {
-        match self.tool {
-            Tool::Tabhand => self.call("browser_click", json!({"ref": target})).await,
-            Tool::AgentBrowser => {
-                self.call("agent_browser_click", json!({"selector": format!("@{target}")})).await
-                    + &self.changes().await
-            }
-            Tool::Playwright => self.call("browser_click", json!({"target": target})).await,
-        }
-    }
-
-    async fn stop(self) {
-        if self.tool == Tool::AgentBrowser {
-            self.call("agent_browser_close", json!({})).await;
-        }
-        self.server.stop().await;
-    }
-}
 
 fn tokens(text: &str) -> f64 {
     text.split_inclusive('\n')
@@ -197,7 +88,7 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
             if tool == Tool::AgentBrowser {
                 running.changes().await;
             }
-            let probe = ref_of(&view.replace("\\n", "\n"), "Raise probe")
+            let probe = find_ref(&view.replace("\\n", "\n"), "Raise probe")
                 .unwrap_or_else(|| panic!("{tool:?} does not show the probe on {page}"));
             let (change, click_ms) = timed(running.click_and_see(&probe)).await;
             assert!(
@@ -211,28 +102,6 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
     }
     running.stop().await;
     sums.iter().map(|sum| sum / pages.len() as f64).chain([median(starts), per_session]).collect()
-}
-
-fn chart(names: [&str; 3], results: &[Vec<f64>]) -> String {
-    let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 {}' font-family='sans-serif' font-size='13'>\n",
-        20 + 66 * MEASURES.len()
-    );
-    svg.push_str("<rect width='100%' height='100%' fill='white'/>\n");
-    for (row, measure) in MEASURES.iter().enumerate() {
-        let most = results.iter().map(|figures| figures[row]).fold(0.0, f64::max);
-        _ = writeln!(svg, "<text x='10' y='{}'>{measure}</text>", 46 + 66 * row);
-        for (place, (name, colour)) in names.iter().zip(["#1a7f5a", "#8c959f", "#c4cad1"]).enumerate() {
-            let (top, width) = (16 + 66 * row + 18 * place, (430.0 * results[place][row] / most).max(1.0));
-            _ = writeln!(
-                svg,
-                "<rect x='180' y='{top}' width='{width:.0}' height='15' fill='{colour}'/><text x='{:.0}' y='{}'>{name}</text>",
-                186.0 + width,
-                top + 12
-            );
-        }
-    }
-    svg + "</svg>\n"
 }
 
 #[tokio::main]
