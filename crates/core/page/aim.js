@@ -54,6 +54,8 @@ function lands(element, hit) {
 
 /** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
 function boxesOf(element) {
+  const area = shownBoxOfArea(element);
+  if (area) return [area];
   const parts = [proxyOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10)];
   if (getComputedStyle(element).display === 'contents') textRange.selectNodeContents(element);
   const loose = getComputedStyle(element).display === 'contents' ? [...textRange.getClientRects()] : [];

@@ -21,6 +21,8 @@ function censusOf(block) {
       ...(firstElementOf(block) ? queryAll(block, selector) : []),
     ];
   for (const control of find(CONTROL_SELECTOR)) if (isRendered(control, SEEN)) census.controls++;
+  const images = document.getElementsByTagName('map')[0] ? find('img[usemap]') : [];
+  for (const image of images) if (isRendered(image, SEEN)) census.controls += linksOn(image).length;
   census.landmarks = find(OUTLINE_SELECTOR).filter((each) => isRendered(each, SEEN) && rectOf(each).height > 1);
   return census;
 }

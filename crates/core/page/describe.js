@@ -24,9 +24,7 @@ function writeElement(walk, scope, tag, flags, hasArea) {
   const { out } = walk;
   let role = scope.isPlain ? implicitRole(element, tag) : roleOf(element);
   const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
-  const isEmpty =
-    !hasArea &&
-    (LEAF_TAGS.has(tag) || (isControl && ![...queryAll(element, '*')].some(isSeen) && !isSaid(textOf(element))));
+  const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && !showsContent(element)));
   // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
   const isInkless =
     role === 'link' && !firstElementOf(element) && hasNoInk(scope.style) && scope.style.display === 'inline';

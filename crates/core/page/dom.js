@@ -64,7 +64,7 @@ const ELEMENT = 1;
 const TEXT = 3;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 /** Elements whose content is never shown as text. */
-const UNSHOWN_TAGS = setOf('script style template noscript head meta link title desc defs datalist');
+const UNSHOWN_TAGS = setOf('area script style template noscript head meta link title desc defs datalist');
 
 /** Besides custom elements, only these can have a shadow root. */
 const HOST_TAGS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
@@ -174,7 +174,7 @@ function focusedElement() {
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;) element = inner;
-  return element;
+  return (element instanceof HTMLImageElement && areaAt(element, { x, y })) || element;
 }
 
 /** @param {(Element | null)[]} elements @returns {Set<Element>} Them and all their ancestors. */

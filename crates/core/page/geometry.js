@@ -85,11 +85,14 @@ function isSeen(element) {
 }
 
 /**
- * What a person clicks in place of an input that the page has made invisible in order to draw its own.
+ * What a person clicks in place of an input that the page has made invisible in order to draw its own, or in place
+ * of an image map's area.
  * @param {Element} element
  * @returns {Element | null}
  */
 function proxyOf(element) {
+  const image = areaImages.get(element);
+  if (image) return isSeen(image) ? image : null;
   if (
     !(element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type)) &&
     !(element instanceof HTMLSelectElement)

@@ -18,8 +18,9 @@ function measure({ ids }) {
   const boxes = ids.map((id) => {
     const element = records.get(id)?.element.deref();
     if (!element) return null;
-    const { x, y, width, height } = rectOf(proxyOf(element) ?? element);
-    return element instanceof HTMLIFrameElement ? frameBox(element) : { x, y, width, height };
+    if (element instanceof HTMLIFrameElement) return frameBox(element);
+    const { left, top, right, bottom } = shownBoxOfArea(element) ?? rectOf(proxyOf(element) ?? element);
+    return { x: left, y: top, width: right - left, height: bottom - top };
   });
   const page = pageScroller();
   const first = records.get(ids[0])?.element.deref();

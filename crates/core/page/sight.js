@@ -15,6 +15,13 @@ function showsText(first, { element, style, rect, reach }) {
   return own.height > 2 && own.width > 0 && meets(own, reach);
 }
 
+/** @param {Element} element Has no area of its own. @returns {boolean} Whether something in it has. */
+function showsContent(element) {
+  if ([...queryAll(element, '*')].some(isSeen)) return true;
+  textRange.selectNodeContents(element);
+  return isSaid(textOf(element)) && textRange.getBoundingClientRect().height > 2;
+}
+
 /** @param {Scope} scope @returns {boolean} Whether all that flows in its lines can be reached. */
 function isOrdinary({ element, up, style, rect, reach, showsText }) {
   const isUnclipped = reach === up?.reach || element === document.body;

@@ -65,6 +65,8 @@ class Walk {
     this.overlays = new Map();
     /** @type {[Element, RawNode][]} */
     this.screenControls = [];
+    /** The areas of image maps that were written. @type {Set<Element>} */
+    this.areas = new Set();
     /** @type {Set<Element> | undefined} */
     this.floaterPaths = undefined;
   }
@@ -202,6 +204,7 @@ class Walk {
     this.window?.enter(this, element, scope);
     if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea || !!proxy);
     else if (!LEAF_TAGS.has(tag)) this.children(scope);
+    if (tag === 'img' && isShown) writeAreas(this, scope);
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
   }

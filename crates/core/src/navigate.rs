@@ -109,7 +109,8 @@ impl Task {
             Ok(Err(Fault::Dialog | Fault::Moved)) => {}
             Ok(Err(fault)) => return Err(fault),
         }
-        action.may_download = true;
+        // Going to the fragment that is shown already asks no server, so no download can follow.
+        action.may_download = !(url.contains('#') && before.as_ref().is_some_and(|(_, shown)| *shown == url));
         let reply = self.conclude(action).await?;
         let stayed = documents(&session.inbox()) == before && before.is_some_and(|(_, shown)| shown != url);
         match &reply.dialog {

@@ -11,9 +11,9 @@ pub static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
     #[rustfmt::skip]
     let files = page_files!(
         "text", "dom", "refusal", "channel", "roles", "names", "generated", "hints", "states", "values", "survey",
-        "census", "rows", "recycling", "records", "geometry", "modal", "covers", "sight", "clickable", "writer",
-        "describe", "walk", "window", "observe", "pictures", "settle", "guard", "aim", "drag", "fields", "choices",
-        "scroll", "locators", "storage", "api"
+        "census", "rows", "recycling", "records", "geometry", "modal", "covers", "areas", "sight", "clickable",
+        "writer", "describe", "walk", "window", "observe", "pictures", "settle", "guard", "aim", "drag", "fields",
+        "choices", "scroll", "locators", "storage", "api"
     );
     format!("if (!globalThis.tabhand?.call) {}", scoped(files)).into()
 });

@@ -195,3 +195,28 @@ async fn the_reply_is_the_change_and_no_more() {
         "clicked button \"Save\"\n~ textbox \"Email\" [ref=e1] [invalid] = \"a@@b\"\n- text \"Check it twice\"\n- text \"0 saved\"\n+ text \"1 saved\"\n+ alert \"Please correct it.\""
     );
 }
+
+#[tokio::test]
+async fn the_links_of_an_image_map_are_counted_shown_and_hit_in_their_own_shapes() {
+    let mut page = Page::of(
+        "<div id=filler></div><div><img src=/printer.svg width=300 height=100 alt=Plan usemap=#plan></div>
+        <map name=plan onclick='log(event.target.alt); return false'>
+          <area shape=circle coords=50,50,30 href=/pond alt=Pond>
+          <area shape=poly coords='100,100 200,100 200,0' href=/roof alt=Roof>
+          <area coords=400,0,500,100 href=/off alt='Off the image'>
+          <area coords=200,0,220,100 alt='No address'>
+          <area shape=default href=/garden alt=Garden>
+        </map>
+        <script>filler.innerHTML = '<p>Many words of filler that go on and on, well past any budget.</p>'.repeat(600)</script>",
+    )
+    .await;
+    has(&page.opened, " screens, 3 controls");
+    let whole = page.whole().await;
+    assert_eq!(whole.matches("link ").count(), 3, "{whole}");
+    for name in ["Pond", "Roof", "Garden"] {
+        page.click_ref(&ref_of(&whole, name)).await.unwrap();
+    }
+    assert_eq!(page.log().await, "Pond,Roof,Garden");
+    page.js("document.images[0].hidden = true").await;
+    fails(page.click_ref(&ref_of(&whole, "Pond")).await, ErrorKind::Refused, "not visible");
+}

@@ -255,3 +255,20 @@ async fn the_console_expressions_and_images() {
         (page.site.url("/printer.svg"), "Printer", 1)
     );
 }
+
+#[tokio::test]
+async fn text_that_a_later_style_sheet_hides_is_left_out() {
+    let mut page = Page::of("<p>Kept <span>faded</span> <b>moved</b> <a href=/ class=tiny>shrunk</a> words</p>").await;
+    has(page.whole().await, "Kept faded moved");
+    let rules = "span { color: transparent } b { position: absolute; left: -9999px } .tiny { font-size: 0 }";
+    page.js(&format!("void (document.head.appendChild(document.createElement('style')).textContent = '{rules}')"))
+        .await;
+    assert_eq!(page.whole().await, "text \"Kept words\"");
+}
+
+#[tokio::test]
+async fn a_declared_closed_root_is_found_in_any_element_that_can_have_one() {
+    let root = "<template shadowrootmode=closed><button>Inside</button></template>";
+    let mut page = Page::of(&format!("<blockquote>{root}</blockquote><section>{root}</section>")).await;
+    assert_eq!(page.whole().await.matches("button \"Inside\"").count(), 2);
+}

@@ -1,0 +1,90 @@
+// The links of image maps. Browsers disagree on whether an area has a box or can be hit, so its shape is read here.
+
+/** The image on which each area was last shown. @type {WeakMap<Element, Element>} */
+const areaImages = new WeakMap();
+
+/** @param {Element} image @returns {HTMLAreaElement[]} The areas of its map, topmost first. */
+function areasOf(image) {
+  const name = attributeOf(image, 'usemap')?.split('#')[1];
+  if (!name) return [];
+  const map = [...rootOf(image).querySelectorAll('map')].find((each) => each.name === name || each.id === name);
+  return map ? [...map.querySelectorAll('area')] : [];
+}
+
+/** A circle is taken as a polygon with this many corners. */
+const CIRCLE_CORNERS = 24;
+
+/** @param {HTMLAreaElement} area @param {Element} image @returns {Point[]} Its corners on screen. */
+function cornersOf(area, image) {
+  const rect = rectOf(image);
+  const shape = area.shape.toLowerCase();
+  const coords =
+    shape === 'default' ? [0, 0, rect.width, rect.height] : (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
+  const at = (/** @type {number} */ x, /** @type {number} */ y) => ({
+    x: rect.left + image.clientLeft + x,
+    y: rect.top + image.clientTop + y,
+  });
+  if (shape.startsWith('poly')) {
+    return Array.from({ length: coords.length >> 1 }, (_, step) => at(coords[2 * step], coords[2 * step + 1]));
+  }
+  if (shape.startsWith('circ')) {
+    const [x, y, radius] = coords;
+    const angles = Array.from(
+      { length: radius ? CIRCLE_CORNERS : 0 },
+      (_, step) => (2 * Math.PI * step) / CIRCLE_CORNERS,
+    );
+    return angles.map((angle) => at(x + radius * Math.cos(angle), y + radius * Math.sin(angle)));
+  }
+  const [left, top, right, bottom] = coords;
+  return coords.length < 4 ? [] : [at(left, top), at(right, top), at(right, bottom), at(left, bottom)];
+}
+
+/** @param {HTMLAreaElement} area @param {Element} image @returns {Box} The part of the image around it. */
+function boxOfArea(area, image) {
+  const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  for (const { x, y } of cornersOf(area, image)) {
+    [box.left, box.right] = [Math.min(box.left, x), Math.max(box.right, x)];
+    [box.top, box.bottom] = [Math.min(box.top, y), Math.max(box.bottom, y)];
+  }
+  return overlap(box, rectOf(image));
+}
+
+/** @param {Element} element @returns {Box | undefined} Set for an area whose image can be seen. */
+function shownBoxOfArea(element) {
+  const image = areaImages.get(element);
+  return image && isSeen(image) ? boxOfArea(/** @type {HTMLAreaElement} */ (element), image) : undefined;
+}
+
+/** @param {Element} image @param {Point} point @returns {Element | undefined} What a click there would reach. */
+function areaAt(image, { x, y }) {
+  // A point is inside if a line from it to the right crosses an odd number of edges.
+  const isCrossed = (/** @type {Point} */ from, /** @type {number} */ index, /** @type {Point[]} */ corners) => {
+    const to = corners[(index + 1) % corners.length];
+    return from.y > y !== to.y > y && x < from.x + ((y - from.y) * (to.x - from.x)) / (to.y - from.y);
+  };
+  return areasOf(image).find((area) => cornersOf(area, image).filter(isCrossed).length % 2 === 1);
+}
+
+/** @param {Element} image @returns {HTMLAreaElement[]} The areas that lead somewhere and lie on it. */
+const linksOn = (image) =>
+  areasOf(image).filter((area) => area.hasAttribute('href') && areaOf(boxOfArea(area, image)) > 0);
+
+/** @param {Walk} walk @param {Scope} scope Of an image, after which its links are written. */
+function writeAreas(walk, scope) {
+  for (const area of linksOn(scope.element)) {
+    // One area cannot have two refs, so a map that several images share is shown on the first.
+    if (walk.areas.has(area)) continue;
+    walk.areas.add(area);
+    areaImages.set(area, scope.element);
+    const place = scope.straddles ? placeOf(boxOfArea(area, scope.element), scope.view) : scope.place;
+    describe(
+      walk,
+      walk.out.add('link', '', place),
+      { ...scope, element: area, place, isPlain: false },
+      'a',
+      'link',
+      true,
+      false,
+    );
+  }
+}
