@@ -55,14 +55,23 @@ function shownBoxOfArea(element) {
   return image && isSeen(image) ? boxOfArea(/** @type {HTMLAreaElement} */ (element), image) : undefined;
 }
 
-/** @param {Element} image @param {Point} point @returns {Element | undefined} What a click there would reach. */
-function areaAt(image, { x, y }) {
+/** @param {Point[]} corners @param {number} x @param {number} y @returns {boolean} */
+function surround(corners, x, y) {
   // A point is inside if a line from it to the right crosses an odd number of edges.
-  const isCrossed = (/** @type {Point} */ from, /** @type {number} */ index, /** @type {Point[]} */ corners) => {
+  const crossed = corners.filter((from, index) => {
     const to = corners[(index + 1) % corners.length];
     return from.y > y !== to.y > y && x < from.x + ((y - from.y) * (to.x - from.x)) / (to.y - from.y);
-  };
-  return areasOf(image).find((area) => cornersOf(area, image).filter(isCrossed).length % 2 === 1);
+  });
+  return crossed.length % 2 === 1;
+}
+
+/** @param {Element} image @param {Point} point @returns {Element | undefined} What a click there would surely reach. */
+function areaAt(image, { x, y }) {
+  // Browsers round differently on an edge, so the pixels around the point must agree.
+  const [first, ...others] = [x - 1, x + 1].flatMap((across) =>
+    [y - 1, y + 1].map((down) => areasOf(image).find((area) => surround(cornersOf(area, image), across, down))),
+  );
+  return others.every((area) => area === first) ? first : undefined;
 }
 
 /** @param {Element} image @returns {HTMLAreaElement[]} The areas that lead somewhere and lie on it. */
