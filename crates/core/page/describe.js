@@ -7,7 +7,6 @@ const PLACE_ROLES = setOf(`
 `);
 const ITEM_ROLES = setOf('row listitem option treeitem menuitem article');
 const RUN_ROLES = setOf('table grid treegrid list listbox tree menu');
-const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 /** A run of like items is long from here on, as `LONG_RUN` in the snapshot crate says too. */
 const LONG_RUN = 12;
 /** A select with more options is shown as its count, unless the whole page is asked for. */

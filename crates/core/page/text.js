@@ -1,4 +1,4 @@
-// Small helpers for strings.
+// Tidying and comparing strings.
 
 /** @param {string} words @returns {Set<string>} */
 const setOf = (words) => new Set(words.trim().split(/\s+/));
