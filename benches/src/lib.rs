@@ -18,9 +18,10 @@ pub async fn timed<T>(work: impl Future<Output = T>) -> (T, f64) {
     (work.await, start.elapsed().as_secs_f64() * 1000.0)
 }
 
-/// The command that serves tabhand's tools. The program is built beside the benchmarks.
+/// The command that serves tabhand's tools. The program is built in the folder above the benchmarks.
 pub fn tabhand_mcp() -> tokio::process::Command {
-    let mut command = tokio::process::Command::new(std::env::current_exe().expect("a path").with_file_name("tabhand"));
+    let mut command =
+        tokio::process::Command::new(std::env::current_exe().expect("a path").with_file_name("../tabhand"));
     command.arg("mcp");
     command
 }

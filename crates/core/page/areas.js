@@ -14,45 +14,50 @@ function areasOf(image) {
 /** A circle is taken as a polygon with this many corners. */
 const CIRCLE_CORNERS = 24;
 
-/** @param {HTMLAreaElement} area @param {Element} image @returns {Point[]} Its corners on screen. */
-function cornersOf(area, image) {
-  const rect = rectOf(image);
-  const shape = area.shape.toLowerCase();
-  const coords =
-    shape === 'default' ? [0, 0, rect.width, rect.height] : (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
-  const at = (/** @type {number} */ x, /** @type {number} */ y) => ({
-    x: rect.left + image.clientLeft + x,
-    y: rect.top + image.clientTop + y,
-  });
-  if (shape.startsWith('poly')) {
-    return Array.from({ length: coords.length >> 1 }, (_, step) => at(coords[2 * step], coords[2 * step + 1]));
-  }
-  if (shape.startsWith('circ')) {
-    const [x, y, radius] = coords;
-    const angles = Array.from(
-      { length: radius ? CIRCLE_CORNERS : 0 },
-      (_, step) => (2 * Math.PI * step) / CIRCLE_CORNERS,
-    );
-    return angles.map((angle) => at(x + radius * Math.cos(angle), y + radius * Math.sin(angle)));
-  }
-  const [left, top, right, bottom] = coords;
-  return coords.length < 4 ? [] : [at(left, top), at(right, top), at(right, bottom), at(left, bottom)];
+/** @param {Element} image @returns {SizedBox} Its box inside its border, from which the areas are measured. */
+function faceOf(image) {
+  const rect = boxOf(image);
+  return { ...rect, left: rect.left + image.clientLeft, top: rect.top + image.clientTop };
 }
 
-/** @param {HTMLAreaElement} area @param {Element} image @returns {Box} The part of the image around it. */
-function boxOfArea(area, image) {
-  const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
-  for (const { x, y } of cornersOf(area, image)) {
-    [box.left, box.right] = [Math.min(box.left, x), Math.max(box.right, x)];
-    [box.top, box.bottom] = [Math.min(box.top, y), Math.max(box.bottom, y)];
+/** @param {HTMLAreaElement} area @param {SizedBox} face @returns {Point[]} Its corners on screen. */
+function cornersOf(area, face) {
+  const shape = area.shape.toLowerCase();
+  const coords =
+    shape === 'default' ? [0, 0, face.width, face.height] : (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
+  const at = (/** @type {number} */ x, /** @type {number} */ y) => ({ x: face.left + x, y: face.top + y });
+  const corners = [];
+  if (shape.startsWith('poly')) {
+    for (let index = 1; index < coords.length; index += 2) corners.push(at(coords[index - 1], coords[index]));
+  } else if (shape.startsWith('circ')) {
+    const [x, y, radius] = coords;
+    for (let step = 0; radius && step < CIRCLE_CORNERS; step++) {
+      const angle = (2 * Math.PI * step) / CIRCLE_CORNERS;
+      corners.push(at(x + radius * Math.cos(angle), y + radius * Math.sin(angle)));
+    }
+  } else if (coords.length >= 4) {
+    const [left, top, right, bottom] = coords;
+    corners.push(at(left, top), at(right, top), at(right, bottom), at(left, bottom));
   }
-  return overlap(box, rectOf(image));
+  return corners;
+}
+
+/** @param {HTMLAreaElement} area @param {SizedBox} face @returns {Box} The part of the image around it. */
+function boxOfArea(area, face) {
+  const box = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
+  for (const { x, y } of cornersOf(area, face)) {
+    box.left = Math.min(box.left, x);
+    box.top = Math.min(box.top, y);
+    box.right = Math.max(box.right, x);
+    box.bottom = Math.max(box.bottom, y);
+  }
+  return overlap(box, face);
 }
 
 /** @param {Element} element @returns {Box | undefined} Set for an area whose image can be seen. */
 function shownBoxOfArea(element) {
   const image = areaImages.get(element);
-  return image && isSeen(image) ? boxOfArea(/** @type {HTMLAreaElement} */ (element), image) : undefined;
+  return image && isSeen(image) ? boxOfArea(/** @type {HTMLAreaElement} */ (element), faceOf(image)) : undefined;
 }
 
 /** @param {Point[]} corners @param {number} x @param {number} y @returns {boolean} */
@@ -67,16 +72,21 @@ function surround(corners, x, y) {
 
 /** @param {Element} image @param {Point} point @returns {Element | undefined} What a click there would surely reach. */
 function areaAt(image, { x, y }) {
+  const face = faceOf(image);
   // Browsers round differently on an edge, so the pixels around the point must agree.
   const [first, ...others] = [x - 1, x + 1].flatMap((across) =>
-    [y - 1, y + 1].map((down) => areasOf(image).find((area) => surround(cornersOf(area, image), across, down))),
+    [y - 1, y + 1].map((down) => areasOf(image).find((area) => surround(cornersOf(area, face), across, down))),
   );
   return others.every((area) => area === first) ? first : undefined;
 }
 
 /** @param {Element} image @returns {HTMLAreaElement[]} The areas that lead somewhere and lie on it. */
-const linksOn = (image) =>
-  areasOf(image).filter((area) => area.hasAttribute('href') && areaOf(boxOfArea(area, image)) > 0);
+function linksOn(image) {
+  const links = areasOf(image).filter((area) => area.hasAttribute('href'));
+  if (!links.length) return links;
+  const face = faceOf(image);
+  return links.filter((area) => areaOf(boxOfArea(area, face)) > 0);
+}
 
 /** @param {Walk} walk @param {Scope} scope Of an image, after which its links are written. */
 function writeAreas(walk, scope) {
@@ -85,7 +95,7 @@ function writeAreas(walk, scope) {
     if (walk.areas.has(area)) continue;
     walk.areas.add(area);
     areaImages.set(area, scope.element);
-    const place = scope.straddles ? placeOf(boxOfArea(area, scope.element), scope.view) : scope.place;
+    const place = scope.straddles ? placeOf(boxOfArea(area, faceOf(scope.element)), scope.view) : scope.place;
     describe(
       walk,
       walk.out.add('link', '', place),

@@ -152,6 +152,7 @@ impl Task {
         let (mut contents, mut is_cut, mut frames_left) = (HashMap::new(), raw.cut, MAX_FRAMES);
         let child_look = Look { settle: look.settle.map(Patience::for_bystander), ..look.clone() };
         let patience = FRAME_TIMEOUT + child_look.settle.map_or(Duration::ZERO, Patience::limit);
+        let request = json!(child_look);
         for depth in 0.. {
             if next.is_empty() {
                 break;
@@ -163,7 +164,8 @@ impl Task {
             let limit = patience.min(self.deadline.saturating_duration_since(Instant::now()));
             let walks = next.iter().map(|child| async {
                 let frame = child.frame.as_ref()?;
-                timeout(limit, walk(&session, &tab, frame, &child_look, None)).await.ok()
+                // The limit stands in for the question that a long call asks first.
+                timeout(limit, session.call::<RawPage>(&tab, frame, "observe", &request)).await.ok()
             });
             let walks = join_all(walks).await;
             for (child, walked) in std::mem::take(&mut next).into_iter().zip(walks) {
