@@ -79,6 +79,11 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
         }
         arguments.insert("ref".into(), page.into());
     }
+    if let Some(url) = arguments.get_mut("url")
+        && let Some(file) = url.as_str().filter(|word| names_a_file(word))
+    {
+        *url = page_url(file)?.into();
+    }
     let task = invocation.text("task_id").unwrap_or_default().into();
     let as_json = invocation.wants_json();
     let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json };
@@ -103,6 +108,12 @@ fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failur
         Kind::Fields => words.map(field).collect(),
         _ => Ok(invocation.text(parameter.name).into()),
     }
+}
+
+/// A file may be named like a host, so only a path or a page's ending counts.
+fn names_a_file(word: &str) -> bool {
+    let is_page = [".html", ".htm"].iter().any(|ending| word.to_lowercase().ends_with(ending));
+    (is_page || word.starts_with(['.', '/'])) && Path::new(word).is_file()
 }
 
 fn is_ref(word: &str) -> bool {

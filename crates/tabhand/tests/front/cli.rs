@@ -175,16 +175,10 @@ async fn bash_completes_commands() {
     assert_eq!(succeeded(home.command("bash").args(["-c", script, BINARY]).output().await.unwrap()), "fill-form\n");
 }
 
-#[test]
-fn the_docs_name_every_tool_and_setting() {
-    let read =
-        |page: &str| std::fs::read_to_string(format!("{}/../../docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let (tools, config) = (read("tools.md"), read("config.md"));
-    for tool in tabhand::tools::TOOLS {
-        let row = tools.lines().find(|line| line.starts_with(&format!("| `{}`", tool.name))).expect(tool.name);
-        tool.parameters.iter().for_each(|parameter| assert_has(row, &format!("`{}", parameter.name)));
-    }
-    for entry in tabhand::Config::default().entries() {
-        assert_has(&config, &format!("`{}`", entry.key));
-    }
+#[tokio::test]
+async fn open_takes_a_local_page_for_a_file_and_still_obeys_the_policy() {
+    let home = Home::new();
+    std::fs::write(home.path().join("Page.HTML"), "<h1>Local</h1>").unwrap();
+    assert_fails(home.run(&["open", "Page.HTML"]).await, 5, "policy.allow_files");
+    assert_has(home.ok(&["open", "./Page.HTML", "--session", "b", "--set", "policy.allow_files=true"]).await, "Local");
 }

@@ -2,6 +2,7 @@
 
 mod cli;
 mod cloud;
+mod docs;
 mod hermes;
 mod mcp_http;
 mod mcp_stdio;
