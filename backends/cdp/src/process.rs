@@ -59,6 +59,7 @@ impl Process {
         if scratch.path().as_os_str().len() <= MAX_TMPDIR_BYTES {
             command.env("TMPDIR", scratch.path());
         }
+        command.envs(tabhand_rpc::utf8_locale());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let failed = |error| Error::Start(format!("{executable:?} could not be started: {error}"));
         let child = command.spawn().map_err(failed)?;

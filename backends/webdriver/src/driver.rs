@@ -57,6 +57,7 @@ impl Driver {
             .env("TMPDIR", scratch.path())
             // Without this, a release build of Firefox keeps polling Mozilla's settings server.
             .env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")
+            .envs(tabhand_rpc::utf8_locale())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())

@@ -53,6 +53,7 @@ const METHODS = {
   finishForm,
   readyUpload,
   offerChooser,
+  filesTaken,
   readyChoice,
   findOption,
   choiceState,

@@ -243,31 +243,3 @@ function finishForm({ id, submits }) {
   }
   return { button: submits && button ? identify(button).id : null, takesEnter: !!focused && matches(focused, 'input') };
 }
-
-/**
- * @param {{ id: number }} request
- * @returns {object} Offers the file input that an element is or holds, if there is one.
- */
-function readyUpload({ id }) {
-  const { element, record } = resolve(id);
-  const inner = queryAll(element, 'input[type=file]');
-  const input = matches(element, 'input[type=file]')
-    ? element
-    : element instanceof HTMLLabelElement
-      ? element.control
-      : inner.length === 1
-        ? inner[0]
-        : null;
-  if (input && isDisabled(input)) throw new Refusal('disabled', { target: mentionOf(record) });
-  const result = aimed({ element, record, scrolled: false });
-  if (input instanceof HTMLInputElement && input.type === 'file') chooser = input;
-  return { aimed: result, more: !!chooser };
-}
-
-/** @returns {{ multiple: boolean } | null} */
-function offerChooser() {
-  offeredElements = chooser ? [chooser] : [];
-  const offered = chooser;
-  chooser = null;
-  return offered && { multiple: offered.multiple };
-}

@@ -13,7 +13,7 @@ pub static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
         "text", "dom", "refusal", "channel", "roles", "names", "generated", "hints", "states", "values", "survey",
         "census", "rows", "recycling", "records", "geometry", "modal", "covers", "areas", "sight", "clickable",
         "writer", "describe", "walk", "window", "observe", "pictures", "settle", "guard", "aim", "drag", "fields",
-        "choices", "scroll", "locators", "storage", "api"
+        "choices", "upload", "scroll", "locators", "storage", "api"
     );
     format!("if (!globalThis.tabhand?.call) {}", scoped(files)).into()
 });

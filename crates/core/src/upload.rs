@@ -7,7 +7,7 @@ use serde_json::json;
 use tabhand_snapshot::quote;
 
 use crate::action::Action;
-use crate::fault::{Step, fail};
+use crate::fault::{Fault, Step, fail};
 use crate::refs::Target;
 use crate::transcript::Deed;
 use crate::{ErrorKind, Reply, Result, Task};
@@ -58,12 +58,34 @@ impl Task {
                 self.has_acted = true;
                 let session = self.session()?;
                 let set = session.interruptible(&action.tab, session.backend.set_files(&action.frame, &files)).await;
-                self.tolerate(action, set).await?;
+                let taken = match self.tolerate(action, set).await? {
+                    Some(()) => self.count_taken(action, &target).await?,
+                    None => None,
+                };
+                if let Some(taken) = taken.filter(|taken| *taken < files.len()) {
+                    let advice = "A browser without a UTF-8 locale drops names beyond ASCII: rename those files.";
+                    action.fail(
+                        ErrorKind::NotApplied,
+                        format!("not uploaded: {name} got {taken} of {} files. {advice}", files.len()),
+                    );
+                }
             }
         }
         let names: Vec<String> =
             files.iter().map(|file| quote(&file.file_name().unwrap_or_default().to_string_lossy())).collect();
         Ok(action.failure.is_none().then(|| format!("gave {} to {name}", names.join(", "))))
+    }
+
+    /// How many files the input got. `None` if the page has gone on, and cannot be asked.
+    async fn count_taken(&mut self, action: &mut Action, target: &Target) -> Step<Option<usize>> {
+        if !self.pause(action).await? {
+            return Ok(None);
+        }
+        let taken = self.call_on(target, "filesTaken", json!({})).await;
+        match taken {
+            Err(Fault::Failed(error)) if error.kind() == ErrorKind::Stale => Ok(None),
+            taken => self.tolerate(action, taken).await,
+        }
     }
 
     /// Links are followed first, so that none leads out of an allowed folder.

@@ -1,4 +1,4 @@
-//! What every backend does with addresses, errors and a page's text.
+//! What every backend does with addresses, errors, locales and a page's text.
 
 use url::{Host, Url};
 
@@ -24,4 +24,15 @@ pub fn bounded(mut text: String, limit: usize) -> String {
         text.shrink_to_fit();
     }
     text
+}
+
+/// The variable to give a browser, if its locale would not be UTF-8. Chromium 156 then silently drops an upload whose
+/// name is beyond ASCII (`uploads_keep_their_names_in_any_locale`).
+pub fn utf8_locale() -> Option<(&'static str, &'static str)> {
+    let set = |name| Some((name, std::env::var(name).ok().filter(|value| !value.is_empty())?));
+    match ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set) {
+        Some((_, locale)) if locale.to_lowercase().replace('-', "").contains("utf8") => None,
+        Some(("LC_ALL", _)) => Some(("LC_ALL", "C.UTF-8")),
+        _ => Some(("LC_CTYPE", "C.UTF-8")),
+    }
 }

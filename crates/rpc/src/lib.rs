@@ -10,7 +10,7 @@ mod message;
 mod scratch;
 mod transport;
 
-pub use common::{bounded, is_loopback, root_cause};
+pub use common::{bounded, is_loopback, root_cause, utf8_locale};
 pub use connection::{Call, Connection, Handler};
 pub use error::{Error, Result};
 pub use gate::Gate;

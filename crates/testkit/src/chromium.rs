@@ -57,6 +57,7 @@ impl Chromium {
             .args(geteuid().is_root().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.display()))
             .env("TMPDIR", scratch.path())
+            .envs(tabhand_rpc::utf8_locale())
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())

@@ -182,3 +182,26 @@ async fn open_takes_a_local_page_for_a_file_and_still_obeys_the_policy() {
     assert_fails(home.run(&["open", "Page.HTML"]).await, 5, "policy.allow_files");
     assert_has(home.ok(&["open", "./Page.HTML", "--session", "b", "--set", "policy.allow_files=true"]).await, "Local");
 }
+
+#[tokio::test]
+async fn uploads_keep_their_names_in_any_locale() {
+    let home = Home::new();
+    let page = "data:text/html,<input type=file onchange='document.title=files[0].name;value=``'>";
+    std::fs::write(home.path().join("hóa đơn.csv"), "a,b").unwrap();
+    let upload = async |session: &str, flags: &[&str]| {
+        let mut open = home.command(BINARY);
+        succeeded(
+            open.env("LC_ALL", "C").args(["open", page, "--session", session]).args(flags).output().await.unwrap(),
+        );
+        home.run(&["upload", "e1", "hóa đơn.csv", "--session", session]).await
+    };
+    for backend in ["cdp", "webdriver"] {
+        assert_has(succeeded(upload(backend, &["--backend", backend]).await), "title: \"hóa đơn.csv\"");
+    }
+
+    // Where the browser's locale is beyond tabhand's reach, the loss is an error.
+    let wrapper = home.path().join("in-c-locale");
+    std::fs::write(&wrapper, "#!/bin/sh\nLC_ALL=C exec chromium \"$@\"\n").unwrap();
+    std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).unwrap();
+    assert_fails(upload("wrapped", &["--browser", "./in-c-locale"]).await, 1, "got 0 of 1 files");
+}
