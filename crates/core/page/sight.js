@@ -1,6 +1,6 @@
 // Whether text can be seen, and which part of it is on screen.
 
-/** @param {Text} first The element's first text. @param {Scope} scope @returns {boolean} */
+/** @param {Text | null} first The element's first text, if it is at hand. @param {Scope} scope @returns {boolean} */
 function showsText(first, { element, style, rect, reach }) {
   if (hasNoInk(style)) return false;
   const isBlock = style.display !== 'inline';
@@ -11,7 +11,8 @@ function showsText(first, { element, style, rect, reach }) {
     rect.height <= 4 ||
     (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
   if (!isInDoubt) return true;
-  const own = rectOfText(first);
+  const isText = (/** @type {Node} */ node) => typeOf(node) === TEXT && isSaid(textOf(node));
+  const own = rectOfText(first ?? /** @type {Text} */ (renderedChildren(element).find(isText)));
   return own.height > 2 && own.width > 0 && meets(own, reach);
 }
 

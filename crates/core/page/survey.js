@@ -33,6 +33,7 @@ let causedChanges = 0;
  * @property {string} tag
  * @property {CSSStyleDeclaration} style Live. In an isolated world, making one costs more than reading it.
  * @property {boolean} flows Whether it flows in its parent's lines, so that the parent's box answers for its own.
+ * @property {Content | undefined} content
  */
 
 const MESSAGE_SELECTOR =
@@ -65,7 +66,7 @@ function noteMutations(mutations) {
       plainElements.delete(element);
       if (!unsurveyed.has(element)) unsurveyed.set(element, RESTYLE_REACH);
       if (firstElementOf(element)) censuses = new WeakMap();
-    }
+    } else forgetContent(target);
     for (const node of type === 'characterData' ? [target] : addedNodes) {
       const isElement = typeOf(node) === ELEMENT;
       const fresh = isElement ? /** @type {Element} */ (node) : element;
@@ -125,12 +126,16 @@ function surveySubtree(top, limit) {
   const queue = [top];
   for (let index = 0; index < queue.length && index < limit; index++) {
     const element = queue[index];
+    plainElements.delete(element);
     if (!takesPart(element)) {
+      // It may have changed unobserved, while it was out of the document.
+      if (limit === Infinity && firstElementOf(element)) {
+        for (const inner of queryAll(element, '*')) plainElements.delete(inner);
+      }
       if (!UNSHOWN_TAGS.has(tagOf(element)) && tagOf(element) !== 'option') dormant.add(element);
       continue;
     }
     if (floats(element) || matches(element, MESSAGE_SELECTOR)) floaters.add(element);
-    plainElements.delete(element);
     const root = shadowOf(element);
     if (root) noteShadowRoot(root);
     for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);
@@ -159,7 +164,7 @@ function plainOf(element) {
     style.display === 'inline' &&
     parseFloat(style.fontSize) >= 2 &&
     !hasNoInk(style);
-  plainElements.set(element, (plain = isTelling ? null : { tag, style, flows }));
+  plainElements.set(element, (plain = isTelling ? null : { tag, style, flows, content: undefined }));
   return plain;
 }
 

@@ -113,7 +113,21 @@ class Walk {
       );
       for (const node of shown) this.node(node, scope);
     } else if (root || !this.window?.visitLongRun(this, scope)) {
+      const plain = root || scope.straddles || this.skipped ? null : plainElements.get(element);
+      if (plain) return this.parts(contentOf(element, plain).parts, scope);
       for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
+    }
+  }
+
+  /** @param {Content['parts']} parts @param {Scope} scope Wholly in one place, so that no text needs measuring. */
+  parts(parts, scope) {
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
+      if (typeof part !== 'string') this.element(part, scope);
+      else if (!part) this.out.space();
+      else if ((scope.showsText ??= showsText(null, scope))) {
+        this.out.text(part, scope.place | scope.flags, scope.element);
+      }
     }
   }
 
@@ -173,7 +187,7 @@ class Walk {
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
     if (plain?.tag === 'a' && !up.isInRow && hasArea && meets(rect, up.reach)) {
       const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view);
-      if ((plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, place)) return;
+      if ((plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, plain, place)) return;
     }
 
     const style = plain?.style ?? getComputedStyle(element);
@@ -214,31 +228,31 @@ class Walk {
    * @param {Element} element @param {Plain} plain @param {Scope} up
    * @returns {boolean} False if it is not that simple.
    */
-  inLine(element, { tag, style }, up) {
+  inLine(element, plain, up) {
+    const { tag, style } = plain;
     if (!this.mayHurry || up.straddles || (this.window && up.place !== ON_SCREEN)) return false;
     if (!(up.isOrdinary ??= isOrdinary(up))) return false;
-    if (tag === 'a') return this.plainLink(element, up.place);
+    if (tag === 'a') return this.plainLink(element, plain, up.place);
     if (listening.has(element) || (tag === 'span' && shadowOf(element)) || !isRendered(element, SEEN)) return false;
     if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
     this.window?.walked.add(element);
-    const text = firstElementOf(element) ? null : textOf(element);
-    if (text === null) {
+    const { parts, holdsElements } = contentOf(element, plain);
+    if (holdsElements) {
       const scope = this.scopeOf(element, up, style, up.rect, false);
       scope.tag = tag;
       scope.showsText = scope.isOrdinary = true;
       scope.straddles = false;
       this.children(scope);
-    } else if (isSaid(text)) this.out.text(text, up.place | up.flags, element);
-    else if (text) this.out.space();
+    } else if (parts[0]) this.out.text(/** @type {string} */ (parts[0]), up.place | up.flags, element);
+    else if (parts.length) this.out.space();
     return true;
   }
 
-  /** @param {Element} link @param {number} place @returns {boolean} False unless it holds text and no more. */
-  plainLink(link, place) {
-    if (!this.mayHurry || firstElementOf(link) || link === this.focused) return false;
-    const href = attributeOf(link, 'href');
-    const name = href !== null && tidy(textOf(link));
-    if (!name || !isRendered(link, SEEN) || mayHaveGeneratedText(link)) return false;
+  /** @param {Element} link @param {Plain} plain @param {number} place @returns {boolean} False unless it holds text and no more. */
+  plainLink(link, plain, place) {
+    const name = this.mayHurry && link !== this.focused && bareName(link, plain);
+    if (!name) return false;
+    const { href } = contentOf(link, plain);
     const node = this.out.add('link', name, place | ACTS);
     node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
     this.controls++;

@@ -11,7 +11,7 @@ pub static PAGE: LazyLock<Arc<str>> = LazyLock::new(|| {
     #[rustfmt::skip]
     let files = page_files!(
         "text", "dom", "refusal", "channel", "roles", "names", "generated", "hints", "states", "values", "survey",
-        "census", "rows", "recycling", "records", "geometry", "modal", "covers", "areas", "sight", "clickable",
+        "census", "content", "rows", "recycling", "records", "geometry", "modal", "covers", "areas", "sight", "clickable",
         "writer", "describe", "walk", "window", "observe", "pictures", "settle", "guard", "aim", "drag", "fields",
         "choices", "upload", "scroll", "locators", "storage", "api"
     );

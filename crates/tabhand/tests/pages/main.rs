@@ -3,6 +3,7 @@
 mod bounds;
 mod clicking;
 mod dialogs_and_tabs;
+mod edits;
 mod faults;
 mod files;
 mod forms;
