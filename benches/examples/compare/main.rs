@@ -22,13 +22,14 @@ const EXTRA_SESSIONS: usize = 3;
 /// Put on every page, so that there is the same thing to click and the same change to see.
 const PROBE: &str = "<div style='position: fixed; inset: 0 auto auto 0; z-index: 2147483647; background: white'>\
     <button onclick='nextSibling.value = `Probe count ${++dataset.count}`' data-count=0>Raise probe</button><input type=button value=Probe></div>";
-const MEASURES: [&str; 9] = [
+const MEASURES: [&str; 10] = [
     "default view, tokens",
     "whole page, tokens",
     "click and see, tokens",
     "default view, ms",
-    "whole page, ms",
+    "whole page again, ms",
     "click and see, ms",
+    "first whole page, ms",
     "open and see, ms",
     "cold start, ms",
     "one more session, MB",
@@ -79,11 +80,11 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
         each.stop().await;
     }
 
-    let (running, mut sums) = (begin().await, [0.0; 7]);
+    let (running, mut sums) = (begin().await, [0.0; 8]);
     for page in pages {
         let (_, open) = timed(running.open_and_see(&site.url(&format!("/pages/{page}")))).await;
         let mut rounds: [Vec<f64>; 6] = Default::default();
-        for round in 1..=ROUNDS {
+        for round in 1..=ROUNDS + 1 {
             let ((whole, whole_ms), (view, view_ms)) = (timed(running.whole()).await, timed(running.view()).await);
             if tool == Tool::AgentBrowser {
                 running.changes().await;
@@ -98,7 +99,10 @@ async fn measure(tool: Tool, browser: &Path, site: &Site, pages: &[String]) -> V
             let figures = [tokens(&view), tokens(&whole), tokens(&change), view_ms, whole_ms, click_ms];
             rounds.iter_mut().zip(figures).for_each(|(all, figure)| all.push(figure));
         }
-        sums.iter_mut().zip(rounds.into_iter().map(median).chain([open])).for_each(|(sum, figure)| *sum += figure);
+        // The first round meets elements that no earlier snapshot has read, so it stands apart.
+        let [.., first_whole, _] = rounds.each_mut().map(|all| all.remove(0));
+        let figures = rounds.into_iter().map(median).chain([first_whole, open]);
+        sums.iter_mut().zip(figures).for_each(|(sum, figure)| *sum += figure);
     }
     running.stop().await;
     sums.iter().map(|sum| sum / pages.len() as f64).chain([median(starts), per_session]).collect()
