@@ -11,3 +11,10 @@ pub fn find_ref(reply: &str, text: &str) -> Option<String> {
 pub fn ref_of(reply: &str, text: &str) -> String {
     find_ref(reply, text).unwrap_or_else(|| panic!("no line with a ref holds {text:?} in:\n{reply}"))
 }
+
+/// Like [`ref_of`], from the first mention of `anchor` on.
+#[track_caller]
+pub fn ref_after(reply: &str, anchor: &str, text: &str) -> String {
+    let Some(start) = reply.find(anchor) else { panic!("no {anchor:?} in:\n{reply}") };
+    ref_of(&reply[start..], text)
+}

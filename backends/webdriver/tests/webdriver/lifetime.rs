@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 use tabhand_backend::{Error, Event};
+use tabhand_testkit::processes::{Process, descendants};
 use tabhand_testkit::site::Site;
 use tabhand_webdriver::WebDriverOptions;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
@@ -54,32 +53,14 @@ impl Holder {
         Some(holder)
     }
 
-    /// The id and the command line of each process below it.
-    fn descendants(&self) -> Vec<(i32, String)> {
-        let (all, mut found) = (processes(), vec![(self.process.id().unwrap() as i32, String::new())]);
-        let mut next = 0;
-        while let Some(&(parent, _)) = found.get(next) {
-            found.extend(all.iter().filter(|it| it.1 == parent).map(|it| (it.0, it.2.clone())));
-            next += 1;
-        }
-        found.split_off(1)
+    fn descendants(&self) -> Vec<Process> {
+        descendants(self.process.id().unwrap() as i32)
     }
 }
 
-/// The id, parent and command line of every live process.
-fn processes() -> Vec<(i32, i32, String)> {
-    let table = std::process::Command::new("ps").args(["-Aww", "-o", "pid=,ppid=,stat=,args="]).output().unwrap();
-    let row = |line: &str| {
-        let words: Vec<_> = line.split_whitespace().collect();
-        (!words[2].starts_with('Z'))
-            .then(|| (words[0].parse().unwrap(), words[1].parse().unwrap(), words[3..].join(" ")))
-    };
-    String::from_utf8_lossy(&table.stdout).lines().filter_map(row).collect()
-}
-
-async fn all_end(started: &[(i32, String)]) {
+async fn all_end(started: &[Process]) {
     assert!(started.len() > 4, "a guard, a driver and a browser run: {started:?}");
-    eventually(async || !processes().iter().any(|live| started.iter().any(|(id, _)| *id == live.0))).await;
+    eventually(async || started.iter().all(|process| Process::with_id(process.id).is_none())).await;
 }
 
 async fn a_killed_owner_leaves_no_process_and_its_profile_is_swept(options: WebDriverOptions) {
@@ -102,11 +83,8 @@ async fn dead_renderers_end_the_session_and_its_processes(options: WebDriverOpti
     let Some(mut holder) = Holder::start(options, temporary.path()).await else { return };
     let started = holder.descendants();
 
-    for (id, _) in
-        started.iter().filter(|(_, command)| command.contains("--type=renderer") || command.ends_with(" tab"))
-    {
-        let _already_gone = kill(Pid::from_raw(*id), Signal::SIGKILL);
-    }
+    let is_firefox_tab = |process: &Process| process.command.trim_end().ends_with(" tab");
+    started.iter().filter(|process| process.is_renderer() || is_firefox_tab(process)).for_each(Process::kill);
 
     holder.process.stdin.as_mut().unwrap().write_all(b"\n").await.unwrap();
     assert!(holder.process.wait().await.unwrap().success());

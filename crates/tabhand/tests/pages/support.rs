@@ -7,7 +7,7 @@ use serde_json::Value;
 use tabhand::backend::Connector;
 use tabhand::{Error, ErrorKind, Reply, Settings, SnapshotOptions, Task, Then};
 use tabhand_testkit::backends::connector;
-pub use tabhand_testkit::replies::ref_of;
+pub use tabhand_testkit::replies::{ref_after, ref_of};
 use tabhand_testkit::site::Site;
 
 /// A task, the site that it browses, and its last view.
@@ -131,12 +131,6 @@ pub fn without_header(reply: Reply) -> String {
         .filter(|line| !line.starts_with("url: ") && !line.starts_with("title: "))
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-/// The first ref of a line with `text` that comes after a line with `anchor`.
-#[track_caller]
-pub fn ref_after(snapshot: &str, anchor: &str, text: &str) -> String {
-    ref_of(&snapshot[snapshot.find(anchor).unwrap_or_else(|| panic!("no {anchor:?} in:\n{snapshot}"))..], text)
 }
 
 #[track_caller]

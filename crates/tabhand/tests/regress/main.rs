@@ -6,7 +6,7 @@ mod locators;
 mod recording;
 mod redesign;
 mod report;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports, reason = "shared with the tests of the front ends")]
 #[path = "../front/support.rs"]
 mod support;
 
@@ -18,6 +18,7 @@ use axum::routing::get;
 use tabhand::check::{Flow, Played, ReplayOptions, Variables};
 use tabhand::{Browser, Config, SnapshotOptions, Task};
 use tabhand_testkit::backends::Backend;
+use tabhand_testkit::replies::ref_after;
 use tabhand_testkit::site::Site;
 
 async fn browser_on(backend: Backend) -> Browser {
@@ -39,12 +40,6 @@ async fn whole_page(task: &mut Task) -> String {
         task.wait(&Default::default()).await.unwrap();
     }
     panic!("the page never finished loading");
-}
-
-/// The first ref with this label, from the line that holds `place` on.
-#[track_caller]
-fn ref_after(page: &str, place: &str, label: &str) -> String {
-    support::ref_of(&page[page.find(place).unwrap_or_else(|| panic!("no {place} in\n{page}"))..], label)
 }
 
 /// For pages that are whole once they have settled.
