@@ -46,19 +46,21 @@ async fn address(server: &Server) -> Option<String> {
 /// Gives a new tab the scripts for its first document, and lets it load.
 fn prepare_tab(link: &Link, devtools: &Connection, attached: &Value) {
     let session = attached["sessionId"].as_str().unwrap_or_default();
-    // A pop-up that knows its opener waits for chromedriver.
-    let scripts = if attached["targetInfo"]["canAccessOpener"] == true { Vec::new() } else { link.preload_scripts() };
     devtools.call_in(Some(session), "Page.enable", json!({}));
-    for (function, world) in scripts {
+    for (function, world) in link.preload_scripts() {
         let mut script = json!({"source": format!("({function})()")});
         if let Some(world) = world {
             script["worldName"] = world.into();
         }
         devtools.call_in(Some(session), "Page.addScriptToEvaluateOnNewDocument", script);
     }
+    // A pop-up that knows its opener answers before its document is there, and detaching would take the scripts away.
+    let stays = attached["targetInfo"]["canAccessOpener"] == true;
     let (after, detach) = (devtools.clone(), json!({"sessionId": session}));
     devtools.call_then(Some(session), "Runtime.runIfWaitingForDebugger", json!({}), move |_| {
-        after.call("Target.detachFromTarget", detach);
+        if !stays {
+            after.call("Target.detachFromTarget", detach);
+        }
     });
 }
 

@@ -218,15 +218,12 @@ impl Link {
             "navigationStarted" => state.navigation_started(context, params),
             "navigationCommitted" => state.navigation_committed(context, params),
             "navigationFailed" | "navigationAborted" => self.navigation_failed(state, context, params),
-            "domContentLoaded" => state.content_loaded(context, params),
+            "domContentLoaded" => self.content_loaded(bidi, state, context, params),
             "fragmentNavigated" | "historyUpdated" => state.url_changed(context, params),
             "userPromptOpened" => state.dialog_opened(params),
             "userPromptClosed" => state.dialog_closed(context),
             "beforeRequestSent" => state.request_started(context, &params["request"]),
-            "responseCompleted" => {
-                state.document_answered(context, params);
-                state.response_completed(params);
-            }
+            "responseCompleted" => state.response_completed(params),
             "fetchError" => {
                 state.end_request(&text(&params["request"]["request"]));
                 self.document_request_failed(state, context, params);

@@ -25,6 +25,8 @@ const NOT_FAILURES: &[&str] = &[
 ];
 /// Firefox shows no error page for a request that the filter stopped.
 const STOPPED_IN_FIREFOX: &str = "NS_ERROR_ABORT";
+/// Chromium fails a navigation to an HTTP error that has no body, and does not say which error it was.
+const EMPTY_HTTP_ERROR: &str = "ERR_HTTP_RESPONSE_CODE_FAILURE";
 const FIREFOX_ERROR_PAGES: &[&str] = &["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
 
 /// A navigation that has not ended.
@@ -91,7 +93,7 @@ fn is_failure(reason: &str) -> bool {
 
 impl Link {
     pub(super) fn document_request_failed(self: &Arc<Self>, state: &mut State, frame: &str, params: &Value) {
-        let reason = state.with_status(frame, &text(&params["errorText"]));
+        let reason = text(&params["errorText"]);
         let Some(pending) = state.pending_as(frame, params) else { return };
         // chromedriver may give the id of a new navigation to the request of the one that it replaced.
         if reason == "net::ERR_ABORTED" {
@@ -113,6 +115,26 @@ impl Link {
         } else {
             state.end_navigation(frame, None);
         }
+    }
+
+    /// Asks an error page for its HTTP status first, because chromedriver does not always report the response.
+    pub(super) fn content_loaded(self: &Arc<Self>, bidi: &Connection, state: &mut State, id: &str, params: &Value) {
+        let error = state.pending_as(id, params).and_then(|pending| pending.error.as_deref());
+        if !error.is_some_and(|error| error.ends_with(EMPTY_HTTP_ERROR)) {
+            return state.content_loaded(id, params);
+        }
+        let expression = "performance.getEntriesByType('navigation')[0].responseStatus";
+        let question = json!({"expression": expression, "target": {"context": id}, "awaitPromise": false});
+        let (link, id, params) = (self.clone(), id.to_owned(), params.clone());
+        bidi.call_then(None, "script.evaluate", question, move |reply| {
+            let answer = reply.and_then(|reply| reply.parse::<Value>()).unwrap_or_default();
+            link.update(|state| {
+                if let Some(frame) = state.frames.get_mut(&id) {
+                    frame.error_status = answer["result"]["value"].as_u64().filter(|status| *status >= 400);
+                }
+                state.content_loaded(&id, &params);
+            });
+        });
     }
 
     pub(super) fn context_destroyed(self: &Arc<Self>, state: &mut State, frame: &str) {
@@ -153,16 +175,9 @@ impl State {
         self.frames.get_mut(frame)?.pending.as_mut().filter(|pending| event["navigation"] == *pending.id)
     }
 
-    pub fn document_answered(&mut self, id: &str, params: &Value) {
-        if let Some(frame) = self.frames.get_mut(id).filter(|_| params["navigation"].is_string()) {
-            frame.status = params["response"]["status"].as_u64();
-        }
-    }
-
-    /// Chromium fails a navigation to an HTTP error that has no body, and does not say which error it was.
     fn with_status(&self, frame: &str, reason: &str) -> String {
-        match self.frames.get(frame).and_then(|frame| frame.status) {
-            Some(status) if reason.ends_with("ERR_HTTP_RESPONSE_CODE_FAILURE") => format!("{reason} (HTTP {status})"),
+        match self.frames.get(frame).and_then(|frame| frame.error_status) {
+            Some(status) if reason.ends_with(EMPTY_HTTP_ERROR) => format!("{reason} (HTTP {status})"),
             _ => reason.into(),
         }
     }
@@ -171,6 +186,7 @@ impl State {
         let Some(frame) = self.frames.get_mut(id) else { return };
         let (tab, url) = (frame.tab.clone(), text(&params["url"]));
         frame.realm.navigation_started();
+        frame.error_status = None;
         frame.pending =
             Some(Pending { id: text(&params["navigation"]), url: url.clone(), error: None, frame_destroyed: false });
         self.tabs.entry(tab.clone()).or_default().navigations += 1;
@@ -204,7 +220,7 @@ impl State {
     }
 
     /// chromedriver reports no commit for an error page, nor for the first page of some pop-ups.
-    pub fn content_loaded(&mut self, frame: &str, params: &Value) {
+    fn content_loaded(&mut self, frame: &str, params: &Value) {
         let Some(pending) = self.pending_as(frame, params) else { return };
         let url = text(&params["url"]);
         // It also reports the blank document that a new frame starts with, under the id of the navigation.
@@ -253,7 +269,8 @@ impl State {
         let Some(frame) = self.frames.get_mut(id) else { return };
         if let Some(pending) = frame.pending.take() {
             let tab = frame.tab.clone();
-            self.emit(Event::NavigationEnded { tab, frame: FrameId(id.into()), error: pending.error.or(otherwise) });
+            let error = pending.error.or(otherwise).map(|reason| self.with_status(id, &reason));
+            self.emit(Event::NavigationEnded { tab, frame: FrameId(id.into()), error });
         }
     }
 }

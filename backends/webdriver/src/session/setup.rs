@@ -22,9 +22,9 @@ const SETUP_TIMEOUT: Duration = Duration::from_secs(60);
 const NO_SHARED_WORKERS: &str = "delete globalThis.SharedWorker;";
 /// A new Chromium tab is given each script twice, by chromedriver and through DevTools.
 const PAGE_SCRIPT_ONCE: &str = "if (Object.hasOwn(globalThis, 'tabhand')) return;";
-/// A listener remembers the first run without adding a name to the page's window.
-const HOOKS_ONCE: &str = "if (!dispatchEvent(new Event('tabhand-hooks', { cancelable: true }))) return;
-    addEventListener('tabhand-hooks', (event) => event.preventDefault());";
+/// A symbol adds no name to the page's window. A listener would not do: none runs while a new pop-up is paused.
+const HOOKS_ONCE: &str = "if (Object.hasOwn(globalThis, Symbol.for('tabhand'))) return;
+    Object.defineProperty(globalThis, Symbol.for('tabhand'), {});";
 
 impl Session {
     pub(crate) async fn start(browser: &WebDriverOptions, options: SessionOptions) -> Result<Self> {

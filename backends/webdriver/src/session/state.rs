@@ -58,13 +58,21 @@ pub(super) struct Frame {
     pub realm: Realm,
     /// The scheme and host of its document, unless that has none of its own.
     pub host: Option<String>,
-    /// The HTTP status of the last document that it asked for.
-    pub status: Option<u64>,
+    /// The HTTP status that its error page stands for.
+    pub error_status: Option<u64>,
 }
 
 impl Frame {
     fn new(tab: TabId, parent: Option<String>) -> Self {
-        Self { tab, parent, pending: None, is_abandoned: false, realm: Realm::default(), status: None, host: None }
+        Self {
+            tab,
+            parent,
+            pending: None,
+            is_abandoned: false,
+            realm: Realm::default(),
+            error_status: None,
+            host: None,
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! Where the drivers differ from each other, or from the trait.
 
 use axum::Router;
+use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::routing::get;
 use tabhand_backend::{Error, Evaluation, Event, Navigation};
 use tabhand_testkit::site::Site;
-use tabhand_webdriver::WebDriverOptions;
+use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
 
 use crate::support::Task;
 
@@ -14,6 +15,7 @@ on_both_browsers!(
     quick_clicks_stay_single_and_objects_are_logged,
     a_blank_frame_takes_calls_after_its_first_navigation,
     history_starts_at_the_first_page_and_an_empty_error_is_told,
+    a_popup_that_knows_its_opener_gets_the_hooks_first_and_once,
 );
 
 async fn expressions_survive_half_an_emoji_and_a_hostile_page(options: WebDriverOptions) {
@@ -66,15 +68,39 @@ async fn a_blank_frame_takes_calls_after_its_first_navigation(options: WebDriver
 }
 
 async fn history_starts_at_the_first_page_and_an_empty_error_is_told(options: WebDriverOptions) {
-    let site = Site::with(Router::new().route("/down", get(StatusCode::SERVICE_UNAVAILABLE))).await;
+    let fail = get(async |Path(status)| StatusCode::from_u16(status).unwrap());
+    let site = Site::with(Router::new().route("/fail/{status}", fail)).await;
     let task = Task::start(options).await;
     task.go(&site.page("First")).await;
     assert_eq!(task.backend.navigate(&task.tab, Navigation::Back).await, Err(Error::NoHistory));
 
-    // Chromium shows an error page of its own, and Firefox the empty one.
-    let told = match task.backend.navigate(&task.tab, Navigation::Url(site.url("/down"))).await {
-        Ok(()) => task.value("performance.getEntriesByType('navigation')[0].responseStatus").await,
-        Err(error) => error.to_string(),
-    };
-    assert!(told.contains("503"), "{told}");
+    for status in ["503", "404", "500", "403"] {
+        // Chromium shows an error page of its own, and Firefox the empty one.
+        let told = match task.backend.navigate(&task.tab, Navigation::Url(site.url(&format!("/fail/{status}")))).await {
+            Ok(()) => task.value("performance.getEntriesByType('navigation')[0].responseStatus").await,
+            Err(error) => error.to_string(),
+        };
+        assert!(told.contains(status), "{told}");
+    }
+}
+
+async fn a_popup_that_knows_its_opener_gets_the_hooks_first_and_once(options: WebDriverOptions) {
+    let (site, connector) = (Site::start().await, WebDriverConnector::new(options));
+    let hooks = "window.hooks = (window.hooks ?? 0) + 1".into();
+    let mut task = Task::on(&connector, |options| options.hook_script = Some(hooks)).await.unwrap();
+    let popup = site.page("<script>first = window.hooks</script>");
+    task.go(&site.page(&format!("<button onclick='window.open(\"{popup}\")'>Open</button>"))).await;
+    let opener = task.tab.clone();
+
+    // The driver's own scripts come too late only now and then.
+    for _ in 0..10 {
+        task.click().await.unwrap();
+        task.tab = task.wait(|event| if let Event::TabOpened { tab, .. } = event { Some(tab) } else { None }).await;
+        task.wait(|event| matches!(event, Event::Committed { url, .. } if url == popup).then_some(())).await;
+        task.value("document.readyState == 'complete' || new Promise((done) => (onload = () => done()))").await;
+        assert_eq!(task.value("[window.first, window.hooks]").await, "1,1");
+        task.backend.close_tab(&task.tab).await.unwrap();
+        task.tab = opener.clone();
+        task.backend.activate_tab(&opener).await.unwrap();
+    }
 }
