@@ -80,6 +80,7 @@ async function call(method, json) {
   // The watchdog's question must not disturb a call that is under way.
   if (method === 'ping') return '{"ok":null}';
   listen();
+  greetHooks();
   noteDocument();
   const request = JSON.parse(json);
   let reply;
@@ -101,7 +102,7 @@ async function call(method, json) {
 }
 
 listen();
-dispatchEvent(new Event('tabhand-hello'));
+greetHooks();
 Object.assign(globalThis, {
   tabhand: { call, offered: () => offeredElements, adopt: adoptRoot, listened: markListening },
 });

@@ -5,6 +5,10 @@ let hookChannel = null;
 /** Elements that have a click, mouse or pointer listener. @type {WeakSet<Element>} */
 const listening = new WeakSet();
 
+function greetHooks() {
+  if (hookChannel?.ownerDocument !== document) dispatchEvent(new Event('tabhand-hello'));
+}
+
 /**
  * @param {'listeners' | 'work' | 'cause' | 'load'} question
  * @param {string} [argument]

@@ -19,6 +19,8 @@ let untold = [];
 /** @type {WeakSet<Element>} */
 const noted = new WeakSet();
 let waitsForLoad = false;
+/** @type {Document | null} */
+let offeredIn = null;
 
 /**
  * @param {EventTarget} to
@@ -27,6 +29,21 @@ let waitsForLoad = false;
  */
 function hand(to, type, node) {
   apply(dispatch, to, [new NativeFocusEvent(type, { relatedTarget: node })]);
+}
+
+/** A page of the opener's site takes over a blank window, and nodes of the blank document then get no events. */
+function offerChannel() {
+  hand(window, 'tabhand-channel', document.adoptNode(channel));
+}
+
+/**
+ * @param {'probe' | 'chooser' | 'download'} type
+ * @param {Node} node
+ */
+function tell(type, node) {
+  if (offeredIn !== document) offerChannel();
+  offeredIn = document;
+  hand(channel, type, node);
 }
 
 /** @param {unknown} target */
@@ -68,7 +85,7 @@ wrap(Element.prototype, 'attachShadow', (native, self, args) => {
   const root = apply(native, self, args);
   const probe = document.createComment('');
   if (root.mode === 'closed') {
-    hand(channel, 'probe', probe);
+    tell('probe', probe);
     root.appendChild(probe);
     apply(dispatch, channel, [new NativeEvent('placed')]);
     root.removeChild(probe);
@@ -80,9 +97,9 @@ for (const method of ['click', 'showPicker', 'dispatchEvent']) {
   const owner = method === 'showPicker' ? HTMLInputElement : method === 'click' ? HTMLElement : EventTarget;
   wrap(owner.prototype, method, (native, self, args) => {
     const isClick = (args[0]?.type ?? 'click') === 'click';
-    if (isClick && self instanceof HTMLInputElement && self.type === 'file') hand(channel, 'chooser', self);
+    if (isClick && self instanceof HTMLInputElement && self.type === 'file') tell('chooser', self);
     // A link that is not in the document downloads without any event that the page script could see.
-    if (isClick && self instanceof HTMLAnchorElement && self.hasAttribute('download')) hand(channel, 'download', self);
+    if (isClick && self instanceof HTMLAnchorElement && self.hasAttribute('download')) tell('download', self);
     return apply(native, self, args);
   });
 }
@@ -92,6 +109,6 @@ channel.addEventListener('work', () => (channel.title = describeWork(Number(chan
 channel.addEventListener('cause', () => (channel.title = String(currentCause()?.start ?? clock())));
 channel.addEventListener('load', () => (channel.title = waitsForLoad || window.onload ? 'yes' : ''));
 
-// Either world may start first.
-addEventListener('tabhand-hello', () => hand(window, 'tabhand-channel', channel));
-hand(window, 'tabhand-channel', channel);
+// Either world may start first. A new pop-up is paused and runs no listener, so the worlds meet there on first need.
+addEventListener('tabhand-hello', offerChannel);
+offerChannel();

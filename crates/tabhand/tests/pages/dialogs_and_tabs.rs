@@ -4,6 +4,12 @@ use tabhand::{Answer, ErrorKind, TabAction};
 
 use crate::support::*;
 
+/// Only the hooks see its closed root, its listener and its timer.
+const HIDES_AND_DELAYS: &str = "<div id=host></div><span id=send>Send</span><script>
+    host.attachShadow({ mode: 'closed' }).innerHTML = '<button>Inside</button>';
+    send.addEventListener('click', () => setTimeout(() => document.body.append('Sent'), 400));
+</script>";
+
 #[tokio::test]
 async fn dialogs_are_reported_and_block_nothing_but_the_page() {
     let mut page = Page::of("<button onclick='log(confirm(`Sure?`)); setTimeout(() => { log(prompt(`Name?`, `Ada`)); alert(`Done`); this.append(`!`) })'>Ask</button>").await;
@@ -57,4 +63,24 @@ async fn a_tab_that_an_action_opens_is_followed_until_it_closes() {
     has(page.tabs(TabAction::Close(Some(3))).await.unwrap(), "closed tab 3; on tab 1");
     has(page.tabs(TabAction::List).await.unwrap(), "[current]\ntab 4 \"How returns work\"");
     fails(page.tabs(TabAction::Switch(3)).await, ErrorKind::NotFound, "Open tabs: 1, 4");
+}
+
+#[tokio::test]
+async fn a_popup_of_the_same_site_is_read_and_awaited_like_any_page() {
+    let mut page = Page::blank(settings()).await;
+    let url = page.site.page(HIDES_AND_DELAYS);
+    page.show(&format!("<button onclick='window.open(\"{url}\")'>Pop</button>")).await;
+    let opened = page.click_on("Pop").await;
+    has(&opened, "button \"Inside\"");
+    has(page.click_ref(&ref_of(&opened, "Send")).await.unwrap(), "Sent");
+}
+
+#[tokio::test]
+async fn a_page_that_takes_over_a_blank_frame_is_read_and_awaited_like_any_page() {
+    let mut page = Page::of("<button id=load>Load</button>").await;
+    let url = page.site.page(HIDES_AND_DELAYS);
+    page.js(&format!("void (load.onclick = () => document.body.appendChild(Object.assign(document.createElement('iframe'), {{ src: '{url}' }})).contentWindow.Object)")).await;
+    let loaded = page.click_on("Load").await;
+    has(&loaded, "button \"Inside\"");
+    has(page.click_ref(&ref_of(&loaded, "Send")).await.unwrap(), "Sent");
 }
