@@ -43,7 +43,7 @@ function shownTexts() {
         ? matches(node, OPTION_SELECTOR)
           ? node
           : null
-        : typeOf(node) === TEXT && isSaid(textOf(node))
+        : isSaidText(node)
           ? parentOf(node)
           : null;
     if (element && (isSeen(element) || proxyOf(element))) found.add(element);

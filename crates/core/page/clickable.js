@@ -33,9 +33,7 @@ function holdsLikeItems(element) {
   const last = element.lastElementChild;
   if (!first || !second || !(last instanceof Element) || /^(td|th|tr|tbody)$/.test(tagOf(first))) return false;
   const shapeOf = (/** @type {Element} */ item) => `${tagOf(item)} ${attributeOf(item, 'class')?.split(' ')[0]}`;
-  const hasOwnText = renderedChildren(element)
-    .slice(0, 9)
-    .some((node) => typeOf(node) === TEXT && isSaid(textOf(node)));
+  const hasOwnText = renderedChildren(element).slice(0, 9).some(isSaidText);
   return !hasOwnText && [first, second, last].every((item) => shapeOf(item) === shapeOf(first) && isSaid(textOf(item)));
 }
 

@@ -62,6 +62,9 @@ const openRootOf = unbound(Element.prototype, 'shadowRoot');
 
 const ELEMENT = 1;
 const TEXT = 3;
+
+/** @param {Node} node @returns {boolean} Whether it is a text that is not blank. */
+const isSaidText = (node) => typeOf(node) === TEXT && isSaid(textOf(node));
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 /** Elements whose content is never shown as text. */
 const UNSHOWN_TAGS = setOf('area script style template noscript head meta link title desc defs datalist');

@@ -97,7 +97,7 @@ function isStartingUp() {
     if (
       node instanceof Element
         ? LEAF_TAGS.has(tagOf(node)) || tagOf(node) === 'button' || tagOf(node).includes('-')
-        : typeOf(node) === TEXT && isSaid(textOf(node))
+        : isSaidText(node)
     ) {
       return false;
     }

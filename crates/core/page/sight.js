@@ -11,8 +11,7 @@ function showsText(first, { element, style, rect, reach }) {
     rect.height <= 4 ||
     (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
   if (!isInDoubt) return true;
-  const isText = (/** @type {Node} */ node) => typeOf(node) === TEXT && isSaid(textOf(node));
-  const own = rectOfText(first ?? /** @type {Text} */ (renderedChildren(element).find(isText)));
+  const own = rectOfText(first ?? /** @type {Text} */ (renderedChildren(element).find(isSaidText)));
   return own.height > 2 && own.width > 0 && meets(own, reach);
 }
 

@@ -112,8 +112,12 @@ fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failur
 
 /// A file may be named like a host, so only a path or a page's ending counts.
 fn names_a_file(word: &str) -> bool {
-    let is_page = [".html", ".htm"].iter().any(|ending| word.to_lowercase().ends_with(ending));
-    (is_page || word.starts_with(['.', '/'])) && Path::new(word).is_file()
+    (has_page_ending(word) || word.starts_with(['.', '/'])) && Path::new(word).is_file()
+}
+
+fn has_page_ending(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.ends_with(".html") || name.ends_with(".htm")
 }
 
 fn is_ref(word: &str) -> bool {
@@ -145,7 +149,7 @@ pub fn page_url(page: &str) -> Result<String, Failure> {
     }
     let first = page.split('/').next().unwrap_or_default().to_lowercase();
     let is_host = first.contains(['.', ':']) && !first.starts_with('.') || first == "localhost";
-    if !is_host || first.ends_with(".html") || first.ends_with(".htm") {
+    if !is_host || has_page_ending(&first) {
         return Err(Failure::new(
             ErrorKind::File,
             format!("there is no file {page}. Give a file, or a URL with http://."),
