@@ -2,9 +2,11 @@
 //!
 //! When a blank frame starts its first navigation, chromedriver makes every command wait for a new realm. None comes
 //! if the page is of the same origin and takes over the window, or if the navigation ends without a page.
+//!
+//! It also drops a realm of a frame in another process when one with the same number ends in the parent's process.
 
 use serde_json::{Value, json};
-use tabhand_backend::Result;
+use tabhand_backend::{Result, WORLD};
 
 use super::state::State;
 use super::{Session, text};
@@ -13,6 +15,8 @@ use super::{Session, text};
 #[derive(Default)]
 pub(super) struct Realm {
     id: Option<String>,
+    /// The realm of the page script's world in the same frame.
+    sandbox_id: Option<String>,
     is_forgotten: bool,
     /// Whether the frame has left its first, blank document.
     has_committed: bool,
@@ -30,14 +34,24 @@ impl Realm {
 
 impl State {
     pub fn realm_created(&mut self, frame: &str, params: &Value) {
-        if let Some(frame) = self.frames.get_mut(frame).filter(|_| params["sandbox"].is_null()) {
-            (frame.realm.id, frame.realm.is_forgotten) = (Some(text(&params["realm"])), false);
+        let Some(realm) = self.frames.get_mut(frame).map(|frame| &mut frame.realm) else { return };
+        match params["sandbox"].as_str() {
+            None => (realm.id, realm.is_forgotten) = (Some(text(&params["realm"])), false),
+            Some(WORLD) => realm.sandbox_id = Some(text(&params["realm"])),
+            Some(_) => {}
         }
     }
 
     pub fn realm_destroyed(&mut self, id: &str) {
-        if let Some(frame) = self.frames.values_mut().find(|frame| frame.realm.id.as_deref() == Some(id)) {
-            (frame.realm.id, frame.realm.is_forgotten) = (None, false);
+        for (frame_id, frame) in &mut self.frames {
+            let realm = &mut frame.realm;
+            if realm.id.take_if(|own| own == id).is_some() {
+                realm.is_forgotten = false;
+            } else if realm.sandbox_id.take_if(|own| own == id).is_none() {
+                continue;
+            }
+            let is_isolated = self.tabs.get(&frame.tab).is_some_and(|tab| tab.isolated_frames.contains(frame_id));
+            realm.is_forgotten |= is_isolated && frame.pending.is_none();
         }
     }
 }

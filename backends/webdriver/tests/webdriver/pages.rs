@@ -8,12 +8,13 @@ use tabhand_backend::{Error, Evaluation, Event, Navigation};
 use tabhand_testkit::site::Site;
 use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
 
-use crate::support::Task;
+use crate::support::{Task, in_time};
 
 on_both_browsers!(
     expressions_survive_half_an_emoji_and_a_hostile_page,
     quick_clicks_stay_single_and_objects_are_logged,
     a_blank_frame_takes_calls_after_its_first_navigation,
+    frames_of_another_site_take_calls_after_their_neighbours_go,
     history_starts_at_the_first_page_and_an_empty_error_is_told,
     a_popup_that_knows_its_opener_gets_the_hooks_first_and_once,
 );
@@ -65,6 +66,24 @@ async fn a_blank_frame_takes_calls_after_its_first_navigation(options: WebDriver
     .await;
     task.wait(|event| matches!(event, Event::Committed { url, .. } if url == target).then_some(())).await;
     assert_eq!(task.backend.call(&frame, "offer", "p").await.unwrap(), "1");
+}
+
+async fn frames_of_another_site_take_calls_after_their_neighbours_go(options: WebDriverOptions) {
+    let (site, task) = (Site::start().await, Task::start(options).await);
+    let (top, far) = (task.tab.frame(), site.other_url("/html?body=Far"));
+    // Each process numbers its own realms, so with several frames in both, some numbers are the same.
+    let pair = format!("<iframe class=near srcdoc=Near></iframe><iframe class=far src='{far}'></iframe>");
+    task.go(&site.page(&pair.repeat(6))).await;
+    task.value("document.readyState == 'complete' || new Promise((done) => (onload = () => done()))").await;
+    task.backend.call(&top, "offer", ".far").await.unwrap();
+    let frames = task.backend.reveal(&top).await.unwrap();
+    assert_eq!(frames.len(), 6);
+
+    task.value("document.querySelectorAll('.near').forEach((frame) => frame.remove())").await;
+
+    for frame in frames {
+        assert_eq!(in_time(task.backend.call(&frame.unwrap(), "offer", "body")).await.unwrap(), "1");
+    }
 }
 
 async fn history_starts_at_the_first_page_and_an_empty_error_is_told(options: WebDriverOptions) {
