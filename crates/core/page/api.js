@@ -1,26 +1,40 @@
 // The calls that the core makes. Each takes JSON and returns one flat JSON string.
 
-/** @param {Look} look @returns {Promise<object>} */
-async function settleAndObserve(look) {
-  const settled = look.settle ? await settleAction(look.settle) : {};
-  const observation = observe(look);
-  if (look.settle) isActing = startsDownload = false;
-  return { ...observation, settled };
-}
+import { action } from './dom/action.js';
+import { elementAt } from './dom/hit.js';
+import { greetHooks, markListening } from './dom/hooks.js';
+import { forgetIndex } from './dom/mutations.js';
+import { climb, focusedElement, isConnected, matches, tagOf } from './dom/nodes.js';
+import { offeredElements } from './dom/offered.js';
+import { Refusal } from './dom/refusal.js';
+import { nextChange, nextFrame } from './dom/timing.js';
+import { CONTROL_SELECTOR } from './aria/roles.js';
+import { isChecked } from './aria/states.js';
+import {
+  currentRecords,
+  documentToken,
+  forgetReadings,
+  identify,
+  mentionOf,
+  noteDocument,
+  records,
+} from './identity/records.js';
+import { awaitSecondTick, resolve } from './identity/resolve.js';
+import { insideSelector, marksOf, rowsAround, selectElements } from './observe/locators.js';
+import { observe } from './observe/observe.js';
+import { listImages, measure } from './observe/pictures.js';
+import { keepWindow, lastWindow } from './observe/window.js';
+import { aim, aimThrough } from './act/aim.js';
+import { choiceOpener, choiceState, findOption, isIgnored, leaveChoice, readyChoice } from './act/choices.js';
+import { aimDrop, dragByEvents } from './act/drag.js';
+import { commitChange, fieldKind, finishForm, insertText, nextBox, readBack, readyField } from './act/fields.js';
+import { adoptRoot, listen } from './act/listeners.js';
+import { finishScroll, readyScroll } from './act/scroll.js';
+import { beginAction, settleAction, settleAndObserve } from './act/settle.js';
+import { readStorage, writeStorage } from './act/storage.js';
+import { filesTaken, offerChooser, readyUpload } from './act/upload.js';
 
-/** @param {Patience} patience @returns {Promise<object>} `Settled` in settle.rs. */
-async function settleAction(patience) {
-  const delivery = releaseGuard();
-  const busy = await settle(patience);
-  return {
-    delivery,
-    busy,
-    changed: causedChanges !== changesAtStart,
-    chooser: isActing && !!chooser,
-    download: startsDownload,
-    closing: closed,
-  };
-}
+/** @import { Point } from './dom/geometry.js' */
 
 /** @type {Record<string, (request: any) => unknown>} */
 const METHODS = {
@@ -81,7 +95,11 @@ async function call(method, json) {
   if (method === 'ping') return '{"ok":null}';
   listen();
   greetHooks();
-  noteDocument();
+  if (noteDocument()) {
+    forgetIndex();
+    keepWindow(null);
+    action.loadedBy = undefined;
+  }
   const request = JSON.parse(json);
   let reply;
   try {
@@ -91,10 +109,11 @@ async function call(method, json) {
     reply = { ok: (await METHODS[method](request)) ?? null };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    guard = null;
+    action.guard = null;
     reply = { refused: error.facts };
   }
-  // JSON escapes half an emoji, which no Rust string can hold. An escaped backslash is matched so as to be skipped.
+  // JSON escapes an unpaired UTF-16 surrogate, which no Rust string can hold. An escaped backslash is matched
+  // so as to be skipped.
   const text = JSON.stringify(reply);
   return text.includes('\\ud')
     ? text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (found) => (found.length === 2 ? found : '\ufffd'))

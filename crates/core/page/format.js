@@ -1,5 +1,7 @@
 // Turns the value of an expression into JSON of bounded size. It runs in the page's own world, and stands alone.
 
+/* exported formatResult */
+
 /** @param {unknown} result @returns {string} */
 function formatResult(result) {
   const MAX_CHARS = 1000000;

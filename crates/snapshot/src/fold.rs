@@ -13,7 +13,7 @@ const TEXT_CUTS: [usize; 5] = [usize::MAX, 800, 400, 200, 100];
 const OUTLINE_TOKENS: usize = 160;
 /// A longer live region is page content, not a message.
 const MAX_MESSAGE_LINES: usize = 12;
-/// The dearest note that a fold can get.
+/// The longest fold label, reserved in the budget.
 const WIDEST_FOLD: &str = "999999 options, 999 shown";
 
 /// Renders the default view of a tree in at most `budget` tokens.

@@ -32,7 +32,7 @@ pub enum Place {
     Below,
 }
 
-/// States and marks. The bits are those of `states.js` in the page script.
+/// States and marks. The bits are those of `dom/flags.js` in the page script.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 pub struct Flags(pub u32);
 

@@ -1,5 +1,8 @@
 // Tells the page script what only this world can see. The two worlds share nothing but DOM nodes and their events.
 
+import { currentCause, describeWork } from './work.js';
+import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap } from './wrap.js';
+
 /** A detached element that only the two worlds hold. */
 const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'b');
 const ACTING_EVENTS = new Set([
@@ -25,7 +28,8 @@ let offeredIn = null;
 /**
  * @param {EventTarget} to
  * @param {string} type
- * @param {Node} node Must not be inside a shadow root, or the event would name its host.
+ * @param {Node} node Must not be inside a shadow root, or the event would name its host:
+ *   https://dom.spec.whatwg.org/#retarget
  */
 function hand(to, type, node) {
   apply(dispatch, to, [new NativeFocusEvent(type, { relatedTarget: node })]);
@@ -61,54 +65,62 @@ function tellListeners() {
   });
 }
 
-wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
-  if (ACTING_EVENTS.has(args[0])) noteListener(self);
-  else if (args[0] === 'load' && (self ?? window) === window) waitsForLoad = true;
-  return apply(native, self, args);
-});
-
-// React marks each element that has an onClick by setting this property.
-for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
-  ACTING_EVENTS.forEach((type) => {
-    const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-    if (!property) return;
-    wrap(property, 'set', (native, self, args) => {
-      if (args[0]) noteListener(self);
-      return apply(native, self, args);
-    });
-    Object.defineProperty(prototype, `on${type}`, property);
-  });
-}
-
-// No event can name a closed root, but a node that the page script already holds can be put inside it for a moment.
-wrap(Element.prototype, 'attachShadow', (native, self, args) => {
-  const root = apply(native, self, args);
-  const probe = document.createComment('');
-  if (root.mode === 'closed') {
-    tell('probe', probe);
-    root.appendChild(probe);
-    apply(dispatch, channel, [new NativeEvent('placed')]);
-    root.removeChild(probe);
-  }
-  return root;
-});
-
-for (const method of ['click', 'showPicker', 'dispatchEvent']) {
-  const owner = method === 'showPicker' ? HTMLInputElement : method === 'click' ? HTMLElement : EventTarget;
-  wrap(owner.prototype, method, (native, self, args) => {
-    const isClick = (args[0]?.type ?? 'click') === 'click';
-    if (isClick && self instanceof HTMLInputElement && self.type === 'file') tell('chooser', self);
-    // A link that is not in the document downloads without any event that the page script could see.
-    if (isClick && self instanceof HTMLAnchorElement && self.hasAttribute('download')) tell('download', self);
+export function reportListeners() {
+  wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
+    if (ACTING_EVENTS.has(args[0])) noteListener(self);
+    else if (args[0] === 'load' && (self ?? window) === window) waitsForLoad = true;
     return apply(native, self, args);
   });
+
+  // React marks each element that has an onClick by setting this property.
+  for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
+    ACTING_EVENTS.forEach((type) => {
+      const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
+      if (!property) return;
+      wrap(property, 'set', (native, self, args) => {
+        if (args[0]) noteListener(self);
+        return apply(native, self, args);
+      });
+      Object.defineProperty(prototype, `on${type}`, property);
+    });
+  }
 }
 
-channel.addEventListener('listeners', tellListeners);
-channel.addEventListener('work', () => (channel.title = describeWork(Number(channel.title))));
-channel.addEventListener('cause', () => (channel.title = String(currentCause()?.start ?? clock())));
-channel.addEventListener('load', () => (channel.title = waitsForLoad || window.onload ? 'yes' : ''));
+/** No event can name a closed root, but a node that the page script already holds can be put inside it briefly. */
+export function reportClosedRoots() {
+  wrap(Element.prototype, 'attachShadow', (native, self, args) => {
+    const root = apply(native, self, args);
+    const probe = document.createComment('');
+    if (root.mode === 'closed') {
+      tell('probe', probe);
+      root.appendChild(probe);
+      apply(dispatch, channel, [new NativeEvent('placed')]);
+      root.removeChild(probe);
+    }
+    return root;
+  });
+}
 
-// Either world may start first. A new pop-up is paused and runs no listener, so the worlds meet there on first need.
-addEventListener('tabhand-hello', offerChannel);
-offerChannel();
+export function reportScriptedClicks() {
+  for (const method of ['click', 'showPicker', 'dispatchEvent']) {
+    const owner = method === 'showPicker' ? HTMLInputElement : method === 'click' ? HTMLElement : EventTarget;
+    wrap(owner.prototype, method, (native, self, args) => {
+      const isClick = (args[0]?.type ?? 'click') === 'click';
+      if (isClick && self instanceof HTMLInputElement && self.type === 'file') tell('chooser', self);
+      // A link that is not in the document downloads without any event that the page script could see.
+      if (isClick && self instanceof HTMLAnchorElement && self.hasAttribute('download')) tell('download', self);
+      return apply(native, self, args);
+    });
+  }
+}
+
+export function answerQuestions() {
+  channel.addEventListener('listeners', tellListeners);
+  channel.addEventListener('work', () => (channel.title = describeWork(Number(channel.title))));
+  channel.addEventListener('cause', () => (channel.title = String(currentCause()?.start ?? clock())));
+  channel.addEventListener('load', () => (channel.title = waitsForLoad || window.onload ? 'yes' : ''));
+
+  // Either world may start first. A new pop-up is paused and runs no listener, so the worlds meet there on first need.
+  addEventListener('tabhand-hello', offerChannel);
+  offerChannel();
+}

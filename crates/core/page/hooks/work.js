@@ -1,5 +1,7 @@
 // Follows which timers and requests descend from which moment, so that an action waits for its own work only.
 
+import { NativeError, addListener, apply, clock, soon, then, wrap } from './wrap.js';
+
 /**
  * One link in a chain of work. `start` is when the chain began, or BACKGROUND.
  * @typedef {{ start: number, since: number, sign: string, steps: number, up: Cause | null }} Cause
@@ -46,7 +48,7 @@ function enter(cause) {
 }
 
 /** @returns {Cause | null} */
-function currentCause() {
+export function currentCause() {
   const source = window.event?.target;
   return source instanceof WebSocket || source instanceof EventSource ? background : running;
 }
@@ -194,7 +196,7 @@ function followRequests() {
  * @param {number} since
  * @returns {string}
  */
-function describeWork(since) {
+export function describeWork(since) {
   let found = '';
   pendingWork.forEach((work) => {
     if (work.cause.start < since || found.startsWith('request')) return;
@@ -203,8 +205,11 @@ function describeWork(since) {
   return found;
 }
 
-followTimers('setTimeout', 'clearTimeout', 't');
-followTimers('setInterval', 'clearInterval', 't');
-followTimers('requestAnimationFrame', 'cancelAnimationFrame', 'f');
-followRequests();
-for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, () => (hasHadInput = true), true);
+/** Wraps every source of timers and requests. */
+export function followWork() {
+  followTimers('setTimeout', 'clearTimeout', 't');
+  followTimers('setInterval', 'clearInterval', 't');
+  followTimers('requestAnimationFrame', 'cancelAnimationFrame', 'f');
+  followRequests();
+  for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, () => (hasHadInput = true), true);
+}

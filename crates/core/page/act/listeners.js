@@ -1,0 +1,66 @@
+// The listeners that the page script keeps on the window, on closed shadow roots and on the hooks.
+
+import { action } from '../dom/action.js';
+import { connectHooks, hookChannel, onListens } from '../dom/hooks.js';
+import { markStale } from '../dom/mutations.js';
+import { closedRoots, rootOf } from '../dom/nodes.js';
+import { KEY_EVENTS, POINTER_EVENTS, onGuardedEvent } from './guard.js';
+import { onScroll } from './settle.js';
+
+/** @param {ShadowRoot} root */
+export function adoptRoot(root) {
+  closedRoots.set(root.host, root);
+  root.addEventListener('tabhand-listens', onListens, true);
+  root.addEventListener('click', catchChooser, true);
+  markStale(root.host);
+}
+
+/** @param {Event} event */
+function onChannel(event) {
+  if (hookChannel) return;
+  const relatedTo = (/** @type {Event} */ each) =>
+    /** @type {HTMLElement} */ (/** @type {FocusEvent} */ (each).relatedTarget);
+  const channel = relatedTo(event);
+  connectHooks(channel);
+  /** @type {Node} */
+  let probe;
+  channel.addEventListener('probe', (each) => (probe = relatedTo(each)));
+  channel.addEventListener('placed', () => adoptRoot(/** @type {ShadowRoot} */ (rootOf(probe))));
+  channel.addEventListener('download', () => (action.startsDownload = true));
+  channel.addEventListener('chooser', (each) => noteChooser(relatedTo(each)));
+}
+
+/** @param {Event} event https://html.spec.whatwg.org/multipage/nav-history-apis.html#the-navigateevent-interface */
+function onNavigate(event) {
+  if (typeof (/** @type {{ downloadRequest?: string | null }} */ (event).downloadRequest) === 'string') {
+    action.startsDownload = true;
+  }
+}
+
+/** @param {Event} event Keeps the browser's own file dialog shut, since no agent could use it. */
+function catchChooser(event) {
+  const [target] = event.composedPath();
+  if (!action.isActive || !(target instanceof HTMLInputElement) || target.type !== 'file') return;
+  action.chooser = target;
+  event.preventDefault();
+}
+
+/** @param {Element} input Announced by the hooks, because it may not be in the document. */
+function noteChooser(input) {
+  if (!action.isActive || !(input instanceof HTMLInputElement)) return;
+  action.chooser = input;
+  input.addEventListener('click', catchChooser);
+}
+
+/**
+ * Adding a listener twice does nothing, and `document.open()` removes them, so every call does this:
+ * https://html.spec.whatwg.org/multipage/dynamic-markup-insertion.html#document-open-steps
+ */
+export function listen() {
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, onGuardedEvent, true);
+  addEventListener('click', catchChooser, true);
+  /** @type {{ navigation?: EventTarget }} */ (window).navigation?.addEventListener('navigate', onNavigate);
+  addEventListener('scroll', onScroll, true);
+  addEventListener('tabhand-listens', onListens, true);
+  addEventListener('tabhand-channel', onChannel);
+}

@@ -1,0 +1,98 @@
+// Chooses what a scroll moves, and confirms that it moved.
+
+import { areaOf, meets, overlap, pageScroller, screenBox, scrollsAlong } from '../dom/geometry.js';
+import { elementAt } from '../dom/hit.js';
+import { climb, descend, matches, rectOf, takesPart } from '../dom/nodes.js';
+import { nextFrame } from '../dom/timing.js';
+import { resolve } from '../identity/resolve.js';
+import { MAP_SELECTOR } from '../observe/describe.js';
+import { modalParts } from '../observe/modal.js';
+import { SPOTS, scrollInto } from './aim.js';
+import { beginAction } from './settle.js';
+
+/** A little of the last screen stays in sight, so that nothing falls between two views. */
+const SCROLL_SHARE = 0.85;
+
+/** @type {{ box: Element, left: number, top: number, fromLeft: number, fromTop: number } | null} */
+let scrolling = null;
+
+/**
+ * @param {'x' | 'y'} axis
+ * @returns {Element | null} The page if it scrolls, or else the largest box on screen that does.
+ */
+function mainScroller(axis) {
+  const [modal] = modalParts();
+  const screen = screenBox();
+  if (!modal && scrollsAlong(pageScroller(), axis)) return pageScroller();
+  const shown = (/** @type {Element} */ element) => areaOf(overlap(rectOf(element), screen));
+  const inSight = descend(
+    modal ?? document.documentElement,
+    (each) => takesPart(each) && (shown(each) > 0 || !areaOf(rectOf(each))),
+  );
+  const boxes = [...inSight].filter((node) => node instanceof Element).filter((each) => scrollsAlong(each, axis));
+  return (
+    boxes.sort((one, other) => shown(other) - shown(one))[0] ??
+    climb(modal ?? null, (each) => each !== pageScroller() && scrollsAlong(each, axis))
+  );
+}
+
+/**
+ * @param {{ id?: number, direction: 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom' }} request
+ * @returns {object} `Wheel` in scroll.rs: where to turn the wheel, if anywhere, and by how much.
+ */
+export function readyScroll({ id, direction }) {
+  const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
+  const scrolls = (/** @type {Element} */ each) => scrollsAlong(each, axis);
+  const element = id ? resolve(id).element : null;
+  const box =
+    element instanceof HTMLCanvasElement || element instanceof HTMLIFrameElement
+      ? null
+      : element
+        ? climb(element, scrolls)
+        : mainScroller(axis);
+  beginAction();
+  const mover = box ?? element ?? document.documentElement;
+  const isPage = mover === pageScroller() || mover === document.documentElement;
+  if (!isPage && !meets(rectOf(mover), screenBox())) scrollInto(mover, 'nearest');
+  const sight = isPage ? screenBox() : overlap(rectOf(mover), screenBox());
+  const isToEnd = direction === 'top' || direction === 'bottom';
+  const sign = /up|left|top/.test(direction) ? -1 : 1;
+  const step =
+    sign *
+    Math.round(
+      isToEnd
+        ? (box?.scrollHeight ?? 1e5)
+        : SCROLL_SHARE * (axis === 'x' ? sight.right - sight.left : sight.bottom - sight.top),
+    );
+  const [left, top] = axis === 'x' ? [step, 0] : [0, step];
+  scrolling = box && { box, left, top, fromLeft: box.scrollLeft, fromTop: box.scrollTop };
+  // The wheel moves whatever is under the pointer, and at the end of a box it would move the page.
+  const hasRoom =
+    !box || (axis === 'y' && (sign < 0 ? box.scrollTop > 0 : box.scrollTop + box.clientHeight < box.scrollHeight - 1));
+  const point = SPOTS.map(([across, down]) => ({
+    x: sight.left + (sight.right - sight.left) * across,
+    y: sight.top + (sight.bottom - sight.top) * down,
+  })).find(
+    ({ x, y }) =>
+      !box ||
+      (climb(elementAt(x, y), (each) => scrolls(each) || matches(each, `iframe,canvas,input,select,${MAP_SELECTOR}`)) ??
+        pageScroller()) === box,
+  );
+  return { point: hasRoom && (!isToEnd || !box) ? point : null, by: [left, top] };
+}
+
+/** A wheel turn has moved the page by the third frame, if it ever will. */
+const WHEEL_FRAMES = 3;
+
+/**
+ * @param {{ wheeled: boolean }} request
+ * @returns {Promise<boolean | null>} Whether the box moved; null if there is none to ask.
+ */
+export async function finishScroll({ wheeled }) {
+  if (!scrolling) return null;
+  const { box, left, top, fromLeft, fromTop } = scrolling;
+  const hasMoved = () => box.scrollLeft !== fromLeft || box.scrollTop !== fromTop;
+  for (let frame = 0; wheeled && frame < WHEEL_FRAMES && !hasMoved(); frame++) await nextFrame();
+  if (!hasMoved()) box.scrollTo({ left: fromLeft + left, top: fromTop + top, behavior: 'instant' });
+  return hasMoved();
+}

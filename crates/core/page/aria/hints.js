@@ -1,0 +1,102 @@
+// Guesses at what an unnamed control is for. They are always marked as guesses.
+
+import {
+  ELEMENT,
+  SEEN,
+  TEXT,
+  attributeOf,
+  firstChildOf,
+  firstElementsIn,
+  isRendered,
+  matches,
+  nextOf,
+  parentOf,
+  previousOf,
+  queryOne,
+  tagOf,
+  textOf,
+  typeOf,
+} from '../dom/nodes.js';
+import { setOf, tidy } from '../dom/text.js';
+
+/** Words in class and file names that say how an icon is drawn, not what it shows. */
+const ICON_NOISE = setOf(`
+  icon icons ico fa fas far fab fal bi mdi glyphicon octicon lucide material symbols svg img image btn button sm md
+  lg xl xs fw solid regular outline outlined light small large px png jpg gif webp ui js primary secondary default
+  active
+`);
+const ICON_CLASS = /icon|^(fa|bi|mdi|ti|ri|pi|lucide|i|ico|btn)[-_]/i;
+
+/** @param {string | null | undefined} source @returns {string} */
+function iconWords(source) {
+  const words = (source ?? '')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+  return [...new Set(words.filter((word) => /^[a-z]{1,14}$/.test(word) && !ICON_NOISE.has(word)))]
+    .slice(0, 3)
+    .join(' ');
+}
+
+/** @param {Element} element @returns {string} Plain lower-case words, or nothing. */
+export function iconHint(element) {
+  const parts = [element, ...firstElementsIn(element, 8)];
+  const fileName = (/** @type {string | null | undefined} */ url) =>
+    url?.startsWith('data:') ? '' : url?.split('?')[0].split(/[/#]/).pop();
+  const classes = (/** @type {Element} */ part) => (attributeOf(part, 'class') ?? '').split(/\s+/);
+  /** @type {((part: Element) => string | null | undefined)[]} */
+  const sources = [
+    (part) => attributeOf(part, 'data-icon') ?? attributeOf(part, 'data-tooltip') ?? attributeOf(part, 'title'),
+    (part) => (tagOf(part) === 'use' ? fileName(attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href')) : ''),
+    (part) =>
+      classes(part)
+        .filter((name) => ICON_CLASS.test(name))
+        .join(' '),
+    (part) => fileName(attributeOf(part, 'src') ?? getComputedStyle(part).backgroundImage.match(/url\("(.*?)"/)?.[1]),
+    (part) =>
+      classes(part)
+        .filter((name) => !/\d/.test(name))
+        .join(' '),
+  ];
+  for (const source of sources) {
+    for (const part of parts) {
+      const words = iconWords(source(part));
+      if (words) return words;
+    }
+  }
+  return '';
+}
+
+/** A label is at most this many wrappers away from its field, and no longer than a name. */
+const NEAR_LEVELS = 3;
+const NEAR_CHARS = 80;
+
+/** @param {Element} field @param {(node: Node) => Node | null} step @returns {string} */
+function textBeside(field, step) {
+  /** @type {Element | null} */
+  let from = field;
+  for (let level = 0; from && level < NEAR_LEVELS; level++, from = parentOf(from)) {
+    for (let node = step(from); node; node = step(node)) {
+      if (typeOf(node) === ELEMENT) {
+        const element = /** @type {Element} */ (node);
+        if (!isRendered(element, SEEN)) continue;
+        if (matches(element, 'input,select,textarea,button') || queryOne(element, 'input,select,textarea,button')) {
+          return '';
+        }
+      } else if (typeOf(node) !== TEXT) continue;
+      const text = tidy(node instanceof HTMLElement ? node.innerText : textOf(node));
+      if (/[\p{L}\p{N}]/u.test(text)) return text.length <= NEAR_CHARS ? text : '';
+    }
+  }
+  return '';
+}
+
+/** @param {Element} field @param {string} role @returns {string} The text that a person would take for its label. */
+export function nearText(field, role) {
+  const [first, second] = /checkbox|radio|switch/.test(role) ? [nextOf, previousOf] : [previousOf, nextOf];
+  // What follows a widget that has text of its own is more likely its value than its label.
+  return (
+    textBeside(field, first) ||
+    (firstChildOf(field) && tagOf(field) !== 'select' && tagOf(field) !== 'textarea' ? '' : textBeside(field, second))
+  );
+}

@@ -1,0 +1,27 @@
+// What an element is to an agent: its role and name, or else a guess at its purpose.
+
+import { matches } from '../dom/nodes.js';
+import { tidy } from '../dom/text.js';
+import { iconHint, nearText } from './hints.js';
+import { PRIVATE_USE, nameOf } from './names.js';
+import { FIELD_ROLES, NAMED_BY_CONTENT, TEXT_ROLES } from './roles.js';
+
+/**
+ * @typedef {object} Meaning
+ * @property {string} role
+ * @property {string} name
+ * @property {string} icon
+ * @property {string} near
+ */
+
+/** @param {Element} element @param {string} role @param {boolean} acts @returns {Meaning} */
+export function meaningOf(element, role, acts) {
+  const name = nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
+  if (name || !acts || role === 'canvas') return { role, name, icon: '', near: '' };
+  if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
+    return { role, name, icon: '', near: nearText(element, role) };
+  }
+  // Text that is hidden from names still tells a person what the control does.
+  const visible = element instanceof HTMLElement ? tidy(String(element.innerText).replace(PRIVATE_USE, '')) : '';
+  return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
+}

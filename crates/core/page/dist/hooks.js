@@ -1,0 +1,34 @@
+(()=>{"use strict";var{apply}=Reflect,NativeProxy=Proxy,NativeError=Error,NativeEvent=Event,NativeFocusEvent=FocusEvent,NativeWeakRef=WeakRef,{addEventListener:addListener,dispatchEvent:dispatch}=EventTarget.prototype,{
+then}=Promise.prototype,clock=performance.now.bind(performance),soon=queueMicrotask.bind(window);function wrap(owner,name,handler){typeof owner[name]=="function"&&(owner[name]=new NativeProxy(owner[name],
+{apply:handler}))}var BACKGROUND=-1,SHORT_TIMER_MS=1e3,LONG_TIMER_MS=5e3,LOOP_MS=450,LOOP_TURN_MS=50,MAX_STEPS=60,MICROTASK_HOPS=32,background={start:BACKGROUND,since:0,sign:"",steps:0,up:null},pendingWork=new Map,running=null,
+turn=0,hasHadInput=!1;function enter(cause){running=cause;let mine=++turn,hops=0,hop=()=>{mine===turn&&(++hops<MICROTASK_HOPS?soon(hop):running=null)};soon(hop)}function currentCause(){let source=window.
+event?.target;return source instanceof WebSocket||source instanceof EventSource?background:running}function nextCause(what,mayLoop){let up=currentCause(),now=clock();if(up&&(up.start===BACKGROUND||up.
+steps>MAX_STEPS))return background;let sign=mayLoop?"loop":what+new NativeError().stack,since=now;for(let earlier=up;earlier;earlier=earlier.up)if(earlier.sign===sign){if(!mayLoop)return background;earlier===
+up&&(since=earlier.since);break}return now-since>LOOP_MS?background:{start:up?up.start:now,since,sign,steps:(up?up.steps:0)+(since===now?1:0),up:since===now?up:up&&up.up}}function begin(key,cause,kind,label){
+cause.start!==BACKGROUND&&pendingWork.set(key,{cause,kind,label})}function followTimers(name,cancel,pool){wrap(window,name,(native,self,args)=>{let callback=args[0],delay=Number(args[1])||0;if(typeof callback!=
+"function")return apply(native,self,args);let cause=delay<=LONG_TIMER_MS&&(name!=="setInterval"||hasHadInput&&delay<SHORT_TIMER_MS)?nextCause(`timer ${delay}`,delay<=LOOP_TURN_MS):background;args[0]=function(...given){
+return pendingWork.delete(pool+id),enter(cause),cause=background,apply(callback,this,given)};let id=apply(native,self,args);return begin(pool+id,cause,delay<SHORT_TIMER_MS?"timer":"long timer",""),id}),
+wrap(window,cancel,(native,self,args)=>(pendingWork.delete(pool+args[0]),apply(native,self,args)))}function followPromise(promise,cause,url){begin(promise,cause,"request",url);let end=()=>{pendingWork.
+delete(promise),enter(cause)};return apply(then,promise,[value=>(end(),value),error=>{throw end(),error}])}var requestCause=url=>nextCause(url.replace(/[\d.]+/g,""),!1);function followRequests(){wrap(
+window,"fetch",(native,self,args)=>{let promise=apply(native,self,args),url=args[0]instanceof Request?args[0].url:String(args[0]);return followPromise(promise,args[1]?.keepalive?background:requestCause(
+url),url)});for(let read of["json","text","blob","arrayBuffer","formData","bytes"])wrap(Response.prototype,read,(native,self,args)=>followPromise(apply(native,self,args),running??nextCause(read,!1),self.
+url));let urls=new WeakMap,causes=new WeakMap;function onState(){this.readyState===4&&(pendingWork.delete(this),enter(causes.get(this)??background))}wrap(XMLHttpRequest.prototype,"open",(native,self,args)=>{
+let result=apply(native,self,args);pendingWork.delete(self),urls.set(self,String(args[1]));for(let type of["readystatechange","load","error","loadend"])apply(addListener,self,[type,onState,!0]);return result}),
+wrap(XMLHttpRequest.prototype,"send",(native,self,args)=>{let url=urls.get(self)??"",cause=requestCause(url);causes.set(self,cause);let result=apply(native,self,args);return self.readyState!==4&&begin(
+self,cause,"request",url),result})}function describeWork(since){let found="";return pendingWork.forEach(work=>{work.cause.start<since||found.startsWith("request")||(!found||work.kind!=="long timer")&&
+(found=`${work.kind}:${work.label}`)}),found}function followWork(){followTimers("setTimeout","clearTimeout","t"),followTimers("setInterval","clearInterval","t"),followTimers("requestAnimationFrame","c\
+ancelAnimationFrame","f"),followRequests();for(let type of["pointerdown","keydown","input"])addEventListener(type,()=>hasHadInput=!0,!0)}var channel=document.createElementNS("http://www.w3.org/1999/xhtml","b"),ACTING_EVENTS=new Set(["click","dblclick","mousedown","mouseup","pointerdown","pointerup","contextmenu","drop"]),NativeElement=Element,
+untold=[],noted=new WeakSet,waitsForLoad=!1,offeredIn=null;function hand(to,type,node){apply(dispatch,to,[new NativeFocusEvent(type,{relatedTarget:node})])}function offerChannel(){hand(window,"tabhand\
+-channel",document.adoptNode(channel))}function tell(type,node){offeredIn!==document&&offerChannel(),offeredIn=document,hand(channel,type,node)}function noteListener(target){!(target instanceof NativeElement)||
+target instanceof HTMLButtonElement||noted.has(target)||(noted.add(target),untold[untold.length]=new NativeWeakRef(target))}function tellListeners(){untold=untold.filter(reference=>{let element=reference.
+deref();return element?.isConnected&&apply(dispatch,element,[new NativeEvent("tabhand-listens",{composed:!0})]),element&&!element.isConnected})}function reportListeners(){wrap(EventTarget.prototype,"a\
+ddEventListener",(native,self,args)=>(ACTING_EVENTS.has(args[0])?noteListener(self):args[0]==="load"&&(self??window)===window&&(waitsForLoad=!0),apply(native,self,args)));for(let prototype of[HTMLElement.
+prototype,SVGElement.prototype])ACTING_EVENTS.forEach(type=>{let property=Object.getOwnPropertyDescriptor(prototype,`on${type}`);property&&(wrap(property,"set",(native,self,args)=>(args[0]&&noteListener(
+self),apply(native,self,args))),Object.defineProperty(prototype,`on${type}`,property))})}function reportClosedRoots(){wrap(Element.prototype,"attachShadow",(native,self,args)=>{let root=apply(native,self,
+args),probe=document.createComment("");return root.mode==="closed"&&(tell("probe",probe),root.appendChild(probe),apply(dispatch,channel,[new NativeEvent("placed")]),root.removeChild(probe)),root})}function reportScriptedClicks(){
+for(let method of["click","showPicker","dispatchEvent"])wrap((method==="showPicker"?HTMLInputElement:method==="click"?HTMLElement:EventTarget).prototype,method,(native,self,args)=>{let isClick=(args[0]?.
+type??"click")==="click";return isClick&&self instanceof HTMLInputElement&&self.type==="file"&&tell("chooser",self),isClick&&self instanceof HTMLAnchorElement&&self.hasAttribute("download")&&tell("dow\
+nload",self),apply(native,self,args)})}function answerQuestions(){channel.addEventListener("listeners",tellListeners),channel.addEventListener("work",()=>channel.title=describeWork(Number(channel.title))),
+channel.addEventListener("cause",()=>channel.title=String(currentCause()?.start??clock())),channel.addEventListener("load",()=>channel.title=waitsForLoad||window.onload?"yes":""),addEventListener("tab\
+hand-hello",offerChannel),offerChannel()}followWork();reportListeners();reportClosedRoots();reportScriptedClicks();answerQuestions();
+})();

@@ -1,0 +1,35 @@
+// The state of the current action. `act/` writes it; the layers below read it, to tell the action's own changes from
+// the page's.
+
+/**
+ * @typedef {object} Guard
+ * @property {string[]} types The events that it looks at.
+ * @property {(target: Element) => boolean} admits
+ * @property {'waiting' | 'delivered' | 'stopped'} state
+ * @property {Element | null} stray What a stopped event would have reached.
+ *
+ * @typedef {object} Action
+ * @property {boolean} isActive From just before its input until its result has been observed.
+ * @property {number} start When it began, by this document's clock.
+ * @property {number} changesAtStart What `causedChanges` was then.
+ * @property {number | null | undefined} loadedBy The action that loaded this document, to which all of the document's
+ *   work belongs. Null once the document has been acted on.
+ * @property {Guard | null} guard What checks its input on arrival.
+ * @property {(() => void) | null} readiedChange A change that was checked and is still to be made. Making it is a call
+ *   of its own, since it may end the document.
+ * @property {HTMLInputElement | null} chooser The file input whose chooser it tried to open.
+ * @property {boolean} startsDownload Whether it followed a link that downloads. The browser says so only once the
+ *   server answers.
+ */
+
+/** @type {Action} */
+export const action = {
+  isActive: false,
+  start: 0,
+  changesAtStart: 0,
+  loadedBy: undefined,
+  guard: null,
+  readiedChange: null,
+  chooser: null,
+  startsDownload: false,
+};

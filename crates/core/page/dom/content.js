@@ -1,0 +1,59 @@
+// An element's own children and text. These change only by mutation, so they are read once between two mutations.
+// Whether they can be seen is asked anew in every walk.
+
+import { NodeCache } from './cache.js';
+import {
+  ELEMENT,
+  TEXT,
+  attributeOf,
+  firstChildOf,
+  firstElementOf,
+  nextOf,
+  parentNodeOf,
+  textOf,
+  typeOf,
+} from './nodes.js';
+import { isSaid } from './text.js';
+
+/**
+ * @typedef {object} Content
+ * @property {(Element | string)[]} parts Its child elements and texts. A blank text is empty.
+ * @property {boolean} holdsElements
+ * @property {string | null} href Set for a link.
+ * @property {string | undefined} name The text of a link that holds no element, tidied at its first use.
+ */
+
+/**
+ * @typedef {object} Plain
+ * @property {string} tag
+ * @property {CSSStyleDeclaration} style Live. In an isolated world, making one costs more than reading it.
+ * @property {boolean} flows Whether it flows in its parent's lines, so that the parent's box answers for its own.
+ * @property {Content | undefined} content
+ */
+
+/** What walks have learnt of elements, until they are indexed again. @type {NodeCache<Plain | null>} */
+export const plainElements = new NodeCache();
+
+/** @param {Element} element @param {Plain} plain @returns {Content} */
+export function contentOf(element, plain) {
+  if (plain.content) return plain.content;
+  const holdsElements = firstElementOf(element) !== null;
+  const text = holdsElements ? '' : textOf(element);
+  /** @type {Content['parts']} */
+  const parts = text ? [isSaid(text) ? text : ''] : [];
+  for (let node = holdsElements ? firstChildOf(element) : null; node; node = nextOf(node)) {
+    const type = typeOf(node);
+    const data = type === TEXT ? /** @type {Text} */ (node).data : null;
+    if (data) parts.push(isSaid(data) ? data : '');
+    else if (type === ELEMENT) parts.push(/** @type {Element} */ (node));
+  }
+  const href = plain.tag === 'a' ? attributeOf(element, 'href') : null;
+  return (plain.content = { parts, holdsElements, href, name: undefined });
+}
+
+/** @param {Node} changed A text, or a node whose children changed. */
+export function forgetContent(changed) {
+  const holder = typeOf(changed) === ELEMENT ? changed : parentNodeOf(changed);
+  const plain = plainElements.get(/** @type {Element} */ (holder));
+  if (plain) plain.content = undefined;
+}

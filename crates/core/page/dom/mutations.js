@@ -1,0 +1,200 @@
+// The index: what is known about the page without walking it, such as where its floating parts are and what changed.
+// Mutations keep it current, so that a view of the screen costs the same on a page of any size.
+
+import { action } from './action.js';
+import { clearCaches, forgetSubtree } from './cache.js';
+import { forgetContent, plainElements } from './content.js';
+import { askHooks } from './hooks.js';
+import {
+  ELEMENT,
+  OBSERVED,
+  UNSHOWN_TAGS,
+  climb,
+  firstChildOf,
+  firstElementOf,
+  isConnected,
+  isRendered,
+  matches,
+  nextElementOf,
+  parentOf,
+  queryAll,
+  shadowOf,
+  tagOf,
+  takesPart,
+  typeOf,
+} from './nodes.js';
+
+/** Elements that may show on screen wherever their ancestors are: fixed, sticky or far-anchored boxes, and messages. */
+export const floatingElements = /** @type {Set<Element>} */ (new Set());
+/** Absolutely placed elements, which clipping treats differently. @type {WeakSet<Element>} */
+export const absolutes = new WeakSet();
+/** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
+const undisplayed = new Set();
+/** @type {Set<ShadowRoot>} */
+export const shadowRoots = new Set();
+/** Subtrees to look through again, each with how many elements are worth it. @type {Map<Element, number>} */
+const staleSubtrees = new Map();
+/** Elements whose content the current action added or changed. @type {Set<Element>} */
+export const freshElements = new Set();
+/**
+ * How often, and when last, an interval, a poll or a socket changed each element's own text.
+ * @type {WeakMap<Node, { count: number, at: number }>}
+ */
+export const textChanges = new WeakMap();
+let isIndexed = false;
+/** Counts mutations that may have made the page shorter. */
+export let shrinkCount = 0;
+/** Counts added nodes and changed texts, any of which may give a lone control its look-alikes. */
+export let mutationCount = 0;
+/** Counts batches of mutations that no ticker or poll explains. */
+export let causedChanges = 0;
+
+export const MESSAGE_SELECTOR =
+  'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
+/** A new class rarely moves a distant descendant; showing one is caught through `undisplayed`. */
+const RESTYLE_REACH = 1500;
+/** More changes than a reply could show. */
+const MAX_FRESH = 30;
+/** Past this many changed subtrees, one new index is cheaper than keeping the list. */
+const MAX_UNSURVEYED = 20000;
+
+/** @param {MutationRecord[]} mutations */
+function noteMutations(mutations) {
+  if (!mutations.length) return;
+  const now = performance.now();
+  const cause = Number(askHooks('cause') || now);
+  const isCaused = cause >= action.start;
+  if (isCaused) causedChanges++;
+  const touched = /** @type {Set<Element>} */ (new Set());
+  for (const { type, target, addedNodes, removedNodes } of mutations) {
+    const element =
+      typeOf(target) === ELEMENT
+        ? /** @type {Element} */ (target)
+        : (parentOf(target) ?? /** @type {ShadowRoot} */ (target).host);
+    if (type === 'childList' ? removedNodes.length : type === 'characterData' || firstChildOf(target)) shrinkCount++;
+    if (type === 'attributes') {
+      plainElements.delete(element);
+      if (!staleSubtrees.has(element)) staleSubtrees.set(element, RESTYLE_REACH);
+      if (firstElementOf(element)) clearCaches('style');
+    } else forgetContent(target);
+    for (const node of type === 'characterData' ? [target] : addedNodes) {
+      const isElement = typeOf(node) === ELEMENT;
+      const fresh = isElement ? /** @type {Element} */ (node) : element;
+      if (isElement) staleSubtrees.set(fresh, Infinity);
+      mutationCount++;
+      if (isElement && /^(style|link)$/.test(tagOf(fresh))) {
+        clearCaches('style');
+        plainElements.clear();
+      }
+      if (!isElement && element && cause < 0) noteTick(element, now);
+      if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
+    }
+    for (let up = /** @type {Element | null} */ (element); up && !touched.has(up); up = parentOf(up)) {
+      touched.add(up);
+      forgetSubtree(up);
+    }
+  }
+  if (staleSubtrees.size > MAX_UNSURVEYED) reindex();
+}
+
+/** @param {Element} element @param {number} now */
+function noteTick(element, now) {
+  const last = textChanges.get(element);
+  // A slow poll is no counter, however often it comes.
+  if (last?.at !== now) {
+    textChanges.set(element, { count: last && now - last.at < TICKING_MS ? last.count + 1 : 1, at: now });
+  }
+}
+
+const mutationObserver = new MutationObserver(noteMutations);
+
+/** Takes in the mutations that the observer has not delivered yet. */
+export function flushMutations() {
+  noteMutations(mutationObserver.takeRecords());
+}
+
+/** Starts again at the next update, for a new document. */
+export function forgetIndex() {
+  isIndexed = false;
+}
+
+/** @param {Element} element Its subtree has changed in a way that no observer saw. */
+export function markStale(element) {
+  if (isIndexed) staleSubtrees.set(element, Infinity);
+  clearCaches('subtree');
+}
+
+function reindex() {
+  staleSubtrees.clear();
+  clearCaches('style');
+  if (document.documentElement) staleSubtrees.set(document.documentElement, Infinity);
+}
+
+/** @param {ShadowRoot} root */
+export function noteShadowRoot(root) {
+  if (shadowRoots.has(root)) return;
+  shadowRoots.add(root);
+  mutationObserver.observe(root, OBSERVED);
+}
+
+/** @param {Element} element @returns {boolean} */
+function floats(element) {
+  const { position } = getComputedStyle(element);
+  if (position === 'absolute') {
+    absolutes.add(element);
+    const anchor = /** @type {HTMLElement} */ (element).offsetParent;
+    if (!anchor || anchor === document.body || anchor.clientHeight > innerHeight) return true;
+  }
+  return position === 'fixed' || position === 'sticky';
+}
+
+/** @param {Element} top @param {number} limit */
+function indexSubtree(top, limit) {
+  const queue = [top];
+  for (let index = 0; index < queue.length && index < limit; index++) {
+    const element = queue[index];
+    plainElements.delete(element);
+    if (!takesPart(element)) {
+      // It may have changed unobserved, while it was out of the document.
+      if (limit === Infinity && firstElementOf(element)) {
+        for (const inner of queryAll(element, '*')) plainElements.delete(inner);
+      }
+      if (!UNSHOWN_TAGS.has(tagOf(element)) && tagOf(element) !== 'option') undisplayed.add(element);
+      continue;
+    }
+    if (floats(element) || matches(element, MESSAGE_SELECTOR)) floatingElements.add(element);
+    const root = shadowOf(element);
+    if (root) noteShadowRoot(root);
+    for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);
+    for (let child = firstElementOf(element); child && queue.length < limit; child = nextElementOf(child)) {
+      queue.push(child);
+    }
+  }
+}
+
+/** Brings the index up to date. */
+export function updateIndex() {
+  if (!isIndexed) {
+    isIndexed = true;
+    mutationObserver.observe(document, OBSERVED);
+    // A style sheet that arrives late can move anything.
+    document.addEventListener('load', (event) => event.target instanceof HTMLLinkElement && reindex(), true);
+    reindex();
+  }
+  flushMutations();
+  for (const element of undisplayed) {
+    const isBack = isRendered(element);
+    if (isBack) staleSubtrees.set(element, Infinity);
+    if (isBack) clearCaches('style');
+    if (isBack || !isConnected(element)) undisplayed.delete(element);
+  }
+  for (const [element, limit] of staleSubtrees) {
+    const isInsideAnother = climb(parentOf(element), (up) => staleSubtrees.get(up) === Infinity);
+    if (isConnected(element) && !isInsideAnother) indexSubtree(element, limit);
+  }
+  staleSubtrees.clear();
+  for (const element of floatingElements) if (!isConnected(element)) floatingElements.delete(element);
+  for (const root of shadowRoots) if (!isConnected(root)) shadowRoots.delete(root);
+}
+/** A counter that changed twice, and this recently, is still running. */
+export const TICKING_MS = 1500;

@@ -1,0 +1,210 @@
+// The row that gives a control its meaning.
+
+import { cacheFor } from '../dom/cache.js';
+import { mutationCount, noteShadowRoot } from '../dom/mutations.js';
+import {
+  ELEMENT,
+  TEXT,
+  UNSHOWN_TAGS,
+  attributeOf,
+  firstChildOf,
+  matches,
+  nextElementOf,
+  nextOf,
+  parentOf,
+  previousElementOf,
+  renderedChildren,
+  shadowOf,
+  tagOf,
+  textOf,
+  typeOf,
+} from '../dom/nodes.js';
+import { tidy } from '../dom/text.js';
+import { nameOf } from '../aria/names.js';
+import { isSecretField } from '../aria/values.js';
+
+/** @import { NodeCache } from '../dom/cache.js' */
+
+/**
+ * The text around a control, piece by piece.
+ * @typedef {object} Context
+ * @property {WeakRef<Element>} row
+ * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
+ * @property {string[]} pieces
+ * @property {string[]} [around] For nearby text: more of it, which holds the row if look-alikes turn up later.
+ * @property {number} mutations How many there had been when it was read.
+ *
+ * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean }} RowText
+ */
+
+const ROW_SELECTOR =
+  'tr,li,article,[role=row],[role=listitem],[role=article],[role=treeitem],dialog,[role=dialog],[role=alertdialog]';
+/** Text in these is a value or a state, not a part of the record. */
+const VALUE_SELECTOR = `
+  select, textarea, output, progress, meter, [contenteditable], [aria-pressed], [aria-live], [role=status],
+  [role=alert], [role=timer], [role=combobox], [role=switch], [role=progressbar], [role=tooltip], [role=menu],
+  [role=listbox]
+`;
+/** A record is told by its first pieces; a wrapper with more than this is a whole section. */
+const MAX_PIECES = 32;
+const MAX_ROW_LEVELS = 10;
+const MAX_PEER_CONTROLS = 40;
+
+/** @type {NodeCache<RowText>} */
+export const rowTexts = cacheFor('subtree');
+/** Rows that are known by their fields' values, which change without any mutation. @type {Element[]} */
+export const rowsOfValues = [];
+/**
+ * What the agent's own typing replaced in a field, which is still the same record.
+ * @type {WeakMap<Element, { was: string, now: string }>}
+ */
+export const editedFields = new WeakMap();
+
+/** @param {Element} row @returns {RowText} */
+export function textOfRow(row) {
+  const known = rowTexts.get(row);
+  if (known) return known;
+  /** @type {RowText} */
+  const result = { pieces: [], sources: [], hasProse: false };
+  const fields = /** @type {HTMLInputElement[]} */ ([]);
+  let budget = MAX_PIECES * 12;
+  const add = (/** @type {string} */ text, /** @type {Element} */ source, /** @type {boolean} */ isProse) => {
+    const piece = tidy(text);
+    if (!piece || result.pieces.length >= MAX_PIECES) return;
+    result.pieces.push(piece);
+    result.sources.push(source);
+    result.hasProse ||= isProse && /[\p{L}\p{N}]/u.test(piece);
+    if (result.hasProse && result.pieces.length === MAX_PIECES) budget = 0;
+  };
+  const visit = (/** @type {Element} */ element, /** @type {boolean} */ isProse) => {
+    const tag = tagOf(element);
+    if (budget-- < 0 || UNSHOWN_TAGS.has(tag) || (element !== row && matches(element, VALUE_SELECTOR))) return;
+    if (tag === 'img') {
+      add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
+    }
+    if (
+      element instanceof HTMLInputElement &&
+      /^(text|email|number|tel|url)$/.test(element.type) &&
+      !isSecretField(element)
+    ) {
+      fields.push(element);
+    }
+    const inProse =
+      isProse &&
+      tag !== 'button' &&
+      tag !== 'label' &&
+      attributeOf(element, 'role') !== 'button' &&
+      !(tag === 'a' && !linkTarget(attributeOf(element, 'href')));
+    const root = shadowOf(element);
+    const assigned = tag === 'slot' || root ? renderedChildren(element) : null;
+    if (root) noteShadowRoot(root);
+    for (
+      let index = 0, child = assigned ? assigned[0] : firstChildOf(element);
+      child && budget > 0;
+      child = assigned ? assigned[++index] : nextOf(child)
+    ) {
+      if (typeOf(child) === TEXT) add(/** @type {Text} */ (child).data, element, inProse);
+      else if (typeOf(child) === ELEMENT) visit(/** @type {Element} */ (child), inProse);
+    }
+  };
+  visit(row, true);
+  // In a grid of fields, nothing but the values tells one record from another.
+  for (const field of result.hasProse ? [] : fields) {
+    const edit = editedFields.get(field);
+    add(edit?.now === field.value ? edit.was : field.value, field, false);
+  }
+  if (fields.length && !result.hasProse) rowsOfValues.push(row);
+  rowTexts.set(row, result);
+  return result;
+}
+
+/** @param {string | null} href @returns {string} Where a link leads, unless only a script knows. */
+export function linkTarget(href) {
+  return !href || href === '#' || href === '#!' || href === '#/' || href.startsWith('javascript:') ? '' : href;
+}
+
+/** @param {Element} control @returns {string} A cheap stand-in for its role and name. */
+function looksOf(control) {
+  const isField = /^(input|select|textarea)$/.test(tagOf(control));
+  const text = isField
+    ? nameOf(control, false)
+    : (attributeOf(control, 'aria-label') ?? tidy(textOf(control).slice(0, 200)));
+  const withoutNumbers = (/** @type {string} */ name) => attributeOf(control, name)?.replace(/\d+/g, '');
+  const unnamed = isField
+    ? withoutNumbers('name')
+    : (attributeOf(control, 'title') ?? withoutNumbers('class')?.split(' ')[0]);
+  return `${attributeOf(control, 'type')} ${text || unnamed}`;
+}
+
+/**
+ * @param {Element | null} other
+ * @param {Element} row
+ * @param {Element} control
+ * @returns {boolean} Whether `other` is a row with the same control.
+ */
+export function isPeer(other, row, control) {
+  if (!other || other === row || tagOf(other) !== tagOf(row)) return false;
+  const tag = tagOf(control);
+  const looks = looksOf(control);
+  const controls = Element.prototype.getElementsByTagName.call(other, tag);
+  for (let index = 0, each; index < MAX_PEER_CONTROLS && (each = controls[index]); index++) {
+    if (looksOf(each) === looks) return true;
+  }
+  return [...(shadowOf(other)?.querySelectorAll('*') ?? [])].some(
+    (each) => tagOf(each) === tag && looksOf(each) === looks,
+  );
+}
+
+/** @param {Element} row @returns {Element[]} */
+export function siblingsOf(row) {
+  const siblings = [];
+  for (const step of [previousElementOf, nextElementOf]) {
+    for (let each = step(row), count = 0; each && count < 200; each = step(each), count++) siblings.push(each);
+  }
+  return siblings;
+}
+
+/** @param {Element} row @param {Context['kind']} kind @returns {Context} */
+export const contextIn = (row, kind) => ({
+  row: new WeakRef(row),
+  kind,
+  pieces: textOfRow(row).pieces,
+  mutations: mutationCount,
+});
+
+/** @param {Element} control @returns {Context | null} */
+export function contextOf(control) {
+  /** @type {Element | null} */
+  let loose = null;
+  const ownPieces =
+    matches(control, VALUE_SELECTOR) || tagOf(control) === 'input' ? 0 : textOfRow(control).pieces.length;
+  let row = parentOf(control);
+  let around = /** @type {string[]} */ ([]);
+  for (let level = 0; row && row !== document.body && level < MAX_ROW_LEVELS; level++, row = parentOf(row)) {
+    if (tagOf(row) === 'td' || matches(row, '[role=cell],[role=gridcell]')) continue;
+    const isMarkedRow = matches(row, ROW_SELECTOR);
+    const text = textOfRow(row);
+    const hasProse = text.hasProse && text.pieces.length > ownPieces;
+    const before = previousElementOf(row);
+    const after = nextElementOf(row);
+    // Rows may alternate with separators or detail rows.
+    const here = row;
+    const isAlike = [before, after, before && previousElementOf(before), after && nextElementOf(after)].some((other) =>
+      isPeer(other, here, control),
+    );
+    if (
+      isAlike &&
+      (hasProse ||
+        isMarkedRow ||
+        ((before ?? after) && text.pieces.join() !== textOfRow(/** @type {Element} */ (before ?? after)).pieces.join()))
+    ) {
+      return contextIn(row, 'alike');
+    }
+    if (isMarkedRow && hasProse) return contextIn(row, 'row');
+    if (hasProse) loose ??= row;
+    if (text.pieces.length >= MAX_PIECES) break;
+    around = text.pieces;
+  }
+  loose ??= document.body;
+  return loose && { ...contextIn(loose, 'loose'), around };
+}

@@ -1,0 +1,52 @@
+// Whether a dialog blocks the rest of the page.
+
+import { areaOf, isSeen, meets, overlap, screenBox } from '../dom/geometry.js';
+import { elementAt } from '../dom/hit.js';
+import { floatingElements } from '../dom/mutations.js';
+import { SEEN, climb, holds, isRendered, matches, queryAll, rectOf } from '../dom/nodes.js';
+import { CONTROL_SELECTOR } from '../aria/roles.js';
+
+/** @param {Element} dialog @returns {boolean} Whether nothing around it can be clicked. */
+function blocksPage(dialog) {
+  if (matches(dialog, ':modal')) return true;
+  const screen = screenBox();
+  const rect = rectOf(dialog);
+  if (!meets(rect, screen)) return false;
+  const isBackdrop = (/** @type {Element} */ element) =>
+    floatingElements.has(element) && areaOf(overlap(rectOf(element), screen)) > 0.9 * areaOf(screen);
+  const isShutOff =
+    getComputedStyle(document.body).pointerEvents === 'none' ||
+    (matches(dialog, '[aria-modal=true]') && !!document.querySelector('body > [inert]'));
+  return (
+    isShutOff ||
+    [0.03, 0.97].every((across) =>
+      [0.03, 0.97].every((down) => {
+        const backdrop = climb(elementAt(screen.right * across, screen.bottom * down), isBackdrop);
+        // An app that fills the screen is no backdrop: it holds controls of its own.
+        return (
+          backdrop &&
+          [...queryAll(backdrop, CONTROL_SELECTOR)].filter((control) => !holds(dialog, control) && isSeen(control))
+            .length < 3
+        );
+      }),
+    )
+  );
+}
+
+/** @param {Element} element @returns {boolean} */
+function isOnTop(element) {
+  const box = overlap(rectOf(element), screenBox());
+  return areaOf(box) > 0 && holds(element, elementAt((box.left + box.right) / 2, (box.top + box.bottom) / 2));
+}
+
+/** @returns {Element[]} The topmost modal dialog, then the menus and messages over it. Empty if there is none. */
+export function modalParts() {
+  const shown = [...floatingElements].filter((element) => isRendered(element, SEEN));
+  const modals = shown.filter(
+    (element) => matches(element, 'dialog,[role=dialog],[role=alertdialog]') && blocksPage(element),
+  );
+  const modal = modals.findLast(isOnTop) ?? modals.at(-1);
+  if (!modal) return [];
+  const over = shown.filter((element) => !holds(modal, element) && !holds(element, modal) && isOnTop(element));
+  return [modal, ...over.filter((element) => !over.some((other) => other !== element && holds(other, element)))];
+}

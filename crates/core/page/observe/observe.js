@@ -1,0 +1,103 @@
+// One observation of this document.
+
+import { MODAL } from '../dom/flags.js';
+import { areaOf, pageScroller } from '../dom/geometry.js';
+import { askHooks, hookChannel } from '../dom/hooks.js';
+import { freshElements, updateIndex } from '../dom/mutations.js';
+import { isConnected, tagOf } from '../dom/nodes.js';
+import { offer } from '../dom/offered.js';
+import { folded, tidy } from '../dom/text.js';
+import { roleOf } from '../aria/roles.js';
+import { documentToken, elementWithId, forgetReadings } from '../identity/records.js';
+import { whileWalking } from '../identity/recycling.js';
+import { resolve } from '../identity/resolve.js';
+import { markCovered } from './covers.js';
+import { detailsOf } from './describe.js';
+import { modalParts } from './modal.js';
+import { Walk } from './walk.js';
+import { ScreenWindow, keepWindow, lastWindow } from './window.js';
+
+/** @import { SettleLimits } from '../act/settle.js' */
+
+/**
+ * @typedef {object} ObserveRequest
+ * @property {'screen' | 'baseline' | 'changes' | 'whole'} extent
+ * @property {number} [allowance]
+ * @property {number} [scope] The id of the one element or section to walk.
+ * @property {boolean} [placed]
+ * @property {boolean} [links]
+ * @property {string} [needle]
+ * @property {Record<string, number[]>} [skip] The ids of elements to leave out, by document.
+ * @property {SettleLimits} [settle]
+ */
+/** @param {Element} element @returns {number} Its heading level, or 0. */
+const levelOf = (element) =>
+  roleOf(element) === 'heading'
+    ? (detailsOf(element, tagOf(element), { role: 'heading', name: '', icon: '', near: '' }, 0)?.level ?? 0)
+    : 0;
+
+/** @param {ObserveRequest} request @returns {object} The raw tree, and what the core needs to go on. */
+export function observe(request) {
+  forgetReadings();
+  askHooks('listeners');
+  updateIndex();
+  const scope = request.scope ? resolve(request.scope) : null;
+  const earlier = request.extent === 'changes' ? lastWindow : null;
+  const window =
+    request.extent === 'whole'
+      ? null
+      : new ScreenWindow(earlier ? 0 : (request.allowance ?? 0), earlier, !earlier && request.extent !== 'baseline');
+  const walk = new Walk({
+    window,
+    placed: !!window || !!request.placed,
+    links: !!request.links,
+    needle: folded(request.needle ?? ''),
+  });
+  if (request.skip) walk.skipped = new Set(request.skip[documentToken]?.map(elementWithId));
+  // A heading's section is cut out of the whole page by the core, because it is no one element.
+  const only = scope && !levelOf(scope.element) ? scope.element : null;
+  const modal = only || !document.body ? [] : modalParts();
+  whileWalking(() => {
+    for (const root of only ? [only] : modal.length ? modal : [document.documentElement]) if (root) walk.from(root);
+  });
+  if (modal.length && walk.out.nodes.length) walk.out.nodes[0][3] |= MODAL;
+  if (window) {
+    markCovered(walk);
+    window.earlier = null;
+    // When the modal closes, the page is compared with what it was before.
+    if (modal.length) {
+      for (const element of lastWindow?.walked ?? []) if (isConnected(element)) window.walked.add(element);
+    }
+    keepWindow(window);
+    freshElements.clear();
+  }
+
+  offer([...walk.frames.map((frame) => frame.element), ...walk.possibleHosts]);
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  const screens = (/** @type {number} */ pixels) => Math.ceil(Math.max(0, pixels - 1) / Math.max(1, innerHeight));
+  return {
+    document: documentToken,
+    url: documentUrl(),
+    origin: self.origin,
+    counted: !!window?.counts,
+    title: tidy(document.title),
+    status: entry?.responseStatus ?? 0,
+    screens: modal.length
+      ? [0, 0]
+      : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
+    nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
+    cut: walk.isCut,
+    section: scope && !only ? scope.record.id : 0,
+    frames: walk.frames.map((frame) => frame.id),
+    suspects: walk.possibleHosts.length,
+    hooked: !!hookChannel,
+    loading: document.readyState === 'loading',
+    pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
+  };
+}
+
+/** @returns {string} Firefox's error pages keep the address that failed; they are given Chromium's mark instead. */
+function documentUrl() {
+  const actual = Reflect.get(Document.prototype, 'documentURI', document);
+  return /^about:(neterror|certerror|blocked|httpsonlyerror)/.test(actual) ? 'chrome-error://firefox/' : location.href;
+}

@@ -1,0 +1,420 @@
+// The walk over the rendered page, which decides what a person can see.
+
+import { contentOf, plainElements } from '../dom/content.js';
+import { ABOVE, ACTS, ON_SCREEN, SCROLLS } from '../dom/flags.js';
+import {
+  boxOf,
+  hasNoInk,
+  isClippedAway,
+  isWithin,
+  meets,
+  overflowsToViewport,
+  overlap,
+  pageBox,
+  placeOf,
+  rectOfText,
+  screenBox,
+  scrollsAlong,
+} from '../dom/geometry.js';
+import { listening } from '../dom/hooks.js';
+import { absolutes, floatingElements, noteShadowRoot } from '../dom/mutations.js';
+import {
+  ELEMENT,
+  HOST_TAGS,
+  LEAF_TAGS,
+  SEEN,
+  TEXT,
+  UNSHOWN_TAGS,
+  attributeOf,
+  firstChildOf,
+  firstElementOf,
+  focusedElement,
+  isRendered,
+  matches,
+  nextOf,
+  parentOf,
+  pathsTo,
+  renderedChildren,
+  shadowOf,
+  tagOf,
+  typeOf,
+} from '../dom/nodes.js';
+import { plainOf } from '../dom/plain.js';
+import { setOf } from '../dom/text.js';
+import { bareName } from '../aria/link-names.js';
+import { CONTROL_SELECTOR } from '../aria/roles.js';
+import { proxyOf } from '../aria/stand-ins.js';
+import { recordOf } from '../identity/records.js';
+import { POINTERS } from './clickable.js';
+import { writeAreas, writeElement } from './describe.js';
+import { LONG_TEXT, isOrdinary, showsText, splitAtScreen } from './sight.js';
+import { Writer } from './writer.js';
+
+/** @import { Content, Plain } from '../dom/content.js' */
+/** @import { Box, SizedBox } from '../dom/geometry.js' */
+/** @import { ScreenWindow } from './window.js' */
+/** @import { RawNode } from './writer.js' */
+
+/**
+ * What an element hands down to its children.
+ * @typedef {object} Scope
+ * @property {Element} element
+ * @property {Scope | null} up
+ * @property {Box} reach What scrolling can bring into sight from here.
+ * @property {Box} view What is in sight from here.
+ * @property {number} place Of the element, or of the scroll box that it is in when that is off screen.
+ * @property {boolean} isAway Whether that scroll box is off screen.
+ * @property {boolean} straddles Whether its text must be placed piece by piece.
+ * @property {boolean | undefined} showsText Worked out at its first text.
+ * @property {boolean | undefined} isOrdinary Worked out at its first inline child.
+ * @property {CSSStyleDeclaration} style
+ * @property {SizedBox} rect
+ * @property {boolean} pointer Whether an ancestor already accounts for a pointer cursor.
+ * @property {string} control The role of the control that this is inside.
+ * @property {number} flags LABEL, for the text of a label.
+ * @property {{ seen: number, cards: Element | null } | null} run The long run whose items are below.
+ * @property {string} tag
+ * @property {boolean} isPlain Whether no attribute gives it a role, a name or a handler.
+ * @property {boolean} isInRow
+ * @property {number} level
+ * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
+ * @property {number} spare Until the writer has this many characters, nothing below is skipped.
+ *
+ * @typedef {object} WalkOptions
+ * @property {ScreenWindow | null} window Set for a walk of the screen, which may skip what is off it.
+ * @property {boolean} placed Whether nodes are told as on screen, above or below.
+ * @property {boolean} links Whether links carry their address, and inline code its marks.
+ * @property {string} needle
+ */
+
+/**
+ * The stack holds about 900 levels of this walk. Past the first figure wrappers are passed over; past the second, all.
+ */
+const FLAT_LEVEL = 300;
+const MAX_LEVELS = 400;
+const SHAPE_TAGS = setOf('path circle ellipse line polygon polyline rect use');
+
+export class Walk {
+  /** @param {WalkOptions} options */
+  constructor(options) {
+    this.options = options;
+    this.window = options.window;
+    /** Search and Markdown need to know where each line ends. */
+    this.allowsFastPath = !options.needle && !options.links;
+    this.out = new Writer(options.needle);
+    this.focused = focusedElement();
+    this.screen = screenBox();
+    this.controls = 0;
+    this.pixels = 0;
+    this.isCut = false;
+    /** @type {Set<Node | undefined> | null} */
+    this.skipped = null;
+    /** @type {{ element: Element, id: number }[]} */
+    this.frames = [];
+    /** Elements that may hide a closed shadow root. @type {Element[]} */
+    this.possibleHosts = [];
+    /** @type {Map<Element, RawNode>} */
+    this.overlays = new Map();
+    /** @type {[Element, RawNode][]} */
+    this.screenControls = [];
+    /** The areas of image maps that were written. @type {Set<Element>} */
+    this.areas = new Set();
+    /** @type {Set<Element> | undefined} */
+    this.floatingPaths = undefined;
+  }
+
+  /** @param {Element} element Walks it as if nothing above it clipped it. */
+  from(element) {
+    const style = getComputedStyle(element);
+    const rect = boxOf(element);
+    this.element(element, {
+      element,
+      up: null,
+      reach: pageBox(),
+      view: this.screen,
+      place: ON_SCREEN,
+      isAway: false,
+      straddles: false,
+      showsText: false,
+      isOrdinary: false,
+      style,
+      rect,
+      pointer: false,
+      control: '',
+      flags: 0,
+      run: null,
+      tag: '',
+      isPlain: false,
+      isInRow: false,
+      level: 0,
+      spare: 0,
+      delegates: '',
+    });
+    this.out.breakLine();
+  }
+
+  /** @param {Scope} scope */
+  children(scope) {
+    const { element, tag } = scope;
+    const root = HOST_TAGS.has(tag) || tag.includes('-') ? shadowOf(element) : null;
+    if (root) noteShadowRoot(root);
+    if (scope.level >= FLAT_LEVEL) return this.flatly(scope);
+    if (tag === 'slot' || (tag === 'details' && attributeOf(element, 'open') === null)) {
+      const shown = renderedChildren(element).filter(
+        (node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'),
+      );
+      for (const node of shown) this.node(node, scope);
+    } else if (root || !this.window?.visitLongRun(this, scope)) {
+      const plain = root || scope.straddles || this.skipped ? null : plainElements.get(element);
+      if (plain) return this.parts(contentOf(element, plain).parts, scope);
+      for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
+    }
+  }
+
+  /** @param {Content['parts']} parts @param {Scope} scope Wholly in one place, so that no text needs measuring. */
+  parts(parts, scope) {
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
+      if (typeof part !== 'string') this.element(part, scope);
+      else if (!part) this.out.space();
+      else if ((scope.showsText ??= showsText(null, scope))) {
+        this.out.text(part, scope.place | scope.flags, scope.element);
+      }
+    }
+  }
+
+  /** @param {Scope} scope Walks the controls and the text below it without recursion, whatever their depth. */
+  flatly(scope) {
+    const stack = renderedChildren(scope.element).reverse();
+    for (let node; (node = stack.pop());) {
+      const wrapper =
+        node instanceof Element && (firstElementOf(node) || shadowOf(node)) && !matches(node, CONTROL_SELECTOR)
+          ? node
+          : null;
+      if (!wrapper) this.node(node, scope);
+      else if (isRendered(wrapper, SEEN)) for (const child of renderedChildren(wrapper).reverse()) stack.push(child);
+    }
+  }
+
+  /** @param {Node} node @param {Scope} scope */
+  node(node, scope) {
+    const type = typeOf(node);
+    if (type === TEXT) this.text(/** @type {Text} */ (node), scope);
+    else if (type === ELEMENT && !this.skipped?.has(node)) this.element(/** @type {Element} */ (node), scope);
+  }
+
+  /** @param {Text} node @param {Scope} scope */
+  text(node, scope) {
+    const { data } = node;
+    if (!/\S/.test(data)) return this.out.space();
+    if (!(scope.showsText ??= showsText(node, scope))) return;
+    if (!scope.straddles) return this.out.text(data, scope.place | scope.flags, scope.element);
+    const rect = rectOfText(node);
+    if (data.length < LONG_TEXT || !meets(rect, scope.view)) {
+      return this.out.text(data, placeOf(rect, scope.view) | scope.flags, scope.element);
+    }
+    for (const [part, place] of splitAtScreen(node, scope.view)) {
+      this.out.flush();
+      if (/\S/.test(part)) this.out.text(part, place | scope.flags, scope.element);
+    }
+  }
+
+  /** @param {Element} element @param {Scope} up */
+  element(element, up) {
+    const plain = plainOf(element);
+    const tag = plain?.tag ?? tagOf(element);
+    const { out } = this;
+    if (UNSHOWN_TAGS.has(tag)) return;
+    if (tag === 'br') return out.breakLine();
+    if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
+    // The shapes of a control's icon say nothing, and are slow to measure.
+    const isInControl = up.control === 'link' || up.control === 'button';
+    if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
+    if (plain?.flows && this.inLine(element, plain, up)) return;
+    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null;
+    const rect = boxOf(proxy ?? element);
+    const hasArea = rect.width > 1 && rect.height > 1;
+    const floats = !plain && floatingElements.has(element);
+    if (!floats && this.window?.skips(this, element, rect, up)) return;
+    // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
+    if (plain?.tag === 'a' && !up.isInRow && hasArea && meets(rect, up.reach)) {
+      const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view);
+      if ((plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, plain, place)) return;
+    }
+
+    const style = plain?.style ?? getComputedStyle(element);
+    const display = proxy ? 'inline-block' : style.display;
+    let isShown = !!proxy || isRendered(element, SEEN);
+    if (!isShown) {
+      this.window?.noteHidden(element);
+      // Children may make themselves visible again, and an element that has no box of its own still has content.
+      if (display !== 'contents' && !isRendered(element, { opacityProperty: true })) return;
+      isShown = display === 'contents' && style.visibility === 'visible';
+    }
+    const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
+    const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
+    if (!proxy && (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
+      if (!this.holdsFloating(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
+      isShown &&= !hasArea && isWithin(rect, scope.reach);
+    }
+    scope.tag = tag;
+    scope.isPlain = !!plain;
+    if (!isShown) scope.showsText = false;
+    const isBlock = display !== 'inline' && display !== 'contents';
+    const breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
+    const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
+    if (scrolls === null && !this.holdsFloating(element)) return this.window?.noteHidden(element);
+
+    if (breaks) out.breakLine();
+    else if (isBlock) out.space();
+    this.window?.enter(this, element, scope);
+    if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea || !!proxy);
+    else if (!LEAF_TAGS.has(tag)) this.children(scope);
+    if (tag === 'img' && isShown) writeAreas(this, scope);
+    if (breaks) out.breakLine();
+    else if (isBlock) out.space();
+  }
+
+  /**
+   * Most elements of a text are links and spans in a line that is wholly in one place, and need no measuring.
+   * @param {Element} element @param {Plain} plain @param {Scope} up
+   * @returns {boolean} False if it is not that simple.
+   */
+  inLine(element, plain, up) {
+    const { tag, style } = plain;
+    if (!this.allowsFastPath || up.straddles || (this.window && up.place !== ON_SCREEN)) return false;
+    if (!(up.isOrdinary ??= isOrdinary(up))) return false;
+    if (tag === 'a') return this.plainLink(element, plain, up.place);
+    if (listening.has(element) || (tag === 'span' && shadowOf(element)) || !isRendered(element, SEEN)) return false;
+    if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
+    this.window?.walked.add(element);
+    const { parts, holdsElements } = contentOf(element, plain);
+    if (holdsElements) {
+      const scope = this.scopeOf(element, up, style, up.rect, false);
+      scope.tag = tag;
+      scope.showsText = scope.isOrdinary = true;
+      scope.straddles = false;
+      this.children(scope);
+    } else if (parts[0]) this.out.text(/** @type {string} */ (parts[0]), up.place | up.flags, element);
+    else if (parts.length) this.out.space();
+    return true;
+  }
+
+  /** @param {Element} link @param {Plain} plain @param {number} place @returns {boolean} False unless it holds text and no more. */
+  plainLink(link, plain, place) {
+    const name = this.allowsFastPath && link !== this.focused && bareName(link, plain);
+    if (!name) return false;
+    const { href } = contentOf(link, plain);
+    const node = this.out.add('link', name, place | ACTS);
+    node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
+    this.controls++;
+    this.window?.walked.add(link);
+    if (this.window && place === ON_SCREEN) this.screenControls.push([link, node]);
+    return true;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Scope} up
+   * @param {CSSStyleDeclaration} style
+   * @param {SizedBox} rect
+   * @param {boolean} floats
+   * @returns {Scope}
+   */
+  scopeOf(element, up, style, rect, floats) {
+    // A transformed ancestor anchors a fixed box like an absolute one:
+    // https://www.w3.org/TR/css-transforms-1/#transform-rendering
+    const isFixed = floats && style.position === 'fixed' && !(element instanceof HTMLElement && element.offsetParent);
+    const view = isFixed ? this.screen : up.view;
+    const isAway = up.isAway && !isFixed;
+    const place = isAway || !this.options.placed ? up.place : placeOf(rect, view);
+    return {
+      element,
+      up,
+      reach: isFixed ? this.screen : up.reach,
+      view,
+      place,
+      isAway,
+      straddles:
+        this.options.placed &&
+        !isAway &&
+        (place === ON_SCREEN ? !isWithin(rect, view) : rect.height < 2 || (place === ABOVE && up.straddles)),
+      showsText: undefined,
+      isOrdinary: undefined,
+      style,
+      rect,
+      pointer: up.pointer,
+      control: up.control,
+      flags: up.flags,
+      run: up.run,
+      tag: '',
+      isPlain: false,
+      isInRow: up.isInRow,
+      level: up.level + 1,
+      spare: up.spare,
+      delegates: '',
+    };
+  }
+
+  /** @param {Element} element @returns {boolean} */
+  holdsFloating(element) {
+    this.floatingPaths ??= pathsTo([...floatingElements].filter((each) => isRendered(each, SEEN)).map(parentOf));
+    return this.floatingPaths.has(element);
+  }
+
+  /**
+   * @param {Scope} scope Of an element that its parent clips away.
+   * @returns {boolean} Whether it is anchored outside that parent.
+   */
+  escapes(scope) {
+    const { element, style } = scope;
+    if (style.position !== 'absolute' && style.position !== 'fixed') return false;
+    const anchor = element instanceof HTMLElement ? element.offsetParent : null;
+    let outer = scope;
+    while (outer.up && outer.element !== anchor) outer = outer.up;
+    scope.reach = style.position === 'fixed' && !anchor ? this.screen : outer.reach;
+    scope.view = outer.view;
+    if (this.options.placed && !outer.isAway) [scope.place, scope.isAway] = [placeOf(scope.rect, scope.view), false];
+    return meets(scope.rect, scope.reach);
+  }
+
+  /**
+   * @param {Scope} scope Narrowed to the element's own box.
+   * @returns {boolean | null} Whether it scrolls; null if it is shut.
+   */
+  clip(scope) {
+    const { element, style, rect } = scope;
+    if (overflowsToViewport(element) || /^table-(row|header|footer)/.test(style.display)) return false;
+    const clipsX = style.overflowX !== 'visible';
+    const clipsY = style.overflowY !== 'visible';
+    const own = {
+      left: clipsX ? rect.left : -Infinity,
+      right: clipsX ? rect.right : Infinity,
+      top: clipsY ? rect.top : -Infinity,
+      bottom: clipsY ? rect.bottom : Infinity,
+    };
+    const reach = (scope.reach = overlap(scope.reach, own));
+    if (reach.right - reach.left <= 1 || reach.bottom - reach.top <= 1) {
+      scope.showsText = false;
+      return null;
+    }
+    const scrollsX = scrollsAlong(element, 'x');
+    const scrollsY = scrollsAlong(element, 'y');
+    if (scrollsX) {
+      [reach.left, reach.right] = [
+        rect.left - (style.direction === 'rtl' ? element.scrollWidth : element.scrollLeft),
+        Infinity,
+      ];
+    }
+    if (scrollsY) {
+      [reach.top, reach.bottom] = [
+        rect.top - (style.flexDirection === 'column-reverse' ? element.scrollHeight : element.scrollTop),
+        Infinity,
+      ];
+    }
+    scope.view = overlap(scope.view, own);
+    scope.isAway = scope.place !== ON_SCREEN;
+    scope.straddles = this.options.placed && !scope.isAway && (scope.straddles || scrollsY);
+    return scrollsY || (scrollsX && tagOf(element) !== 'pre' && tagOf(element) !== 'code');
+  }
+}

@@ -1,0 +1,101 @@
+// Writes the raw tree: a flat list of nodes in document order, with adjacent text merged.
+
+import { ABOVE, BELOW, JOINED, LABEL, SPACED } from '../dom/flags.js';
+import { climb, firstElementOf, textOf } from '../dom/nodes.js';
+import { folded, tidy } from '../dom/text.js';
+import { identify } from '../identity/records.js';
+
+/**
+ * `Details` in the snapshot crate.
+ * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
+ *   kind?: string, items?: number, controls?: number, covers?: number, size?: [number, number] }} Details
+ * @typedef {[depth: number, role: string, name: string, flags: number, id?: number, details?: Details]} RawNode
+ */
+
+/** Stated in docs/security.md. A page past these is shown up to there, with a mark. */
+const MAX_NODES = 300000;
+export const MAX_CHARS = 8000000;
+
+export class Writer {
+  /** @param {string} needle Text that holds this gets an id. Folded; empty for none. */
+  constructor(needle) {
+    /** @type {RawNode[]} */
+    this.nodes = [];
+    this.depth = 0;
+    this.chars = 0;
+    this.needle = needle;
+    this.run = '';
+    this.runFlags = 0;
+    /** The elements that the run's text came from. @type {Element[]} */
+    this.sources = [];
+    /** How the next node attaches to the last one: JOINED on one line, and SPACED. */
+    this.joint = 0;
+  }
+
+  /** @returns {boolean} */
+  isFull() {
+    return this.nodes.length > MAX_NODES || this.chars > MAX_CHARS;
+  }
+
+  /** @param {string} text Not blank. @param {number} flags @param {Element} source */
+  text(text, flags, source) {
+    if (this.run && (flags ^ this.runFlags) & LABEL) this.flush();
+    // A run is on screen if any of it is.
+    if (!this.run || !(flags & (ABOVE | BELOW))) this.runFlags = flags;
+    this.run += text;
+    this.chars += text.length;
+    if (this.needle) this.sources.push(source);
+  }
+
+  space() {
+    if (this.run) this.run += ' ';
+    else this.joint |= SPACED;
+  }
+
+  breakLine() {
+    if (this.run) this.flush();
+    this.joint = 0;
+  }
+
+  flush() {
+    const { run } = this;
+    if (!run) return;
+    const text = tidy(run.length > MAX_CHARS ? run.slice(0, MAX_CHARS) : run);
+    /** @type {RawNode} */
+    const node = [this.depth, 'text', text, this.runFlags | this.joint | (run[0] !== text[0] ? SPACED : 0)];
+    if (this.needle && folded(text).includes(this.needle)) {
+      const holdsNeedle = (/** @type {Element} */ element) => folded(textOf(element)).includes(this.needle);
+      node[4] = identify(
+        this.sources.findLast((each) => !firstElementOf(each) && holdsNeedle(each)) ??
+          climb(this.sources[0], holdsNeedle) ??
+          this.sources[0],
+      ).id;
+    }
+    this.nodes.push(node);
+    this.run = '';
+    if (this.needle) this.sources = [];
+    this.joint = JOINED | (run.at(-1) !== text.at(-1) ? SPACED : 0);
+  }
+
+  /** @param {string} role @param {string} name @param {number} flags @returns {RawNode} */
+  add(role, name, flags) {
+    this.flush();
+    /** @type {RawNode} */
+    const node = [this.depth, role, name, flags | this.joint, 0];
+    this.nodes.push(node);
+    this.chars += name.length + 20;
+    this.joint = JOINED;
+    return node;
+  }
+
+  /** What is written from here to `close` belongs to the last node. */
+  open() {
+    this.depth++;
+    this.joint = this.nodes[this.nodes.length - 1][3] & (JOINED | SPACED);
+  }
+
+  close() {
+    this.flush();
+    this.depth--;
+  }
+}
