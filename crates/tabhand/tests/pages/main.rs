@@ -8,6 +8,7 @@ mod faults;
 mod files;
 mod forms;
 mod goldens;
+mod modules;
 mod oracle;
 mod real_apps;
 mod refs;
