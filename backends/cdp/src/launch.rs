@@ -85,6 +85,10 @@ const DISABLED_FEATURES: &[&str] = &[
     "Translate",
 ];
 
+/// Without a screen Chromium reports no mouse, and pages serve their touch styles.
+const MOUSE: &[&str] =
+    &["primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"];
+
 /// Saves starting one process before the first request.
 const ENABLED_FEATURES: &[&str] = &["NetworkServiceInProcess2"];
 
@@ -129,7 +133,8 @@ pub(crate) fn arguments(options: &CdpOptions, proxy: Option<&Proxy>, profile: &P
     flags.extend(options.locale.iter().map(|locale| format!("--accept-lang={locale}")));
     flags.extend(options.args.iter().cloned());
     // Chromium reads only the last of a repeated flag.
-    for (prefix, ours) in [("--disable-features=", DISABLED_FEATURES), ("--enable-features=", ENABLED_FEATURES)] {
+    let lists = [("--disable-features=", DISABLED_FEATURES), ("--enable-features=", ENABLED_FEATURES)];
+    for (prefix, ours) in lists.into_iter().chain((!options.headed).then_some(("--blink-settings=", MOUSE))) {
         flags.retain(|flag| !flag.starts_with(prefix));
         let theirs = options.args.iter().filter_map(|flag| flag.strip_prefix(prefix));
         flags.push(format!("{prefix}{}", ours.iter().copied().chain(theirs).collect::<Vec<_>>().join(",")));

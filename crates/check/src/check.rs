@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use tabhand_core::{Error, ErrorKind, Result, Task, WaitOptions, inspect};
 
-use crate::baseline::{self, Line};
+use crate::baseline::{self, Baseline, Line};
 use crate::compare::{Finding, Spot, compare};
 use crate::flow::{expect_shown, finish_loading, vet_locator};
 use crate::report::{Mark, Picture};
@@ -31,6 +31,8 @@ pub enum Baselines {
     AddMissing,
     /// Those that are missing, damaged or different.
     Update,
+    /// Those that were written under older snapshot rules, whether or not they differ.
+    Upgrade,
 }
 
 /// How a suite is run.
@@ -73,7 +75,7 @@ impl Suite {
         for (name, _) in self.items.iter().flat_map(Item::checkpoints) {
             let read = baseline::read(&self.path_of(&name));
             let read = if options.baselines == Baselines::Update { read.ok() } else { mistakes.keep(read) };
-            stored.extend(read.flatten().map(|lines| (name, lines)));
+            stored.extend(read.flatten().map(|baseline| (name, baseline)));
         }
         mistakes.finish(())?;
         self.vet(&new_task).await?;
@@ -163,22 +165,26 @@ impl Suite {
         self.baselines.join(format!("{name}.txt"))
     }
 
-    fn against_baseline(&self, name: &str, seen: &Seen, stored: Option<&Vec<Line>>, policy: Baselines) -> Checked {
+    fn against_baseline(&self, name: &str, seen: &Seen, stored: Option<&Baseline>, policy: Baselines) -> Checked {
         let path = self.path_of(name);
         let mut checked =
-            stored.map_or_else(|| Checked::new(name, Verdict::Changed), |stored| against(name, stored, seen));
-        match (checked.verdict, stored, policy) {
-            (Verdict::Same, ..) | (_, Some(_), Baselines::Keep | Baselines::AddMissing) => {}
-            (_, None, Baselines::Keep) => {
-                checked.fail(
-                    "no baseline",
-                    format!("{} is missing. Write it with --update, and commit it", path.display()),
-                );
+            stored.map_or_else(|| Checked::new(name, Verdict::Changed), |stored| against(name, &stored.lines, seen));
+        let writes = match (policy, stored) {
+            (Baselines::Update, _) => checked.verdict != Verdict::Same,
+            (Baselines::Upgrade, Some(stored)) => stored.is_older(),
+            (Baselines::AddMissing, None) => true,
+            _ => false,
+        };
+        if writes {
+            if let Err(error) = baseline::write(&path, &seen.text()) {
+                return not_run(name, &error);
             }
-            _ => match baseline::write(&path, &seen.text()) {
-                Ok(()) => checked.verdict = if stored.is_some() { Verdict::Updated } else { Verdict::New },
-                Err(error) => return not_run(name, &error),
-            },
+            checked.verdict = if stored.is_some() { Verdict::Updated } else { Verdict::New };
+        } else if stored.is_none() {
+            checked
+                .fail("no baseline", format!("{} is missing. Write it with --update, and commit it", path.display()));
+        } else if let Some(detail) = stored.and_then(Baseline::caveat).filter(|_| checked.verdict == Verdict::Changed) {
+            checked.found.insert(0, Finding { kind: "other rules", detail, spot: Spot::Nowhere });
         }
         checked
     }

@@ -35,17 +35,22 @@ pub fn command() -> Command {
     let path = |name, value, help| flag(name, value, help).value_parser(value_parser!(PathBuf));
     let subjects = Arg::new("subjects").value_name("SUITE|URL|FILE|FLOW").value_hint(ValueHint::FilePath);
     let update = Arg::new("update").long("update").action(ArgAction::SetTrue);
+    let upgrade = Arg::new("upgrade").long("upgrade").action(ArgAction::SetTrue).conflicts_with("update");
     Command::new("check")
         .about("Compare what an agent sees with stored baselines")
         .args([
             subjects.action(ArgAction::Append).help("One .toml suite, or any number of pages and .flow files"),
             path("baselines", "DIR", "Where the baselines are [default: baselines]"),
             update.help("Accept the changes, and write the baselines"),
+            upgrade.help("Write again only the baselines of older snapshot rules"),
             flag("mask", "TEXT", "Mask what fits, such as 'Updated {date}'").action(ArgAction::Append),
             flag("ignore", "LOCATOR", "Leave out a region, such as css=.advert").action(ArgAction::Append),
             flag("max-tokens", "N", "Fail a page that costs more").value_parser(value_parser!(usize)),
-            flag("against", "PROFILE|BACKEND", "Compare with this, instead of with baselines")
-                .conflicts_with_all(["update", "baselines"]),
+            flag("against", "PROFILE|BACKEND", "Compare with this, instead of with baselines").conflicts_with_all([
+                "update",
+                "upgrade",
+                "baselines",
+            ]),
             path("html", "FILE", "Write a report with screenshots"),
             path("junit", "FILE", "Write JUnit XML"),
             flag("jobs", "N", "Pages open at once").default_value("4").value_parser(value_parser!(u16).range(1..=64)),
@@ -72,6 +77,7 @@ fn check(invocation: &Invocation) -> Outcome {
     let is_ci = std::env::var("CI").is_ok_and(|ci| !matches!(ci.to_lowercase().as_str(), "" | "0" | "false"));
     let mut options = CheckOptions::default();
     options.baselines = match (invocation.matches.get_flag("update"), is_ci) {
+        _ if invocation.matches.get_flag("upgrade") => Baselines::Upgrade,
         (true, _) => Baselines::Update,
         (false, true) => Baselines::Keep,
         (false, false) => Baselines::AddMissing,
