@@ -21,7 +21,7 @@ import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
 import { meaningOf } from '../aria/meaning.js';
 import { CONTROL_SELECTOR, roleOf } from '../aria/roles.js';
-import { proxyOf } from '../aria/stand-ins.js';
+import { standInOf } from '../aria/stand-ins.js';
 import { isDisabled } from '../aria/states.js';
 import { forgetReadings, mentionOf, records, stillMeans } from '../identity/records.js';
 import { noteActedRow } from '../identity/recycling.js';
@@ -66,7 +66,7 @@ function lands(element, hit) {
 function boxesOf(element) {
   const area = shownBoxOfArea(element);
   if (area) return [area];
-  const parts = [proxyOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10)];
+  const parts = [standInOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10)];
   if (getComputedStyle(element).display === 'contents') textRange.selectNodeContents(element);
   const loose = getComputedStyle(element).display === 'contents' ? [...textRange.getClientRects()] : [];
   return [...parts.flatMap((part) => [...rectsOf(part)]), ...loose].filter((box) => areaOf(box) > 0).slice(0, 16);
@@ -107,7 +107,11 @@ export function findPoint(element, offset) {
 
 /** @param {Element} element @param {ScrollLogicalPosition} block */
 export function scrollInto(element, block) {
-  Element.prototype.scrollIntoView.call(proxyOf(element) ?? element, { block, inline: 'nearest', behavior: 'instant' });
+  Element.prototype.scrollIntoView.call(standInOf(element) ?? element, {
+    block,
+    inline: 'nearest',
+    behavior: 'instant',
+  });
 }
 
 /**
@@ -141,7 +145,7 @@ export async function reach(id, { offset, disabledToo }) {
       throw new Refusal('outside', { target, size: [Math.round(rect.width), Math.round(rect.height)] });
     }
     if (
-      !proxyOf(element) &&
+      !standInOf(element) &&
       (!takesPart(element) || getComputedStyle(element).visibility !== 'visible' || !boxesOf(element).length)
     ) {
       refusal = new Refusal('hidden', { target });

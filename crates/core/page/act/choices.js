@@ -22,7 +22,7 @@ import { Refusal } from '../dom/refusal.js';
 import { folded, tidy } from '../dom/text.js';
 import { hasHandler, holdsLikeItems } from '../aria/clickable.js';
 import { nameOf } from '../aria/names.js';
-import { proxyOf } from '../aria/stand-ins.js';
+import { standInOf } from '../aria/stand-ins.js';
 import { isChecked, isReadOnly } from '../aria/states.js';
 import { valueOf } from '../aria/values.js';
 import { identify, mentionOf, records } from '../identity/records.js';
@@ -76,7 +76,7 @@ function shownTexts() {
         : isSaidText(node)
           ? parentOf(node)
           : null;
-    if (element && (isSeen(element) || proxyOf(element))) found.add(element);
+    if (element && (isSeen(element) || standInOf(element))) found.add(element);
   }
   return [...found];
 }

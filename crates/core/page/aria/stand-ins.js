@@ -11,7 +11,7 @@ import { SEEN, isRendered, parentOf, rectOf } from '../dom/nodes.js';
  * @param {Element} element
  * @returns {Element | null}
  */
-export function proxyOf(element) {
+export function standInOf(element) {
   const image = areaImages.get(element);
   if (image) return isSeen(image) ? image : null;
   if (

@@ -7,7 +7,7 @@ import { nextFrame } from '../dom/timing.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
-import { proxyOf } from '../aria/stand-ins.js';
+import { standInOf } from '../aria/stand-ins.js';
 import { currentRecords, identify, mentionOf, recordOf, records, signatureOf, stillMeans } from './records.js';
 import { differsOnlyInTime, withoutClocks } from './recycling.js';
 import { textOfRow } from './rows.js';
@@ -70,7 +70,7 @@ export function resolve(id) {
   // Names depend on what is displayed, so a hidden element cannot be compared; acting on it is refused anyway.
   if (
     isCurrent &&
-    ((!takesPart(element) && !proxyOf(element)) ||
+    ((!takesPart(element) && !standInOf(element)) ||
       stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)))
   ) {
     return { element, record };

@@ -3,7 +3,7 @@
 import { shownBoxOfArea } from '../dom/areas.js';
 import { frameBox, meets, pageScroller, scrollsAlong } from '../dom/geometry.js';
 import { climb, descend, parentOf, rectOf, takesPart } from '../dom/nodes.js';
-import { proxyOf } from '../aria/stand-ins.js';
+import { standInOf } from '../aria/stand-ins.js';
 import { records } from '../identity/records.js';
 
 /** @returns {object[]} The page's images, except inline ones. */
@@ -25,7 +25,7 @@ export function measure({ ids }) {
     const element = records.get(id)?.element.deref();
     if (!element) return null;
     if (element instanceof HTMLIFrameElement) return frameBox(element);
-    const { left, top, right, bottom } = shownBoxOfArea(element) ?? rectOf(proxyOf(element) ?? element);
+    const { left, top, right, bottom } = shownBoxOfArea(element) ?? rectOf(standInOf(element) ?? element);
     return { x: left, y: top, width: right - left, height: bottom - top };
   });
   const page = pageScroller();

@@ -43,7 +43,7 @@ import { plainOf } from '../dom/plain.js';
 import { setOf } from '../dom/text.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
-import { proxyOf } from '../aria/stand-ins.js';
+import { standInOf } from '../aria/stand-ins.js';
 import { recordOf } from '../identity/records.js';
 import { POINTERS } from './clickable.js';
 import { writeAreas, writeElement } from './describe.js';
@@ -231,7 +231,7 @@ export class Walk {
     const isInControl = up.control === 'link' || up.control === 'button';
     if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
     if (plain?.flows && this.inLine(element, plain, up)) return;
-    const proxy = tag === 'input' || tag === 'select' ? proxyOf(element) : null;
+    const proxy = tag === 'input' || tag === 'select' ? standInOf(element) : null;
     const rect = boxOf(proxy ?? element);
     const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floatingElements.has(element);
