@@ -1,10 +1,12 @@
 // Guesses at what an unnamed control is for. They are always marked as guesses.
 
+import { FIELD_SELECTOR } from '../dom/mutations.js';
 import {
   ELEMENT,
   SEEN,
   TEXT,
   attributeOf,
+  closest,
   firstChildOf,
   firstElementsIn,
   isRendered,
@@ -18,6 +20,8 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { setOf, tidy } from '../dom/text.js';
+import { isTwin } from './stand-ins.js';
+import { widgetOf } from './widgets.js';
 
 /** Words in class and file names that say how an icon is drawn, not what it shows. */
 const ICON_NOISE = setOf(`
@@ -67,19 +71,25 @@ export function iconHint(element) {
   return '';
 }
 
-/** A label is at most this many wrappers away from its field, and no longer than a name. */
+/** A label is at most this many levels away from its field, or this many if they are bare wrappers, and no longer than a name. */
 const NEAR_LEVELS = 3;
+const NEAR_WRAPPERS = 8;
 const NEAR_CHARS = 80;
 
 /** @param {Element} field @param {(node: Node) => Node | null} step @returns {string} */
 function textBeside(field, step) {
   /** @type {Element | null} */
   let from = field;
-  for (let level = 0; from && level < NEAR_LEVELS; level++, from = parentOf(from)) {
+  for (
+    let level = 0, wrappers = 0;
+    from && level < NEAR_LEVELS && wrappers < NEAR_WRAPPERS;
+    wrappers++, from = parentOf(from)
+  ) {
+    if (previousOf(from) || nextOf(from)) level++;
     for (let node = step(from); node; node = step(node)) {
       if (typeOf(node) === ELEMENT) {
         const element = /** @type {Element} */ (node);
-        if (!isRendered(element, SEEN)) continue;
+        if (!isRendered(element, SEEN) || (matches(element, FIELD_SELECTOR) && isTwin(element))) continue;
         if (matches(element, 'input,select,textarea,button') || queryOne(element, 'input,select,textarea,button')) {
           return '';
         }
@@ -93,10 +103,12 @@ function textBeside(field, step) {
 
 /** @param {Element} field @param {string} role @returns {string} The text that a person would take for its label. */
 export function nearText(field, role) {
+  const start =
+    (/combobox|textbox|searchbox/.test(role) && widgetOf(closest(field, '[role=combobox]') ?? field).box) || field;
   const [first, second] = /checkbox|radio|switch/.test(role) ? [nextOf, previousOf] : [previousOf, nextOf];
   // What follows a widget that has text of its own is more likely its value than its label.
   return (
-    textBeside(field, first) ||
-    (firstChildOf(field) && tagOf(field) !== 'select' && tagOf(field) !== 'textarea' ? '' : textBeside(field, second))
+    textBeside(start, first) ||
+    (firstChildOf(field) && tagOf(field) !== 'select' && tagOf(field) !== 'textarea' ? '' : textBeside(start, second))
   );
 }

@@ -1,6 +1,6 @@
 // What an element is to an agent: its role and name, or else a guess at its purpose.
 
-import { matches } from '../dom/nodes.js';
+import { holds, matches, referencedBy } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { iconHint, nearText } from './hints.js';
 import { PRIVATE_USE, nameOf } from './names.js';
@@ -16,7 +16,10 @@ import { FIELD_ROLES, NAMED_BY_CONTENT, TEXT_ROLES } from './roles.js';
 
 /** @param {Element} element @param {string} role @param {boolean} acts @returns {Meaning} */
 export function meaningOf(element, role, acts) {
-  const name = nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
+  // A picker that is labelled only by a part of itself would be named for its value.
+  const labels = role === 'combobox' ? referencedBy(element, 'aria-labelledby') : [];
+  const isNamedForValue = labels.length > 0 && labels.every((label) => label !== element && holds(element, label));
+  const name = isNamedForValue ? '' : nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
   if (name || !acts || role === 'canvas') return { role, name, icon: '', near: '' };
   if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
     return { role, name, icon: '', near: nearText(element, role) };

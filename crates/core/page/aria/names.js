@@ -14,6 +14,7 @@ import {
   firstElementOf,
   nextOf,
   queryAll,
+  queryOne,
   referencedBy,
   renderedChildren,
   shadowOf,
@@ -144,7 +145,7 @@ function childName(child, naming, depth) {
 function embeddedValue(element, role) {
   if (!FIELD_ROLES.has(role) || /checkbox|radio|switch/.test(role)) return null;
   if (isSecretField(element)) return '';
-  if (role === 'listbox' && !(element instanceof HTMLSelectElement)) {
+  if (role === 'listbox' ? tagOf(element) !== 'select' : role === 'combobox' && queryOne(element, '[role=option]')) {
     return [...queryAll(element, '[aria-selected=true]')].map(textOf).join(' ');
   }
   return valueOf(element, role) ?? textOf(element);

@@ -110,6 +110,8 @@ function isLayoutTable(table) {
 
 /** @param {Element} element @returns {boolean} Whether it is the outermost element of an editable region. */
 export function isEditor(element) {
+  // https://html.spec.whatwg.org/multipage/interaction.html#making-entire-documents-editable:-the-designmode-idl-attribute
+  if (document.designMode === 'on') return element === document.body;
   return (
     element instanceof HTMLElement && element.isContentEditable === true && !element.parentElement?.isContentEditable
   );
@@ -134,6 +136,8 @@ export function implicitRole(element, tag) {
     case 'footer':
       if (closest(element, 'article,aside,main,nav,section')) return '';
       return tag === 'header' ? 'banner' : 'contentinfo';
+    case 'body':
+      return isEditor(element) ? 'textbox' : '';
     case 'section':
       return matches(element, '[aria-label],[aria-labelledby]') ? 'region' : '';
     case 'svg':
@@ -154,6 +158,7 @@ export function roleOf(element) {
   const tag = tagOf(element);
   const implicit = implicitRole(element, tag);
   const given = attributeOf(element, 'role');
+  const isEditable = (attributeOf(element, 'contenteditable') !== null || tag === 'body') && isEditor(element);
   if (given && implicit !== 'iframe') {
     for (const word of given.toLowerCase().split(/\s+/)) {
       const role = ROLE_ALIASES.get(word) ?? word;
@@ -162,10 +167,10 @@ export function roleOf(element) {
       // https://www.w3.org/TR/wai-aria-1.2/#conflict_resolution_presentation_none
       if (CONTROL_ROLES.has(implicit)) continue;
       if (OTHER_ROLES.has(role)) return tag === 'canvas' ? 'canvas' : role;
-      if (SILENT_ROLES.has(role) || role === 'none' || role === 'presentation') return '';
+      if (SILENT_ROLES.has(role) || role === 'none' || role === 'presentation') return isEditable ? 'textbox' : '';
     }
   }
-  return attributeOf(element, 'contenteditable') !== null && isEditor(element) ? 'textbox' : implicit;
+  return isEditable ? 'textbox' : implicit;
 }
 
 /** Roles whose elements are known by their text when something can be done to them. */

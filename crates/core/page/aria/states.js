@@ -16,6 +16,8 @@ import {
   SELECTED,
 } from '../dom/flags.js';
 import { attributeNamesOf, attributeOf, closest, matches } from '../dom/nodes.js';
+import { isStyledFor } from '../dom/sheets.js';
+import { hiderOf } from './stand-ins.js';
 import { isSecretField } from './values.js';
 
 /** @param {Element} element @returns {boolean} */
@@ -25,9 +27,26 @@ export const isDisabled = (element) =>
 /** @param {Element} element @returns {boolean} */
 export const isReadOnly = (element) => matches(element, ':is(input,textarea)[readonly],[aria-readonly=true]');
 
+/**
+ * @param {HTMLInputElement} input
+ * @returns {boolean} Whether it is a checkbox or radio whose `checked` is what a person sees. A hidden one may be left
+ *   stale by a page that draws the state from `aria-checked`.
+ */
+function drawsOwnState(input) {
+  if (input.type !== 'checkbox' && input.type !== 'radio') return false;
+  const said = attributeOf(input, 'aria-checked');
+  return (
+    said === null ||
+    said === String(input.checked) ||
+    input.indeterminate ||
+    !hiderOf(input) ||
+    !!isStyledFor(input, 'checked')
+  );
+}
+
 /** @param {Element} element @returns {boolean} */
 export function isChecked(element) {
-  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type)) return element.checked;
+  if (element instanceof HTMLInputElement && drawsOwnState(element)) return element.checked;
   return matches(element, '[aria-checked=true],[aria-pressed=true]');
 }
 
@@ -60,12 +79,14 @@ export function statesOf(element, tag) {
   if (tag === 'summary') flags |= closest(element, 'details[open]') === element.parentElement ? EXPANDED : COLLAPSED;
   if (tag !== 'input' && tag !== 'select' && tag !== 'textarea') return flags;
   const field = /** @type {HTMLInputElement} */ (element);
-  if (field.type === 'checkbox' || field.type === 'radio') {
+  if (drawsOwnState(field)) {
     flags =
       (flags & ~(CHECKED | MIXED)) |
       (field.type === 'checkbox' && field.indeterminate ? MIXED : field.checked ? CHECKED : 0);
   }
   if (field.readOnly) flags |= READONLY;
+  // A picker that takes no typing is still changed through its list.
+  if (attributeOf(field, 'role') === 'combobox') flags &= ~READONLY;
   if (field.required) flags |= REQUIRED;
   if (matches(field, ':user-invalid')) flags |= INVALID;
   return field.value && isSecretField(field) ? flags | FILLED : flags;

@@ -13,6 +13,7 @@ import {
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { isEditor } from './roles.js';
+import { drawnValue } from './widgets.js';
 
 /**
  * A "show password" button turns the field into a text field; its value is still a password.
@@ -24,7 +25,9 @@ const passwordFields = new WeakSet();
 export function isSecretField(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   const isMasked = !/^(none|)$/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
-  if (element.type === 'password' || /-password\b/.test(attributeOf(element, 'autocomplete') ?? '') || isMasked) {
+  // Pickers ask for a new password only to keep autofill away.
+  const isDeclared = matches(element, '[autocomplete*=-password]:not([role=combobox])');
+  if (element.type === 'password' || isDeclared || isMasked) {
     passwordFields.add(element);
   }
   return passwordFields.has(element);
@@ -35,9 +38,14 @@ export function errorOf(element) {
   const shown = (/** @type {string} */ name) => referencedBy(element, name).filter((each) => isRendered(each, SEEN));
   const described = shown('aria-describedby');
   const errors = described.filter((each) => matches(each, '[role=alert],[class*=error],[class*=invalid],[id*=error]'));
-  const own = /** @type {HTMLInputElement} */ (element).validationMessage;
+  // The browser's own message is not on the page, so it is given only for the browser's own verdict.
+  const own = matches(element, ':user-invalid') ? /** @type {HTMLInputElement} */ (element).validationMessage : '';
   const said = (/** @type {Element[]} */ sources) => tidy(sources.map(textOf).join(' '));
-  return said(shown('aria-errormessage')) || said(errors) || own || said(described);
+  return (
+    said(shown('aria-errormessage')) ||
+    said(errors) ||
+    (own && !matches(element, '[aria-invalid=true]') ? own : said(described) || own)
+  );
 }
 
 /** Deeper content is left out, so that it cannot overflow the stack. */
@@ -83,22 +91,28 @@ export function editorText(editor) {
 
 /** @param {Element} element @param {string} role @returns {string | null} Never a password. */
 export function valueOf(element, role) {
-  const ranged =
-    /^(slider|spinbutton|progressbar|meter)$/.test(role) &&
-    (attributeOf(element, 'aria-valuetext') ?? attributeOf(element, 'aria-valuenow'));
+  const isRanged = /^(slider|spinbutton|progressbar|meter)$/.test(role);
+  // A field shows its own text, whatever its attributes say.
+  const showsOwn = element instanceof HTMLInputElement && element.type !== 'range';
+  const now = element instanceof HTMLInputElement ? element.value : attributeOf(element, 'aria-valuenow');
+  const ranged = isRanged && !showsOwn && (attributeOf(element, 'aria-valuetext') ?? now);
   if (ranged) return ranged;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
     return /^(checkbox|radio|button|submit|reset|image)$/.test(element.type) || isSecretField(element)
       ? null
-      : element.value;
+      : role === 'combobox'
+        ? drawnValue(element, element.value)
+        : element.value;
   }
-  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLTextAreaElement) return drawnValue(element, element.value);
   if (element instanceof HTMLSelectElement) {
     return [...element.selectedOptions].map((option) => option.label).join(', ');
   }
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return attributeOf(element, 'value');
   }
-  return role === 'textbox' || role === 'searchbox' || isEditor(element) ? editorText(element) : null;
+  if (isEditor(element)) return editorText(element);
+  if (role === 'combobox') return drawnValue(element, '');
+  return role === 'textbox' || role === 'searchbox' ? drawnValue(element, editorText(element)) : null;
 }

@@ -25,3 +25,5 @@ export const ON_SCREEN = 0;
 export const ABOVE = 1 << 21;
 export const BELOW = 1 << 22;
 export const DRAGGABLE = 1 << 23;
+/** It holds more rows or lines than it draws. */
+export const PARTIAL = 1 << 24;

@@ -73,11 +73,12 @@ export function isClippedAway(style) {
   return /^(inset\(([5-9]\d|100)%\)|circle\(0(px|%)?[ )]|polygon\((0px 0px,? ?)+\))/.test(style.clipPath);
 }
 
+/** @param {string} color As computed. @returns {boolean} Whether it is wholly transparent. */
+const isClear = (color) => (color.startsWith('rgba') ? color.endsWith(' 0)') : color.endsWith('/ 0)'));
+
 /** @param {CSSStyleDeclaration} style @returns {boolean} Whether text in this style leaves no mark. */
 export function hasNoInk(style) {
-  const { color } = style;
-  const isTransparent = color.startsWith('rgba') ? color.endsWith(' 0)') : color.endsWith('/ 0)');
-  return isTransparent && !style.backgroundClip.includes('text') && style.textShadow === 'none';
+  return isClear(style.color) && !style.backgroundClip.includes('text') && style.textShadow === 'none';
 }
 
 /** @param {Element} element @returns {boolean} Whether a person can see it, judged without its ancestors' clipping. */
@@ -140,3 +141,10 @@ export function frameBox(frame) {
     scale,
   };
 }
+
+/** @param {CSSStyleDeclaration} style @returns {boolean} Whether it draws a border, a shadow or a background. */
+export const isPainted = (style) =>
+  (parseFloat(style.borderBottomWidth) > 0 && !isClear(style.borderBottomColor)) ||
+  style.boxShadow !== 'none' ||
+  !isClear(style.backgroundColor) ||
+  style.backgroundImage !== 'none';

@@ -1,7 +1,8 @@
 // The `label` elements of a control.
 
 import { cacheFor } from './cache.js';
-import { rootOf } from './nodes.js';
+import { FIELD_SELECTOR } from './mutations.js';
+import { attributeOf, holds, referencedBy, rootOf } from './nodes.js';
 
 /** @import { NodeCache } from './cache.js' */
 
@@ -16,8 +17,27 @@ export function labelsOf(element) {
     labelIndex.set(root, (index = new Map()));
     const labels = root === document ? document.getElementsByTagName('label') : root.querySelectorAll('label');
     for (const label of labels) {
-      if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+      const { control } = label;
+      if (control && !index.has(control)) index.set(control, []);
+      if (control) index.get(control)?.push(label);
     }
   }
   return index.get(element) ?? [];
+}
+
+/** @type {NodeCache<Set<string>>} */
+const labellingIds = cacheFor('call');
+
+/** @param {Element} element @returns {boolean} Whether a field or a group of fields is named by it, from elsewhere. */
+export function labelsField(element) {
+  const id = attributeOf(element, 'id');
+  if (!id) return false;
+  const root = rootOf(element);
+  const idsIn = () =>
+    [...root.querySelectorAll(`:is(${FIELD_SELECTOR},[role=group],[role=radiogroup],[aria-haspopup])[aria-labelledby]`)]
+      .flatMap((field) =>
+        referencedBy(field, 'aria-labelledby').filter((label) => !holds(label, field) && !holds(field, label)),
+      )
+      .map((label) => attributeOf(label, 'id') ?? '');
+  return (labellingIds.get(root) ?? labellingIds.set(root, new Set(idsIn()))).has(id);
 }

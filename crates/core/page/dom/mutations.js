@@ -28,6 +28,8 @@ import {
 export const floatingElements = /** @type {Set<Element>} */ (new Set());
 /** Absolutely placed elements, which clipping treats differently. @type {WeakSet<Element>} */
 export const absolutes = new WeakSet();
+/** For each field and its near ancestors, the fields at or below it. @type {WeakMap<Element, Element[]>} */
+export const fieldsAround = new WeakMap();
 /** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
 const undisplayed = new Set();
 /** @type {Set<ShadowRoot>} */
@@ -53,6 +55,14 @@ export const MESSAGE_SELECTOR =
   'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
 /** A new class rarely moves a distant descendant; showing one is caught through `undisplayed`. */
 const RESTYLE_REACH = 1500;
+export const FIELD_SELECTOR =
+  'input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),select,textarea,[role=textbox],' +
+  '[role=searchbox],[role=combobox],[role=slider],[role=spinbutton],[role=switch],[role=checkbox],[role=radio]';
+/** One test rules out most elements. */
+const NOTABLE_SELECTOR = `${MESSAGE_SELECTOR},${FIELD_SELECTOR}`;
+/** A widget's box is at most this many levels above its field, and holds no more fields than a range of times. */
+const WIDGET_LEVELS = 7;
+const MAX_WIDGET_FIELDS = 16;
 /** More changes than a reply could show. */
 const MAX_FRESH = 30;
 /** Past this many changed subtrees, one new index is cheaper than keeping the list. */
@@ -148,6 +158,16 @@ function floats(element) {
   return position === 'fixed' || position === 'sticky';
 }
 
+/** @param {Element} field */
+function noteField(field) {
+  let element = /** @type {Element | null} */ (field);
+  for (let level = 0; element && level <= WIDGET_LEVELS; level++, element = parentOf(element)) {
+    const others = fieldsAround.get(element)?.filter((each) => each !== field && isConnected(each)) ?? [];
+    if (others.length >= MAX_WIDGET_FIELDS) return;
+    fieldsAround.set(element, [...others, field]);
+  }
+}
+
 /** @param {Element} top @param {number} limit */
 function indexSubtree(top, limit) {
   const queue = [top];
@@ -162,7 +182,11 @@ function indexSubtree(top, limit) {
       if (!UNSHOWN_TAGS.has(tagOf(element)) && tagOf(element) !== 'option') undisplayed.add(element);
       continue;
     }
-    if (floats(element) || matches(element, MESSAGE_SELECTOR)) floatingElements.add(element);
+    if (floats(element)) floatingElements.add(element);
+    if (matches(element, NOTABLE_SELECTOR)) {
+      if (matches(element, MESSAGE_SELECTOR)) floatingElements.add(element);
+      if (matches(element, FIELD_SELECTOR)) noteField(element);
+    }
     const root = shadowOf(element);
     if (root) noteShadowRoot(root);
     for (let child = root?.firstElementChild; child; child = nextElementOf(child)) queue.push(child);

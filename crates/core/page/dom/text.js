@@ -3,8 +3,14 @@
 /** @param {string} words @returns {Set<string>} */
 export const setOf = (words) => new Set(words.trim().split(/\s+/));
 
+/** @param {string} text @returns {string} Without the spaces of no width, which only allow a line to break. */
+export const withoutZeroWidth = (text) => (text.includes('\u200b') ? text.replaceAll('\u200b', '') : text);
+
 /** @param {string} text @returns {string} With single spaces, and none at the ends. */
-export const tidy = (text) => text.trim().replace(/\s\s+|[^\S ]/g, ' ');
+export const tidy = (text) =>
+  withoutZeroWidth(text)
+    .trim()
+    .replace(/\s\s+|[^\S ]/g, ' ');
 
 /** @param {string} text @returns {string} Blind to case and accents, as `fold` in the snapshot crate is. */
 export const folded = (text) =>
@@ -17,4 +23,4 @@ export const folded = (text) =>
   );
 
 /** @param {string | null} text @returns {text is string} */
-export const isSaid = (text) => text !== null && /\S/.test(text);
+export const isSaid = (text) => text !== null && /[^\s\u200b]/.test(text);

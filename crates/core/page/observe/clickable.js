@@ -21,7 +21,9 @@ export const POINTERS = /^(pointer|grab|move)$/;
  * @returns {'' | 'pointer' | 'handler'}
  */
 export function clickability(walk, scope, tag, role, flags) {
-  if (scope.control === 'link' || scope.control === 'button' || scope.flags || UNCLICKABLE_TAGS.has(tag)) return '';
+  if (/^(link|button|slider|switch|checkbox|radio)$/.test(scope.control) || scope.flags || UNCLICKABLE_TAGS.has(tag)) {
+    return '';
+  }
   if (role && !TEXT_ROLES.has(role) && role !== 'list' && role !== 'img' && role !== 'heading' && role !== 'canvas') {
     return '';
   }

@@ -1,9 +1,10 @@
 // What the raw tree says about one element.
 
 import { areaImages, boxOfArea, faceOf, linksOn } from '../dom/areas.js';
-import { ACTS, DISABLED, FOCUSED, INVALID, LABEL, LIVE, ON_SCREEN } from '../dom/flags.js';
+import { ACTS, DISABLED, FOCUSED, INVALID, LABEL, LIVE, ON_SCREEN, PARTIAL } from '../dom/flags.js';
 import { areaOf, hasNoInk, overlap, placeOf } from '../dom/geometry.js';
-import { MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
+import { labelsField } from '../dom/labels.js';
+import { FIELD_SELECTOR, MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
 import {
   HOST_TAGS,
   LEAF_TAGS,
@@ -20,13 +21,16 @@ import {
   tagOf,
   textOf,
 } from '../dom/nodes.js';
-import { setOf } from '../dom/text.js';
-import { hasHandler } from '../aria/clickable.js';
+import { isSaid, setOf } from '../dom/text.js';
+import { hasHandler, seemsClickable } from '../aria/clickable.js';
+import { drawnLines } from '../aria/drawn-lines.js';
 import { meaningOf } from '../aria/meaning.js';
 import { isNamedByItsText } from '../aria/names.js';
 import { CONTROL_ROLES, FIELD_ROLES, TEXT_ROLES, implicitRole, roleOf } from '../aria/roles.js';
+import { isTwin } from '../aria/stand-ins.js';
 import { statesOf } from '../aria/states.js';
 import { errorOf, valueOf } from '../aria/values.js';
+import { chipAround, joinWords, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
 import { clickability } from './clickable.js';
 import { LONG_TEXT, showsContent } from './sight.js';
@@ -66,10 +70,14 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (isEmpty || isInkless || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) {
     return;
   }
+  if (onlyDraws(scope, role)) return LEAF_TAGS.has(tag) || tag === 'svg' ? undefined : walk.children(scope);
   if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) {
     [scope.flags, scope.pointer] = [LABEL, true];
   }
-  const clicks = isControl || !hasArea ? '' : clickability(walk, scope, tag, role, flags);
+  let clicks = isControl || !hasArea ? '' : clickability(walk, scope, tag, role, flags);
+  if (!isControl && hasArea && removesChip(scope)) [clicks, scope.control] = ['pointer', 'button'];
+  // A click on a field's label only passes the focus on.
+  if (clicks && labelsField(element)) [clicks, scope.flags] = ['', LABEL];
   if (!role && !clicks) {
     if (
       tag === 'pre' &&
@@ -91,6 +99,7 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   const node = out.add(role || 'listitem', '', flags | scope.place);
   const controlsBefore = walk.controls;
   const charsBefore = out.chars;
+  const start = out.nodes.length;
   if (isCard || ITEM_ROLES.has(role)) scope.run = null;
   if (role === 'row') scope.isInRow = true;
   if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
@@ -101,6 +110,7 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
     !LEAF_TAGS.has(tag) &&
     role !== 'textbox' &&
     role !== 'searchbox' &&
+    role !== 'spinbutton' &&
     role !== 'img' &&
     role !== 'canvas'
   ) {
@@ -113,8 +123,48 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
     clicks === 'handler' &&
     ((walk.controls > controlsBefore && role !== 'row' && !matches(element, '[draggable=true]')) ||
       out.chars - charsBefore > 600);
-  if (isDelegate && !role && !isCard) node[1] = flags ? 'group' : 'generic';
-  describe(walk, node, scope, tag, role, acts && !isDelegate, isPlace);
+  const isWrapper =
+    !!clicks && walk.controls > controlsBefore && !isCard && wrapsControls(element, role, out.nodes, start);
+  if ((isDelegate || isWrapper) && !role && !isCard) node[1] = flags ? 'group' : 'generic';
+  describe(walk, node, scope, tag, role, acts && !isDelegate && !isWrapper, isPlace);
+}
+
+/** @param {Scope} scope @param {string} role @returns {boolean} Whether it is a part of a widget that needs no line. */
+function onlyDraws(scope, role) {
+  const { element, widget, rect } = scope;
+  if (!widget || widget.kind === 'text' || element === widget.field) return false;
+  if (matches(element, FIELD_SELECTOR)) return isTwin(element) || !matches(element, 'input,textarea,select,[tabindex]');
+  if (CONTROL_ROLES.has(role) || tagOf(element) === 'label') return false;
+  // A terminal may paint its text, and then the canvas is all there is to look at.
+  if (role === 'canvas') return !widget.box || areaOf(rect) < areaOf(rectOf(widget.box)) / 2;
+  if (widget.kind === 'other') return !isSaid(textOf(element));
+  return !removesChip(scope);
+}
+
+/** @param {Scope} scope @returns {boolean} Whether it takes clicks in a picker's tag, and holds none of its words. */
+function removesChip({ element, widget, control }) {
+  const chip =
+    widget?.kind === 'picker' && control !== 'button' && seemsClickable(element) && chipAround(element, widget);
+  return !!chip && !wordsIn(element).length && wordsIn(chip).length > 0;
+}
+
+/**
+ * @param {Element} element Seems to take clicks, and holds controls.
+ * @param {string} role
+ * @param {RawNode[]} nodes
+ * @param {number} start Where its children begin.
+ * @returns {boolean} Whether it shows nothing but them and their labels, or is the track of a slider.
+ */
+function wrapsControls(element, role, nodes, start) {
+  if ((role && role !== 'listitem') || attributeOf(element, 'draggable') === 'true') return false;
+  if (rectOf(element).height < 60 && nodes.slice(start, start + 9).some((node) => node[1] === 'slider')) return true;
+  for (let index = start, inside = Infinity; index < nodes.length; index++) {
+    const [depth, kind, , flags] = nodes[index];
+    if (depth > inside) continue;
+    inside = flags & ACTS ? depth : Infinity;
+    if (!(flags & (ACTS | LABEL)) && /^(text|img|canvas|code)$/.test(kind)) return false;
+  }
+  return true;
 }
 
 /**
@@ -194,6 +244,14 @@ function describe(walk, node, scope, tag, role, acts, isPlace) {
   if (role === 'application' && matches(element, MAP_SELECTOR)) {
     [node[1], details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
   }
+  const { widget } = scope;
+  const chip =
+    acts && widget && /picker|text/.test(widget.kind) && !FIELD_ROLES.has(role) && chipAround(element, widget);
+  const chipText = chip && chip !== element ? joinWords(wordsIn(chip)) : '';
+  if (chipText && !meaning.name.includes(chipText)) details = { ...details, near: chipText };
+  if (widget?.field === element && widget.kind === 'editor' && widget.box && drawnLines(widget.box).isPartial) {
+    node[3] |= PARTIAL;
+  }
   if (details?.size) walk.pixels += areaOf(overlap(scope.rect, walk.screen));
   if (walk.options.links && tag === 'a') {
     details = { ...details, href: String(/** @type {HTMLAnchorElement} */ (element).href) };
@@ -201,11 +259,13 @@ function describe(walk, node, scope, tag, role, acts, isPlace) {
   if (walk.options.links && tag === 'ol') details = { ...details, kind: 'ordered' };
   if (details) node[5] = details;
   if (role === 'iframe') walk.frames.push({ element, id: /** @type {number} */ (node[4]) });
-  if (element instanceof HTMLSelectElement && (!walk.window || element.options.length <= SHORT_SELECT)) {
+  const options = tag === 'select' || tag === 'input' ? optionsIn(element) : null;
+  if (options && (!walk.window || options.length <= SHORT_SELECT)) {
     walk.out.open();
-    for (const option of element.options) {
-      if (!option.hidden && option.label) {
-        walk.out.add('option', option.label, scope.place | (option.disabled ? DISABLED : 0));
+    for (const option of options) {
+      const label = tag === 'select' ? option.label : option.value;
+      if (!option.hidden && label) {
+        walk.out.add('option', label, scope.place | (option.disabled ? DISABLED : 0));
       }
     }
     walk.out.close();
@@ -232,7 +292,8 @@ export function detailsOf(element, tag, { role, icon, near }, flags) {
     const value = valueOf(element, role);
     if (value) details.value = value.slice(0, MAX_CHARS);
     if (flags & INVALID) details.error = errorOf(element);
-    if (element instanceof HTMLSelectElement) details.items = element.options.length;
+    const options = optionsIn(element);
+    if (options) details.items = options.length;
     if (
       element instanceof HTMLInputElement &&
       /^(password|file|date|time|datetime-local|month|week|color)$/.test(element.type)
@@ -293,3 +354,11 @@ export function writeAreas(walk, scope) {
     );
   }
 }
+
+/** @param {Element} field @returns {HTMLCollectionOf<HTMLOptionElement> | undefined} Of a select, or of a datalist. */
+const optionsIn = (field) =>
+  field instanceof HTMLSelectElement
+    ? field.options
+    : field instanceof HTMLInputElement && roleOf(field) === 'combobox'
+      ? field.list?.options
+      : undefined;

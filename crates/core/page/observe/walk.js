@@ -17,7 +17,7 @@ import {
   scrollsAlong,
 } from '../dom/geometry.js';
 import { listening } from '../dom/hooks.js';
-import { absolutes, floatingElements, noteShadowRoot } from '../dom/mutations.js';
+import { absolutes, fieldsAround, floatingElements, noteShadowRoot } from '../dom/mutations.js';
 import {
   ELEMENT,
   HOST_TAGS,
@@ -40,18 +40,20 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { plainOf } from '../dom/plain.js';
-import { setOf } from '../dom/text.js';
+import { isSaid, setOf } from '../dom/text.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
-import { standInOf } from '../aria/stand-ins.js';
 import { recordOf } from '../identity/records.js';
 import { POINTERS } from './clickable.js';
 import { writeAreas, writeElement } from './describe.js';
 import { LONG_TEXT, isOrdinary, showsText, splitAtScreen } from './sight.js';
+import { enterWidget, writeHiddenFields } from './widgets.js';
 import { Writer } from './writer.js';
 
 /** @import { Content, Plain } from '../dom/content.js' */
 /** @import { Box, SizedBox } from '../dom/geometry.js' */
+/** @import { Widget } from '../aria/widgets.js' */
+/** @import { OpenWidget } from './widgets.js' */
 /** @import { ScreenWindow } from './window.js' */
 /** @import { RawNode } from './writer.js' */
 
@@ -78,6 +80,7 @@ import { Writer } from './writer.js';
  * @property {boolean} isInRow
  * @property {number} level
  * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
+ * @property {OpenWidget | null} widget The widget that this helps to draw.
  * @property {number} spare Until the writer has this many characters, nothing below is skipped.
  *
  * @typedef {object} WalkOptions
@@ -119,6 +122,8 @@ export class Walk {
     this.screenControls = [];
     /** The areas of image maps that were written. @type {Set<Element>} */
     this.areas = new Set();
+    /** @type {Map<Element, Widget>} */
+    this.widgets = new Map();
     /** @type {Set<Element> | undefined} */
     this.floatingPaths = undefined;
   }
@@ -149,6 +154,7 @@ export class Walk {
       level: 0,
       spare: 0,
       delegates: '',
+      widget: null,
     });
     this.out.breakLine();
   }
@@ -206,7 +212,7 @@ export class Walk {
   /** @param {Text} node @param {Scope} scope */
   text(node, scope) {
     const { data } = node;
-    if (!/\S/.test(data)) return this.out.space();
+    if (!isSaid(data)) return this.out.space();
     if (!(scope.showsText ??= showsText(node, scope))) return;
     if (!scope.straddles) return this.out.text(data, scope.place | scope.flags, scope.element);
     const rect = rectOfText(node);
@@ -215,7 +221,7 @@ export class Walk {
     }
     for (const [part, place] of splitAtScreen(node, scope.view)) {
       this.out.flush();
-      if (/\S/.test(part)) this.out.text(part, place | scope.flags, scope.element);
+      if (isSaid(part)) this.out.text(part, place | scope.flags, scope.element);
     }
   }
 
@@ -230,12 +236,15 @@ export class Walk {
     // The shapes of a control's icon say nothing, and are slow to measure.
     const isInControl = up.control === 'link' || up.control === 'button';
     if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
-    if (plain?.flows && this.inLine(element, plain, up)) return;
-    const proxy = tag === 'input' || tag === 'select' ? standInOf(element) : null;
-    const rect = boxOf(proxy ?? element);
+    // The index leaves out what is not displayed, and such an input may still have a label.
+    const fields = fieldsAround.get(element) ?? (tag === 'input' ? [element] : null);
+    if (plain?.flows && !fields && !up.widget && this.inLine(element, plain, up)) return;
+    const rect = boxOf(element);
     const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floatingElements.has(element);
-    if (!floats && this.window?.skips(this, element, rect, up)) return;
+    if (!floats && (plain || !fields) && this.window?.skips(this, element, rect, up)) return;
+    if (fields && writeHiddenFields(this, element, fields, up)) return;
+    if (!floats && !plain && fields && this.window?.skips(this, element, rect, up)) return;
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
     if (plain?.tag === 'a' && !up.isInRow && hasArea && meets(rect, up.reach)) {
       const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view);
@@ -243,8 +252,8 @@ export class Walk {
     }
 
     const style = plain?.style ?? getComputedStyle(element);
-    const display = proxy ? 'inline-block' : style.display;
-    let isShown = !!proxy || isRendered(element, SEEN);
+    const { display } = style;
+    let isShown = isRendered(element, SEEN);
     if (!isShown) {
       this.window?.noteHidden(element);
       // Children may make themselves visible again, and an element that has no box of its own still has content.
@@ -253,13 +262,14 @@ export class Walk {
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
     const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
-    if (!proxy && (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope)))) {
+    if (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope))) {
       if (!this.holdsFloating(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
       isShown &&= !hasArea && isWithin(rect, scope.reach);
     }
     scope.tag = tag;
     scope.isPlain = !!plain;
     if (!isShown) scope.showsText = false;
+    if (fields || up.widget) enterWidget(this, scope, fields);
     const isBlock = display !== 'inline' && display !== 'contents';
     const breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
     const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
@@ -268,7 +278,7 @@ export class Walk {
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
     this.window?.enter(this, element, scope);
-    if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea || !!proxy);
+    if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea);
     else if (!LEAF_TAGS.has(tag)) this.children(scope);
     if (tag === 'img' && isShown) writeAreas(this, scope);
     if (breaks) out.breakLine();
@@ -353,6 +363,7 @@ export class Walk {
       level: up.level + 1,
       spare: up.spare,
       delegates: '',
+      widget: up.widget,
     };
   }
 

@@ -2,7 +2,7 @@
 
 import { ABOVE, BELOW, JOINED, LABEL, SPACED } from '../dom/flags.js';
 import { climb, firstElementOf, textOf } from '../dom/nodes.js';
-import { folded, tidy } from '../dom/text.js';
+import { folded, tidy, withoutZeroWidth } from '../dom/text.js';
 import { identify } from '../identity/records.js';
 
 /**
@@ -58,7 +58,7 @@ export class Writer {
   }
 
   flush() {
-    const { run } = this;
+    const run = withoutZeroWidth(this.run);
     if (!run) return;
     const text = tidy(run.length > MAX_CHARS ? run.slice(0, MAX_CHARS) : run);
     /** @type {RawNode} */
