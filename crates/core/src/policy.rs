@@ -55,10 +55,10 @@ impl UrlPolicy {
             "file" => return refuse("is a local file. Serve it over http, or have the user set policy.allow_files."),
             _ => return refuse("is not a web page. Use an http or https URL."),
         }
-        if self.deny.iter().any(|pattern| pattern.matches(&url)) {
+        if self.deny.iter().any(|pattern| pattern.may_match(&url)) {
             return refuse("is on the deny list of the URL policy. Only the user can change that.");
         }
-        let mut allowed_by = self.allow.iter().filter(|pattern| pattern.matches(&url)).peekable();
+        let mut allowed_by = self.allow.iter().filter(|pattern| pattern.must_match(&url)).peekable();
         if !self.allow.is_empty() && allowed_by.peek().is_none() {
             return refuse("is not on the allow list of the URL policy. Only the user can change that.");
         }
@@ -103,6 +103,42 @@ fn decoded(path: &str) -> String {
     percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
+/// What servers may do to a decoded path before they route it, in order. Each does some of these.
+const SERVER_HABITS: [fn(&str) -> String; 5] = [
+    // A proxy has decoded it once already.
+    decoded,
+    |path| path.replace('\\', "/"),
+    without_parameters,
+    with_single_slashes,
+    without_dot_segments,
+];
+
+/// Servlet containers read `/admin;x` as `/admin`.
+fn without_parameters(path: &str) -> String {
+    path.split('/').map(|segment| segment.split(';').next().unwrap_or_default()).collect::<Vec<_>>().join("/")
+}
+
+fn with_single_slashes(path: &str) -> String {
+    path.split('/').filter(|segment| !segment.is_empty()).flat_map(|segment| ["/", segment]).collect()
+}
+
+/// The browser has resolved the plain ones, but not those in `..%2f` or `..;/`.
+fn without_dot_segments(path: &str) -> String {
+    let mut kept = Vec::new();
+    for segment in path.split('/').skip(1) {
+        match segment {
+            "." => {}
+            ".." => _ = kept.pop(),
+            name => kept.push(name),
+        }
+    }
+    kept.into_iter().flat_map(|segment| ["/", segment]).collect()
+}
+
+fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 impl Pattern {
     fn parse(text: &str) -> Result<Self> {
         let wrong = || {
@@ -139,10 +175,31 @@ impl Pattern {
                 .map(Some)
                 .ok_or_else(wrong)?,
         };
-        Ok(Self { scheme, host, subdomains, port, path: decoded(path) })
+        Ok(Self { scheme, host, subdomains, port, path: path.into() })
     }
 
-    fn matches(&self, url: &Url) -> bool {
+    /// For a deny rule: some server would take the URL for this path. Many ignore letter case.
+    fn may_match(&self, url: &Url) -> bool {
+        self.matches_origin(url)
+            && self.readings(url).any(|(path, own)| is_within(&path.to_lowercase(), &own.to_lowercase()))
+    }
+
+    /// For an allow rule: every server would.
+    fn must_match(&self, url: &Url) -> bool {
+        self.matches_origin(url) && self.readings(url).all(|(path, own)| is_within(&path, &own))
+    }
+
+    /// The URL's path and the pattern's own, as each kind of server reads them.
+    fn readings(&self, url: &Url) -> impl Iterator<Item = (String, String)> {
+        let kinds = if self.path.is_empty() { 1 } else { 1 << SERVER_HABITS.len() };
+        (0..kinds).map(move |kind: usize| {
+            let habits = || SERVER_HABITS.iter().enumerate().filter(move |(index, _)| kind >> index & 1 == 1);
+            let read = |path: &str| habits().fold(decoded(path), |path, (_, habit)| habit(&path));
+            (read(url.path()), read(&self.path))
+        })
+    }
+
+    fn matches_origin(&self, url: &Url) -> bool {
         let host = url.host().map(canonical_host).unwrap_or_default();
         let host_matches = self.host.as_ref().is_none_or(|wanted| {
             host.strip_suffix(wanted.as_str())
@@ -151,7 +208,6 @@ impl Pattern {
         host_matches
             && self.scheme.as_ref().is_none_or(|scheme| *scheme == url.scheme().replace("ws", "http"))
             && self.port.is_none_or(|port| Some(port) == url.port_or_known_default())
-            && decoded(url.path()).strip_prefix(&self.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 }
 
@@ -210,6 +266,34 @@ mod tests {
         ] {
             assert!(!passes(&policy, url), "{url}");
         }
+    }
+
+    #[test]
+    fn a_path_is_judged_as_any_server_may_read_it() {
+        let (denying, allowing) =
+            (UrlPolicy::new(NONE, &["a.test/admin"]).unwrap(), UrlPolicy::new(&["a.test/docs"], NONE).unwrap());
+        for path in [
+            "//admin/x",
+            "/admin;x",
+            "/;x/admin",
+            "/ADMIN",
+            "/%2fadmin",
+            "/%2561dmin",
+            "/admin%5cx",
+            "/docs/..;/admin",
+            "/docs/..%2fadmin",
+            "/docs/%2e%2e%5cadmin",
+            "/docs/%252e%252e/admin",
+            "/docs/x%2f%2f..%2f..%2fadmin",
+        ] {
+            let url = format!("http://a.test{path}");
+            assert!(!passes(&denying, &url) && !passes(&allowing, &url), "{path}");
+        }
+        for path in ["/docs", "/docs/admin", "/docs//a;v=1", "/docs/a%2fb", "/docs/100%25", "/docs/?to=/admin"] {
+            let url = format!("http://a.test{path}");
+            assert!(passes(&denying, &url) && passes(&allowing, &url), "{path}");
+        }
+        assert!(passes(&denying, "http://a.test/administer") && !passes(&allowing, "http://a.test/DOCS"));
     }
 
     #[test]
