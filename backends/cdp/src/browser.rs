@@ -9,9 +9,10 @@ use tabhand_backend::{Error, Result, Viewport};
 use tabhand_rpc::{Connection, Event, Handler, Transport};
 use tokio::time::timeout;
 
-use crate::hosted::Host;
+use crate::host::Host;
 use crate::link::Link;
 use crate::process::{Launched, Process};
+use crate::setup::{Place, Setup};
 use crate::state::{Shared, State};
 use crate::{CdpOptions, Proxy, endpoint};
 
@@ -19,54 +20,8 @@ use crate::{CdpOptions, Proxy, endpoint};
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(60);
 /// Well below the idle limits of load balancers (often 60 s) and of Browserbase (10 minutes).
 const HEARTBEAT: Duration = Duration::from_secs(30);
-/// How long an ending waits for the browser's last answers.
-pub(crate) const PARTING_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// Where the browser runs.
-#[derive(Clone)]
-pub(crate) enum Place {
-    Launched(Process),
-    Attached { loopback: bool },
-    Hosted(Arc<dyn Host>),
-}
-
-/// What does not change while the browser runs.
-pub(crate) struct Setup {
-    pub place: Place,
-    pub options: CdpOptions,
-    pub proxy: Option<Proxy>,
-}
-
-impl Setup {
-    /// Whether each session gets a context of its own, rather than one session the default context.
-    pub fn isolates(&self) -> bool {
-        match self.place {
-            Place::Launched(_) => self.options.profile_dir.is_none(),
-            Place::Attached { .. } => !self.options.default_context,
-            Place::Hosted(_) => false,
-        }
-    }
-
-    /// Whether a session's context may also hold a person's own tabs.
-    pub fn is_borrowed(&self) -> bool {
-        matches!(self.place, Place::Attached { .. }) && self.options.default_context
-    }
-
-    /// The gate takes the place of a context's proxy, and the browser must be able to reach it.
-    pub fn can_have_gate(&self) -> bool {
-        let has_proxy = self.proxy.is_some() || !tabhand_rpc::Gate::fits(&self.options.args);
-        matches!(self.place, Place::Launched(_)) && self.isolates() && !has_proxy
-    }
-
-    /// A context's proxy does not inherit the hosts that the command line exempts.
-    pub fn proxy_bypass(&self) -> Option<String> {
-        self.options.args.iter().rev().find_map(|flag| flag.strip_prefix("--proxy-bypass-list=")).map(String::from)
-    }
-
-    pub fn host(&self) -> Option<&Arc<dyn Host>> {
-        if let Place::Hosted(host) = &self.place { Some(host) } else { None }
-    }
-}
+/// How long a close waits for the browser's last answers.
+pub(crate) const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Held by the connector and by each session. Dropping it closes the connection.
 pub(crate) struct Browser {
@@ -77,13 +32,13 @@ pub(crate) struct Browser {
 impl Browser {
     pub async fn launch(options: &CdpOptions, size: Viewport) -> Result<Arc<Self>> {
         let proxy = options.proxy.as_deref().map(Proxy::parse).transpose()?;
-        let Launched { process, transport, last_words } = Process::launch(options, proxy.as_ref(), size)?;
+        let Launched { process, transport, error_output } = Process::launch(options, proxy.as_ref(), size)?;
         let browser = Self::over(transport, Place::Launched(process), options, proxy);
         if browser.answers().await {
             return Ok(browser);
         }
         browser.shutdown().await;
-        let said = timeout(PARTING_TIMEOUT, last_words).await.ok().and_then(Result::ok).unwrap_or_default();
+        let said = timeout(CLOSE_TIMEOUT, error_output).await.ok().and_then(Result::ok).unwrap_or_default();
         let advice = if options.headed && said.contains("DISPLAY") {
             "A headed browser needs a display: set DISPLAY, or run headless."
         } else if options.profile_dir.is_some() {
@@ -91,7 +46,7 @@ impl Browser {
         } else {
             "Check that it is Chromium, Chrome or Edge, and that it starts by hand with your extra arguments."
         };
-        let said = if said.is_empty() { said } else { format!(" Its last words: {said}") };
+        let said = if said.is_empty() { said } else { format!(" Its error output: {said}") };
         Err(Error::Start(format!("the browser did not start. {advice}{said}")))
     }
 
@@ -128,17 +83,17 @@ impl Browser {
 
     /// Ends every session, and the process if it is ours.
     pub async fn shutdown(&self) {
-        let (link, farewells) = self.shared.change(|state| {
-            let mut farewells = Vec::new();
+        let (link, closes) = self.shared.change(|state| {
+            let mut closes = Vec::new();
             match self.setup.place {
                 Place::Launched(_) if self.setup.isolates() => {}
-                Place::Launched(_) => farewells.push(state.link.send(CloseParams::default())),
-                _ => farewells = state.session_keys().into_iter().flat_map(|key| state.dispose(key)).collect(),
+                Place::Launched(_) => closes.push(state.link.send(CloseParams::default())),
+                _ => closes = state.session_keys().into_iter().flat_map(|key| state.dispose(key)).collect(),
             }
             state.lose("it was shut down");
-            (state.link.clone(), farewells)
+            (state.link.clone(), closes)
         });
-        let _ = timeout(PARTING_TIMEOUT, join_all(farewells)).await;
+        let _ = timeout(CLOSE_TIMEOUT, join_all(closes)).await;
         link.connection.close();
         if let Place::Launched(process) = &self.setup.place {
             process.clone().end().await;

@@ -38,11 +38,14 @@ async fn discover(base: Url, headers: &[(String, String)]) -> Result<Url> {
         web_socket_debugger_url: String,
     }
 
-    tabhand_rpc::install_tls_provider();
     let mut address = base.clone();
     address.set_path(&format!("{}/json/version", base.path().trim_end_matches('/').trim_end_matches("/json/version")));
     // The socket takes no proxy and no redirect either, and the headers are meant for this host alone.
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build();
+    let client = reqwest::Client::builder()
+        .tls_backend_preconfigured(tabhand_rpc::tls_config(&base))
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        .build();
     let request = client.map_err(explain)?.get(address).timeout(DISCOVERY_TIMEOUT);
     let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
     let response = request.send().await.map_err(explain)?;

@@ -5,7 +5,9 @@
 
 mod browser;
 mod connector;
+mod devices;
 mod endpoint;
+mod host;
 pub mod hosted;
 mod launch;
 mod link;
@@ -13,6 +15,7 @@ mod options;
 mod process;
 mod proxy;
 mod session;
+mod setup;
 mod state;
 
 pub use connector::CdpConnector;

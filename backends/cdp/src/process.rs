@@ -38,7 +38,7 @@ pub(crate) struct Launched {
     pub process: Process,
     pub transport: Transport,
     /// The end of the browser's error output, once it has exited.
-    pub last_words: JoinHandle<String>,
+    pub error_output: JoinHandle<String>,
 }
 
 impl Process {
@@ -68,7 +68,7 @@ impl Process {
         Ok(Launched {
             process: Self(Arc::new(Mutex::new(Some(running)))),
             transport: Transport::pipe(output, input),
-            last_words: tokio::spawn(tail(log)),
+            error_output: tokio::spawn(tail(log)),
         })
     }
 

@@ -17,8 +17,21 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_QUOTED_CHARS: usize = 300;
 
+/// Where a provider's API is, and how it takes the key.
+pub(crate) struct Access {
+    pub key_variable: &'static str,
+    pub url_variable: &'static str,
+    pub hosted_url: &'static str,
+    /// The header that carries the key, and what precedes the key in it. Without one, the API is a WebSocket.
+    pub key_header: Option<(&'static str, &'static str)>,
+    /// It can be run by its user, and then needs no key.
+    pub can_self_host: bool,
+}
+
+#[derive(Clone)]
 pub(crate) struct Api {
-    pub provider: Provider,
+    provider: Provider,
+    access: &'static Access,
     pub base: Url,
     pub key: String,
     client: Client,
@@ -32,19 +45,11 @@ pub(crate) fn setting(given: Option<&String>, variable: &str) -> Option<String> 
 }
 
 impl Api {
-    pub fn new(options: &CloudOptions) -> Result<Self> {
+    pub fn new(access: &'static Access, options: &CloudOptions) -> Result<Self> {
         let provider = options.provider;
-        let (key_variable, url_variable) = (provider.key_variable(), provider.url_variable());
-        let (hosted, header, prefix) = match provider {
-            Provider::Browserbase => ("https://api.browserbase.com", Some("x-bb-api-key"), ""),
-            Provider::Steel => ("https://api.steel.dev", Some("steel-api-key"), ""),
-            Provider::Kernel => ("https://api.onkernel.com", Some("authorization"), "Bearer "),
-            Provider::BrowserUse => ("https://api.browser-use.com/api/v3", Some("x-browser-use-api-key"), ""),
-            Provider::Browserless => ("wss://production-sfo.browserless.io", None, ""),
-        };
+        let Access { key_variable, url_variable, hosted_url: hosted, key_header: header, can_self_host } = *access;
         let own_url = setting(options.base_url.as_ref(), url_variable);
-        // These two can be self-hosted, with no key.
-        let keyless = own_url.is_some() && matches!(provider, Provider::Steel | Provider::Browserless);
+        let keyless = own_url.is_some() && can_self_host;
         let key = setting(options.api_key.as_ref(), key_variable).or(keyless.then(String::new));
         let key = key.ok_or_else(|| Error::Start(format!("{provider} needs a key. Set {key_variable}.")))?;
         let base = Url::parse(own_url.as_deref().unwrap_or(hosted))
@@ -55,15 +60,15 @@ impl Api {
             })?;
 
         let mut headers = HeaderMap::new();
-        if let Some(header) = header.filter(|_| !key.is_empty()) {
+        if let Some((header, prefix)) = header.filter(|_| !key.is_empty()) {
             let mut value = HeaderValue::try_from(format!("{prefix}{key}")).map_err(|_| {
                 Error::Start(format!("the key holds a character that no key has. Check {key_variable}."))
             })?;
             value.set_sensitive(true);
             headers.insert(header, value);
         }
-        tabhand_rpc::install_tls_provider();
         let client = Client::builder()
+            .tls_backend_preconfigured(tabhand_rpc::tls_config(&base))
             .default_headers(headers)
             .user_agent(concat!("tabhand/", env!("CARGO_PKG_VERSION")))
             // A redirect would carry the key to another host.
@@ -71,13 +76,11 @@ impl Api {
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(REQUEST_TIMEOUT)
             .build()
-            .map_err(|error| {
-                Error::Start(format!("no HTTPS client could be made: {}. Install ca-certificates.", cause(error)))
-            })?;
+            .map_err(|error| Error::Start(format!("no HTTPS client could be made: {}.", cause(error))))?;
         let proxy = options.proxy.as_deref().map(Proxy::parse).transpose()?;
         let password = proxy.and_then(|proxy| proxy.credentials).map(|(_, password)| password);
         let secrets = password.into_iter().chain([key.clone()]).filter(|secret| !secret.is_empty()).collect();
-        Ok(Self { provider, base, key, client, secrets })
+        Ok(Self { provider, access, base, key, client, secrets })
     }
 
     pub fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -118,15 +121,18 @@ impl Api {
 
     /// Names the cause and the next step.
     pub fn explain(&self, action: &str, failure: &Failure) -> String {
+        if failure.is_ours {
+            return failure.text.clone();
+        }
         let provider = self.provider;
         let advice = match failure.status {
-            Some(401 | 403) => format!("Check {}.", provider.key_variable()),
+            Some(401 | 403) => format!("Check {}.", self.access.key_variable),
             Some(402) => "The plan does not cover it: check the account, or turn off keep-alive and proxies.".into(),
             Some(429) => "Too many sessions are open or were opened lately: close a task, or try again later.".into(),
             Some(400 | 422) => "Check the cloud settings.".into(),
             Some(500..) => "Try again later.".into(),
-            Some(_) => format!("Check the cloud settings and {}.", provider.url_variable()),
-            None => format!("Check the network and {}.", provider.url_variable()),
+            Some(_) => format!("Check the cloud settings and {}.", self.access.url_variable),
+            None => format!("Check the network and {}.", self.access.url_variable),
         };
         let cause = match (failure.status, failure.text.as_str()) {
             (Some(status), "") => format!("HTTP {status}"),
@@ -135,6 +141,14 @@ impl Api {
         };
         format!("{provider} could not {action}: {cause}. {advice}")
     }
+}
+
+/// Adds a parameter to the query, unless its value is empty or it is there already.
+pub(crate) fn with_parameter(mut url: Url, name: &str, value: &str) -> Url {
+    if !value.is_empty() && !url.query_pairs().any(|(present, _)| present == name) {
+        url.query_pairs_mut().append_pair(name, value);
+    }
+    url
 }
 
 pub(crate) fn unanswered(error: reqwest::Error) -> Failure {

@@ -10,11 +10,11 @@ use tokio::sync::{OwnedSemaphorePermit, RwLock, Semaphore};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::CloudOptions;
 use crate::lease::Lease;
 use crate::service::Service;
+use crate::{CloudOptions, providers};
 
-/// Long enough for the release of a session that was dropped a moment ago.
+/// Long enough for a session that was dropped a moment ago to begin its release.
 const TURN_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Gives each session a browser of its own at a cloud provider.
@@ -25,11 +25,11 @@ pub struct CloudConnector(Arc<Leases>);
 
 struct Leases {
     options: CloudOptions,
-    service: OnceLock<Result<Arc<Service>>>,
+    service: OnceLock<Result<Arc<dyn Service>>>,
     held: Mutex<Held>,
     /// Read while a session is being opened, so that a shutdown can wait for browsers that are on their way.
     opening: Arc<RwLock<()>>,
-    context_turn: Arc<Semaphore>,
+    turn: Arc<Semaphore>,
 }
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl CloudConnector {
             service: OnceLock::new(),
             held: Mutex::default(),
             opening: Arc::default(),
-            context_turn: Arc::new(Semaphore::new(1)),
+            turn: Arc::new(Semaphore::new(1)),
         }))
     }
 }
@@ -60,31 +60,29 @@ impl Leases {
         held
     }
 
-    async fn turn(&self) -> Result<Option<OwnedSemaphorePermit>> {
-        if self.options.context_id.is_none() {
-            return Ok(None);
+    async fn take_turn(&self, service: &dyn Service) -> Result<Option<OwnedSemaphorePermit>> {
+        let Some(refusal) = service.prepare().await? else { return Ok(None) };
+        loop {
+            if let Ok(turn) = tokio::time::timeout(TURN_TIMEOUT, self.turn.clone().acquire_owned()).await {
+                return Ok(turn.ok());
+            }
+            if !self.held().leases.iter().any(|lease| lease.is_ending()) {
+                return self.turn.clone().try_acquire_owned().map(Some).map_err(|_| Error::Start(refusal.into()));
+            }
         }
-        let turn = tokio::time::timeout(TURN_TIMEOUT, self.context_turn.clone().acquire_owned()).await;
-        turn.ok().and_then(Result::ok).map(Some).ok_or_else(|| {
-            Error::Start(
-                "a persistent context serves one task at a time, since tasks may not share cookies. Close the other \
-                 task, or run without a context."
-                    .into(),
-            )
-        })
     }
 
     async fn open(&self, session: SessionOptions, unwanted: CancellationToken) -> Result<Arc<dyn BrowserBackend>> {
         let options = &self.options;
-        let service = self.service.get_or_init(|| Service::new(options).map(Arc::new)).clone()?;
+        let service = self.service.get_or_init(|| providers::service(options)).clone()?;
         if options.keep_alive && session.filter.as_ref().is_some_and(|filter| filter.only.is_none()) {
             return Err(Error::Start(
                 "a URL policy cannot hold while a kept-alive browser is disconnected. Turn off keep-alive.".into(),
             ));
         }
         let gave_up = || Error::Start("the connector was shut down".into());
-        let turn = unwanted.run_until_cancelled(self.turn()).await.ok_or_else(gave_up)??;
-        let lease = Arc::new(Lease::take(service, options.keep_alive, turn, &unwanted).await?);
+        let turn = unwanted.run_until_cancelled(self.take_turn(&*service)).await.ok_or_else(gave_up)??;
+        let lease = Arc::new(Lease::take(service, turn, &unwanted).await?);
         self.held().leases.push(lease.clone());
 
         let mut identity = CdpOptions::default();

@@ -3,10 +3,10 @@
 //! It leases one browser for each session, drives it through the CDP backend, and gives it back.
 
 mod api;
-mod browserbase;
 mod connector;
 mod lease;
 mod options;
+mod providers;
 mod retry;
 mod service;
 

@@ -1,4 +1,4 @@
-//! Which provider to lease from, and on what terms.
+//! Which provider to lease from, and with what settings.
 
 use std::fmt;
 use std::str::FromStr;
@@ -33,28 +33,6 @@ impl Provider {
             Self::Kernel => "kernel",
             Self::BrowserUse => "browser-use",
             Self::Browserless => "browserless",
-        }
-    }
-
-    /// The environment variable that usually holds its key.
-    pub fn key_variable(self) -> &'static str {
-        match self {
-            Self::Browserbase => "BROWSERBASE_API_KEY",
-            Self::Steel => "STEEL_API_KEY",
-            Self::Kernel => "KERNEL_API_KEY",
-            Self::BrowserUse => "BROWSER_USE_API_KEY",
-            Self::Browserless => "BROWSERLESS_TOKEN",
-        }
-    }
-
-    /// The environment variable that replaces the address of its API.
-    pub fn url_variable(self) -> &'static str {
-        match self {
-            Self::Browserbase => "BROWSERBASE_BASE_URL",
-            Self::Steel => "STEEL_BASE_URL",
-            Self::Kernel => "KERNEL_BASE_URL",
-            Self::BrowserUse => "BROWSER_USE_BASE_URL",
-            Self::Browserless => "BROWSERLESS_URL",
         }
     }
 }
@@ -96,7 +74,7 @@ pub struct CloudOptions {
     pub region: Option<String>,
     /// A Browserbase context, in which cookies and storage last from run to run. It serves one session at a time.
     pub context_id: Option<String>,
-    /// Routes traffic through Browserbase's own proxies.
+    /// Routes traffic through the proxies of Browserbase or Browser Use, which are metered.
     pub proxies: bool,
     /// The country of those proxies, such as `DE`. Implies [`proxies`](Self::proxies).
     pub proxy_country: Option<String>,
@@ -112,6 +90,46 @@ pub struct CloudOptions {
     pub timezone: Option<String>,
     /// Replaces the browser's user agent.
     pub user_agent: Option<String>,
+}
+
+/// A setting that not every provider has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Feature {
+    Project,
+    Region,
+    Context,
+    ProviderProxies,
+    OwnProxy,
+    KeepAlive,
+    UserAgent,
+}
+
+impl CloudOptions {
+    /// Refuses a setting that is not among those which the provider honours.
+    pub(crate) fn check(&self, honoured: &[Feature]) -> tabhand_backend::Result<()> {
+        let settings = [
+            (Feature::Project, "cloud.project_id", self.project_id.is_some()),
+            (Feature::Region, "cloud.region", self.region.is_some()),
+            (Feature::Context, "cloud.context_id", self.context_id.is_some()),
+            (Feature::ProviderProxies, "cloud.proxies", self.proxies),
+            (Feature::ProviderProxies, "cloud.proxy_country", self.proxy_country.is_some()),
+            (Feature::OwnProxy, "proxy", self.proxy.is_some()),
+            (Feature::KeepAlive, "cloud.keep_alive", self.keep_alive),
+            (Feature::UserAgent, "user_agent", self.user_agent.is_some()),
+        ];
+        match settings.iter().find(|(feature, _, is_set)| *is_set && !honoured.contains(feature)) {
+            Some((_, name, _)) => Err(tabhand_backend::Error::Start(format!(
+                "{name} has no effect with {}. Remove the setting, or choose another provider.",
+                self.provider
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The session timeout in whole units, rounded up.
+    pub(crate) fn timeout_in(&self, unit: Duration) -> Option<u64> {
+        Some(self.session_timeout?.div_duration_f64(unit).ceil() as u64)
+    }
 }
 
 /// Leaves out the key, the address and the proxy.

@@ -19,21 +19,34 @@ pub(crate) struct Failure {
     pub text: String,
     /// The provider may have done what was asked all the same.
     pub uncertain: bool,
+    /// We refused to ask, and the text has the cause and the next step.
+    pub is_ours: bool,
 }
 
 impl Failure {
     pub fn answered(status: u16, headers: HeaderMap, text: String) -> Self {
-        Self { status: Some(status), headers: Box::new(headers), text, uncertain: matches!(status, 408 | 409 | 500..) }
+        Self {
+            status: Some(status),
+            headers: Box::new(headers),
+            text,
+            uncertain: matches!(status, 408 | 409 | 500..),
+            is_ours: false,
+        }
     }
 
     pub fn unanswered(text: String, uncertain: bool) -> Self {
-        Self { status: None, headers: Box::default(), text, uncertain }
+        Self { status: None, headers: Box::default(), text, uncertain, is_ours: false }
+    }
+
+    pub fn refused(text: &str) -> Self {
+        Self { is_ours: true, ..Self::unanswered(text.into(), false) }
     }
 
     /// How long to wait after this many attempts, or `None` to give up.
     pub fn wait(&self, attempts: u32) -> Option<Duration> {
         let header = |name: &str| self.headers.get(name)?.to_str().ok();
         let retries = match header("x-should-retry") {
+            _ if self.is_ours => false,
             Some("true") => true,
             Some("false") => false,
             _ => matches!(self.status, None | Some(408 | 409 | 429 | 500..)),

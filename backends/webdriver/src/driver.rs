@@ -34,16 +34,16 @@ impl Driver {
         let failed = |why: String| {
             Error::Start(format!("{} did not start: {why}. Check that it runs by hand.", program.display()))
         };
-        let mut last_words = String::new();
+        let mut error_output = String::new();
         for _ in 0..ATTEMPTS {
             let mut driver = Self::spawn(engine, &program).map_err(|error| failed(error.to_string()))?;
             let listening = tokio::time::timeout(LISTEN_TIMEOUT, driver.address()).await;
             match listening.map_err(|_| failed("it never said on which port it listens".into()))? {
                 Ok(url) => return Ok((driver, url)),
-                Err(words) => last_words = words,
+                Err(words) => error_output = words,
             }
         }
-        Err(failed(format!("it ended, saying {last_words:?}")))
+        Err(failed(format!("it ended, saying {error_output:?}")))
     }
 
     fn spawn(engine: Engine, program: &Path) -> std::io::Result<Self> {
@@ -66,7 +66,7 @@ impl Driver {
         Ok(Self { guard, scratch })
     }
 
-    /// Where the driver says that it listens, or its last words.
+    /// Where the driver says that it listens, or its last line of output.
     async fn address(&mut self) -> Result<Url, String> {
         let output = self.guard.stdout.take().and_then(|output| ChildStdout::from_std(output).ok());
         let mut lines = BufReader::new(output.ok_or("its output cannot be read")?).split(b'\n');

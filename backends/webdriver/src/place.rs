@@ -49,10 +49,9 @@ pub(crate) async fn place_of(url: &Url, browser: &Browser) -> Result<Place> {
 async fn status(url: &Url) -> reqwest::Result<Value> {
     let mut url = url.clone();
     url.set_path(&format!("{}status", url.path()));
-    let mut client = reqwest::Client::builder().no_proxy().timeout(STATUS_TIMEOUT);
-    if url.scheme() == "http" {
-        // A machine without root certificates can still reach a plain server.
-        client = client.tls_certs_only([]);
-    }
+    let client = reqwest::Client::builder()
+        .tls_backend_preconfigured(tabhand_rpc::tls_config(&url))
+        .no_proxy()
+        .timeout(STATUS_TIMEOUT);
     client.build()?.get(url).send().await?.error_for_status()?.json().await
 }

@@ -10,8 +10,7 @@ use base64::prelude::BASE64_STANDARD;
 use fantoccini::error::{CmdError, NewSessionError};
 use fantoccini::wd::WebDriverCompatibleCommand;
 use fantoccini::{Client, ClientBuilder};
-use hyper_util::client::legacy::connect::HttpConnector;
-use rustls::crypto::CryptoProvider;
+use hyper_rustls::HttpsConnectorBuilder;
 use serde_json::{Map, Value, json};
 use tabhand_backend::{Error, Event, RequestFilter, Result, SessionOptions};
 use tabhand_rpc::{Gate, root_cause};
@@ -48,7 +47,6 @@ impl Server {
         session: &SessionOptions,
         events: WeakUnboundedSender<Event>,
     ) -> Result<Self> {
-        tabhand_rpc::install_tls_provider();
         let (browser, driver, url, place) = if let Some(address) = &options.url {
             let (browser, url) = (Browser::named(options)?, server_url(address)?);
             let place = place_of(&url, &browser).await?;
@@ -86,6 +84,16 @@ impl Server {
     /// A capability that the server granted.
     pub fn granted(&self, name: &str) -> &Value {
         self.client.capabilities().and_then(|granted| granted.get(name)).unwrap_or(&Value::Null)
+    }
+
+    /// The first number of the browser's version.
+    pub fn major_version(&self) -> Option<u32> {
+        self.granted("browserVersion").as_str()?.split('.').next()?.parse().ok()
+    }
+
+    /// Whether what the tests show about this kind of browser can be relied on.
+    pub fn is_as_new_as_tested(&self) -> bool {
+        self.major_version() >= Some(if self.engine == Engine::Firefox { 153 } else { 156 })
     }
 
     /// geckodriver has no command that receives a file; a Grid node and chromedriver have one.
@@ -192,14 +200,11 @@ fn login(url: &Url) -> Vec<(String, String)> {
 }
 
 async fn new_session(url: &Url, capabilities: Map<String, Value>) -> Result<Client, String> {
-    let opened = if url.scheme() == "https" {
-        let provider = CryptoProvider::get_default().ok_or("no TLS provider is installed")?.clone();
-        let tls = hyper_rustls::HttpsConnectorBuilder::new().with_provider_and_native_roots(provider);
-        let connector = tls.map_err(|error| error.to_string())?.https_only().enable_http1().build();
-        ClientBuilder::new(connector).capabilities(capabilities).connect(url.as_str()).await
-    } else {
-        ClientBuilder::new(HttpConnector::new()).capabilities(capabilities).connect(url.as_str()).await
-    };
+    let tls = HttpsConnectorBuilder::new().with_tls_config(tabhand_rpc::tls_config(url));
+    let opened = ClientBuilder::new(tls.https_or_http().enable_http1().build())
+        .capabilities(capabilities)
+        .connect(url.as_str())
+        .await;
     opened.map_err(|error| match error {
         NewSessionError::SessionNotCreated(error) | NewSessionError::UnexpectedError(CmdError::Standard(error)) => {
             first_lines(&error.message)

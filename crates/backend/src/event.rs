@@ -37,7 +37,7 @@ pub enum Event {
     RequestBlocked { url: String },
     /// A dialog opened, in any frame of the tab.
     DialogOpened { tab: TabId, dialog: Dialog },
-    /// The tab's dialog closed.
+    /// The tab's dialog closed: by our answer, or by a person's or a cloud provider's.
     DialogClosed { tab: TabId },
     /// A download began. `name` is the untrusted name that the page suggests.
     DownloadStarted { id: String, name: String },
@@ -73,12 +73,22 @@ pub struct Dialog {
     pub message: String,
     /// What a prompt's field holds at first.
     pub default_text: String,
+    /// The URL of the document that raised it, which may be in any frame. `None` where the browser does not say.
+    ///
+    /// It is a URL and not an origin: a frame that inherits its origin has `about:blank` or `about:srcdoc`.
+    pub frame_url: Option<String>,
 }
 
 impl Dialog {
     /// A dialog as the browser reports it.
     pub fn new(kind: DialogKind, message: String, default_text: String) -> Self {
-        Self { kind, message, default_text }
+        Self { kind, message, default_text, frame_url: None }
+    }
+
+    /// The same dialog, with the URL of the document that raised it.
+    #[must_use]
+    pub fn raised_by(self, frame_url: Option<String>) -> Self {
+        Self { frame_url, ..self }
     }
 }
 

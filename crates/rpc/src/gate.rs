@@ -4,13 +4,17 @@
 
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures_util::{Stream, StreamExt, stream};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 use url::Url;
 
 const TLS_HANDSHAKE: u8 = 0x16;
+/// With no descriptor left, accepting fails at once and would spin.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 const MAX_REQUEST_LINE_BYTES: u64 = 64 << 10;
 
 /// A SOCKS5 server on loopback for one session. Dropping it closes its sockets.
@@ -38,13 +42,10 @@ impl Gate {
         let admits = Arc::new(admits);
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let proxy_rules = format!("http=direct://;https=direct://;socks=socks5://{}", listener.local_addr()?);
-        let task = tokio::spawn(async move {
-            let mut sockets = JoinSet::new();
-            while let Ok((socket, _)) = listener.accept().await {
-                while sockets.try_join_next().is_some() {}
-                sockets.spawn(pass(socket, admits.clone()));
-            }
+        let sockets = stream::poll_fn(move |context| {
+            listener.poll_accept(context).map(|accepted| Some(accepted.map(|(socket, _)| socket)))
         });
+        let task = tokio::spawn(serve(sockets, admits));
         Ok(Self { proxy_rules, task })
     }
 }
@@ -52,6 +53,23 @@ impl Gate {
 impl Drop for Gate {
     fn drop(&mut self) {
         self.task.abort();
+    }
+}
+
+async fn serve(
+    mut accepted: impl Stream<Item = io::Result<TcpStream>> + Unpin,
+    admits: Arc<impl Fn(&str) -> bool + Send + Sync + 'static>,
+) {
+    let mut sockets = JoinSet::new();
+    while let Some(socket) = accepted.next().await {
+        while sockets.try_join_next().is_some() {}
+        match socket {
+            Ok(socket) => drop(sockets.spawn(pass(socket, admits.clone()))),
+            Err(error) => {
+                tracing::warn!(%error, "a page's WebSocket could not be accepted");
+                tokio::time::sleep(ACCEPT_PAUSE).await;
+            }
+        }
     }
 }
 
@@ -97,4 +115,37 @@ async fn greet(browser: &mut BufReader<TcpStream>) -> io::Result<(String, u16)> 
     let port = browser.read_u16().await?;
     browser.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await?;
     Ok((String::from_utf8(host).map_err(io::Error::other)?, port))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_failed_accept_ends_neither_the_gate_nor_its_sockets() {
+        let (gate, server) =
+            (TcpListener::bind("127.0.0.1:0").await.unwrap(), TcpListener::bind("127.0.0.1:0").await.unwrap());
+        let (sender, mut accepted) = tokio::sync::mpsc::unbounded_channel();
+        tokio::spawn(serve(stream::poll_fn(move |context| accepted.poll_recv(context)), Arc::new(|_: &str| true)));
+        let open = async || {
+            let mut browser = TcpStream::connect(gate.local_addr().unwrap()).await.unwrap();
+            sender.send(Ok(gate.accept().await.unwrap().0)).unwrap();
+            let port = server.local_addr().unwrap().port().to_be_bytes();
+            browser
+                .write_all(&[&[5, 1, 0, 5, 1, 0, 3, 9][..], b"127.0.0.1", &port, b"GET / \n"].concat())
+                .await
+                .unwrap();
+            browser.read_exact(&mut [0; 12]).await.unwrap();
+            (browser, server.accept().await.unwrap().0)
+        };
+
+        let before = open().await;
+        sender.send(Err(nix::errno::Errno::EMFILE.into())).unwrap();
+        let after = open().await;
+
+        for (mut browser, mut server) in [before, after] {
+            server.write_u8(7).await.unwrap();
+            assert_eq!(browser.read_u8().await.unwrap(), 7);
+        }
+    }
 }

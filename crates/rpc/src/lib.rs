@@ -4,16 +4,20 @@
 
 mod common;
 mod connection;
+mod downloads;
 mod error;
 mod gate;
 mod message;
 mod scratch;
+mod tls;
 mod transport;
 
 pub use common::{bounded, is_loopback, root_cause, utf8_locale};
 pub use connection::{Call, Connection, Handler};
+pub use downloads::{full_disk, unsaved_download};
 pub use error::{Error, Result};
 pub use gate::Gate;
 pub use message::{Event, Reply};
 pub use scratch::Scratch;
-pub use transport::{Transport, install_tls_provider};
+pub use tls::{tls_config, tls_provider};
+pub use transport::Transport;

@@ -21,7 +21,7 @@ pub struct Event<'a> {
 }
 
 impl Event<'_> {
-    /// Reads the parameters. Half a surrogate pair becomes U+FFFD.
+    /// Reads the parameters. An unpaired surrogate becomes U+FFFD.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         parse(self.params)
     }
@@ -35,7 +35,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// Reads the result. Half a surrogate pair becomes U+FFFD.
+    /// Reads the result. An unpaired surrogate becomes U+FFFD.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         parse(&self.message[self.result.clone()])
     }
@@ -103,7 +103,7 @@ fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
         .map_err(|error| Error::Malformed(error.to_string()))
 }
 
-/// JavaScript strings may hold half a surrogate pair; Rust strings may not.
+/// JavaScript strings may hold an unpaired surrogate; Rust strings may not.
 fn without_lone_surrogates(json: &str) -> String {
     const ESCAPE: usize = r"\uXXXX".len();
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix(r"\u")?.get(..4)?, 16).ok();

@@ -1,16 +1,18 @@
 //! The two ways in which messages travel.
 
 use std::pin::Pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt, future, sink, stream};
 use http::{HeaderName, HeaderValue};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio_tungstenite::Connector;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use crate::{Error, Result};
+use crate::{Error, Result, tls_config};
 
 /// Far above any screenshot, and above the 256 MiB that Chromium itself will send.
 const MAX_MESSAGE_BYTES: usize = 512 << 20;
@@ -46,9 +48,9 @@ impl Transport {
 
     /// Opens a `ws` or `wss` URL. Certificates are checked against the system's roots, or those of `SSL_CERT_FILE`.
     pub async fn websocket(url: &str, headers: &[(String, String)]) -> Result<Self> {
-        install_tls_provider();
         // tungstenite writes the request line as given, and `ws://host?token=x` has no path.
         let url = url::Url::parse(url).ok().filter(|url| matches!(url.scheme(), "ws" | "wss"));
+        let tls = url.as_ref().map(|url| Connector::Rustls(Arc::new(tls_config(url))));
         let mut request = url
             .and_then(|url| url.as_str().into_client_request().ok())
             .ok_or_else(|| Error::Connect("the address is not a ws or wss URL".into()))?;
@@ -63,7 +65,7 @@ impl Transport {
         let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
         // With Nagle's algorithm on, the second of two pipelined commands waits 40 ms.
         let disable_nagle = true;
-        let handshake = tokio_tungstenite::connect_async_with_config(request, Some(config), disable_nagle);
+        let handshake = tokio_tungstenite::connect_async_tls_with_config(request, Some(config), disable_nagle, tls);
         let (socket, _) = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake)
             .await
             .map_err(|_| Error::Connect("the server did not answer the WebSocket handshake".into()))?
@@ -91,10 +93,4 @@ fn handshake_error(error: tungstenite::Error) -> Error {
         tungstenite::Error::Url(_) => Error::Connect("the server cannot be reached".into()),
         other => Error::Connect(other.to_string()),
     }
-}
-
-/// Makes ring the process's TLS provider, unless the program has chosen one. Call it before building an HTTP client.
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, but is the provider that builds without CMake")]
-pub fn install_tls_provider() {
-    let _already_chosen = rustls::crypto::ring::default_provider().install_default();
 }

@@ -9,7 +9,7 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, geteuid};
 use tabhand_rpc::Scratch;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(10);
 /// The unused pipe makes the browser exit with the test, however that ends.
 const MOVE_PIPE: &str = r#"exec "$0" "$@" 3<&0 4>/dev/null </dev/null"#;
@@ -71,7 +71,7 @@ impl Chromium {
                 (browser.port, browser.path) = (port.parse().expect("a port"), path.trim().into());
                 return browser;
             }
-            assert!(start.elapsed() < PATIENCE, "the browser opened no debugging port");
+            assert!(start.elapsed() < WAIT_LIMIT, "the browser opened no debugging port");
             tokio::time::sleep(POLL).await;
         }
     }
@@ -90,7 +90,7 @@ impl Chromium {
     pub async fn quit(mut self) {
         kill(self.pid(), Signal::SIGINT).expect("the browser is signalled");
         let start = Instant::now();
-        while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < PATIENCE {
+        while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < WAIT_LIMIT {
             tokio::time::sleep(POLL).await;
         }
     }

@@ -9,7 +9,7 @@ use tabhand_backend::{
 };
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
 /// A call evaluates its `json` as an expression.
 const PAGE_SCRIPT: &str = "globalThis.tabhand = {
     call: async (_, source) => String(await (0, eval)(source)),
@@ -53,7 +53,7 @@ impl Probe {
     /// Skips events until `pick` accepts one.
     pub async fn event<T>(&mut self, pick: impl Fn(Event) -> Option<T>) -> T {
         loop {
-            let event = tokio::time::timeout(PATIENCE, self.events.recv()).await.expect("the event comes in time");
+            let event = tokio::time::timeout(WAIT_LIMIT, self.events.recv()).await.expect("the event comes in time");
             if let Some(picked) = pick(event.expect("the event comes before the session ends")) {
                 return picked;
             }
@@ -84,7 +84,7 @@ impl Probe {
 pub async fn eventually(what: &str, is_so: impl Fn() -> bool) {
     let start = Instant::now();
     while !is_so() {
-        assert!(start.elapsed() < PATIENCE, "it never came true that {what}");
+        assert!(start.elapsed() < WAIT_LIMIT, "it never came true that {what}");
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
 }

@@ -85,3 +85,9 @@ async fn fixture(uri: Uri, port: u16) -> Response {
     ([(header::CONTENT_TYPE, kind)], text.replace("{{OTHER_SITE}}", &format!("http://localhost:{port}")))
         .into_response()
 }
+
+/// A client for plain HTTP. `reqwest::Client::new` needs a TLS provider for the process, and tabhand installs none.
+pub fn http_client() -> reqwest::Client {
+    let tls = tabhand_rpc::tls_config(&"http://127.0.0.1".parse().expect("a URL"));
+    reqwest::Client::builder().tls_backend_preconfigured(tls).no_proxy().build().expect("an HTTP client")
+}

@@ -10,7 +10,7 @@ use tabhand_backend::{Error, FrameId, Result};
 
 use super::Session;
 use super::script::by_value;
-use crate::hosted::Files;
+use crate::host::Files;
 use crate::state::World;
 
 /// In base64 this stays below the 100 MB that Chromium accepts in one message.

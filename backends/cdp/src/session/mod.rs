@@ -9,13 +9,12 @@ mod script;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::{page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures_util::future::join_all;
-pub(crate) use input::Devices;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tabhand_backend::{
@@ -27,8 +26,9 @@ use tabhand_rpc::{Call, Reply};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
-use crate::browser::{Browser, PARTING_TIMEOUT, Place};
+use crate::browser::{Browser, CLOSE_TIMEOUT};
 use crate::link::Link;
+use crate::setup::Place;
 use crate::state::{SessionKey, State};
 
 /// How Chromium says that a command's document or frame is no longer there.
@@ -52,6 +52,8 @@ pub(crate) struct Session {
     context: Option<String>,
     options: Arc<SessionOptions>,
     events: Mutex<Option<Events>>,
+    /// The tab that was last opened or activated.
+    front: Mutex<Option<TabId>>,
     runtime: Handle,
     _gate: Option<Gate>,
 }
@@ -73,7 +75,7 @@ impl Session {
         let setup = &browser.setup;
         let (sender, events) = mpsc::unbounded_channel();
         let gate = match options.filter.clone().filter(|filter| filter.only.is_none()) {
-            Some(_) if setup.is_borrowed() => {
+            Some(_) if setup.is_users_context() => {
                 let advice = "Use a fresh context, or no policy.";
                 return Err(Error::Start(format!(
                     "a URL policy cannot hold in a running browser's own context. {advice}"
@@ -111,12 +113,24 @@ impl Session {
         }
         let (key, required) = browser.shared.lock().add_session(context.clone(), options.clone(), sender)?;
         let events = Mutex::new(Some(events));
-        let session =
-            Arc::new(Self { browser, key, context, options, events, runtime: Handle::current(), _gate: gate });
+        let session = Arc::new(Self {
+            browser,
+            key,
+            context,
+            options,
+            events,
+            front: Mutex::default(),
+            runtime: Handle::current(),
+            _gate: gate,
+        });
         for command in required {
             command.await.map_err(refused)?;
         }
         Ok(session)
+    }
+
+    fn front(&self) -> MutexGuard<'_, Option<TabId>> {
+        self.front.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Asks after every change until there is an answer, or the session is over. Waits out a reconnection.
@@ -187,12 +201,12 @@ impl Session {
     /// Ends the session at once, and returns the browser's pending confirmations.
     fn end(&self) -> Vec<Call> {
         self.browser.shared.change(|state| {
-            let farewells = state.dispose(self.key);
+            let closes = state.dispose(self.key);
             state.remove_session(self.key, CLOSED);
             if self.browser.setup.host().is_some() {
                 state.lose(CLOSED);
             }
-            farewells
+            closes
         })
     }
 }
@@ -206,7 +220,7 @@ impl BrowserBackend for Session {
         capabilities.native_drag = true;
         capabilities.upload = true;
         capabilities.download = self.browser.setup.can_download();
-        capabilities.filter_requests = !self.browser.setup.is_borrowed();
+        capabilities.filter_requests = !self.browser.setup.is_users_context();
         capabilities
     }
 
@@ -227,11 +241,13 @@ impl BrowserBackend for Session {
             return Err(Error::Start(format!("{zone:?} is not a time zone. Use an IANA name such as Europe/Berlin.")));
         }
         self.done(Some(&tab), preparation.scripts).await?;
+        *self.front() = Some(tab.clone());
         Ok(tab)
     }
 
     async fn activate_tab(&self, tab: &TabId) -> Result<()> {
         let link = self.with(|state| self.any_tab(state, tab).map(|_| state.link.clone())).await?;
+        *self.front() = Some(tab.clone());
         self.done(Some(tab), link.send(target::ActivateTargetParams::new(tab.0.clone()))).await.map(drop)
     }
 
@@ -329,14 +345,15 @@ impl BrowserBackend for Session {
     }
 
     async fn live_view_url(&self) -> Result<Option<String>> {
+        let front = self.front().clone();
         match self.browser.setup.host() {
-            Some(host) => host.live_view_url().await,
+            Some(host) => host.live_view_url(front.as_ref()).await,
             None => Ok(None),
         }
     }
 
     async fn close(&self) -> Result<()> {
-        let _ = tokio::time::timeout(PARTING_TIMEOUT, join_all(self.end())).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, join_all(self.end())).await;
         let Some(host) = self.browser.setup.host() else { return Ok(()) };
         self.browser.shared.lock().link.connection.close();
         host.release().await

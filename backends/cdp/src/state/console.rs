@@ -62,6 +62,8 @@ pub(super) struct DialogOpening {
     message: String,
     #[serde(default)]
     default_prompt: String,
+    /// Of the frame that raised it.
+    url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -125,11 +127,11 @@ impl State {
             _ => "log",
         };
         let text = logged.args.into_iter().map(Described::text).collect::<Vec<_>>().join(" ");
-        self.tell(&tab, Event::Console { tab: tab.clone(), level: level.into(), text: bounded(text, MAX_TEXT_CHARS) });
+        self.emit(&tab, Event::Console { tab: tab.clone(), level: level.into(), text: bounded(text, MAX_TEXT_CHARS) });
     }
 
     pub(super) fn threw(&mut self, tab: TabId, uncaught: Uncaught) {
-        self.tell(&tab, Event::Exception { tab: tab.clone(), text: uncaught.exception_details.message() });
+        self.emit(&tab, Event::Exception { tab: tab.clone(), text: uncaught.exception_details.message() });
     }
 
     pub(super) fn dialog_opened(&mut self, id: TabId, opening: DialogOpening) {
@@ -139,16 +141,17 @@ impl State {
             "beforeunload" => DialogKind::LeavePage,
             _ => DialogKind::Alert,
         };
-        let dialog = Dialog::new(kind, opening.message, opening.default_prompt);
+        let dialog = Dialog::new(kind, opening.message, opening.default_prompt)
+            .raised_by(opening.url.filter(|url| !url.is_empty()));
         if let Some(tab) = self.tabs.get_mut(&id) {
             tab.dialog = Some(dialog.clone());
-            self.tell(&id, Event::DialogOpened { tab: id.clone(), dialog });
+            self.emit(&id, Event::DialogOpened { tab: id.clone(), dialog });
         }
     }
 
     pub(super) fn dialog_closed(&mut self, id: TabId, closed: DialogClosed) {
         let Some(dialog) = self.tabs.get_mut(&id).and_then(|tab| tab.dialog.take()) else { return };
-        self.tell(&id, Event::DialogClosed { tab: id.clone() });
+        self.emit(&id, Event::DialogClosed { tab: id.clone() });
         if dialog.kind == DialogKind::LeavePage && !closed.result {
             // A frame may object to its own navigation or to the tab's.
             for frame in closed.frame_id.map(FrameId).into_iter().chain([id.frame()]) {

@@ -1,6 +1,6 @@
-//! Downloads, from the browser's first word to a file in the session's folder.
+//! Downloads, from the browser's first event to a file in the session's folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chromiumoxide::cdp::browser_protocol::browser::{
     CancelDownloadParams, SetDownloadBehaviorBehavior as Behavior, SetDownloadBehaviorParams,
@@ -9,7 +9,6 @@ use serde::Deserialize;
 use tabhand_backend::{Event, FrameId};
 
 use super::{SessionKey, SessionState, State};
-use crate::browser::{Place, Setup};
 
 pub(super) struct Download {
     pub session: SessionKey,
@@ -35,14 +34,12 @@ pub(super) struct Progress {
 
 const ELSEWHERE: &str = "the browser runs on another machine, from which this backend cannot fetch files";
 
-impl Setup {
-    pub fn can_download(&self) -> bool {
-        match &self.place {
-            Place::Launched(_) => true,
-            // Redirecting the default context would take a person's own downloads away.
-            Place::Attached { loopback } => *loopback && !self.is_borrowed(),
-            Place::Hosted(host) => host.files().is_some(),
-        }
+/// Chromium's extension for a file that it is still writing.
+const PARTIAL: &str = "crdownload";
+
+fn remove(download: &Path) {
+    for file in [download, &download.with_extension(PARTIAL)] {
+        let _ = std::fs::remove_file(file);
     }
 }
 
@@ -50,7 +47,7 @@ impl State {
     pub(super) fn direct_downloads(&self, session: &SessionState) {
         let (behavior, download_path) = match self.setup.host().and_then(|host| host.files()) {
             Some(files) => (Behavior::Allow, Some(files.download_folder().to_owned())),
-            None if self.setup.is_borrowed() => (Behavior::Default, None),
+            None if self.setup.is_users_context() => (Behavior::Default, None),
             None if !self.setup.can_download() => (Behavior::Deny, None),
             None => {
                 let folder = &session.options.download_dir;
@@ -74,13 +71,16 @@ impl State {
         if self.downloads.contains_key(&id) || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
             return;
         }
-        self.tell_session(session, Event::DownloadStarted { id: id.clone(), name: name.clone() });
+        self.emit_to_session(session, Event::DownloadStarted { id: id.clone(), name: name.clone() });
         if self.setup.can_download() {
             self.downloads.insert(id, Download { session, name });
         } else {
-            let why =
-                if self.setup.is_borrowed() { "the browser keeps it in its own download folder" } else { ELSEWHERE };
-            self.tell_session(session, Event::DownloadEnded { id, file: Err(why.into()) });
+            let why = if self.setup.is_users_context() {
+                "the browser keeps it in its own download folder"
+            } else {
+                ELSEWHERE
+            };
+            self.emit_to_session(session, Event::DownloadEnded { id, file: Err(why.into()) });
         }
     }
 
@@ -92,23 +92,27 @@ impl State {
         let (limit, path) = (session.options.max_download_bytes, session.options.download_dir.join(&id));
         let bytes = progress.received_bytes.max(progress.total_bytes) as u64;
         let file = match progress.state.as_str() {
-            _ if bytes > limit => {
-                let browser_context_id = session.context.clone().map(Into::into);
-                // It may finish before the browser hears of this.
-                self.link.send_then(CancelDownloadParams { guid: id.clone(), browser_context_id }, move |_| {
-                    let _ = std::fs::remove_file(path);
-                });
-                let _ = std::fs::remove_file(session.options.download_dir.join(&id));
-                Err(format!("it is larger than the limit of {limit} bytes"))
-            }
+            _ if bytes > limit => Err(format!("it is larger than the limit of {limit} bytes")),
             "completed" if self.setup.host().is_some() => return self.fetch_download(id, bytes, path),
             "completed" if path.is_file() => Ok(path),
             "completed" => Err(ELSEWHERE.into()),
-            "canceled" => Err("it was interrupted".into()),
+            "canceled" => {
+                let written = path.with_extension(PARTIAL).metadata().map_or(0, |partial| partial.len());
+                let is_local = self.setup.host().is_none();
+                let full = tabhand_rpc::full_disk(&session.options.download_dir, bytes.saturating_sub(written));
+                Err(full.filter(|_| is_local).unwrap_or_else(|| "it was interrupted".into()))
+            }
             _ => return,
         };
+        if file.is_err() {
+            let path = session.options.download_dir.join(&id);
+            remove(&path);
+            // An interrupted download is kept to be resumed, and a running one may finish before the browser hears this.
+            let browser_context_id = session.context.clone().map(Into::into);
+            self.link.send_then(CancelDownloadParams { guid: id.clone(), browser_context_id }, move |_| remove(&path));
+        }
         if let Some(download) = self.downloads.remove(&id) {
-            self.tell_session(download.session, Event::DownloadEnded { id, file });
+            self.emit_to_session(download.session, Event::DownloadEnded { id, file });
         }
     }
 
@@ -117,16 +121,16 @@ impl State {
         let shared = self.shared.clone();
         tokio::spawn(async move {
             let Some(files) = host.files() else { return };
-            let file = files.download(&download.name, bytes, &path).await.map(|()| path);
+            let file = files.download(&download.name, bytes, &path).await.inspect_err(|_| remove(&path)).map(|()| path);
             if let Some(shared) = shared.upgrade() {
-                shared.lock().tell_session(download.session, Event::DownloadEnded { id, file });
+                shared.lock().emit_to_session(download.session, Event::DownloadEnded { id, file });
             }
         });
     }
 
     pub(super) fn abandon_downloads(&mut self) {
         for (id, download) in std::mem::take(&mut self.downloads) {
-            self.tell_session(
+            self.emit_to_session(
                 download.session,
                 Event::DownloadEnded { id, file: Err("the connection dropped".into()) },
             );

@@ -232,7 +232,7 @@ impl State {
         let Some(frame) = self.frames.get_mut(id) else { return };
         frame.navigation = Some(Navigation { serial, url: url.clone(), loader, status: None, error: None });
         let tab = frame.tab.clone();
-        self.tell(&tab, Event::NavigationStarted { tab: tab.clone(), frame: id.clone(), url });
+        self.emit(&tab, Event::NavigationStarted { tab: tab.clone(), frame: id.clone(), url });
     }
 
     /// Ends the frame's navigation, if it has one.
@@ -240,7 +240,7 @@ impl State {
         let Some(frame) = self.frames.get_mut(id) else { return };
         let Some(navigation) = frame.navigation.take() else { return };
         let (tab, error) = (frame.tab.clone(), navigation.error.or(error));
-        self.tell(&tab, Event::NavigationEnded { tab: tab.clone(), frame: id.clone(), error });
+        self.emit(&tab, Event::NavigationEnded { tab: tab.clone(), frame: id.clone(), error });
     }
 
     pub(super) fn committed(&mut self, tab: TabId, target: &str, Navigated { frame: document, r#type }: Navigated) {
@@ -262,9 +262,9 @@ impl State {
         let error = own.as_ref().and_then(|own| own.error.clone());
         frame.last_error = document.unreachable_url.map(|_| error.unwrap_or_else(|| "net::ERR_FAILED".into()));
         if let Some(error) = frame.last_error.clone() {
-            self.tell(&tab, Event::NavigationEnded { tab: tab.clone(), frame: id.clone(), error: Some(error) });
+            self.emit(&tab, Event::NavigationEnded { tab: tab.clone(), frame: id.clone(), error: Some(error) });
         } else if own.is_some() || url != "about:blank" {
-            self.tell(&tab, Event::Committed { tab: tab.clone(), frame: id.clone(), url });
+            self.emit(&tab, Event::Committed { tab: tab.clone(), frame: id.clone(), url });
         }
         if let Some(newer) = newer {
             self.begin_navigation(&id, newer.url, newer.loader);
@@ -276,7 +276,7 @@ impl State {
         if let Some(frame) = self.frames.get_mut(&id) {
             frame.navigation.take_if(|navigation| navigation.loader.is_none() && navigation.url == event.url);
         }
-        self.tell(&tab, Event::UrlChanged { tab: tab.clone(), frame: id, url: event.url });
+        self.emit(&tab, Event::UrlChanged { tab: tab.clone(), frame: id, url: event.url });
     }
 
     /// Ends a navigation that vanished without a word, such as one to another program's URL.

@@ -17,9 +17,9 @@ use tabhand_backend::{Dialog, Error, Event, FrameId, Result, SessionOptions, Tab
 use tabhand_rpc::{Call, Reply};
 use tokio::sync::{Notify, mpsc};
 
-use crate::browser::Setup;
+use crate::devices::Devices;
 use crate::link::Link;
-use crate::session::Devices;
+use crate::setup::Setup;
 
 /// The state, and a way to wait for it to change.
 pub(crate) struct Shared {
@@ -206,15 +206,15 @@ impl State {
         });
     }
 
-    fn tell_session(&self, session: SessionKey, event: Event) {
+    fn emit_to_session(&self, session: SessionKey, event: Event) {
         if let Some(session) = self.sessions.get(&session) {
             let _nobody_listens = session.events.send(event);
         }
     }
 
-    fn tell(&self, tab: &TabId, event: Event) {
+    fn emit(&self, tab: &TabId, event: Event) {
         if let Some(tab) = self.tabs.get(tab) {
-            self.tell_session(tab.session, event);
+            self.emit_to_session(tab.session, event);
         }
     }
 
@@ -264,7 +264,7 @@ impl State {
 
     /// Sends a session its last event, and fails its calls.
     pub fn remove_session(&mut self, key: SessionKey, reason: &str) {
-        self.tell_session(key, Event::Disconnected { reason: reason.to_owned() });
+        self.emit_to_session(key, Event::Disconnected { reason: reason.to_owned() });
         self.sessions.remove(&key);
         self.tabs.retain(|_, tab| tab.session != key);
         self.frames.retain(|_, frame| self.tabs.contains_key(&frame.tab));

@@ -68,7 +68,7 @@ impl State {
         // A redirect repeats the id.
         if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.insert(id.clone(), frame).is_none()) {
             let url = bounded(event.request.url, MAX_URL_CHARS);
-            self.tell(&tab, Event::RequestStarted { tab: tab.clone(), id, kind, url });
+            self.emit(&tab, Event::RequestStarted { tab: tab.clone(), id, kind, url });
         }
     }
 
@@ -83,7 +83,7 @@ impl State {
     pub(super) fn request_ended(&mut self, tab: TabId, event: RequestEvent) {
         let id = event.request_id;
         if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.remove(&id).is_some()) {
-            return self.tell(&tab, Event::RequestEnded { tab: tab.clone(), id });
+            return self.emit(&tab, Event::RequestEnded { tab: tab.clone(), id });
         }
         let Some(error) = event.error_text else { return };
         let mut navigations = self.frames.iter_mut().filter_map(|(id, frame)| Some((id, frame.navigation.as_mut()?)));
@@ -105,7 +105,7 @@ impl State {
         let Some(tab) = self.frames.get(frame).map(|frame| frame.tab.clone()) else { return };
         let Some(open) = self.tabs.get_mut(&tab).map(|tab| &mut tab.requests) else { return };
         for (id, _) in open.extract_if(|_, owner| owner == frame).collect::<Vec<_>>() {
-            self.tell(&tab, Event::RequestEnded { tab: tab.clone(), id });
+            self.emit(&tab, Event::RequestEnded { tab: tab.clone(), id });
         }
     }
 
@@ -161,7 +161,7 @@ impl State {
     fn judge(&self, link: &Link, session: Option<SessionKey>, id: String, url: String) {
         let filter = session.and_then(|key| Some((key, self.sessions.get(&key)?.options.filter.as_ref()?)));
         if let Some((session, _)) = filter.filter(|(_, filter)| !(filter.allows)(&url)) {
-            self.tell_session(session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
+            self.emit_to_session(session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
             link.send(fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
         } else {
             link.send(fetch::ContinueRequestParams::new(id));

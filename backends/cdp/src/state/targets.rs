@@ -10,8 +10,8 @@ use tabhand_rpc::Call;
 use tokio::sync::oneshot;
 
 use super::{Frame, SessionKey, State, Tab, Target};
+use crate::devices::Devices;
 use crate::link::Link;
-use crate::session::Devices;
 
 const REMEMBERED_TABS: usize = 64;
 
@@ -125,11 +125,11 @@ impl State {
             _ => None,
         };
         if wanted.is_none() {
-            self.let_go(parent, attached.session_id);
+            self.resume_and_detach(parent, attached.session_id);
         }
     }
 
-    fn let_go(&self, parent: Option<&str>, target: String) {
+    fn resume_and_detach(&self, parent: Option<&str>, target: String) {
         let parent = parent.map_or_else(|| self.link.clone(), |parent| self.link.to(parent));
         self.link.to(&target).send_then(runtime::RunIfWaitingForDebuggerParams::default(), move |_| {
             parent.send(target::DetachFromTargetParams { session_id: Some(target.into()) });
@@ -145,7 +145,7 @@ impl State {
 
     fn tab_appeared(&mut self, attached: Attached) {
         let info = &attached.target_info;
-        let Some(key) = self.session_of(info) else { return self.let_go(None, attached.session_id) };
+        let Some(key) = self.session_of(info) else { return self.resume_and_detach(None, attached.session_id) };
         if self.tabs.contains_key(&TabId(info.target_id.clone())) {
             self.add_tab(key, &attached, Scripts::FromNextDocument);
             return;
@@ -158,13 +158,13 @@ impl State {
             // The browser names no opener for a link that was clicked with the wheel or with Control.
             let asking = self.tabs.iter().find(|(_, tab)| tab.session == key && tab.next_popup.is_some());
             opener = asking.map(|(id, _)| id.clone());
-            if opener.is_none() && (self.setup.is_borrowed() || !attached.waiting_for_debugger) {
-                return self.let_go(None, attached.session_id);
+            if opener.is_none() && (self.setup.is_users_context() || !attached.waiting_for_debugger) {
+                return self.resume_and_detach(None, attached.session_id);
             }
         }
         let Some((tab, _)) = self.add_tab(key, &attached, Scripts::AtOnce) else { return };
         let url = opener.as_ref().and_then(|opener| self.tabs.get_mut(opener)?.next_popup.take());
-        self.tell(&tab, Event::TabOpened { tab: tab.clone(), opener });
+        self.emit(&tab, Event::TabOpened { tab: tab.clone(), opener });
         // This navigation may have begun before we could listen.
         if let Some(url) = url.filter(|url| url.starts_with("http") || url.starts_with("file")) {
             self.begin_navigation(&tab.frame(), url, None);
@@ -216,7 +216,7 @@ impl State {
 
     /// A dedicated worker's requests pass through its frame's filter, but shared and service workers have their own.
     fn add_worker(&mut self, attached: &Attached) -> Option<()> {
-        let session = self.session_of(&attached.target_info).filter(|_| !self.setup.is_borrowed())?;
+        let session = self.session_of(&attached.target_info).filter(|_| !self.setup.is_users_context())?;
         let link = self.link.to(&attached.session_id);
         link.send(self.interception(&self.sessions.get(&session)?.options, None)?);
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
@@ -287,7 +287,7 @@ impl State {
 
     pub(super) fn remove_tab(&mut self, tab: &TabId) {
         self.abandon_document(&tab.frame());
-        self.tell(tab, Event::TabClosed { tab: tab.clone() });
+        self.emit(tab, Event::TabClosed { tab: tab.clone() });
         if let Some(session) = self.tabs.remove(tab).and_then(|tab| self.sessions.get_mut(&tab.session)) {
             session.closed_tabs.push_front(tab.clone());
             session.closed_tabs.truncate(REMEMBERED_TABS);
@@ -307,7 +307,7 @@ impl State {
         target.crashed = true;
         let Some((_, root)) = target.page.clone() else { return };
         if root == tab.frame() {
-            self.tell(&tab, Event::Crashed { tab: tab.clone() });
+            self.emit(&tab, Event::Crashed { tab: tab.clone() });
         }
         self.abandon_document(&root);
         self.end_navigation(&root, None);

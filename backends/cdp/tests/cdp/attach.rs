@@ -12,8 +12,8 @@ use tabhand_testkit::site::Site;
 use crate::connector;
 
 async fn ask(browser: &Chromium, method: reqwest::Method, path: &str) -> Value {
-    tabhand_rpc::install_tls_provider();
-    let request = reqwest::Client::new().request(method, format!("http://127.0.0.1:{}{path}", browser.port));
+    let request =
+        tabhand_testkit::site::http_client().request(method, format!("http://127.0.0.1:{}{path}", browser.port));
     request.send().await.unwrap().json().await.unwrap()
 }
 

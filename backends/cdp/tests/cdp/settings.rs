@@ -79,7 +79,7 @@ async fn a_bad_setting_names_the_next_step() {
     let cases: [(Adjust, &str); 6] = [
         (|options| options.browser = Some("/no/such/browser".into()), "apt install chromium"),
         (|options| options.browser = Some("firefox-esr".into()), "TABHAND_BACKEND=webdriver"),
-        (|options| options.browser = Some("ls".into()), "Its last words: "),
+        (|options| options.browser = Some("ls".into()), "Its error output: "),
         (|options| options.timezone = Some("Mars/Base".into()), "Europe/Berlin"),
         (|options| options.proxy = Some("ftp://ada:hush@proxy".into()), "http://host:3128"),
         (|options| options.profile_dir = Some("/dev/null/profile".into()), "Choose another"),

@@ -30,9 +30,9 @@ async fn region_and_proxies_are_sent_as_documented() {
             adjust(options);
         });
         assert!(Probe::refusal(&connector).await.contains("402"));
-        let terms = &cloud.creates()[0];
+        let body = &cloud.creates()[0];
         assert_eq!(
-            json!([terms["projectId"], terms["region"], terms["proxies"]]),
+            json!([body["projectId"], body["region"], body["proxies"]]),
             json!([PROJECT, "eu-central-1", proxies])
         );
     }
@@ -79,6 +79,18 @@ async fn a_kept_alive_session_goes_on_in_the_same_page_after_its_connection_drop
 }
 
 #[tokio::test]
+async fn the_live_view_shows_the_tab_in_use() {
+    let cloud = StandIn::start().await;
+    let probe = Probe::open(&kept_alive(&cloud)).await;
+    let second = probe.backend.open_tab().await.unwrap();
+    for tab in [&second, &probe.tab] {
+        probe.backend.activate_tab(tab).await.unwrap();
+        let view = probe.backend.live_view_url().await.unwrap().unwrap();
+        assert!(view.ends_with(&format!("/page/{}", tab.0)), "{view}");
+    }
+}
+
+#[tokio::test]
 async fn an_idle_socket_gets_a_command_well_within_ten_minutes() {
     let cloud = StandIn::start().await;
     let _probe = Probe::open(&kept_alive(&cloud)).await;
@@ -115,7 +127,7 @@ async fn the_usual_variables_lead_over_tls_and_no_log_holds_a_secret() {
 async fn the_official_sdk_accepts_the_stand_in() {
     let cloud = StandIn::start_tls().await;
     cloud.inject([Fault::Refuse(429)]);
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cloud/sdk.mjs");
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cloud/browserbase.mjs");
     let output = Command::new("node").arg(script).envs(cloud.env()).output().await.expect("Node is installed");
     assert!(output.status.success(), "(after `npm ci`?) {}", String::from_utf8_lossy(&output.stderr));
     assert_eq!((cloud.creates().len(), cloud.running()), (2, 0));

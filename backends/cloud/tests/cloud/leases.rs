@@ -47,22 +47,18 @@ async fn a_provider_without_a_file_api_still_takes_uploads() {
 
 #[tokio::test]
 async fn a_lost_answer_leaves_no_orphan_and_spares_other_sessions() {
-    for provider in [Provider::Browserbase, Provider::Steel, Provider::Kernel] {
+    for provider in [Provider::Browserbase, Provider::Steel, Provider::Kernel, Provider::BrowserUse] {
         let cloud = StandIn::start().await;
-        let bystander = Probe::open(&connector(&cloud, provider, |_| {})).await;
+        let unrelated = Probe::open(&connector(&cloud, provider, |_| {})).await;
         cloud.inject([Fault::LoseAnswer, Fault::Refuse(503)]);
         let _retried = Probe::open(&connector(&cloud, provider, |_| {})).await;
         assert_eq!((cloud.creates().len(), cloud.running()), (4, 2), "{provider}");
-        assert_eq!(bystander.value("1").await, 1);
+        assert_eq!(unrelated.value("1").await, 1);
     }
     let cloud = StandIn::start().await;
     cloud.inject([Fault::Refuse(500), Fault::Refuse(500), Fault::Refuse(500), Fault::LoseAnswer]);
     assert!(Probe::refusal(&kept_alive(&cloud)).await.contains("504"));
     assert_eq!((cloud.creates().len(), cloud.running()), (4, 0), "nor does the last attempt");
-
-    cloud.inject([Fault::LoseAnswer]);
-    assert!(Probe::refusal(&connector(&cloud, Provider::BrowserUse, |_| {})).await.contains("check its dashboard"));
-    assert_eq!(cloud.creates().len(), 5, "what cannot be found again is not repeated");
 }
 
 #[tokio::test]
@@ -112,7 +108,7 @@ async fn a_dropped_connection_ends_the_session_and_releases_the_browser() {
 async fn errors_name_the_next_step_and_no_secret() {
     let cloud = StandIn::start().await;
     type Adjust = fn(&mut CloudOptions);
-    let cases: [(Provider, Adjust, Option<u16>, &str); 10] = [
+    let cases: [(Provider, Adjust, Option<u16>, &str); 11] = [
         (Provider::Browserbase, |options| options.api_key = Some(" ".into()), None, "Set BROWSERBASE_API_KEY"),
         (Provider::Browserbase, |options| options.api_key = Some("hush".into()), None, "Check BROWSERBASE_API_KEY"),
         (
@@ -125,7 +121,13 @@ async fn errors_name_the_next_step_and_no_secret() {
         (Provider::Browserbase, |options| options.region = Some("moon".into()), None, "unknown region"),
         (Provider::Browserbase, |options| options.session_timeout = Some(Duration::from_secs(5)), None, "60 to 21600"),
         (Provider::Browserbase, |_| {}, Some(402), "The plan does not cover it"),
-        (Provider::Kernel, |options| options.proxies = true, None, "browserbase only"),
+        (Provider::Kernel, |options| options.proxies = true, None, "cloud.proxies has no effect with kernel"),
+        (
+            Provider::BrowserUse,
+            |options| options.user_agent = Some("Tester/1".into()),
+            None,
+            "user_agent has no effect",
+        ),
         (Provider::Steel, |_| {}, Some(400), "refused for key [hidden] at [URL]"),
         (Provider::Browserless, |options| options.api_key = Some("hush".into()), None, "Check BROWSERLESS_TOKEN"),
     ];

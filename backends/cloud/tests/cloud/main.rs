@@ -1,7 +1,8 @@
-//! The cloud backend against the stand-in, and the stand-in against Browserbase's own SDK.
+//! The cloud backend against the stand-in, and the stand-in against the providers' own SDKs.
 
 mod browserbase;
 mod leases;
+mod others;
 
 use tabhand_cloud::{CloudConnector, CloudOptions, Provider};
 use tabhand_testkit::cloud::StandIn;

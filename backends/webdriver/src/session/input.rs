@@ -6,20 +6,11 @@ use serde_json::{Value, json};
 use tabhand_backend::{Button, Error, FrameId, FramePoint, Input, Key, Result, TabId};
 
 use super::Session;
-use super::state::{Frame, State};
+use super::state::{Frame, Pointer, State};
 use crate::browser::Engine;
 
 /// The code points with which WebDriver names keys, and which it therefore cannot type.
 const KEY_CODES: std::ops::RangeInclusive<char> = '\u{E000}'..='\u{E05D}';
-
-/// A tab's mouse, from batch to batch.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Pointer {
-    at: Option<FramePoint>,
-    buttons_down: usize,
-    /// Part of the input source's name. chromedriver makes a double click of any two quick clicks by one source.
-    generation: u64,
-}
 
 /// One command's worth of input.
 #[derive(Debug, PartialEq)]
@@ -62,7 +53,7 @@ fn choose<'a>(engine: Engine, frames: &HashMap<String, Frame>, points: &'a [Fram
     if engine == Engine::Chromium {
         return points.last();
     }
-    let host = |point: &FramePoint| frames.get(&point.frame.0)?.host.as_ref();
+    let host = |point: &FramePoint| frames.get(&point.frame.0)?.host();
     let innermost = points.iter().find_map(host);
     points
         .iter()

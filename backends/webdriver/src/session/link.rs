@@ -38,12 +38,12 @@ pub(super) struct Link {
     pub options: SessionOptions,
     state: Mutex<State>,
     changed: Notify,
-    newcomers: Mutex<Newcomers>,
+    new_tabs: Mutex<NewTabs>,
 }
 
 /// A new tab without an opener is ours or a page's, and only the reply to our own command tells which.
 #[derive(Default)]
-struct Newcomers {
+struct NewTabs {
     commands_running: usize,
     /// The tabs in doubt, each with its events so far.
     held: Vec<(TabId, Vec<(String, Value)>)>,
@@ -54,7 +54,7 @@ pub(super) struct Opening<'a>(&'a Arc<Link>, &'a Connection);
 
 impl<'a> Opening<'a> {
     pub fn begin(link: &'a Arc<Link>, bidi: &'a Connection) -> Self {
-        lock(&link.newcomers).commands_running += 1;
+        lock(&link.new_tabs).commands_running += 1;
         Self(link, bidi)
     }
 }
@@ -62,14 +62,14 @@ impl<'a> Opening<'a> {
 impl Drop for Opening<'_> {
     fn drop(&mut self) {
         let Self(link, bidi) = self;
-        let mut newcomers = lock(&link.newcomers);
-        newcomers.commands_running -= 1;
-        if newcomers.commands_running > 0 {
+        let mut new_tabs = lock(&link.new_tabs);
+        new_tabs.commands_running -= 1;
+        if new_tabs.commands_running > 0 {
             return;
         }
-        for (tab, events) in std::mem::take(&mut newcomers.held) {
+        for (tab, events) in std::mem::take(&mut new_tabs.held) {
             let is_ours = link.state().tabs.contains_key(&tab);
-            link.take_in(bidi, tab, None, is_ours);
+            link.register_tab(bidi, tab, None, is_ours);
             // How our own tab came to be blank is no news to the caller.
             for (method, params) in events.iter().filter(|(method, _)| !is_ours || method.starts_with("script.")) {
                 link.dispatch(bidi, method, params);
@@ -80,8 +80,8 @@ impl Drop for Opening<'_> {
 
 impl Link {
     pub fn new(server: Server, options: SessionOptions, state: State) -> Arc<Self> {
-        let (changed, newcomers) = (Notify::new(), Mutex::default());
-        Arc::new(Self { server, options, state: Mutex::new(state), changed, newcomers })
+        let (changed, new_tabs) = (Notify::new(), Mutex::default());
+        Arc::new(Self { server, options, state: Mutex::new(state), changed, new_tabs })
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -168,26 +168,26 @@ impl Link {
         if params["isBlocked"] == true {
             self.decide(bidi, &params);
         }
-        let mut newcomers = lock(&self.newcomers);
+        let mut new_tabs = lock(&self.new_tabs);
         let context = params["context"].as_str().unwrap_or_default();
-        let mut held = newcomers.held.iter_mut();
+        let mut held = new_tabs.held.iter_mut();
         if let Some((_, events)) = held.find(|(tab, _)| tab.0 == context || params["parent"] == *tab.0) {
             events.push((method.into(), params));
         } else if method == "browsingContext.contextCreated" && params["parent"].is_null() {
             let tab = TabId(context.into());
             let opener = self.state().tab_of(params["originalOpener"].as_str().unwrap_or_default());
-            if opener.is_none() && newcomers.commands_running > 0 {
-                newcomers.held.push((tab, Vec::new()));
+            if opener.is_none() && new_tabs.commands_running > 0 {
+                new_tabs.held.push((tab, Vec::new()));
             } else if !self.state().tabs.is_empty() {
                 let is_ours = self.state().tabs.contains_key(&tab);
-                self.take_in(bidi, tab, opener, is_ours);
+                self.register_tab(bidi, tab, opener, is_ours);
             }
         } else {
             self.dispatch(bidi, method, &params);
         }
     }
 
-    fn take_in(self: &Arc<Self>, bidi: &Connection, tab: TabId, opener: Option<TabId>, is_ours: bool) {
+    fn register_tab(self: &Arc<Self>, bidi: &Connection, tab: TabId, opener: Option<TabId>, is_ours: bool) {
         if !is_ours {
             self.update(|state| {
                 state.adopt_tab(&tab);
@@ -220,7 +220,7 @@ impl Link {
             "navigationFailed" | "navigationAborted" => self.navigation_failed(state, context, params),
             "domContentLoaded" => self.content_loaded(bidi, state, context, params),
             "fragmentNavigated" | "historyUpdated" => state.url_changed(context, params),
-            "userPromptOpened" => state.dialog_opened(params),
+            "userPromptOpened" => state.dialog_opened(params, self.server.is_as_new_as_tested()),
             "userPromptClosed" => state.dialog_closed(context),
             "beforeRequestSent" => state.request_started(context, &params["request"]),
             "responseCompleted" => state.response_completed(params),

@@ -67,11 +67,11 @@ impl Session {
 
     /// A tab behind another draws no frames, and input and screenshots wait for one.
     async fn bring_to_front(&self, tab: &TabId) -> Result<()> {
-        self.recall_realm(&tab.0).await?;
+        self.resync_realm(&tab.0).await?;
         if self.link.state().front.as_ref() == Some(tab) { Ok(()) } else { self.activate_tab(tab).await }
     }
 
-    fn hang_up(&self) {
+    fn disconnect(&self) {
         self.link.update(|state| state.disconnect("the session was closed"));
         self.bidi.close();
         self.devtools.iter().for_each(Connection::close);
@@ -80,7 +80,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.hang_up();
+        self.disconnect();
     }
 }
 
@@ -216,7 +216,7 @@ impl BrowserBackend for Session {
     }
 
     async fn close(&self) -> Result<()> {
-        self.hang_up();
+        self.disconnect();
         self.link.server.quit().await;
         Ok(())
     }

@@ -9,7 +9,7 @@ use tabhand_rpc::Connection;
 use url::Url;
 
 use super::link::Link;
-use super::state::State;
+use super::state::{Pending, State};
 use super::{Session, text};
 
 /// The longest wait for an event that normally follows at once, but that no standard promises.
@@ -28,15 +28,6 @@ const STOPPED_IN_FIREFOX: &str = "NS_ERROR_ABORT";
 /// Chromium fails a navigation to an HTTP error that has no body, and does not say which error it was.
 const EMPTY_HTTP_ERROR: &str = "ERR_HTTP_RESPONSE_CODE_FAILURE";
 const FIREFOX_ERROR_PAGES: &[&str] = &["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
-
-/// A navigation that has not ended.
-pub(super) struct Pending {
-    id: String,
-    url: String,
-    /// Set once its request has failed. It ends when the error page is there, which then cannot race the next one.
-    error: Option<String>,
-    frame_destroyed: bool,
-}
 
 impl Session {
     /// Returns at the commit, which is when both drivers answer.
@@ -205,7 +196,7 @@ impl State {
         let Some(frame) = self.frames.get_mut(id) else { return };
         (frame.pending, frame.is_abandoned) = (None, false);
         frame.realm.committed(&url);
-        frame.host = Url::parse(&url).ok().and_then(|url| Some(format!("{}://{}", url.scheme(), url.host_str()?)));
+        frame.url = Some(url.clone());
         let tab = frame.tab.clone();
         if let Some(top) = self.tabs.get_mut(&tab).filter(|_| tab.0 == id) {
             top.isolated_frames.clear();
@@ -239,6 +230,7 @@ impl State {
         let url = text(&params["url"]);
         let Some(frame) = self.frames.get_mut(id) else { return };
         frame.pending.take_if(|pending| params["navigation"] == *pending.id || pending.url == url);
+        frame.url = Some(url.clone());
         let tab = frame.tab.clone();
         self.tabs.entry(tab.clone()).or_default().navigations += 1;
         self.emit(Event::UrlChanged { tab, frame: FrameId(id.into()), url });

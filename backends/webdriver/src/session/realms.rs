@@ -8,19 +8,8 @@
 use serde_json::{Value, json};
 use tabhand_backend::{Result, WORLD};
 
-use super::state::State;
+use super::state::{Realm, State};
 use super::{Session, text};
-
-/// The realm of a frame's own world.
-#[derive(Default)]
-pub(super) struct Realm {
-    id: Option<String>,
-    /// The realm of the page script's world in the same frame.
-    sandbox_id: Option<String>,
-    is_forgotten: bool,
-    /// Whether the frame has left its first, blank document.
-    has_committed: bool,
-}
 
 impl Realm {
     pub fn navigation_started(&mut self) {
@@ -58,7 +47,7 @@ impl State {
 
 impl Session {
     /// Has Chromium announce its realms again, if chromedriver is waiting for this frame's.
-    pub(super) async fn recall_realm(&self, frame: &str) -> Result<()> {
+    pub(super) async fn resync_realm(&self, frame: &str) -> Result<()> {
         if !self.link.state().frames.get(frame).is_some_and(|frame| frame.realm.is_forgotten) {
             return Ok(());
         }

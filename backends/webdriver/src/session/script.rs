@@ -19,7 +19,7 @@ const OFFERED: &str = r"
         return ['iframe', 'frame', 'object'].includes(name) ? element.contentWindow : null;
     });";
 
-/// Evaluates and formats in one step, because chromedriver drops a reply that holds half a surrogate pair. Gives
+/// Evaluates and formats in one step, because chromedriver drops a reply that holds an unpaired surrogate. Gives
 /// `null` if the page has replaced `eval`: only the real one sees local names. DevTools lifts the content policy.
 const EVALUATE_AND_FORMAT: &str = r"async (source, format) => {
     try { if (eval('format') !== format) return null; } catch { return null; }
@@ -33,7 +33,7 @@ const REJECTED_WITHOUT_STACK: &str = "unable to build exceptionDetails for excep
 impl Session {
     /// Calls a function in the sandbox, and returns its result as a BiDi remote value.
     pub(super) async fn run(&self, frame: &FrameId, function: &str, arguments: Vec<Value>) -> Result<Value> {
-        self.recall_realm(&frame.0).await?;
+        self.resync_realm(&frame.0).await?;
         let params = json!({
             "functionDeclaration": function,
             "arguments": arguments,
@@ -89,7 +89,7 @@ impl Session {
     }
 
     pub(super) async fn evaluate_in_page(&self, frame: &FrameId, expression: &str, format: &str) -> Result<Evaluation> {
-        self.recall_realm(&frame.0).await?;
+        self.resync_realm(&frame.0).await?;
         let target = json!({"context": frame.0});
         let evaluate = |expression: &str| {
             let params = json!({

@@ -45,7 +45,7 @@ impl Session {
         let prepared = tokio::time::timeout(SETUP_TIMEOUT, session.prepare(browser)).await;
         let silent = || Err(Error::Start("the browser does not answer over BiDi. Check its driver's log.".into()));
         if let Err(error) = prepared.unwrap_or_else(|_| silent()) {
-            session.hang_up();
+            session.disconnect();
             session.link.server.quit().await;
             return Err(error);
         }

@@ -3,12 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use tabhand_backend::{Dialog, DialogKind, Error, Event, FrameId, Result, TabId};
+use tabhand_backend::{Dialog, DialogKind, Error, Event, FrameId, FramePoint, Result, TabId};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::input::Pointer;
-use super::navigation::Pending;
-use super::realms::Realm;
 use super::text;
 
 #[derive(Default)]
@@ -56,23 +53,50 @@ pub(super) struct Frame {
     /// chromedriver has lost its way into the frame, and would never answer for it.
     pub is_abandoned: bool,
     pub realm: Realm,
-    /// The scheme and host of its document, unless that has none of its own.
-    pub host: Option<String>,
+    /// The URL of its document, once one has committed.
+    pub url: Option<String>,
     /// The HTTP status that its error page stands for.
     pub error_status: Option<u64>,
 }
 
+/// A tab's mouse, from batch to batch.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Pointer {
+    pub at: Option<FramePoint>,
+    pub buttons_down: usize,
+    /// Part of the input source's name. chromedriver makes a double click of any two quick clicks by one source.
+    pub generation: u64,
+}
+
+/// A navigation that has not ended.
+pub(super) struct Pending {
+    pub id: String,
+    pub url: String,
+    /// Set once its request has failed. It ends when the error page is there, which then cannot race the next one.
+    pub error: Option<String>,
+    pub frame_destroyed: bool,
+}
+
+/// The realm of a frame's own world.
+#[derive(Default)]
+pub(super) struct Realm {
+    pub id: Option<String>,
+    /// The realm of the page script's world in the same frame.
+    pub sandbox_id: Option<String>,
+    pub is_forgotten: bool,
+    /// Whether the frame has left its first, blank document.
+    pub has_committed: bool,
+}
+
 impl Frame {
     fn new(tab: TabId, parent: Option<String>) -> Self {
-        Self {
-            tab,
-            parent,
-            pending: None,
-            is_abandoned: false,
-            realm: Realm::default(),
-            error_status: None,
-            host: None,
-        }
+        Self { tab, parent, pending: None, is_abandoned: false, realm: Realm::default(), error_status: None, url: None }
+    }
+
+    /// The scheme and host of its document, unless that has none of its own.
+    pub fn host(&self) -> Option<String> {
+        let url = url::Url::parse(self.url.as_ref()?).ok()?;
+        Some(format!("{}://{}", url.scheme(), url.host_str()?))
     }
 }
 
@@ -147,7 +171,8 @@ impl State {
         }
     }
 
-    pub fn dialog_opened(&mut self, params: &Value) {
+    /// `names_frames` says that the browser is known to report a frame's dialog under that frame, and not under its tab.
+    pub fn dialog_opened(&mut self, params: &Value, names_frames: bool) {
         let context = text(&params["context"]);
         let Some(tab) = self.tab_of(&context) else { return };
         let kind = match params["type"].as_str() {
@@ -159,9 +184,14 @@ impl State {
         // Firefox's own wording of that question is not the page's text.
         let message = if kind == DialogKind::LeavePage { String::new() } else { text(&params["message"]) };
         let default = text(&params["defaultValue"]);
+        let frame = &self.frames[&context];
+        let is_certain = names_frames || frame.parent.is_some() || self.frames_of(&tab).len() == 1;
+        // The next document may be running before its commit is reported.
+        let is_current = !frame.is_abandoned && (frame.pending.is_none() || kind == DialogKind::LeavePage);
+        let frame_url = frame.url.clone().filter(|_| is_certain && is_current);
         self.tabs.entry(tab.clone()).or_default().dialog =
             Some((context, (kind == DialogKind::Prompt).then(|| default.clone())));
-        self.emit(Event::DialogOpened { tab, dialog: Dialog::new(kind, message, default) });
+        self.emit(Event::DialogOpened { tab, dialog: Dialog::new(kind, message, default).raised_by(frame_url) });
     }
 
     /// The frame that opened the dialog may be gone by now.

@@ -64,8 +64,7 @@ impl Grid {
     }
 
     async fn count(&self, what: &str) -> Option<u64> {
-        tabhand_rpc::install_tls_provider();
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let client = tabhand_testkit::site::http_client();
         let query = json!({"query": format!("{{ grid {{ {what} }} }}")}).to_string();
         let request = client.post(format!("{}/graphql", self.url)).body(query);
         let reply = request.header("content-type", "application/json; charset=utf-8").send().await.ok()?;

@@ -10,12 +10,38 @@ async fn answer(session: &mut Harness, accept: bool, text: Option<&str>) {
     session.expect(Event::DialogClosed { tab: session.tab.clone() }).await;
 }
 
+async fn opened(session: &mut Harness) -> Dialog {
+    let own = session.tab.clone();
+    let dialog = session.event("a dialog", |event| match event {
+        Event::DialogOpened { tab, dialog } if *tab == own => Some(dialog.clone()),
+        _ => None,
+    });
+    dialog.await
+}
+
+async fn expect_dialog(session: &mut Harness, kind: DialogKind, default_text: &str) {
+    assert_eq!(opened(session).await.raised_by(None), Dialog::new(kind, "Sure?".into(), default_text.into()));
+}
+
+/// A secret may answer a prompt of one origin only, so a backend that is not sure must name no frame.
+pub async fn a_dialog_never_names_another_frame(connector: &dyn Connector) {
+    let mut session = Harness::open(connector).await;
+    let neighbour = super::server::Server::start("127.0.0.1").await;
+    let urls = [session.site.page("near"), neighbour.page("another port"), session.other.page("far")];
+    let page = session.site.page(&urls.iter().map(|url| format!("<iframe src='{url}'></iframe>")).collect::<String>());
+    session.visit(&page).await;
+    let frames = session.frames(&session.top).await;
+    for (frame, url) in frames.iter().zip(&urls).chain([(&session.top.clone(), &page)]) {
+        session.page_value(frame, "void setTimeout(() => prompt('Sure?'), 200)").await;
+        let named = opened(&mut session).await.frame_url;
+        assert!(named.as_ref().is_none_or(|named| named == url), "{named:?} is not {url}");
+        answer(&mut session, false, None).await;
+    }
+    session.close().await;
+}
+
 pub async fn dialogs_wait_for_an_answer(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
-    let opened = |session: &Harness, kind, default_text: &str| Event::DialogOpened {
-        tab: session.tab.clone(),
-        dialog: Dialog::new(kind, "Sure?".into(), default_text.into()),
-    };
     for (script, kind, default_text, accept, text, result) in [
         ("alert(`Sure?`)", DialogKind::Alert, "", true, None, json!(null)),
         ("confirm(`Sure?`)", DialogKind::Confirm, "", false, None, json!(false)),
@@ -24,7 +50,7 @@ pub async fn dialogs_wait_for_an_answer(connector: &dyn Connector) {
     ] {
         session.show(&format!("<button onclick='window.result = [{script}]'>Ask</button>")).await;
         let click = session.click();
-        session.expect(opened(&session, kind, default_text)).await;
+        expect_dialog(&mut session, kind, default_text).await;
         answer(&mut session, accept, text).await;
         let _ended_or_met_the_dialog = click.await.expect("no panic");
         session.until(&session.top, "'result' in window").await;
@@ -35,12 +61,12 @@ pub async fn dialogs_wait_for_an_answer(connector: &dyn Connector) {
     session.show(&format!("<iframe src='{}'></iframe>", session.other.page(""))).await;
     let frame = session.frames(&session.top).await.remove(0);
     session.page_value(&frame, "void setTimeout(() => (window.result = confirm('Sure?')), 200)").await;
-    session.expect(opened(&session, DialogKind::Confirm, "")).await;
+    expect_dialog(&mut session, DialogKind::Confirm, "").await;
     answer(&mut session, true, None).await;
     session.until(&frame, "window.result").await;
 
     session.page_value(&session.top, "void setTimeout(() => alert('Sure?'), 200)").await;
-    session.expect(opened(&session, DialogKind::Alert, "")).await;
+    expect_dialog(&mut session, DialogKind::Alert, "").await;
     session.backend.close_tab(&session.tab).await.expect("a tab with a dialog closes");
     session.close().await;
 }

@@ -6,7 +6,7 @@ use super::harness::Harness;
 use crate::{Connector, Error, Event, Navigation, RequestFilter};
 
 /// A session that may not reach the other site, or `None` from a backend that rightly refuses to open one.
-async fn fenced(connector: &dyn Connector) -> Option<Harness> {
+async fn filtered(connector: &dyn Connector) -> Option<Harness> {
     let outcome = Harness::with(connector, |options, other| {
         let other = other.trim_start_matches("http").to_owned();
         options.filter =
@@ -34,7 +34,7 @@ async fn blocked(session: &mut Harness, paths: &[&str]) {
 }
 
 pub async fn the_filter_holds_for_pages(connector: &dyn Connector) {
-    let Some(mut session) = fenced(connector).await else { return };
+    let Some(mut session) = filtered(connector).await else { return };
     let other = session.other.origin.clone();
     for url in [format!("{other}/direct"), session.site.redirect(&format!("{other}/redirected"))] {
         let outcome = session.navigate(Navigation::Url(url)).await;
@@ -67,7 +67,7 @@ pub async fn the_filter_holds_for_pages(connector: &dyn Connector) {
 }
 
 pub async fn the_filter_holds_for_workers(connector: &dyn Connector) {
-    let Some(mut session) = fenced(connector).await else { return };
+    let Some(mut session) = filtered(connector).await else { return };
     let fetching = |path: &str| session.site.script(&format!("fetch('{}')", session.other.url(path, &[])));
     let html = format!(
         "<script>

@@ -15,7 +15,7 @@ use crate::{
 /// Not the size of any default window.
 pub const VIEWPORT: Viewport = Viewport { width: 900, height: 500 };
 /// How long something that must happen may take on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(30);
+const WAIT_LIMIT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct Harness {
@@ -64,7 +64,7 @@ impl Harness {
                 self.unread.remove(at);
                 return picked;
             }
-            match tokio::time::timeout(PATIENCE, self.events.recv()).await {
+            match tokio::time::timeout(WAIT_LIMIT, self.events.recv()).await {
                 Ok(Some(event)) => self.unread.push(event),
                 _ => {
                     let lines: Vec<_> =
@@ -139,7 +139,7 @@ impl Harness {
             if outcome == holds {
                 return;
             }
-            assert!(start.elapsed() < PATIENCE, "{condition} is still {outcome:?}");
+            assert!(start.elapsed() < WAIT_LIMIT, "{condition} is still {outcome:?}");
             tokio::time::sleep(POLL).await;
         }
     }
@@ -184,7 +184,7 @@ impl Harness {
 pub async fn eventually(what: &str, is_so: impl Fn() -> bool) {
     let start = tokio::time::Instant::now();
     while !is_so() {
-        assert!(start.elapsed() < PATIENCE, "it never came true that {what}");
+        assert!(start.elapsed() < WAIT_LIMIT, "it never came true that {what}");
         tokio::time::sleep(POLL).await;
     }
 }

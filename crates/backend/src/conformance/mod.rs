@@ -71,7 +71,7 @@ const CHECKS: &[(&str, Check)] = checks! {
         input_reaches_frames,
         the_pointer_drags_and_drops,
     ],
-    dialogs: [dialogs_wait_for_an_answer, leaving_a_page_can_be_refused],
+    dialogs: [dialogs_wait_for_an_answer, a_dialog_never_names_another_frame, leaving_a_page_can_be_refused],
     files: [files_are_uploaded, downloads_arrive_within_their_limit],
     filter: [the_filter_holds_for_pages, the_filter_holds_for_workers, a_narrow_filter_refuses_its_patterns],
 };

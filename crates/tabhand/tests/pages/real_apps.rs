@@ -153,8 +153,14 @@ async fn gitea(agent: &mut Agent) {
         .0
         .to_owned();
     agent.submit(&[("textbox \"Title", "The total is wrong"), (&labels, "bug")]).await;
-    tabhand_rpc::install_tls_provider();
-    let issue: Value = reqwest::get(forge.url("/api/v1/repos/demo/sums/issues/1")).await.unwrap().json().await.unwrap();
+    let issue: Value = tabhand_testkit::site::http_client()
+        .get(forge.url("/api/v1/repos/demo/sums/issues/1"))
+        .send()
+        .await
+        .unwrap()
+        .json()
+        .await
+        .unwrap();
     assert_eq!((&issue["title"], &issue["labels"][0]["name"]), (&json!("The total is wrong"), &json!("bug")));
 }
 

@@ -1,11 +1,10 @@
 //! Browserbase's API, as its SDK describes it.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Write};
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, Multipart, Path, Query, Request, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
@@ -28,21 +27,22 @@ pub fn routes() -> Router<Arc<Cloud>> {
         .route("/v1/sessions/{id}", get(retrieve).post(release))
         .route("/v1/sessions/{id}/debug", get(debug))
         .route("/v1/sessions/{id}/uploads", post(upload).layer(DefaultBodyLimit::disable()))
-        .route("/v1/sessions/{id}/downloads", get(downloads))
+        .route("/v1/downloads", get(list_downloads))
+        .route("/v1/downloads/{id}", get(download))
         .route("/v1/contexts", post(async |State(cloud): Shared| Json(json!({"id": cloud.new_context()}))))
         .layer(middleware::map_request(authorised))
 }
 
 fn describe(session: &Session) -> Value {
-    let terms = &session.terms;
+    let request = &session.request;
     let mut described = json!({
         "id": session.id, "status": if session.browser.is_some() { "RUNNING" } else { "COMPLETED" },
         "createdAt": TIME, "startedAt": TIME, "updatedAt": TIME, "expiresAt": TIME,
-        "keepAlive": terms["keepAlive"] == true, "projectId": PROJECT, "proxyBytes": 0,
-        "region": terms["region"].as_str().unwrap_or(REGIONS[0]),
+        "keepAlive": request["keepAlive"] == true, "projectId": PROJECT, "proxyBytes": 0,
+        "region": request["region"].as_str().unwrap_or(REGIONS[0]),
     });
     for (field, value) in
-        [("userMetadata", &terms["userMetadata"]), ("contextId", &terms["browserSettings"]["context"]["id"])]
+        [("userMetadata", &request["userMetadata"]), ("contextId", &request["browserSettings"]["context"]["id"])]
     {
         if !value.is_null() {
             described[field] = value.clone();
@@ -60,19 +60,19 @@ fn check_proxy(proxy: &Value) -> Answer<()> {
     }
 }
 
-async fn create(State(cloud): Shared, Json(terms): Json<Value>) -> Answer<impl IntoResponse> {
+async fn create(State(cloud): Shared, Json(request): Json<Value>) -> Answer<impl IntoResponse> {
     only_fields(
-        &terms,
+        &request,
         &["projectId", "timeout", "keepAlive", "region", "proxies", "userMetadata", "browserSettings"],
     )?;
-    require(terms["projectId"].is_null() || terms["projectId"] == PROJECT, 401, "unknown project")?;
-    require(terms["region"].as_str().is_none_or(|region| REGIONS.contains(&region)), 400, "unknown region")?;
-    require(terms["timeout"].as_u64().is_none_or(|seconds| (60..=21_600).contains(&seconds)), 400, "bad timeout")?;
-    terms["proxies"].as_array().into_iter().flatten().try_for_each(check_proxy)?;
-    let context = terms["browserSettings"]["context"]["id"].as_str();
+    require(request["projectId"].is_null() || request["projectId"] == PROJECT, 401, "unknown project")?;
+    require(request["region"].as_str().is_none_or(|region| REGIONS.contains(&region)), 400, "unknown region")?;
+    require(request["timeout"].as_u64().is_none_or(|seconds| (60..=21_600).contains(&seconds)), 400, "bad timeout")?;
+    request["proxies"].as_array().into_iter().flatten().try_for_each(check_proxy)?;
+    let context = request["browserSettings"]["context"]["id"].as_str();
     require(context.is_none_or(|id| cloud.folder.path().join(id).is_dir()), 404, "no such context")?;
-    let ends_with_socket = terms["keepAlive"] != true;
-    let id = cloud.create(terms, ends_with_socket).await?;
+    let ends_with_socket = request["keepAlive"] != true;
+    let id = cloud.create(request, ends_with_socket).await?;
     Ok((StatusCode::CREATED, retrieve(State(cloud), Path(id)).await?))
 }
 
@@ -106,10 +106,20 @@ async fn release(State(cloud): Shared, Path(id): Path<String>, Json(body): Json<
 }
 
 async fn debug(State(cloud): Shared, Path(id): Path<String>) -> Answer {
-    cloud.with(&id, |session| session.folder(""))?;
+    let port = cloud
+        .with(&id, |session| session.folder("").map(|_| session.browser.as_ref().map_or(0, |browser| browser.port)))?;
     let live = format!("{}/live/{id}", cloud.origin);
+    let targets = crate::site::http_client().get(format!("http://127.0.0.1:{port}/json/list")).send().await;
+    let targets: Vec<Value> = targets.expect("the browser answers").json().await.expect("its targets");
+    let pages = targets.iter().filter(|target| target["type"] == "page").map(|page| {
+        let view = format!("{live}/page/{}", page["id"].as_str().unwrap_or_default());
+        json!({
+            "id": page["id"], "url": page["url"], "title": page["title"], "faviconUrl": "",
+            "debuggerUrl": format!("{view}/framed"), "debuggerFullscreenUrl": view,
+        })
+    });
     Ok(Json(
-        json!({"debuggerUrl": format!("{live}/framed"), "debuggerFullscreenUrl": live, "wsUrl": cloud.connect_url(&id), "pages": []}),
+        json!({"debuggerUrl": format!("{live}/framed"), "debuggerFullscreenUrl": live, "wsUrl": cloud.connect_url(&id), "pages": Value::from_iter(pages)}),
     ))
 }
 
@@ -124,14 +134,15 @@ async fn upload(State(cloud): Shared, Path(id): Path<String>, mut form: Multipar
 }
 
 /// Storage lags by one request, so that a client must poll.
-async fn downloads(State(cloud): Shared, Path(id): Path<String>) -> Answer<impl IntoResponse> {
-    cloud.with(&id, |session| {
-        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, bytes) in &session.stored {
-            archive.start_file(name, zip::write::SimpleFileOptions::default()).expect("an entry");
-            archive.write_all(bytes).expect("its bytes");
-        }
-        let body = if session.stored.is_empty() { Vec::new() } else { archive.finish().expect("a ZIP").into_inner() };
+async fn list_downloads(State(cloud): Shared, Query(query): Query<HashMap<String, String>>) -> Answer {
+    let id = query.get("sessionId").ok_or_else(|| Refusal(400, "sessionId is required".into()))?;
+    let number = |name: &str, default: usize| query.get(name).and_then(|text| text.parse().ok()).unwrap_or(default);
+    cloud.with(id, |session| {
+        let stored = session.stored.iter().enumerate().map(|(index, (name, bytes))| {
+            json!({"id": format!("{id}.{index}"), "sessionId": id, "filename": name, "size": bytes.len(), "createdAt": TIME})
+        });
+        let page = stored.skip(number("offset", 0)).take(number("limit", 20));
+        let body = json!({"downloads": Value::from_iter(page), "total": session.stored.len()});
         let files = session.folder("downloads").into_iter().flat_map(|folder| folder.read_dir().expect("a folder"));
         for path in files.flatten().map(|file| file.path()) {
             let extension = path.extension().map(|text| format!(".{}", text.display())).unwrap_or_default();
@@ -143,6 +154,19 @@ async fn downloads(State(cloud): Shared, Path(id): Path<String>) -> Answer<impl 
                 let _ = std::fs::remove_file(&path);
             }
         }
-        Ok(([("content-type", "application/zip")], body))
+        Ok(Json(body))
+    })
+}
+
+async fn download(State(cloud): Shared, headers: HeaderMap, Path(id): Path<String>) -> Answer<Vec<u8>> {
+    require(
+        headers.get("accept").is_some_and(|kind| kind == "application/octet-stream"),
+        406,
+        "not asked for as bytes",
+    )?;
+    let (session, index) = id.rsplit_once('.').unwrap_or_default();
+    cloud.with(session, |session| {
+        let stored = index.parse().ok().and_then(|index: usize| session.stored.get(index));
+        stored.map(|(_, bytes)| bytes.clone()).ok_or_else(|| Refusal(404, "no such download".into()))
     })
 }

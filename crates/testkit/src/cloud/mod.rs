@@ -3,6 +3,7 @@
 mod browserbase;
 mod others;
 mod sessions;
+mod steel_server;
 mod tls;
 
 use std::collections::VecDeque;
@@ -40,6 +41,8 @@ pub enum Fault {
     LoseAnswer,
     /// The browser starts, and its socket refuses every connection.
     RefuseSocket,
+    /// The browser starts, and its proxy dismisses every dialog, as Browserbase's is said to.
+    DismissDialogs,
     /// The browser starts, and the answer waits for this.
     Hold(Arc<Notify>),
 }
@@ -65,6 +68,7 @@ struct State {
     creates: Vec<Value>,
     commands: Vec<String>,
     contexts: usize,
+    steel_server: steel_server::Server,
 }
 
 impl StandIn {
@@ -83,7 +87,10 @@ impl StandIn {
         let origin = format!("http{}://{}", if secure { "s" } else { "" }, listener.local_addr().expect("an address"));
         let folder = tempfile::tempdir().expect("a temporary folder");
         let cloud = Arc::new(Cloud { origin, folder, state: Mutex::default(), cut: Notify::new() });
-        let routes = browserbase::routes().merge(others::routes()).route("/connect/{id}", get(sessions::connect));
+        let routes = browserbase::routes()
+            .merge(others::routes())
+            .merge(steel_server::routes())
+            .route("/connect/{id}", get(sessions::connect));
         let app = routes.with_state(cloud.clone());
         let server = if secure {
             let listener = tls::Listener::new(listener, &cloud.certificate());
@@ -101,6 +108,11 @@ impl StandIn {
             Provider::Browserbase => self.cloud.origin.clone(),
             other => format!("{}/{other}", self.cloud.origin),
         }
+    }
+
+    /// The address of a self-hosted Steel.
+    pub fn steel_server_url(&self) -> String {
+        format!("{}/steel-server", self.cloud.origin)
     }
 
     /// Options that lead to this stand-in.

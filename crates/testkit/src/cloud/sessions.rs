@@ -3,26 +3,31 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::ws::{Message, WebSocket};
 use axum::extract::{Path, Query, State, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::{SinkExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite;
 
 use super::{Answer, Cloud, Fault, KEY, Refusal, SIGNING_KEY, Shared, require};
 use crate::chromium::Chromium;
 
+/// Browserbase saves a context some seconds after the session has ended.
+const CONTEXT_SAVE_TIME: Duration = Duration::from_secs(2);
+
 pub struct Session {
     pub id: String,
     /// The body that created it.
-    pub terms: Value,
+    pub request: Value,
     /// `None` once it has ended.
     pub browser: Option<Chromium>,
     /// Otherwise it runs until it is released.
     ends_with_socket: bool,
     refuses_sockets: bool,
+    dismisses_dialogs: bool,
     /// The downloads that have reached storage, by their names there.
     pub stored: Vec<(String, Vec<u8>)>,
 }
@@ -38,26 +43,40 @@ impl Session {
 
     /// Steel and Kernel also know a session by what its creator called it.
     fn is_called(&self, name: &str) -> bool {
-        self.id == name || self.terms["name"] == name
+        self.id == name || self.request["name"] == name
     }
 }
 
 impl Cloud {
-    pub(super) async fn create(&self, terms: Value, ends_with_socket: bool) -> Answer<String> {
+    pub(super) async fn create(&self, request: Value, ends_with_socket: bool) -> Answer<String> {
         let (fault, id) = {
             let mut state = self.state();
-            state.creates.push(terms.clone());
+            state.creates.push(request.clone());
             let id =
-                terms["sessionId"].as_str().map_or_else(|| format!("session-{}", state.creates.len()), String::from);
+                request["sessionId"].as_str().map_or_else(|| format!("session-{}", state.creates.len()), String::from);
             (state.faults.pop_front(), id)
         };
         if let Some(Fault::Refuse(status)) = fault {
             return Err(Refusal(status, format!("refused for key {KEY} at {}", self.connect_url(&id))));
         }
-        let profile = terms["browserSettings"]["context"]["id"].as_str().map(|id| self.folder.path().join(id));
+        let mut profile = request["profile"].as_str().map(|name| self.folder.path().join(name));
+        if let Some(context) = request["browserSettings"]["context"]["id"].as_str() {
+            // Until it is saved back, another session finds the context empty.
+            let (saved, working) = (self.folder.path().join(context), self.folder.path().join(&id));
+            std::fs::rename(&saved, &working).and_then(|()| std::fs::create_dir(saved)).expect("a profile folder");
+            profile = Some(working);
+        }
         let browser = Some(Chromium::with_profile(profile.as_deref()).await);
         let refuses_sockets = matches!(fault, Some(Fault::RefuseSocket));
-        let session = Session { id: id.clone(), terms, browser, ends_with_socket, refuses_sockets, stored: Vec::new() };
+        let session = Session {
+            id: id.clone(),
+            request,
+            browser,
+            ends_with_socket,
+            refuses_sockets,
+            dismisses_dialogs: matches!(fault, Some(Fault::DismissDialogs)),
+            stored: Vec::new(),
+        };
         self.state().sessions.push(session);
         match fault {
             Some(Fault::LoseAnswer) => return Err(Refusal(504, "gateway timeout".into())),
@@ -74,8 +93,20 @@ impl Cloud {
     }
 
     pub(super) async fn end(&self, id: &str) -> Answer<()> {
-        let persists = |session: &Session| session.terms["browserSettings"]["context"]["persist"] == true;
-        if let (Some(browser), true) = self.with(id, |session| Ok((session.browser.take(), persists(session))))? {
+        let (Some(browser), request) =
+            self.with(id, |session| Ok((session.browser.take(), session.request.clone())))?
+        else {
+            return Ok(());
+        };
+        let context = &request["browserSettings"]["context"];
+        if let Some(name) = context["id"].as_str().filter(|_| context["persist"] == true) {
+            let (saved, working) = (self.folder.path().join(name), self.folder.path().join(id));
+            browser.quit().await;
+            tokio::spawn(async {
+                tokio::time::sleep(CONTEXT_SAVE_TIME).await;
+                std::fs::rename(working, saved)
+            });
+        } else if request["profile"].is_string() {
             browser.quit().await;
         }
         Ok(())
@@ -99,15 +130,24 @@ impl Cloud {
         let url = self.with(id, |session| Ok(session.browser.as_ref().map(Chromium::url))).ok()??;
         let browser = tokio_tungstenite::connect_async_with_config(url, None, true).await.ok()?.0;
         let ((mut to_browser, mut from_browser), (mut to_client, mut from_client)) = (browser.split(), socket.split());
+        let dismisses_dialogs = self.with(id, |session| Ok(session.dismisses_dialogs)).ok()?;
+        let (own_commands, mut to_send) = tokio::sync::mpsc::unbounded_channel();
         let up = async {
-            while let Message::Text(text) = from_client.next().await?.ok()? {
-                let command = self.localise(id, serde_json::from_str(&text).ok()?).ok()?;
+            loop {
+                let command: Value = tokio::select! {
+                    message = from_client.next() => self.localise(id, serde_json::from_str(message?.ok()?.to_text().ok()?).ok()?).ok()?,
+                    command = to_send.recv() => command?,
+                };
                 to_browser.send(tungstenite::Message::text(command.to_string())).await.ok()?;
             }
-            Some(())
         };
         let down = async {
             while let tungstenite::Message::Text(text) = from_browser.next().await?.ok()? {
+                if dismisses_dialogs && text.starts_with(r#"{"method":"Page.javascriptDialogOpening""#) {
+                    let session = serde_json::from_str::<Value>(&text).ok()?["sessionId"].take();
+                    let method = "Page.handleJavaScriptDialog";
+                    own_commands.send(json!({"id": i32::MAX, "sessionId": session, "method": method, "params": {"accept": false}})).ok()?;
+                }
                 to_client.send(Message::text(text.as_str())).await.ok()?;
             }
             Some(())
@@ -119,6 +159,11 @@ impl Cloud {
     fn localise(&self, id: &str, mut command: Value) -> Answer<Value> {
         let method = command["method"].as_str().unwrap_or_default().to_owned();
         let folder = |name: &str| self.with(id, |session| session.folder(name));
+        let is_fixed_size = self.with(id, |session| Ok(session.request["allowResizing"] == false))?;
+        if method == "Emulation.setDeviceMetricsOverride" && is_fixed_size {
+            // Browser Use acknowledges it and does nothing.
+            command["method"] = "Emulation.clearDeviceMetricsOverride".into();
+        }
         let params = &mut command["params"];
         if method == "Browser.setDownloadBehavior" && params["downloadPath"].is_string() {
             let is_documented = params["downloadPath"] == "downloads" && params["behavior"] == "allow";
@@ -141,7 +186,7 @@ pub async fn connect(
     upgrade: WebSocketUpgrade,
 ) -> Answer<Response> {
     require(query.get("signingKey").is_some_and(|key| key == SIGNING_KEY), 401, "bad signature")?;
-    let is_steel = cloud.with(&id, |session| Ok(session.terms["sessionId"].is_string()))?;
+    let is_steel = cloud.with(&id, |session| Ok(session.request["sessionId"].is_string()))?;
     require(!is_steel || query.get("apiKey").is_some_and(|key| key == KEY), 401, "bad key")?;
     cloud.accept(id, upgrade)
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::ServerConfig;
-use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivateKeyDer;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
@@ -27,8 +26,7 @@ impl Listener {
         let key = new_key();
         let names = CertificateParams::new(["127.0.0.1".into()]).expect("a valid name");
         let certificate = names.signed_by(&key, &authority).expect("a certificate");
-        tabhand_rpc::install_tls_provider();
-        let config = ServerConfig::builder_with_provider(CryptoProvider::get_default().expect("a provider").clone())
+        let config = ServerConfig::builder_with_provider(tabhand_rpc::tls_provider())
             .with_safe_default_protocol_versions()
             .expect("TLS versions")
             .with_no_client_auth()

@@ -6,6 +6,8 @@ use std::time::{Duration, SystemTime};
 use base64::Engine;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder, StatusCode};
+use rustls::crypto::CryptoProvider;
+use rustls::{ClientConfig, RootCertStore};
 use serde_json::{Value, json};
 use tabhand_core::{Error, ErrorKind, Result, quote};
 
@@ -71,11 +73,9 @@ impl VisionModel {
     }
 
     async fn ask_with_retries(&self, question: &str, png: &[u8]) -> Result<String> {
-        // Fails only when the program has chosen a provider already, which then serves.
-        #[allow(deprecated, reason = "ring is the provider that builds without CMake")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would carry the key to another host.
-        let client = Client::builder().redirect(reqwest::redirect::Policy::none()).build();
+        let client = Client::builder().redirect(reqwest::redirect::Policy::none());
+        let client = client.tls_backend_preconfigured(tls_config()?).build();
         let client = client.map_err(|error| failed(&format!("cannot be called: {error}")))?;
         let data = base64::engine::general_purpose::STANDARD.encode(png);
         let mut attempt = 0;
@@ -191,6 +191,18 @@ impl VisionModel {
         let told = span("retry-after-ms", 0.001).or_else(|| span("retry-after", 1.0)).or_else(date);
         (retry && attempt < attempts).then(|| told.unwrap_or_else(backoff))
     }
+}
+
+/// With the provider that the program has installed, or else ring. The process's own settings stay as they are.
+fn tls_config() -> Result<ClientConfig> {
+    #[allow(deprecated, reason = "ring is the provider that builds without CMake")]
+    let provider =
+        CryptoProvider::get_default().cloned().unwrap_or_else(|| rustls::crypto::ring::default_provider().into());
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    let versions = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let versions = versions.map_err(|error| failed(&format!("cannot be called: {error}")))?;
+    Ok(versions.with_root_certificates(roots).with_no_client_auth())
 }
 
 fn failed(what: &str) -> Error {

@@ -23,7 +23,8 @@ assert.deepEqual([session.region, session.contextId, session.keepAlive], ['eu-ce
 const search = async (run) =>
   (await client.sessions.list({ status: 'RUNNING', q: `user_metadata['run']:'${run}'` })).length;
 assert.deepEqual([await search('sdk'), await search('other')], [1, 0]);
-assert.ok((await client.sessions.debug(session.id)).debuggerFullscreenUrl);
+const views = await client.sessions.debug(session.id);
+assert.ok(views.debuggerFullscreenUrl && views.pages[0].debuggerFullscreenUrl);
 
 const browser = await chromium.connectOverCDP(session.connectUrl);
 const [page] = browser.contexts()[0].pages();
@@ -37,11 +38,13 @@ assert.equal(await page.evaluate('document.querySelector("input").files[0].text(
 
 await cdp.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: 'downloads', eventsEnabled: true });
 await page.click('a');
-let archive = '';
-for (const deadline = Date.now() + 60_000; !archive && Date.now() < deadline;) {
-  archive = await (await client.sessions.downloads.list(session.id)).text();
+// The SDK has no method for this API yet, so its client sends the requests.
+let stored;
+for (const deadline = Date.now() + 60_000; !stored && Date.now() < deadline;) {
+  [stored] = (await client.get('/v1/downloads', { query: { sessionId: session.id } })).downloads;
 }
-assert.match(archive, /^PK[^]*got-\d{13}\.txt/);
+const file = client.get(`/v1/downloads/${stored.id}`, { headers: { Accept: 'application/octet-stream' } });
+assert.equal(await (await file.asResponse()).text(), 'down');
 
 await browser.close();
 assert.equal((await client.sessions.retrieve(session.id)).status, 'RUNNING');

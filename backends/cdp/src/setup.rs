@@ -1,0 +1,62 @@
+//! Where a browser runs, and what follows from that.
+
+use std::sync::Arc;
+
+use crate::host::Host;
+use crate::process::Process;
+use crate::{CdpOptions, Proxy};
+
+/// Where the browser runs.
+#[derive(Clone)]
+pub(crate) enum Place {
+    Launched(Process),
+    Attached { loopback: bool },
+    Hosted(Arc<dyn Host>),
+}
+
+/// What does not change while the browser runs.
+pub(crate) struct Setup {
+    pub place: Place,
+    pub options: CdpOptions,
+    pub proxy: Option<Proxy>,
+}
+
+impl Setup {
+    /// Whether each session gets a context of its own, rather than one session the default context.
+    pub fn isolates(&self) -> bool {
+        match self.place {
+            Place::Launched(_) => self.options.profile_dir.is_none(),
+            Place::Attached { .. } => !self.options.default_context,
+            Place::Hosted(ref host) => host.reuses_profile(),
+        }
+    }
+
+    /// Whether a session's context may also hold a person's own tabs.
+    pub fn is_users_context(&self) -> bool {
+        matches!(self.place, Place::Attached { .. }) && self.options.default_context
+    }
+
+    /// The gate takes the place of a context's proxy, and the browser must be able to reach it.
+    pub fn can_have_gate(&self) -> bool {
+        let has_proxy = self.proxy.is_some() || !tabhand_rpc::Gate::fits(&self.options.args);
+        matches!(self.place, Place::Launched(_)) && self.isolates() && !has_proxy
+    }
+
+    /// A context's proxy does not inherit the hosts that the command line exempts.
+    pub fn proxy_bypass(&self) -> Option<String> {
+        self.options.args.iter().rev().find_map(|flag| flag.strip_prefix("--proxy-bypass-list=")).map(String::from)
+    }
+
+    pub fn host(&self) -> Option<&Arc<dyn Host>> {
+        if let Place::Hosted(host) = &self.place { Some(host) } else { None }
+    }
+
+    pub fn can_download(&self) -> bool {
+        match &self.place {
+            Place::Launched(_) => true,
+            // Redirecting the default context would take a person's own downloads away.
+            Place::Attached { loopback } => *loopback && !self.is_users_context(),
+            Place::Hosted(host) => host.files().is_some(),
+        }
+    }
+}
