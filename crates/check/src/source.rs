@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use tabhand_core::{Error, ErrorKind, Result};
+pub(crate) use tabhand_flow::source::{check_header, lines, plain, suggestion};
 use unicode_normalization::UnicodeNormalization;
 
 const MAX_BYTES: u64 = 32 << 20;
@@ -19,40 +20,6 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         std::io::ErrorKind::InvalidData => wrong(&"it is not UTF-8. Save it as UTF-8"),
         kind => wrong(&format!("it cannot be read: {kind}")),
     })
-}
-
-/// Without a byte-order mark, and with Unix line ends.
-pub(crate) fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// The lines that are neither blank nor comments, each with its number.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..)
-        .zip(text.lines().map(str::trim_end))
-        .filter(|(_, line)| !line.is_empty() && !line.trim_start().starts_with('#'))
-}
-
-/// Checks a first line such as `tabhand flow 1`.
-pub(crate) fn check_header(line: &str, header: &str) -> Result<(), String> {
-    let (kind, version) = header.rsplit_once(' ').unwrap_or_default();
-    let line = line.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    match line.strip_prefix(kind).map(str::trim) {
-        Some(found) if found == version => Ok(()),
-        Some(found) if found.parse::<u32>().is_ok() => {
-            Err(format!("this is version {found} of the format, and this tabhand reads version {version}. Upgrade it"))
-        }
-        _ => Err(format!("the first line must be `{header}`")),
-    }
-}
-
-/// `Did you mean …?` for a slip of the keys, or else the whole choice.
-pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
-    match known.iter().min_by_key(|known| strsim::osa_distance(known, word)) {
-        Some(near) if strsim::osa_distance(near, word) <= 2 => format!("Did you mean {near}?"),
-        Some(_) => format!("There are: {}", known.join(", ")),
-        None => "There is none".into(),
-    }
 }
 
 /// Every mistake found, so that one run shows them all.

@@ -7,7 +7,7 @@ use crate::action::Action;
 use crate::aim::{Aimed, Purpose};
 use crate::fault::{Fault, Step, fail};
 use crate::refs::Target;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Reply, Result, Task};
 
 /// Drag libraries start after a few pixels, and reorder only as the pointer passes over each item.
@@ -17,7 +17,7 @@ const DRAG_STEPS: u8 = 6;
 impl Task {
     /// Drags one element onto another, by pointer or by HTML drag-and-drop, whichever the page uses.
     pub async fn drag(&mut self, target: &str, to: &str) -> Result<Reply> {
-        self.intend(|| Deed::Drag);
+        self.intend(|| RecordedCall::Drag);
         run!(self, async {
             let (source, destination, mut action) =
                 (self.target(target).await?, self.target(to).await?, self.action()?);

@@ -6,7 +6,7 @@ use tabhand_snapshot::{Rendered, estimate_tokens, fitting_prefix, quote};
 use tokio::time::timeout_at;
 
 use crate::fault::{Fault, Step, fail};
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{Error, ErrorKind, Evaluated, Result, Task, script};
 
 impl Task {
@@ -18,7 +18,7 @@ impl Task {
                 "not done: expressions are turned off by a setting. Use the other tools.",
             ));
         }
-        self.intend(|| Deed::Remark("an expression was evaluated here, and is not replayed"));
+        self.intend(|| RecordedCall::Remark("an expression was evaluated here, and is not replayed"));
         run!(self, self.evaluate_in_page(expression))
     }
 

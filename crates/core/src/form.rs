@@ -11,7 +11,7 @@ use crate::fault::{Fault, Step, fail};
 use crate::keys::tap;
 use crate::refs::Target;
 use crate::refusal::Mention;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Field, Reply, Result, Task, Then};
 
 const MAX_FIELDS: usize = 200;
@@ -44,7 +44,7 @@ impl Task {
     ///
     /// If one cannot be set, the others still are, the form is not submitted, and the call is an error.
     pub async fn fill_form(&mut self, fields: &[Field], then: Then) -> Result<Reply> {
-        self.intend(|| Deed::Fill { fields: fields.into(), set: Vec::new(), then });
+        self.intend(|| RecordedCall::Fill { fields: fields.into(), set: Vec::new(), then });
         run!(self, async {
             if fields.is_empty() || fields.len() > MAX_FIELDS {
                 return Err(fail(ErrorKind::Argument, format!("give 1 to {MAX_FIELDS} fields.")));

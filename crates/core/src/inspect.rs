@@ -11,7 +11,6 @@ pub use crate::file::write_whole;
 use crate::locate::look_for;
 use crate::observe::Look;
 use crate::refs::by_document;
-pub use crate::transcript::{FLOW_HEADER, is_distinctive};
 use crate::{Area, Error, Result, Task};
 
 /// Each costs a walk of the page.

@@ -3,7 +3,7 @@
 use tabhand_backend::{Input, Key};
 use tabhand_snapshot::{Focus, quote, shorten};
 
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{Error, ErrorKind, Reply, Result, Task};
 
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
@@ -83,7 +83,7 @@ impl Task {
     /// Presses a key, such as `Enter`, `Control+a` or `ñ`, in whatever has the focus.
     pub async fn press(&mut self, key: &str) -> Result<Reply> {
         let (modifiers, pressed) = parse_chord(key)?;
-        self.intend(|| Deed::Press(key.into()));
+        self.intend(|| RecordedCall::Press(key.into()));
         run!(self, async {
             let mut action = self.begin_at_focus().await?;
             self.send(&mut action, &holding(&modifiers, tap(pressed))).await?;

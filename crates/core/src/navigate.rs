@@ -7,7 +7,7 @@ use crate::address::complete_url;
 use crate::fault::{Fault, Step, fail};
 use crate::inbox::Inbox;
 use crate::settle::GRACE;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{Answer, Error, ErrorKind, Reply, Result, Task, UrlPolicy};
 
 /// Parts of the browsers' own error names, and what they mean.
@@ -37,25 +37,25 @@ impl Task {
     /// Opens a URL in the current tab, waits for the page, and shows it. The scheme may be left out.
     pub async fn navigate(&mut self, url: &str) -> Result<Reply> {
         let url = self.checked_url(url)?;
-        self.intend(|| Deed::Open(url.clone()));
+        self.intend(|| RecordedCall::Open(url.clone()));
         run!(self, self.go(Navigation::Url(url)))
     }
 
     /// Goes one page back.
     pub async fn back(&mut self) -> Result<Reply> {
-        self.intend(|| Deed::Go("back"));
+        self.intend(|| RecordedCall::Plain(tabhand_flow::Step::Back));
         run!(self, self.go(Navigation::Back))
     }
 
     /// Goes one page forward.
     pub async fn forward(&mut self) -> Result<Reply> {
-        self.intend(|| Deed::Go("forward"));
+        self.intend(|| RecordedCall::Plain(tabhand_flow::Step::Forward));
         run!(self, self.go(Navigation::Forward))
     }
 
     /// Loads the page again.
     pub async fn reload(&mut self) -> Result<Reply> {
-        self.intend(|| Deed::Go("reload"));
+        self.intend(|| RecordedCall::Plain(tabhand_flow::Step::Reload));
         run!(self, self.go(Navigation::Reload))
     }
 
@@ -127,7 +127,7 @@ impl Task {
 
     /// Answers the open alert, confirm, prompt or leave-page prompt, and says what followed.
     pub async fn dialog(&mut self, answer: Answer) -> Result<Reply> {
-        self.intend(|| Deed::Dialog(answer.clone()));
+        self.intend(|| RecordedCall::Dialog(answer.clone()));
         run!(self, async {
             let (session, mut action) = (self.session()?, self.action()?);
             let open = session.inbox().current_tab().and_then(|tab| Some((tab.dialog.clone()?, tab.url.clone())));

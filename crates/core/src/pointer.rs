@@ -9,7 +9,7 @@ use crate::fault::{Step, fail};
 use crate::keys::{holding, parse_modifier};
 use crate::refs::Target;
 use crate::refusal::Mention;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ClickOptions, ErrorKind, Reply, Result, Task};
 
 fn clicks(points: Vec<FramePoint>, button: Button, count: u8) -> Vec<Input> {
@@ -20,7 +20,7 @@ fn clicks(points: Vec<FramePoint>, button: Button, count: u8) -> Vec<Input> {
 impl Task {
     /// Clicks an element with real input, and says what changed. A covered, hidden or disabled one is refused.
     pub async fn click(&mut self, target: &str, options: &ClickOptions) -> Result<Reply> {
-        self.intend(|| Deed::Click(options.clone()));
+        self.intend(|| RecordedCall::Click(options.clone()));
         run!(self, async {
             let modifiers = options.modifiers.iter().map(|name| parse_modifier(name)).collect::<Result<Vec<_>>>()?;
             let verb = match (options.count.unwrap_or(1), options.button) {
@@ -70,7 +70,7 @@ impl Task {
 
     /// Moves the pointer onto an element and leaves it there, so that what opens stays open.
     pub async fn hover(&mut self, target: &str) -> Result<Reply> {
-        self.intend(|| Deed::Hover);
+        self.intend(|| RecordedCall::Hover);
         run!(self, async {
             let (target, mut action) = (self.target(target).await?, self.action()?);
             let (aimed, points) = self.aim(&mut action, &target, None, Purpose::Point).await?;

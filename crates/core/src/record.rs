@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use crate::durable::Derived;
 use crate::file::write_whole;
 use crate::refs::Target;
-use crate::transcript::{Deed, Transcript};
+use crate::transcript::{RecordedCall, Transcript};
 use crate::{Error, ErrorKind, Result, TabAction, Task};
 
 pub(crate) struct Recorder {
     transcript: Transcript,
     destination: Destination,
     /// What the next call is about to do.
-    intended: Option<Deed>,
+    intended: Option<RecordedCall>,
     /// What the current call does, and to which elements. `None` stands for one that nothing names.
-    current: Option<(Deed, Vec<Option<Derived>>)>,
+    current: Option<(RecordedCall, Vec<Option<Derived>>)>,
 }
 
 enum Destination {
@@ -36,7 +36,7 @@ impl Recorder {
 
     /// A call that was cancelled must not be taken for a part of the next one.
     pub fn begin_call(&mut self) {
-        self.current = self.intended.take().map(|deed| (deed, Vec::new()));
+        self.current = self.intended.take().map(|call| (call, Vec::new()));
     }
 
     /// The file is whole after every step, so nothing is lost if the process is killed.
@@ -73,7 +73,7 @@ impl Task {
     pub fn start_recording(&mut self, file: Option<&Path>) -> Result<()> {
         let mut recorder = Recorder::new(file.map_or(Destination::Memory, |file| Destination::File(file.into())));
         if let Some((url, title)) = self.place().filter(|(url, _)| !url.is_empty() && url != "about:blank") {
-            recorder.transcript.add(Deed::Open(url), Vec::new(), &self.vault);
+            recorder.transcript.add(RecordedCall::Open(url), Vec::new(), &self.vault);
             recorder.transcript.arrive_at(&title);
         }
         recorder.save()?;
@@ -92,9 +92,9 @@ impl Task {
     }
 
     /// Says what the call that follows does. It costs nothing unless the task is recorded.
-    pub(crate) fn intend(&mut self, deed: impl FnOnce() -> Deed) {
+    pub(crate) fn intend(&mut self, call: impl FnOnce() -> RecordedCall) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.intended = Some(deed());
+            recorder.intended = Some(call());
         }
     }
 
@@ -110,7 +110,8 @@ impl Task {
 
     /// Says whether the next field of a form was set.
     pub(crate) fn record_field(&mut self, was_set: bool) {
-        if let Some((Deed::Fill { set, .. }, _)) = self.recorder.as_mut().and_then(|recorder| recorder.current.as_mut())
+        if let Some((RecordedCall::Fill { set, .. }, _)) =
+            self.recorder.as_mut().and_then(|recorder| recorder.current.as_mut())
         {
             set.push(was_set);
         }
@@ -118,26 +119,26 @@ impl Task {
 
     /// Ends the current step. `failure` is why the call failed, if it did.
     pub(crate) fn record_outcome(&mut self, failure: Option<ErrorKind>) {
-        let Some((mut deed, mut targets)) = self.recorder.as_mut().and_then(|recorder| recorder.current.take()) else {
+        let Some((mut call, mut targets)) = self.recorder.as_mut().and_then(|recorder| recorder.current.take()) else {
             return;
         };
-        if matches!(deed, Deed::Tabs(TabAction::List)) {
+        if matches!(call, RecordedCall::Tabs(TabAction::List)) {
             return;
         }
         let title = self.place().map(|(_, title)| title);
         let Some(recorder) = &mut self.recorder else { return };
-        match (failure, &mut deed) {
+        match (failure, &mut call) {
             (None, _) => {}
-            (Some(_), Deed::Fill { fields, then, .. }) => {
+            (Some(_), RecordedCall::Fill { fields, then, .. }) => {
                 *then = crate::Then::Stay;
                 targets.truncate(fields.len());
             }
             // A leave-page prompt interrupts a step that goes on once it is answered.
             (Some(ErrorKind::Dialog), _) if self.has_acted => {}
-            (Some(_), _) if self.has_acted => deed = Deed::Remark("a step failed here, and is left out"),
+            (Some(_), _) if self.has_acted => call = RecordedCall::Remark("a step failed here, and is left out"),
             (Some(_), _) => return,
         }
-        recorder.transcript.add(deed, targets, &self.vault);
+        recorder.transcript.add(call, targets, &self.vault);
         title.iter().filter(|_| failure.is_none()).for_each(|title| recorder.transcript.arrive_at(title));
         if let Err(error) = recorder.save() {
             tracing::warn!("{error}");

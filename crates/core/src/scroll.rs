@@ -6,7 +6,7 @@ use tabhand_backend::{FramePoint, Input};
 
 use crate::aim::{Point, Purpose};
 use crate::fault::{Fault, Step};
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{Direction, Reply, Result, Task};
 
 #[derive(Debug, Deserialize)]
@@ -19,7 +19,7 @@ struct Wheel {
 impl Task {
     /// Scrolls by most of a screen, or to an end, and shows the new view. With a target, scrolls the box that holds it.
     pub async fn scroll(&mut self, direction: Direction, target: Option<&str>) -> Result<Reply> {
-        self.intend(|| Deed::Scroll(direction));
+        self.intend(|| RecordedCall::Scroll(direction));
         run!(self, self.scroll_by_wheel(direction, target))
     }
 

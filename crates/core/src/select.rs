@@ -10,7 +10,7 @@ use crate::fault::{Step, fail};
 use crate::keys::tap;
 use crate::refs::Target;
 use crate::refusal::Mention;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Reply, Result, Task};
 
 /// A list that draws only what is in sight is scrolled at most this many times.
@@ -46,7 +46,7 @@ struct State {
 impl Task {
     /// Chooses options by their labels or values, opening the list if need be. A wrong value lists the options.
     pub async fn select(&mut self, target: &str, values: &[String]) -> Result<Reply> {
-        self.intend(|| Deed::Select(values.into()));
+        self.intend(|| RecordedCall::Select(values.into()));
         run!(self, async {
             let (target, mut action) = (self.target(target).await?, self.action()?);
             let said = self.choose(&mut action, &target, values).await?;

@@ -5,7 +5,7 @@ use tabhand_snapshot::{Format, Rendered, estimate_tokens, plain_url, shorten};
 
 use crate::fault::{Fault, Step, fail};
 use crate::observe::{Extent, Look};
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Reply, Result, TabAction, Task};
 
 const MAX_TABS: usize = 100;
@@ -13,7 +13,7 @@ const MAX_TABS: usize = 100;
 impl Task {
     /// Lists, opens, switches or closes tabs.
     pub async fn tabs(&mut self, action: TabAction) -> Result<Reply> {
-        self.intend(|| Deed::Tabs(action.clone()));
+        self.intend(|| RecordedCall::Tabs(action.clone()));
         run!(self, async {
             let said = match action {
                 TabAction::List => return self.list_tabs(),

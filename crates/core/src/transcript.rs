@@ -1,28 +1,21 @@
-//! Writes steps in the flow format, which `tabhand-check` reads. Passwords and the site's address become variables.
+//! Turns a task's calls into the steps of a flow. Passwords and the site's address become variables.
 
 use std::path::PathBuf;
 
 use tabhand_backend::Button;
-use tabhand_snapshot::{Locator, quote};
+use tabhand_flow::{self as flow, Click, ClickKind, Element, Expectation, Statement, Step, Wait, template};
+use tabhand_snapshot::Wanted;
 use url::{Position, Url};
 
 use crate::durable::Derived;
 use crate::secrets::Vault;
 use crate::{Answer, ClickOptions, Direction, Field, TabAction, Then, WaitOptions};
 
-/// The first line of a flow.
-pub const FLOW_HEADER: &str = "tabhand flow 1";
-
-/// Whether a text that holds this value must have it from the value. `admin` is on many pages by itself.
-pub fn is_distinctive(value: &str) -> bool {
-    value.chars().count() >= if value.chars().all(char::is_alphabetic) { 10 } else { 4 }
-}
-
-/// A call that changes something, without its elements.
-pub(crate) enum Deed {
+/// A call that changes something, without its elements. It gives no step, one or several.
+pub(crate) enum RecordedCall {
     Open(String),
-    /// `back`, `forward` or `reload`.
-    Go(&'static str),
+    /// One that has no text, such as [`Step::Back`].
+    Plain(Step),
     Click(ClickOptions),
     Hover,
     Drag,
@@ -43,17 +36,9 @@ pub(crate) enum Deed {
     Remark(&'static str),
 }
 
-/// A part of a line. Texts are kept apart until the end, since a password may be typed elsewhere before it is known.
-enum Piece {
-    Words(String),
-    Text(String),
-    Address(String),
-    Element(Locator),
-}
-
 #[derive(Default)]
 pub(crate) struct Transcript {
-    lines: Vec<Vec<Piece>>,
+    statements: Vec<Statement>,
     base: Option<String>,
     passwords: Vec<String>,
     /// The placeholders of the task's secrets.
@@ -61,226 +46,173 @@ pub(crate) struct Transcript {
     title: String,
 }
 
-fn words(text: &str) -> Piece {
-    Piece::Words(text.into())
-}
-
 fn password_name(index: usize) -> String {
     if index == 0 { "password".into() } else { format!("password_{}", index + 1) }
 }
 
 impl Transcript {
-    pub fn add(&mut self, deed: Deed, targets: Vec<Option<Derived>>, vault: &Vault) {
+    /// `targets` are the call's elements, in order. `None` stands for one that nothing names.
+    pub fn add(&mut self, call: RecordedCall, targets: Vec<Option<Derived>>, vault: &Vault) {
         self.placeholders = vault.placeholders().collect();
-        let text = |text: &str| Piece::Text(vault.masked(text));
-        let texts = |verb: &str, values: &[String], link: &str| {
-            std::iter::once(words(verb)).chain(values.iter().map(|value| text(value))).chain([words(link)]).collect()
-        };
+        let placeholders = self.placeholders.clone();
+        let text = |text: &str| template::literal(&vault.masked(text), &placeholders);
         let mut targets = targets.into_iter();
-        match deed {
-            Deed::Open(url) => self.open("open", &vault.masked(&url)),
-            Deed::Go(verb) => self.lines.push(vec![words(verb)]),
-            Deed::Click(options) => self.click(&options, targets.next()),
-            Deed::Hover => self.on(vec![words("hover")], targets.next().flatten()),
-            Deed::Drag => {
-                self.on(vec![words("drag")], targets.next().flatten());
-                self.on(vec![words("  onto")], targets.next().flatten());
+        let step = match call {
+            RecordedCall::Open(url) => Step::Open(self.address(&vault.masked(&url))),
+            RecordedCall::Plain(step) => step,
+            RecordedCall::Click(options) => Step::Click(targets.next().map(|it| self.element(it)), click(options)),
+            RecordedCall::Hover => Step::Hover(self.element(targets.next().flatten())),
+            RecordedCall::Drag => {
+                Step::Drag(self.element(targets.next().flatten()), self.element(targets.next().flatten()))
             }
-            Deed::Type(typed, then) => {
-                self.enter(("type", "into"), &[typed], targets.next().flatten(), vault);
-                self.lines.extend((then == Then::Submit).then(|| vec![words("press"), text("Enter")]));
+            RecordedCall::Type(typed, then) => {
+                let target = targets.next().flatten();
+                let typed = self.entered(&vault.masked(&typed), &target);
+                let step = Step::Type(self.element(target), typed);
+                self.push(step);
+                return self.submit(then, None);
             }
-            Deed::Fill { fields, set, then } => {
-                for ((field, was_set), target) in fields.iter().zip(set).zip(&mut targets) {
-                    if was_set {
-                        self.enter(("set", "in"), &field.values, target, vault);
-                    }
+            RecordedCall::Fill { fields, set, then } => {
+                for ((field, _), target) in fields.iter().zip(set).zip(&mut targets).filter(|((_, set), _)| *set) {
+                    let values = field.values.iter().map(|value| self.entered(&vault.masked(value), &target)).collect();
+                    let step = Step::Set(self.element(target), values);
+                    self.push(step);
                 }
-                match (then, targets.next()) {
-                    (Then::Submit, Some(button)) => self.on(vec![words("click")], button),
-                    (Then::Submit, None) => self.lines.push(vec![words("press"), text("Enter")]),
-                    _ => {}
-                }
+                return self.submit(then, targets.next());
             }
-            Deed::Select(values) => self.on(texts("select", &values, "in"), targets.next().flatten()),
-            Deed::Upload(paths) => {
-                let whole = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into();
-                self.on(texts("upload", &paths.iter().map(whole).collect::<Vec<_>>(), "to"), targets.next().flatten());
+            RecordedCall::Select(values) => {
+                Step::Select(self.element(targets.next().flatten()), values.iter().map(|value| text(value)).collect())
             }
-            Deed::Press(key) => self.lines.push(vec![words("press"), text(&key)]),
-            Deed::Scroll(direction) => {
-                let scroll = format!("scroll {direction:?}").to_lowercase();
-                match targets.next() {
-                    Some(target) => self.on(vec![words(&scroll), words("in")], target),
-                    None => self.lines.push(vec![words(&scroll)]),
-                }
+            RecordedCall::Upload(paths) => {
+                let whole = |path: PathBuf| text(&std::path::absolute(&path).unwrap_or(path).to_string_lossy());
+                Step::Upload(self.element(targets.next().flatten()), paths.into_iter().map(whole).collect())
             }
-            Deed::Dialog(Answer::Dismiss) => self.lines.push(vec![words("dialog dismiss")]),
-            Deed::Dialog(Answer::Accept(typed)) => {
-                self.lines.push(std::iter::once(words("dialog accept")).chain(typed.as_deref().map(text)).collect());
-            }
-            Deed::Tabs(TabAction::List) => {}
-            Deed::Tabs(TabAction::Open(None)) => self.lines.push(vec![words("tab open")]),
-            Deed::Tabs(TabAction::Open(Some(url))) => self.open("tab open", &vault.masked(&url)),
-            Deed::Tabs(TabAction::Switch(tab)) => self.lines.push(vec![words(&format!("tab switch {tab}"))]),
-            Deed::Tabs(TabAction::Close(None)) => self.lines.push(vec![words("tab close")]),
-            Deed::Tabs(TabAction::Close(Some(tab))) => self.lines.push(vec![words(&format!("tab close {tab}"))]),
-            Deed::Wait(WaitOptions { text: shown, gone, timeout }) => {
-                let mut line = vec![words("wait")];
-                line.extend(timeout.map(|time| words(&format!("{}s", time.as_secs_f64().ceil()))));
-                line.extend(shown.iter().flat_map(|shown| [words("for"), text(shown)]));
-                line.extend(gone.iter().flat_map(|gone| [words("gone"), text(gone)]));
-                self.lines.push(line);
-            }
-            Deed::Remark(remark) => self.lines.push(vec![words("#"), words(remark)]),
-        }
+            RecordedCall::Press(key) => Step::Press(text(&key)),
+            RecordedCall::Scroll(way) => Step::Scroll(targets.next().map(|it| self.element(it)), direction(way)),
+            RecordedCall::Dialog(Answer::Dismiss) => Step::DismissDialog,
+            RecordedCall::Dialog(Answer::Accept(typed)) => Step::AcceptDialog(typed.as_deref().map(text)),
+            RecordedCall::Tabs(TabAction::List) => return,
+            RecordedCall::Tabs(TabAction::Open(url)) => Step::OpenTab(url.map(|url| self.address(&vault.masked(&url)))),
+            RecordedCall::Tabs(TabAction::Switch(tab)) => Step::SwitchTab(tab),
+            RecordedCall::Tabs(TabAction::Close(tab)) => Step::CloseTab(tab),
+            RecordedCall::Wait(options) => Step::Wait(Wait {
+                seconds: options.timeout.map(|time| time.as_secs_f64().ceil() as u64),
+                text: options.text.as_deref().map(text),
+                gone: options.gone.as_deref().map(text),
+            }),
+            RecordedCall::Remark(remark) => return self.comment(remark),
+        };
+        self.push(step);
     }
 
     /// A new title is expected on replay, so that a failed login is not taken for a success. Digits tend to change.
     pub fn arrive_at(&mut self, title: &str) {
-        if self.title != title && !title.is_empty() && !title.contains(char::is_numeric) && !self.lines.is_empty() {
-            self.lines.push(vec![words("expect title"), Piece::Text(title.into())]);
+        let is_telling = self.title != title && !title.is_empty() && !title.contains(char::is_numeric);
+        if is_telling && !self.statements.is_empty() {
+            self.push(Step::Expect(Expectation::Title(Wanted::whole(self.literal(title)))));
         }
         self.title = title.into();
     }
 
-    fn open(&mut self, verb: &str, address: &str) {
+    pub fn text(&self) -> String {
+        let base = self.base.iter().map(|base| Statement::Var("base".into(), Some(base.clone())));
+        let passwords = (0..self.passwords.len()).map(|index| Statement::Var(password_name(index), None));
+        let mut statements: Vec<_> = base.chain(passwords).chain(self.statements.iter().cloned()).collect();
+        // A password that turns up elsewhere, even before it was known to be one, is a variable there too.
+        let sought = self.passwords.iter().enumerate().filter(|(_, it)| template::is_distinctive(it));
+        let sought: Vec<_> = sought.map(|(index, it)| (password_name(index), self.literal(it))).collect();
+        for statement in &mut statements {
+            if let Statement::Step(step) = statement {
+                step.change_texts(|text| template::extract(text, &sought));
+            }
+        }
+        flow::write(&statements)
+    }
+
+    fn push(&mut self, step: Step) {
+        self.statements.push(Statement::Step(step));
+    }
+
+    fn comment(&mut self, text: &str) {
+        self.statements.push(Statement::Comment(text.into()));
+    }
+
+    fn literal(&self, text: &str) -> String {
+        template::literal(text, &self.placeholders)
+    }
+
+    fn submit(&mut self, then: Then, button: Option<Option<Derived>>) {
+        if then == Then::Submit {
+            let click = button.map(|button| Step::Click(Some(self.element(button)), Click::default()));
+            self.push(click.unwrap_or(Step::Press("Enter".into())));
+        }
+    }
+
+    fn address(&mut self, address: &str) -> String {
         let url = crate::address::complete_url(address).ok().and_then(|url| Url::parse(&url).ok());
-        let Some(url) = url.filter(|url| url.origin().is_tuple()) else {
-            return self.lines.push(vec![words(verb), Piece::Text(address.into())]);
-        };
+        let Some(url) = url.filter(|url| url.origin().is_tuple()) else { return self.literal(address) };
         let origin = url.origin().ascii_serialization();
-        let address = match url.password() {
+        match url.password() {
             Some(password) => {
-                let variable = format!(":${{{}}}@", self.password_variable(password));
-                [&url[..Position::AfterUsername], &variable, &escaped(&url[Position::BeforeHost..])].concat()
+                let (user, rest) = (self.literal(&url[..Position::AfterUsername]), &url[Position::BeforeHost..]);
+                format!("{user}:{}@{}", self.password_variable(password), self.literal(rest))
             }
             None if *self.base.get_or_insert(origin.clone()) == origin && url.username().is_empty() => {
-                format!("${{base}}{}", escaped(&url[Position::BeforePath..]))
+                template::variable("base") + &self.literal(&url[Position::BeforePath..])
             }
-            None => escaped(url.as_str()),
-        };
-        self.lines.push(vec![words(verb), Piece::Address(address)]);
-    }
-
-    fn click(&mut self, options: &ClickOptions, target: Option<Option<Derived>>) {
-        let verb = match (options.count.unwrap_or(1), options.button) {
-            (2, _) => "double-click",
-            (3, _) => "triple-click",
-            (_, Button::Right) => "right-click",
-            (_, Button::Middle) => "middle-click",
-            _ => "click",
-        };
-        match target {
-            Some(target) => self.on(vec![words(verb)], target),
-            None => self.lines.push(vec![words(verb), words("screen")]),
-        }
-        self.lines.extend(options.point.map(|(x, y)| vec![words(&format!("  at {x} {y}"))]));
-        if !options.modifiers.is_empty() {
-            let keys = options.modifiers.iter().map(|key| words(key.trim()));
-            self.lines.push(std::iter::once(words("  with")).chain(keys).collect());
+            None => self.literal(url.as_str()),
         }
     }
 
-    fn enter(&mut self, (verb, link): (&str, &str), values: &[String], target: Option<Derived>, vault: &Vault) {
-        let mut line = vec![words(verb)];
-        for value in values.iter().map(|value| vault.masked(value)) {
-            // An element that could not be examined may have been a password field.
-            let is_password = target.as_ref().is_none_or(|target| target.takes_password);
-            line.push(if is_password && !value.is_empty() && !self.placeholders.contains(&value) {
-                words(&format!("\"${{{}}}\"", self.password_variable(&value)))
-            } else {
-                Piece::Text(value)
-            });
+    fn entered(&mut self, value: &str, target: &Option<Derived>) -> String {
+        // An element that could not be examined may have been a password field.
+        let is_password = target.as_ref().is_none_or(|target| target.takes_password);
+        if is_password && !value.is_empty() && !self.placeholders.iter().any(|placeholder| placeholder == value) {
+            self.password_variable(value)
+        } else {
+            self.literal(value)
         }
-        line.push(words(link));
-        self.on(line, target);
     }
 
     fn password_variable(&mut self, password: &str) -> String {
         let known = self.passwords.iter().position(|known| known == password);
         self.passwords.extend(known.is_none().then(|| password.into()));
-        password_name(known.unwrap_or(self.passwords.len() - 1))
+        template::variable(&password_name(known.unwrap_or(self.passwords.len() - 1)))
     }
 
-    fn on(&mut self, mut line: Vec<Piece>, target: Option<Derived>) {
+    /// Adds a comment for the step that follows, if its element is poorly named.
+    fn element(&mut self, target: Option<Derived>) -> Element {
         let Some(Derived { locator, fallback, is_positional, .. }) = target else {
-            // No locator, so that the flow is refused until someone writes one.
-            line.push(words("UNKNOWN"));
-            return self.lines.extend([vec![words("# nothing names this element: write a locator for it")], line]);
+            self.comment("nothing names this element: write a locator for it");
+            return Element::new();
         };
-        self.lines.extend(is_positional.then(|| vec![words("# only its position tells this element from others")]));
-        line.push(Piece::Element(locator));
-        self.lines.push(line);
-        self.lines.extend(fallback.map(|fallback| vec![words("  or"), Piece::Element(fallback)]));
-    }
-
-    pub fn text(&self) -> String {
-        let mut lines = vec![FLOW_HEADER.to_owned()];
-        lines.extend(self.base.iter().map(|base| format!("var base = {}", quote(base))));
-        lines.extend((0..self.passwords.len()).map(|index| format!("var {}", password_name(index))));
-        lines.push(String::new());
-        let written = |piece: &Piece| match piece {
-            Piece::Words(words) => words.clone(),
-            Piece::Text(text) => quote(&self.without_passwords(&self.with_literal_braces(&escaped(text)))),
-            Piece::Address(address) => quote(&self.without_passwords(address)),
-            Piece::Element(locator) => {
-                let mut locator = locator.clone();
-                for text in locator.texts_mut() {
-                    *text = self.without_passwords(&self.with_literal_braces(&escaped(text)));
-                }
-                locator.to_string()
-            }
-        };
-        lines.extend(self.lines.iter().map(|line| line.iter().map(written).collect::<Vec<_>>().join(" ")));
-        lines.join("\n").replace('\u{a0}', "\\u00a0") + "\n"
-    }
-
-    /// Marks each `{{` that starts no secret's placeholder.
-    fn with_literal_braces(&self, text: &str) -> String {
-        let (mut marked, mut rest) = (String::new(), text);
-        while let Some(at) = rest.find("{{") {
-            let (before, from) = rest.split_at(at);
-            let is_secret = |text: &str| self.placeholders.iter().any(|placeholder| text.starts_with(placeholder));
-            let (written, taken) = match (is_secret(from), is_secret(&from[1..])) {
-                (true, _) => ("{{", 2),
-                (_, true) => ("{", 1),
-                _ => ("${{", 2),
-            };
-            marked.extend([before, written]);
-            rest = &from[taken..];
+        if is_positional {
+            self.comment("only its position tells this element from others");
         }
-        marked + rest
-    }
-
-    /// A password that turns up elsewhere, such as in a field that shows it, is a variable there too.
-    fn without_passwords(&self, text: &str) -> String {
-        let sought = self.passwords.iter().enumerate().filter(|(_, it)| is_distinctive(it));
-        let sought: Vec<_> = sought.map(|(index, it)| (index, self.with_literal_braces(&escaped(it)))).collect();
-        let (mut kept, mut rest) = (String::new(), text);
-        while let Some(next) = rest.chars().next() {
-            let variable = ["$$", "${base}"].into_iter().find(|it| rest.starts_with(it)).map(str::len);
-            let variable = variable.or_else(|| rest.starts_with("${password").then(|| rest.find('}'))?);
-            let found = sought.iter().filter(|(_, it)| rest.starts_with(it.as_str())).max_by_key(|(_, it)| it.len());
-            let taken = found.map(|(_, password)| password.len()).or(variable).unwrap_or(next.len_utf8());
-            match found {
-                Some((index, _)) => kept.push_str(&format!("${{{}}}", password_name(*index))),
-                None => kept.push_str(&rest[..taken]),
-            }
-            rest = &rest[taken..];
-        }
-        kept
+        let mut element: Element = std::iter::once(locator).chain(fallback).collect();
+        element.iter_mut().flat_map(|locator| locator.texts_mut()).for_each(|text| *text = self.literal(text));
+        element
     }
 }
 
-/// `$$` is a dollar sign. One that could not be misread is left alone, so that prices stay readable.
-fn escaped(text: &str) -> String {
-    let mut written = String::new();
-    for (at, c) in text.char_indices() {
-        written.push(c);
-        written.extend(
-            (c == '$' && !text[at + 1..].starts_with(|next: char| next.is_ascii_digit() || next == ' ')).then_some('$'),
-        );
+fn click(options: ClickOptions) -> Click {
+    let kind = match (options.count.unwrap_or(1), options.button) {
+        (2, _) => ClickKind::Double,
+        (3, _) => ClickKind::Triple,
+        (_, Button::Right) => ClickKind::Right,
+        (_, Button::Middle) => ClickKind::Middle,
+        _ => ClickKind::Single,
+    };
+    Click { kind, point: options.point, modifiers: options.modifiers.iter().map(|key| key.trim().into()).collect() }
+}
+
+fn direction(direction: Direction) -> flow::Direction {
+    match direction {
+        Direction::Up => flow::Direction::Up,
+        Direction::Down => flow::Direction::Down,
+        Direction::Left => flow::Direction::Left,
+        Direction::Right => flow::Direction::Right,
+        Direction::Top => flow::Direction::Top,
+        Direction::Bottom => flow::Direction::Bottom,
     }
-    written
 }

@@ -9,7 +9,7 @@ use crate::fault::{Step, fail};
 use crate::keys::{holding, tap};
 use crate::refs::Target;
 use crate::settle::Delivery;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Reply, Result, Task, Then};
 
 /// Masks and autocompletes need a key event for each character, and take short text. Longer text is inserted.
@@ -48,7 +48,7 @@ struct ReadBack {
 impl Task {
     /// Replaces a field's text, reads it back, and says what changed. `{{name}}` types a secret.
     pub async fn type_text(&mut self, target: &str, text: &str, then: Then) -> Result<Reply> {
-        self.intend(|| Deed::Type(text.into(), then));
+        self.intend(|| RecordedCall::Type(text.into(), then));
         run!(self, async {
             let (target, mut action) = (self.target(target).await?, self.action()?);
             let said = self.fill(&mut action, &target, text).await?;

@@ -9,7 +9,7 @@ use tabhand_snapshot::quote;
 use crate::action::Action;
 use crate::fault::{Fault, Step, fail};
 use crate::refs::Target;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Reply, Result, Task};
 
 #[derive(Debug, Deserialize)]
@@ -20,7 +20,7 @@ struct Chooser {
 impl Task {
     /// Gives local files to a file input, or to the chooser that clicking the element opens.
     pub async fn upload(&mut self, target: &str, paths: &[PathBuf]) -> Result<Reply> {
-        self.intend(|| Deed::Upload(paths.into()));
+        self.intend(|| RecordedCall::Upload(paths.into()));
         run!(self, async {
             let (target, mut action) = (self.target(target).await?, self.action()?);
             let said = self.attach(&mut action, &target, paths).await?;

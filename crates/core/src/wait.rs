@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use crate::fault::{Fault, Step, fail};
 use crate::observe::Look;
-use crate::transcript::Deed;
+use crate::transcript::RecordedCall;
 use crate::{ErrorKind, Reply, Result, Task, WaitOptions};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
@@ -18,7 +18,7 @@ impl Task {
     /// Waits until a text shows or is gone, or with neither until pending work ends, and says what changed.
     pub async fn wait(&mut self, options: &WaitOptions) -> Result<Reply> {
         let time = options.timeout.unwrap_or(DEFAULT_WAIT.min(self.settings.deadline / 2));
-        self.intend(|| Deed::Wait(options.clone()));
+        self.intend(|| RecordedCall::Wait(options.clone()));
         run!(self, time.min(MAX_WAIT) + self.settings.deadline, self.wait_until(options, time))
     }
 

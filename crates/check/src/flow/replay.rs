@@ -1,15 +1,22 @@
 //! Plays a flow's steps on a task. A step that cannot be sure of its element stops the flow.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use tabhand_backend::Button;
 use tabhand_core::inspect::{self, Matches};
-use tabhand_core::{Error, ErrorKind, Field, Reply, Result, SnapshotOptions, Task, Then};
+use tabhand_core::{
+    Answer, ClickOptions, Direction, Error, ErrorKind, Field, Reply, Result, SnapshotOptions, TabAction, Task, Then,
+    WaitOptions,
+};
+use tabhand_flow::source::suggestion;
+use tabhand_flow::{Click, ClickKind, Element, Expectation, Step, Wait};
 use tabhand_snapshot::{Locator, Node, Part, Selector, Wanted, fold_case, is_field_role, mention, quote};
 use tokio::time::Instant;
 
-use super::{Deed, Element, Expectation, Flow, Step};
-use crate::source::{Mistakes, suggestion};
+use super::{Flow, Resolved};
+use crate::source::Mistakes;
 
 /// How a flow is replayed.
 #[derive(Debug, Clone)]
@@ -54,17 +61,17 @@ impl Flow {
     /// Finds the mistakes that only the task and its browser can tell.
     pub(crate) async fn vet(&self, task: &mut Task) -> Result<()> {
         let mut mistakes = Mistakes::default();
-        for step in &self.steps {
+        for Resolved { step, source, secrets } in &self.steps {
             let known: Vec<_> = task.settings().secrets.iter().map(|secret| secret.name()).collect();
-            for name in step.secrets.iter().filter(|name| !known.contains(&name.as_str())) {
+            for name in secrets.iter().filter(|name| !known.contains(&name.as_str())) {
                 let why = format!(
                     "the config has no secret {name:?} (write plain braces as ${{{{). {}",
                     suggestion(name, &known)
                 );
-                mistakes.add(self.place(step.line), why);
+                mistakes.add(self.place(source.line), why);
             }
-            for (line, locator) in step.locators() {
-                vet_locator(task, locator, &self.place(line), &mut mistakes).await?;
+            for (locator, line) in step.locators().into_iter().zip(&source.locator_lines) {
+                vet_locator(task, locator, &self.place(*line), &mut mistakes).await?;
             }
         }
         mistakes.finish(())
@@ -78,27 +85,24 @@ impl Flow {
         on_step: &mut impl FnMut(Played),
     ) -> Result<()> {
         for index in steps {
-            let step = &self.steps[index];
+            let Resolved { step, source, .. } = &self.steps[index];
             let mut player = Player { task, patience: options.patience, fallbacks: Vec::new() };
-            let answers_next = matches!(self.steps.get(index + 1), Some(Step { deed: Deed::Dialog(_), .. }));
-            let leaves = matches!(
-                step.deed,
-                Deed::Open(_) | Deed::Back | Deed::Forward | Deed::Reload | Deed::Tabs(_) | Deed::Wait(_)
-            );
-            match Box::pin(player.act(&step.deed)).await {
-                Err(error) if !(error.kind() == ErrorKind::Dialog && leaves && answers_next) => {
+            let next = self.steps.get(index + 1).map(|next| &next.step);
+            let answers_next = matches!(next, Some(Step::AcceptDialog(_) | Step::DismissDialog));
+            match Box::pin(player.act(step)).await {
+                Err(error) if !(error.kind() == ErrorKind::Dialog && may_meet_dialog(step) && answers_next) => {
                     let why = self.conceal(&error.to_string());
                     return Err(Error::new(
                         error.kind(),
-                        format!("{}: stopped at {}\n{why}", self.place(step.line), step.source),
+                        format!("{}: stopped at {}\n{why}", self.place(source.line), source.text),
                     ));
                 }
                 _ => {}
             }
-            let told = |note: &String| format!("{}: {}", self.place(step.line), self.conceal(note));
+            let told = |note: &String| format!("{}: {}", self.place(source.line), self.conceal(note));
             on_step(Played {
-                line: step.line,
-                step: step.source.clone(),
+                line: source.line,
+                step: source.text.clone(),
                 fallbacks: player.fallbacks.iter().map(told).collect(),
             });
         }
@@ -172,42 +176,45 @@ struct Player<'a> {
 }
 
 impl Player<'_> {
-    async fn act(&mut self, deed: &Deed) -> Result<()> {
+    async fn act(&mut self, step: &Step) -> Result<()> {
         let mut refs = [String::new(), String::new()];
-        for (found, element) in refs.iter_mut().zip(deed.elements()) {
+        for (found, element) in refs.iter_mut().zip(step.elements()) {
             *found = self.find(element).await?;
         }
         let [target, onto] = refs;
         let task = &mut *self.task;
-        let done = match deed {
-            Deed::Open(url) => task.navigate(url).await,
-            Deed::Back => task.back().await,
-            Deed::Forward => task.forward().await,
-            Deed::Reload => task.reload().await,
-            Deed::Click(_, options) => task.click(&target, options).await,
-            Deed::Hover(_) => task.hover(&target).await,
-            Deed::Drag(..) => task.drag(&target, &onto).await,
-            Deed::Type(_, text) => task.type_text(&target, text, Then::Stay).await,
-            Deed::Set(_, values) => task.fill_form(&[Field::with_values(target, values.clone())], Then::Stay).await,
-            Deed::Select(_, values) => task.select(&target, values).await,
-            Deed::Upload(_, paths) => task.upload(&target, paths).await,
-            Deed::Press(key) => task.press(key).await,
-            Deed::Scroll(element, direction) => task.scroll(*direction, (!element.is_empty()).then_some(&target)).await,
-            Deed::Dialog(answer) => task.dialog(answer.clone()).await,
-            Deed::Tabs(action) => task.tabs(action.clone()).await,
-            Deed::Wait(options) => task.wait(options).await,
-            Deed::Expect(expectation) => return self.expect(expectation).await,
-            Deed::Snapshot(_) => return Ok(()),
+        let done = match step {
+            Step::Open(url) => task.navigate(url).await,
+            Step::Back => task.back().await,
+            Step::Forward => task.forward().await,
+            Step::Reload => task.reload().await,
+            Step::Click(_, click) => task.click(&target, &click_options(click)).await,
+            Step::Hover(_) => task.hover(&target).await,
+            Step::Drag(..) => task.drag(&target, &onto).await,
+            Step::Type(_, text) => task.type_text(&target, text, Then::Stay).await,
+            Step::Set(_, values) => task.fill_form(&[Field::with_values(target, values.clone())], Then::Stay).await,
+            Step::Select(_, values) => task.select(&target, values).await,
+            Step::Upload(_, paths) => task.upload(&target, &paths.iter().map(PathBuf::from).collect::<Vec<_>>()).await,
+            Step::Press(key) => task.press(key).await,
+            Step::Scroll(element, way) => task.scroll(direction(*way), element.as_ref().map(|_| target.as_str())).await,
+            Step::AcceptDialog(text) => task.dialog(Answer::Accept(text.clone())).await,
+            Step::DismissDialog => task.dialog(Answer::Dismiss).await,
+            Step::OpenTab(url) => task.tabs(TabAction::Open(url.clone())).await,
+            Step::SwitchTab(tab) => task.tabs(TabAction::Switch(*tab)).await,
+            Step::CloseTab(tab) => task.tabs(TabAction::Close(*tab)).await,
+            Step::Wait(wait) => task.wait(&wait_options(wait)).await,
+            Step::Expect(expectation) => return self.expect(expectation).await,
+            Step::Snapshot(_) => return Ok(()),
         };
         finish_loading(task, &done?).await
     }
 
-    /// The ref of a step's element; empty if it has none.
+    /// The ref of a step's element.
     async fn find(&mut self, element: &Element) -> Result<String> {
-        let Some(((_, first), fallbacks)) = element.split_first() else { return Ok(String::new()) };
+        let Some((first, fallbacks)) = element.split_first() else { return Ok(String::new()) };
         let found = look_until(self.task, first, self.patience, |matches| matches.count == 1).await?;
         let mut others = Vec::new();
-        for (_, fallback) in fallbacks {
+        for fallback in fallbacks {
             // Words that a person gave as an alternative may well name something else beside the first.
             if found.sole.is_err() || matches!(fallback.subject, Part::Selector(_)) {
                 others.extend(inspect::matches(self.task, fallback).await?.sole.ok().map(|sole| (fallback, sole)));
@@ -262,6 +269,43 @@ impl Player<'_> {
             }
             inspect::next_change(self.task).await?;
         }
+    }
+}
+
+/// Whether a dialog that interrupts this step, such as a leave-page prompt, is the next step's to answer.
+fn may_meet_dialog(step: &Step) -> bool {
+    use Step::{Back, CloseTab, Forward, Open, OpenTab, Reload, SwitchTab, Wait};
+    matches!(step, Open(_) | Back | Forward | Reload | OpenTab(_) | SwitchTab(_) | CloseTab(_) | Wait(_))
+}
+
+fn click_options(click: &Click) -> ClickOptions {
+    let mut options = ClickOptions::default();
+    (options.button, options.count) = match click.kind {
+        ClickKind::Single => (Button::Left, Some(1)),
+        ClickKind::Double => (Button::Left, Some(2)),
+        ClickKind::Triple => (Button::Left, Some(3)),
+        ClickKind::Right => (Button::Right, Some(1)),
+        ClickKind::Middle => (Button::Middle, Some(1)),
+    };
+    (options.point, options.modifiers) = (click.point, click.modifiers.clone());
+    options
+}
+
+fn wait_options(wait: &Wait) -> WaitOptions {
+    let mut options = WaitOptions::default();
+    (options.text, options.gone) = (wait.text.clone(), wait.gone.clone());
+    options.timeout = wait.seconds.map(Duration::from_secs);
+    options
+}
+
+fn direction(direction: tabhand_flow::Direction) -> Direction {
+    match direction {
+        tabhand_flow::Direction::Up => Direction::Up,
+        tabhand_flow::Direction::Down => Direction::Down,
+        tabhand_flow::Direction::Left => Direction::Left,
+        tabhand_flow::Direction::Right => Direction::Right,
+        tabhand_flow::Direction::Top => Direction::Top,
+        tabhand_flow::Direction::Bottom => Direction::Bottom,
     }
 }
 

@@ -7,11 +7,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use tabhand_core::{Result, inspect};
+use tabhand_flow::Step;
 use tabhand_snapshot::Locator;
 use url::{Position, Url};
 
 use self::names::{page_name, stem};
-use crate::flow::Deed;
 use crate::source::{Mistakes, suggestion};
 use crate::{Flow, StableOptions, Variables};
 
@@ -120,8 +120,8 @@ impl Item {
     /// The name of each baseline, with how many steps of the flow come before it.
     pub fn checkpoints(&self) -> Vec<(String, usize)> {
         let Subject::Flow(flow) = &self.subject else { return vec![(self.name.clone(), 0)] };
-        let named = flow.steps.iter().zip(1..).filter_map(|(step, done)| match &step.deed {
-            Deed::Snapshot(name) => Some((format!("{}.{name}", self.name), done)),
+        let named = flow.steps.iter().zip(1..).filter_map(|(step, done)| match &step.step {
+            Step::Snapshot(name) => Some((format!("{}.{name}", self.name), done)),
             _ => None,
         });
         let mut all: Vec<_> = named.collect();

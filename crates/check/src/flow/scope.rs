@@ -1,8 +1,9 @@
-//! `${variables}` and `{{secrets}}` in a flow's texts. They are filled in after parsing, so a value is never syntax.
+//! The values of a flow's variables.
 
 use std::collections::BTreeMap;
 
-use crate::source::suggestion;
+use tabhand_flow::source::suggestion;
+use tabhand_flow::template::{self, Token};
 
 /// The variables declared so far.
 #[derive(Clone, Default)]
@@ -14,9 +15,6 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn declare(&mut self, name: &str, given: Option<&String>, default: Option<String>) -> Result<(), String> {
-        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-            return Err("a variable's name takes letters, digits and _. Write var name = \"value\"".into());
-        }
         let variable = format!("TABHAND_VAR_{}", name.to_uppercase());
         self.private.extend(default.is_none().then(|| name.into()));
         // CI systems give a secret that is not set as an empty variable.
@@ -34,37 +32,27 @@ impl Scope {
 
     /// The text with its variables' values. Secrets stay placeholders, and their names are added to `secrets`.
     pub fn fill(&self, text: &str, secrets: &mut Vec<String>) -> Result<String, String> {
-        let (mut filled, mut rest) = (String::new(), text);
-        while let Some(next) = rest.chars().next() {
-            let (written, taken) = if rest.starts_with("$$") {
-                ("$", 2)
-            } else if rest.starts_with("${{") {
-                ("{{", 3)
-            } else if let Some(inner) = rest.strip_prefix("${") {
-                let (name, _) = inner.split_once('}').ok_or("${ has no closing }. Write a dollar sign as $$")?;
-                let unknown = || {
+        let mut filled = String::new();
+        for token in template::tokens(text)? {
+            match token {
+                Token::Text(text) => filled.push_str(text),
+                Token::Secret(name) => secrets.push(name.into()),
+                Token::Variable(name) => filled.push_str(self.values.get(name).ok_or_else(|| {
                     let known: Vec<_> = self.names().collect();
                     format!("no var line above declares {name:?}. {}", suggestion(name, &known))
-                };
-                (self.values.get(name.trim()).ok_or_else(unknown)?.as_str(), name.len() + 3)
-            } else {
-                let placeholder = rest.strip_prefix("{{").and_then(|inner| inner.split_once("}}"));
-                secrets.extend(placeholder.map(|(name, _)| name.to_owned()).filter(|name| !name.starts_with('{')));
-                (&rest[..next.len_utf8()], next.len_utf8())
-            };
-            filled.push_str(written);
-            rest = &rest[taken..];
+                })?),
+            }
         }
         Ok(filled)
     }
 
     pub fn conceal(&self, text: &str) -> String {
         let mut private: Vec<_> = self.private.iter().filter_map(|name| Some((name, self.values.get(name)?))).collect();
-        private.retain(|(_, value)| tabhand_core::inspect::is_distinctive(value));
+        private.retain(|(_, value)| template::is_distinctive(value));
         private.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
         let mut text = text.to_owned();
         for (name, value) in private {
-            let (quoted, placeholder) = (tabhand_snapshot::quote(value), format!("${{{name}}}"));
+            let (quoted, placeholder) = (tabhand_snapshot::quote(value), template::variable(name));
             let in_form: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
             let mut spellings = vec![value.as_str(), &quoted[1..quoted.len() - 1], &in_form];
             spellings.dedup();

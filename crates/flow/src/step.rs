@@ -1,0 +1,187 @@
+//! What a flow can say.
+
+use tabhand_snapshot::{Locator, Wanted};
+
+/// One line of a flow, with the lines that add to it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Statement {
+    /// A variable, and its value unless it must be given one.
+    Var(String, Option<String>),
+    /// Written after `#`. The parser passes over comments.
+    Comment(String),
+    /// Something to do.
+    Step(Step),
+}
+
+/// An element: its locator, and then its fallbacks. With none, it is written as a mistake for a person to mend.
+pub type Element = Vec<Locator>;
+
+/// Something to do. `docs/flows.md` has the syntax of each.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs)]
+pub enum Step {
+    Open(String),
+    Back,
+    Forward,
+    Reload,
+    /// With no element, a point on the screen.
+    Click(Option<Element>, Click),
+    Hover(Element),
+    Drag(Element, Element),
+    Type(Element, String),
+    Set(Element, Vec<String>),
+    Select(Element, Vec<String>),
+    Upload(Element, Vec<String>),
+    Press(String),
+    Scroll(Option<Element>, Direction),
+    AcceptDialog(Option<String>),
+    DismissDialog,
+    OpenTab(Option<String>),
+    SwitchTab(u32),
+    CloseTab(Option<u32>),
+    Wait(Wait),
+    Expect(Expectation),
+    /// Where `tabhand check` compares the page with a baseline of this name.
+    Snapshot(String),
+}
+
+/// How to click.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Click {
+    /// The button, and how often.
+    pub kind: ClickKind,
+    /// From the element's top left corner, or the screen's.
+    pub point: Option<(f64, f64)>,
+    /// Keys held meanwhile.
+    pub modifiers: Vec<String>,
+}
+
+/// The clicks that have a verb.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum ClickKind {
+    #[default]
+    Single,
+    Double,
+    Triple,
+    Right,
+    Middle,
+}
+
+impl ClickKind {
+    /// Each with its verb.
+    pub const WORDS: [(&str, Self); 5] = [
+        ("click", Self::Single),
+        ("double-click", Self::Double),
+        ("triple-click", Self::Triple),
+        ("right-click", Self::Right),
+        ("middle-click", Self::Middle),
+    ];
+}
+
+/// Which way to scroll.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl Direction {
+    /// Each with its word.
+    pub const WORDS: [(&str, Self); 6] = [
+        ("up", Self::Up),
+        ("down", Self::Down),
+        ("left", Self::Left),
+        ("right", Self::Right),
+        ("top", Self::Top),
+        ("bottom", Self::Bottom),
+    ];
+}
+
+/// What to wait for. With neither text, the page to settle.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Wait {
+    /// How long at most.
+    pub seconds: Option<u64>,
+    /// Text that must show.
+    pub text: Option<String>,
+    /// Text that must no longer show.
+    pub gone: Option<String>,
+}
+
+/// What must hold for the flow to go on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Expectation {
+    Shown(Locator),
+    Gone(Locator),
+    Url(Wanted),
+    Title(Wanted),
+}
+
+/// The elements of a step, by shared or by mutable reference.
+macro_rules! elements {
+    ($step:expr) => {
+        match $step {
+            Step::Drag(from, to) => vec![from, to],
+            Step::Click(element, _) | Step::Scroll(element, _) => element.into_iter().collect(),
+            Step::Hover(element)
+            | Step::Type(element, _)
+            | Step::Set(element, _)
+            | Step::Select(element, _)
+            | Step::Upload(element, _) => vec![element],
+            _ => Vec::new(),
+        }
+    };
+}
+
+impl Step {
+    /// What it acts on, in the order written.
+    pub fn elements(&self) -> Vec<&Element> {
+        elements!(self)
+    }
+
+    /// [`Step::elements`], to change.
+    pub fn elements_mut(&mut self) -> Vec<&mut Element> {
+        elements!(self)
+    }
+
+    /// Every locator in it, in the order written.
+    pub fn locators(&self) -> Vec<&Locator> {
+        match self {
+            Self::Expect(Expectation::Shown(locator) | Expectation::Gone(locator)) => vec![locator],
+            step => step.elements().into_iter().flatten().collect(),
+        }
+    }
+
+    /// [`Step::locators`], to change.
+    pub fn locators_mut(&mut self) -> Vec<&mut Locator> {
+        match self {
+            Self::Expect(Expectation::Shown(locator) | Expectation::Gone(locator)) => vec![locator],
+            step => step.elements_mut().into_iter().flatten().collect(),
+        }
+    }
+
+    /// Its quoted texts outside locators. Each is a [template](crate::template).
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Open(text) | Self::Type(_, text) | Self::Press(text) | Self::Snapshot(text) => vec![text],
+            Self::Set(_, texts) | Self::Select(_, texts) | Self::Upload(_, texts) => texts.iter_mut().collect(),
+            Self::AcceptDialog(text) | Self::OpenTab(text) => text.iter_mut().collect(),
+            Self::Wait(Wait { text, gone, .. }) => text.iter_mut().chain(gone).collect(),
+            Self::Expect(Expectation::Url(wanted) | Expectation::Title(wanted)) => vec![&mut wanted.text],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Changes every template in it, those in its locators too.
+    pub fn change_texts(&mut self, mut change: impl FnMut(&str) -> String) {
+        self.texts_mut().into_iter().for_each(|text| *text = change(text));
+        self.locators_mut().into_iter().flat_map(Locator::texts_mut).for_each(|text| *text = change(text));
+    }
+}

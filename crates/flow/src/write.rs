@@ -1,0 +1,86 @@
+//! Writes the flow format.
+
+use tabhand_snapshot::quote;
+
+use crate::{ClickKind, Direction, Element, Expectation, HEADER, Statement, Step, Wait};
+
+/// The text of a flow.
+pub fn write(statements: &[Statement]) -> String {
+    let mut lines = vec![HEADER.to_owned()];
+    let declarations = statements.iter().take_while(|it| matches!(it, Statement::Var(..))).count();
+    lines.extend(statements[..declarations].iter().map(statement));
+    lines.push(String::new());
+    lines.extend(statements[declarations..].iter().map(statement));
+    // The parser refuses a no-break space that is not escaped, since it comes unseen with pasted text.
+    lines.join("\n").replace('\u{a0}', "\\u00a0") + "\n"
+}
+
+fn statement(statement: &Statement) -> String {
+    match statement {
+        Statement::Var(name, None) => format!("var {name}"),
+        Statement::Var(name, Some(value)) => format!("var {name} = {}", quote(value)),
+        Statement::Comment(text) => format!("# {}", text.replace(['\r', '\n'], " ")),
+        Statement::Step(it) => step(it),
+    }
+}
+
+fn step(step: &Step) -> String {
+    match step {
+        Step::Open(url) => format!("open {}", quote(url)),
+        Step::Back => "back".into(),
+        Step::Forward => "forward".into(),
+        Step::Reload => "reload".into(),
+        Step::Click(target, click) => {
+            let target = target.as_ref().map_or("screen".into(), element);
+            let point = click.point.map(|(x, y)| format!("\n  at {x} {y}")).unwrap_or_default();
+            let with = if click.modifiers.is_empty() { "" } else { "\n  with " };
+            format!("{} {target}{point}{with}{}", word(&ClickKind::WORDS, click.kind), click.modifiers.join(" "))
+        }
+        Step::Hover(target) => format!("hover {}", element(target)),
+        Step::Drag(from, to) => format!("drag {}\n  onto {}", element(from), element(to)),
+        Step::Type(target, text) => format!("type {} into {}", quote(text), element(target)),
+        Step::Set(target, values) => format!("set {} in {}", texts(values), element(target)),
+        Step::Select(target, values) => format!("select {} in {}", texts(values), element(target)),
+        Step::Upload(target, paths) => format!("upload {} to {}", texts(paths), element(target)),
+        Step::Press(key) => format!("press {}", quote(key)),
+        Step::Scroll(target, direction) => {
+            format!("scroll {}{}", word(&Direction::WORDS, *direction), optional(" in ", target.as_ref().map(element)))
+        }
+        Step::AcceptDialog(text) => format!("dialog accept{}", optional_text(" ", text)),
+        Step::DismissDialog => "dialog dismiss".into(),
+        Step::OpenTab(url) => format!("tab open{}", optional_text(" ", url)),
+        Step::SwitchTab(tab) => format!("tab switch {tab}"),
+        Step::CloseTab(tab) => format!("tab close{}", optional(" ", tab.map(|tab| tab.to_string()))),
+        Step::Wait(Wait { seconds, text, gone }) => {
+            let limit = optional(" ", seconds.map(|seconds| format!("{seconds}s")));
+            format!("wait{limit}{}{}", optional_text(" for ", text), optional_text(" gone ", gone))
+        }
+        Step::Expect(Expectation::Shown(locator)) => format!("expect {locator}"),
+        Step::Expect(Expectation::Gone(locator)) => format!("expect no {locator}"),
+        Step::Expect(Expectation::Url(wanted)) => format!("expect url {wanted}"),
+        Step::Expect(Expectation::Title(wanted)) => format!("expect title {wanted}"),
+        Step::Snapshot(name) => format!("snapshot {}", quote(name)),
+    }
+}
+
+/// `UNKNOWN` is no locator, so that the flow is refused until someone writes one.
+fn element(element: &Element) -> String {
+    let locators: Vec<_> = element.iter().map(ToString::to_string).collect();
+    if locators.is_empty() { "UNKNOWN".into() } else { locators.join("\n  or ") }
+}
+
+fn texts(texts: &[String]) -> String {
+    texts.iter().map(|text| quote(text)).collect::<Vec<_>>().join(" ")
+}
+
+fn optional(before: &str, written: Option<String>) -> String {
+    written.map(|written| format!("{before}{written}")).unwrap_or_default()
+}
+
+fn optional_text(before: &str, text: &Option<String>) -> String {
+    optional(before, text.as_deref().map(quote))
+}
+
+fn word<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
+    words.iter().find(|(_, it)| *it == value).map_or("", |(word, _)| word)
+}
