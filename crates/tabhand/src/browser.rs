@@ -1,5 +1,6 @@
 //! The entry point of the library.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,19 +26,68 @@ pub struct Browser {
     registry: Registry,
 }
 
+/// What a [`Browser`] is made of: the config's values, typed, to change before [`build`](Self::build).
+///
+/// ```
+/// let mut builder = tabhand::Browser::builder(&tabhand::Config::default())?;
+/// builder.settings.secrets.push(tabhand::Secret::new("password", "open sesame", &["https://shop.example"])?);
+/// builder.registry.tools = tabhand::Toolset::only(&["navigate", "click", "type"])?;
+/// let browser = builder.build()?;
+/// # Ok::<(), tabhand::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct BrowserBuilder {
+    /// The limits, policy and secrets of every task.
+    pub settings: Settings,
+    /// The registry's tools and limits, and the logins that every task starts with.
+    pub registry: RegistryOptions,
+    /// A backend of your own, in place of the one that the config names.
+    pub connector: Option<Arc<dyn Connector>>,
+    config: Config,
+}
+
+impl BrowserBuilder {
+    /// The browser. Nothing starts yet.
+    pub fn build(self) -> Result<Browser> {
+        let Self { settings, registry: options, connector, config } = self;
+        let connector = connector.map_or_else(|| connector::from(&config), Ok)?;
+        let logins = options.storage_state.clone();
+        let mut for_models = settings.clone();
+        for_models.upload_dirs.get_or_insert_with(default_upload_dirs);
+        Ok(Browser { registry: Registry::new(connector.clone(), for_models, options), connector, settings, logins })
+    }
+}
+
+/// Logins are left out, since cookies are credentials.
+impl fmt::Debug for BrowserBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("BrowserBuilder");
+        fields.field("settings", &self.settings).field("tools", &self.registry.tools).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Browser {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Browser");
+        fields.field("settings", &self.settings).field("registry", &self.registry).finish_non_exhaustive()
+    }
+}
+
 impl Browser {
     /// A browser on the backend that the config names.
     pub fn new(config: &Config) -> Result<Self> {
-        Self::with_connector(connector::from(config)?, config)
+        Self::builder(config)?.build()
     }
 
     /// A browser on a backend of your own. The config's limits, policy and secrets still hold.
     pub fn with_connector(connector: Arc<dyn Connector>, config: &Config) -> Result<Self> {
-        let (settings, options): (Settings, RegistryOptions) = (config.settings()?, config.registry_options()?);
-        let logins = options.storage_state.clone();
-        let mut for_models = settings.clone();
-        for_models.upload_dirs.get_or_insert_with(default_upload_dirs);
-        Ok(Self { registry: Registry::new(connector.clone(), for_models, options), connector, settings, logins })
+        BrowserBuilder { connector: Some(connector), ..Self::builder(config)? }.build()
+    }
+
+    /// Starts from a config, for a program that has secrets, a policy or tools of its own to add.
+    pub fn builder(config: &Config) -> Result<BrowserBuilder> {
+        let (settings, registry) = (config.settings()?, config.registry_options()?);
+        Ok(BrowserBuilder { settings, registry, connector: None, config: config.clone() })
     }
 
     /// A new task, with cookies, storage, tabs and refs of its own.
@@ -54,9 +104,9 @@ impl Browser {
         &self.registry
     }
 
-    /// Ends every task, and every process or lease that this browser started.
+    /// Ends every call and task, and every process or lease that this browser started.
     pub async fn shutdown(&self) {
-        let _ = tokio::time::timeout(GRACE, self.registry.shutdown()).await;
+        let _ = tokio::time::timeout(GRACE, self.registry.abort()).await;
         self.connector.shutdown().await;
     }
 }

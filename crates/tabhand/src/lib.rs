@@ -27,7 +27,7 @@ mod connector;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 
-pub use browser::Browser;
+pub use browser::{Browser, BrowserBuilder};
 pub use config::{Config, ConfigEntry};
 pub use tabhand_backend as backend;
 pub use tabhand_backend::Button;
@@ -39,4 +39,4 @@ pub use tabhand_core::{
     TabAction, Task, Then, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
-pub use tabhand_tools::{Dialect, Output, Registry};
+pub use tabhand_tools::{Dialect, Output, Registry, Toolset};

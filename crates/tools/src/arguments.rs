@@ -1,4 +1,4 @@
-//! Checks a call's arguments against its tool. A slip whose meaning is plain is put right; any other is explained.
+//! Checks a call's arguments against its tool. A mistake whose meaning is plain is corrected; any other is explained.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,10 @@ use crate::{Kind, Parameter, Tool};
 
 /// Arguments of the right names and types, with every required one there.
 #[derive(Debug)]
-pub(crate) struct Arguments(HashMap<&'static str, Given>);
+pub struct Arguments(HashMap<&'static str, Argument>);
 
 #[derive(Debug, PartialEq)]
-enum Given {
+enum Argument {
     Text(String),
     Flag(bool),
     Number(f64),
@@ -30,10 +30,10 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 impl Arguments {
-    pub fn check(tool: &Tool, arguments: Value) -> Result<Self> {
+    pub(crate) fn check(tool: &Tool, arguments: Value) -> Result<Self> {
         let wrong = |why: String| Error::new(ErrorKind::Argument, format!("{why} Call {}.", signature(tool)));
         let mut object = as_object(arguments).ok_or_else(|| wrong("the arguments are not a JSON object.".into()))?;
-        if object.contains_key("ref") {
+        if object.contains_key("ref") && tool.parameters.iter().all(|parameter| parameter.name != "element") {
             // Models that learnt Playwright's tools describe the element in words, beside its ref.
             object.remove("element");
         }
@@ -63,32 +63,38 @@ impl Arguments {
         }
     }
 
+    /// A text or a choice, if it was given.
     pub fn optional(&self, name: &str) -> Option<&str> {
-        if let Some(Given::Text(text)) = self.0.get(name) { Some(text) } else { None }
+        if let Some(Argument::Text(text)) = self.0.get(name) { Some(text) } else { None }
     }
 
+    /// A text or a choice; empty if it was not given.
     pub fn text(&self, name: &str) -> &str {
         self.optional(name).unwrap_or_default()
     }
 
-    pub fn owned(&self, name: &str) -> Option<String> {
+    pub(crate) fn owned(&self, name: &str) -> Option<String> {
         self.optional(name).map(Into::into)
     }
 
+    /// A flag; false if it was not given.
     pub fn flag(&self, name: &str) -> bool {
-        self.0.get(name) == Some(&Given::Flag(true))
+        self.0.get(name) == Some(&Argument::Flag(true))
     }
 
+    /// A number or a count, if it was given.
     pub fn number(&self, name: &str) -> Option<f64> {
-        if let Some(Given::Number(number)) = self.0.get(name) { Some(*number) } else { None }
+        if let Some(Argument::Number(number)) = self.0.get(name) { Some(*number) } else { None }
     }
 
+    /// A list or paths; empty if it was not given.
     pub fn list(&self, name: &str) -> &[String] {
-        if let Some(Given::List(items)) = self.0.get(name) { items } else { &[] }
+        if let Some(Argument::List(items)) = self.0.get(name) { items } else { &[] }
     }
 
+    /// Fields; empty if they were not given.
     pub fn fields(&self, name: &str) -> &[Field] {
-        if let Some(Given::Fields(fields)) = self.0.get(name) { fields } else { &[] }
+        if let Some(Argument::Fields(fields)) = self.0.get(name) { fields } else { &[] }
     }
 }
 
@@ -103,28 +109,32 @@ fn as_object(arguments: Value) -> Option<Map<String, Value>> {
     }
 }
 
-fn parameter_named(tool: &Tool, key: &str) -> Option<&'static Parameter> {
-    let squeezed = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    let key = squeezed(key);
-    let mut all = tool.parameters.iter().chain([&TASK_ID]);
-    all.find(|parameter| parameter.aliases.iter().chain([&parameter.name]).any(|name| squeezed(name) == key))
+/// A name without its case and its marks between words, which models vary.
+pub(crate) fn normalized(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
 }
 
-fn convert(kind: Kind, value: &Value) -> Option<Given> {
+fn parameter_named(tool: &Tool, key: &str) -> Option<&'static Parameter> {
+    let key = normalized(key);
+    let mut all = tool.parameters.iter().chain([&TASK_ID]);
+    all.find(|parameter| parameter.aliases.iter().chain([&parameter.name]).any(|name| normalized(name) == key))
+}
+
+fn convert(kind: Kind, value: &Value) -> Option<Argument> {
     let word = || scalar(value).map(|text| text.trim().to_lowercase());
     let number = || word()?.parse::<f64>().ok().filter(|number| number.is_finite());
     match kind {
-        Kind::Text => scalar(value).map(Given::Text),
+        Kind::Text => scalar(value).map(Argument::Text),
         Kind::Flag => match word()?.as_str() {
-            "true" | "yes" | "1" => Some(Given::Flag(true)),
-            "false" | "no" | "0" => Some(Given::Flag(false)),
+            "true" | "yes" | "1" => Some(Argument::Flag(true)),
+            "false" | "no" | "0" => Some(Argument::Flag(false)),
             _ => None,
         },
-        Kind::Count => number().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(Given::Number),
-        Kind::Number => number().map(Given::Number),
-        Kind::Choice(words) => word().filter(|word| words.contains(&word.as_str())).map(Given::Text),
-        Kind::List | Kind::Paths => strings(&unwrapped(value)).map(Given::List),
-        Kind::Fields => fields(&unwrapped(value)).filter(|fields| !fields.is_empty()).map(Given::Fields),
+        Kind::Count => number().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(Argument::Number),
+        Kind::Number => number().map(Argument::Number),
+        Kind::Choice(words) => word().filter(|word| words.contains(&word.as_str())).map(Argument::Text),
+        Kind::List | Kind::Paths => strings(&unwrapped(value)).map(Argument::List),
+        Kind::Fields => fields(&unwrapped(value)).filter(|fields| !fields.is_empty()).map(Argument::Fields),
     }
 }
 
@@ -197,7 +207,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_with_a_plain_meaning_are_put_right() {
+    fn mistakes_with_a_plain_meaning_are_corrected() {
         let snapshot = json!({"full": "True", "maxTokens": "500", "ref": "", "cursor": null, "format": "JSON"});
         let snapshot = check("snapshot", snapshot).unwrap();
         assert!(snapshot.flag("full"));

@@ -11,13 +11,16 @@ mod registry;
 mod state;
 mod tasks;
 mod tool;
+mod toolset;
 mod vision;
+mod worker;
 
-pub use arguments::nearest;
+pub use arguments::{Arguments, nearest};
 pub use catalog::TOOLS;
 pub use output::Output;
 pub use registry::{Registry, RegistryOptions};
 pub use state::{read_storage_state, write_storage_state};
 pub use tasks::TaskGuard;
-pub use tool::{Dialect, Effect, Kind, Parameter, Tool};
+pub use tool::{Dialect, Effect, Kind, Parameter, Tool, ToolFuture};
+pub use toolset::Toolset;
 pub use vision::{Picture, Provider, VisionModel, draw_refs};

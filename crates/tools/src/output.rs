@@ -20,9 +20,10 @@ pub struct Output {
 }
 
 impl Output {
-    pub(crate) fn text(text: String) -> Self {
+    /// An output that is only this text.
+    pub fn text(text: impl Into<String>) -> Self {
         let mut output = Self::default();
-        output.reply.text = text;
+        output.reply.text = text.into();
         output
     }
 }

@@ -1,5 +1,6 @@
 //! Turns a tool's name and arguments into a call on the right task.
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,9 +12,10 @@ use tabhand_core::{Error, Result, Settings, StorageState};
 use crate::arguments::Arguments;
 use crate::tasks::{Open, Tasks};
 use crate::vision::Vision;
-use crate::{Output, TaskGuard, Tool, VisionModel};
+use crate::worker::Workers;
+use crate::{Output, TaskGuard, Tool, Toolset, VisionModel};
 
-/// Parts a caller's task from the `task_id` that a model gave within it.
+/// Separates a caller's task from the `task_id` that a model gave within it.
 const WITHIN: char = '\u{1f}';
 
 /// How a [`Registry`] treats its tasks.
@@ -32,6 +34,8 @@ pub struct RegistryOptions {
     pub auto_screenshot: bool,
     /// Where screenshots are kept. Unset, the latest are in a temporary folder until the registry ends.
     pub screenshot_dir: Option<PathBuf>,
+    /// The tools that may be called.
+    pub tools: Toolset,
 }
 
 impl Default for RegistryOptions {
@@ -43,22 +47,32 @@ impl Default for RegistryOptions {
             vision_model: None,
             auto_screenshot: false,
             screenshot_dir: None,
+            tools: Toolset::default(),
         }
     }
 }
 
 /// The tools, and the tasks that they work on. Clones share both.
 ///
-/// Calls on one task run one at a time, in the order in which they were first polled. Tasks never wait for each other.
-/// Dropping a call's future cancels it.
+/// Calls on one task run one at a time, in the order in which they were first polled. Tasks never wait for each other:
+/// each call works on a thread of its own. Dropping a call's future cancels it.
 #[derive(Clone)]
 pub struct Registry {
     tasks: Arc<Tasks>,
     vision: Arc<Vision>,
+    workers: Arc<Workers>,
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Registry").field("tools", self.tools()).finish_non_exhaustive()
+    }
 }
 
 /// What a tool's body works with.
 pub(crate) struct Call<'a> {
+    pub tool: &'a Tool,
+    pub tools: &'a Toolset,
     pub open: &'a mut Open,
     pub arguments: &'a Arguments,
     pub vision: &'a Vision,
@@ -67,7 +81,13 @@ pub(crate) struct Call<'a> {
 impl Registry {
     /// A registry whose tasks get their browser from this connector, each at its first call.
     pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
-        Self { vision: Arc::new(Vision::new(&options)), tasks: Arc::new(Tasks::new(connector, settings, options)) }
+        let vision = Arc::new(Vision::new(&options));
+        Self { vision, tasks: Arc::new(Tasks::new(connector, settings, options)), workers: Arc::default() }
+    }
+
+    /// The tools that it offers.
+    pub fn tools(&self) -> &Toolset {
+        &self.tasks.options.tools
     }
 
     /// Runs a tool. Give the model the text of the output, or of the error: either way the task goes on.
@@ -75,13 +95,20 @@ impl Registry {
     /// `arguments` is an object, or a string of JSON. `task_id` names the caller's task, and `""` is the default one. A
     /// `task_id` among the arguments names a task within it, so a model never reaches another caller's task.
     pub async fn dispatch(&self, name: &str, arguments: Value, task_id: &str) -> Result<Output> {
-        let tool = Tool::named(name)?;
+        let tool = self.tools().named(name)?;
         let arguments = Arguments::check(tool, arguments)?;
-        let mut guard = self.tasks.enter(&key(task_id, arguments.text("task_id"))).await?;
-        let open = guard.open();
-        let result = (tool.run)(Call { open, arguments: &arguments, vision: &self.vision }).await;
+        // The turn is taken here, so that calls keep their order.
+        let guard = self.tasks.enter(&key(task_id, arguments.text("task_id"))).await?;
+        let (registry, name) = (self.clone(), tool.name);
+        self.workers.run(async move { registry.call(name, &arguments, guard).await }).await
+    }
+
+    async fn call(&self, name: &str, arguments: &Arguments, mut guard: TaskGuard) -> Result<Output> {
+        let (tools, open) = (self.tools(), guard.open());
+        let tool = tools.named(name)?;
+        let result = (tool.run)(Call { tool, tools, open, arguments, vision: &self.vision }).await;
         let url = result.as_ref().map_or("", |output| &output.reply.url);
-        open.framing.after(tool, &arguments, url);
+        open.framing.after(tool, arguments, url);
         match (result, guard.take_note()) {
             (result, None) => result,
             (Ok(mut output), Some(note)) => {
@@ -123,12 +150,18 @@ impl Registry {
         self.tasks.shutdown().await;
         self.vision.forget_screenshots();
     }
+
+    /// Like [`shutdown`](Self::shutdown), but first ends the calls in progress with an error that says so.
+    pub async fn abort(&self) {
+        self.workers.abort().await;
+        self.shutdown().await;
+    }
 }
 
 fn key(caller: &str, given: &str) -> String {
     let plain = |id: &str| if id == "default" { String::new() } else { id.escape_debug().to_string() };
     match (plain(caller), plain(given.trim())) {
-        (only, none) | (none, only) if none.is_empty() => only,
+        (caller, given) if given.is_empty() => caller,
         (caller, given) => format!("{caller}{WITHIN}{given}"),
     }
 }

@@ -9,7 +9,8 @@ use crate::arguments::nearest;
 use crate::registry::Call;
 use crate::{Output, TOOLS};
 
-pub(crate) type Running<'a> = Pin<Box<dyn Future<Output = Result<Output>> + Send + 'a>>;
+/// A tool's work, as `Box::pin(async move { … })` gives it.
+pub type ToolFuture<'a> = Pin<Box<dyn Future<Output = Result<Output>> + Send + 'a>>;
 
 /// One thing that an agent can ask for.
 #[derive(Debug)]
@@ -24,7 +25,7 @@ pub struct Tool {
     pub effect: Effect,
     /// Typical arguments, as typed in a shell.
     pub example: &'static str,
-    pub(crate) run: for<'a> fn(Call<'a>) -> Running<'a>,
+    pub(crate) run: for<'a> fn(Call<'a>) -> ToolFuture<'a>,
 }
 
 /// What a tool may change.
@@ -93,11 +94,15 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    /// Every tool, as the `tools` field of a request.
+    /// Every built-in tool, as the `tools` field of a request. [`Toolset::schemas`](crate::Toolset::schemas) gives
+    /// those of one registry.
     pub fn schemas(self) -> Value {
+        self.declare(TOOLS.iter())
+    }
+
+    pub(crate) fn declare<'a>(self, tools: impl Iterator<Item = &'a Tool>) -> Value {
         let declare =
             |tool: &Tool, key: &str| json!({"name": tool.name, "description": tool.description, key: tool.schema()});
-        let tools = TOOLS.iter();
         match self {
             Self::OpenAi => {
                 tools.map(|tool| json!({"type": "function", "function": declare(tool, "parameters")})).collect()
@@ -112,16 +117,9 @@ impl Dialect {
 }
 
 impl Tool {
-    /// The tool of this name, with or without `browser_`.
+    /// The built-in tool of this name, with or without `browser_`.
     pub fn named(name: &str) -> Result<&'static Self> {
-        let short = name.trim().trim_start_matches("browser_");
-        TOOLS.iter().find(|tool| tool.short_name().eq_ignore_ascii_case(short)).ok_or_else(|| {
-            let advice = match nearest(short, TOOLS.iter().map(Self::short_name)) {
-                Some(near) => format!("Did you mean browser_{near}?"),
-                None => format!("The tools are {}.", TOOLS.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", ")),
-            };
-            Error::new(ErrorKind::Argument, format!("there is no tool {:?}. {advice}", crate::lists::cut(name, 60)))
-        })
+        find(TOOLS.iter(), name)
     }
 
     /// The name without `browser_`.
@@ -142,14 +140,36 @@ impl Tool {
     }
 }
 
+fn without_prefix(name: &str) -> &str {
+    name.trim().trim_start_matches("browser_")
+}
+
+pub(crate) fn same_name(one: &str, other: &str) -> bool {
+    let plain = |name: &str| without_prefix(&name.to_lowercase().replace('-', "_")).to_owned();
+    plain(one) == plain(other)
+}
+
+pub(crate) fn find<'a>(tools: impl Iterator<Item = &'a Tool> + Clone, name: &str) -> Result<&'a Tool> {
+    tools.clone().find(|tool| same_name(tool.name, name)).ok_or_else(|| {
+        let near = nearest(without_prefix(name), tools.clone().map(Tool::short_name));
+        let advice = match tools.clone().find(|tool| Some(tool.short_name()) == near) {
+            Some(near) => format!("Did you mean {}?", near.name),
+            None => format!("The tools are {}.", tools.map(|tool| tool.name).collect::<Vec<_>>().join(", ")),
+        };
+        Error::new(ErrorKind::Argument, format!("there is no tool {:?}. {advice}", crate::lists::cut(name, 60)))
+    })
+}
+
 pub(crate) const TASK_ID: Parameter = Parameter::optional("task_id", Kind::Text, "The task").obvious();
 
 impl Parameter {
-    pub(crate) const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
+    /// One that a call may leave out.
+    pub const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
         Self { name, kind, description, required: false, positional: false, aliases: &[], obvious: false }
     }
 
-    pub(crate) const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
+    /// One that a call must give.
+    pub const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
         Self { required: true, ..Self::optional(name, kind, description).positional() }
     }
 

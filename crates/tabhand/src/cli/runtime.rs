@@ -12,7 +12,7 @@ pub fn with_browser(config: &Config, work: impl AsyncFnOnce(&Browser) -> Outcome
     with_browsers(&[config], async |browsers| work(&browsers[0]).await)
 }
 
-/// One thread is enough, since the browser does the work. It also keeps requests in the order in which they came.
+/// One thread serves, which keeps requests in the order in which they came. The registry runs each call on another.
 pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> Outcome) -> Outcome {
     start_logging();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
@@ -21,8 +21,10 @@ pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> 
         let (mut hangup, mut interrupt, mut terminate) =
             (listen(SignalKind::hangup())?, listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
         let browsers = configs.iter().copied().map(Browser::new).collect::<Result<Vec<_>, _>>()?;
+        // Kept until the browsers have ended, so that a server can still tell its clients why their calls did.
+        let mut work = std::pin::pin!(work(&browsers));
         let outcome = tokio::select! {
-            outcome = work(&browsers) => outcome,
+            outcome = &mut work => outcome,
             _ = hangup.recv() => Ok(ExitCode::from(129)),
             _ = interrupt.recv() => Ok(ExitCode::from(130)),
             _ = terminate.recv() => Ok(ExitCode::from(143)),

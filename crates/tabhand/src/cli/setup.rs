@@ -52,7 +52,7 @@ pub fn schemas(invocation: &Invocation) -> Outcome {
         Some("gemini") => Dialect::Gemini,
         _ => Dialect::OpenAi,
     };
-    print(format!("{:#}", dialect.schemas()));
+    print(format!("{:#}", invocation.config()?.tools()?.schemas(dialect)));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -126,6 +126,8 @@ fn is_ref(word: &str) -> bool {
 
 fn snapshot_once(page: &str, arguments: Map<String, Value>, invocation: &Invocation) -> Outcome {
     let mut config = invocation.config()?;
+    // The user names the page, so no model's tool opens it.
+    config.set("tools", "")?;
     let url = page_url(page)?;
     if url.starts_with("file:") {
         config.set("policy.allow_files", "true")?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tabhand_core::{Result, Secret, Settings, UrlPolicy};
-use tabhand_tools::{Provider, RegistryOptions, VisionModel, read_storage_state};
+use tabhand_tools::{Provider, RegistryOptions, Toolset, VisionModel, read_storage_state};
 
 use super::{Config, Value, wrong};
 
@@ -51,7 +51,17 @@ impl Config {
         options.vision_model = self.vision_model()?;
         options.auto_screenshot = self.flag("vision.auto");
         options.screenshot_dir = self.path("vision.dir");
+        options.tools = self.tools()?;
         Ok(options)
+    }
+
+    /// The tools that the setting `tools` names, or else all.
+    pub fn tools(&self) -> Result<Toolset> {
+        match (self.value("tools"), self.list("tools")) {
+            (None, _) => Ok(Toolset::default()),
+            (_, names) if names.is_empty() => Err(wrong("tools names no tool. Leave it out to have them all.".into())),
+            (_, names) => Toolset::only(&names).map_err(|error| wrong(format!("tools: {error}"))),
+        }
     }
 
     fn vision_model(&self) -> Result<Option<VisionModel>> {

@@ -32,6 +32,7 @@ pub(super) static KEYS: &[Key] = &[
     key("proxy", Address, ""),
     key("args", Arguments, ""),
     key("budget", Count(0), "2000"),
+    key("tools", List, ""),
     key("max_tasks", Count(1), "64"),
     key("storage_state", Path, ""),
     key("page_hooks", Flag, "true"),

@@ -180,8 +180,8 @@ impl Config {
 /// Other `TABHAND_*` variables may be the user's own, such as those that hold secrets.
 fn refuse_if_mistyped(variable: &str) -> Result<()> {
     let mut known = KEYS.iter().map(Key::variable).chain(CHOOSERS.iter().map(ToString::to_string));
-    let slips = if variable.len() < "TABHAND_BUDGET".len() { 1 } else { 2 };
-    match known.find(|known| strsim::osa_distance(known, variable) <= slips) {
+    let typos = if variable.len() < "TABHAND_BUDGET".len() { 1 } else { 2 };
+    match known.find(|known| strsim::osa_distance(known, variable) <= typos) {
         Some(near) if !CHOOSERS.contains(&variable) => {
             Err(wrong(format!("there is no setting {variable}. Did you mean {near}?")))
         }

@@ -9,14 +9,13 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
 use tabhand_core::{Error, ErrorKind, Result};
 use tokio::net::TcpListener;
 
-use super::Server;
+use super::{Server, connections};
 use crate::{Browser, Config};
 
 /// An MCP endpoint at `/mcp` that listens, and does not yet answer.
@@ -57,9 +56,7 @@ impl HttpServer {
 
     /// Answers requests until the future is dropped.
     pub async fn serve(self) -> io::Result<()> {
-        // A reply is several small writes, which Nagle's algorithm would hold back.
-        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        axum::serve(listener, self.routes).await
+        connections::serve(self.listener, self.routes).await
     }
 }
 

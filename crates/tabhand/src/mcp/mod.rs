@@ -1,5 +1,6 @@
 //! The tools as an MCP server, on stdio or over Streamable HTTP, for every version of the protocol.
 
+mod connections;
 mod http;
 mod server;
 

@@ -12,7 +12,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tabhand_core::{Error, ErrorKind, Result};
-use tabhand_tools::{Effect, Output, Registry, TOOLS, Tool};
+use tabhand_tools::{Effect, Output, Registry, Tool};
 
 /// Often enough to keep a client's timeout from running out, and longer than an ordinary call.
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
@@ -47,7 +47,7 @@ impl Server {
         if let Some(handle) = given.filter(|id| id.starts_with(HANDLE_PREFIX) && self.registry.has_task(id)) {
             return self.registry.dispatch(tool.name, arguments.into(), handle).await;
         }
-        if tool.name != "browser_navigate" {
+        if tool.name != "browser_navigate" && self.registry.tools().named("browser_navigate").is_ok() {
             let message = "no such task. Pass the task_id that browser_navigate gave you, or call it to get one.";
             return Err(Error::new(ErrorKind::Argument, message));
         }
@@ -98,7 +98,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
+        Ok(ListToolsResult::with_all_items(self.registry.tools().iter().map(listing).collect()))
     }
 
     async fn call_tool(
@@ -106,7 +106,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = Tool::named(&request.name).map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let tool = self.registry.tools().named(&request.name);
+        let tool = tool.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let result = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),

@@ -3,7 +3,7 @@ use std::process::Stdio;
 
 use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Child;
 
 use crate::mcp_stdio::sessionless;
@@ -102,4 +102,25 @@ async fn foreign_origins_and_wrong_tokens_are_refused() {
     ] {
         assert_eq!(request.send().await.unwrap().status(), status);
     }
+}
+
+#[tokio::test]
+async fn silent_connections_are_closed_and_a_long_call_is_not() {
+    let (site, home) = (shop::start().await, Home::new());
+    let server = Server::start(&home, &[]).await;
+    let address = server.url.trim_start_matches("http://").trim_end_matches("/mcp");
+    let headers = format!(
+        "POST /mcp HTTP/1.1\r\nhost: {address}\r\naccept: application/json, text/event-stream\r\n\
+         content-type: application/json\r\ncontent-length: 9\r\n\r\n{{"
+    );
+    let is_closed = async |sent: &str| {
+        let mut stream = tokio::net::TcpStream::connect(address).await.unwrap();
+        stream.write_all(sent.as_bytes()).await.unwrap();
+        tokio::time::timeout(std::time::Duration::from_secs(60), stream.read_to_end(&mut Vec::new())).await.is_ok()
+    };
+    let slow = server.call("browser_navigate", json!({"url": site.url("/slow?ms=11000&body=Late")}));
+    let (nothing, half_headers, half_body, page) =
+        tokio::join!(is_closed(""), is_closed(&headers[..30]), is_closed(&headers), slow);
+    assert_eq!([nothing, half_headers, half_body], [true; 3]);
+    assert_has(page, "Late");
 }

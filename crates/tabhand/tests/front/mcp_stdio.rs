@@ -69,7 +69,7 @@ async fn the_whole_tool_list_costs_at_most_2500_tokens() {
     let client = ().serve(transport(&home)).await.unwrap();
     let tools = client.list_all_tools().await.unwrap();
     client.cancel().await.unwrap();
-    assert_eq!(tools.iter().filter(|tool| tool.annotations.is_some()).count(), 20);
+    assert_eq!(tools.iter().filter(|tool| tool.annotations.is_some()).count(), tabhand::tools::TOOLS.len());
     let tokens = tiktoken_rs::o200k_base().unwrap().encode_ordinary(&serde_json::to_string(&tools).unwrap()).len();
     println!("{tokens} tokens");
     assert!(tokens <= 2500);
@@ -143,4 +143,35 @@ async fn a_paid_browser_is_leased_at_the_first_call_and_released_on_a_signal() {
         kill(pid, signal).unwrap();
         cloud.until_running(0).await;
     }
+}
+
+#[tokio::test]
+async fn a_call_that_a_signal_cuts_off_is_told_so() {
+    let (home, (asked, mut was_asked)) = (Home::new(), tokio::sync::mpsc::channel(1));
+    let never = async move || {
+        _ = asked.send(()).await;
+        std::future::pending::<()>().await
+    };
+    let site = tabhand_testkit::site::Site::with(axum::Router::new().route("/never", axum::routing::get(never))).await;
+    let mut server = start(&home);
+    let open = json!({"name": "browser_navigate", "arguments": {"url": site.url("/never")}});
+    let request = format!("{}\n", sessionless(1, "tools/call", open));
+    server.stdin.as_mut().unwrap().write_all(request.as_bytes()).await.unwrap();
+    was_asked.recv().await;
+    kill(Pid::from_raw(server.id().unwrap() as i32), Signal::SIGTERM).unwrap();
+    let reply = BufReader::new(server.stdout.take().unwrap()).lines().next_line().await.unwrap();
+    assert_has(reply.unwrap(), "tabhand is shutting down, so the call was cut off");
+    home.assert_nothing_runs().await;
+}
+
+#[tokio::test]
+async fn only_the_tools_of_the_setting_are_served() {
+    let home = Home::new();
+    let mut command = home.command(BINARY);
+    command.args(["mcp", "--set", "tools=navigate,click"]);
+    let client = ().serve(TokioChildProcess::new(command).unwrap()).await.unwrap();
+    let names: Vec<_> = client.list_all_tools().await.unwrap().into_iter().map(|tool| tool.name).collect();
+    assert_eq!(names, ["browser_navigate", "browser_click"]);
+    assert_has(client.call_tool(CallToolRequestParams::new("browser_console")).await.unwrap_err(), "switched off");
+    client.cancel().await.unwrap();
 }

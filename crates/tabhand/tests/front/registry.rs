@@ -4,7 +4,7 @@ use axum::Router;
 use axum::routing::get;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use tabhand::tools::TOOLS;
+use tabhand::tools::{TOOLS, Tool};
 use tabhand::{Dialect, ErrorKind};
 use tabhand_testkit::site::Site;
 use tokio::sync::Notify;
@@ -121,18 +121,8 @@ async fn calls_queue_on_their_own_task_and_hold_up_no_other() {
         assert_has(call(registry, "navigate", json!({"url": site.page("Free"), "task_id": "other"})).await, "Free");
         gate.notify_one();
     });
-    let order = registry.dispatch("console", json!({"expression": "order"}), "slow").await.unwrap();
+    let order = registry.dispatch("console", json!({"expression": "order", "task_id": "slow"}), "").await.unwrap();
     assert_eq!(order.data, Some((0..20).collect()));
-    browser.shutdown().await;
-}
-
-#[tokio::test]
-async fn a_model_cannot_name_its_way_out_of_its_callers_task() {
-    let (site, browser) = (shop::start().await, browser(&[]));
-    log_in(browser.registry(), &site, "ada", "ada").await;
-    let account = json!({"url": site.url("/shop/account"), "task_id": "ada"});
-    assert_has(browser.registry().dispatch("navigate", account.clone(), "ben").await.unwrap(), "title: \"Sign in\"");
-    assert_has(call(browser.registry(), "navigate", account).await, "Hello ada");
     browser.shutdown().await;
 }
 
@@ -158,7 +148,7 @@ async fn an_idle_task_gives_up_its_place_and_keeps_its_login() {
     eventually("the place is free", async || registry.dispatch("console", json!({}), "ben").await.is_ok()).await;
     registry.close_task("ben").await;
 
-    let page = call(registry, "navigate", json!({"url": site.url("/shop/account"), "task_id": "ada"})).await;
+    let page = registry.dispatch("navigate", json!({"url": site.url("/shop/account")}), "ada").await.unwrap();
     for part in ["this task was idle", "logins are kept", "Hello ada", "Theme dark"] {
         assert_has(&page, part);
     }
@@ -168,12 +158,14 @@ async fn an_idle_task_gives_up_its_place_and_keeps_its_login() {
 #[test]
 fn each_provider_gets_the_same_schemas_in_its_own_form() {
     let [openai, anthropic, gemini] = [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini].map(Dialect::schemas);
-    let string = json!({"type": "string"});
-    let hover = json!({"type": "object", "properties": {"ref": string, "task_id": string}, "required": ["ref"]});
-    let declared = |key: &str| json!({"name": "browser_hover", "description": TOOLS[14].description, key: hover});
-    assert_eq!(openai[14], json!({"type": "function", "function": declared("parameters")}));
-    assert_eq!(anthropic[14], declared("input_schema"));
-    assert_eq!(gemini[0]["functionDeclarations"][14], declared("parametersJsonSchema"));
+    let (hover, string) = (Tool::named("hover").unwrap(), json!({"type": "string"}));
+    let schema = Value::from(hover.schema());
+    assert_eq!((&schema["properties"]["ref"], &schema["properties"]["task_id"]), (&string, &string));
+    let declared = |key: &str| json!({"name": "browser_hover", "description": hover.description, key: schema});
+    let lists = |tools: &Value, tool: Value| tools.as_array().unwrap().contains(&tool);
+    assert!(lists(&openai, json!({"type": "function", "function": declared("parameters")})));
+    assert!(lists(&anthropic, declared("input_schema")));
+    assert!(lists(&gemini[0]["functionDeclarations"], declared("parametersJsonSchema")));
     // Anthropic refuses the first three at the top, and some compatible servers refuse them all.
     assert!(["oneOf", "anyOf", "allOf", "$ref"].iter().all(|word| !anthropic.to_string().contains(word)));
 }

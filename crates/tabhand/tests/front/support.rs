@@ -121,10 +121,8 @@ pub async fn call(registry: &Registry, tool: &str, arguments: Value) -> String {
 }
 
 pub async fn log_in(registry: &Registry, site: &Site, task: &str, user: &str) {
-    let page = call(registry, "navigate", json!({"url": site.url("/shop/login"), "task_id": task})).await;
+    let page = registry.dispatch("navigate", json!({"url": site.url("/shop/login")}), task).await.unwrap().to_string();
     let fields = json!({ref_of(&page, "\"User\""): user, ref_of(&page, "\"Password\""): "open sesame"});
-    assert_has(
-        call(registry, "fill_form", json!({"fields": fields, "submit": true, "task_id": task})).await,
-        "Welcome",
-    );
+    let filled = registry.dispatch("fill_form", json!({"fields": fields, "submit": true}), task).await;
+    assert_has(filled.unwrap(), "Welcome");
 }

@@ -102,7 +102,7 @@ fn run(mut words: &[&str]) -> Result<Value, Refusal> {
         };
     }
     if words == ["close"] {
-        Session::new(folder, &name, ConfigFlags::default())?.send_if_running(Request::Close)?;
+        Session::new(folder, &name, ConfigFlags::default())?.close()?;
         return Ok(json!({"closed": true}));
     }
     let order = order(words)?;

@@ -1,20 +1,29 @@
 //! The command's side of a session. It is synchronous, because starting a runtime would slow every command.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use nix::unistd::geteuid;
-use tabhand::Browser;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::Value;
+use tabhand::{Browser, Config, ErrorKind, Settings};
 
-use super::{DAEMON_WORD, Envelope, GREETING, LAUNCH_VARIABLE, Launch, PATIENCE, Request, Response};
+use super::files::{self, private_folder};
+use super::record::{self, Record};
+use super::{DAEMON_WORD, Envelope, GREETING, LAUNCH_VARIABLE, Launch, Request, Response};
 use crate::invocation::{ConfigFlags, Invocation};
 use crate::outcome::Failure;
+
+/// The least silence after which a session counts as stuck: several heartbeats, and more than a start takes.
+const MIN_SILENCE: Duration = Duration::from_secs(5);
+/// Far more than a process takes to end its browser, even on a busy machine.
+const EXIT_LIMIT: Duration = Duration::from_secs(60);
 
 /// A session, running or not.
 pub struct Session {
@@ -47,11 +56,21 @@ impl Session {
         Self::new(None, invocation.text("session").unwrap_or_default(), ConfigFlags::default())
     }
 
-    pub fn running() -> Result<Vec<Self>, Failure> {
+    /// Every session that runs, or that ended without being closed.
+    pub fn all() -> Result<Vec<Self>, Failure> {
         let files = fs::read_dir(private_folder(None)?).map_err(Failure::broken)?.flatten().map(|entry| entry.path());
-        let mut sockets: Vec<_> = files.filter(|file| UnixStream::connect(file).is_ok()).collect();
-        sockets.sort();
+        let files = files.filter(|file| file.extension().is_some_and(|ending| ending == "sock" || ending == "session"));
+        let sockets: std::collections::BTreeSet<_> = files.map(|file| file.with_extension("sock")).collect();
         Ok(sockets.into_iter().map(|socket| Self { socket, flags: ConfigFlags::default() }).collect())
+    }
+
+    pub fn is_running(&self) -> bool {
+        UnixStream::connect(&self.socket).is_ok()
+    }
+
+    /// Whether it runs, and yet does not greet a command.
+    pub fn is_stuck(&self) -> bool {
+        self.connect(&Request::Close, MIN_SILENCE).is_err()
     }
 
     pub fn name(&self) -> String {
@@ -61,13 +80,14 @@ impl Session {
     /// Sends a request, starting the session if need be.
     pub fn send(&self, request: Request) -> Response {
         let config = self.flags.load()?;
-        let connection = match self.connect(&request)? {
+        let (silence, mut note) = (silence_limit(&config), None);
+        let connection = match self.connect(&request, silence)? {
             Some(connection) => connection,
             None => {
                 // What would stop the background process is better reported from here.
                 Browser::new(&config)?;
-                self.start().map_err(|error| self.failure(&format!("could not start: {error}")))?;
-                self.connect(&request)?.ok_or_else(|| self.failure("ended as it started"))?
+                note = self.start(&config)?;
+                self.connect(&request, silence)?.ok_or_else(|| self.failure("ended as it started"))?
             }
         };
         // A later command need not repeat the first one's flags, so what it merely finds in the file is no request.
@@ -77,24 +97,61 @@ impl Session {
             source == "override" || source.starts_with("TABHAND_") || is_of_profile || self.flags.file.is_some()
         };
         let given = config.entries().into_iter().filter(|entry| entry.source.as_ref().is_some_and(is_asked));
-        self.exchange(
-            connection,
-            &Envelope { settings: given.map(|entry| (entry.key, entry.value)).collect(), request },
-        )
+        let envelope = Envelope { settings: given.map(|entry| (entry.key, entry.value)).collect(), request };
+        let response = self.exchange(connection, &envelope);
+        match note {
+            Some(note) => with_note(response, note, &envelope.request),
+            None => response,
+        }
     }
 
-    pub fn send_if_running(&self, request: Request) -> Result<Option<serde_json::Value>, Failure> {
-        let Some(connection) = self.connect(&request)? else { return Ok(None) };
+    pub fn send_if_running(&self, request: Request) -> Result<Option<Value>, Failure> {
+        let silence = silence_limit(&self.flags.load().unwrap_or_default());
+        let Some(connection) = self.connect(&request, silence)? else { return Ok(None) };
         self.exchange(connection, &Envelope { settings: Vec::new(), request }).map(Some)
     }
 
+    /// Ends the session, even a stuck one, and forgets that it ran. Returns whether it was running.
+    pub fn close(&self) -> Result<bool, Failure> {
+        let was_running = match self.connect(&Request::Close, MIN_SILENCE) {
+            Ok(None) => false,
+            Ok(Some(connection)) => {
+                self.exchange(connection, &Envelope { settings: Vec::new(), request: Request::Close }).is_ok()
+                    || self.terminate()?
+            }
+            Err(_) => self.terminate()?,
+        };
+        let _lock = files::lock(&self.socket);
+        // Another command may have started a new one meanwhile.
+        if !self.is_running() {
+            files::remove(&self.socket);
+            _ = fs::remove_file(record::path(&self.socket));
+        }
+        Ok(was_running)
+    }
+
+    /// Ends the process by signals. While its socket takes connections it is alive, so its id is still its own.
+    fn terminate(&self) -> Result<bool, Failure> {
+        for signals in [&[Signal::SIGTERM, Signal::SIGCONT][..], &[Signal::SIGKILL]] {
+            let id = files::read_pid(&self.socket).and_then(|id| i32::try_from(id).ok()).filter(|id| *id > 1);
+            for (id, signal) in id.filter(|_| self.is_running()).into_iter().cycle().zip(signals) {
+                _ = kill(Pid::from_raw(id), *signal);
+            }
+            let limit = Instant::now() + MIN_SILENCE;
+            while self.is_running() && Instant::now() < limit {
+                std::thread::sleep(Duration::from_millis(100));
+            }
+        }
+        if self.is_running() { Err(self.failure("does not end")) } else { Ok(true) }
+    }
+
     /// A connection that the session has accepted, or none if it is not running or is just ending.
-    fn connect(&self, request: &Request) -> Result<Option<Connection>, Failure> {
+    fn connect(&self, request: &Request, silence: Duration) -> Result<Option<Connection>, Failure> {
         let Ok(stream) = UnixStream::connect(&self.socket) else { return Ok(None) };
-        let _ = stream.set_read_timeout(Some(PATIENCE));
+        _ = (stream.set_read_timeout(Some(silence)), stream.set_write_timeout(Some(silence)));
         let (mut connection, mut greeting) = (BufReader::new(stream), String::new());
         match connection.read_line(&mut greeting) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(self.failure("does not answer")),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(self.stuck("so the command was not done")),
             Err(_) | Ok(0) => Ok(None),
             Ok(_) if greeting == GREETING || matches!(request, Request::Close) => Ok(Some(connection)),
             Ok(_) => Err(Failure::usage("another version of tabhand runs this session. Run `tabhand close` first.")),
@@ -103,33 +160,45 @@ impl Session {
 
     fn exchange(&self, mut connection: Connection, envelope: &Envelope) -> Response {
         let mut line = serde_json::to_string(envelope).map_err(Failure::usage)? + "\n";
-        // The session ends every call by its own deadlines.
-        let _ = connection.get_ref().set_read_timeout(None);
-        let sent = connection.get_mut().write_all(line.as_bytes());
-        line.clear();
-        let _ = sent.and_then(|()| connection.read_line(&mut line));
+        let mut outcome = connection.get_mut().write_all(line.as_bytes());
+        line = "\n".into();
+        // The session ends every call by its own deadlines. Until then, each empty line shows that it still can.
+        while outcome.is_ok() && line == "\n" {
+            line.clear();
+            outcome = connection.read_line(&mut line).map(drop);
+        }
+        if outcome.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
+            return Err(self.stuck("and the command may or may not be done"));
+        }
         let response =
             serde_json::from_str(&line).map_err(|_| self.failure("ended during the command, done or not"))?;
         if matches!(envelope.request, Request::Close) {
             // The socket closes when the process ends, which is after its browser has.
-            let _ = connection.get_ref().set_read_timeout(Some(PATIENCE));
+            let _ = connection.get_ref().set_read_timeout(Some(EXIT_LIMIT));
             let _ = connection.read_line(&mut line);
         }
         response
     }
 
-    /// Binds the socket here and hands it over, so that commands can connect before the process is even up.
-    fn start(&self) -> io::Result<()> {
-        let lock = File::open(self.socket.parent().unwrap_or(Path::new(".")))?;
-        lock.lock()?;
-        if UnixStream::connect(&self.socket).is_ok() {
-            return Ok(());
+    /// Starts the session unless another command just has. Returns what to tell of the one that it replaces.
+    fn start(&self, config: &Config) -> Result<Option<String>, Failure> {
+        let failed = |error: io::Error| self.failure(&format!("could not start: {error}"));
+        let _lock = files::lock(&self.socket).map_err(failed)?;
+        if self.is_running() {
+            return Ok(None);
         }
+        let record = Record::of(config);
+        let note = record.succeed(&self.socket, &self.name())?;
+        record.write(&self.socket).and_then(|()| self.spawn()).map_err(failed)?;
+        Ok(note)
+    }
+
+    /// Binds the socket here and hands it over, so that commands can connect before the process is even up.
+    fn spawn(&self) -> io::Result<()> {
         let _ = fs::remove_file(&self.socket);
-        let listener = UnixListener::bind(&self.socket)?;
-        fs::set_permissions(&self.socket, fs::Permissions::from_mode(0o600))?;
+        let listener = files::bind(&self.socket)?;
         let launch = Launch { socket: self.socket.clone(), flags: self.flags.clone() };
-        Command::new(std::env::current_exe()?)
+        let process = Command::new(std::env::current_exe()?)
             // Hermes sweeps up only processes that bear the name under which it ran them.
             .arg0(std::env::args_os().next().unwrap_or_default())
             .args([DAEMON_WORD, &self.name()])
@@ -137,8 +206,13 @@ impl Session {
             .stdin(OwnedFd::from(listener))
             .stdout(Stdio::null())
             .stderr(File::create(self.socket.with_extension("log"))?)
-            .spawn()
-            .map(drop)
+            .spawn()?;
+        files::write_pid(&self.socket, process.id())
+    }
+
+    fn stuck(&self, outcome: &str) -> Failure {
+        let message = format!("session {} does not answer, {outcome}. `tabhand close` ends it.", self.name());
+        Failure::new(ErrorKind::Timeout, message)
     }
 
     fn failure(&self, what: &str) -> Failure {
@@ -147,19 +221,29 @@ impl Session {
     }
 }
 
-/// The folder for sockets. Another user who owned it, or could write to it, could pose as a session.
-fn private_folder(given: Option<PathBuf>) -> Result<PathBuf, Failure> {
-    let runtime = std::env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|folder| folder.is_dir());
-    let usual = || runtime.unwrap_or_else(std::env::temp_dir).join(format!("tabhand-{}", geteuid()));
-    let folder = given.unwrap_or_else(usual);
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder).and_then(|()| folder.symlink_metadata());
-    match made {
-        Ok(found) if found.uid() == geteuid().as_raw() && found.mode() & 0o022 == 0 => Ok(folder),
-        Ok(_) => {
-            Err(Failure::usage(format!("others can write to {}. Remove it, or chmod it to 700.", folder.display())))
-        }
-        Err(error) => {
-            Err(Failure::broken(format!("{} cannot be made: {error}. Set XDG_RUNTIME_DIR.", folder.display())))
-        }
+fn silence_limit(config: &Config) -> Duration {
+    let call = config.entries().into_iter().find(|entry| entry.key == "timeouts.call").and_then(|entry| entry.value);
+    let seconds = call.and_then(|value| value.trim_matches(['"', 's']).parse().ok());
+    seconds.map_or(Settings::default().deadline, Duration::from_secs_f64).max(MIN_SILENCE)
+}
+
+/// Puts a note where the command's reader looks, and never into text that a program parses.
+fn with_note(response: Response, note: String, request: &Request) -> Response {
+    let mut reply =
+        response.map_err(|failure| Failure { message: format!("{note}\n{}", failure.message), ..failure })?;
+    let read_by_model = match request {
+        Request::Tool { arguments, .. } if arguments["format"] != "json" => reply.get_mut("text"),
+        Request::Hermes(_) => reply.get_mut("snapshot"),
+        _ => None,
+    };
+    match read_by_model {
+        Some(Value::String(text)) => text.insert_str(0, &format!("{note}\n")),
+        _ => eprintln!("tabhand: {note}"),
     }
+    if let Some(fields) = reply.as_object_mut()
+        && let Value::Array(notes) = fields.entry("notes").or_insert(Value::Array(Vec::new()))
+    {
+        notes.insert(0, note.into());
+    }
+    Ok(reply)
 }

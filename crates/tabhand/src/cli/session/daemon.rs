@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use nix::unistd;
 use serde_json::json;
@@ -14,11 +15,18 @@ use tabhand::{ConfigEntry, Registry, StorageState};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinSet;
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
-use super::{Envelope, GREETING, LAUNCH_VARIABLE, Launch, Request, Response};
+use super::record::{self, Record};
+use super::{Envelope, GREETING, LAUNCH_VARIABLE, Launch, Request, Response, files};
 use crate::hermes::Translator;
 use crate::outcome::{Failure, Outcome, describe};
 use crate::runtime::with_browser;
+
+/// How often a working session tells its command that it is alive.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+/// How often a session looks whether its socket is still there. A cleaner of temporary files may remove it.
+const SOCKET_CHECK: Duration = Duration::from_millis(250);
 
 struct Daemon {
     registry: Registry,
@@ -27,7 +35,10 @@ struct Daemon {
 }
 
 /// The session's files, which go before its socket stops listening, so that a successor's are never touched.
-struct Files(PathBuf);
+struct Files {
+    socket: PathBuf,
+    record: Record,
+}
 
 pub fn run() -> Outcome {
     let launch = std::env::var(LAUNCH_VARIABLE).ok().and_then(|launch| serde_json::from_str(&launch).ok());
@@ -36,23 +47,35 @@ pub fn run() -> Outcome {
     let config = flags.load()?;
     let listener = detach().map_err(Failure::broken)?;
     with_browser(&config, async |browser| {
-        let listener = UnixListener::from_std(listener).map_err(Failure::broken)?;
-        let files = Files(socket);
-        fs::write(files.0.with_extension("pid"), std::process::id().to_string()).map_err(Failure::broken)?;
+        let mut listener = UnixListener::from_std(listener).map_err(Failure::broken)?;
+        let mut files = Files { socket, record: Record::of(&config) };
         let (registry, idle) = (browser.registry().clone(), browser.registry().idle_limit());
         let daemon = Arc::new(Daemon { registry, settings: config.entries(), translator: Translator::default() });
         let mut connections = JoinSet::new();
+        let (mut checks, mut last_command) = (interval(SOCKET_CHECK), Instant::now());
+        checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 accepted = listener.accept() => {
                     connections.spawn(daemon.clone().converse(accepted.map_err(Failure::broken)?.0));
                 }
-                Some(ended) = connections.join_next() => if let Ok(Ok(Some(closer))) = ended {
-                    // Left open until this process ends, which tells the closing command that all is gone.
-                    std::mem::forget(closer.into_std());
+                Some(ended) = connections.join_next() => {
+                    last_command = Instant::now();
+                    if let Ok(Ok(Some(closer))) = ended {
+                        _ = fs::remove_file(record::path(&files.socket));
+                        // Left open until this process ends, which tells the closing command that all is gone.
+                        std::mem::forget(closer.into_std());
+                        break;
+                    }
+                }
+                () = sleep_until(last_command + idle), if connections.is_empty() && !idle.is_zero() => {
+                    files.record.was_idle = true;
+                    _ = files.record.write(&files.socket);
                     break;
+                }
+                _ = checks.tick() => if !files.are_in_place() {
+                    listener = files.restore()?.unwrap_or(listener);
                 },
-                () = tokio::time::sleep(idle), if connections.is_empty() && !idle.is_zero() => break,
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -68,12 +91,41 @@ fn detach() -> io::Result<std::os::unix::net::UnixListener> {
     Ok(listener)
 }
 
+impl Files {
+    fn is_owner(&self) -> bool {
+        files::read_pid(&self.socket) == Some(std::process::id())
+    }
+
+    fn are_in_place(&self) -> bool {
+        self.is_owner() && self.socket.exists() && record::path(&self.socket).exists()
+    }
+
+    /// Makes them again, and returns the new listener if there is one. It fails if another session has the name now.
+    fn restore(&self) -> Result<Option<UnixListener>, Failure> {
+        let folder = self.socket.parent().filter(|folder| folder.parent().is_some_and(|outer| outer.exists()));
+        files::private_folder(Some(folder.ok_or_else(|| Failure::broken("the session's folder is gone."))?.into()))?;
+        let restore = || {
+            let _lock = files::lock(&self.socket)?;
+            if files::read_pid(&self.socket).is_some() && !self.is_owner() {
+                return Err(io::Error::other("another session has taken this one's place."));
+            }
+            files::write_pid(&self.socket, std::process::id())?;
+            self.record.write(&self.socket)?;
+            if self.socket.exists() {
+                return Ok(None);
+            }
+            let listener = files::bind(&self.socket)?;
+            listener.set_nonblocking(true)?;
+            UnixListener::from_std(listener).map(Some)
+        };
+        restore().map_err(Failure::broken)
+    }
+}
+
 impl Drop for Files {
     fn drop(&mut self) {
-        let log = self.0.with_extension("log");
-        let empty_log = log.metadata().is_ok_and(|log| log.len() == 0).then_some(log);
-        for file in empty_log.into_iter().chain([self.0.with_extension("pid"), self.0.clone()]) {
-            let _ = fs::remove_file(file);
+        if self.is_owner() {
+            files::remove(&self.socket);
         }
     }
 }
@@ -89,11 +141,15 @@ impl Daemon {
         connection.read_line(&mut line).await?;
         let envelope: Envelope = serde_json::from_str(&line)?;
         let is_close = matches!(envelope.request, Request::Close);
-        let response = tokio::select! {
-            biased;
-            response = self.answer(envelope) => response,
-            // The command was interrupted, and so is its work.
-            _ = connection.read_u8() => return Ok(None),
+        let mut answer = std::pin::pin!(self.answer(envelope));
+        let response = loop {
+            tokio::select! {
+                biased;
+                // The command was interrupted or gave up, and so does its work.
+                _ = connection.read_u8() => return Ok(None),
+                response = &mut answer => break response,
+                () = tokio::time::sleep(HEARTBEAT) => connection.write_all(b"\n").await?,
+            }
         };
         let sent = connection.write_all((serde_json::to_string(&response)? + "\n").as_bytes()).await;
         if is_close { Ok(Some(connection.into_inner())) } else { sent.map(|()| None) }

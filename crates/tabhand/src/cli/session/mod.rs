@@ -1,13 +1,15 @@
 //! Named sessions: each a background process that keeps a browser between commands.
 //!
 //! A command connects to the session's socket, reads a greeting, sends one line of JSON and reads one back. Until the
-//! greeting has come nothing has been sent, so trying again can never repeat an action.
+//! greeting has come nothing has been sent, so trying again can never repeat an action. While the session works, it
+//! sends an empty line each second, so that a command can tell a long call from a process that is stuck.
 
 mod client;
 mod daemon;
+mod files;
+mod record;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Arg, ArgAction, Command};
 pub use client::Session;
@@ -23,9 +25,7 @@ use crate::outcome::{Failure, Outcome, report};
 pub const DAEMON_WORD: &str = "--background-session";
 /// Holds the [`Launch`]. Unlike arguments, the environment is hidden from other users.
 const LAUNCH_VARIABLE: &str = "TABHAND_BACKGROUND_LAUNCH";
-const GREETING: &str = concat!("tabhand ", env!("CARGO_PKG_VERSION"), "\n");
-/// Far more than a process takes to start or to end its browser, even on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(60);
+const GREETING: &str = concat!("tabhand ", env!("CARGO_PKG_VERSION"), " protocol 2\n");
 
 #[derive(Serialize, Deserialize)]
 struct Launch {
@@ -63,14 +63,18 @@ pub fn close_command() -> Command {
 pub fn close(invocation: &Invocation) -> Outcome {
     let is_all = invocation.matches.get_flag("all");
     let mut lines = Vec::new();
-    for session in if is_all { Session::running()? } else { vec![Session::named(invocation)?] } {
-        let task = invocation.text("task_id");
-        let request = task.map_or(Request::Close, |task| Request::CloseTask { task: task.into() });
-        lines.push(match (session.send_if_running(request)?, task) {
-            (None, _) => format!("session {} is not running", session.name()),
-            (Some(_), Some(task)) => format!("closed task {task}"),
-            (Some(_), None) => format!("closed session {}", session.name()),
-        });
+    for session in if is_all { Session::all()? } else { vec![Session::named(invocation)?] } {
+        let (was_running, closed) = match invocation.text("task_id") {
+            Some(task) => {
+                (session.send_if_running(Request::CloseTask { task: task.into() })?.is_some(), format!("task {task}"))
+            }
+            None => (session.close()?, format!("session {}", session.name())),
+        };
+        if was_running {
+            lines.push(format!("closed {closed}"));
+        } else if !is_all {
+            lines.push(format!("session {} is not running", session.name()));
+        }
     }
     let text = if lines.is_empty() { "no session is running".into() } else { lines.join("\n") };
     report(json!({"text": text}), invocation.wants_json())
@@ -81,7 +85,11 @@ pub fn list_command() -> Command {
 }
 
 pub fn list(invocation: &Invocation) -> Outcome {
-    let names: Vec<_> = Session::running()?.iter().map(Session::name).collect();
-    let text = if names.is_empty() { "no session is running".into() } else { names.join("\n") };
-    report(json!({"text": text, "sessions": names}), invocation.wants_json())
+    let running: Vec<_> = Session::all()?.into_iter().filter(Session::is_running).collect();
+    let names: Vec<_> = running.iter().map(Session::name).collect();
+    let stuck: Vec<_> = running.iter().filter(|session| session.is_stuck()).map(Session::name).collect();
+    let line = |name: &String| if stuck.contains(name) { format!("{name} (does not answer)") } else { name.clone() };
+    let lines: Vec<_> = names.iter().map(line).collect();
+    let text = if lines.is_empty() { "no session is running".into() } else { lines.join("\n") };
+    report(json!({"text": text, "sessions": names, "stuck": stuck}), invocation.wants_json())
 }
