@@ -36,7 +36,7 @@ import { filesTaken, offerChooser, readyUpload } from './act/upload.js';
 
 /** @import { Point } from './dom/geometry.js' */
 
-/** @type {Record<string, (request: any) => unknown>} */
+/** @type {Protocol.Methods} */
 const METHODS = {
   observe: settleAndObserve,
   settle: settleAction,
@@ -44,7 +44,10 @@ const METHODS = {
     const before = lastWindow ? null : observe({ extent: 'baseline' });
     const focused = focusedElement();
     beginAction();
-    return { before, frame: focused && /^i?frame$/.test(tagOf(focused)) ? currentRecords.get(focused)?.id : null };
+    return {
+      before,
+      frame: focused && /^i?frame$/.test(tagOf(focused)) ? (currentRecords.get(focused)?.id ?? null) : null,
+    };
   },
   mention: (/** @type {{ id: number }} */ { id }) => mentionOf(resolve(id).record),
   pointAt: (/** @type {Point} */ { x, y }) => {
@@ -81,7 +84,7 @@ const METHODS = {
   insideSelector,
   rowsAround,
   marksOf,
-  nextFrame,
+  nextFrame: () => nextFrame().then(() => null),
   nextChange,
   commitChange,
   choiceOpener,
@@ -106,7 +109,7 @@ async function call(method, json) {
     if (request.document && request.document !== documentToken) throw new Refusal('otherDocument');
     if (request.id) await awaitSecondTick(request.id);
     if (method !== 'readStorage') forgetReadings();
-    reply = { ok: (await METHODS[method](request)) ?? null };
+    reply = { ok: (await METHODS[/** @type {keyof Protocol.Methods} */ (method)](request)) ?? null };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     action.guard = null;

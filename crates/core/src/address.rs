@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// Completes what a person would type: `example.com` gets https, and a local host or a bare address gets http.
 pub(crate) fn complete_url(typed: &str) -> Result<String> {

@@ -1,18 +1,45 @@
 //! Why a call was not done, in words that tell a model what to do next.
 
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+
+use crate::output::Shown;
+
 /// The result of a call on a task.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A call that was not done. The task goes on.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
+/// A call that was not done, or not as asked. The task goes on.
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    facts: Box<ErrorFacts>,
+}
+
+/// What a program needs in order to recover, without reading the message.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct ErrorFacts {
+    pub outcome: Outcome,
+    pub cover: Option<Shown>,
+    pub replacement: Option<Shown>,
+    pub cause: Option<tabhand_backend::Error>,
+}
+
+/// What a failed call left behind.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// No value, selection or content of the page changed.
+    #[default]
+    NotDone,
+    /// Input was sent, and the page changed or may have. Look before you repeat the call.
+    PartlyDone,
 }
 
 /// The kinds of [`Error`], for programs and exit codes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// An argument is wrong.
@@ -50,11 +77,67 @@ pub enum ErrorKind {
 impl Error {
     /// An error whose message names the cause and the next step.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self::with_facts(kind, message.into(), ErrorFacts::default())
+    }
+
+    pub(crate) fn with_facts(kind: ErrorKind, message: String, facts: ErrorFacts) -> Self {
+        Self { kind, message, facts: Box::new(facts) }
+    }
+
+    /// The same error in other words.
+    pub(crate) fn reworded(self, message: String) -> Self {
+        Self { message, ..self }
+    }
+
+    /// The same error, with a text before its message.
+    #[must_use]
+    pub fn with_prefix(self, prefix: &str) -> Self {
+        Self { message: format!("{prefix}{}", self.message), ..self }
     }
 
     /// What kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Whether the page is as it was before the call.
+    pub fn outcome(&self) -> Outcome {
+        self.facts.outcome
+    }
+
+    /// What covers the target, or took the input that was meant for it.
+    pub fn cover(&self) -> Option<&Shown> {
+        self.facts.cover.as_ref()
+    }
+
+    /// For a stale ref, the element that now means what it did.
+    pub fn replacement(&self) -> Option<&Shown> {
+        self.facts.replacement.as_ref()
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    /// The backend's own [`Error`](tabhand_backend::Error), where one caused this.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.facts.cause.as_ref().map(|cause| cause as _)
+    }
+}
+
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Error", 6)?;
+        fields.serialize_field("kind", &self.kind)?;
+        fields.serialize_field("message", &self.message)?;
+        fields.serialize_field("outcome", &self.facts.outcome)?;
+        fields.serialize_field("cover", &self.facts.cover)?;
+        fields.serialize_field("replacement", &self.facts.replacement)?;
+        fields.serialize_field("cause", &self.facts.cause.as_ref().map(ToString::to_string))?;
+        fields.end()
     }
 }

@@ -1,10 +1,9 @@
 //! Key presses, as agents spell them.
 
 use tabhand_backend::{Input, Key};
-use tabhand_snapshot::{Focus, quote, shorten};
+use tabhand_snapshot::{quote, shorten};
 
-use crate::transcript::RecordedCall;
-use crate::{Error, ErrorKind, Reply, Result, Task};
+use crate::error::{Error, ErrorKind, Result};
 
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 #[rustfmt::skip]
@@ -77,21 +76,6 @@ pub(crate) fn holding(modifiers: &[Key], events: Vec<Input>) -> Vec<Input> {
         .chain(events)
         .chain(modifiers.iter().rev().copied().map(Input::KeyUp))
         .collect()
-}
-
-impl Task {
-    /// Presses a key, such as `Enter`, `Control+a` or `ñ`, in whatever has the focus.
-    pub async fn press(&mut self, key: &str) -> Result<Reply> {
-        let (modifiers, pressed) = parse_chord(key)?;
-        self.intend(|| RecordedCall::Press(key.into()));
-        run!(self, async {
-            let mut action = self.begin_at_focus().await?;
-            self.send(&mut action, &holding(&modifiers, tap(pressed))).await?;
-            action.focus = Focus::Matters;
-            action.said.push(format!("pressed {}", quote(key)));
-            self.conclude(action).await
-        })
-    }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tabhand_snapshot::{quote, shorten};
 use url::Url;
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// A shorter value would be masked inside ordinary words, and the masks would give it away.
 const MIN_CHARS: usize = 4;

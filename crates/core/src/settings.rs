@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use tabhand_backend::Viewport;
 
-use crate::{Secret, UrlPolicy};
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::UrlPolicy;
+use crate::secrets::Secret;
 
 /// The limits and rules of a task.
 #[derive(Debug, Clone)]
@@ -37,6 +39,21 @@ pub struct Settings {
     pub page_hooks: bool,
     /// Where each task is recorded, as a flow in a file of its own.
     pub record_dir: Option<PathBuf>,
+}
+
+impl Settings {
+    /// The token budget of a reply.
+    pub(crate) fn budget(&self, asked: Option<usize>) -> Result<usize> {
+        let least = tabhand_snapshot::MIN_BUDGET;
+        match asked.unwrap_or(self.budget) {
+            0 => Ok(usize::MAX),
+            tokens if tokens < least => Err(Error::new(
+                ErrorKind::Argument,
+                format!("a budget of {tokens} tokens holds no page. Give at least {least}, or 0 for no limit."),
+            )),
+            tokens => Ok(tokens),
+        }
+    }
 }
 
 impl Default for Settings {

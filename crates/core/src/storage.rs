@@ -15,6 +15,7 @@ pub struct StorageState {
 
 /// The local storage of one origin.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct OriginStorage {
@@ -26,6 +27,7 @@ pub struct OriginStorage {
 
 /// One item of local storage.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct StorageItem {
     /// Its key.

@@ -35,8 +35,8 @@ pub use tabhand_backend::Button;
 pub use tabhand_check as check;
 pub use tabhand_core::{
     Answer, Area, ClickOptions, ConsoleEntry, Direction, Error, ErrorKind, Evaluated, Field, Format, Image,
-    OriginStorage, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem, StorageState,
-    TabAction, Task, Then, UrlPolicy, WaitOptions,
+    OriginStorage, Outcome, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem,
+    StorageState, TabAction, Task, Then, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
 pub use tabhand_tools::{Dialect, Output, Registry, Toolset};

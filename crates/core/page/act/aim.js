@@ -171,9 +171,9 @@ export async function reach(id, { offset, disabledToo }) {
 }
 
 /**
- * What an action must know before it sends input: `Aimed` in aim.rs.
+ * What an action must know before it sends input:
  * @param {{ element: Element, record: NodeRecord, point?: Point, scrolled: boolean }} reached
- * @returns {object}
+ * @returns {Protocol.Aimed}
  */
 export function aimed({ element, record, point, scrolled }) {
   // After scrolling, the last observation no longer shows what a change should be compared with.
@@ -182,7 +182,7 @@ export function aimed({ element, record, point, scrolled }) {
   beginAction();
   return {
     target: mentionOf(record),
-    point,
+    point: point ?? null,
     before,
     draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true),
   };
@@ -190,7 +190,7 @@ export function aimed({ element, record, point, scrolled }) {
 
 /**
  * @param {{ id: number, offset?: Point | null, presses: boolean }} request
- * @returns {Promise<object>}
+ * @returns {Promise<Protocol.Ready<null>>}
  */
 export async function aim({ id, offset, presses }) {
   const reached = await reach(id, { offset, disabledToo: !presses });
@@ -225,7 +225,7 @@ function isHoverText({ meaning, context }, element) {
 /**
  * Carries a point of a child frame into this one, scrolling it clear. Input would pass through a cover here.
  * @param {{ id: number, point: Point, presses: boolean }} request
- * @returns {Promise<object>}
+ * @returns {Promise<Protocol.Aimed>}
  */
 export async function aimThrough({ id, point: inner, presses }) {
   const record = records.get(id);

@@ -118,7 +118,7 @@ const textsOfOption = (option) => [
 /**
  * Readies the choice on a native select, or notes what a home-made one shows before it is opened.
  * @param {{ id: number, values: string[] }} request
- * @returns {Promise<object>} `Choice` in select.rs.
+ * @returns {Promise<Protocol.Ready<Protocol.Choice>>}
  */
 export async function readyChoice({ id, values }) {
   const reached = await reachField(id);
@@ -150,13 +150,13 @@ export async function readyChoice({ id, values }) {
     // A page may move the choice elsewhere or rebuild the list; only an option that is there, unselected, was refused.
     const isUndone = chosen.some((option) => element.contains(option) && !option.selected);
     if (isUndone && valueOf(element, '') === was && element.selectedIndex >= 0) {
-      throw new Refusal('reverted', { target, value: was });
+      throw new Refusal('reverted', { target, value: was ?? '' });
     }
   };
   return { aimed: aimed(reached), more: { isOpen: false, chosen: chosen.map((option) => option.label) } };
 }
 
-/** @param {{ value: string | null }} request With no value, it only lists. @returns {object} `Listed` in select.rs. */
+/** @param {{ value: string | null }} request With no value, it only lists. @returns {Protocol.Listed} */
 export function findOption({ value }) {
   if (!dropDown) throw new Refusal('stale');
   const options = optionsOf(dropDown.control);
@@ -201,7 +201,7 @@ export function findOption({ value }) {
   };
 }
 
-/** @returns {object} Whether the drop-down is still open, and what it shows as its value. */
+/** @returns {Protocol.ListState} Whether the drop-down is still open, and what it shows as its value. */
 export function choiceState() {
   const control = dropDown?.control;
   if (!control || !isConnected(control)) return { isOpen: false, toggle: null };

@@ -10,7 +10,7 @@ import { scrollInto } from './aim.js';
 
 /**
  * @param {{ id: number }} request
- * @returns {Promise<object>} Where to drop. What is being dragged may cover the point.
+ * @returns {Promise<Protocol.Aimed>} Where to drop. What is being dragged may cover the point.
  */
 export async function aimDrop({ id }) {
   const record = records.get(id);
@@ -19,7 +19,8 @@ export async function aimDrop({ id }) {
   if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
   await nextFrame();
   const box = overlap(rectOf(element), screenBox());
-  return { target: mentionOf(record), point: { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 } };
+  const point = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
+  return { target: mentionOf(record), point, before: null, draggable: false };
 }
 
 /**

@@ -108,7 +108,7 @@ function boxesFrom(field) {
   return [];
 }
 
-/** @param {{ id: number }} request @returns {object} What kind of field it is, for a form: `Kind` in form.rs. */
+/** @param {{ id: number }} request @returns {Protocol.FormField} What kind of field it is, for a form: */
 export function fieldKind({ id }) {
   const { element, record } = resolve(id);
   const { role } = record.meaning;
@@ -149,7 +149,7 @@ export async function reachField(id) {
 /**
  * Focuses a field and selects its text, or sets it outright.
  * @param {{ id: number, length: number, value: string | null, breaks: boolean }} request `value` is the text's start.
- * @returns {Promise<object>} `Readied` in typing.rs.
+ * @returns {Promise<Protocol.Ready<Protocol.TextField>>}
  */
 export async function readyField({ id, length, value, breaks }) {
   const reached = await reachField(id);
@@ -224,7 +224,7 @@ export async function readyField({ id, length, value, breaks }) {
 
 /** @returns {Promise<null>} Lets the page pass the focus on, and selects what the next box holds. */
 export async function nextBox() {
-  await settle({ since: 0, limit: 500 });
+  await settle({ action: 0, since: 0, limit: 500, otherFrame: false });
   const focused = focusedElement();
   if (focused && !typedInto.includes(focused)) selectAllIn(focused);
   return null;
@@ -236,7 +236,7 @@ export function insertText({ text }) {
   return null;
 }
 
-/** @returns {Promise<object>} `ReadBack` in typing.rs. */
+/** @returns {Promise<Protocol.Typed>} */
 export async function readBack() {
   const delivery = releaseGuard();
   await nextFrame();
@@ -254,7 +254,7 @@ export async function readBack() {
 
 /**
  * @param {{ id: number, submits: boolean }} request
- * @returns {object} Leaves the last field, or finds what submits its form.
+ * @returns {Protocol.FormEnding} Leaves the last field, or finds what submits its form.
  */
 export function finishForm({ id, submits }) {
   const focused = focusedElement();

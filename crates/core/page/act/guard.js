@@ -7,7 +7,6 @@ import { closedRoots, focusedElement } from '../dom/nodes.js';
 import { mentionOfCover } from './covers.js';
 
 /** @import { Guard } from '../dom/action.js' */
-/** @import { Mention } from '../identity/records.js' */
 
 export const POINTER_EVENTS = [
   'pointerdown',
@@ -45,9 +44,11 @@ export function onGuardedEvent(event) {
   event.stopImmediatePropagation();
 }
 
-/** @returns {{ state: string, stray: Mention | null } | null} */
+/** @returns {Protocol.Delivery | null} */
 export function releaseGuard() {
   const released = action.guard;
   action.guard = null;
-  return released && { state: released.state, stray: released.stray && mentionOfCover(released.stray) };
+  if (!released) return null;
+  const { state, stray } = released;
+  return state === 'stopped' ? { state, stray: mentionOfCover(stray ?? document.body) } : { state };
 }

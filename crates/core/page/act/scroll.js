@@ -38,7 +38,7 @@ function mainScroller(axis) {
 
 /**
  * @param {{ id?: number, direction: 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom' }} request
- * @returns {object} `Wheel` in scroll.rs: where to turn the wheel, if anywhere, and by how much.
+ * @returns {Protocol.Wheel} where to turn the wheel, if anywhere, and by how much.
  */
 export function readyScroll({ id, direction }) {
   const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
@@ -78,7 +78,7 @@ export function readyScroll({ id, direction }) {
       (climb(elementAt(x, y), (each) => scrolls(each) || matches(each, `iframe,canvas,input,select,${MAP_SELECTOR}`)) ??
         pageScroller()) === box,
   );
-  return { point: hasRoom && (!isToEnd || !box) ? point : null, by: [left, top] };
+  return { point: hasRoom && (!isToEnd || !box) ? (point ?? null) : null, by: [left, top] };
 }
 
 /** A wheel turn has moved the page by the third frame, if it ever will. */

@@ -21,16 +21,6 @@ import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { observe } from '../observe/observe.js';
 import { releaseGuard } from './guard.js';
 
-/** @import { ObserveRequest } from '../observe/observe.js' */
-
-/**
- * @typedef {object} SettleLimits
- * @property {number} [action] Tells one action from the next.
- * @property {number} since How many milliseconds ago the action began.
- * @property {number} limit How many more it may wait.
- * @property {boolean} [bystander] The action was in another frame, so this one waits only if it has work.
- */
-
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
 const MAX_RESTLESS_FRAMES = 40;
 /** Apps that start on the load event get this long for their images, or longer if the page itself came slowly. */
@@ -129,8 +119,8 @@ function pendingSince(start) {
     : null;
 }
 
-/** @param {SettleLimits} limits @returns {Promise<{ kind: string, label: string } | null>} What is still pending. */
-export async function settle({ action: id, since, limit, bystander: isOtherFrame }) {
+/** @param {Protocol.SettleLimits} limits @returns {Promise<{ kind: string, label: string } | null>} What is still pending. */
+export async function settle({ action: id, since, limit, otherFrame: isOtherFrame }) {
   const began = performance.now();
   if (action.loadedBy === undefined) action.loadedBy = id;
   if (!action.isActive) {
@@ -163,15 +153,15 @@ export function onScroll(event) {
 }
 let scrollEvents = 0;
 
-/** @param {ObserveRequest} request @returns {Promise<object>} */
+/** @param {Protocol.Observe} request @returns {Promise<Protocol.RawPage>} */
 export async function settleAndObserve(request) {
-  const settled = request.settle ? await settleAction(request.settle) : {};
+  const settled = request.settle ? await settleAction(request.settle) : undefined;
   const observation = observe(request);
   if (request.settle) action.isActive = action.startsDownload = false;
   return { ...observation, settled };
 }
 
-/** @param {SettleLimits} limits @returns {Promise<object>} */
+/** @param {Protocol.SettleLimits} limits @returns {Promise<Protocol.Settled>} */
 export async function settleAction(limits) {
   const delivery = releaseGuard();
   const busy = await settle(limits);

@@ -5,14 +5,14 @@ let reportedStorage = '';
 
 /**
  * @param {{ always?: boolean }} request
- * @returns {object | null} Null if nothing changed, or if the document has no storage.
+ * @returns {Protocol.OriginStorage | null} Null if nothing changed, or if the document has no storage.
  */
 export function readStorage({ always }) {
   if (!/^https?:/.test(location.origin)) return null;
   try {
     const items = Object.keys(localStorage)
       .sort()
-      .map((name) => ({ name, value: localStorage.getItem(name) }));
+      .map((name) => ({ name, value: localStorage.getItem(name) ?? '' }));
     const text = JSON.stringify(items);
     if (text === reportedStorage && !always) return null;
     reportedStorage = text;

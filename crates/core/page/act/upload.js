@@ -19,7 +19,7 @@ function countFiles(event) {
 
 /**
  * @param {{ id: number }} request
- * @returns {object} Offers the file input that an element is or holds, if there is one.
+ * @returns {Protocol.Ready<boolean>} Offers the file input that an element is or holds, if there is one.
  */
 export function readyUpload({ id }) {
   const { element, record } = resolve(id);

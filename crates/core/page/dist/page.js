@@ -308,7 +308,7 @@ currentRecords.get(element)?.id;return id&&ids.has(id)?id:0},unlisted=elements.f
 element:mentionOf(identify(element)),anchor:listedId(climb(element,listedId)),shown:takesPart(element)}));return{found:{listed:elements.map(listedId).filter(Boolean),others}}}function insideSelector({
 selector,ids}){let elements=elementsMatching(selector),outer=new Set(elements);return elements&&ids.filter(id=>climb(elementWithId(id)??null,each=>outer.has(each)))}function rowsAround({ids}){return ids.
 map(id=>{let element=elementWithId(id),context=element&&contextOf(element),row=context?.row.deref();return!context||!row||row===document.body||context.kind==="loose"&&context.pieces.length>8?{pieces:[],
-is_item:!1}:{pieces:context.pieces,is_item:matches(row,"li,article,[role=listitem],[role=article]")}})}function seemsGenerated(name){if(!/^[a-z_][a-z_-]*$/i.test(name)||GENERATED_PREFIX.test(name)||name.
+isItem:!1}:{pieces:context.pieces,isItem:matches(row,"li,article,[role=listitem],[role=article]")}})}function seemsGenerated(name){if(!/^[a-z_][a-z_-]*$/i.test(name)||GENERATED_PREFIX.test(name)||name.
 length>40)return!0;let words=name.split(/[-_]+|(?<=[a-z])(?=[A-Z])/).filter(Boolean),isNoise=word=>/[^aeiouy]{5}/i.test(word)||/[A-Z]{2}[a-z]/.test(word)||word.length>3&&!/[aeiouy]/i.test(word);return words.
 some(isNoise)||/[A-Z]/.test(name)&&words.filter(word=>word.length<3).length>1}function attributeSelector(element,name){let value=attributeOf(element,name);return value&&/^[\w./[\]-]{1,80}$/.test(value)?
 `[${name}="${value}"]`:""}function tagAndClasses(element){let classes=(attributeOf(element,"class")??"").split(/\s+/).filter(name=>!seemsGenerated(name)&&!/active|focus|hover|selected|open/.test(name));
@@ -479,8 +479,8 @@ new Set(request.skip[documentToken]?.map(elementWithId)));let only=scope&&!level
 length)for(let element of lastWindow?.walked??[])isConnected(element)&&window2.walked.add(element);keepWindow(window2),freshElements.clear()}offer([...walk.frames.map(frame=>frame.element),...walk.possibleHosts]);
 let[entry]=performance.getEntriesByType("navigation"),screens=pixels=>Math.ceil(Math.max(0,pixels-1)/Math.max(1,innerHeight));return{document:documentToken,url:documentUrl(),origin:self.origin,counted:!!window2?.
 counts,title:tidy(document.title),status:entry?.responseStatus??0,screens:modal.length?[0,0]:[screens(scrollY),screens((pageScroller()?.scrollHeight??0)-scrollY-innerHeight)],nodes:window2?window2.withOutline(
-walk.out.nodes):walk.out.nodes,cut:walk.isCut,section:scope&&!only?scope.record.id:0,frames:walk.frames.map(frame=>frame.id),suspects:walk.possibleHosts.length,hooked:!!hookChannel,loading:document.readyState===
-"loading",pixels:walk.pixels/Math.max(1,areaOf(walk.screen))}}function documentUrl(){let actual=Reflect.get(Document.prototype,"documentURI",document);return/^about:(neterror|certerror|blocked|httpsonlyerror)/.
+walk.out.nodes):walk.out.nodes,cut:walk.isCut,section:scope&&!only?scope.record.id:0,frames:walk.frames.map(frame=>frame.id),closedHosts:walk.possibleHosts.length,hooked:!!hookChannel,loading:document.
+readyState==="loading",pixels:walk.pixels/Math.max(1,areaOf(walk.screen))}}function documentUrl(){let actual=Reflect.get(Document.prototype,"documentURI",document);return/^about:(neterror|certerror|blocked|httpsonlyerror)/.
 test(actual)?"chrome-error://firefox/":location.href}function listImages(){return[...descend(document.documentElement,takesPart)].filter(node=>node instanceof HTMLImageElement).map(image=>({src:image.currentSrc||image.src,alt:image.alt,width:image.naturalWidth,
 height:image.naturalHeight})).filter(({src})=>src&&!src.startsWith("data:"))}function measure({ids}){let boxes=ids.map(id=>{let element=records.get(id)?.element.deref();if(!element)return null;if(element instanceof
 HTMLIFrameElement)return frameBox(element);let{left,top:top2,right,bottom}=shownBoxOfArea(element)??rectOf(standInOf(element)??element);return{x:left,y:top2,width:right-left,height:bottom-top2}}),page=pageScroller(),
@@ -492,7 +492,7 @@ clickable":"group"),name:mention.name||text.slice(0,2e3),row:""}}var POINTER_EVE
 action.guard={types,admits,state:"waiting",stray:null}}function onGuardedEvent(event){let{guard}=action;if(!guard||!event.isTrusted||!guard.types.includes(event.type))return;let isPointer=event instanceof
 MouseEvent;if(guard.state==="waiting"||guard.state==="delivered"&&!isPointer&&event.type!=="keyup"){let outer=event.composedPath()[0],target=(isPointer?closedRoots.has(outer)?elementAt(event.clientX,event.
 clientY):outer:focusedElement())??outer;guard.state=guard.admits(target)?"delivered":"stopped",guard.state==="stopped"&&(guard.stray=target)}guard.state==="stopped"&&(event.preventDefault(),event.stopImmediatePropagation())}
-function releaseGuard(){let released=action.guard;return action.guard=null,released&&{state:released.state,stray:released.stray&&mentionOfCover(released.stray)}}var MAX_RESTLESS_FRAMES=40,LOAD_GRACE_MS=1e3,MAX_LOAD_GRACE_MS=3e3,LOAD_REQUEST_MS=2500,MAX_ANIMATION_MS=2e3,COSMETIC=/color|shadow|outline|background|border|fill|stroke|filter|decoration/,BUSY_SELECTOR=`\
+function releaseGuard(){let released=action.guard;if(action.guard=null,!released)return null;let{state,stray}=released;return state==="stopped"?{state,stray:mentionOfCover(stray??document.body)}:{state}}var MAX_RESTLESS_FRAMES=40,LOAD_GRACE_MS=1e3,MAX_LOAD_GRACE_MS=3e3,LOAD_REQUEST_MS=2500,MAX_ANIMATION_MS=2e3,COSMETIC=/color|shadow|outline|background|border|fill|stroke|filter|decoration/,BUSY_SELECTOR=`\
 
   [aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]), [class*=spinner],
   [class*=loading], [role=status]
@@ -507,12 +507,12 @@ now()-Math.max(...downloads.map(each=>each.responseEnd))<BLANK_MS}function pendi
 let[,kind,label]=askHooks("work",String(Math.max(start,0))).match(/^([^:]*):(.*)$/s)??[];if(kind&&(kind!=="long timer"||looksBusy()))return{kind,label};if(passingAnimations().some(animation=>animation.
 startTime===null||Number(animation.startTime)>=start-20))return{kind:"animation",label:""};if(isNewDocument&&isStartingUp())return{kind:"blank",label:""};if(!isNewDocument||document.readyState==="comp\
 lete"||!askHooks("load"))return null;let[entry]=performance.getEntriesByType("navigation"),parsed=entry?.domInteractive??0;return performance.now()-parsed<Math.min(Math.max(LOAD_GRACE_MS,2*parsed),MAX_LOAD_GRACE_MS)?
-{kind:"document",label:""}:null}async function settle({action:id,since,limit,bystander:isOtherFrame}){let began=performance.now();action.loadedBy===void 0&&(action.loadedBy=id),action.isActive||(action.
+{kind:"document",label:""}:null}async function settle({action:id,since,limit,otherFrame:isOtherFrame}){let began=performance.now();action.loadedBy===void 0&&(action.loadedBy=id),action.isActive||(action.
 start=action.loadedBy===id?0:began-since,action.changesAtStart=causedChanges);let start=action.start;for(;start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();
 if(isOtherFrame&&!pendingSince(start))return null;for(let restless=0;;){let changes=causedChanges+scrollEvents;await nextFrame();let pending=pendingSince(start),waited=performance.now()-began;if(!pending&&
 (causedChanges+scrollEvents===changes||++restless>MAX_RESTLESS_FRAMES))return null;let mayBePoll=start<=0&&pending?.kind==="request"&&waited>LOAD_REQUEST_MS&&!looksBusy()&&document.querySelector(CONTROL_SELECTOR);
 if(waited>limit||mayBePoll)return pending}}function onScroll(event){event.isTrusted&&scrollEvents++}var scrollEvents=0;async function settleAndObserve(request){let settled=request.settle?await settleAction(
-request.settle):{},observation=observe(request);return request.settle&&(action.isActive=action.startsDownload=!1),{...observation,settled}}async function settleAction(limits){let delivery=releaseGuard(),
+request.settle):void 0,observation=observe(request);return request.settle&&(action.isActive=action.startsDownload=!1),{...observation,settled}}async function settleAction(limits){let delivery=releaseGuard(),
 busy=await settle(limits);return{delivery,busy,changed:causedChanges!==action.changesAtStart,chooser:action.isActive&&!!action.chooser,download:action.startsDownload,closing:closed}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,INNER_CONTROL_SELECTOR=`
   a[href], button, input, select, textarea,
   [role=button], [role=link], [role=checkbox], [role=option], [role=menuitem], [role=treeitem]
@@ -531,14 +531,14 @@ element)||getComputedStyle(element).visibility!=="visible"||!boxesOf(element).le
 !hasTime){let{point,cover}=findPoint(element,offset);if(point)return{element,record,point,scrolled};let block=blocks.shift();block?(scrollInto(element,block),scrolled=!0):refusal=cover&&!holds(cover,element)?
 new Refusal("covered",{target,cover:mentionOfCover(cover)}):new Refusal("hidden",{target})}if(refusal&&!isAboutToChange())throw refusal;lastPlace=scrolled?Object.values(rectOf(element).toJSON()).slice(
 0,4).join():place,await nextFrame()}}function aimed({element,record,point,scrolled}){let before=scrolled||!lastWindow?observe({extent:"baseline"}):null;return noteActedRow(record.context),beginAction(),
-{target:mentionOf(record),point,before,draggable:!!climb(element,each=>each instanceof HTMLElement&&each.draggable===!0)}}async function aim({id,offset,presses}){let reached=await reach(id,{offset,disabledToo:!presses}),
-{element,record}=reached,result=aimed(reached);return presses&&armGuard(POINTER_EVENTS,hit=>(forgetReadings(),(lands(element,hit)||holds(element,hit)&&queryAll(element,CONTROL_SELECTOR).length===1)&&(stillMeans(
-record,element,meaningOf(element,roleOf(element),record.acts))||isHoverText(record,element)))),{aimed:result,more:null}}function isHoverText({meaning,context},element){let row=context?.row.deref(),pieces=row&&
-holds(row,element)?textOfRow(row).pieces:[];return meaningOf(element,roleOf(element),!0).name.includes(meaning.name)&&(context?.pieces??[]).every(piece=>pieces.includes(piece))}async function aimThrough({
-id,point:inner,presses}){let record=records.get(id),frame=record?.element.deref();if(!record||!(frame instanceof HTMLElement)||!isConnected(frame))throw new Refusal("stale");for(let attempt=0;;attempt++){
-let box=frameBox(frame),down=box.height/(frame.offsetHeight||1),point={x:box.x+inner.x*box.scale,y:box.y+inner.y*down},hit=elementAt(point.x,point.y);if(hit===frame){let result=aimed({element:frame,record,
-point,scrolled:attempt>0});return presses&&armGuard(POINTER_EVENTS,()=>!1),result}if(attempt===2)throw hit&&!holds(hit,frame)?new Refusal("covered",{cover:mentionOfCover(hit)}):new Refusal("hidden");attempt===
-0?scrollInto(frame,"center"):(climb(frame,each=>scrollsAlong(each,"y"))??pageScroller()).scrollBy({top:point.y-innerHeight/2,behavior:"instant"}),await nextFrame(),await nextFrame()}}var SET_DIRECTLY=new Map(Object.entries({date:"2031-04-23",time:"14:35","datetime-local":"2031-04-23T14:35",month:"2031-04",week:"2031-W17",color:"#1a2b3c",range:"50"})),TEXT_FIELD_SELECTOR=`
+{target:mentionOf(record),point:point??null,before,draggable:!!climb(element,each=>each instanceof HTMLElement&&each.draggable===!0)}}async function aim({id,offset,presses}){let reached=await reach(id,
+{offset,disabledToo:!presses}),{element,record}=reached,result=aimed(reached);return presses&&armGuard(POINTER_EVENTS,hit=>(forgetReadings(),(lands(element,hit)||holds(element,hit)&&queryAll(element,CONTROL_SELECTOR).
+length===1)&&(stillMeans(record,element,meaningOf(element,roleOf(element),record.acts))||isHoverText(record,element)))),{aimed:result,more:null}}function isHoverText({meaning,context},element){let row=context?.
+row.deref(),pieces=row&&holds(row,element)?textOfRow(row).pieces:[];return meaningOf(element,roleOf(element),!0).name.includes(meaning.name)&&(context?.pieces??[]).every(piece=>pieces.includes(piece))}
+async function aimThrough({id,point:inner,presses}){let record=records.get(id),frame=record?.element.deref();if(!record||!(frame instanceof HTMLElement)||!isConnected(frame))throw new Refusal("stale");
+for(let attempt=0;;attempt++){let box=frameBox(frame),down=box.height/(frame.offsetHeight||1),point={x:box.x+inner.x*box.scale,y:box.y+inner.y*down},hit=elementAt(point.x,point.y);if(hit===frame){let result=aimed(
+{element:frame,record,point,scrolled:attempt>0});return presses&&armGuard(POINTER_EVENTS,()=>!1),result}if(attempt===2)throw hit&&!holds(hit,frame)?new Refusal("covered",{cover:mentionOfCover(hit)}):new Refusal(
+"hidden");attempt===0?scrollInto(frame,"center"):(climb(frame,each=>scrollsAlong(each,"y"))??pageScroller()).scrollBy({top:point.y-innerHeight/2,behavior:"instant"}),await nextFrame(),await nextFrame()}}var SET_DIRECTLY=new Map(Object.entries({date:"2031-04-23",time:"14:35","datetime-local":"2031-04-23T14:35",month:"2031-04",week:"2031-W17",color:"#1a2b3c",range:"50"})),TEXT_FIELD_SELECTOR=`
   textarea,
   input:not([type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image],[type=hidden]),
   [contenteditable]:not([contenteditable=false])
@@ -564,13 +564,14 @@ if(trial.value=wanted,!(field.type==="range"?wanted!==""&&Number(wanted)>=Number
 document.body)});if(!matches(field,TEXT_FIELD_SELECTOR))return{aimed:result,more:{...facts,was:attributeOf(field,"aria-valuenow")??"",method:"arrows"}};let edit=editedFields.get(field);editedFields.set(
 field,{was:edit?.now===facts.was?edit.was:facts.was,now:facts.was}),selectAllIn(field);let isSplit=boxes.length>1&&length>Math.max(room,1);return armGuard(KEY_EVENTS,focused=>(isSplit&&boxes.some(box=>box===
 focused)&&!typedInto.includes(focused)&&typedInto.push(focused),typedInto.some(each=>holds(each,focused)))),field instanceof HTMLInputElement?{aimed:result,more:{...facts,method:isSplit?"boxes":"line"}}:
-{aimed:result,more:{...facts,method:field instanceof HTMLTextAreaElement&&areaOf(rectOf(field))>=100?"lines":"editor"}}}async function nextBox(){await settle({since:0,limit:500});let focused=focusedElement();
-return focused&&!typedInto.includes(focused)&&selectAllIn(focused),null}function insertText({text}){return typedInto.some(field=>holds(field,focusedElement()))&&document.execCommand("insertText",!1,text),
-null}async function readBack(){let delivery=releaseGuard();await nextFrame();for(let field2 of typedInto){let edit=editedFields.get(field2);edit&&(edit.now=textIn(field2))}let[field]=typedInto;return!field||
-!isConnected(field)?{text:null,delivery}:matches(field,TEXT_FIELD_SELECTOR)?{text:field instanceof HTMLTextAreaElement&&areaOf(rectOf(field))<100?null:typedInto.map(textIn).join(""),delivery}:{text:attributeOf(
-field,"aria-valuenow"),delivery}}function finishForm({id,submits}){let focused=focusedElement(),isForm=each=>tagOf(each)==="form",form=climb(records.get(id)?.element.deref()??null,isForm)??climb(focused,
-isForm),button=[...form?rootOf(form).querySelectorAll("button,input[type=submit],input[type=image]"):[]].find(each=>each.form===form&&/submit|image/.test(each.type)&&isSeen(each));return!submits&&focused instanceof
-HTMLElement&&matches(focused,TEXT_FIELD_SELECTOR)&&roleOf(focused)!=="combobox"&&focused.blur(),{button:submits&&button?identify(button).id:null,takesEnter:!!focused&&matches(focused,"input")}}var OPTION_SELECTOR=`
+{aimed:result,more:{...facts,method:field instanceof HTMLTextAreaElement&&areaOf(rectOf(field))>=100?"lines":"editor"}}}async function nextBox(){await settle({action:0,since:0,limit:500,otherFrame:!1});
+let focused=focusedElement();return focused&&!typedInto.includes(focused)&&selectAllIn(focused),null}function insertText({text}){return typedInto.some(field=>holds(field,focusedElement()))&&document.execCommand(
+"insertText",!1,text),null}async function readBack(){let delivery=releaseGuard();await nextFrame();for(let field2 of typedInto){let edit=editedFields.get(field2);edit&&(edit.now=textIn(field2))}let[field]=typedInto;
+return!field||!isConnected(field)?{text:null,delivery}:matches(field,TEXT_FIELD_SELECTOR)?{text:field instanceof HTMLTextAreaElement&&areaOf(rectOf(field))<100?null:typedInto.map(textIn).join(""),delivery}:
+{text:attributeOf(field,"aria-valuenow"),delivery}}function finishForm({id,submits}){let focused=focusedElement(),isForm=each=>tagOf(each)==="form",form=climb(records.get(id)?.element.deref()??null,isForm)??
+climb(focused,isForm),button=[...form?rootOf(form).querySelectorAll("button,input[type=submit],input[type=image]"):[]].find(each=>each.form===form&&/submit|image/.test(each.type)&&isSeen(each));return!submits&&
+focused instanceof HTMLElement&&matches(focused,TEXT_FIELD_SELECTOR)&&roleOf(focused)!=="combobox"&&focused.blur(),{button:submits&&button?identify(button).id:null,takesEnter:!!focused&&matches(focused,
+"input")}}var OPTION_SELECTOR=`
   [role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio],
   input[type=radio]
 `,dropDown=null;function matchOptions(options,textsOf,value){let wanted=folded(value);return[([label])=>label===tidy(value),([label])=>folded(label)===wanted,texts=>texts.some(text=>folded(text)===wanted),
@@ -587,7 +588,7 @@ reached),more:{isOpen,chosen:null}}}let was=valueOf(element,""),options=[...elem
 "oneValue",{target});let chosen=values.map(value=>{let found=matchOptions(options,option=>[tidy(option.label),option.value],value);if(new Set(found.map(option=>option.value)).size===1)return found[0];
 throw new Refusal("noOption",{target,value,several:found.length>1,options:(found.length?found:options).map(option=>found.length?option.value:option.label)})});return action.readiedChange=()=>{element.
 focus({preventScroll:!0});for(let option of element.options)option.selected=chosen.includes(option);if(announceChange(element),chosen.some(option=>element.contains(option)&&!option.selected)&&valueOf(
-element,"")===was&&element.selectedIndex>=0)throw new Refusal("reverted",{target,value:was})},{aimed:aimed(reached),more:{isOpen:!1,chosen:chosen.map(option=>option.label)}}}function findOption({value}){
+element,"")===was&&element.selectedIndex>=0)throw new Refusal("reverted",{target,value:was??""})},{aimed:aimed(reached),more:{isOpen:!1,chosen:chosen.map(option=>option.label)}}}function findOption({value}){
 if(!dropDown)throw new Refusal("stale");let options=optionsOf(dropDown.control),found=value===null?[]:matchOptions(options,textsOfOption,value),focused=focusedElement(),search=focused&&matches(focused,
 TEXT_FIELD_SELECTOR)&&(focused!==dropDown.focused||holds(dropDown.control,focused))&&!isReadOnly(focused)?focused:null,[option]=found.length===1?found:[],list=options.length?climb(options[0],each=>each!==
 pageScroller()&&scrollsAlong(each,"y")&&!holds(each,dropDown?.control)):null,scrolled=value!==null&&!found.length&&!search&&!!list&&list.scrollTop+list.clientHeight<list.scrollHeight-1&&rectOf(options.
@@ -599,10 +600,10 @@ toggle:isOpen&&!textFieldOf(control)?identify(control).id:null}}function choiceO
 each).width<12||rectOf(each).height<6;return identify(climb(control,each=>!isTiny2(each))??control).id}function leaveChoice(){let focused=focusedElement();return focused instanceof HTMLElement&&focused.
 blur(),null}function isIgnored({id}){let option=records.get(id)?.element.deref(),field=dropDown&&textFieldOf(dropDown.control);return!!option&&isSeen(option)&&!isChecked(option)&&!matches(option,"[ari\
 a-selected=true]")&&!(field&&textIn(field))}async function aimDrop({id}){let record=records.get(id),element=record?.element.deref();if(!record||!element||!isConnected(element))throw new Refusal("stale");isWithin(rectOf(element),screenBox())||scrollInto(
-element,"nearest"),await nextFrame();let box=overlap(rectOf(element),screenBox());return{target:mentionOf(record),point:{x:(box.left+box.right)/2,y:(box.top+box.bottom)/2}}}function dragByEvents({from,
-to}){let source=resolve(from).element,target=resolve(to).element,dataTransfer=new DataTransfer,fire=(at,type)=>{let{x,y,width,height}=rectOf(at);return at.dispatchEvent(new DragEvent(type,{dataTransfer,
-bubbles:!0,cancelable:!0,composed:!0,clientX:x+width/2,clientY:y+height/2}))},dragged=climb(source,each=>each instanceof HTMLElement&&each.draggable===!0)??source;return fire(dragged,"dragstart")&&(fire(
-target,"dragenter"),fire(target,"dragover")||fire(target,"drop"),fire(dragged,"dragend")),null}function adoptRoot(root){closedRoots.set(root.host,root),root.addEventListener("tabhand-listens",onListens,!0),root.addEventListener("click",catchChooser,!0),markStale(root.host)}function onChannel(event){
+element,"nearest"),await nextFrame();let box=overlap(rectOf(element),screenBox()),point={x:(box.left+box.right)/2,y:(box.top+box.bottom)/2};return{target:mentionOf(record),point,before:null,draggable:!1}}
+function dragByEvents({from,to}){let source=resolve(from).element,target=resolve(to).element,dataTransfer=new DataTransfer,fire=(at,type)=>{let{x,y,width,height}=rectOf(at);return at.dispatchEvent(new DragEvent(
+type,{dataTransfer,bubbles:!0,cancelable:!0,composed:!0,clientX:x+width/2,clientY:y+height/2}))},dragged=climb(source,each=>each instanceof HTMLElement&&each.draggable===!0)??source;return fire(dragged,
+"dragstart")&&(fire(target,"dragenter"),fire(target,"dragover")||fire(target,"drop"),fire(dragged,"dragend")),null}function adoptRoot(root){closedRoots.set(root.host,root),root.addEventListener("tabhand-listens",onListens,!0),root.addEventListener("click",catchChooser,!0),markStale(root.host)}function onChannel(event){
 if(hookChannel)return;let relatedTo=each=>each.relatedTarget,channel=relatedTo(event);connectHooks(channel);let probe;channel.addEventListener("probe",each=>probe=relatedTo(each)),channel.addEventListener(
 "placed",()=>adoptRoot(rootOf(probe))),channel.addEventListener("download",()=>action.startsDownload=!0),channel.addEventListener("chooser",each=>noteChooser(relatedTo(each)))}function onNavigate(event){
 typeof event.downloadRequest=="string"&&(action.startsDownload=!0)}function catchChooser(event){let[target]=event.composedPath();!action.isActive||!(target instanceof HTMLInputElement)||target.type!==
@@ -617,21 +618,21 @@ mover,"nearest");let sight=isPage?screenBox():overlap(rectOf(mover),screenBox())
 scrollHeight??1e5:SCROLL_SHARE*(axis==="x"?sight.right-sight.left:sight.bottom-sight.top)),[left,top2]=axis==="x"?[step,0]:[0,step];scrolling=box&&{box,left,top:top2,fromLeft:box.scrollLeft,fromTop:box.
 scrollTop};let hasRoom=!box||axis==="y"&&(sign<0?box.scrollTop>0:box.scrollTop+box.clientHeight<box.scrollHeight-1),point=SPOTS.map(([across,down])=>({x:sight.left+(sight.right-sight.left)*across,y:sight.
 top+(sight.bottom-sight.top)*down})).find(({x,y})=>!box||(climb(elementAt(x,y),each=>scrolls(each)||matches(each,`iframe,canvas,input,select,${MAP_SELECTOR}`))??pageScroller())===box);return{point:hasRoom&&
-(!isToEnd||!box)?point:null,by:[left,top2]}}var WHEEL_FRAMES=3;async function finishScroll({wheeled}){if(!scrolling)return null;let{box,left,top:top2,fromLeft,fromTop}=scrolling,hasMoved=()=>box.scrollLeft!==
-fromLeft||box.scrollTop!==fromTop;for(let frame=0;wheeled&&frame<WHEEL_FRAMES&&!hasMoved();frame++)await nextFrame();return hasMoved()||box.scrollTo({left:fromLeft+left,top:fromTop+top2,behavior:"inst\
-ant"}),hasMoved()}var reportedStorage="";function readStorage({always}){if(!/^https?:/.test(location.origin))return null;try{let items=Object.keys(localStorage).sort().map(name=>({name,value:localStorage.getItem(name)})),
-text=JSON.stringify(items);return text===reportedStorage&&!always?null:(reportedStorage=text,{origin:location.origin,localStorage:items})}catch{return null}}function writeStorage({items}){for(let{name,
-value}of items)localStorage.setItem(name,value);return null}var filesAnnounced=0;function countFiles(event){filesAnnounced=event.currentTarget.files?.length??0}function readyUpload({id}){let{element,record}=resolve(id),inner=queryAll(element,"input[type=file]"),
+(!isToEnd||!box)?point??null:null,by:[left,top2]}}var WHEEL_FRAMES=3;async function finishScroll({wheeled}){if(!scrolling)return null;let{box,left,top:top2,fromLeft,fromTop}=scrolling,hasMoved=()=>box.
+scrollLeft!==fromLeft||box.scrollTop!==fromTop;for(let frame=0;wheeled&&frame<WHEEL_FRAMES&&!hasMoved();frame++)await nextFrame();return hasMoved()||box.scrollTo({left:fromLeft+left,top:fromTop+top2,behavior:"\
+instant"}),hasMoved()}var reportedStorage="";function readStorage({always}){if(!/^https?:/.test(location.origin))return null;try{let items=Object.keys(localStorage).sort().map(name=>({name,value:localStorage.getItem(name)??
+""})),text=JSON.stringify(items);return text===reportedStorage&&!always?null:(reportedStorage=text,{origin:location.origin,localStorage:items})}catch{return null}}function writeStorage({items}){for(let{
+name,value}of items)localStorage.setItem(name,value);return null}var filesAnnounced=0;function countFiles(event){filesAnnounced=event.currentTarget.files?.length??0}function readyUpload({id}){let{element,record}=resolve(id),inner=queryAll(element,"input[type=file]"),
 input=matches(element,"input[type=file]")?element:element instanceof HTMLLabelElement?element.control:inner.length===1?inner[0]:null;if(input&&isDisabled(input))throw new Refusal("disabled",{target:mentionOf(
 record)});let result=aimed({element,record,scrolled:!1});return input instanceof HTMLInputElement&&input.type==="file"&&(action.chooser=input),{aimed:result,more:!!action.chooser}}function offerChooser(){
 offer(action.chooser?[action.chooser]:[]);let offered=action.chooser;return action.chooser=null,filesAnnounced=0,offered?.addEventListener("input",countFiles,!0),offered&&{multiple:offered.multiple}}function filesTaken(){
 let[input]=offeredElements;return Math.max(filesAnnounced,input?.files?.length??0)}var METHODS={observe:settleAndObserve,settle:settleAction,begin(){let before=lastWindow?null:observe({extent:"baseline"}),focused=focusedElement();return beginAction(),{before,frame:focused&&/^i?frame$/.
-test(tagOf(focused))?currentRecords.get(focused)?.id:null}},mention:({id})=>mentionOf(resolve(id).record),pointAt:({x,y})=>{let hit=elementAt(x,y);return hit&&mentionOf(identify(climb(hit,each=>matches(
+test(tagOf(focused))?currentRecords.get(focused)?.id??null:null}},mention:({id})=>mentionOf(resolve(id).record),pointAt:({x,y})=>{let hit=elementAt(x,y);return hit&&mentionOf(identify(climb(hit,each=>matches(
 each,CONTROL_SELECTOR))??hit))},checked:({id})=>{let element=records.get(id)?.element.deref();return element&&isConnected(element)?isChecked(element):null},aim,aimThrough,aimDrop,dragByEvents,fieldKind,
 readyField,nextBox,insertText,readBack,finishForm,readyUpload,offerChooser,filesTaken,readyChoice,findOption,choiceState,readyScroll,finishScroll,listImages,measure,readStorage,writeStorage,selectElements,
-insideSelector,rowsAround,marksOf,nextFrame,nextChange,commitChange,choiceOpener,isIgnored,leaveChoice};async function call(method,json){if(method==="ping")return'{"ok":null}';listen(),greetHooks(),noteDocument()&&
-(forgetIndex(),keepWindow(null),action.loadedBy=void 0);let request=JSON.parse(json),reply;try{if(request.document&&request.document!==documentToken)throw new Refusal("otherDocument");request.id&&await awaitSecondTick(
-request.id),method!=="readStorage"&&forgetReadings(),reply={ok:await METHODS[method](request)??null}}catch(error){if(!(error instanceof Refusal))throw error;action.guard=null,reply={refused:error.facts}}
-let text=JSON.stringify(reply);return text.includes("\\ud")?text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g,found=>found.length===2?found:"\uFFFD"):text}listen();greetHooks();Object.assign(globalThis,{tabhand:{
-call,offered:()=>offeredElements,adopt:adoptRoot,listened:markListening}});
+insideSelector,rowsAround,marksOf,nextFrame:()=>nextFrame().then(()=>null),nextChange,commitChange,choiceOpener,isIgnored,leaveChoice};async function call(method,json){if(method==="ping")return'{"ok":\
+null}';listen(),greetHooks(),noteDocument()&&(forgetIndex(),keepWindow(null),action.loadedBy=void 0);let request=JSON.parse(json),reply;try{if(request.document&&request.document!==documentToken)throw new Refusal(
+"otherDocument");request.id&&await awaitSecondTick(request.id),method!=="readStorage"&&forgetReadings(),reply={ok:await METHODS[method](request)??null}}catch(error){if(!(error instanceof Refusal))throw error;
+action.guard=null,reply={refused:error.facts}}let text=JSON.stringify(reply);return text.includes("\\ud")?text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g,found=>found.length===2?found:"\uFFFD"):text}listen();
+greetHooks();Object.assign(globalThis,{tabhand:{call,offered:()=>offeredElements,adopt:adoptRoot,listened:markListening}});
 })();

@@ -100,7 +100,7 @@ export function whileWalking(walk) {
  */
 export function followContext(before, control) {
   const known = before.row.deref();
-  // ObserveRequest-alikes that turned up elsewhere matter only once the control is used.
+  // Look-alikes that turned up elsewhere matter only once the control is used.
   const isUntouched =
     known &&
     rowTexts.get(known)?.pieces === before.pieces &&

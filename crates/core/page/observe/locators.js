@@ -17,14 +17,14 @@ import { currentRecords, elementWithId, identify, mentionOf } from '../identity/
 import { resolve } from '../identity/resolve.js';
 import { contextOf } from '../identity/rows.js';
 
-/** `Selector` in the snapshot crate. @typedef {{ kind: 'css' | 'xpath' | 'id' | 'testid', text: string }} Selector */
+/** @import { RowText } from '../identity/rows.js' */
 
 const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 /** A selector that matches more elements without a line is refused, since each would need a record. */
 const MAX_UNLISTED_MATCHES = 2000;
 const GENERATED_PREFIX = /^(css|sc|jss|jsx|svelte|ember|mui|radix|react|headlessui|rc|ng|ext|yui|gwt)[-_:]/i;
 
-/** @param {Selector} selector @returns {Element[] | null} Null if the browser cannot read it. */
+/** @param {Protocol.Selector} selector @returns {Element[] | null} Null if the browser cannot read it. */
 function elementsMatching({ kind, text }) {
   try {
     if (kind === 'xpath') {
@@ -47,8 +47,8 @@ function elementsMatching({ kind, text }) {
 }
 
 /**
- * @param {{ selector: Selector, listed: number[] }} request `listed` are the ids that have a line.
- * @returns {object | string} `Selected` in locate.rs.
+ * @param {{ selector: Protocol.Selector, listed: number[] }} request `listed` are the ids that have a line.
+ * @returns {Protocol.Selected}
  */
 export function selectElements({ selector, listed }) {
   const elements = elementsMatching(selector);
@@ -69,7 +69,7 @@ export function selectElements({ selector, listed }) {
 }
 
 /**
- * @param {{ selector: Selector, ids: number[] }} request
+ * @param {{ selector: Protocol.Selector, ids: number[] }} request
  * @returns {number[] | null} Those that are, or lie in, a match.
  */
 export function insideSelector({ selector, ids }) {
@@ -78,7 +78,7 @@ export function insideSelector({ selector, ids }) {
   return elements && ids.filter((id) => climb(elementWithId(id) ?? null, (each) => outer.has(each)));
 }
 
-/** @param {{ ids: number[] }} request @returns {object[]} A `Row` of the snapshot crate for each. */
+/** @param {{ ids: number[] }} request @returns {Protocol.RowText[]} A `Row` of the snapshot crate for each. */
 export function rowsAround({ ids }) {
   return ids.map((id) => {
     const element = elementWithId(id);
@@ -86,9 +86,9 @@ export function rowsAround({ ids }) {
     const row = context?.row.deref();
     // Text that is merely nearby is a row only if it is a few words, like the last card of a list.
     if (!context || !row || row === document.body || (context.kind === 'loose' && context.pieces.length > 8)) {
-      return { pieces: [], is_item: false };
+      return { pieces: [], isItem: false };
     }
-    return { pieces: context.pieces, is_item: matches(row, 'li,article,[role=listitem],[role=article]') };
+    return { pieces: context.pieces, isItem: matches(row, 'li,article,[role=listitem],[role=article]') };
   });
 }
 
@@ -131,7 +131,7 @@ function pathOf(element) {
   return steps.join(' > ');
 }
 
-/** @param {{ id: number }} request @returns {object} `Marks` in durable.rs. */
+/** @param {{ id: number }} request @returns {Protocol.Marks} */
 export function marksOf({ id }) {
   const { element, record } = resolve(id);
   const tag = CSS.escape(tagOf(element));
@@ -141,7 +141,7 @@ export function marksOf({ id }) {
   const value = matches(element, '[type=radio],[type=checkbox],[type=submit],button')
     ? attributeSelector(element, 'value')
     : '';
-  /** @type {Selector[]} */
+  /** @type {Protocol.Selector[]} */
   const lasting = [];
   if (testId && !/[\da-f]{8}/i.test(testId)) lasting.push({ kind: 'testid', text: testId });
   if (ownId && !seemsGenerated(ownId)) lasting.push({ kind: 'id', text: ownId });

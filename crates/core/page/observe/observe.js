@@ -17,26 +17,13 @@ import { modalParts } from './modal.js';
 import { Walk } from './walk.js';
 import { ScreenWindow, keepWindow, lastWindow } from './window.js';
 
-/** @import { SettleLimits } from '../act/settle.js' */
-
-/**
- * @typedef {object} ObserveRequest
- * @property {'screen' | 'baseline' | 'changes' | 'whole'} extent
- * @property {number} [allowance]
- * @property {number} [scope] The id of the one element or section to walk.
- * @property {boolean} [placed]
- * @property {boolean} [links]
- * @property {string} [needle]
- * @property {Record<string, number[]>} [skip] The ids of elements to leave out, by document.
- * @property {SettleLimits} [settle]
- */
 /** @param {Element} element @returns {number} Its heading level, or 0. */
 const levelOf = (element) =>
   roleOf(element) === 'heading'
     ? (detailsOf(element, tagOf(element), { role: 'heading', name: '', icon: '', near: '' }, 0)?.level ?? 0)
     : 0;
 
-/** @param {ObserveRequest} request @returns {object} The raw tree, and what the core needs to go on. */
+/** @param {Pick<Protocol.Observe, 'extent'> & Partial<Protocol.Observe>} request @returns {Protocol.RawPage} The raw tree, and what the core needs to go on. */
 export function observe(request) {
   forgetReadings();
   askHooks('listeners');
@@ -89,7 +76,7 @@ export function observe(request) {
     cut: walk.isCut,
     section: scope && !only ? scope.record.id : 0,
     frames: walk.frames.map((frame) => frame.id),
-    suspects: walk.possibleHosts.length,
+    closedHosts: walk.possibleHosts.length,
     hooked: !!hookChannel,
     loading: document.readyState === 'loading',
     pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),

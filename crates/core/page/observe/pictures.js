@@ -6,7 +6,7 @@ import { climb, descend, parentOf, rectOf, takesPart } from '../dom/nodes.js';
 import { standInOf } from '../aria/stand-ins.js';
 import { records } from '../identity/records.js';
 
-/** @returns {object[]} The page's images, except inline ones. */
+/** @returns {Protocol.Image[]} The page's images, except inline ones. */
 export function listImages() {
   const images = [...descend(document.documentElement, takesPart)].filter((node) => node instanceof HTMLImageElement);
   return images
@@ -19,7 +19,7 @@ export function listImages() {
     .filter(({ src }) => src && !src.startsWith('data:'));
 }
 
-/** @param {{ ids: number[] }} request @returns {object} Where these nodes are on screen, and where the screen is. */
+/** @param {{ ids: number[] }} request @returns {Protocol.Measured} Where these nodes are on screen, and where the screen is. */
 export function measure({ ids }) {
   const boxes = ids.map((id) => {
     const element = records.get(id)?.element.deref();

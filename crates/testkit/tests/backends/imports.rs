@@ -11,6 +11,9 @@ const FOLDERS: &[&str] = &[
     "backends/cloud/src",
     "backends/webdriver/src",
     "backends/webdriver/src/session",
+    "crates/core/src",
+    "crates/core/src/facts",
+    "crates/core/src/protocol",
     "crates/rpc/src",
 ];
 

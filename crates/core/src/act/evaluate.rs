@@ -1,0 +1,27 @@
+//! Expressions, evaluated in the page's own world.
+
+use serde_json::Value;
+use tabhand_backend::Evaluation;
+use tokio::time::{Instant, timeout_at};
+
+use crate::browser::Browser;
+use crate::facts::{Fault, Problem, Step};
+use crate::protocol::NextFrame;
+
+/// The value, not yet masked. `None` if the expression opened a dialog, and has none yet.
+pub(crate) async fn evaluate(browser: &mut Browser, expression: &str) -> Step<Option<Value>> {
+    browser.wait_for_commit().await?;
+    browser.set_last_action(Instant::now());
+    let json = match timeout_at(browser.deadline(), browser.evaluate(expression)).await {
+        Err(_) => return Err(Problem::PromisePending.into()),
+        Ok(Ok(Evaluation::Value(json))) => json,
+        Ok(Ok(Evaluation::Threw(what))) => return Err(Problem::Threw(what).into()),
+        Ok(Err(Fault::Dialog)) => return Ok(None),
+        Ok(Err(fault)) => return Err(fault),
+    };
+    // Scroll and resize handlers run in the next frame, and the next observation must see what they do.
+    _ = browser.call_top(&NextFrame {}).await;
+    browser.checkpoint().await;
+    // The page can bend the formatter, so its text is read as JSON and written again.
+    Ok(Some(serde_json::from_str(&json).unwrap_or(Value::String(json))))
+}

@@ -1,0 +1,204 @@
+//! Actions: aiming, input and settling. An action gathers facts, and words none of them.
+
+mod aim;
+mod drag;
+mod evaluate;
+mod form;
+mod navigate;
+mod outcome;
+mod pointer;
+mod press;
+mod scroll;
+mod select;
+mod settle;
+mod tabs;
+mod typing;
+mod upload;
+mod wait;
+
+use tabhand_backend::{FrameId, Input, TabId};
+use tabhand_snapshot::Focus;
+use tokio::time::Instant;
+
+use crate::browser::{Browser, State};
+use crate::facts::{Done, Fault, Note, Problem, Step, Target};
+use crate::observe::{Observation, Observer};
+use crate::protocol::Mention;
+pub(crate) use aim::element_box;
+pub(crate) use evaluate::evaluate;
+pub(crate) use form::{MAX_FIELDS, Submit};
+pub(crate) use navigate::{checked_url, go};
+pub(crate) use outcome::Evidence;
+pub(crate) use pointer::Click;
+use settle::Work;
+pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
+pub(crate) use wait::{MAX_WAIT, wait};
+
+/// An action under way.
+pub(crate) struct Action<'a> {
+    page: &'a mut Observer,
+    tab: TabId,
+    /// The frame that got the last input.
+    frame: FrameId,
+    start: Start,
+    /// The last press, until its delivery is known.
+    press: Option<Press>,
+    /// How many batches of input the guard stopped or missed.
+    undelivered: u32,
+    /// How many fields were read back, and held something else than before.
+    changed_values: u32,
+    work: Work,
+    steps: Vec<Done>,
+    show: Show,
+}
+
+/// How things stood when an action began.
+struct Start {
+    at: Instant,
+    /// Tells one action from the next, in the page.
+    serial: u32,
+    navigations: u64,
+    commits: u64,
+    downloads: u64,
+}
+
+struct Press {
+    target: Target,
+    on: Mention,
+    /// What the action has done, if the press arrives.
+    then: Option<Done>,
+}
+
+/// What a reply shows of the page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Show {
+    /// What changed, or that nothing did.
+    Change(Focus),
+    /// What changed, if anything: the steps say enough by themselves.
+    AnyChange,
+    /// A fresh view, whatever changed.
+    View,
+}
+
+/// An action that has ended, and the page after it.
+pub(crate) struct Ended {
+    pub steps: Vec<Done>,
+    pub failure: Option<Problem>,
+    pub evidence: Evidence,
+    /// What only this action knows, beside the browser's news.
+    pub notes: Vec<Note>,
+    pub show: Show,
+    /// `None` if a dialog blocks the page.
+    pub observation: Option<Observation>,
+}
+
+impl Start {
+    fn has_navigated(&self, state: &State, tab: &TabId) -> bool {
+        state.tab(tab).is_none_or(|tab| tab.loading.is_some() || tab.navigations > self.navigations)
+    }
+
+    fn has_new_document(&self, state: &State, tab: &TabId) -> bool {
+        state.tab(tab).is_none_or(|tab| tab.commits > self.commits)
+    }
+
+    fn has_downloaded(&self, state: &State) -> bool {
+        state.downloads_started > self.downloads
+    }
+}
+
+impl<'a> Action<'a> {
+    /// Begins an action in the current tab.
+    pub fn begin(page: &'a mut Observer) -> Step<Self> {
+        let browser = page.browser();
+        let tab = browser.current_tab()?;
+        browser.begin_action(&tab)?;
+        let (navigations, commits) = browser.about_tab(|tab| (tab.navigations, tab.commits)).ok_or(Fault::Moved)?;
+        let downloads = browser.state()?.downloads_started;
+        Ok(Self {
+            frame: tab.frame(),
+            tab,
+            start: Start { at: Instant::now(), serial: fastrand::u32(..), navigations, commits, downloads },
+            press: None,
+            undelivered: 0,
+            changed_values: 0,
+            work: Work::new(browser.settings().page_hooks),
+            steps: Vec::new(),
+            show: Show::Change(Focus::Ignored),
+            page,
+        })
+    }
+
+    /// For naming an element between two steps.
+    pub fn page(&mut self) -> &mut Observer {
+        self.page
+    }
+
+    fn browser(&self) -> &Browser {
+        self.page.browser()
+    }
+
+    /// Sends input once. A dialog or a navigation that it causes is its effect, not its failure.
+    ///
+    /// Returns whether the same page is still there to take more.
+    async fn send(&mut self, events: &[Input]) -> Step<bool> {
+        let outcome = self.browser().input(&self.tab, &self.frame, events).await;
+        Ok(self.unless_interrupted(outcome).await?.is_some())
+    }
+
+    /// `None` if the step was cut short by something that the reply will tell.
+    async fn unless_interrupted<T>(&mut self, outcome: Step<T>) -> Step<Option<T>> {
+        match outcome {
+            Ok(value) => return Ok(Some(value)),
+            Err(Fault::Blocked) => self.page.browser_mut().free_page().await,
+            Err(Fault::Dialog | Fault::Moved) => {}
+            Err(fault) => return Err(fault),
+        }
+        self.take_press_as_delivered();
+        Ok(None)
+    }
+
+    /// Notes a step that ends with the last press. It counts only once that press is known to have arrived.
+    fn did(&mut self, done: Done) {
+        match &mut self.press {
+            Some(press) => press.then = Some(done),
+            None => self.steps.push(done),
+        }
+    }
+
+    fn take_press_as_delivered(&mut self) {
+        self.steps.extend(self.press.take().and_then(|press| press.then));
+    }
+
+    /// Ends the action: settles, saves the login, and observes.
+    ///
+    /// A problem that came before any input is returned as it is. A later one is told together with what changed.
+    pub async fn finish(self, outcome: Step<()>) -> Step<Ended> {
+        match outcome {
+            Ok(()) => self.conclude(None).await,
+            Err(Fault::Failed(problem)) if self.browser().sent() > 0 || !self.steps.is_empty() => {
+                self.conclude(Some(*problem)).await
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    async fn conclude(mut self, mut failure: Option<Problem>) -> Step<Ended> {
+        let observation = self.settle(&mut failure).await?;
+        self.take_press_as_delivered();
+        self.page.browser_mut().checkpoint().await;
+        let failed_load = self.browser().about_tab(|tab| tab.failure.clone()).flatten();
+        if let Some((url, reason)) = failed_load {
+            failure = Some(self.load_failure(url, reason)?);
+        }
+        let evidence = Evidence {
+            was_delivered: self.browser().sent() > self.undelivered,
+            changed_value: self.changed_values > 0,
+            page_reacted: self.work.changed,
+        };
+        Ok(Ended { steps: self.steps, failure, evidence, notes: self.work.into_notes(), show: self.show, observation })
+    }
+
+    fn load_failure(&self, url: String, reason: String) -> Step<Problem> {
+        Ok(Problem::LoadFailed { url, reason, blocked: self.browser().state()?.blocked.clone() })
+    }
+}

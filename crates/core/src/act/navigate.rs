@@ -1,0 +1,86 @@
+//! Going to a page, and answering the dialogs that pages raise.
+
+use tabhand_backend::{DialogKind, Navigation};
+use tokio::time::{Instant, timeout_at};
+
+use super::settle::GRACE;
+use super::{Action, Ended, Show};
+use crate::address::complete_url;
+use crate::browser::{Browser, State};
+use crate::error::Result;
+use crate::facts::{Done, Fault, Problem, Step};
+use crate::observe::Observer;
+use crate::options::Answer;
+
+/// The whole URL that a typed address means, if the policy allows it.
+pub(crate) fn checked_url(browser: &Browser, typed: &str) -> Result<String> {
+    let checked = complete_url(typed).and_then(|url| browser.settings().policy.check(&url).map(|()| url));
+    checked.map_err(|error| {
+        let message = tabhand_snapshot::shorten(&browser.vault().masked(&error.to_string()), 600).into_owned();
+        error.reworded(message)
+    })
+}
+
+/// Navigates the current tab, and observes where that ends.
+pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
+    let tab = page.browser().page()?;
+    let mut action = Action::begin(page)?;
+    action.show = Show::View;
+    let place = |state: &State| (state.tab(&tab).map(|tab| (tab.commits, tab.url.clone())), state.downloads_started);
+    let before = place(&*action.browser().state()?);
+    let url = if let Navigation::Url(url) = &to { Some(url.clone()) } else { None };
+    let is_shown = url.is_some() && before.0.as_ref().map(|(_, shown)| shown) == url.as_ref();
+    action.start_navigation(to, url.as_deref().unwrap_or("that page")).await?;
+    // Going to the fragment that is shown already asks no server, so no download can follow.
+    action.work.may_download = !(is_shown && url.as_ref().is_some_and(|url| url.contains('#')));
+    let ended = action.finish(Ok(())).await?;
+    let stayed = !is_shown && ended.failure.is_none() && place(&*page.browser().state()?) == before;
+    match (page.browser().dialog(), url) {
+        (Some(dialog), _) if dialog.kind == DialogKind::LeavePage => Err(Problem::NotLeft { closing: false }.into()),
+        (None, Some(url)) if stayed && ended.notes.is_empty() => Err(Problem::NoPage(url).into()),
+        _ => Ok(ended),
+    }
+}
+
+impl Action<'_> {
+    async fn start_navigation(&mut self, to: Navigation, url: &str) -> Step<()> {
+        let (browser, deadline) = (self.browser(), self.browser().deadline());
+        match timeout_at(deadline, browser.navigate(&self.tab, to)).await {
+            Err(_) => {
+                browser.stop_loading(&self.tab).await;
+                Err(Problem::NoResponse { url: url.into(), was_asked_for: true }.into())
+            }
+            Ok(Ok(Some(reason))) => Err(self.load_failure(url.into(), reason)?.into()),
+            Ok(Ok(None)) => {
+                let has_begun =
+                    |state: &State| self.start.has_navigated(state, &self.tab) || self.start.has_downloaded(state);
+                _ = browser.wait_for(&self.tab, (Instant::now() + GRACE).min(deadline), has_begun).await;
+                Ok(())
+            }
+            Ok(Err(Fault::Dialog | Fault::Moved)) => Ok(()),
+            Ok(Err(fault)) => Err(fault),
+        }
+    }
+
+    pub async fn answer_dialog(&mut self, answer: Answer) -> Step<()> {
+        let browser = self.browser();
+        let dialog = browser.dialog().ok_or(Problem::NoDialog)?;
+        let url = browser.about_tab(|tab| tab.url.clone()).unwrap_or_default();
+        let (accepted, text) = match answer {
+            Answer::Accept(Some(text)) => (true, Some(browser.vault().fill(&text, &url)?)),
+            Answer::Accept(None) => (true, Some(dialog.default_text.clone())),
+            Answer::Dismiss => (false, None),
+        };
+        browser
+            .answer_dialog(&self.tab, accepted, text.as_deref().filter(|_| dialog.kind == DialogKind::Prompt))
+            .await?;
+        if dialog.kind == DialogKind::LeavePage && accepted {
+            let has_begun = |state: &State| self.start.has_navigated(state, &self.tab);
+            _ = browser.wait_for(&self.tab, Instant::now() + GRACE, has_begun).await;
+        } else if dialog.kind == DialogKind::LeavePage {
+            browser.forget_navigation(&self.tab);
+        }
+        self.did(Done::Answered { accepted });
+        Ok(())
+    }
+}

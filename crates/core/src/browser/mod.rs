@@ -1,0 +1,231 @@
+//! A task's browser: its session, tabs, recovery and logins. It gives typed events, never prose.
+
+mod downloads;
+mod input;
+mod logins;
+mod recovery;
+mod session;
+mod state;
+mod tabs;
+
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use tabhand_backend::{Capabilities, Connector, FrameId, Rect, TabId};
+use tokio::time::Instant;
+
+use crate::facts::{Fault, News, Note, Problem, Step};
+use crate::output::ConsoleEntry;
+use crate::protocol::{Address, Request, encode};
+use crate::secrets::Vault;
+use crate::settings::Settings;
+use crate::storage::StorageState;
+use downloads::Folders;
+use session::Session;
+use state::History;
+pub(crate) use state::State;
+
+/// Tidying up after a fault gets this long for each step, because the browser may be past answering.
+const CLEAN_UP: Duration = Duration::from_secs(1);
+
+pub(crate) struct Browser {
+    connector: Arc<dyn Connector>,
+    settings: Settings,
+    vault: Arc<Vault>,
+    session: Option<Session>,
+    /// Counts the sessions that have ended, so that others can tell when their documents are gone.
+    generation: u32,
+    /// Held here while there is no session.
+    history: History,
+    folders: Option<Folders>,
+    /// What a recovery restores.
+    saved: StorageState,
+    /// The tab that the browser was last told to show.
+    activated: Option<TabId>,
+    /// When the current call must stop waiting.
+    deadline: Instant,
+    /// When the last action began.
+    last_action: Instant,
+    /// How often the current call has sent input. Every method that can change a page counts itself.
+    sent: AtomicU32,
+}
+
+impl Browser {
+    pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
+        Self {
+            connector,
+            vault: Arc::new(Vault::new(&settings.secrets)),
+            settings,
+            session: None,
+            generation: 0,
+            history: History::default(),
+            folders: None,
+            saved: StorageState::default(),
+            activated: None,
+            deadline: Instant::now(),
+            last_action: Instant::now(),
+            sent: AtomicU32::new(0),
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.vault
+    }
+
+    pub fn generation(&self) -> u32 {
+        self.generation
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.session.is_some()
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    pub fn set_deadline(&mut self, deadline: Instant) {
+        self.deadline = deadline;
+    }
+
+    pub fn last_action(&self) -> Instant {
+        self.last_action
+    }
+
+    pub fn set_last_action(&mut self, began: Instant) {
+        self.last_action = began;
+    }
+
+    pub fn begin_call(&mut self) {
+        *self.sent.get_mut() = 0;
+    }
+
+    pub fn end_call(&mut self) {
+        self.session.iter().for_each(|session| session.state().is_acting = false);
+    }
+
+    /// How often the current call has sent input.
+    pub fn sent(&self) -> u32 {
+        self.sent.load(Ordering::Relaxed)
+    }
+
+    /// Awaits work that sends input. It counts from its start, unless the backend turns it down.
+    async fn counted<T>(&self, work: impl Future<Output = Step<T>>) -> Step<T> {
+        use tabhand_backend::Error::{NoHistory, Unsupported};
+        self.sent.fetch_add(1, Ordering::Relaxed);
+        let outcome = work.await;
+        if matches!(&outcome, Err(Fault::Failed(why)) if matches!(**why, Problem::Backend(NoHistory | Unsupported(_))))
+        {
+            self.sent.fetch_sub(1, Ordering::Relaxed);
+        }
+        outcome
+    }
+
+    fn session(&self) -> Step<&Session> {
+        self.session.as_ref().ok_or(Fault::Lost)
+    }
+
+    pub fn capabilities(&self) -> Step<Capabilities> {
+        Ok(self.session()?.backend.capabilities())
+    }
+
+    /// The tabs, with every event so far taken in. It is locked, so never hold it across a wait.
+    pub fn state(&self) -> Step<impl Deref<Target = State> + '_> {
+        Ok(self.session()?.state())
+    }
+
+    /// Waits for a state. False if `limit` comes first; a fault if the tab is interrupted.
+    pub async fn wait_for(&self, tab: &TabId, limit: Instant, test: impl Fn(&State) -> bool) -> Step<bool> {
+        self.session()?.wait_for(tab, limit, test).await
+    }
+
+    /// Calls the page script in a frame. A navigation of the tab ends the call.
+    pub async fn call<R: Request>(
+        &self,
+        tab: &TabId,
+        frame: &FrameId,
+        request: &R,
+        address: Option<Address<'_>>,
+    ) -> Step<R::Reply> {
+        let request = encode(request, address);
+        let call = self.session()?.call(tab, frame, R::METHOD, &request);
+        if R::IS_INPUT { self.counted(call).await } else { call.await }
+    }
+
+    /// Like [`call`](Self::call), for our own long work on a large page, which must not be taken for a blocked page.
+    pub async fn long_call<R: Request>(
+        &self,
+        tab: &TabId,
+        frame: &FrameId,
+        request: &R,
+        address: Option<Address<'_>>,
+    ) -> Step<R::Reply> {
+        self.session()?.long_call(tab, frame, R::METHOD, &encode(request, address)).await
+    }
+
+    /// Calls the page script in the top frame of the current tab.
+    pub async fn call_top<R: Request>(&self, request: &R) -> Step<R::Reply> {
+        let tab = self.page()?;
+        self.call(&tab, &tab.frame(), request, None).await
+    }
+
+    /// Hands closed shadow roots to the page script, and returns the frames of the elements that it offers.
+    pub async fn reveal(&self, tab: &TabId, frame: &FrameId) -> Step<Vec<Option<FrameId>>> {
+        let session = self.session()?;
+        session.watched(tab, frame, session.backend.reveal(frame)).await
+    }
+
+    pub async fn reveal_listeners(&self, tab: &TabId, frame: &FrameId) -> Step<()> {
+        let session = self.session()?;
+        session.watched(tab, frame, session.backend.reveal_listeners(frame)).await
+    }
+
+    pub async fn screenshot(&self, part: Option<Rect>) -> Step<Vec<u8>> {
+        let (session, tab) = (self.session()?, self.page()?);
+        session.interruptible(&tab, session.backend.screenshot(&tab, part)).await
+    }
+
+    pub async fn live_view_url(&self) -> Step<Option<String>> {
+        Ok(self.session()?.backend.live_view_url().await?)
+    }
+
+    fn with_history<T>(&mut self, work: impl FnOnce(&mut History) -> T) -> T {
+        match &self.session {
+            Some(session) => work(&mut session.state().history),
+            None => work(&mut self.history),
+        }
+    }
+
+    /// Keeps a note for the next reply.
+    pub fn note(&mut self, note: Note) {
+        self.with_history(|history| history.news.add(note));
+    }
+
+    pub fn has_news(&mut self) -> bool {
+        self.with_history(|history| !history.news.is_empty())
+    }
+
+    /// Only a reply that goes to the agent may take the news.
+    pub fn take_news(&mut self) -> News {
+        self.with_history(|history| std::mem::take(&mut history.news))
+    }
+
+    pub fn take_downloads(&mut self) -> Vec<PathBuf> {
+        self.with_history(|history| std::mem::take(&mut history.downloaded))
+    }
+
+    pub fn console(&mut self) -> Vec<ConsoleEntry> {
+        self.with_history(|history| history.console.iter().cloned().collect())
+    }
+
+    pub fn clear_console(&mut self, which: impl Fn(&ConsoleEntry) -> bool) {
+        self.with_history(|history| history.console.retain(|entry| !which(entry)));
+    }
+}

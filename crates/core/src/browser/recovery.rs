@@ -1,0 +1,142 @@
+//! Opens a task's session, and brings it back after a crash or a blocked page.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tabhand_backend::{SessionOptions, TabId};
+use tokio::time::{Instant, timeout};
+
+use super::downloads::Folders;
+use super::logins::restore;
+use super::session::Session;
+use super::state::State;
+use super::{Browser, CLEAN_UP};
+use crate::error::ErrorKind;
+use crate::facts::{Fault, Note, Problem, Step, invalid};
+use crate::protocol::PING;
+use crate::script;
+
+/// Stopping a script takes effect only once the browser's own work, such as a large layout, is done.
+const INTERRUPT: Duration = Duration::from_secs(8);
+
+impl Browser {
+    fn detach(&mut self) -> Option<Session> {
+        let session = self.session.take()?;
+        self.history = std::mem::take(&mut session.state().history);
+        (self.generation, self.activated) = (self.generation + 1, None);
+        Some(session)
+    }
+
+    /// Ends the session, and forgets cookies and storage. `None` if the browser did not answer in time.
+    pub async fn close(&mut self) -> Option<tabhand_backend::Result<()>> {
+        self.saved = Default::default();
+        let Some(session) = self.detach() else { return Some(Ok(())) };
+        self.history.origins.clear();
+        timeout(self.settings.deadline, session.backend.close()).await.ok()
+    }
+
+    /// Leaves a live session whose current tab is usable and shown.
+    pub async fn ensure_session(&mut self) -> Step<()> {
+        let limit = self.settings.start;
+        let attempts = async {
+            // A browser that has just died may still hand out one session.
+            match self.repair().await {
+                Err(Fault::Lost | Fault::Moved) => self.repair().await,
+                outcome => outcome,
+            }
+        };
+        match timeout(limit, Box::pin(attempts)).await {
+            Ok(outcome @ (Ok(()) | Err(Fault::Failed(_)))) => outcome,
+            Ok(Err(_)) => Err(Problem::EndedAtStart.into()),
+            Err(_) => Err(Problem::NoBrowser(limit).into()),
+        }
+    }
+
+    async fn repair(&mut self) -> Step<()> {
+        let (url, gone) = (self.current_url(), self.state().ok().and_then(|state| state.gone.clone()));
+        if let Some(reason) = gone
+            && let Some(session) = self.detach()
+        {
+            self.note(Note::BrowserLost { reason, url });
+            _ = timeout(CLEAN_UP, session.backend.close()).await;
+        }
+        if self.session.is_none() {
+            self.connect().await?;
+        }
+        if let Some(tab) = self.about_tab(|tab| tab.crashed.then(|| tab.id.clone())).flatten() {
+            self.replace_tab(&tab).await?;
+        }
+        if self.state()?.current.is_none() {
+            self.open_blank_tab().await?;
+        }
+        self.activate().await
+    }
+
+    async fn connect(&mut self) -> Step<()> {
+        let folders = match self.folders.take() {
+            Some(folders) => folders,
+            None => Folders::new(self.settings.download_dir.as_ref()).map_err(|error| {
+                invalid(ErrorKind::File, format!("the download folder cannot be made: {error}. Choose another."))
+            })?,
+        };
+        let (incoming, kept) = (folders.incoming().to_owned(), folders.kept.clone());
+        self.folders = Some(folders);
+        let mut options = SessionOptions::new(script::PAGE.clone(), incoming);
+        options.viewport = self.settings.viewport;
+        options.hook_script = self.settings.page_hooks.then(|| script::HOOKS.clone());
+        options.max_download_bytes = self.settings.max_download_bytes;
+        options.filter = Some(self.settings.policy.filter());
+        let backend = self.connector.connect(options).await?;
+        let events = backend.events().ok_or(Fault::Lost)?;
+        let session = Session::new(backend, events, State::new(Default::default(), kept, Arc::clone(&self.vault)));
+        // The first tab comes first, because closing its last tab ends some browsers.
+        let tab = session.backend.open_tab().await?;
+        restore(&session, &self.saved).await?;
+        {
+            let mut state = session.state();
+            state.history = std::mem::take(&mut self.history);
+            state.add_tab(tab.clone(), None);
+            state.current = Some(tab.clone());
+        }
+        self.activated = self.saved.origins.is_empty().then_some(tab);
+        self.session = Some(session);
+        Ok(())
+    }
+
+    fn current_url(&self) -> String {
+        self.about_tab(|tab| tab.url.clone()).unwrap_or_default()
+    }
+
+    /// The page is not opened again, because loading it may repeat what it did.
+    async fn replace_tab(&mut self, tab: &TabId) -> Step<()> {
+        let (url, crashed) = (self.current_url(), self.about_tab(|tab| tab.crashed).unwrap_or_default());
+        self.note(Note::TabReplaced { crashed, url });
+        let session = self.session()?;
+        session.state().remove_tab(tab);
+        // The new tab comes first, because closing its last tab ends some browsers.
+        self.open_blank_tab().await?;
+        _ = timeout(INTERRUPT, session.backend.close_tab(tab)).await;
+        Ok(())
+    }
+
+    /// Frees a page that a script blocks: by stopping the script if the backend can, or else with a new tab.
+    pub async fn free_page(&mut self) {
+        let (Ok(session), Ok(tab)) = (self.session(), self.page()) else { return };
+        let stopped = || async {
+            session.backend.interrupt(&tab).await.ok()?;
+            // The stop may hit this question instead, if the script had just ended.
+            session.backend.call(&tab.frame(), PING, "{}").await.err();
+            Some(())
+        };
+        let limit = self.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
+        let is_free = session.backend.capabilities().interrupt
+            && timeout(limit, stopped()).await.is_ok_and(|stopped| stopped.is_some());
+        if is_free {
+            self.note(Note::ScriptStopped);
+        } else if timeout(limit, self.replace_tab(&tab)).await.is_err()
+            && let Ok(session) = self.session()
+        {
+            session.state().gone.get_or_insert_with(|| "a script blocked it".into());
+        }
+    }
+}

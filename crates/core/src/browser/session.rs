@@ -1,0 +1,210 @@
+//! A live browser session: its backend, its state, and calls that give up when the page cannot answer.
+
+use std::future::{pending, poll_fn};
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use tabhand_backend::{BrowserBackend, Events, FrameId, TabId};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use super::state::State;
+use crate::facts::{Fault, Problem, Step};
+use crate::protocol::{PING, Response};
+
+/// A call that takes this long is followed by a question to the page, which costs nothing before.
+const PING_AFTER: Duration = Duration::from_millis(500);
+/// With the wait above, a blocked page is noticed within five seconds.
+const BLOCKED_AFTER: Duration = Duration::from_secs(4);
+
+pub(super) struct Session {
+    pub backend: Arc<dyn BrowserBackend>,
+    shared: Arc<Shared>,
+    pump: JoinHandle<()>,
+}
+
+struct Shared {
+    events: Mutex<(Events, State)>,
+    changes: watch::Sender<()>,
+}
+
+pub(super) struct Locked<'a>(MutexGuard<'a, (Events, State)>);
+
+impl Deref for Locked<'_> {
+    type Target = State;
+    fn deref(&self) -> &State {
+        &self.0.1
+    }
+}
+
+impl DerefMut for Locked<'_> {
+    fn deref_mut(&mut self) -> &mut State {
+        &mut self.0.1
+    }
+}
+
+impl Session {
+    pub fn new(backend: Arc<dyn BrowserBackend>, events: Events, state: State) -> Self {
+        let shared = Arc::new(Shared { events: Mutex::new((events, state)), changes: watch::Sender::new(()) });
+        let pumped = Arc::clone(&shared);
+        // Events are absorbed between calls too, or a chatty page would fill the queue of an idle task.
+        let pump = tokio::spawn(poll_fn(move |context| {
+            let (events, state) = &mut *pumped.events.lock().unwrap_or_else(PoisonError::into_inner);
+            while let Poll::Ready(event) = events.poll_recv(context) {
+                pumped.changes.send_replace(());
+                let Some(event) = event else {
+                    state.gone.get_or_insert_with(|| "the connection ended".into());
+                    return Poll::Ready(());
+                };
+                state.absorb(event);
+            }
+            Poll::Pending
+        }));
+        Self { backend, shared, pump }
+    }
+
+    /// The state, with every event so far absorbed.
+    pub fn state(&self) -> Locked<'_> {
+        let mut events = self.shared.events.lock().unwrap_or_else(PoisonError::into_inner);
+        while let Ok(event) = events.0.try_recv() {
+            events.1.absorb(event);
+            self.shared.changes.send_replace(());
+        }
+        Locked(events)
+    }
+
+    pub async fn until<T>(&self, test: impl Fn(&State) -> Option<T>) -> T {
+        let mut changes = self.shared.changes.subscribe();
+        loop {
+            if let Some(found) = test(&self.state()) {
+                return found;
+            }
+            _ = changes.changed().await;
+        }
+    }
+
+    /// Waits for a state of the state. False if `limit` comes first; a fault if the tab is interrupted.
+    pub async fn wait_for(&self, tab: &TabId, limit: Instant, test: impl Fn(&State) -> bool) -> Step<bool> {
+        let outcome = self.until(|state| if test(state) { Some(Ok(true)) } else { interruption(state, tab).map(Err) });
+        timeout_at(limit, outcome).await.unwrap_or(Ok(false))
+    }
+
+    /// Awaits work in a tab, unless a dialog opens, the tab is lost or left, or it stops answering.
+    pub async fn watched<T>(
+        &self,
+        tab: &TabId,
+        frame: &FrameId,
+        work: impl Future<Output = tabhand_backend::Result<T>>,
+    ) -> Step<T> {
+        tokio::select! {
+            biased;
+            outcome = self.interruptible(tab, work) => outcome,
+            () = self.blockage(tab, frame) => Err(Fault::Blocked),
+        }
+    }
+
+    pub async fn interruptible<T>(
+        &self,
+        tab: &TabId,
+        work: impl Future<Output = tabhand_backend::Result<T>>,
+    ) -> Step<T> {
+        tokio::select! {
+            biased;
+            outcome = work => outcome.map_err(|error| self.noted(tab, error)),
+            fault = self.until(|state| interruption(state, tab)) => Err(fault),
+        }
+    }
+
+    /// The error of a call can come before the event that says the same.
+    pub fn noted(&self, tab: &TabId, error: tabhand_backend::Error) -> Fault {
+        let mut state = self.state();
+        match (&error, state.tab_mut(tab)) {
+            (tabhand_backend::Error::Crashed, Some(tab)) => tab.crashed = true,
+            (tabhand_backend::Error::Disconnected(reason), _) => _ = state.gone.get_or_insert_with(|| reason.clone()),
+            _ => {}
+        }
+        error.into()
+    }
+
+    async fn blockage(&self, tab: &TabId, frame: &FrameId) {
+        loop {
+            sleep(PING_AFTER).await;
+            let is_silent = timeout(BLOCKED_AFTER, self.backend.call(frame, PING, "{}")).await.is_err();
+            // A browser holds calls back while it waits for a server.
+            if is_silent
+                && self
+                    .state()
+                    .tab(tab)
+                    .is_some_and(|tab| tab.loading.is_none() && !tab.loading_frames.contains_key(frame))
+            {
+                return;
+            }
+        }
+    }
+
+    /// Calls the page script. A navigation of the tab ends the call, since its answer would be out of date.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        tab: &TabId,
+        frame: &FrameId,
+        method: &str,
+        request: &str,
+    ) -> Step<T> {
+        let leaves = self.until(|state| state.tab(tab).is_some_and(|tab| tab.loading.is_some()).then_some(()));
+        tokio::select! {
+            biased;
+            text = self.watched(tab, frame, self.backend.call(frame, method, request)) => decode(&text?),
+            () = leaves => Err(Fault::Moved),
+        }
+    }
+
+    /// For our own long work on a large page, which must not be taken for a blocked page once it has begun.
+    pub async fn long_call<T: DeserializeOwned>(
+        &self,
+        tab: &TabId,
+        frame: &FrameId,
+        method: &str,
+        request: &str,
+    ) -> Step<T> {
+        let unanswered = async {
+            match self.call::<()>(tab, frame, PING, "{}").await {
+                Ok(()) => pending().await,
+                Err(fault) => fault,
+            }
+        };
+        tokio::select! {
+            biased;
+            fault = unanswered => Err(fault),
+            text = self.interruptible(tab, self.backend.call(frame, method, request)) => decode(&text?),
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.pump.abort();
+    }
+}
+
+fn interruption(state: &State, tab: &TabId) -> Option<Fault> {
+    match state.tab(tab) {
+        _ if state.gone.is_some() => Some(Fault::Lost),
+        None => Some(Fault::Moved),
+        Some(tab) if tab.crashed => Some(Fault::Lost),
+        Some(tab) if tab.dialog.is_some() => Some(Fault::Dialog),
+        // A pop-up can share its opener's thread, which its dialog then blocks.
+        Some(_) => state.current_tab().filter(|current| current.dialog.is_some()).map(|_| Fault::Dialog),
+    }
+}
+
+pub(super) fn decode<T: DeserializeOwned>(text: &str) -> Step<T> {
+    match serde_json::from_str(text) {
+        Ok(Response::Ok(value)) => Ok(value),
+        Ok(Response::Refused(refusal)) => Err(Fault::Refused(refusal)),
+        Err(error) => Err(Problem::Unreadable(error.to_string()).into()),
+    }
+}

@@ -1,0 +1,249 @@
+//! What a session's events add up to: its tabs, their dialogs and loads, the console, and news for the next reply.
+//!
+//! Other rooms read this state. Only this room changes it.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tabhand_backend::{Dialog, Event, FrameId, RequestKind, TabId};
+use tabhand_snapshot::shorten;
+use tokio::time::Instant;
+
+use super::downloads;
+use crate::facts::{News, Note};
+use crate::output::ConsoleEntry;
+use crate::secrets::Vault;
+
+const MAX_CONSOLE_ENTRIES: usize = 1000;
+const MAX_CONSOLE_CHARS: usize = 2000;
+/// Requests that never end must not pile up.
+const MAX_REQUESTS: usize = 500;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Tab {
+    pub id: TabId,
+    pub number: u32,
+    pub opener: Option<TabId>,
+    pub url: String,
+    pub title: String,
+    pub dialog: Option<Dialog>,
+    /// Where the top frame is going, until it gets there.
+    pub loading: Option<String>,
+    /// How many navigations of the top frame have ended, in any way.
+    pub navigations: u64,
+    pub commits: u64,
+    /// The address and the reason of the last navigation, if it failed.
+    pub failure: Option<(String, String)>,
+    pub crashed: bool,
+    pub loading_frames: HashMap<FrameId, Instant>,
+    pub requests: HashMap<String, Request>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Request {
+    pub started: Instant,
+    pub kind: RequestKind,
+    pub url: String,
+}
+
+/// The part that outlives a session, so that a recovery loses no history and reuses no number.
+#[derive(Default)]
+pub(super) struct History {
+    pub console: VecDeque<ConsoleEntry>,
+    pub news: News,
+    pub downloaded: Vec<PathBuf>,
+    /// Every origin that was visited, and whether that was after its storage was last read.
+    pub origins: BTreeMap<String, bool>,
+    last_tab_number: u32,
+}
+
+pub(crate) struct State {
+    pub tabs: Vec<Tab>,
+    pub current: Option<TabId>,
+    /// Whether an action is under way, so that a new tab is its doing.
+    pub is_acting: bool,
+    /// Why the session is gone.
+    pub gone: Option<String>,
+    /// The names of downloads that are under way, by id.
+    pub downloading: HashMap<String, String>,
+    pub downloads_started: u64,
+    pub(super) history: History,
+    /// The last address that the URL policy stopped.
+    pub blocked: Option<String>,
+    download_dir: PathBuf,
+    vault: Arc<Vault>,
+}
+
+impl State {
+    pub(super) fn new(history: History, download_dir: PathBuf, vault: Arc<Vault>) -> Self {
+        let (tabs, downloading) = (Vec::new(), HashMap::new());
+        Self {
+            tabs,
+            current: None,
+            is_acting: false,
+            gone: None,
+            downloading,
+            downloads_started: 0,
+            history,
+            blocked: None,
+            download_dir,
+            vault,
+        }
+    }
+
+    pub fn tab(&self, id: &TabId) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| tab.id == *id)
+    }
+
+    pub(super) fn tab_mut(&mut self, id: &TabId) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id == *id)
+    }
+
+    pub fn current_tab(&self) -> Option<&Tab> {
+        self.tab(self.current.as_ref()?)
+    }
+
+    pub(super) fn add_tab(&mut self, id: TabId, opener: Option<TabId>) -> u32 {
+        self.history.last_tab_number += 1;
+        let number = self.history.last_tab_number;
+        self.tabs.push(Tab {
+            id,
+            number,
+            opener,
+            url: "about:blank".into(),
+            title: String::new(),
+            dialog: None,
+            loading: None,
+            navigations: 0,
+            commits: 0,
+            failure: None,
+            crashed: false,
+            loading_frames: HashMap::new(),
+            requests: HashMap::new(),
+        });
+        number
+    }
+
+    /// Returns the tab's number. If it was the current one, its opener or the newest tab takes over.
+    pub(super) fn remove_tab(&mut self, id: &TabId) -> Option<u32> {
+        let tab = self.tabs.remove(self.tabs.iter().position(|tab| tab.id == *id)?);
+        if self.current.as_ref() == Some(id) {
+            self.current =
+                tab.opener.and_then(|opener| self.tab(&opener)).or(self.tabs.last()).map(|next| next.id.clone());
+        }
+        Some(tab.number)
+    }
+
+    pub(super) fn absorb(&mut self, event: Event) {
+        match event {
+            Event::TabOpened { tab, opener } => {
+                let number = self.add_tab(tab.clone(), opener.or_else(|| self.current.clone()));
+                if self.is_acting {
+                    self.current = Some(tab);
+                }
+                self.history.news.add(Note::TabOpened { number, is_current: self.is_acting });
+            }
+            Event::TabClosed { tab } => {
+                let was_current = self.current.as_ref() == Some(&tab);
+                if let Some(number) = self.remove_tab(&tab) {
+                    let back_on = self.current_tab().filter(|_| was_current).map(|next| next.number);
+                    self.history.news.add(Note::TabClosed { number, back_on });
+                }
+            }
+            Event::RequestBlocked { url } => {
+                let origin =
+                    url::Url::parse(&url).map_or_else(|_| url.clone(), |url| url.origin().ascii_serialization());
+                self.history.news.add(Note::RequestBlocked { origin });
+                self.blocked = Some(url);
+            }
+            Event::DownloadStarted { id, name } => {
+                self.downloads_started += 1;
+                self.downloading.insert(id, name);
+            }
+            Event::DownloadEnded { id, file } => {
+                let name = self.vault.masked(&self.downloading.remove(&id).unwrap_or_default());
+                let keep =
+                    |file: PathBuf| downloads::keep(&file, &name, &self.download_dir).map_err(|it| it.to_string());
+                let note = match file.and_then(keep) {
+                    Ok((path, bytes)) => {
+                        self.history.downloaded.push(path.clone());
+                        Note::Downloaded { path, bytes }
+                    }
+                    Err(why) => Note::DownloadFailed { name, why },
+                };
+                self.history.news.add(note);
+            }
+            Event::Console { level, text, .. } => self.log(level, &text),
+            Event::Exception { text, .. } => self.log("exception".into(), &text),
+            Event::Disconnected { reason } => self.gone = Some(reason),
+            event => self.absorb_in_tab(event),
+        }
+    }
+
+    fn log(&mut self, level: String, text: &str) {
+        if self.history.console.len() == MAX_CONSOLE_ENTRIES {
+            self.history.console.pop_front();
+        }
+        self.history
+            .console
+            .push_back(ConsoleEntry { level, text: shorten(&self.vault.masked(text), MAX_CONSOLE_CHARS).into() });
+    }
+
+    fn absorb_in_tab(&mut self, event: Event) {
+        let (Event::NavigationStarted { tab: id, .. }
+        | Event::Committed { tab: id, .. }
+        | Event::NavigationEnded { tab: id, .. }
+        | Event::UrlChanged { tab: id, .. }
+        | Event::RequestStarted { tab: id, .. }
+        | Event::RequestEnded { tab: id, .. }
+        | Event::DialogOpened { tab: id, .. }
+        | Event::DialogClosed { tab: id }
+        | Event::Crashed { tab: id }) = &event
+        else {
+            return;
+        };
+        let Some(tab) = self.tabs.iter_mut().find(|tab| tab.id == *id) else { return };
+        let top = tab.id.frame();
+        match event {
+            Event::NavigationStarted { frame, url, .. } if frame == top => tab.loading = Some(url),
+            Event::NavigationStarted { frame, .. } => _ = tab.loading_frames.insert(frame, Instant::now()),
+            Event::Committed { frame, url, .. } if frame == top => {
+                let origin =
+                    url::Url::parse(&url).ok().filter(|url| url.scheme().starts_with("http")).map(|url| url.origin());
+                self.history.origins.extend(origin.map(|origin| (origin.ascii_serialization(), true)));
+                (tab.url, tab.loading, tab.failure) = (url, None, None);
+                (tab.navigations, tab.commits) = (tab.navigations + 1, tab.commits + 1);
+                tab.title.clear();
+                tab.loading_frames.clear();
+                tab.requests.clear();
+            }
+            Event::NavigationEnded { frame, error, .. } if frame == top => {
+                let url = tab.loading.take().unwrap_or_default();
+                tab.failure = error.map(|error| (url, error));
+                tab.navigations += 1;
+            }
+            Event::UrlChanged { frame, url, .. } if frame == top => {
+                // A page may rewrite its own address while a navigation elsewhere is under way.
+                if tab.loading.as_ref().is_none_or(|loading| *loading == url || loading.is_empty()) {
+                    (tab.loading, tab.navigations) = (None, tab.navigations + 1);
+                }
+                tab.url = url;
+            }
+            Event::Committed { frame, .. } | Event::NavigationEnded { frame, .. } | Event::UrlChanged { frame, .. } => {
+                tab.loading_frames.remove(&frame);
+            }
+            Event::RequestStarted { id, kind, url, .. } => {
+                if tab.requests.len() >= MAX_REQUESTS {
+                    tab.requests.clear();
+                }
+                tab.requests.insert(id, Request { started: Instant::now(), kind, url });
+            }
+            Event::RequestEnded { id, .. } => _ = tab.requests.remove(&id),
+            Event::DialogOpened { dialog, .. } => tab.dialog = Some(dialog),
+            Event::DialogClosed { .. } => tab.dialog = None,
+            Event::Crashed { .. } => tab.crashed = true,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Which tab is current, and opening, showing and closing tabs.
+
+use tabhand_backend::{Dialog, TabId};
+use tokio::time::timeout;
+
+use super::state::{State, Tab};
+use super::{Browser, CLEAN_UP};
+use crate::facts::{Fault, Problem, Step};
+
+impl Browser {
+    pub fn current_tab(&self) -> Step<TabId> {
+        self.state()?.current.clone().ok_or(Fault::Moved)
+    }
+
+    /// Reads something of the current tab, if there is one.
+    pub fn about_tab<T>(&self, read: impl FnOnce(&Tab) -> T) -> Option<T> {
+        self.state().ok()?.current_tab().map(read)
+    }
+
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.about_tab(|tab| tab.dialog.clone())?
+    }
+
+    /// The current tab, which no dialog blocks.
+    pub fn page(&self) -> Step<TabId> {
+        match self.state()?.current_tab().ok_or(Fault::Moved)? {
+            Tab { dialog: Some(_), .. } => Err(Fault::Dialog),
+            tab => Ok(tab.id.clone()),
+        }
+    }
+
+    pub fn tab_numbered(&self, number: u32) -> Step<TabId> {
+        let state = self.state()?;
+        let tab = state.tabs.iter().find(|tab| tab.number == number).map(|tab| tab.id.clone());
+        tab.ok_or_else(|| Problem::NoSuchTab { number, open: state.tabs.iter().map(|tab| tab.number).collect() }.into())
+    }
+
+    pub fn switch_to(&self, tab: TabId) -> Step<()> {
+        self.session()?.state().current = Some(tab);
+        Ok(())
+    }
+
+    /// Takes in what the top document says of itself, and returns the tab's address and title.
+    pub fn learn_place(&self, tab: &TabId, place: Option<(String, String)>) -> Step<(String, String)> {
+        let mut state = self.session()?.state();
+        let tab = state.tab_mut(tab).ok_or(Fault::Moved)?;
+        if let Some((url, title)) = place {
+            // An error page has an address of the browser's own.
+            if !url.starts_with("chrome-error:") {
+                tab.url = url;
+            }
+            tab.title = title;
+        }
+        Ok((tab.url.clone(), tab.title.clone()))
+    }
+
+    /// Opens a tab, makes it the current one, and returns its number.
+    pub async fn open_blank_tab(&self) -> Step<u32> {
+        let session = self.session()?;
+        let tab = session.backend.open_tab().await.map_err(|error| session.noted(&TabId(String::new()), error))?;
+        let mut state = session.state();
+        let opener = state.current.replace(tab.clone());
+        Ok(state.add_tab(tab, opener))
+    }
+
+    /// Closes a tab without asking its page, and returns its number.
+    pub async fn close_tab(&self, tab: &TabId) -> Step<u32> {
+        let session = self.session()?;
+        let number = session.state().remove_tab(tab).unwrap_or_default();
+        // The new tab comes first, because closing its last tab ends some browsers.
+        if session.state().current.is_none() {
+            self.open_blank_tab().await?;
+        }
+        session.backend.close_tab(tab).await?;
+        Ok(number)
+    }
+
+    /// Tells the browser to show the current tab, if it does not already.
+    pub async fn activate(&mut self) -> Step<()> {
+        let (session, tab) = (self.session()?, self.current_tab()?);
+        if self.activated.as_ref() != Some(&tab) {
+            match session.interruptible(&tab, session.backend.activate_tab(&tab)).await {
+                Err(Fault::Dialog) => return Ok(()),
+                outcome => outcome?,
+            }
+            self.activated = Some(tab);
+        }
+        Ok(())
+    }
+
+    /// Waits until the current tab is shown and is not between two documents.
+    pub async fn wait_for_commit(&mut self) -> Step<()> {
+        if self.state()?.current.is_none() {
+            self.open_blank_tab().await?;
+        }
+        self.activate().await?;
+        let tab = self.page()?;
+        let loading = |state: &State| state.tab(&tab).and_then(|tab| tab.loading.clone());
+        if self.wait_for(&tab, self.deadline, |state| loading(state).is_none()).await? {
+            return Ok(());
+        }
+        let url = loading(&*self.state()?).unwrap_or_default();
+        self.stop_loading(&tab).await;
+        Err(Problem::NoResponse { url, was_asked_for: false }.into())
+    }
+
+    /// Stops a navigation whose server has not answered.
+    pub async fn stop_loading(&self, tab: &TabId) {
+        if let Ok(session) = self.session() {
+            _ = timeout(CLEAN_UP, session.backend.stop_loading(tab)).await;
+            self.forget_navigation(tab);
+        }
+    }
+
+    /// For a navigation whose end no event tells.
+    pub fn forget_navigation(&self, tab: &TabId) {
+        if let Ok(session) = self.session() {
+            session.state().tab_mut(tab).into_iter().for_each(|tab| tab.loading = None);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What the rooms tell each other. Nothing here is worded: `reply` does that, once, at the end of a call.
+
+mod fault;
+mod news;
+mod problem;
+mod step;
+mod target;
+
+pub(crate) use fault::{Fault, Step, invalid};
+pub(crate) use news::{Busy, News, Note, Topic};
+pub(crate) use problem::{Mismatch, NearLine, Problem};
+pub(crate) use step::{Done, ReadAs};
+pub(crate) use target::Target;

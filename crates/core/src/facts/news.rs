@@ -1,0 +1,130 @@
+//! What happened beside a call, kept until a reply tells the agent.
+
+use std::path::PathBuf;
+
+use tabhand_backend::Dialog;
+
+use super::target::Target;
+use crate::error::Error;
+use crate::protocol::Mention;
+
+/// A page that opens tabs or starts downloads in a loop must not fill the memory. The rest is counted.
+const KEPT_OF_A_TOPIC: usize = 64;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Note {
+    BrowserLost {
+        reason: String,
+        url: String,
+    },
+    TabReplaced {
+        crashed: bool,
+        url: String,
+    },
+    ScriptStopped,
+    Dialog(Dialog),
+    HttpStatus(u16),
+    Busy(Busy),
+    TabOpened {
+        number: u32,
+        is_current: bool,
+    },
+    TabClosed {
+        number: u32,
+        back_on: Option<u32>,
+    },
+    Downloaded {
+        path: PathBuf,
+        bytes: u64,
+    },
+    DownloadFailed {
+        name: String,
+        why: String,
+    },
+    AsksForFile,
+    Redrawn {
+        was: Target,
+        now: Mention,
+    },
+    /// The page is past the limits on size or depth.
+    Cut,
+    RecordingFailed(Error),
+    RequestBlocked {
+        origin: String,
+    },
+}
+
+/// Notes of one topic are merged when there are many. The order is their rank: what matters most comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Topic {
+    Recovery,
+    Dialog,
+    TabOpened,
+    TabClosed,
+    HttpStatus,
+    Download,
+    FailedDownload,
+    Busy,
+    Advice,
+    Redrawn,
+    BlockedRequest,
+}
+
+/// What was still pending when time ran out.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Busy {
+    Request(String),
+    Download(String),
+    Document,
+    Frame,
+    Blank,
+    Animation,
+    Timer,
+}
+
+impl Note {
+    pub fn topic(&self) -> Topic {
+        match self {
+            Self::BrowserLost { .. } | Self::TabReplaced { .. } | Self::ScriptStopped => Topic::Recovery,
+            Self::Dialog(_) => Topic::Dialog,
+            Self::HttpStatus(_) => Topic::HttpStatus,
+            Self::Busy(_) => Topic::Busy,
+            Self::TabOpened { .. } => Topic::TabOpened,
+            Self::TabClosed { .. } => Topic::TabClosed,
+            Self::Downloaded { .. } => Topic::Download,
+            Self::DownloadFailed { .. } => Topic::FailedDownload,
+            Self::AsksForFile | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
+            Self::Redrawn { .. } => Topic::Redrawn,
+            Self::RequestBlocked { .. } => Topic::BlockedRequest,
+        }
+    }
+}
+
+/// Notes that no reply has told yet. Each topic has its own room, so that none can push out another.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct News {
+    topics: std::collections::BTreeMap<Topic, (Vec<Note>, usize)>,
+}
+
+impl News {
+    pub fn add(&mut self, note: Note) {
+        let (kept, dropped) = self.topics.entry(note.topic()).or_default();
+        if kept.contains(&note) {
+            return;
+        }
+        if kept.len() == KEPT_OF_A_TOPIC {
+            kept.remove(0);
+            *dropped += 1;
+        }
+        kept.push(note);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.topics.is_empty()
+    }
+
+    /// Each topic by rank, with its latest notes and the number of all.
+    pub fn by_topic(&self) -> impl Iterator<Item = (Topic, &[Note], usize)> {
+        self.topics.iter().map(|(topic, (kept, dropped))| (*topic, &kept[..], kept.len() + dropped))
+    }
+}

@@ -1,0 +1,92 @@
+//! What an action did.
+
+use std::path::PathBuf;
+
+use tabhand_backend::Button;
+
+use super::problem::Problem;
+use super::target::Target;
+use crate::error::Outcome;
+use crate::options::Direction;
+use crate::protocol::{Mention, Point};
+
+#[derive(Debug)]
+pub(crate) enum Done {
+    Clicked {
+        on: Mention,
+        button: Button,
+        count: u8,
+        at: Option<Point>,
+    },
+    Hovered(Mention),
+    Dragged {
+        from: Mention,
+        onto: Mention,
+    },
+    Typed {
+        field: Mention,
+        read: ReadAs,
+    },
+    Selected {
+        control: Mention,
+        labels: Vec<String>,
+    },
+    Toggled {
+        control: Mention,
+        is_on: bool,
+    },
+    Uploaded {
+        input: Mention,
+        files: Vec<PathBuf>,
+    },
+    /// One field of a form was not set, and the others went on.
+    FieldFailed {
+        target: Target,
+        problem: Problem,
+        outcome: Outcome,
+    },
+    Submitted(Mention),
+    PressedEnter,
+    Pressed(String),
+    /// `moved` is `None` where nothing has a scroll bar.
+    Scrolled {
+        direction: Direction,
+        moved: Option<bool>,
+    },
+    Answered {
+        accepted: bool,
+    },
+    Waited,
+    Shows(String),
+    Gone(String),
+    OpenedTab(u32),
+    SwitchedTab(u32),
+    ClosedTab {
+        number: u32,
+        now: u32,
+    },
+    ExpressionOpenedDialog,
+}
+
+/// What reading a field back gave.
+#[derive(Debug)]
+pub(crate) enum ReadAs {
+    Same,
+    /// A mask or a format changed it. `None` if it must not be shown.
+    Other(Option<String>),
+    /// The page went on first.
+    Interrupted,
+    Unreadable,
+}
+
+impl Done {
+    /// Whether it set a field just as was asked.
+    pub fn is_plain_field(&self) -> bool {
+        matches!(self, Self::Typed { read: ReadAs::Same, .. } | Self::Selected { .. } | Self::Toggled { .. })
+    }
+
+    /// Whether it is a field that was never tried.
+    pub fn is_skipped_field(&self) -> bool {
+        matches!(self, Self::FieldFailed { problem: Problem::FieldSkipped { .. }, .. })
+    }
+}

@@ -1,0 +1,38 @@
+//! What the agent last saw, which the next change is compared with.
+
+use tabhand_snapshot::{Focus, Header, Rendered, Tree, diff};
+
+use super::Observer;
+
+pub(crate) struct Baseline {
+    pub document: u32,
+    pub url: String,
+    pub title: String,
+    pub tree: Tree,
+    /// The page as it was before the modal that `tree` shows.
+    pub under_modal: Option<Tree>,
+}
+
+impl Observer {
+    pub fn baseline(&self) -> Option<&Baseline> {
+        self.baseline.as_ref()
+    }
+
+    /// Makes a tree the baseline, and returns the one that it replaces if that was of the same document.
+    pub fn rebase(&mut self, header: &Header, tree: Tree) -> Option<Baseline> {
+        let before = self.baseline.take().filter(|before| before.document == header.document);
+        let under_modal = tree.modal().and(before.as_ref()).and_then(|before| match before.tree.modal() {
+            Some(_) => before.under_modal.clone(),
+            None => Some(before.tree.clone()),
+        });
+        let (url, title) = (header.url.clone(), header.title.clone());
+        self.baseline = Some(Baseline { document: header.document, url, title, tree, under_modal });
+        before
+    }
+
+    /// The lines in which the baseline differs from an earlier tree. `None` if a fresh view would be clearer.
+    pub fn changes_since(&mut self, earlier: &Tree, focus: Focus, budget: usize) -> Option<Rendered> {
+        let now = &self.baseline.as_ref()?.tree;
+        diff(earlier, now, focus, budget, &mut |handle, node| self.refs.number(handle, node))
+    }
+}

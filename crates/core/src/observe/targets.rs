@@ -1,0 +1,53 @@
+//! From what an agent wrote, a ref, an index or a locator, to an element or a fold.
+
+use tabhand_snapshot::{Handle, Place};
+
+use super::Observer;
+use super::refs::{Written, document_of};
+use super::walk::Observation;
+use crate::facts::{Problem, Step, Target};
+use crate::protocol::Observe;
+
+impl Observer {
+    /// The number and the handle that a ref, an index or a locator stands for. It must be in the current tab.
+    async fn handle(&mut self, written: &str) -> Step<(u32, Handle)> {
+        let Some(written) = Written::parse(written) else { return Box::pin(self.locate(written)).await };
+        let current = self.browser.page()?;
+        let (number, handle) = self.refs.look_up(written)?;
+        let (document, state) = (document_of(handle), self.browser.state()?);
+        match self.refs.document(document).and_then(|document| state.tab(&document.tab)) {
+            Some(tab) if tab.id == current => Ok((number, handle)),
+            Some(tab) => Err(Problem::InOtherTab { number, tab: tab.number }.into()),
+            None => Err(Problem::LeftBehind(Target { number, ..Target::whole(document) }).into()),
+        }
+    }
+
+    /// The element that a ref, an index or a locator stands for.
+    pub async fn target(&mut self, written: &str) -> Step<Target> {
+        match self.handle(written).await? {
+            (number, Handle::Node { document, id }) => Ok(Target { document, id, number }),
+            (number, Handle::Region { .. }) => Err(Problem::IsFold(number).into()),
+        }
+    }
+
+    /// Observes all that a ref holds. For a fold, that is the whole page and the place to keep.
+    pub async fn observe_within(
+        &mut self,
+        written: Option<&str>,
+        request: Observe,
+    ) -> Step<(Observation, Option<Place>)> {
+        let Some(written) = written else { return Ok((self.observe(&request, None).await?, None)) };
+        match self.handle(written).await? {
+            (number, Handle::Node { document, id }) => {
+                Ok((self.observe(&request, Some(Target { document, id, number })).await?, None))
+            }
+            (number, Handle::Region { document, place }) => {
+                let observation = self.observe(&Observe { placed: true, ..request }, None).await?;
+                if observation.header.document != document {
+                    return Err(Problem::LeftBehind(Target { document, id: 0, number }).into());
+                }
+                Ok((observation, Some(place)))
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What observations and actions return.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Serialize, Serializer};
+use tabhand_backend::{Dialog, DialogKind, Rect};
+
+/// The answer to a call: text for a model, and the same facts for a program.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What the model reads.
+    pub text: String,
+    /// The current tab's URL.
+    pub url: String,
+    /// The current tab's title.
+    pub title: String,
+    /// The refs that the text shows.
+    pub refs: Vec<Shown>,
+    /// The dialog that blocks the tab.
+    #[serde(serialize_with = "serialize_dialog")]
+    pub dialog: Option<Dialog>,
+    /// The files that finished downloading since the last reply.
+    pub downloads: Vec<PathBuf>,
+    /// The lines of the text that tell of events: tabs, downloads, an HTTP error, a recovery, work still pending.
+    pub notes: Vec<String>,
+    /// Whether a canvas or a map fills most of the screen, so that a screenshot says more than the text.
+    pub mostly_pixels: bool,
+}
+
+fn serialize_dialog<S: Serializer>(dialog: &Option<Dialog>, serializer: S) -> Result<S::Ok, S::Error> {
+    let described = dialog.as_ref().map(|dialog| {
+        let kind = match dialog.kind {
+            DialogKind::Confirm => "confirm",
+            DialogKind::Prompt => "prompt",
+            DialogKind::LeavePage => "leave_page",
+            _ => "alert",
+        };
+        serde_json::json!({"kind": kind, "message": dialog.message, "default_text": dialog.default_text})
+    });
+    described.serialize(serializer)
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+/// A ref, and what it names.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Shown {
+    /// Such as `e5`.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// Such as `button`.
+    pub role: String,
+    /// The accessible name.
+    pub name: String,
+}
+
+/// A console message or an uncaught exception.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ConsoleEntry {
+    /// `log`, `info`, `warning`, `error`, `debug` or `exception`.
+    pub level: String,
+    /// What the page said.
+    pub text: String,
+}
+
+/// The result of an expression.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Evaluated {
+    /// The value as JSON. Cycles, nodes and functions are described in strings, and what is too large is cut.
+    pub value: serde_json::Value,
+    /// The value within the budget, as a model reads it.
+    pub reply: Reply,
+}
+
+/// An image on the page.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Image {
+    /// Its absolute URL.
+    pub src: String,
+    /// Its text alternative.
+    pub alt: String,
+    /// Its own width in pixels.
+    pub width: u32,
+    /// Its own height in pixels.
+    pub height: u32,
+}
+
+/// A picture of the page, with where its controls are.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Screenshot {
+    /// The image. One pixel is one CSS pixel.
+    pub png: Vec<u8>,
+    /// The image's top left corner on the screen: add it to a point of the image to get a point to click.
+    pub origin: (f64, f64),
+    /// The controls in the picture, each with its box in image pixels.
+    pub controls: Vec<(Shown, Rect)>,
+    /// Whether the page was larger than the limit, so that the picture shows only its start.
+    pub cut: bool,
+}

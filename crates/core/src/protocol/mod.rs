@@ -1,0 +1,133 @@
+//! The calls that Rust makes to the page script: one request type and one reply type for each method.
+//!
+//! A test writes these types to `page/protocol.d.ts`, against which the page script is type-checked.
+
+/// Declares what Rust sends.
+macro_rules! requests {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, serde::Serialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+/// Declares what the page script sends back.
+macro_rules! replies {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, serde::Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+
+mod acting;
+mod fields;
+mod observing;
+mod refusal;
+#[cfg(test)]
+mod typescript;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use acting::*;
+pub(crate) use fields::*;
+pub(crate) use observing::*;
+pub(crate) use refusal::*;
+
+/// A call to the page script.
+pub(crate) trait Request: Serialize + Send + Sync {
+    const METHOD: &'static str;
+    /// Whether it changes the page, as input does.
+    const IS_INPUT: bool;
+    type Reply: DeserializeOwned + Send;
+}
+
+/// Lists the methods. One that is `on element` gets the `id` of a node beside its own fields, or 0 for none.
+macro_rules! methods {
+    ($($method:literal $(on $element:ident)? $(as $input:ident)?: $request:ty => $reply:ty;)*) => {
+        $(impl Request for $request {
+            const METHOD: &'static str = $method;
+            const IS_INPUT: bool = !stringify!($($input)?).is_empty();
+            type Reply = $reply;
+        })*
+
+        #[cfg(test)]
+        fn declare_methods(file: &mut typescript::Declarations) {
+            $(file.method::<$request, $reply>($method, !stringify!($($element)?).is_empty());)*
+        }
+    };
+}
+
+methods! {
+    "observe": Observe => RawPage;
+    "mention" on element: Describe => Mention;
+    "pointAt": PointAt => Option<Mention>;
+    "listImages": ListImages => Vec<crate::output::Image>;
+    "measure": Measure => Measured;
+    "selectElements": SelectElements => Selected;
+    "insideSelector": InsideSelector => Option<Vec<u32>>;
+    "rowsAround": RowsAround => Vec<RowText>;
+    "marksOf" on element: MarksOf => Marks;
+    "readStorage": ReadStorage => Option<crate::storage::OriginStorage>;
+    "writeStorage": WriteStorage => ();
+
+    "begin": Begin => Begun;
+    "settle": SettleLimits => Settled;
+    "nextFrame": NextFrame => ();
+    "nextChange": NextChange => ();
+    "aim" on element: Aim => Ready<()>;
+    "aimThrough" on element: AimThrough => Aimed;
+    "aimDrop" on element: AimDrop => Aimed;
+    "dragByEvents" as input: DragByEvents => ();
+    "readyScroll" on element: ReadyScroll => Wheel;
+    "finishScroll": FinishScroll => Option<bool>;
+    "readyUpload" on element: ReadyUpload => Ready<bool>;
+    "offerChooser": OfferChooser => Option<Chooser>;
+    "filesTaken": FilesTaken => usize;
+
+    "fieldKind" on element: FieldKind => FormField;
+    "checked" on element: Checked => Option<bool>;
+    "readyField" on element: ReadyField => Ready<TextField>;
+    "nextBox": NextBox => ();
+    "insertText" as input: InsertText => ();
+    "commitChange" as input: CommitChange => ();
+    "readBack": ReadBack => Typed;
+    "finishForm" on element: FinishForm => FormEnding;
+    "readyChoice" on element: ReadyChoice => Ready<Choice>;
+    "choiceOpener": ChoiceOpener => u32;
+    "findOption": FindOption => Listed;
+    "choiceState": ChoiceState => ListState;
+    "isIgnored" on element: IsIgnored => bool;
+    "leaveChoice": LeaveChoice => ();
+}
+
+/// The one method that is answered at once, whatever else the page script is doing.
+pub(crate) const PING: &str = "ping";
+
+/// The document, and the node in it, that a request is for. Any other document refuses it.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Address<'a> {
+    pub document: &'a str,
+    pub id: u32,
+}
+
+pub(crate) fn encode(request: &impl Request, address: Option<Address<'_>>) -> String {
+    #[derive(Serialize)]
+    struct Envelope<'a, R> {
+        #[serde(flatten)]
+        address: Option<Address<'a>>,
+        #[serde(flatten)]
+        request: &'a R,
+    }
+    serde_json::to_string(&Envelope { address, request }).expect("a request is a struct with string keys")
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Response<T> {
+    Ok(T),
+    Refused(Box<Refusal>),
+}

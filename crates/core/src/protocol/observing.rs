@@ -1,0 +1,177 @@
+//! The messages that read a page, and that settle it first.
+
+use std::collections::HashMap;
+
+use tabhand_backend::Rect;
+use tabhand_snapshot::{RawNodes, Selector};
+
+use super::refusal::Mention;
+use crate::storage::StorageItem;
+
+requests! {
+    #[derive(Copy, Default, PartialEq, Eq)]
+    pub(crate) enum Extent {
+        /// The screen and a little more, with the rest counted.
+        Screen,
+        /// The screen alone, to compare a change with.
+        Baseline,
+        /// What the last observation covered, and what changed since.
+        Changes,
+        #[default]
+        Whole,
+    }
+
+    #[derive(Default)]
+    pub(crate) struct Observe {
+        pub extent: Extent,
+        /// How many characters off screen to walk, to learn whether the page fits.
+        pub allowance: usize,
+        /// The id of the one element or section to walk.
+        pub scope: Option<u32>,
+        /// Whether a whole page tells what is on screen.
+        pub placed: bool,
+        /// Whether links carry their addresses.
+        pub links: bool,
+        /// Text that holds this gets a handle.
+        pub needle: String,
+        /// The ids of elements to leave out, by their documents' tokens.
+        pub skip: Option<HashMap<String, Vec<u32>>>,
+        pub settle: Option<SettleLimits>,
+    }
+
+    /// How long the page script may wait, in milliseconds, and for which action.
+    #[derive(Copy)]
+    pub(crate) struct SettleLimits {
+        /// Tells one action from the next.
+        pub action: u32,
+        /// How long ago the action began.
+        pub since: u32,
+        pub limit: u32,
+        /// The action was in another frame, so this one waits only if it has work.
+        pub other_frame: bool,
+    }
+
+    pub(crate) struct Describe {}
+    pub(crate) struct PointAt { pub x: f64, pub y: f64 }
+    pub(crate) struct ListImages {}
+    pub(crate) struct Measure { pub ids: Vec<u32> }
+    pub(crate) struct SelectElements {
+        #[cfg_attr(test, ts(type = "Selector"))]
+        pub selector: Selector,
+        /// The ids that have a line.
+        pub listed: Vec<u32>,
+    }
+    pub(crate) struct InsideSelector {
+        #[cfg_attr(test, ts(type = "Selector"))]
+        pub selector: Selector,
+        pub ids: Vec<u32>,
+    }
+    pub(crate) struct RowsAround { pub ids: Vec<u32> }
+    pub(crate) struct MarksOf {}
+    pub(crate) struct ReadStorage {
+        /// Whether to answer even if nothing changed since the last time.
+        pub always: bool,
+    }
+    pub(crate) struct WriteStorage { pub items: Vec<StorageItem> }
+}
+
+impl Observe {
+    pub fn of(extent: Extent, budget: usize) -> Self {
+        // A token of a snapshot is rarely more than four characters.
+        Self { extent, allowance: budget.saturating_mul(4).min(100_000_000), ..Self::default() }
+    }
+}
+
+replies! {
+    /// One walk of one document.
+    pub(crate) struct RawPage {
+        pub document: String,
+        pub url: String,
+        pub origin: String,
+        pub title: String,
+        pub status: u16,
+        pub screens: (usize, usize),
+        #[cfg_attr(test, ts(type = "unknown[]"))]
+        pub nodes: RawNodes,
+        pub counted: bool,
+        pub cut: bool,
+        pub section: u32,
+        pub frames: Vec<u32>,
+        /// How many offered elements may have a closed shadow root.
+        pub closed_hosts: usize,
+        pub hooked: bool,
+        pub loading: bool,
+        pub pixels: f64,
+        #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<Settled>", optional))]
+        pub settled: Settled,
+    }
+
+    /// What the page script saw of an action.
+    #[derive(Default)]
+    #[serde(default)]
+    pub(crate) struct Settled {
+        pub delivery: Option<Delivery>,
+        pub busy: Option<PageWork>,
+        pub changed: bool,
+        pub chooser: bool,
+        pub download: bool,
+        pub closing: bool,
+    }
+
+    /// Whether guarded input reached its target.
+    #[serde(tag = "state")]
+    pub(crate) enum Delivery {
+        Waiting,
+        Delivered,
+        Stopped { stray: Mention },
+    }
+
+    /// Work of an action that has not ended.
+    pub(crate) struct PageWork { pub kind: String, pub label: String }
+
+    pub(crate) struct Measured {
+        pub boxes: Vec<Option<ScaledRect>>,
+        pub is_scrolled_away: bool,
+        #[cfg_attr(test, ts(type = "Rect"))]
+        pub screen: Rect,
+        pub page: (f64, f64),
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct ScaledRect {
+        pub x: f64,
+        pub y: f64,
+        pub width: f64,
+        pub height: f64,
+        /// For a frame, how large its content is drawn.
+        #[cfg_attr(test, ts(optional))]
+        pub scale: Option<f64>,
+    }
+
+    pub(crate) enum Selected {
+        Invalid,
+        TooMany,
+        Found { listed: Vec<u32>, others: Vec<Unlisted> },
+    }
+
+    /// A match that has no line of its own.
+    pub(crate) struct Unlisted { pub element: Mention, pub anchor: u32, pub shown: bool }
+
+    /// The row around an element, which needs no markup.
+    pub(crate) struct RowText {
+        pub pieces: Vec<String>,
+        pub is_item: bool,
+    }
+
+    /// What the markup says of an element, without its generated ids and classes.
+    pub(crate) struct Marks {
+        pub element: Mention,
+        /// Its test id, id, and name or address.
+        #[cfg_attr(test, ts(type = "Selector[]"))]
+        pub lasting: Vec<Selector>,
+        pub classes: Option<String>,
+        pub path: String,
+        pub secret: bool,
+    }
+}

@@ -1,0 +1,98 @@
+//! All that an agent reads. Facts are worded here, once, masked and within the budget.
+
+mod change;
+mod notes;
+mod opening;
+mod problem;
+mod refusal;
+mod results;
+mod steps;
+mod view;
+
+use tabhand_snapshot::{Rendered, mention};
+
+use crate::facts::{News, Note, Target};
+use crate::observe::Observer;
+use crate::output::{Reply, Shown};
+use crate::protocol::Mention;
+pub(crate) use change::conclude;
+use opening::Opening;
+
+/// Writes one reply. The browser's news is taken only when that reply is complete.
+pub(crate) struct Writer<'a> {
+    page: &'a mut Observer,
+    budget: usize,
+    /// The first lines: what was done, or why it was not.
+    said: Vec<String>,
+    /// Notes on this call alone.
+    notes: Vec<Note>,
+    /// An error has no list of downloads, so they are kept for the next reply.
+    has_failed: bool,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(page: &'a mut Observer, budget: usize) -> Self {
+        Self { page, budget, said: Vec::new(), notes: Vec::new(), has_failed: false }
+    }
+
+    fn masked(&self, text: &str) -> String {
+        self.page.browser().vault().masked(text)
+    }
+
+    /// Page text for a message: masked, cut and quoted.
+    fn quoted(&self, text: &str, chars: usize) -> String {
+        self.page.browser().vault().quoted(text, chars)
+    }
+
+    /// Such as `button "Save"`.
+    fn name(&self, element: &Mention) -> String {
+        mention(&self.page.node_of(element, 0))
+    }
+
+    /// Gives a ref to an element that is in the same document as `beside`.
+    fn shown(&mut self, element: &Mention, beside: &Target) -> Shown {
+        let node = self.page.node_of(element, beside.document);
+        let number = self.page.refs_mut().number(beside.beside(element.id).handle(), &node);
+        Shown { reference: format!("e{number}"), role: node.role.into(), name: node.name }
+    }
+
+    /// All that is still to be told.
+    fn news(&mut self) -> News {
+        let mut news = self.page.browser_mut().take_news();
+        self.notes.drain(..).for_each(|note| news.add(note));
+        news
+    }
+
+    fn finish(&mut self, opening: Opening, rendered: Rendered) -> Reply {
+        let browser = self.page.browser();
+        let tab = browser.about_tab(|tab| (tab.url.clone(), tab.title.clone(), tab.dialog.clone()));
+        let (url, title, mut dialog) = tab.unwrap_or_default();
+        if let Some(dialog) = &mut dialog {
+            browser.vault().mask(&mut dialog.message);
+            browser.vault().mask(&mut dialog.default_text);
+        }
+        Reply {
+            refs: rendered.refs.iter().filter_map(|printed| self.page.refs().shown(printed.number)).collect(),
+            text: rendered.text,
+            url: self.masked(&url),
+            title: self.masked(&title),
+            dialog,
+            downloads: if self.has_failed { Vec::new() } else { self.page.browser_mut().take_downloads() },
+            notes: opening.notes,
+            mostly_pixels: false,
+        }
+    }
+
+    /// A reply that is its opening and then a body.
+    fn finish_below(&mut self, opening: Opening, mut body: Rendered) -> Reply {
+        let lines =
+            opening.lines.iter().map(String::as_str).chain((!body.text.is_empty()).then_some(body.text.as_str()));
+        body.text = lines.collect::<Vec<_>>().join("\n");
+        self.finish(opening, body)
+    }
+}
+
+/// How the agent named a target.
+fn label(target: &Target) -> String {
+    if target.number == 0 { "the element".into() } else { format!("e{}", target.number) }
+}

@@ -1,0 +1,119 @@
+//! The news in words, by rank, with like notes merged.
+
+use tabhand_backend::{Dialog, DialogKind};
+use tabhand_snapshot::{quote, shorten};
+
+use super::{Writer, label};
+use crate::facts::{Busy, News, Note, Topic};
+
+/// Past this many notes of a topic, the earlier ones are only counted.
+const MAX_LISTED: usize = 4;
+
+impl Writer<'_> {
+    pub(super) fn word_news(&mut self, news: &News) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (topic, notes, count) in news.by_topic() {
+            let (earlier, latest) =
+                (count.saturating_sub(MAX_LISTED), &notes[notes.len().saturating_sub(MAX_LISTED)..]);
+            let worded: Vec<String> = latest.iter().map(|note| self.word_note(note)).collect();
+            match topic {
+                Topic::BlockedRequest => {
+                    let what = if count == 1 { "a request" } else { "requests" };
+                    let more = if earlier > 0 { format!(" and {earlier} more") } else { String::new() };
+                    lines.push(format!("the URL policy blocked {what} to {}{more}", worded.join(", ")));
+                }
+                _ => {
+                    lines.extend(worded);
+                    lines.extend((earlier > 0).then(|| format!("and before that, {earlier} more {}", things(topic))));
+                }
+            }
+        }
+        lines.iter().map(|line| self.masked(line)).collect()
+    }
+
+    fn word_note(&mut self, note: &Note) -> String {
+        match note {
+            Note::BrowserLost { reason, url } => format!(
+                "the browser was lost ({reason}), and a new one is running. Cookies and local storage are restored; \
+                tabs, refs and unsaved input are gone.{}",
+                self.way_back(url)
+            ),
+            Note::TabReplaced { crashed, url } => format!(
+                "{}, and its tab was replaced by a blank one. Cookies and local storage are kept; its refs and unsaved \
+                input are gone.{}",
+                if *crashed { "the page crashed" } else { "a script was blocking the page" },
+                self.way_back(url)
+            ),
+            Note::ScriptStopped => "a script was blocking the page and was stopped, so its work is unfinished".into(),
+            Note::Dialog(dialog) => self.word_dialog(dialog),
+            Note::HttpStatus(status) => format!("the server answered with HTTP status {status}"),
+            Note::Busy(busy) => format!("still busy: {}", self.word_busy(busy)),
+            Note::TabOpened { number, is_current: true } => format!("tab {number} opened, and is now the current tab"),
+            Note::TabOpened { number, .. } => format!("the page opened tab {number}; browser_tabs switches to it"),
+            Note::TabClosed { number, back_on: Some(next) } => format!("tab {number} closed; back on tab {next}"),
+            Note::TabClosed { number, .. } => format!("tab {number} closed"),
+            Note::Downloaded { path, bytes } => {
+                format!("downloaded {} ({bytes} bytes)", quote(&path.to_string_lossy()))
+            }
+            Note::DownloadFailed { name, why } => format!("the download of {} failed: {why}", self.quoted(name, 80)),
+            Note::AsksForFile => "that asks for a file: call browser_upload with the same ref".into(),
+            Note::Redrawn { was, now } => {
+                format!("{} was drawn again, and is now {}", label(was), self.shown(now, was).reference)
+            }
+            Note::Cut => {
+                "the page is past the limits on size or depth, so a part is left out; a snapshot of one ref shows more"
+                    .into()
+            }
+            Note::RecordingFailed(error) => error.to_string(),
+            Note::RequestBlocked { origin } => self.quoted(origin, 80),
+        }
+    }
+
+    pub(super) fn word_dialog(&self, dialog: &Dialog) -> String {
+        let message = self.quoted(&dialog.message, 400);
+        let what = match dialog.kind {
+            DialogKind::LeavePage => {
+                "a leave-page prompt is open: this page has unsaved changes. Accept leaves it and \
+                loses them; dismiss stays"
+                    .into()
+            }
+            DialogKind::Confirm => format!("a confirm dialog is open: {message}"),
+            DialogKind::Prompt if dialog.default_text.is_empty() => format!("a prompt dialog is open: {message}"),
+            DialogKind::Prompt => {
+                format!("a prompt dialog is open: {message}, holding {}", self.quoted(&dialog.default_text, 80))
+            }
+            _ => format!("an alert dialog is open: {message}"),
+        };
+        format!("{what}. Answer it with browser_dialog.")
+    }
+
+    fn word_busy(&self, busy: &Busy) -> String {
+        match busy {
+            Busy::Request(url) => format!("the request {}", self.quoted(url, 100)),
+            Busy::Download(name) => format!("the download of {}", self.quoted(name, 80)),
+            Busy::Document => "the page is still loading".into(),
+            Busy::Frame => "a frame is loading".into(),
+            Busy::Blank => "the page has drawn nothing yet".into(),
+            Busy::Animation => "an animation".into(),
+            Busy::Timer => "a timer".into(),
+        }
+    }
+
+    fn way_back(&self, url: &str) -> String {
+        if !url.starts_with("http") {
+            return String::new();
+        }
+        format!(" The page was {}; browser_navigate opens it again.", shorten(&self.masked(url), 300))
+    }
+}
+
+fn things(topic: Topic) -> &'static str {
+    match topic {
+        Topic::TabOpened => "tabs opened",
+        Topic::TabClosed => "tabs closed",
+        Topic::Download => "files were downloaded to that folder",
+        Topic::FailedDownload => "downloads failed",
+        Topic::Redrawn => "elements were drawn again",
+        _ => "of this kind",
+    }
+}

@@ -1,0 +1,113 @@
+//! Why the page script would not act, in words that say what to do next.
+
+use super::{Writer, label};
+use crate::error::{ErrorFacts, ErrorKind};
+use crate::facts::Target;
+use crate::protocol::{Mention, Refusal};
+
+/// Enough to choose from; `browser_find` searches a longer list.
+const MAX_LISTED_OPTIONS: usize = 30;
+
+pub(super) fn left_behind(target: &Target) -> (ErrorKind, String) {
+    let advice = "Take a new snapshot, and use its refs.";
+    (ErrorKind::Stale, format!("{} belongs to a page that is no longer shown. {advice}", label(target)))
+}
+
+impl Writer<'_> {
+    pub(super) fn word_refusal(
+        &mut self,
+        refusal: &Refusal,
+        at: &Target,
+        facts: &mut ErrorFacts,
+    ) -> (ErrorKind, String) {
+        let named = |writer: &Self, target: &Option<Mention>| target.as_ref().map_or(label(at), |it| writer.name(it));
+        let why = match refusal {
+            Refusal::OtherDocument => return left_behind(at),
+            Refusal::Stale { was, now, moved } => {
+                let before = was.as_ref().map_or_else(String::new, |was| format!(" was {} and", self.name_in_row(was)));
+                let after = match now {
+                    Some(now) => {
+                        format!("now shows {}, which is {}", self.name_in_row(now), self.shown(now, at).reference)
+                    }
+                    None => "is gone".into(),
+                };
+                facts.replacement = moved.as_ref().map(|moved| self.shown(moved, at));
+                let next = match moved.as_ref().zip(facts.replacement.as_ref()) {
+                    Some((moved, shown)) => format!("{} is now {}.", self.name_in_row(moved), shown.reference),
+                    None => "Take a new snapshot, or use browser_find.".into(),
+                };
+                return (ErrorKind::Stale, format!("{}{before} {after}. {next}", label(at)));
+            }
+            Refusal::NoOption { target, value, several, options } => {
+                return self.no_option(target, value, *several, options);
+            }
+            Refusal::Reverted { target, value } => {
+                let (target, value) = (self.name(target), self.quoted(value, 80));
+                return (ErrorKind::NotApplied, format!("the page set {target} back to {value}."));
+            }
+            Refusal::Hidden { target } => {
+                format!("{} is not visible now. Open what holds it, or take a new snapshot.", named(self, target))
+            }
+            Refusal::Covered { target, cover } => {
+                let cover = self.name_cover(cover, at, facts);
+                format!("{} is covered by {cover}. Close that or answer it first.", named(self, target))
+            }
+            Refusal::Disabled { target } => format!("{} is disabled. Do what enables it first.", self.name(target)),
+            Refusal::ReadOnly { target } => {
+                format!("{} is read-only. If it opens a picker, click it.", self.name(target))
+            }
+            Refusal::Outside { target, size: (width, height) } => {
+                format!("the point is outside {}, which is {width}x{height}.", self.name(target))
+            }
+            Refusal::NotField { target } => {
+                format!("{} takes no text. Use browser_click, browser_select or browser_upload.", self.name(target))
+            }
+            Refusal::Unfocusable { target, cover } => {
+                let cover = self.name_cover(cover, at, facts);
+                format!("{} does not keep the focus, which is on {cover}. No key was sent.", self.name(target))
+            }
+            Refusal::TooLong { target, room } => {
+                format!("{} takes at most {room} characters. Shorten the text.", self.name(target))
+            }
+            Refusal::BadValue { target, example } => format!("{} takes {example}.", self.name(target)),
+            Refusal::OneValue { target } => format!("{} takes exactly one value.", self.name(target)),
+        };
+        (ErrorKind::Refused, why)
+    }
+
+    /// Names, with a ref, what stands between the input and its target.
+    pub(super) fn name_cover(&mut self, cover: &Mention, beside: &Target, facts: &mut ErrorFacts) -> String {
+        let shown = facts.cover.insert(self.shown(cover, beside));
+        format!("{} [ref={}]", self.name(cover), shown.reference)
+    }
+
+    fn name_in_row(&self, element: &Mention) -> String {
+        if element.row.is_empty() {
+            self.name(element)
+        } else {
+            format!("{} in {}", self.name(element), self.quoted(&element.row, 60))
+        }
+    }
+
+    fn no_option(&self, target: &Mention, value: &str, several: bool, options: &[String]) -> (ErrorKind, String) {
+        let mut listed: Vec<String> =
+            options.iter().take(MAX_LISTED_OPTIONS).map(|option| self.quoted(option, 60)).collect();
+        listed.extend(
+            (options.len() > MAX_LISTED_OPTIONS).then(|| format!("and {} more", options.len() - MAX_LISTED_OPTIONS)),
+        );
+        let (target, value, listed) = (self.name(target), self.quoted(value, 60), listed.join(", "));
+        match (several, options.len()) {
+            (true, _) => (
+                ErrorKind::Ambiguous,
+                format!("several options of {target} match {value}. Give one of {listed}, or click the option."),
+            ),
+            (_, 0) => (
+                ErrorKind::NotFound,
+                format!(
+                    "{target} showed no options. For free text use browser_type; or click it, and look at what opens."
+                ),
+            ),
+            _ => (ErrorKind::NotFound, format!("{target} has no option {value}. Its options: {listed}.")),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Replies that show no page: the list of tabs, and the value of an expression.
+
+use serde_json::Value;
+use tabhand_snapshot::{Rendered, estimate_tokens, fitting_prefix, plain_url, quote, shorten};
+
+use super::Writer;
+use crate::facts::Step;
+use crate::output::{Evaluated, Reply};
+
+impl Writer<'_> {
+    pub fn tabs(mut self) -> Step<Reply> {
+        let (tabs, current) = self.page.browser().state().map(|state| (state.tabs.clone(), state.current.clone()))?;
+        let opening = self.opening(self.budget / 2);
+        let (mut lines, mut room) = (Vec::new(), self.budget.saturating_sub(opening.cost + 10));
+        for tab in &tabs {
+            let marks = [(current.as_ref() == Some(&tab.id), " [current]"), (tab.dialog.is_some(), " [dialog open]")];
+            let marks: String = marks.iter().filter(|(is_set, _)| *is_set).map(|(_, mark)| *mark).collect();
+            let url = shorten(&plain_url(&self.masked(&tab.url)), 120).into_owned();
+            let line = format!("tab {} {} {url}{marks}", tab.number, self.quoted(&tab.title, 60));
+            let Some(left) = room.checked_sub(estimate_tokens(&line) + 1) else {
+                lines.push(format!("and {} more", tabs.len() - lines.len()));
+                break;
+            };
+            room = left;
+            lines.push(line);
+        }
+        Ok(self.finish_below(opening, Rendered { text: lines.join("\n"), refs: Vec::new() }))
+    }
+
+    pub fn value(mut self, mut value: Value) -> Evaluated {
+        if !self.page.browser().vault().is_empty() {
+            self.mask_value(&mut value);
+        }
+        let opening = self.opening(self.budget / 2);
+        let whole = value.as_str().map_or_else(|| value.to_string().replace("[ref=", "[ref\\u003d"), quote);
+        let kept = fitting_prefix(&whole, self.budget.saturating_sub(opening.cost + 24), estimate_tokens);
+        let text = match kept.len() < whole.len() {
+            true => format!("{kept}…\ncut from {} characters; ask for a smaller part", whole.chars().count()),
+            false => whole,
+        };
+        Evaluated { value, reply: self.finish_below(opening, Rendered { text, refs: Vec::new() }) }
+    }
+
+    fn mask_value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.page.browser().vault().mask(text),
+            Value::Number(number) if self.masked(&number.to_string()) != number.to_string() => {
+                *value = self.masked(&number.to_string()).into()
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_value(item)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.mask_value(field));
+                *fields = std::mem::take(fields).into_iter().map(|(key, field)| (self.masked(&key), field)).collect();
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Replies that show a page: the default view, a whole tree or Markdown in pages, and search.
+
+use tabhand_snapshot::{Format, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
+
+use super::Writer;
+use crate::error::ErrorKind;
+use crate::facts::{Busy, Note, Step, invalid};
+use crate::observe::{Content, Observation, Paged};
+use crate::output::Reply;
+
+impl Writer<'_> {
+    /// Adds what any view of a page must say.
+    fn note_page_state(&mut self, observation: &Observation) {
+        self.notes.extend((observation.status >= 400).then_some(Note::HttpStatus(observation.status)));
+        self.notes.extend(observation.loading.then_some(Note::Busy(Busy::Document)));
+    }
+
+    fn keep_indexes(&mut self, format: Format, rendered: &Rendered) {
+        if format == Format::Indexed {
+            self.page.refs_mut().keep_indexes(rendered);
+        }
+    }
+
+    /// The default view of the screen, which becomes the baseline.
+    pub fn view(mut self, observation: Observation, format: Format) -> Reply {
+        self.note_page_state(&observation);
+        let opening = self.opening(self.budget / 2);
+        let header = Header { notes: opening.lines.clone(), ..observation.header };
+        let (tree, refs) = (prune(observation.root), self.page.refs_mut());
+        let rendered = fold(&tree, &header, format, self.budget, &mut |handle, node| refs.number(handle, node));
+        self.keep_indexes(format, &rendered);
+        self.page.rebase(&header, tree);
+        Reply { mostly_pixels: observation.mostly_pixels, ..self.finish(opening, rendered) }
+    }
+
+    /// The reply while a dialog keeps the page from being read.
+    pub fn dialog(mut self, format: Format) -> Reply {
+        self.notes.extend(self.page.browser().dialog().map(Note::Dialog));
+        let opening = self.opening(self.budget / 2);
+        let place = self.page.browser().about_tab(|tab| (self.masked(&tab.url), self.masked(&tab.title)));
+        let (url, title) = place.unwrap_or_default();
+        let header = Header { url, title, notes: opening.lines.clone(), ..Header::default() };
+        let rendered = fold(&Tree::default(), &header, format, self.budget, &mut |_, _| 0);
+        self.finish(opening, rendered)
+    }
+
+    /// The first page of all that was observed, or of one place of it.
+    pub fn tree(mut self, observation: Observation, region: Option<Place>, format: Format) -> Reply {
+        self.note_page_state(&observation);
+        let tree = prune(observation.root);
+        let tree = match (observation.section, region) {
+            (Some(heading), _) => tree.section(heading),
+            (_, Some(place)) => tree.region(place),
+            _ => tree,
+        };
+        let content = Content::Tree(Pages::new(tree, format, self.budget), format, self.budget);
+        Reply { mostly_pixels: observation.mostly_pixels, ..self.first_page(observation.header, content) }
+    }
+
+    pub fn markdown(mut self, mut observation: Observation, region: Option<Place>) -> Reply {
+        self.note_page_state(&observation);
+        if let Some(place) = region {
+            observation.root.visit(&mut |node| {
+                node.children.retain(|child| !child.children.is_empty() || child.flags.place() == place)
+            });
+        }
+        let text = markdown(&observation.root, observation.section);
+        let text = if text.is_empty() { "(no text)" } else { &text };
+        // The rest is for the cursor, and for any news.
+        let pages = text_pages(text, self.budget - self.budget / 16 - 24);
+        self.first_page(observation.header, Content::Markdown(pages))
+    }
+
+    pub fn matches(mut self, observation: Observation, text: &str, role: Option<&str>) -> Step<Reply> {
+        // Checked on an empty tree first, so that a wrong role costs no news.
+        let wrong = |why| invalid(ErrorKind::Argument, why);
+        find(&Tree::default(), text, role, self.budget, &mut |_, _| 0).map_err(wrong)?;
+        self.note_page_state(&observation);
+        let (tree, opening) = (prune(observation.root), self.opening(self.budget / 2));
+        let refs = self.page.refs_mut();
+        let found = find(&tree, text, role, self.budget - opening.cost, &mut |handle, node| refs.number(handle, node));
+        let (count, mut rendered) = found.map_err(wrong)?;
+        if count == 0 && tree.modal().is_some() {
+            rendered.text.push_str("; only the open modal dialog was searched");
+        }
+        if count == 0 && tree.entries().iter().any(|entry| entry.node.details().size.is_some()) {
+            rendered.text.push_str("; text on the page's canvas or map is not searched: use browser_vision");
+        }
+        Ok(self.finish_below(opening, rendered))
+    }
+
+    /// The page that a cursor names.
+    pub fn later_page(mut self, cursor: &str) -> Step<Reply> {
+        let (paged, position) = self.page.cursors().find(cursor)?;
+        Ok(self.page_of(&paged, position).0)
+    }
+
+    fn first_page(&mut self, header: Header, content: Content) -> Reply {
+        let paged = self.page.cursors().begin(header, content);
+        let (reply, has_more) = self.page_of(&paged, 0);
+        if has_more {
+            self.page.cursors().keep(paged);
+        }
+        reply
+    }
+
+    /// A page, and whether more follow.
+    fn page_of(&mut self, paged: &Paged, position: usize) -> (Reply, bool) {
+        match &paged.content {
+            Content::Tree(pages, format, budget) => {
+                let (opening, mut has_more) = (self.opening(budget / 4), false);
+                let header = Header { notes: opening.lines.clone(), ..paged.header.clone() };
+                let next = |position| {
+                    has_more = true;
+                    paged.cursor(position)
+                };
+                let refs = self.page.refs_mut();
+                let rendered = pages.page(&header, position, next, &mut |handle, node| refs.number(handle, node));
+                self.keep_indexes(*format, &rendered);
+                (self.finish(opening, rendered), has_more)
+            }
+            Content::Markdown(pages) => {
+                let mut text = pages.get(position).map_or("", |page| page.trim_end()).to_owned();
+                let (number, count) = (position + 1, pages.len());
+                if number < count {
+                    let cursor = paged.cursor(number);
+                    text.push_str(&format!("\n\nmore: page {number} of {count}; go on with cursor \"{cursor}\""));
+                }
+                let opening = self.opening(self.budget / 8);
+                (self.finish_below(opening, Rendered { text, refs: Vec::new() }), number < count)
+            }
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The calls that act. Each says what to record, names its elements, runs one action, and has it worded.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tabhand_backend::Navigation;
+use tabhand_flow::Step as FlowStep;
+use tabhand_snapshot::Format;
+
+use super::Task;
+use crate::act::{self, Action, Click, MAX_FIELDS, MAX_WAIT, Submit};
+use crate::error::{Error, ErrorKind, Result};
+use crate::facts::{Done, Problem, Step, Target, invalid};
+use crate::keys::parse_chord;
+use crate::options::{Answer, ClickOptions, Direction, Field, TabAction, Then, WaitOptions};
+use crate::output::{Evaluated, Reply};
+use crate::record::RecordedCall;
+use crate::reply::conclude;
+
+const DEFAULT_WAIT: Duration = Duration::from_secs(10);
+
+/// Runs the steps of an action that has begun, and then settles and words it.
+macro_rules! act {
+    ($task:ident, $begun:expr, |$action:ident| $steps:expr) => {{
+        let mut $action = $begun?;
+        let outcome = $steps.await;
+        let ended = $action.finish(outcome).await?;
+        conclude(&mut $task.page, ended).await
+    }};
+    ($task:ident, |$action:ident| $steps:expr) => {
+        act!($task, Action::begin(&mut $task.page), |$action| $steps)
+    };
+}
+
+impl Task {
+    /// The element that was written, which the recording then names.
+    async fn target(&mut self, written: &str) -> Step<Target> {
+        let target = self.page.target(written).await?;
+        self.recording.add_target(&mut self.page, &target).await;
+        Ok(target)
+    }
+
+    async fn go(&mut self, to: Navigation) -> Step<Reply> {
+        let ended = act::go(&mut self.page, to).await?;
+        conclude(&mut self.page, ended).await
+    }
+
+    /// Opens a URL in the current tab, waits for the page, and shows it. The scheme may be left out.
+    pub async fn navigate(&mut self, url: &str) -> Result<Reply> {
+        let url = act::checked_url(self.page.browser(), url)?;
+        self.recording.next(|| RecordedCall::Open(url.clone()));
+        run!(self, self.go(Navigation::Url(url)))
+    }
+
+    /// Goes one page back.
+    pub async fn back(&mut self) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Plain(FlowStep::Back));
+        run!(self, self.go(Navigation::Back))
+    }
+
+    /// Goes one page forward.
+    pub async fn forward(&mut self) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Plain(FlowStep::Forward));
+        run!(self, self.go(Navigation::Forward))
+    }
+
+    /// Loads the page again.
+    pub async fn reload(&mut self) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Plain(FlowStep::Reload));
+        run!(self, self.go(Navigation::Reload))
+    }
+
+    /// Answers the open alert, confirm, prompt or leave-page prompt, and says what followed.
+    pub async fn dialog(&mut self, answer: Answer) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Dialog(answer.clone()));
+        run!(self, async { act!(self, |action| action.answer_dialog(answer)) })
+    }
+
+    /// Clicks an element with real input, and says what changed. A covered, hidden or disabled one is refused.
+    pub async fn click(&mut self, target: &str, options: &ClickOptions) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Click(options.clone()));
+        run!(self, async {
+            let click = Click::new(options)?;
+            if options.point.is_some() && target.trim().is_empty() {
+                return act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.click_screen(&click));
+            }
+            let target = self.target(target).await?;
+            act!(self, |action| action.click(&target, &click))
+        })
+    }
+
+    /// Moves the pointer onto an element and leaves it there, so that what opens stays open.
+    pub async fn hover(&mut self, target: &str) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Hover);
+        run!(self, async {
+            let target = self.target(target).await?;
+            act!(self, |action| action.hover(&target))
+        })
+    }
+
+    /// Drags one element onto another, by pointer or by HTML drag-and-drop, whichever the page uses.
+    pub async fn drag(&mut self, target: &str, to: &str) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Drag);
+        run!(self, async {
+            let (source, destination) = (self.target(target).await?, self.target(to).await?);
+            act!(self, |action| action.drag(&source, &destination))
+        })
+    }
+
+    /// Replaces a field's text, reads it back, and says what changed. `{{name}}` types a secret.
+    pub async fn type_text(&mut self, target: &str, text: &str, then: Then) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Type(text.into(), then));
+        run!(self, async {
+            let target = self.target(target).await?;
+            act!(self, |action| action.type_text(&target, text, then))
+        })
+    }
+
+    /// Presses a key, such as `Enter`, `Control+a` or `ñ`, in whatever has the focus.
+    pub async fn press(&mut self, key: &str) -> Result<Reply> {
+        let (modifiers, pressed) = parse_chord(key)?;
+        self.recording.next(|| RecordedCall::Press(key.into()));
+        run!(self, async {
+            act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.press(key, &modifiers, pressed))
+        })
+    }
+
+    /// Chooses options by their labels or values, opening the list if need be. A wrong value lists the options.
+    pub async fn select(&mut self, target: &str, values: &[String]) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Select(values.into()));
+        run!(self, async {
+            let target = self.target(target).await?;
+            act!(self, |action| action.select(&target, values))
+        })
+    }
+
+    /// Gives local files to a file input, or to the chooser that clicking the element opens.
+    pub async fn upload(&mut self, target: &str, paths: &[PathBuf]) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Upload(paths.into()));
+        run!(self, async {
+            let target = self.target(target).await?;
+            act!(self, |action| action.upload(&target, paths))
+        })
+    }
+
+    /// Sets text fields, checkboxes, radios, selects and file inputs in order, and reports each.
+    ///
+    /// If one cannot be set, the others still are, the form is not submitted, and the call is an error.
+    pub async fn fill_form(&mut self, fields: &[Field], then: Then) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Fill { fields: fields.into(), set: Vec::new(), then });
+        run!(self, async {
+            if fields.is_empty() || fields.len() > MAX_FIELDS {
+                return Err(invalid(ErrorKind::Argument, format!("give 1 to {MAX_FIELDS} fields.")));
+            }
+            let mut targets = Vec::new();
+            for field in fields {
+                targets.push(self.target(&field.target).await?);
+            }
+            act!(self, |action| async {
+                let were_set = action.set_fields(fields, &targets).await?;
+                let failed = were_set.iter().filter(|was_set| !**was_set).count();
+                self.recording.set_fields(were_set);
+                if failed > 0 {
+                    return Err(
+                        Problem::FieldsFailed { failed, total: fields.len(), unsent: then == Then::Submit }.into()
+                    );
+                }
+                let Some(how) = action.end_form(&targets[targets.len() - 1], then).await? else { return Ok(()) };
+                if let Submit::Button(button) = &how {
+                    self.recording.add_target(action.page(), button).await;
+                }
+                action.submit(&how).await
+            })
+        })
+    }
+
+    /// Scrolls by most of a screen, or to an end, and shows the new view. With a target, scrolls the box that holds it.
+    pub async fn scroll(&mut self, direction: Direction, target: Option<&str>) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Scroll(direction));
+        run!(self, async {
+            self.page.browser_mut().wait_for_commit().await?;
+            let target = match target {
+                Some(written) => Some(self.target(written).await?),
+                None => None,
+            };
+            act!(self, |action| action.scroll(direction, target.as_ref()))
+        })
+    }
+
+    /// Waits until a text shows or is gone, or with neither until pending work ends, and says what changed.
+    pub async fn wait(&mut self, options: &WaitOptions) -> Result<Reply> {
+        let deadline = self.settings().deadline;
+        let time = options.timeout.unwrap_or(DEFAULT_WAIT.min(deadline / 2));
+        self.recording.next(|| RecordedCall::Wait(options.clone()));
+        run!(self, time.min(MAX_WAIT) + deadline, async {
+            let ended = act::wait(&mut self.page, options, time).await?;
+            conclude(&mut self.page, ended).await
+        })
+    }
+
+    /// Lists, opens, switches or closes tabs.
+    pub async fn tabs(&mut self, action: TabAction) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Tabs(action.clone()));
+        run!(self, async {
+            let done = match action {
+                TabAction::List => return self.writer()?.tabs(),
+                TabAction::Open(None) => act::open_tab(&mut self.page).await?,
+                TabAction::Open(Some(url)) => {
+                    let url = act::checked_url(self.page.browser(), &url)?;
+                    let ended = act::open_tab_at(&mut self.page, url).await?;
+                    return conclude(&mut self.page, ended).await;
+                }
+                TabAction::Switch(number) => {
+                    self.page.browser().switch_to(self.page.browser().tab_numbered(number)?)?;
+                    Done::SwitchedTab(number)
+                }
+                TabAction::Close(number) => act::close_tab(&mut self.page, number).await?,
+            };
+            self.view(&[done], Format::Tree, self.settings().budget(None)?).await
+        })
+    }
+
+    /// Evaluates JavaScript in the page's own world, and awaits a promise.
+    pub async fn evaluate(&mut self, expression: &str) -> Result<Evaluated> {
+        if !self.settings().expressions {
+            let message = "not done: expressions are turned off by a setting. Use the other tools.";
+            return Err(Error::new(ErrorKind::Forbidden, message));
+        }
+        self.recording.next(|| RecordedCall::Remark("an expression was evaluated here, and is not replayed"));
+        run!(self, async {
+            Ok(match act::evaluate(self.page.browser_mut(), expression).await? {
+                Some(value) => self.writer()?.value(value),
+                None => {
+                    let reply = self.writer()?.after(&[Done::ExpressionOpenedDialog]).dialog(Format::Tree);
+                    Evaluated { value: serde_json::Value::Null, reply }
+                }
+            })
+        })
+    }
+}

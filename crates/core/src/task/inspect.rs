@@ -1,0 +1,140 @@
+//! What `tabhand-check` asks of a task. None of it is part of the library's promised surface.
+
+use std::collections::HashMap;
+
+use tabhand_backend::Rect;
+use tabhand_snapshot::{Handle, Locator, Node, Part, Tree};
+
+use super::Task;
+use crate::error::{Outcome, Result};
+use crate::facts::Fault;
+pub use crate::file::write_whole;
+use crate::observe::{by_document, request_for};
+use crate::options::Area;
+use crate::protocol::{NextChange, Observe};
+use crate::storage::StorageState;
+
+/// Each costs a walk of the page.
+const MAX_TEXTS_PLACED: usize = 20;
+
+/// What a locator matches now.
+pub struct Matches {
+    /// How many nodes.
+    pub count: usize,
+    /// The only one and its ref, or why there is none to act on.
+    pub sole: Result<(Node, String)>,
+}
+
+/// A whole page, without its ignored regions.
+pub struct Page {
+    /// Its address.
+    pub url: String,
+    /// Its title.
+    pub title: String,
+    /// Its HTTP status, or 0.
+    pub status: u16,
+    /// Its lines.
+    pub tree: Tree,
+    /// What all of it costs an agent, with the ignored regions.
+    pub tokens: usize,
+}
+
+/// Whether a key or a chord can be pressed.
+pub fn check_key(key: &str) -> Result<()> {
+    crate::keys::parse_chord(key).map(|_| ())
+}
+
+/// Whether a key can be held during a click.
+pub fn check_modifier(key: &str) -> Result<()> {
+    crate::keys::parse_modifier(key).map(|_| ())
+}
+
+/// The URL as navigating would complete it.
+pub fn complete_url(url: &str) -> Result<String> {
+    crate::address::complete_url(url)
+}
+
+/// The logins as the last action left them. It asks the browser nothing.
+pub fn checkpoint(task: &Task) -> StorageState {
+    task.page.browser().saved().clone()
+}
+
+/// Looks for a locator once.
+pub async fn matches(task: &mut Task, locator: &Locator) -> Result<Matches> {
+    run!(task, async {
+        let mut sight = task.page.sight(&request_for(locator)).await?;
+        let found = task.page.matching(&mut sight, locator).await?;
+        let sole = match task.page.sole(&mut sight, locator, &found).await {
+            Ok((number, _)) => Ok((found[0].node.clone(), format!("e{number}"))),
+            Err(Fault::Failed(problem)) => Err(task.writer()?.word_problem(&problem, Outcome::NotDone)),
+            Err(fault) => return Err(fault),
+        };
+        Ok(Matches { count: found.len(), sole })
+    })
+}
+
+/// Returns when the page changes, or after a moment.
+pub async fn next_change(task: &mut Task) -> Result<()> {
+    run!(task, async {
+        match task.page.browser().call_top(&NextChange {}).await {
+            Err(Fault::Moved) => Ok(()),
+            outcome => outcome,
+        }
+    })
+}
+
+/// Reads the whole page, leaving out all that these locators match.
+pub async fn page(task: &mut Task, ignored: &[Locator]) -> Result<Page> {
+    run!(task, async {
+        let mut sight = task.page.sight(&Observe::default()).await?;
+        let tokens = sight.tree.tokens();
+        // An element that a selector matches may have no line, so the walk itself must pass it by.
+        let (selectors, lines): (Vec<_>, Vec<_>) =
+            ignored.iter().partition(|it| matches!(it.subject, Part::Selector(_)));
+        let mut handles = Vec::new();
+        for locator in selectors {
+            handles.extend(task.page.matching(&mut sight, locator).await?.into_iter().filter_map(|it| it.node.handle));
+        }
+        if !handles.is_empty() {
+            let token = |(document, ids)| Some((task.page.refs().document(document)?.token.clone(), ids));
+            let skip: HashMap<_, _> = by_document(handles.into_iter()).into_iter().filter_map(token).collect();
+            sight = task.page.sight(&Observe { skip: Some(skip), ..Observe::default() }).await?;
+        }
+        let mut is_ignored = vec![false; sight.tree.entries().len()];
+        for locator in lines {
+            for index in task.page.matching(&mut sight, locator).await?.into_iter().filter_map(|it| it.index) {
+                is_ignored[sight.tree.reach(index)].fill(true);
+            }
+        }
+        let tree = sight.tree.keep(|index, _| !is_ignored[index]);
+        Ok(Page { url: sight.header.url, title: sight.header.title, status: sight.status, tree, tokens })
+    })
+}
+
+/// A picture of the whole page, and where these nodes of it are in the picture.
+pub async fn picture(task: &mut Task, nodes: &[&Node]) -> Result<(Vec<u8>, Vec<Option<Rect>>)> {
+    let shot = task.screenshot(&Area::Page).await?;
+    let boxes = run!(task, async {
+        let (mut handles, mut texts_left): (Vec<Option<Handle>>, _) = (Vec::new(), MAX_TEXTS_PLACED);
+        for node in nodes {
+            let cell = node.name.split(" | ").max_by_key(|cell| cell.len()).unwrap_or_default();
+            if node.handle.is_some() || cell.is_empty() || texts_left == 0 {
+                handles.push(node.handle);
+                continue;
+            }
+            texts_left -= 1;
+            let tree = task.page.sight(&Observe { needle: cell.into(), ..Observe::default() }).await?.tree;
+            let same = tree.entries().iter().position(|entry| entry.node.name == node.name);
+            let mut inside = same.into_iter().flat_map(|index| &tree.entries()[index..tree.entries()[index].end]);
+            handles.push(
+                inside
+                    .find(|entry| entry.node.name.contains(cell) && entry.node.handle.is_some())
+                    .and_then(|entry| entry.node.handle),
+            );
+        }
+        let boxes = task.page.boxes(handles.iter().flatten().copied().collect()).await?;
+        Ok(handles.into_iter().map(|handle| boxes.get(&handle?).copied()).collect::<Vec<_>>())
+    })?;
+    let in_picture = |rect: Rect| Rect { x: rect.x - shot.origin.0, y: rect.y - shot.origin.1, ..rect };
+    Ok((shot.png, boxes.into_iter().map(|rect| rect.map(in_picture)).collect()))
+}

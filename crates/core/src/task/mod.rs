@@ -1,0 +1,127 @@
+//! The public methods of a task, and the one wrapper that every call passes through.
+
+/// Runs the body of a public call: opens or recovers the session, keeps the deadline, and turns faults into errors.
+macro_rules! run {
+    ($task:ident, $body:expr) => {
+        run!($task, $task.settings().deadline, $body)
+    };
+    ($task:ident, $time:expr, $body:expr) => {{
+        let deadline = $task.enter($time).await?;
+        let outcome = tokio::time::timeout_at(deadline, Box::pin($body)).await;
+        $task.leave(outcome.ok()).await
+    }};
+}
+
+mod acting;
+pub mod inspect;
+mod reading;
+mod session;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tabhand_backend::Connector;
+use tokio::time::Instant;
+
+use crate::act::Evidence;
+use crate::browser::Browser;
+use crate::error::{Error, ErrorKind, Result};
+use crate::facts::{Fault, Note, Problem, Step};
+use crate::observe::Observer;
+use crate::record::Recording;
+use crate::reply::Writer;
+use crate::settings::Settings;
+
+/// The last part of a deadline is kept for freeing the page and saying what happened.
+const MAX_RESERVE: Duration = Duration::from_secs(2);
+
+/// One agent's browser: its own cookies, storage, tabs and refs.
+///
+/// Where a call takes a `target`, that is a ref (`e5` or `@e5`), an index of the last indexed snapshot (`3`), or a
+/// locator (`row "Ada" >> button "Edit"`).
+pub struct Task {
+    page: Observer,
+    recording: Recording,
+}
+
+impl std::fmt::Debug for Task {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Task").field("is_open", &self.page.browser().is_open()).finish_non_exhaustive()
+    }
+}
+
+impl Task {
+    /// A task whose browser starts at its first call.
+    pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
+        let recording = Recording::new(settings.record_dir.clone());
+        Self { page: Observer::new(Browser::new(connector, settings)), recording }
+    }
+
+    /// What the task was set up with.
+    pub fn settings(&self) -> &Settings {
+        self.page.browser().settings()
+    }
+
+    /// Replaces the values of secrets by their placeholders.
+    pub fn mask(&self, text: &str) -> String {
+        self.page.browser().vault().masked(text)
+    }
+
+    /// A writer with the task's own budget.
+    fn writer(&mut self) -> Step<Writer<'_>> {
+        let budget = self.settings().budget(None)?;
+        Ok(Writer::new(&mut self.page, budget))
+    }
+
+    /// Returns when the call must end.
+    async fn enter(&mut self, time: Duration) -> Result<Instant> {
+        self.page.browser_mut().begin_call();
+        self.recording.begin_call();
+        if let Err(fault) = self.page.ensure_session().await {
+            return Err(self.error_of(Some(fault)).await);
+        }
+        let end = Instant::now() + time.min(Duration::from_secs(86_400));
+        self.page.browser_mut().set_deadline(end - (time / 6).min(MAX_RESERVE));
+        Ok(end - (time / 12).min(MAX_RESERVE / 2))
+    }
+
+    /// `outcome` is `None` if the deadline passed.
+    async fn leave<T>(&mut self, outcome: Option<Step<T>>) -> Result<T> {
+        self.page.browser_mut().end_call();
+        let result = match outcome {
+            Some(Ok(value)) => Ok(value),
+            Some(Err(fault)) => Err(self.error_of(Some(fault)).await),
+            None => Err(self.error_of(None).await),
+        };
+        let failure: Option<ErrorKind> = result.as_ref().err().map(Error::kind);
+        if let Err(error) = self.recording.end_call(failure, self.page.browser()) {
+            tracing::warn!("{error}");
+            self.page.browser_mut().note(Note::RecordingFailed(error));
+        }
+        result
+    }
+
+    /// Leaves the page usable, and words what stopped the call: a fault, or else the deadline.
+    async fn error_of(&mut self, fault: Option<Fault>) -> Error {
+        let browser = self.page.browser_mut();
+        let problem = match fault {
+            Some(Fault::Failed(problem)) => *problem,
+            Some(Fault::Dialog) => Problem::DialogOpen,
+            Some(Fault::Moved | Fault::Refused(_)) => Problem::PageChanged,
+            Some(Fault::Lost) => Problem::Crashed,
+            Some(Fault::Blocked) => {
+                browser.free_page().await;
+                Problem::ScriptBlocking
+            }
+            None => {
+                let loading = browser.page().ok().zip(browser.about_tab(|tab| tab.loading.clone()).flatten());
+                if let Some((tab, _)) = &loading {
+                    browser.stop_loading(tab).await;
+                }
+                Problem::TimeRanOut(loading.map(|(_, url)| url))
+            }
+        };
+        let outcome = Evidence::unread(browser.sent());
+        Writer::new(&mut self.page, usize::MAX).fail(&problem, outcome)
+    }
+}

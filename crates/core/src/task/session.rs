@@ -1,0 +1,60 @@
+//! What a task keeps beside its page: logins, the console and a recording.
+
+use std::path::Path;
+
+use super::Task;
+use crate::error::{Error, ErrorKind, Result};
+use crate::facts::Problem;
+use crate::output::ConsoleEntry;
+use crate::storage::StorageState;
+
+impl Task {
+    /// The latest 1,000 console messages and uncaught exceptions, oldest first.
+    pub fn console(&mut self) -> Vec<ConsoleEntry> {
+        self.page.browser_mut().console()
+    }
+
+    /// Forgets the console entries that pass a test.
+    pub fn clear_console(&mut self, which: impl Fn(&ConsoleEntry) -> bool) {
+        self.page.browser_mut().clear_console(which);
+    }
+
+    /// Where a person can watch this task's browser, if the backend offers that.
+    pub async fn live_view_url(&mut self) -> Result<Option<String>> {
+        run!(self, self.page.browser().live_view_url())
+    }
+
+    /// The cookies, and the local storage of every origin that the task has visited.
+    pub async fn storage_state(&mut self) -> Result<StorageState> {
+        if self.page.browser().is_open() {
+            run!(self, self.page.browser_mut().read_logins())?;
+        }
+        Ok(self.page.browser().saved().clone())
+    }
+
+    /// Adds cookies and local storage to the task, without any request to their sites.
+    pub async fn load_storage_state(&mut self, state: &StorageState) -> Result<()> {
+        run!(self, self.page.browser_mut().load_logins(state))
+    }
+
+    /// Records every action from now on as a flow, which starts on the current page. Replaces an earlier recording.
+    ///
+    /// With a file, the flow is written there after each step. It holds no secret and no password.
+    pub fn start_recording(&mut self, file: Option<&Path>) -> Result<()> {
+        self.recording.start(file, self.page.browser())
+    }
+
+    /// Ends the recording, and returns the text of its flow. `None` if there was none.
+    pub fn stop_recording(&mut self) -> Option<String> {
+        self.recording.stop()
+    }
+
+    /// Releases the browser, and forgets cookies and storage. A later call starts afresh, and reuses no ref.
+    pub async fn close(&mut self) -> Result<()> {
+        match self.page.browser_mut().close().await {
+            Some(Ok(()) | Err(tabhand_backend::Error::Disconnected(_))) => Ok(()),
+            Some(Err(error)) => Err(self.error_of(Some(Problem::Backend(error).into())).await),
+            None => Err(Error::new(ErrorKind::Timeout, "the browser did not confirm that the task was closed.")),
+        }
+    }
+}
