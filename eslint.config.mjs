@@ -7,6 +7,7 @@ export default [
   { rules: { curly: ['error', 'multi-line'] } },
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
+  { files: ['backends/**/*.js'], languageOptions: { sourceType: 'script' } },
   { files: ['crates/backend/**/*.js'], languageOptions: { globals: { tabhand: 'readonly' } } },
   { files: ['crates/core/page/format.js'], languageOptions: { sourceType: 'script' } },
 ];

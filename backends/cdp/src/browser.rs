@@ -41,6 +41,8 @@ impl Browser {
         let said = timeout(CLOSE_TIMEOUT, error_output).await.ok().and_then(Result::ok).unwrap_or_default();
         let advice = if options.headed && said.contains("DISPLAY") {
             "A headed browser needs a display: set DISPLAY, or run headless."
+        } else if said.to_lowercase().contains("sandbox") || said.contains("namespace") {
+            tabhand_rpc::SANDBOX_ADVICE
         } else if options.profile_dir.is_some() {
             "Close any other browser that uses the profile folder, or choose another folder."
         } else {
@@ -57,6 +59,9 @@ impl Browser {
             return Err(Error::Start(format!(
                 "a running browser's profile folder or proxy cannot be changed. {advice}"
             )));
+        }
+        if options.first_tab && !options.default_context {
+            return Err(Error::Start("cdp.first_tab needs cdp.default_context, where that tab is. Set both.".into()));
         }
         let transport = endpoint::dial(url, &options.headers).await.map_err(|error| {
             let advice = "Check the URL and its headers, and that the browser runs with --remote-debugging-port.";

@@ -87,6 +87,39 @@ impl Devices {
         Ok(DispatchMouseEventParams { button: Some(name.clone()), click_count: Some(count.into()), ..self.mouse(kind) })
     }
 
+    /// On macOS the system, and not the browser, turns a shortcut into an edit, so a key event must name the edit.
+    ///
+    /// Control does the same as Meta for letters, since a caller cannot see the platform.
+    pub fn editing_command(&self, key: Key) -> Option<String> {
+        let selects = self.modifiers & SHIFT != 0;
+        let command = match (self.modifiers & !SHIFT, key) {
+            (META | CONTROL, Key::Char(letter)) => match (letter.to_ascii_lowercase(), selects) {
+                ('a', false) => "selectAll",
+                ('c', false) => "copy",
+                ('x', false) => "cut",
+                ('v', false) => "paste",
+                ('z', false) => "undo",
+                ('z', true) | ('y', false) => "redo",
+                _ => return None,
+            },
+            (META, Key::Named("ArrowLeft")) => "moveToLeftEndOfLine",
+            (META, Key::Named("ArrowRight")) => "moveToRightEndOfLine",
+            (META, Key::Named("ArrowUp")) => "moveToBeginningOfDocument",
+            (META, Key::Named("ArrowDown")) => "moveToEndOfDocument",
+            (META, Key::Named("Backspace")) => "deleteToBeginningOfLine",
+            (ALT, Key::Named("ArrowLeft")) => "moveWordLeft",
+            (ALT, Key::Named("ArrowRight")) => "moveWordRight",
+            (ALT, Key::Named("Backspace")) => "deleteWordBackward",
+            (ALT, Key::Named("Delete")) => "deleteWordForward",
+            _ => return None,
+        };
+        Some(if selects && command.starts_with("move") {
+            format!("{command}AndModifySelection")
+        } else {
+            command.into()
+        })
+    }
+
     pub fn key(&mut self, key: Key, down: bool) -> Result<DispatchKeyEventParams> {
         let (name, text) = match key {
             Key::Named("Enter") | Key::Char('\n' | '\r') => ("Enter".into(), Some("\r".into())),

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use tabhand_backend::{Error, Result, Viewport};
 
 use crate::{CdpOptions, Proxy};
@@ -42,6 +43,8 @@ const FLAGS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
+    // No request filter sees what this fetches.
+    "--disable-blink-features=BackgroundFetch",
     // Every task's tab runs at full speed, in front or not.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -83,6 +86,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
+    // No request filter sees the reports of these two.
+    "NetworkErrorLogging",
+    "Reporting",
 ];
 
 /// Without a screen Chromium reports no mouse, and pages serve their touch styles.
@@ -95,7 +101,7 @@ const ENABLED_FEATURES: &[&str] = &["NetworkServiceInProcess2"];
 /// The executable that `wanted` names, as a path or on `PATH`; without it, the first Chromium, Chrome or Edge found.
 pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
     let Some(wanted) = wanted else {
-        return BROWSERS.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
+        return tabhand_rpc::find_program(BROWSERS).ok_or_else(|| {
             Error::Start(
                 "no Chromium, Chrome or Edge was found. Install one (Debian: `sudo apt install chromium`; macOS: \
                  `brew install --cask google-chrome`), or set TABHAND_BROWSER to its executable."
@@ -103,8 +109,11 @@ pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
             )
         });
     };
-    if wanted.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("firefox")) {
-        return Err(Error::Start("Firefox does not speak CDP. Set TABHAND_BACKEND=webdriver to use it.".into()));
+    let name = wanted.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["firefox", "camoufox", "minibrowser", "safari"].iter().any(|other| name.starts_with(other)) {
+        return Err(Error::Start(
+            "only Chromium speaks CDP. Set TABHAND_BACKEND=webdriver to use this browser.".into(),
+        ));
     }
     which::which(wanted).map_err(|_| {
         Error::Start(format!(
@@ -112,6 +121,21 @@ pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
              Edge, or install one (Debian: `sudo apt install chromium`)."
         ))
     })
+}
+
+/// Turns off "Preload pages". What speculation rules fetch is seen by no request filter, and no flag stops them.
+pub(crate) fn write_preferences(profile: &Path) -> std::io::Result<()> {
+    const NEVER: u8 = 2;
+    let file = profile.join("Default/Preferences");
+    let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let mut preferences =
+        stored.filter(|it| it.is_object() && it.get("net").is_none_or(Value::is_object)).unwrap_or_default();
+    if preferences["net"]["network_prediction_options"] == NEVER {
+        return Ok(());
+    }
+    preferences["net"]["network_prediction_options"] = NEVER.into();
+    std::fs::create_dir_all(profile.join("Default"))?;
+    std::fs::write(file, preferences.to_string())
 }
 
 pub(crate) fn arguments(options: &CdpOptions, proxy: Option<&Proxy>, profile: &Path, size: Viewport) -> Vec<OsString> {
@@ -123,10 +147,7 @@ pub(crate) fn arguments(options: &CdpOptions, proxy: Option<&Proxy>, profile: &P
     if !options.args.iter().any(|flag| flag.starts_with("--load-extension")) {
         flags.push("--disable-extensions".into());
     }
-    // Chromium refuses to start its sandbox as root.
-    if nix::unistd::geteuid().is_root() {
-        flags.push("--no-sandbox".into());
-    }
+    flags.extend(tabhand_rpc::machine_flags().map(String::from));
     flags.extend(proxy.map(|proxy| format!("--proxy-server={}", proxy.server)));
     // These two reach workers as well, which the overrides of a tab do not.
     flags.extend(options.user_agent.iter().map(|agent| format!("--user-agent={agent}")));

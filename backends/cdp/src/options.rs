@@ -30,6 +30,9 @@ pub struct CdpOptions {
     /// Uses the cookies and storage of the browser at [`url`](Self::url) instead of a fresh context, and so serves one
     /// session at a time.
     pub default_context: bool,
+    /// With [`default_context`](Self::default_context), works in the browser's first open tab instead of a new one, and
+    /// leaves it open. This is for sharing a tab with Hermes Agent, whose stand-ins for dialogs then count as dialogs.
+    pub first_tab: bool,
 }
 
 /// Leaves out the URL, the headers and the proxy, which may hold keys.

@@ -1,6 +1,7 @@
 //! A browser process that we started. It exits when its pipe closes, so it cannot outlive us, even after SIGKILL.
 
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -26,7 +27,11 @@ const LOG_TAIL_BYTES: usize = 600;
 
 /// A handle to the process. Dropping the last one ends it.
 #[derive(Clone)]
-pub(crate) struct Process(Arc<Mutex<Option<Running>>>);
+pub(crate) struct Process {
+    running: Arc<Mutex<Option<Running>>>,
+    /// Where files must pass through, if the browser is a snap and so cannot reach ours.
+    pub shared_folder: Option<PathBuf>,
+}
 
 struct Running {
     child: Child,
@@ -37,14 +42,15 @@ struct Running {
 pub(crate) struct Launched {
     pub process: Process,
     pub transport: Transport,
-    /// The end of the browser's error output, once it has exited.
+    /// The browser's fatal error, or else the end of its error output, once it has exited.
     pub error_output: JoinHandle<String>,
 }
 
 impl Process {
     pub fn launch(options: &CdpOptions, proxy: Option<&Proxy>, size: Viewport) -> Result<Launched> {
         let executable = launch::find_browser(options.browser.as_deref())?;
-        let scratch = Scratch::new().map_err(|error| {
+        let snap_folder = tabhand_rpc::snap_folder(&executable);
+        let scratch = Scratch::within(snap_folder.as_deref()).map_err(|error| {
             Error::Start(format!("no temporary folder could be made ({error}). Set TMPDIR to a writable folder."))
         })?;
         let profile = match &options.profile_dir {
@@ -53,6 +59,9 @@ impl Process {
             })?,
             None => scratch.path().join("profile"),
         };
+        launch::write_preferences(&profile).map_err(|error| {
+            Error::Start(format!("the profile folder {profile:?} cannot be written ({error}). Choose another."))
+        })?;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", MOVE_PIPE]).arg(&executable).args(launch::arguments(options, proxy, &profile, size));
         // What a killed browser leaves in its temporary folder is then removed with ours.
@@ -63,10 +72,11 @@ impl Process {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let failed = |error| Error::Start(format!("{executable:?} could not be started: {error}"));
         let child = command.spawn().map_err(failed)?;
+        let shared_folder = snap_folder.map(|_| scratch.path().to_owned());
         let mut running = Running { child, saves_profile: options.profile_dir.is_some(), _scratch: scratch };
         let (input, output, log) = pipes(&mut running.child).map_err(failed)?;
         Ok(Launched {
-            process: Self(Arc::new(Mutex::new(Some(running)))),
+            process: Self { running: Arc::new(Mutex::new(Some(running))), shared_folder },
             transport: Transport::pipe(output, input),
             error_output: tokio::spawn(tail(log)),
         })
@@ -76,7 +86,8 @@ impl Process {
     pub async fn end(self) {
         // The lock is held throughout, so that a second caller waits too.
         let _ =
-            tokio::task::spawn_blocking(move || *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None).await;
+            tokio::task::spawn_blocking(move || *self.running.lock().unwrap_or_else(PoisonError::into_inner) = None)
+                .await;
     }
 }
 
@@ -108,9 +119,15 @@ fn pipes(child: &mut Child) -> std::io::Result<(ChildStdin, ChildStdout, ChildSt
 }
 
 async fn tail(mut log: ChildStderr) -> String {
+    const FATAL: &[u8] = b"FATAL:";
+    let mut fatal = None;
     let mut kept = Vec::with_capacity(4 * LOG_TAIL_BYTES);
     while log.read_buf(&mut kept).await.is_ok_and(|read| read > 0) {
+        // A stack trace follows the line that gives the cause.
+        if let Some(at) = kept.windows(FATAL.len()).position(|text| text == FATAL).filter(|_| fatal.is_none()) {
+            fatal = kept[at..].split(|byte| *byte == b'\n').next().map(<[u8]>::to_vec);
+        }
         kept.drain(..kept.len().saturating_sub(LOG_TAIL_BYTES));
     }
-    String::from_utf8_lossy(&kept).trim().to_owned()
+    String::from_utf8_lossy(&fatal.unwrap_or(kept)).trim().to_owned()
 }

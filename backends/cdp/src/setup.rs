@@ -1,5 +1,6 @@
 //! Where a browser runs, and what follows from that.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::host::Host;
@@ -45,6 +46,11 @@ impl Setup {
     /// A context's proxy does not inherit the hosts that the command line exempts.
     pub fn proxy_bypass(&self) -> Option<String> {
         self.options.args.iter().rev().find_map(|flag| flag.strip_prefix("--proxy-bypass-list=")).map(String::from)
+    }
+
+    /// Where files must pass through, if the browser is on this machine and cannot reach ours.
+    pub fn shared_folder(&self) -> Option<&Path> {
+        if let Place::Launched(process) = &self.place { process.shared_folder.as_deref() } else { None }
     }
 
     pub fn host(&self) -> Option<&Arc<dyn Host>> {

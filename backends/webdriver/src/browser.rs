@@ -18,6 +18,12 @@ const CHROMIUM_PROGRAMS: &[&str] = &[
 ];
 // Debian's `firefox` is a wrapper script, which geckodriver refuses, so `firefox-esr` comes first.
 const FIREFOX_PROGRAMS: &[&str] = &["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"];
+const EDGE_PROGRAMS: &[&str] =
+    &["microsoft-edge", "microsoft-edge-stable", "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge"];
+const EDGE: &str = "MicrosoftEdge";
+const SAFARI: &str = "safari";
+/// WebKitGTK's own browser.
+const MINI_BROWSER: &str = "MiniBrowser";
 
 const CHROMIUM_ARGS: &[&str] = &[
     "--disable-background-networking",
@@ -32,6 +38,9 @@ const CHROMIUM_ARGS: &[&str] = &[
     "--disable-field-trial-config",
     "--disable-sync",
     "--no-pings",
+    // No request filter sees what these send.
+    "--disable-blink-features=BackgroundFetch",
+    "--disable-features=NetworkErrorLogging,Reporting",
     "--disable-features=AimEnabled,AutofillServerCommunication,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,\
      OptimizationHints,Translate",
     // Chromium 156 draws parts of each window as web pages, which slows its start. chromedriver joins the two lists.
@@ -49,11 +58,12 @@ const CHROMIUM_ARGS: &[&str] = &[
     "--hide-scrollbars",
 ];
 
-/// The two families of browser, which differ in their drivers and their quirks.
+/// The families of browser, which differ in their drivers and their quirks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Engine {
     Chromium,
     Firefox,
+    WebKit,
 }
 
 /// The browser that a session is for.
@@ -63,7 +73,7 @@ pub(crate) struct Browser {
     /// The `browserName` capability.
     pub name: String,
     /// On the server's machine. A server that is given none uses its own default.
-    program: Option<PathBuf>,
+    pub program: Option<PathBuf>,
 }
 
 impl Browser {
@@ -74,16 +84,23 @@ impl Browser {
                 .and_then(|path| path.file_name())
                 .is_some_and(|name| name.to_string_lossy().to_lowercase().contains(word))
         };
-        let (engine, name) = match options.browser_name.as_ref().map(|name| name.trim().to_lowercase()).as_deref() {
-            Some("firefox") => (Engine::Firefox, "firefox"),
+        let named = options.browser_name.as_deref().or(options.capabilities.get("browserName").and_then(Value::as_str));
+        let (program, driver) = (|word| says(&options.browser, word), |word| says(&options.driver, word));
+        let (engine, name) = match named.map(|name| name.trim().to_lowercase()).as_deref() {
+            Some("firefox" | "camoufox") => (Engine::Firefox, "firefox"),
             Some("chrome" | "chromium") => (Engine::Chromium, "chrome"),
-            Some("microsoftedge" | "msedge" | "edge") => (Engine::Chromium, "MicrosoftEdge"),
+            Some("microsoftedge" | "msedge" | "edge") => (Engine::Chromium, EDGE),
+            Some("webkit" | "webkitgtk" | "minibrowser") => (Engine::WebKit, MINI_BROWSER),
+            Some("safari") => (Engine::WebKit, SAFARI),
             Some(other) => {
                 return Err(Error::Start(format!(
-                    "{other:?} is not a browser that tabhand can drive. Name chrome, firefox or MicrosoftEdge."
+                    "{other:?} is not a browser that tabhand can drive. Name chrome, firefox, MicrosoftEdge, webkit or safari."
                 )));
             }
-            None if says(&options.browser, "firefox") || says(&options.driver, "gecko") => (Engine::Firefox, "firefox"),
+            None if program("firefox") || program("camoufox") || driver("gecko") => (Engine::Firefox, "firefox"),
+            None if program("edge") || driver("edge") => (Engine::Chromium, EDGE),
+            None if program("minibrowser") || driver("webkit") => (Engine::WebKit, MINI_BROWSER),
+            None if program("safari") || driver("safari") => (Engine::WebKit, SAFARI),
             None => (Engine::Chromium, "chrome"),
         };
         Ok(Self { engine, name: name.into(), program: options.browser.clone() })
@@ -98,9 +115,18 @@ impl Browser {
             })?;
             return Ok(Self { program: Some(found), ..named });
         }
-        let find = |programs: &[&str]| programs.iter().find_map(|program| which::which(program).ok());
-        let programs = if named.engine == Engine::Firefox { FIREFOX_PROGRAMS } else { CHROMIUM_PROGRAMS };
-        if let Some(program) = find(programs).filter(|_| !named.is_edge()) {
+        let find = tabhand_rpc::find_program;
+        let wants_camoufox =
+            options.browser_name.as_ref().is_some_and(|name| name.trim().eq_ignore_ascii_case("camoufox"));
+        let programs = match named.engine {
+            // Its driver knows where it is.
+            Engine::WebKit => return Ok(named),
+            Engine::Firefox if wants_camoufox => &["camoufox-bin", "camoufox"],
+            Engine::Firefox => FIREFOX_PROGRAMS,
+            Engine::Chromium if named.name == EDGE => EDGE_PROGRAMS,
+            Engine::Chromium => CHROMIUM_PROGRAMS,
+        };
+        if let Some(program) = find(programs) {
             return Ok(Self { program: Some(program), ..named });
         }
         match find(FIREFOX_PROGRAMS) {
@@ -109,45 +135,89 @@ impl Browser {
             }
             _ => Err(Error::Start(format!(
                 "{} was not found. Install it, or set TABHAND_BROWSER to its executable.",
-                named.name
+                options.browser_name.as_ref().unwrap_or(&named.name)
             ))),
         }
     }
 
-    /// The capabilities of a new session. `as_root` says that the browser will run as root.
+    /// The name of its driver's executable, and how to get that.
+    pub fn driver(&self) -> (&'static str, &'static str) {
+        match (self.engine, self.name.as_str()) {
+            (_, EDGE) => ("msedgedriver", "download Microsoft Edge WebDriver"),
+            (_, SAFARI) => ("safaridriver", "it comes with macOS; run `safaridriver --enable` once"),
+            (Engine::WebKit, _) => ("WebKitWebDriver", "`apt install webkit2gtk-driver`"),
+            (Engine::Firefox, _) => ("geckodriver", "`cargo install geckodriver`"),
+            (Engine::Chromium, _) => ("chromedriver", "`apt install chromium-driver`"),
+        }
+    }
+
+    /// WebKitGTK has no headless mode.
+    pub fn needs_display(&self) -> bool {
+        self.name == MINI_BROWSER
+    }
+
+    /// What begins the names of a Chromium driver's own capabilities and commands.
+    pub fn vendor_prefix(&self) -> &'static str {
+        if self.name == EDGE { "ms" } else { "goog" }
+    }
+
+    /// The capabilities of a new session. `is_local` says that we start the browser on this machine.
     pub fn capabilities(
         &self,
         options: &WebDriverOptions,
         session: &SessionOptions,
-        as_root: bool,
+        is_local: bool,
+        wants_bidi: bool,
     ) -> Result<Map<String, Value>> {
-        let (key, mut own) = match self.engine {
-            Engine::Chromium if self.is_edge() => ("ms:edgeOptions", chromium_options(options, as_root)),
-            Engine::Chromium => ("goog:chromeOptions", chromium_options(options, as_root)),
-            Engine::Firefox => ("moz:firefoxOptions", firefox_options(options, session)),
+        let mut capabilities =
+            json!({"browserName": self.name, "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"});
+        if wants_bidi {
+            capabilities["webSocketUrl"] = true.into();
+            capabilities["unhandledPromptBehavior"] = json!({"default": "ignore", "beforeUnload": "ignore"});
+        }
+        let own = match (self.engine, self.name.as_str()) {
+            (_, EDGE) => Some(("ms:edgeOptions", chromium_options(options, is_local))),
+            (_, SAFARI) => None,
+            (Engine::Chromium, _) => Some(("goog:chromeOptions", chromium_options(options, is_local))),
+            (Engine::Firefox, _) => Some(("moz:firefoxOptions", firefox_options(options, session))),
+            (Engine::WebKit, _) => {
+                let args: Vec<_> =
+                    ["--automation"].into_iter().chain(options.args.iter().map(String::as_str)).collect();
+                (self.program.is_some() || args.len() > 1).then(|| ("webkitgtk:browserOptions", json!({"args": args})))
+            }
         };
-        if let Some(program) = self.program.as_deref().map(Path::to_string_lossy) {
-            own["binary"] = program.into();
+        if let Some((key, own)) = own {
+            capabilities[key] = own;
+            if let Some(program) = self.program.as_deref().map(Path::to_string_lossy) {
+                capabilities[key]["binary"] = program.into();
+            }
         }
-        let mut capabilities = Map::from_iter([
-            ("browserName".into(), self.name.as_str().into()),
-            ("webSocketUrl".into(), true.into()),
-            ("pageLoadStrategy".into(), "none".into()),
-            ("unhandledPromptBehavior".into(), json!({"default": "ignore", "beforeUnload": "ignore"})),
-            (key.into(), own),
-        ]);
         if let Some(address) = &options.proxy {
-            capabilities.insert("proxy".into(), proxy(address)?);
+            capabilities["proxy"] = proxy(address)?;
         }
-        Ok(capabilities)
-    }
-
-    fn is_edge(&self) -> bool {
-        self.name == "MicrosoftEdge"
+        for (name, value) in options.capabilities.iter().filter(|(name, _)| *name != "webSocketUrl") {
+            if ["pageLoadStrategy", "unhandledPromptBehavior"].contains(&name.as_str()) {
+                return Err(Error::Start(format!(
+                    "tabhand sets the capability {name} itself. Remove it from webdriver.capabilities."
+                )));
+            }
+            merge(&mut capabilities[name], value);
+        }
+        Ok(capabilities.as_object().cloned().unwrap_or_default())
     }
 }
 
-fn chromium_options(options: &WebDriverOptions, as_root: bool) -> Value {
+fn merge(ours: &mut Value, theirs: &Value) {
+    match (ours, theirs) {
+        (ours @ Value::Object(_), Value::Object(theirs)) => {
+            theirs.iter().for_each(|(name, value)| merge(&mut ours[name], value))
+        }
+        (Value::Array(ours), Value::Array(theirs)) => ours.extend(theirs.iter().cloned()),
+        (ours, theirs) => *ours = theirs.clone(),
+    }
+}
+
+fn chromium_options(options: &WebDriverOptions, is_local: bool) -> Value {
     let mut args = CHROMIUM_ARGS.to_vec();
     if !options.headed {
         args.push("--headless");
@@ -156,10 +226,14 @@ fn chromium_options(options: &WebDriverOptions, as_root: bool) -> Value {
             "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
         );
     }
-    args.extend(as_root.then_some("--no-sandbox"));
+    if is_local {
+        args.extend(tabhand_rpc::machine_flags());
+    }
     args.extend(options.args.iter().map(String::as_str));
     // The password manager's bubbles take the input that is meant for the page.
     let mut prefs = json!({"credentials_enable_service": false, "profile.password_manager_leak_detection": false});
+    // Turns off "Preload pages": no request filter sees what speculation rules fetch.
+    prefs["net.network_prediction_options"] = 2.into();
     if let Some(locale) = &options.locale {
         prefs["intl.accept_languages"] = locale.as_str().into();
     }
@@ -234,7 +308,31 @@ mod tests {
         assert_eq!(engine(|it| it.browser = Some("/home/firefox/chrome".into())), Some(Engine::Chromium));
         assert_eq!(engine(|it| it.driver = Some("bin/geckodriver".into())), Some(Engine::Firefox));
         assert_eq!(engine(|it| it.browser_name = Some(" FireFox ".into())), Some(Engine::Firefox));
-        assert_eq!(engine(|it| it.browser_name = Some("safari".into())), None);
+        assert_eq!(engine(|it| it.browser_name = Some("safari".into())), Some(Engine::WebKit));
+        assert_eq!(engine(|it| it.browser = Some("/opt/camoufox/camoufox-bin".into())), Some(Engine::Firefox));
+        assert_eq!(engine(|it| it.browser_name = Some("opera".into())), None);
+    }
+
+    #[test]
+    fn each_browser_has_its_own_driver() {
+        for (program, driver) in
+            [("microsoft-edge", "msedgedriver"), ("MiniBrowser", "WebKitWebDriver"), ("chrome", "chromedriver")]
+        {
+            let options = WebDriverOptions { browser: Some(program.into()), ..Default::default() };
+            assert_eq!(Browser::named(&options).unwrap().driver().0, driver);
+        }
+    }
+
+    #[test]
+    fn a_users_capabilities_add_to_ours() {
+        let own =
+            json!({"sauce:options": {"build": "7"}, "goog:chromeOptions": {"args": ["--mine"]}, "webSocketUrl": false});
+        let options = WebDriverOptions { capabilities: serde_json::from_value(own).unwrap(), ..Default::default() };
+        let session = SessionOptions::new("".into(), "".into());
+        let asked = Browser::named(&options).unwrap().capabilities(&options, &session, false, false).unwrap();
+        let args = asked["goog:chromeOptions"]["args"].as_array().unwrap();
+        assert!(args.contains(&json!("--headless")) && args.contains(&json!("--mine")));
+        assert!(asked["sauce:options"]["build"] == "7" && !asked.contains_key("webSocketUrl"));
     }
 
     #[test]

@@ -1,120 +1,142 @@
-//! A chromedriver or geckodriver of our own, which cannot outlive this process.
+//! A WebDriver server of our own, with the display that its browser may need.
 
-use std::os::unix::process::CommandExt;
+use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use tabhand_backend::{Error, Result};
+use tabhand_backend::{Error, Result, Viewport};
 use tabhand_rpc::Scratch;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::ChildStdout;
+use tokio::net::{TcpListener, TcpStream};
 use url::Url;
 
-use crate::browser::Engine;
+use crate::WebDriverOptions;
+use crate::browser::{Browser, Engine};
+use crate::guard::Guarded;
 
-/// Runs the driver, and kills its whole process group, the browser included, when the driver ends or when standard
-/// input closes. The system closes it however tabhand ends, SIGKILL included.
-const GUARD: &str = r#"{ "$@" </dev/null 2>&1; kill -s KILL 0; } & read -r _; kill -s KILL 0"#;
 /// A driver listens within milliseconds; this allows for a cold disk on a loaded machine.
 const LISTEN_TIMEOUT: Duration = Duration::from_secs(30);
-/// chromedriver picks a port that is free for IPv6, and gives up if it is taken for IPv4.
+const LISTEN_POLL: Duration = Duration::from_millis(10);
+/// A port that was free may be taken by the time the driver wants it.
 const ATTEMPTS: usize = 3;
+/// Room on the display for a window's frame and tool bars.
+const WINDOW_MARGIN: u32 = 400;
 
-/// A running driver. Dropping it ends the driver and its browser, and removes their files.
+/// A running driver. Dropping it ends the driver and its browser, and then removes their files.
 pub(crate) struct Driver {
-    guard: Child,
+    _process: Guarded,
+    _display: Option<Guarded>,
     scratch: Scratch,
+    is_snap: bool,
 }
 
 impl Driver {
     /// Starts the driver on a free loopback port, and returns its address.
-    pub async fn start(engine: Engine, chosen: Option<&Path>) -> Result<(Self, Url)> {
-        let program = find(engine, chosen)?;
+    pub async fn start(browser: &Browser, options: &WebDriverOptions, viewport: Viewport) -> Result<(Self, Url)> {
+        let program = find(browser, options.driver.as_deref())?;
         let failed = |why: String| {
             Error::Start(format!("{} did not start: {why}. Check that it runs by hand.", program.display()))
         };
-        let mut error_output = String::new();
+        let snap_folder = browser.program.as_deref().and_then(tabhand_rpc::snap_folder);
+        let scratch = Scratch::within(snap_folder.as_deref()).map_err(|error| failed(error.to_string()))?;
+        let (display, number) =
+            if browser.needs_display() && !options.headed { Some(start_display(viewport).await?) } else { None }
+                .unzip();
+        let mut last_line = String::new();
         for _ in 0..ATTEMPTS {
-            let mut driver = Self::spawn(engine, &program).map_err(|error| failed(error.to_string()))?;
-            let listening = tokio::time::timeout(LISTEN_TIMEOUT, driver.address()).await;
-            match listening.map_err(|_| failed("it never said on which port it listens".into()))? {
-                Ok(url) => return Ok((driver, url)),
-                Err(words) => error_output = words,
+            // WebKit's drivers do not say on which port they listen.
+            let port = if browser.engine == Engine::WebKit {
+                free_port().await.map_err(|error| failed(error.to_string()))?
+            } else {
+                0
+            };
+            let process = Guarded::spawn(&program, |command| {
+                command
+                    .arg(format!("--port={port}"))
+                    .args((browser.engine == Engine::Firefox).then_some("--websocket-port=0"));
+                // The drivers make the browser's profile here.
+                command.env("TMPDIR", scratch.path()).envs(tabhand_rpc::utf8_locale());
+                // Without this, a release build of Firefox keeps polling Mozilla's settings server.
+                command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1");
+                if let Some(number) = number {
+                    command.env("DISPLAY", format!(":{number}")).env("GDK_BACKEND", "x11");
+                    // Painting through a software OpenGL costs more than all the rest.
+                    command.env("WEBKIT_DISABLE_COMPOSITING_MODE", "1").env("NO_AT_BRIDGE", "1");
+                }
+            });
+            let mut process = process.map_err(|error| failed(error.to_string()))?;
+            let listening = async {
+                tokio::select! {
+                    announced = process.announcement(announced_port) => announced,
+                    () = accepts(port), if port != 0 => Ok(port),
+                }
+            };
+            match tokio::time::timeout(LISTEN_TIMEOUT, listening)
+                .await
+                .map_err(|_| failed("it never listened on a port".into()))?
+            {
+                Ok(port) => {
+                    let url =
+                        Url::parse(&format!("http://127.0.0.1:{port}/")).map_err(|error| failed(error.to_string()))?;
+                    return Ok((
+                        Self { _process: process, _display: display, scratch, is_snap: snap_folder.is_some() },
+                        url,
+                    ));
+                }
+                Err(line) => last_line = line,
             }
         }
-        Err(failed(format!("it ended, saying {error_output:?}")))
+        Err(failed(format!("it ended, saying {last_line:?}")))
     }
 
-    fn spawn(engine: Engine, program: &Path) -> std::io::Result<Self> {
-        let scratch = Scratch::new()?;
-        let guard = Command::new("/bin/sh")
-            .args(["-c", GUARD, "tabhand-guard"])
-            .arg(program)
-            .arg("--port=0")
-            .args((engine == Engine::Firefox).then_some("--websocket-port=0"))
-            // Both drivers make the browser's profile here.
-            .env("TMPDIR", scratch.path())
-            // Without this, a release build of Firefox keeps polling Mozilla's settings server.
-            .env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")
-            .envs(tabhand_rpc::utf8_locale())
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        Ok(Self { guard, scratch })
-    }
-
-    /// Where the driver says that it listens, or its last line of output.
-    async fn address(&mut self) -> Result<Url, String> {
-        let output = self.guard.stdout.take().and_then(|output| ChildStdout::from_std(output).ok());
-        let mut lines = BufReader::new(output.ok_or("its output cannot be read")?).split(b'\n');
-        let mut last = String::new();
-        while let Ok(Some(line)) = lines.next_segment().await {
-            last = String::from_utf8_lossy(&line).into_owned();
-            if let Some(url) = announced_address(&last) {
-                // A full pipe would block the driver.
-                tokio::spawn(async move {
-                    while let Ok(Some(line)) = lines.next_segment().await {
-                        tracing::trace!(line = %String::from_utf8_lossy(&line), "driver");
-                    }
-                });
-                return Ok(url);
-            }
-        }
-        Err(last)
+    /// Where files must pass through, if the browser is a snap and so cannot reach ours.
+    pub fn shared_folder(&self) -> Option<PathBuf> {
+        self.is_snap.then(|| self.scratch.path().to_owned())
     }
 }
 
-impl Drop for Driver {
-    fn drop(&mut self) {
-        // Waiting closes the guard's input first. The folder goes afterwards, when nothing writes to it any more.
-        let _ = self.guard.wait();
-        tracing::debug!(folder = %self.scratch.path().display(), "ended a driver");
+/// An X server that shows nothing, and the number of its display.
+async fn start_display(viewport: Viewport) -> Result<(Guarded, u32)> {
+    let failed = |why: String| {
+        Error::Start(format!(
+            "WebKit has no headless mode, and Xvfb did not start: {why}. Run `apt install xvfb`, or set headed."
+        ))
+    };
+    let program = which::which("Xvfb").map_err(|_| failed("it is not on PATH".into()))?;
+    let screen = format!("{}x{}x24", viewport.width + WINDOW_MARGIN, viewport.height + WINDOW_MARGIN);
+    let server = Guarded::spawn(&program, |command| {
+        command.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &screen]);
+    });
+    let mut server = server.map_err(|error| failed(error.to_string()))?;
+    let number = tokio::time::timeout(LISTEN_TIMEOUT, server.announcement(|line| line.trim().parse().ok())).await;
+    Ok((server, number.unwrap_or_else(|_| Err("it named no display".into())).map_err(failed)?))
+}
+
+async fn free_port() -> std::io::Result<u16> {
+    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?.local_addr()?.port())
+}
+
+async fn accepts(port: u16) {
+    while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_err() {
+        tokio::time::sleep(LISTEN_POLL).await;
     }
 }
 
-fn announced_address(line: &str) -> Option<Url> {
+fn announced_port(line: &str) -> Option<u16> {
     let (_, port) = line.split_once("successfully on port ").or_else(|| line.split_once("Listening on 127.0.0.1:"))?;
-    let port: u16 = port.trim().trim_end_matches('.').parse().ok()?;
-    Url::parse(&format!("http://127.0.0.1:{port}/")).ok()
+    port.trim().trim_end_matches('.').parse().ok()
 }
 
-fn find(engine: Engine, chosen: Option<&Path>) -> Result<PathBuf> {
+fn find(browser: &Browser, chosen: Option<&Path>) -> Result<PathBuf> {
     if let Some(chosen) = chosen {
         return which::which(chosen).map_err(|_| {
             Error::Start(format!("there is no driver at {}. Correct the driver setting.", chosen.display()))
         });
     }
-    let (name, source) = match engine {
-        Engine::Chromium => ("chromedriver", "apt install chromium-driver"),
-        Engine::Firefox => ("geckodriver", "cargo install geckodriver"),
-    };
+    let (name, source) = browser.driver();
     let cached = || which::which(std::env::home_dir()?.join(".cache/tabhand/bin").join(name)).ok();
     which::which(name).ok().or_else(cached).ok_or_else(|| {
         Error::Start(format!(
-            "{name} is not on PATH or in ~/.cache/tabhand/bin. Install it (`{source}`), or name it in the driver setting."
+            "{name} is not on PATH or in ~/.cache/tabhand/bin. Install it ({source}), or name it in the driver setting."
         ))
     })
 }

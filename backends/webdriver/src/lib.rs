@@ -1,11 +1,15 @@
-//! The WebDriver BiDi backend of tabhand, for Chromium, Firefox and Selenium Grid.
+//! The WebDriver backend of tabhand, for Chromium, Firefox, WebKit and Selenium Grid.
 //!
 //! Each task has a WebDriver session, and so a browser, of its own. fantoccini opens and ends that session and moves
-//! files; scripts, input and events travel over BiDi.
+//! files; scripts, input and events travel over BiDi (`session`), or over fantoccini too where the server has no
+//! BiDi (`classic`).
 
+mod actions;
 mod browser;
+mod classic;
 mod connector;
 mod driver;
+mod guard;
 mod options;
 mod place;
 mod server;

@@ -9,11 +9,12 @@ use std::path::PathBuf;
 pub struct WebDriverOptions {
     /// The browser's executable, whose name tells Firefox from Chromium. With [`url`](Self::url), a path on the server.
     pub browser: Option<PathBuf>,
-    /// The browser to ask a server for, such as `chrome` (the default), `firefox` or `MicrosoftEdge`.
+    /// The browser to ask a server for, such as `chrome` (the default), `firefox`, `MicrosoftEdge`, `webkit` or
+    /// `safari`.
     ///
     /// Without a server, it says which browser to look for.
     pub browser_name: Option<String>,
-    /// The chromedriver or geckodriver executable. By default it is looked for on `PATH`, then in
+    /// The driver's executable. By default it is looked for on `PATH`, then in
     /// `~/.cache/tabhand/bin`.
     pub driver: Option<PathBuf>,
     /// A running WebDriver server or Selenium Grid, to use instead of starting a driver. It may hold a password.
@@ -30,9 +31,13 @@ pub struct WebDriverOptions {
     pub user_agent: Option<String>,
     /// An `http`, `socks4` or `socks5` proxy, such as `http://proxy.test:3128`.
     pub proxy: Option<String>,
+    /// More capabilities to ask for, such as a device farm's `sauce:options`. They may hold a key.
+    ///
+    /// Objects are merged with tabhand's and lists are added to. `webSocketUrl: false` chooses classic WebDriver.
+    pub capabilities: serde_json::Map<String, serde_json::Value>,
 }
 
-// By hand, because the two URLs may hold passwords.
+// By hand, because the two URLs and the capabilities may hold passwords.
 impl fmt::Debug for WebDriverOptions {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter

@@ -34,7 +34,8 @@ pub(crate) async fn place_of(url: &Url, browser: &Browser) -> Result<Place> {
         return Ok(if tabhand_rpc::is_loopback(url) { Place::Here } else { Place::Elsewhere });
     };
     let slots = nodes.iter().filter_map(|node| node["slots"].as_array()).flatten().map(|slot| &slot["stereotype"]);
-    let (fitting, others): (Vec<_>, Vec<_>) = slots.partition(|slot| slot["browserName"] == *browser.name);
+    let (fitting, others): (Vec<_>, Vec<_>) = slots
+        .partition(|slot| slot["browserName"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(&browser.name)));
     if let (None, Some(other)) = (fitting.first(), others.first()) {
         return Err(Error::Start(format!(
             "no node of the Grid offers {}. Add one, or ask for a browser that it has, such as {}.",

@@ -1,4 +1,4 @@
-//! The classic half of a session: opening it, ending it, and moving files to and from the browser's machine.
+//! A WebDriver session: opening it, ending it, its classic commands, and moving files to and from the browser's machine.
 
 use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,9 @@ use base64::prelude::BASE64_STANDARD;
 use fantoccini::error::{CmdError, NewSessionError};
 use fantoccini::wd::WebDriverCompatibleCommand;
 use fantoccini::{Client, ClientBuilder};
+use http::Method;
 use hyper_rustls::HttpsConnectorBuilder;
+use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Map, Value, json};
 use tabhand_backend::{Error, Event, RequestFilter, Result, SessionOptions};
 use tabhand_rpc::{Gate, root_cause};
@@ -28,12 +30,36 @@ use crate::{WebDriverOptions, lock};
 /// A dead node never confirms the end of a session, and the hub drops it by itself.
 const QUIT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// One classic session. Dropping it ends the session in the background.
+/// The first Chromium that tells of every navigation's start.
+const OLDEST_CHROMIUM_FOR_BIDI: u32 = 134;
+/// The first with the web features that the page script needs.
+const OLDEST_CHROMIUM: u32 = 121;
+const OLDEST_FIREFOX: u32 = 140;
+
+/// Why a classic command failed.
+pub(crate) struct Refusal {
+    /// The standard's name for the error, or [`LOST`](Self::LOST).
+    pub code: String,
+    pub message: String,
+}
+
+impl Refusal {
+    pub const LOST: &str = "lost";
+
+    pub fn lost(message: String) -> Self {
+        Self { code: Self::LOST.into(), message }
+    }
+}
+
+/// One session. Dropping it ends the session in the background.
 pub(crate) struct Server {
     pub engine: Engine,
     pub place: Place,
     /// What the sockets of this session must be opened with.
     pub headers: Vec<(String, String)>,
+    /// Where files must pass through, if the browser is on this machine and cannot reach ours.
+    pub shared_folder: Option<PathBuf>,
+    vendor_prefix: &'static str,
     client: Client,
     driver: Mutex<Option<Driver>>,
     ended: OnceCell<()>,
@@ -53,10 +79,9 @@ impl Server {
             (browser, None, url, place)
         } else {
             let browser = Browser::installed(options)?;
-            let (driver, url) = Driver::start(browser.engine, options.driver.as_deref()).await?;
+            let (driver, url) = Driver::start(&browser, options, session.viewport).await?;
             (browser, Some(driver), url, Place::Here)
         };
-        let as_root = driver.is_some() && nix::unistd::geteuid().is_root();
         let mut options = options.clone();
         let fits_gate = driver.is_some()
             && browser.engine == Engine::Chromium
@@ -66,19 +91,83 @@ impl Server {
             Some(filter) => Some(open_gate(filter, events, &mut options.args).await?),
             None => None,
         };
-        let mut capabilities = browser.capabilities(&options, session, as_root)?;
-        if place == (Place::Grid { downloads: true }) {
-            capabilities.insert("se:downloadsEnabled".into(), true.into());
+        let ask = async |wants_bidi| {
+            let mut capabilities = browser.capabilities(&options, session, driver.is_some(), wants_bidi)?;
+            if place == (Place::Grid { downloads: true }) {
+                capabilities.insert("se:downloadsEnabled".into(), true.into());
+            }
+            Ok(new_session(&url, capabilities).await)
+        };
+        let wants_bidi =
+            browser.engine != Engine::WebKit && options.capabilities.get("webSocketUrl") != Some(&false.into());
+        let mut opened = ask(wants_bidi).await?;
+        // An older server may refuse what it does not know.
+        if wants_bidi
+            && opened.as_ref().is_err_and(|why| why.contains("webSocketUrl") || why.contains("unhandledPromptBehavior"))
+        {
+            opened = ask(false).await?;
         }
-        let client = new_session(&url, capabilities).await.map_err(|why| {
+        let client = opened.map_err(|why| {
             let next = match place {
                 Place::Grid { .. } => "Check that the Grid has a free, working node for this browser.",
                 _ => "Check that the browser starts by hand, and that its driver is of a matching version.",
             };
-            Error::Start(format!("no WebDriver session was opened: {}. {next}", why.trim_end_matches('.')))
+            // chromedriver does not pass on the browser's own complaint.
+            let may_lack_sandbox =
+                browser.engine == Engine::Chromium && why.contains("exited") && !nix::unistd::geteuid().is_root();
+            let sandbox = if may_lack_sandbox { format!(" {}", tabhand_rpc::SANDBOX_ADVICE) } else { String::new() };
+            let program =
+                options.browser.as_ref().map(|program| format!(" The browser setting is {}.", program.display()));
+            let program = program.unwrap_or_default();
+            Error::Start(format!(
+                "no WebDriver session was opened: {}.{program} {next}{sandbox}",
+                why.trim_end_matches('.')
+            ))
         })?;
-        let (driver, ended) = (Mutex::new(driver), OnceCell::new());
-        Ok(Self { engine: browser.engine, place, headers: login(&url), client, driver, ended, _gate: gate })
+        let server = Self {
+            engine: browser.engine,
+            place,
+            headers: login(&url),
+            shared_folder: driver.as_ref().and_then(Driver::shared_folder),
+            vendor_prefix: browser.vendor_prefix(),
+            client,
+            driver: Mutex::new(driver),
+            ended: OnceCell::new(),
+            _gate: gate,
+        };
+        let oldest = match server.engine {
+            Engine::Chromium => OLDEST_CHROMIUM,
+            Engine::Firefox => OLDEST_FIREFOX,
+            Engine::WebKit => 0,
+        };
+        if let Some(version) = server.major_version().filter(|version| *version < oldest) {
+            server.quit().await;
+            return Err(Error::Start(format!(
+                "{} is version {version}, and tabhand needs {oldest} or later. Update it.",
+                browser.name
+            )));
+        }
+        Ok(server)
+    }
+
+    /// The address of the session's BiDi socket, if it has one that is worth using.
+    pub fn bidi_url(&self) -> Option<&str> {
+        let is_too_old = self.engine == Engine::Chromium
+            && self.major_version().is_some_and(|version| version < OLDEST_CHROMIUM_FOR_BIDI);
+        self.granted("webSocketUrl").as_str().filter(|_| !is_too_old)
+    }
+
+    pub fn vendor_prefix(&self) -> &'static str {
+        self.vendor_prefix
+    }
+
+    /// Whether we started the driver, so that the browser's loopback is ours.
+    pub fn is_ours(&self) -> bool {
+        lock(&self.driver).is_some()
+    }
+
+    pub fn is_mac(&self) -> bool {
+        self.granted("platformName").as_str().is_some_and(|name| name.to_lowercase().starts_with("mac"))
     }
 
     /// A capability that the server granted.
@@ -96,7 +185,7 @@ impl Server {
         self.major_version() >= Some(if self.engine == Engine::Firefox { 153 } else { 156 })
     }
 
-    /// geckodriver has no command that receives a file; a Grid node and chromedriver have one.
+    /// geckodriver and WebKit have no command that receives a file; a Grid node and chromedriver have one.
     pub fn can_upload(&self) -> bool {
         self.place != Place::Elsewhere || self.engine == Engine::Chromium
     }
@@ -109,9 +198,12 @@ impl Server {
     pub async fn upload(&self, file: &Path) -> Result<PathBuf> {
         let failed = |why: String| Error::Protocol(format!("{} cannot be uploaded: {why}", file.display()));
         if !self.can_upload() {
-            return Err(Error::Unsupported("uploads to a geckodriver on another machine".into()));
+            return Err(Error::Unsupported("uploads to this driver on another machine".into()));
         }
         let path = std::path::absolute(file).map_err(|error| failed(error.to_string()))?;
+        if let Some(folder) = &self.shared_folder {
+            return tabhand_rpc::copy_into(folder, &path).await.map_err(|error| failed(error.to_string()));
+        }
         if self.place == Place::Here {
             return Ok(path);
         }
@@ -125,7 +217,8 @@ impl Server {
     pub async fn fetch_download(&self, name: &str, to: PathBuf, limit: u64) -> Result<(), String> {
         let reply = self.post("se/files", json!({"name": name})).await?;
         let unpacking = tokio::task::spawn_blocking(move || {
-            unpack(reply["contents"].as_str().unwrap_or_default(), &to, limit).map_err(|error| error.to_string())
+            unpack(reply["contents"].as_str().unwrap_or_default(), &to, limit)
+                .map_err(|error| tabhand_rpc::unsaved_download(&error))
         });
         unpacking.await.map_err(|error| error.to_string())?
     }
@@ -143,28 +236,37 @@ impl Server {
         }
     }
 
-    async fn post(&self, path: &'static str, body: Value) -> Result<Value, String> {
-        self.client.issue_cmd(Post { path, body }).await.map_err(|error| match error {
-            CmdError::Standard(error) => first_lines(&error.message),
-            other => first_lines(&other.to_string()),
+    async fn post(&self, path: &str, body: Value) -> Result<Value, String> {
+        self.command(Method::POST, path, Some(body)).await.map_err(|refusal| refusal.message)
+    }
+
+    /// Sends a command, by its path below the session's.
+    pub async fn command(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value, Refusal> {
+        self.client.issue_cmd(Command { method, path: path.into(), body }).await.map_err(|error| match error {
+            CmdError::Standard(error) => Refusal { code: error.error().into(), message: first_lines(&error.message) },
+            error @ (CmdError::Failed(_) | CmdError::FailedC(_) | CmdError::Lost(_)) => {
+                Refusal::lost(root_cause(&error))
+            }
+            other => Refusal { code: "unknown error".into(), message: first_lines(&other.to_string()) },
         })
     }
 }
 
-/// A Selenium command that fantoccini does not have.
+/// fantoccini's own commands cover neither shadow roots nor Selenium's files, and hide an error's name.
 #[derive(Debug)]
-struct Post {
-    path: &'static str,
-    body: Value,
+struct Command {
+    method: Method,
+    path: String,
+    body: Option<Value>,
 }
 
-impl WebDriverCompatibleCommand for Post {
+impl WebDriverCompatibleCommand for Command {
     fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
         base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
     }
 
-    fn method_and_body(&self, _: &Url) -> (http::Method, Option<String>) {
-        (http::Method::POST, Some(self.body.to_string()))
+    fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
+        (self.method.clone(), self.body.as_ref().map(Value::to_string))
     }
 }
 
@@ -201,7 +303,10 @@ fn login(url: &Url) -> Vec<(String, String)> {
 
 async fn new_session(url: &Url, capabilities: Map<String, Value>) -> Result<Client, String> {
     let tls = HttpsConnectorBuilder::new().with_tls_config(tabhand_rpc::tls_config(url));
-    let opened = ClientBuilder::new(tls.https_or_http().enable_http1().build())
+    let mut http = HttpConnector::new();
+    http.enforce_http(false);
+    http.set_nodelay(true);
+    let opened = ClientBuilder::new(tls.https_or_http().enable_http1().wrap_connector(http))
         .capabilities(capabilities)
         .connect(url.as_str())
         .await;

@@ -17,6 +17,7 @@ pub enum Event {
     /// A tab closed.
     TabClosed { tab: TabId },
     /// A frame is about to load another document. Sent as early as the browser knows, and perhaps more than once.
+    /// If the [`RequestFilter`](crate::RequestFilter) stops a redirect, the last one has the address that it refused.
     ///
     /// [`Committed`](Self::Committed), [`NavigationEnded`](Self::NavigationEnded) or
     /// [`UrlChanged`](Self::UrlChanged) always follows, unless the tab closes.

@@ -57,7 +57,7 @@ pub struct Rect {
     pub height: f64,
 }
 
-/// The declared differences between backends. The default has none of them.
+/// The declared differences between backends. The default has none of them: no extra, and none of the `no_` limits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Capabilities {
@@ -73,6 +73,20 @@ pub struct Capabilities {
     pub download: bool,
     /// A [`RequestFilter`](crate::RequestFilter) holds for every request.
     pub filter_requests: bool,
+    /// The page script runs in the page's own world, where the page can see it and mislead it.
+    pub no_isolated_world: bool,
+    /// The page script and the hooks start after the page's own scripts, and miss what those did.
+    pub no_preload_scripts: bool,
+    /// Events are found by asking. They come late, a short-lived document may be missed, a dialog names no frame, and
+    /// there are none for requests, a frame's navigations, a loading page's console, or leave-page prompts.
+    pub no_pushed_events: bool,
+    /// Cookies and storage can be reached only from a page of their site. A cookie is read once such a page was shown,
+    /// and is set when one is next opened. That, and [`Navigation::EmptyAt`], makes a request to the site.
+    pub no_storage_access: bool,
+    /// [`reveal`](crate::BrowserBackend::reveal) finds no closed shadow root.
+    pub no_closed_roots: bool,
+    /// The browser runs on macOS, where shortcuts take Meta in place of Control.
+    pub command_key: bool,
 }
 
 /// A cookie, with the fields of Playwright's storage state.

@@ -9,9 +9,24 @@ const NEARLY_NOTHING: u64 = 64 << 10;
 
 /// Says so if the folder's disk has no room for these bytes. Ask before the partial file is removed.
 pub fn full_disk(folder: &Path, missing_bytes: u64) -> Option<String> {
-    let disk = nix::sys::statvfs::statvfs(folder).ok()?;
-    let free = u128::from(disk.blocks_available()) * u128::from(disk.fragment_size());
-    (disk.blocks() > 0 && free < missing_bytes.max(NEARLY_NOTHING).into()).then(|| DISK_FULL.into())
+    (free_bytes(folder)? < missing_bytes.max(NEARLY_NOTHING).into()).then(|| DISK_FULL.into())
+}
+
+pub(crate) fn free_bytes(folder: &Path) -> Option<u128> {
+    let disk = nix::sys::statvfs::statvfs(folder).ok().filter(|disk| disk.blocks() > 0)?;
+    Some(u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()))
+}
+
+/// Moves a finished download, to another disk if need be. A failure leaves nothing in either place.
+pub async fn move_download(from: &Path, to: &Path) -> Result<(), String> {
+    if tokio::fs::rename(from, to).await.is_ok() {
+        return Ok(());
+    }
+    let copied = tokio::fs::copy(from, to).await;
+    for leftover in [Some(from), copied.is_err().then_some(to)].into_iter().flatten() {
+        let _ = tokio::fs::remove_file(leftover).await;
+    }
+    copied.map(drop).map_err(|error| unsaved_download(&error))
 }
 
 /// The reason to give for a download that we could not write ourselves.

@@ -25,6 +25,14 @@ impl Scratch {
         Self::inside(&std::env::temp_dir())
     }
 
+    /// Makes one in this folder instead, if there is one, and sweeps that.
+    pub fn within(parent: Option<&Path>) -> io::Result<Self> {
+        let Some(parent) = parent else { return Self::new() };
+        fs::create_dir_all(parent)?;
+        sweep(parent);
+        Self::inside(parent)
+    }
+
     /// The folder.
     pub fn path(&self) -> &Path {
         &self.path

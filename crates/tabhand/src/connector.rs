@@ -35,6 +35,7 @@ fn cdp(config: &Config) -> Result<Arc<dyn Connector>> {
     options.profile_dir = config.path("cdp.profile_dir");
     options.url = config.text("cdp.url");
     options.default_context = config.flag("cdp.default_context");
+    options.first_tab = config.flag("cdp.first_tab");
     for line in config.text("cdp.headers").iter().flat_map(|headers| headers.lines()) {
         let (name, value) = line.split_once(':').ok_or_else(|| {
             Error::new(ErrorKind::Argument, "TABHAND_CDP_HEADERS needs one `Name: value` on each line.")
@@ -57,6 +58,8 @@ fn webdriver(config: &Config) -> Arc<dyn Connector> {
     options.browser_name = config.text("webdriver.browser_name");
     options.driver = config.path("webdriver.driver");
     options.url = config.text("webdriver.url");
+    options.capabilities =
+        config.text("webdriver.capabilities").and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
     Arc::new(tabhand_webdriver::WebDriverConnector::new(options))
 }
 

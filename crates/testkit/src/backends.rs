@@ -18,13 +18,18 @@ pub enum Backend {
     WebDriverChromium,
     /// A local Firefox through geckodriver.
     WebDriverFirefox,
+    /// A local Chromium through chromedriver, with BiDi off.
+    ClassicChromium,
+    /// A local WebKitGTK, which has no BiDi.
+    WebKit,
     /// A Chromium leased from the Browserbase stand-in.
     Cloud,
 }
 
 impl Backend {
     /// Every backend.
-    pub const ALL: &[Self] = &[Self::Cdp, Self::WebDriverChromium, Self::WebDriverFirefox, Self::Cloud];
+    pub const ALL: &[Self] =
+        &[Self::Cdp, Self::WebDriverChromium, Self::WebDriverFirefox, Self::ClassicChromium, Self::WebKit, Self::Cloud];
 
     /// The one that `TABHAND_TEST_BACKEND` names, or CDP.
     pub fn chosen() -> Self {
@@ -40,6 +45,8 @@ impl Backend {
             Self::Cdp => "cdp",
             Self::WebDriverChromium => "webdriver-chromium",
             Self::WebDriverFirefox => "webdriver-firefox",
+            Self::ClassicChromium => "classic-chromium",
+            Self::WebKit => "webkit",
             Self::Cloud => "cloud",
         }
     }
@@ -48,8 +55,10 @@ impl Backend {
     pub async fn connector(self) -> Arc<dyn Connector> {
         match self {
             Self::Cdp => Arc::new(CdpConnector::new(CdpOptions::default())),
-            Self::WebDriverChromium => webdriver("chrome"),
-            Self::WebDriverFirefox => webdriver("firefox"),
+            Self::WebDriverChromium => webdriver("chrome", true),
+            Self::WebDriverFirefox => webdriver("firefox", true),
+            Self::ClassicChromium => webdriver("chrome", false),
+            Self::WebKit => webdriver("webkit", false),
             Self::Cloud => {
                 let stand_in = StandIn::start().await;
                 Arc::new(StandInConnector {
@@ -78,9 +87,10 @@ impl Connector for StandInConnector {
     }
 }
 
-fn webdriver(browser: &str) -> Arc<dyn Connector> {
+fn webdriver(browser: &str, bidi: bool) -> Arc<dyn Connector> {
     let mut options = WebDriverOptions::default();
     options.browser_name = Some(browser.into());
+    options.capabilities.insert("webSocketUrl".into(), bidi.into());
     Arc::new(WebDriverConnector::new(options))
 }
 

@@ -44,9 +44,12 @@ impl Session {
         let mut paths = Vec::new();
         for file in files {
             tokio::fs::metadata(file).await.map_err(unreadable(file))?;
-            paths.push(match remote {
-                Some(remote) => remote.upload(file).await?,
-                None => std::path::absolute(file).map_err(unreadable(file))?.to_string_lossy().into_owned(),
+            paths.push(match (remote, self.browser.setup.shared_folder()) {
+                (Some(remote), _) => remote.upload(file).await?,
+                (_, Some(folder)) => {
+                    tabhand_rpc::copy_into(folder, file).await.map_err(unreadable(file))?.to_string_lossy().into_owned()
+                }
+                _ => std::path::absolute(file).map_err(unreadable(file))?.to_string_lossy().into_owned(),
             });
         }
         let set = SetFileInputFilesParams {

@@ -1,6 +1,8 @@
 //! Trusted pointer and keyboard input.
 
-use chromiumoxide::cdp::browser_protocol::input::{DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchKeyEventParams, DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams,
+};
 use chromiumoxide::cdp::js_protocol::runtime::GetIsolateIdParams;
 use tabhand_backend::{Error, FramePoint, Input, Result, TabId};
 use tabhand_rpc::Call;
@@ -24,7 +26,7 @@ impl Session {
                     let mut calls = Vec::new();
                     while let Some((event, later)) = rest.split_first() {
                         rest = later;
-                        let (call, dragged) = dispatch(state, &top, tab, event, drags)?;
+                        let (call, dragged) = dispatch(state, &top, tab, event, drags, self.is_mac)?;
                         calls.push(call);
                         if dragged.is_some() || (keys_overtake && !is_key(event) && later.first().is_some_and(is_key)) {
                             return Ok((calls, dragged));
@@ -46,7 +48,14 @@ impl Session {
 }
 
 /// Sends one event. For one that may begin or belong to a drag, also returns the way to the target that got it.
-fn dispatch(state: &mut State, top: &Link, tab: &TabId, event: &Input, drags: bool) -> Result<(Call, Option<Link>)> {
+fn dispatch(
+    state: &mut State,
+    top: &Link,
+    tab: &TabId,
+    event: &Input,
+    drags: bool,
+    is_mac: bool,
+) -> Result<(Call, Option<Link>)> {
     if let Input::Move(points) = event {
         aim(state, tab, points, drags)?;
     }
@@ -67,7 +76,10 @@ fn dispatch(state: &mut State, top: &Link, tab: &TabId, event: &Input, drags: bo
             delta_y: Some(*down),
             ..devices.mouse(DispatchMouseEventType::MouseWheel)
         }),
-        Input::KeyDown(key) => top.send(devices.key(*key, true)?),
+        Input::KeyDown(key) => {
+            let commands = devices.editing_command(*key).filter(|_| is_mac).map(|command| vec![command]);
+            top.send(DispatchKeyEventParams { commands, ..devices.key(*key, true)? })
+        }
         Input::KeyUp(key) => top.send(devices.key(*key, false)?),
         Input::Text(text) => top.send(InsertTextParams::new(text)),
         other => return Err(Error::Unsupported(format!("the input {other:?}"))),

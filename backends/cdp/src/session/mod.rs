@@ -6,12 +6,14 @@ mod input;
 mod navigate;
 mod screenshot;
 mod script;
+mod version;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
 use chromiumoxide::cdp::browser_protocol::{page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use futures_util::future::join_all;
@@ -26,6 +28,7 @@ use tabhand_rpc::{Call, Reply};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
+use self::version::Version;
 use crate::browser::{Browser, CLOSE_TIMEOUT};
 use crate::link::Link;
 use crate::setup::Place;
@@ -54,6 +57,7 @@ pub(crate) struct Session {
     events: Mutex<Option<Events>>,
     /// The tab that was last opened or activated.
     front: Mutex<Option<TabId>>,
+    is_mac: bool,
     runtime: Handle,
     _gate: Option<Gate>,
 }
@@ -100,6 +104,10 @@ impl Session {
                 "Check that it is Chromium, Chrome or Edge, and that a URL names the browser and not one page.";
             Error::Start(format!("the browser opened no session: {error}. {advice}"))
         };
+        let version = browser.shared.lock().link.send(GetVersionParams::default());
+        let version: Version = version.parse().await.map_err(refused)?;
+        version.check()?;
+        let is_mac = version.is_mac() || (cfg!(target_os = "macos") && matches!(setup.place, Place::Launched(_)));
         let mut context = None;
         if setup.isolates() {
             let proxy = setup.proxy.as_ref().map(|proxy| &proxy.server);
@@ -120,6 +128,7 @@ impl Session {
             options,
             events,
             front: Mutex::default(),
+            is_mac,
             runtime: Handle::current(),
             _gate: gate,
         });
@@ -198,6 +207,17 @@ impl Session {
         self.done(tab, call).await?.parse().map_err(|error| Error::Protocol(error.to_string()))
     }
 
+    async fn tab_to_adopt(&self) -> Result<Option<String>> {
+        let setup = &self.browser.setup;
+        if !setup.options.first_tab || !setup.is_users_context() || self.front().is_some() {
+            return Ok(None);
+        }
+        let link = self.with(|state| Ok(state.link.clone())).await?;
+        let open: serde_json::Value = self.answer(None, link.send(target::GetTargetsParams::default())).await?;
+        let first = open["targetInfos"].as_array().into_iter().flatten().find(|target| target["type"] == "page");
+        Ok(first.and_then(|tab| tab["targetId"].as_str()).map(String::from))
+    }
+
     /// Ends the session at once, and returns the browser's pending confirmations.
     fn end(&self) -> Vec<Call> {
         self.browser.shared.change(|state| {
@@ -219,6 +239,7 @@ impl BrowserBackend for Session {
         capabilities.insert_text = true;
         capabilities.native_drag = true;
         capabilities.upload = true;
+        capabilities.command_key = self.is_mac;
         capabilities.download = self.browser.setup.can_download();
         capabilities.filter_requests = !self.browser.setup.is_users_context();
         capabilities
@@ -229,7 +250,8 @@ impl BrowserBackend for Session {
     }
 
     async fn open_tab(&self) -> Result<TabId> {
-        let Ok(opened) = self.with(|state| Ok(state.open_tab(self.key))).await?.await else {
+        let existing = self.tab_to_adopt().await?;
+        let Ok(opened) = self.with(|state| Ok(state.open_tab(self.key, existing.clone()))).await?.await else {
             return Err(self.explain(None, tabhand_rpc::Error::SessionEnded).await);
         };
         let (tab, preparation) = opened?;
@@ -310,6 +332,9 @@ impl BrowserBackend for Session {
 
     async fn answer_dialog(&self, tab: &TabId, accept: bool, text: Option<&str>) -> Result<()> {
         let answer = self.with(|state| {
+            if state.tabs.get(tab).is_some_and(|tab| tab.dialog_request.is_some()) {
+                return Err(Error::Protocol("Hermes holds this dialog. Answer it with Hermes's browser_dialog".into()));
+            }
             let default_text = || Some(state.tabs.get(tab)?.dialog.as_ref()?.default_text.clone());
             let prompt_text = text.map(String::from).or_else(default_text);
             Ok(self.live_tab(state, tab)?.send(page::HandleJavaScriptDialogParams { accept, prompt_text }))

@@ -66,7 +66,7 @@ pub(super) struct DialogOpening {
     url: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct DialogClosed {
     result: bool,
@@ -147,6 +147,17 @@ impl State {
             tab.dialog = Some(dialog.clone());
             self.emit(&id, Event::DialogOpened { tab: id.clone(), dialog });
         }
+    }
+
+    /// The page is blocked as by a real dialog, and must not be taken for one that a script blocks.
+    pub(super) fn hermes_dialog_opened(&mut self, id: TabId, request: String, url: &str) {
+        let query = url::form_urlencoded::parse(url.split_once('?').unwrap_or_default().1.as_bytes());
+        let field = |wanted: &str| { query }.find(|(name, _)| name == wanted).unwrap_or_default().1.into_owned();
+        if let Some(tab) = self.tabs.get_mut(&id) {
+            tab.dialog_request = Some(request);
+        }
+        let (r#type, message, default_prompt) = (field("kind"), field("message"), field("default_prompt"));
+        self.dialog_opened(id, DialogOpening { r#type, message, default_prompt, url: None });
     }
 
     pub(super) fn dialog_closed(&mut self, id: TabId, closed: DialogClosed) {

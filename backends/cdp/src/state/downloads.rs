@@ -44,14 +44,18 @@ fn remove(download: &Path) {
 }
 
 impl State {
+    fn browsers_download_dir<'a>(&'a self, session: &'a SessionState) -> &'a Path {
+        self.setup.shared_folder().unwrap_or(&session.options.download_dir)
+    }
+
     pub(super) fn direct_downloads(&self, session: &SessionState) {
         let (behavior, download_path) = match self.setup.host().and_then(|host| host.files()) {
             Some(files) => (Behavior::Allow, Some(files.download_folder().to_owned())),
             None if self.setup.is_users_context() => (Behavior::Default, None),
             None if !self.setup.can_download() => (Behavior::Deny, None),
             None => {
-                let folder = &session.options.download_dir;
-                let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.clone());
+                let folder = self.browsers_download_dir(session);
+                let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.into());
                 (Behavior::AllowAndName, Some(folder.to_string_lossy().into_owned()))
             }
         };
@@ -89,23 +93,27 @@ impl State {
         let Some(session) = self.downloads.get(&id).and_then(|download| self.sessions.get(&download.session)) else {
             return;
         };
-        let (limit, path) = (session.options.max_download_bytes, session.options.download_dir.join(&id));
+        let (limit, folder) = (session.options.max_download_bytes, self.browsers_download_dir(session));
+        let path = folder.join(&id);
         let bytes = progress.received_bytes.max(progress.total_bytes) as u64;
         let file = match progress.state.as_str() {
             _ if bytes > limit => Err(format!("it is larger than the limit of {limit} bytes")),
-            "completed" if self.setup.host().is_some() => return self.fetch_download(id, bytes, path),
+            "completed" if self.setup.host().is_some() || self.setup.shared_folder().is_some() => {
+                let to = session.options.download_dir.join(&id);
+                return self.fetch_download(id, bytes, path, to);
+            }
             "completed" if path.is_file() => Ok(path),
             "completed" => Err(ELSEWHERE.into()),
             "canceled" => {
                 let written = path.with_extension(PARTIAL).metadata().map_or(0, |partial| partial.len());
                 let is_local = self.setup.host().is_none();
-                let full = tabhand_rpc::full_disk(&session.options.download_dir, bytes.saturating_sub(written));
+                let full = tabhand_rpc::full_disk(folder, bytes.saturating_sub(written));
                 Err(full.filter(|_| is_local).unwrap_or_else(|| "it was interrupted".into()))
             }
             _ => return,
         };
         if file.is_err() {
-            let path = session.options.download_dir.join(&id);
+            let path = folder.join(&id);
             remove(&path);
             // An interrupted download is kept to be resumed, and a running one may finish before the browser hears this.
             let browser_context_id = session.context.clone().map(Into::into);
@@ -116,12 +124,15 @@ impl State {
         }
     }
 
-    fn fetch_download(&mut self, id: String, bytes: u64, path: PathBuf) {
-        let (Some(host), Some(download)) = (self.setup.host().cloned(), self.downloads.remove(&id)) else { return };
+    fn fetch_download(&mut self, id: String, bytes: u64, from: PathBuf, to: PathBuf) {
+        let (host, Some(download)) = (self.setup.host().cloned(), self.downloads.remove(&id)) else { return };
         let shared = self.shared.clone();
         tokio::spawn(async move {
-            let Some(files) = host.files() else { return };
-            let file = files.download(&download.name, bytes, &path).await.inspect_err(|_| remove(&path)).map(|()| path);
+            let fetched = match host.as_ref().and_then(|host| host.files()) {
+                Some(files) => files.download(&download.name, bytes, &to).await,
+                None => tabhand_rpc::move_download(&from, &to).await,
+            };
+            let file = fetched.inspect_err(|_| remove(&to)).map(|()| to);
             if let Some(shared) = shared.upgrade() {
                 shared.lock().emit_to_session(download.session, Event::DownloadEnded { id, file });
             }

@@ -101,6 +101,8 @@ pub(crate) struct SessionState {
     opening: usize,
     /// Tabs that appeared meanwhile, which may be those.
     unclaimed: Vec<targets::Attached>,
+    /// A tab that was open before the session, and stays open after it.
+    adopted: Option<TabId>,
     /// The tabs that closed last, to tell a call to one of them from a call to a removed frame.
     closed_tabs: VecDeque<TabId>,
 }
@@ -115,6 +117,8 @@ pub(crate) struct Tab {
     pub empty_page: Option<String>,
     /// Where the window that it is opening will go.
     next_popup: Option<String>,
+    /// The request that stands in for the open dialog, which only Hermes can answer.
+    pub dialog_request: Option<String>,
     /// Reported requests that have not ended, and their frames.
     requests: HashMap<String, FrameId>,
 }
@@ -124,6 +128,8 @@ pub(crate) struct Target {
     session: SessionKey,
     /// The tab, and the frame at the target's root.
     pub page: Option<(TabId, FrameId)>,
+    /// The id of a worker, which stands in place of a frame's in the request for its script.
+    worker: Option<String>,
     pub crashed: bool,
     console_messages: u64,
     /// The request that was last given the proxy's credentials.
@@ -237,8 +243,15 @@ impl State {
         }
         let is_strict = options.filter.as_ref().is_some_and(|filter| filter.only.is_none());
         let key = self.next_number();
-        let session =
-            SessionState { context, options, events, opening: 0, unclaimed: Vec::new(), closed_tabs: VecDeque::new() };
+        let session = SessionState {
+            context,
+            options,
+            events,
+            opening: 0,
+            unclaimed: Vec::new(),
+            adopted: None,
+            closed_tabs: VecDeque::new(),
+        };
         self.direct_downloads(&session);
         self.sessions.insert(key, session);
         let watch = (!std::mem::replace(&mut self.watching, true)).then(|| self.link.send(targets::watch_browser()));
@@ -256,7 +269,10 @@ impl State {
             None => Vec::new(),
             Some(Some(context)) => vec![self.link.send(DisposeBrowserContextParams::new(context.clone()))],
             Some(None) => {
-                let tabs = self.tabs.iter().filter(|(_, tab)| tab.session == key);
+                let tabs = self
+                    .tabs
+                    .iter()
+                    .filter(|(id, tab)| tab.session == key && self.sessions[&key].adopted.as_ref() != Some(id));
                 tabs.map(|(id, _)| self.link.send(CloseTargetParams::new(id.0.clone()))).collect()
             }
         }

@@ -14,6 +14,9 @@ const MAX_URL_CHARS: usize = 2_000;
 /// The icon keeps the browser from asking the origin for one.
 const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
 
+/// Hermes Agent replaces `alert`, `confirm` and `prompt` by a synchronous request to this address, and holds that.
+const HERMES_DIALOGS: &str = "http://hermes-dialog-bridge.invalid/";
+
 /// The fields of the events about one request.
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -21,6 +24,7 @@ pub(super) struct RequestEvent {
     request_id: String,
     loader_id: String,
     frame_id: String,
+    #[serde(alias = "resourceType")]
     r#type: String,
     request: Request,
     response: Response,
@@ -43,16 +47,20 @@ struct Challenge {
     source: Option<String>,
 }
 
-/// For the whole browser: a link that is clicked with the wheel sends its request before its tab can be given a filter.
+/// For the whole browser. A link that is clicked with the wheel sends its request before its tab can be given a filter,
+/// and a service worker's own script is seen by no target.
 pub(super) fn pause_documents() -> fetch::EnableParams {
-    let documents =
-        fetch::RequestPattern { resource_type: Some(network::ResourceType::Document), ..Default::default() };
-    fetch::EnableParams { patterns: Some(vec![documents]), handle_auth_requests: None }
+    let pattern = |kind| fetch::RequestPattern { resource_type: Some(kind), ..Default::default() };
+    let patterns = [network::ResourceType::Document, network::ResourceType::Other].map(pattern);
+    fetch::EnableParams { patterns: Some(patterns.into()), handle_auth_requests: None }
 }
 
 impl State {
     pub(super) fn request_began(&mut self, tab: TabId, event: RequestEvent) {
         let (id, frame) = (event.request_id, FrameId(event.frame_id));
+        if self.setup.options.first_tab && event.request.url.starts_with(HERMES_DIALOGS) {
+            return self.hermes_dialog_opened(tab, id, &event.request.url);
+        }
         let kind = match event.r#type.as_str() {
             // A worker's own script has no loader, and its end is reported to the worker.
             "Script" | "Stylesheet" if !event.loader_id.is_empty() => RequestKind::Code,
@@ -82,6 +90,9 @@ impl State {
 
     pub(super) fn request_ended(&mut self, tab: TabId, event: RequestEvent) {
         let id = event.request_id;
+        if self.tabs.get_mut(&tab).is_some_and(|tab| tab.dialog_request.take_if(|request| *request == id).is_some()) {
+            return self.dialog_closed(tab, Default::default());
+        }
         if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.remove(&id).is_some()) {
             return self.emit(&tab, Event::RequestEnded { tab: tab.clone(), id });
         }
@@ -130,37 +141,48 @@ impl State {
     }
 
     pub(super) fn request_paused(&mut self, target: &str, event: RequestEvent) {
-        let (link, id, url) = (self.link.to(target), event.request_id, event.request.url);
+        let (link, id, url) = (self.link.to(target), event.request_id.clone(), &event.request.url);
         let Some(target) = self.targets.get(target) else {
             // A worker of the default context can outlive its session.
             link.send(fetch::FailRequestParams::new(id, network::ErrorReason::Aborted));
             return;
         };
         let tab = target.page.as_ref().and_then(|(tab, _)| self.tabs.get(tab));
-        if tab.is_some_and(|tab| tab.empty_page.as_ref() == Some(&url)) {
+        if tab.is_some_and(|tab| tab.empty_page.as_ref() == Some(url)) {
             link.send(fetch::FulfillRequestParams {
                 response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
                 body: Some(BASE64_STANDARD.encode(EMPTY_PAGE).into()),
                 ..fetch::FulfillRequestParams::new(id, 200)
             });
         } else {
-            self.judge(&link, Some(target.session), id, url);
+            self.judge(&link, Some(target.session), event);
         }
     }
 
-    /// Any document in the browser, other programs' too.
+    /// Any document or worker's script in the browser, other programs' too.
     pub(super) fn document_paused(&mut self, event: RequestEvent) {
-        let frame = FrameId(event.frame_id);
+        let frame = FrameId(event.frame_id.clone());
+        let worker = self.targets.values().find(|target| target.worker.as_ref() == Some(&frame.0));
         let tab = self.frames.get(&frame).and_then(|frame| self.tabs.get(&frame.tab));
         let tab = tab.filter(|tab| tab.empty_page.as_ref() != Some(&event.request.url));
         let is_waiting = |session: &SessionState| session.unclaimed.iter().any(|tab| tab.is(&frame));
         let unclaimed = || self.sessions.iter().find(|(_, session)| is_waiting(session)).map(|(&key, _)| key);
-        self.judge(&self.link, tab.map(|tab| tab.session).or_else(unclaimed), event.request_id, event.request.url);
+        self.judge(
+            &self.link,
+            tab.map(|tab| tab.session).or(worker.map(|worker| worker.session)).or_else(unclaimed),
+            event,
+        );
     }
 
-    fn judge(&self, link: &Link, session: Option<SessionKey>, id: String, url: String) {
+    fn judge(&self, link: &Link, session: Option<SessionKey>, event: RequestEvent) {
+        let (id, url, frame) = (event.request_id, event.request.url, FrameId(event.frame_id));
         let filter = session.and_then(|key| Some((key, self.sessions.get(&key)?.options.filter.as_ref()?)));
         if let Some((session, _)) = filter.filter(|(_, filter)| !(filter.allows)(&url)) {
+            // After a redirect, the navigation fails at another address than it began with.
+            let navigating = self.frames.get(&frame).filter(|it| event.r#type == "Document" && it.navigation.is_some());
+            if let Some(tab) = navigating.map(|it| &it.tab) {
+                self.emit(tab, Event::NavigationStarted { tab: tab.clone(), frame, url: url.clone() });
+            }
             self.emit_to_session(session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
             link.send(fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
         } else {

@@ -80,8 +80,12 @@ fn watch_page() -> target::SetAutoAttachParams {
 }
 
 impl State {
-    /// Asks for a blank tab. Its target is attached before the browser says that it is the one we asked for.
-    pub fn open_tab(&mut self, key: SessionKey) -> oneshot::Receiver<Result<(TabId, Preparation)>> {
+    /// Asks for a blank tab, or for one that is open already. Its target is attached before the browser answers.
+    pub fn open_tab(
+        &mut self,
+        key: SessionKey,
+        existing: Option<String>,
+    ) -> oneshot::Receiver<Result<(TabId, Preparation)>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
@@ -95,10 +99,17 @@ impl State {
             browser_context_id: session.context.clone().map(Into::into),
             ..target::CreateTargetParams::new("about:blank")
         };
-        self.then(&self.link, create, move |state, outcome| {
+        let attach =
+            existing.clone().map(|id| target::AttachToTargetParams { target_id: id.into(), flatten: Some(true) });
+        let claim = move |state: &mut Self, outcome: tabhand_rpc::Result<tabhand_rpc::Reply>| {
             let Some(session) = state.sessions.get_mut(&key) else { return };
             session.opening -= 1;
-            let ours = outcome.and_then(|reply| reply.parse::<Created>()).map_err(|error| error.to_string());
+            let (is_adopted, when) =
+                (existing.is_some(), if existing.is_some() { Scripts::AtOnce } else { Scripts::FromNextDocument });
+            session.adopted = existing.clone().map(TabId).or(session.adopted.take());
+            let ours = outcome
+                .and_then(|reply| existing.map_or_else(|| reply.parse(), |target_id| Ok(Created { target_id })))
+                .map_err(|error| error.to_string());
             let ours = ours.and_then(|created| {
                 let at = session.unclaimed.iter().position(|tab| tab.target_info.target_id == created.target_id);
                 at.map(|at| session.unclaimed.remove(at)).ok_or_else(|| "the new tab was not attached".to_owned())
@@ -106,13 +117,18 @@ impl State {
             for other in std::mem::take(&mut session.unclaimed) {
                 state.attached(None, other);
             }
-            let opened = ours
-                .map_err(Error::Protocol)
-                .and_then(|tab| state.add_tab(key, &tab, Scripts::FromNextDocument).ok_or(Error::TabClosed));
-            if let Err(Ok((unwanted, _))) = sender.send(opened) {
+            let opened =
+                ours.map_err(Error::Protocol).and_then(|tab| state.add_tab(key, &tab, when).ok_or(Error::TabClosed));
+            if let Err(Ok((unwanted, _))) = sender.send(opened)
+                && !is_adopted
+            {
                 state.link.send(target::CloseTargetParams::new(unwanted.0));
             }
-        });
+        };
+        match attach {
+            Some(attach) => self.then(&self.link, attach, claim),
+            None => self.then(&self.link, create, claim),
+        }
         receiver
     }
 
@@ -187,6 +203,7 @@ impl State {
             devices: Devices::default(),
             empty_page: None,
             next_popup: None,
+            dialog_request: None,
             requests: HashMap::new(),
         };
         self.tabs.insert(id.clone(), tab);
@@ -220,7 +237,10 @@ impl State {
         let link = self.link.to(&attached.session_id);
         link.send(self.interception(&self.sessions.get(&session)?.options, None)?);
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
-        self.targets.insert(attached.session_id.clone(), Target::new(session, None));
+        self.targets.insert(
+            attached.session_id.clone(),
+            Target { worker: Some(attached.target_info.target_id.clone()), ..Target::new(session, None) },
+        );
         Some(())
     }
 
@@ -331,7 +351,7 @@ impl Attached {
 
 impl Target {
     fn new(session: SessionKey, page: Option<(TabId, FrameId)>) -> Self {
-        Self { session, page, crashed: false, console_messages: 0, last_login: None }
+        Self { session, page, worker: None, crashed: false, console_messages: 0, last_login: None }
     }
 
     pub fn is_in(&self, tab: &TabId) -> bool {

@@ -89,3 +89,28 @@ async fn a_bad_setting_names_the_next_step() {
         assert!(error.contains(advice) && !error.contains("hush"), "{error}");
     }
 }
+
+/// Linux binds nothing to Meta, so what happens here is what the event's own command does.
+#[tokio::test]
+async fn editing_shortcuts_work_in_a_browser_that_says_it_is_on_a_mac() {
+    use tabhand_backend::{Input, Key};
+
+    let site = Site::start().await;
+    let mut probe =
+        Probe::open(&connector(|options| options.user_agent = Some("Mozilla/5.0 (Macintosh)".into()))).await;
+    assert!(probe.backend.capabilities().command_key);
+    probe.visit(&site.page("<input id=field value='one two'><script>field.focus()</script>")).await;
+    for (modifier, key, value) in [
+        ("Meta", Key::Char('a'), "one two"),
+        ("Meta", Key::Char('x'), ""),
+        ("Meta", Key::Char('v'), "one two"),
+        ("Control", Key::Char('v'), "one twoone two"),
+        ("Meta", Key::Char('z'), "one two"),
+        ("Alt", Key::Named("Backspace"), "one "),
+    ] {
+        let modifier = Key::Named(modifier);
+        let chord = [Input::KeyDown(modifier), Input::KeyDown(key), Input::KeyUp(key), Input::KeyUp(modifier)];
+        probe.backend.input(&probe.tab, &probe.tab.frame(), &chord).await.unwrap();
+        assert_eq!(probe.value("field.value").await, value, "{chord:?}");
+    }
+}

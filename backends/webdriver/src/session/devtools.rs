@@ -73,8 +73,9 @@ impl Handler for Watcher {
     fn event(&mut self, devtools: &Connection, event: Event<'_>) {
         let Ok(params) = event.parse::<Value>() else { return };
         let (target, request) = (&params["targetInfo"], &params["requestId"]);
+        let navigating = params["frameId"].as_str().filter(|_| params["resourceType"] == "Document");
         match event.method {
-            "Fetch.requestPaused" if self.link.admits(&text(&params["request"]["url"])) => {
+            "Fetch.requestPaused" if self.link.admits(&text(&params["request"]["url"]), navigating) => {
                 devtools.call("Fetch.continueRequest", json!({"requestId": request}));
             }
             "Fetch.requestPaused" => {

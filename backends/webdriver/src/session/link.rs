@@ -1,5 +1,6 @@
 //! What a session's commands, its event reader and its background tasks share.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -34,8 +35,10 @@ const DOCUMENT_GONE: &[&str] = &[
 ];
 
 pub(super) struct Link {
-    pub server: Server,
+    pub server: Arc<Server>,
     pub options: SessionOptions,
+    /// The browser has no viewport for all tabs.
+    pub sizes_each_tab: AtomicBool,
     state: Mutex<State>,
     changed: Notify,
     new_tabs: Mutex<NewTabs>,
@@ -79,9 +82,16 @@ impl Drop for Opening<'_> {
 }
 
 impl Link {
-    pub fn new(server: Server, options: SessionOptions, state: State) -> Arc<Self> {
+    pub fn new(server: Arc<Server>, options: SessionOptions, state: State) -> Arc<Self> {
         let (changed, new_tabs) = (Notify::new(), Mutex::default());
-        Arc::new(Self { server, options, state: Mutex::new(state), changed, new_tabs })
+        Arc::new(Self {
+            server,
+            options,
+            sizes_each_tab: AtomicBool::new(false),
+            state: Mutex::new(state),
+            changed,
+            new_tabs,
+        })
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -124,6 +134,7 @@ impl Link {
             tabhand_rpc::Error::Remote { code, message } => match code.as_str() {
                 "no such frame" | "no such node" | "no such handle" => Error::DocumentGone,
                 "no such history entry" => Error::NoHistory,
+                "unknown command" | "unsupported operation" => Error::Unsupported(format!("a command: {message}")),
                 "unexpected alert open" => Error::DialogOpen,
                 _ if DOCUMENT_GONE.iter().any(|words| message.contains(words)) => Error::DocumentGone,
                 _ => Error::Protocol(message),
@@ -194,6 +205,11 @@ impl Link {
                 state.emit(Event::TabOpened { tab: tab.clone(), opener });
             });
         }
+        if self.sizes_each_tab.load(Ordering::Relaxed) {
+            let mut params = self.viewport();
+            params["context"] = tab.0.as_str().into();
+            bidi.call("browsingContext.setViewport", params);
+        }
         if self.server.engine == Engine::Chromium {
             let (link, bidi) = (self.clone(), bidi.clone());
             bidi.clone().call_then(None, "goog:cdp.getSession", json!({"context": tab.0}), move |reply| {
@@ -229,7 +245,7 @@ impl Link {
                 self.document_request_failed(state, context, params);
             }
             "downloadWillBegin" => self.download_started(state, context, params),
-            "downloadProgress" => self.download_grew(bidi, &params["params"]),
+            "downloadProgress" => self.download_grew(bidi, state, &params["params"]),
             "downloadEnd" => self.download_ended(state, params),
             "entryAdded" => console::report(state, params),
             "attachedToTarget" => state.target_attached(bidi, &params["params"]),

@@ -4,6 +4,7 @@ mod console;
 mod cookies;
 mod devtools;
 mod downloads;
+mod extension;
 mod input;
 mod link;
 mod navigation;

@@ -1,7 +1,7 @@
 //! Reports a page's requests, and decides those that the browser holds.
 
 use serde_json::{Value, json};
-use tabhand_backend::{Event, RequestKind};
+use tabhand_backend::{Event, FrameId, RequestKind};
 use tabhand_rpc::Connection;
 
 use super::link::Link;
@@ -13,10 +13,23 @@ const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
 
 impl Link {
     /// Whether the filter lets a request through. One that it stops is reported.
-    pub(super) fn admits(&self, url: &str) -> bool {
+    ///
+    /// `navigating` is the frame whose document is asked for, if one is.
+    pub(super) fn admits(&self, url: &str, navigating: Option<&str>) -> bool {
         let allowed = self.options.filter.as_ref().is_none_or(|filter| (filter.allows)(url));
         if !allowed {
-            self.state().emit(Event::RequestBlocked { url: url.into() });
+            let state = self.state();
+            // After a redirect, the navigation fails at another address than it began with.
+            if let Some((id, frame)) =
+                navigating.and_then(|id| state.frames.get_key_value(id)).filter(|(_, it)| it.pending.is_some())
+            {
+                state.emit(Event::NavigationStarted {
+                    tab: frame.tab.clone(),
+                    frame: FrameId(id.clone()),
+                    url: url.into(),
+                });
+            }
+            state.emit(Event::RequestBlocked { url: url.into() });
         }
         allowed
     }
@@ -35,7 +48,12 @@ impl Link {
                 json!({"request": request, "statusCode": 200, "headers": headers, "body": string(EMPTY_PAGE)});
             bidi.call("network.provideResponse", response);
         } else {
-            let verdict = if self.admits(&url) { "network.continueRequest" } else { "network.failRequest" };
+            let verdict = if self.admits(&url, params["context"].as_str().filter(|_| params["navigation"].is_string()))
+            {
+                "network.continueRequest"
+            } else {
+                "network.failRequest"
+            };
             bidi.call(verdict, json!({"request": request}));
         }
     }

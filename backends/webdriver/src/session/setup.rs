@@ -1,16 +1,19 @@
 //! Connects to a new session's BiDi socket, and gives the session its scripts, viewport and filter.
 
-use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
-use tabhand_backend::{Capabilities, Error, Result, SessionOptions, WORLD};
+use tabhand_backend::{Capabilities, Error, Event, Events, Result, SessionOptions, WORLD};
 use tabhand_rpc::{Connection, Transport};
+use tokio::net::TcpListener;
+use tokio::sync::mpsc::UnboundedSender;
 
 use super::link::{Link, Reader};
 use super::state::State;
-use super::{Session, devtools};
+use super::{Session, devtools, extension};
 use crate::WebDriverOptions;
 use crate::browser::Engine;
 use crate::place::Place;
@@ -27,16 +30,14 @@ const HOOKS_ONCE: &str = "if (Object.hasOwn(globalThis, Symbol.for('tabhand'))) 
     Object.defineProperty(globalThis, Symbol.for('tabhand'), {});";
 
 impl Session {
-    pub(crate) async fn start(browser: &WebDriverOptions, options: SessionOptions) -> Result<Self> {
-        let (sender, events) = tokio::sync::mpsc::unbounded_channel();
-        let server = Server::open(browser, &options, sender.downgrade()).await?;
-        let transport = match socket(&server).await {
-            Ok(transport) => transport,
-            Err(error) => {
-                server.quit().await;
-                return Err(error);
-            }
-        };
+    pub(crate) async fn start(
+        server: Arc<Server>,
+        browser: &WebDriverOptions,
+        options: SessionOptions,
+        sender: UnboundedSender<Event>,
+        events: Events,
+    ) -> Result<Self> {
+        let transport = socket(&server).await?;
         let link = Link::new(server, options, State::new(sender));
         let bidi = Connection::start(transport, Reader(link.clone()));
         tokio::spawn(link.clone().keep_alive(bidi.clone()));
@@ -44,11 +45,7 @@ impl Session {
         let mut session = Self { link, bidi, devtools: None, capabilities, events };
         let prepared = tokio::time::timeout(SETUP_TIMEOUT, session.prepare(browser)).await;
         let silent = || Err(Error::Start("the browser does not answer over BiDi. Check its driver's log.".into()));
-        if let Err(error) = prepared.unwrap_or_else(|_| silent()) {
-            session.disconnect();
-            session.link.server.quit().await;
-            return Err(error);
-        }
+        prepared.unwrap_or_else(|_| silent())?;
         Ok(session)
     }
 
@@ -60,6 +57,7 @@ impl Session {
         self.capabilities.interrupt = is_chromium;
         self.capabilities.insert_text = is_chromium;
         self.capabilities.native_drag = is_chromium;
+        self.capabilities.command_key = self.link.server.is_mac();
         self.capabilities.upload = self.link.server.can_upload();
         self.capabilities.download = self.link.server.can_download();
         self.capabilities.filter_requests = !is_chromium || self.devtools.is_some();
@@ -70,31 +68,98 @@ impl Session {
                     .into(),
             ));
         }
-        let session = &*self;
-        // Scripts run in the order in which they were added, which commands sent together need not keep.
-        let scripts = async {
-            for (function, world) in session.link.preload_scripts() {
-                let mut script = json!({"functionDeclaration": function});
-                if let Some(world) = world {
-                    script["sandbox"] = world.into();
-                }
-                session.require("script.addPreloadScript", script).await?;
+        let settings = self.settings(browser).into_iter().map(|(method, params)| self.require(method, params));
+        let (_, preloads, downloads, intercepts, ()) = tokio::try_join!(
+            try_join_all(settings),
+            self.add_preload_scripts(),
+            self.direct_downloads(),
+            self.intercept(),
+            self.set_viewport()
+        )?;
+        self.capabilities.no_preload_scripts = !preloads;
+        self.capabilities.download &= downloads;
+        // In Firefox a preload script takes away what the filter cannot see.
+        self.capabilities.filter_requests &= intercepts && (is_chromium || preloads);
+        if self.link.must_filter_everything() && !self.capabilities.filter_requests {
+            return Err(Error::Start(
+                "a URL policy needs BiDi commands that this browser lacks. Update it, or remove the allow and deny lists.".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// One at a time: scripts run in the order in which they were added, which commands sent together need not keep.
+    async fn add_preload_scripts(&self) -> Result<bool> {
+        for (function, world) in self.link.preload_scripts() {
+            let mut script = json!({"functionDeclaration": function});
+            if let Some(world) = world {
+                script["sandbox"] = world.into();
             }
-            Ok(())
+            if !self.attempt("script.addPreloadScript", script).await? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    async fn direct_downloads(&self) -> Result<bool> {
+        if self.link.server.place != Place::Here {
+            return Ok(true);
+        }
+        let behavior =
+            json!({"type": "allowed", "destinationFolder": self.link.browsers_download_dir().to_string_lossy()});
+        self.attempt("browser.setDownloadBehavior", json!({"downloadBehavior": behavior})).await
+    }
+
+    /// BiDi's patterns have no wildcards, so a filter for a few addresses holds every request too.
+    async fn intercept(&self) -> Result<bool> {
+        if self.link.options.filter.is_none() || self.devtools.is_some() {
+            return Ok(true);
+        }
+        let intercepts = self.attempt("network.addIntercept", json!({"phases": ["beforeRequestSent"]})).await?;
+        if intercepts && !self.is_chromium() && self.link.must_filter_everything() {
+            return self.install_extension().await;
+        }
+        Ok(intercepts)
+    }
+
+    async fn install_extension(&self) -> Result<bool> {
+        let failed = |error| Error::Start(format!("the URL policy needs a loopback port: {error}"));
+        let listener = match self.link.server.is_ours() {
+            true => Some(TcpListener::bind("127.0.0.1:0").await.map_err(failed)?),
+            false => None,
         };
-        let settings = session.settings(browser).into_iter().map(|(method, params)| session.require(method, params));
-        tokio::try_join!(scripts, try_join_all(settings)).map(drop)
+        let is_installed =
+            self.attempt("webExtension.install", extension::package(listener.as_ref()).map_err(failed)?).await?;
+        if let Some(listener) = listener.filter(|_| is_installed) {
+            extension::accept(listener, &self.link).await.map_err(failed)?;
+        }
+        Ok(is_installed)
+    }
+
+    /// An older browser can size a tab, but not all tabs to come.
+    async fn set_viewport(&self) -> Result<()> {
+        let mut params = self.link.viewport();
+        params["userContexts"] = json!(["default"]);
+        let is_set = self.send("browsingContext.setViewport", params).await.is_ok();
+        self.link.sizes_each_tab.store(!is_set, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// False if the browser lacks the command.
+    async fn attempt(&self, method: &str, params: Value) -> Result<bool> {
+        match self.send(method, params).await {
+            Err(Error::Unsupported(_)) => Ok(false),
+            outcome => outcome.map(|_| true).map_err(|error| refused(method, error)),
+        }
     }
 
     async fn require(&self, method: &str, params: Value) -> Result<Value> {
-        self.send(method, params).await.map_err(|error| {
-            let why = if let Error::Protocol(words) = error { words } else { error.to_string() };
-            Error::Start(format!("the browser refused {method}: {why}. Check that setting, or update the browser."))
-        })
+        self.send(method, params).await.map_err(|error| refused(method, error))
     }
 
     fn settings(&self, browser: &WebDriverOptions) -> Vec<(&'static str, Value)> {
-        let Link { server, options, .. } = &*self.link;
+        let server = &self.link.server;
         let everywhere = json!(["default"]);
         let mut events = vec![
             "browsingContext",
@@ -112,23 +177,7 @@ impl Session {
                 "goog:cdp.Target.attachedToTarget",
             ]);
         }
-        let viewport = json!({"width": options.viewport.width, "height": options.viewport.height});
-        let mut settings = vec![
-            ("session.subscribe", json!({"events": events})),
-            (
-                "browsingContext.setViewport",
-                json!({"viewport": viewport, "devicePixelRatio": 1, "userContexts": everywhere}),
-            ),
-        ];
-        if server.place == Place::Here {
-            let folder = std::path::absolute(&options.download_dir).unwrap_or_else(|_| options.download_dir.clone());
-            let behavior = json!({"type": "allowed", "destinationFolder": folder.to_string_lossy()});
-            settings.push(("browser.setDownloadBehavior", json!({"downloadBehavior": behavior})));
-        }
-        // BiDi's patterns have no wildcards, so a filter for a few addresses holds every request too.
-        if options.filter.is_some() && self.devtools.is_none() {
-            settings.push(("network.addIntercept", json!({"phases": ["beforeRequestSent"]})));
-        }
+        let mut settings = vec![("session.subscribe", json!({"events": events}))];
         for (method, field, value) in [
             ("emulation.setLocaleOverride", "locale", &browser.locale),
             ("emulation.setTimezoneOverride", "timezone", &browser.timezone),
@@ -140,7 +189,17 @@ impl Session {
     }
 }
 
+fn refused(method: &str, error: Error) -> Error {
+    let why = if let Error::Protocol(words) = error { words } else { error.to_string() };
+    Error::Start(format!("the browser refused {method}: {why}. Check that setting, or update the browser."))
+}
+
 impl Link {
+    /// The parameters of `browsingContext.setViewport`, less what it applies to.
+    pub(super) fn viewport(&self) -> Value {
+        json!({"viewport": {"width": self.options.viewport.width, "height": self.options.viewport.height}, "devicePixelRatio": 1})
+    }
+
     fn must_filter_everything(&self) -> bool {
         self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
     }
@@ -158,14 +217,7 @@ impl Link {
 }
 
 async fn socket(server: &Server) -> Result<Transport> {
-    let url = server.granted("webSocketUrl").as_str().ok_or_else(|| {
-        Error::Start(
-            "the WebDriver server offers no BiDi (it granted no webSocketUrl), and tabhand needs it. Use a current \
-             chromedriver, geckodriver or Selenium Grid 4."
-                .into(),
-        )
-    })?;
-    Transport::websocket(url, &server.headers).await.map_err(|error| {
+    Transport::websocket(server.bidi_url().unwrap_or_default(), &server.headers).await.map_err(|error| {
         Error::Start(format!(
             "the session's BiDi socket cannot be opened: {error}. The server must announce an address that this \
              machine can reach (on a Grid node, --grid-url)."

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use tabhand_backend::{Dialog, DialogKind, Error, Event, FrameId, FramePoint, Result, TabId};
+use tabhand_backend::{Dialog, DialogKind, Error, Event, FrameId, Result, TabId};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::text;
+use crate::actions::Pointer;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -25,6 +26,8 @@ pub(super) struct State {
     /// What identifies each running download in the browser's events, and our id for it.
     pub downloads: Vec<(String, String)>,
     pub downloads_started: u64,
+    /// The size of the download that Chromium last reported on.
+    pub download_bytes: u64,
     /// The tabs that have closed most lately, for which a call is answered with [`Error::TabClosed`].
     closed: Vec<TabId>,
 }
@@ -57,15 +60,6 @@ pub(super) struct Frame {
     pub url: Option<String>,
     /// The HTTP status that its error page stands for.
     pub error_status: Option<u64>,
-}
-
-/// A tab's mouse, from batch to batch.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Pointer {
-    pub at: Option<FramePoint>,
-    pub buttons_down: usize,
-    /// Part of the input source's name. chromedriver makes a double click of any two quick clicks by one source.
-    pub generation: u64,
 }
 
 /// A navigation that has not ended.

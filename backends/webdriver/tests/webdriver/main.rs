@@ -18,6 +18,7 @@ macro_rules! on_both_browsers {
 
 mod grid;
 mod lifetime;
+mod older;
 mod pages;
 mod refusals;
 mod settings;

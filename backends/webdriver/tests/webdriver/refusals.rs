@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use axum::http::StatusCode;
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
-use serde_json::json;
+use serde_json::{Value, json};
 use tabhand_backend::Error;
 use tabhand_testkit::site::Site;
 use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
@@ -22,19 +23,31 @@ async fn refusal(adjust: impl FnOnce(&mut WebDriverOptions)) -> String {
 }
 
 #[tokio::test]
-async fn a_server_without_bidi_is_refused_and_its_session_ended() {
-    let ended = Arc::new(AtomicBool::new(false));
-    let end = ended.clone();
-    let classic_only = Router::new()
-        .route("/wd/hub/status", get(Json(json!({"value": {"ready": true}}))))
-        .route("/wd/hub/session", post(Json(json!({"value": {"sessionId": "one", "capabilities": {}}}))))
-        .route("/wd/hub/session/one", delete(async move || end.store(true, Ordering::SeqCst)));
-    let server = Site::with(classic_only).await;
+async fn what_a_server_cannot_do_is_refused_and_its_session_ended() {
+    for (version, cause) in [("156.0", "timezone needs WebDriver BiDi"), ("99.0", "needs 121 or later")] {
+        let ended = Arc::new(AtomicBool::new(false));
+        let end = ended.clone();
+        let open = async move |Json(body): Json<Value>| {
+            if body["capabilities"]["alwaysMatch"]["webSocketUrl"] == true {
+                let error = json!({"error": "invalid argument", "message": "unrecognized capability: webSocketUrl", "stacktrace": ""});
+                return (StatusCode::BAD_REQUEST, Json(json!({"value": error})));
+            }
+            (StatusCode::OK, Json(json!({"value": {"sessionId": "one", "capabilities": {"browserVersion": version}}})))
+        };
+        let classic_only = Router::new()
+            .route("/wd/hub/status", get(Json(json!({"value": {"ready": true}}))))
+            .route("/wd/hub/session", post(open))
+            .route("/wd/hub/session/one", delete(async move || end.store(true, Ordering::SeqCst)));
+        let server = Site::with(classic_only).await;
 
-    let message = refusal(|options| options.url = Some(server.url("/wd/hub"))).await;
+        let message = refusal(|options| {
+            (options.url, options.timezone) = (Some(server.url("/wd/hub")), Some("Asia/Tokyo".into()))
+        })
+        .await;
 
-    assert!(message.contains("offers no BiDi"), "{message}");
-    assert!(ended.load(Ordering::SeqCst));
+        assert!(message.contains(cause), "{message}");
+        assert!(ended.load(Ordering::SeqCst));
+    }
 }
 
 #[tokio::test]

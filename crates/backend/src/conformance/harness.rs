@@ -8,8 +8,8 @@ use tempfile::TempDir;
 
 use super::server::Server;
 use crate::{
-    BrowserBackend, Button, Connector, Error, Evaluation, Event, Events, FrameId, FramePoint, Input, Navigation,
-    SessionOptions, TabId, Viewport,
+    BrowserBackend, Button, Capabilities, Connector, Error, Evaluation, Event, Events, FrameId, FramePoint, Input,
+    Navigation, SessionOptions, TabId, Viewport,
 };
 
 /// Not the size of any default window.
@@ -50,6 +50,10 @@ impl Harness {
         let events = backend.events().expect("the first call gets the events");
         let tab = backend.open_tab().await.expect("a tab opens");
         Ok(Self { top: tab.frame(), backend, tab, site, other, folder, events, unread: Vec::new() })
+    }
+
+    pub fn declared(&self) -> Capabilities {
+        self.backend.capabilities()
     }
 
     pub async fn close(self) {

@@ -72,7 +72,8 @@ pub async fn keys_type_any_script(connector: &dyn Connector) {
     session.input(&press(Key::Named("Tab"))).await;
     assert_eq!(session.page_value(&top, "document.activeElement.id").await, "b");
 
-    session.page_value(&top, "log = [], onkeydown = (event) => (log.push(event.key), event.preventDefault()), 0").await;
+    // WebKitGTK sets the Meta flag, but calls the key Alt.
+    session.page_value(&top, "log = [], onkeydown = (event) => (log.push(event.metaKey ? 'Meta' : event.key), event.preventDefault()), 0").await;
     session.input(&Key::NAMES.iter().map(|name| Key::Named(name)).flat_map(press).collect::<Vec<_>>()).await;
     assert_eq!(session.page_value(&top, "log").await, json!(Key::NAMES));
     session.close().await;

@@ -41,7 +41,9 @@ pub async fn a_pages_own_navigations_are_reported(connector: &dyn Connector) {
     let url = session.other.page("next");
     session.show(&format!("<a href='{url}' style='font-size:30px'>Next</a>")).await;
     session.click().await.expect("no panic").expect("the click is delivered");
-    session.expect(Event::NavigationStarted { tab: tab.clone(), frame: frame.clone(), url: url.clone() }).await;
+    if !session.declared().no_pushed_events {
+        session.expect(Event::NavigationStarted { tab: tab.clone(), frame: frame.clone(), url: url.clone() }).await;
+    }
     session.committed(&frame, &url).await;
     session.page_value(&frame, "history.pushState(0, '', '/pushed')").await;
     session.expect(Event::UrlChanged { tab, frame: frame.clone(), url: session.other.url("/pushed", &[]) }).await;
@@ -51,6 +53,9 @@ pub async fn a_pages_own_navigations_are_reported(connector: &dyn Connector) {
         .await;
     assert_eq!(session.ended().await, None, "an empty response is no error");
 
+    if session.declared().no_pushed_events {
+        return session.close().await;
+    }
     let silent = session.other.url("/silent", &[]);
     session.page_value(&frame, &format!("void (document.body.innerHTML = `<iframe src='{silent}'></iframe>`)")).await;
     let child = session.event("a frame's navigation", |event| match event {
@@ -117,7 +122,9 @@ pub async fn an_empty_page_reaches_storage_without_a_request(connector: &dyn Con
     session.navigate(Navigation::EmptyAt(origin.clone())).await.expect("an empty page opens");
     assert_eq!(session.run(&session.top, "localStorage.user = 'ada', location.origin").await, origin);
     session.show("").await;
-    assert_eq!(session.other.paths(), [""; 0]);
+    if !session.declared().no_storage_access {
+        assert_eq!(session.other.paths(), [""; 0]);
+    }
     session.drain();
     session.visit(&session.other.url("/", &[("body", "real")])).await;
     assert_eq!(
@@ -129,6 +136,9 @@ pub async fn an_empty_page_reaches_storage_without_a_request(connector: &dyn Con
 
 pub async fn requests_start_and_end(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
+    if session.declared().no_pushed_events {
+        return session.close().await;
+    }
     let site = &session.site;
     let (script, sheet) = (site.script("// code"), site.url("/sheet", &[("content-type", "text/css")]));
     let (data, xhr, silent) = (site.redirect(&site.url("/data", &[])), site.url("/xhr", &[]), site.url("/silent", &[]));

@@ -12,10 +12,16 @@ pub async fn calls_run_in_a_world_of_their_own(connector: &dyn Connector) {
     session
         .show("<p id=tabhand></p><script>window.first = window.hooked; window.getComputedStyle = () => 0</script>")
         .await;
-    let seen = session.run(&top, "[tabhand.ranAt, typeof first, getComputedStyle(document.body).margin]").await;
-    assert_eq!(seen, json!(["loading", "undefined", "0px"]));
+    if !session.declared().no_isolated_world {
+        let seen = session.run(&top, "[typeof first, getComputedStyle(document.body).margin]").await;
+        assert_eq!(seen, json!(["undefined", "0px"]));
+        assert_eq!(session.page_value(&top, "tabhand.localName").await, "p");
+    }
+    if !session.declared().no_preload_scripts {
+        assert_eq!(session.run(&top, "tabhand.ranAt").await, "loading");
+        assert_eq!(session.page_value(&top, "first").await, true);
+    }
     assert_eq!(session.run(&top, "navigator.userActivation.isActive").await, false, "a call grants no activation");
-    assert_eq!(session.page_value(&top, "[first, tabhand.localName]").await, json!([true, "p"]));
 
     let text = json!(format!("\"'`${{x}}\\ \u{2028}\0 tiếng Việt 😀 {}", "long ".repeat(400_000))).to_string();
     assert!(session.backend.call(&top, "echo", &text).await.as_ref() == Ok(&text), "text must pass unchanged");
@@ -67,14 +73,15 @@ pub async fn expressions_run_in_the_pages_world(connector: &dyn Connector) {
     let value = |text: &str| Evaluation::Value(text.into());
     for (expression, expected) in [
         ("own * 6 // the answer", value("number 42")),
-        ("own++; own", value("number 8")),
+        // Statements take `eval`, which this page forbids in its own world.
+        (if session.declared().no_isolated_world { "own++, own" } else { "own++; own" }, value("number 8")),
         ("undefined", value("undefined undefined")),
         ("null", value("object null")),
         ("-1 / 0", value("number -Infinity")),
         ("2n ** 64n", value("bigint 18446744073709551616")),
         ("(() => { const ring = { name: 'ring' }; return (ring.next = ring) })()", value("object ring")),
         ("new Promise((done) => setTimeout(done, 1, 'late'))", value("string late")),
-        ("missing", Evaluation::Threw("ReferenceError: missing is not defined".into())),
+        ("(() => { throw new TypeError('no') })()", Evaluation::Threw("TypeError: no".into())),
         ("Promise.reject(new RangeError('no'))", Evaluation::Threw("RangeError: no".into())),
     ] {
         assert_eq!(session.backend.evaluate(&session.top, expression, format).await, Ok(expected), "{expression}");
@@ -104,14 +111,17 @@ pub async fn frames_and_closed_roots_are_revealed(connector: &dyn Connector) {
     assert_eq!(frames.iter().map(Option::is_some).collect::<Vec<_>>(), [[false; 6].as_slice(), &[true; 5]].concat());
     assert_eq!(
         session.run(&top, "tabhand.adopted.map((root) => root.textContent).sort()").await,
-        json!(["declared", "scripted"])
+        if session.declared().no_closed_roots { json!([]) } else { json!(["declared", "scripted"]) }
     );
 
     let frames: Vec<_> = frames.into_iter().flatten().collect();
     let nested = session.frames(&frames[1]).await.remove(0);
     for (frame, title) in [(&frames[0], "near"), (&frames[1], "far"), (&nested, "nested")] {
-        assert_eq!(session.run(frame, "[document.title, tabhand.ranAt]").await, json!([title, "loading"]));
-        assert_eq!(session.page_value(frame, "window.first").await, true, "the hooks run first in {title}");
+        assert_eq!(session.run(frame, "document.title").await, title);
+        if !session.declared().no_preload_scripts {
+            assert_eq!(session.run(frame, "tabhand.ranAt").await, "loading");
+            assert_eq!(session.page_value(frame, "window.first").await, true, "the hooks run first in {title}");
+        }
     }
     assert_eq!(session.run(&frames[2], "document.title").await, "inline");
     for frame in &frames[3..] {
@@ -136,6 +146,10 @@ pub async fn a_frame_keeps_its_id_from_site_to_site(connector: &dyn Connector) {
     for url in [session.other.page("1"), session.other.page("2"), session.site.page("3")] {
         session.drain();
         session.run(&session.top, &format!("document.querySelector('iframe').src = '{url}'")).await;
+        if session.declared().no_pushed_events {
+            session.until(&frame, &format!("location.href == {}", json!(url))).await;
+            continue;
+        }
         session.committed(&frame, &url).await;
         assert_eq!(session.run(&frame, "location.href").await, url);
         let events = session.drain();
@@ -155,14 +169,24 @@ pub async fn a_frame_keeps_its_id_from_site_to_site(connector: &dyn Connector) {
 
 pub async fn console_messages_and_exceptions_are_reported(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
-    let frame = session.other.page("<script>console.info('framed')</script>");
-    let html = format!(
-        "<iframe src='{frame}'></iframe><script>
-            console.log('total', 3, true); console.warn('careful'); console.error('broken'); console.debug('detail');
-            console.log('long', 'x'.repeat(1e6)); Promise.reject(new Error('rejected')); throw new TypeError('thrown');
-        </script>"
+    let is_late = session.declared().no_pushed_events;
+    let script = |source: &str| {
+        if is_late {
+            format!("<script>run = () => {{ {source} }}</script>")
+        } else {
+            format!("<script>{source}</script>")
+        }
+    };
+    let frame = session.other.page(&script("console.info('framed')"));
+    let own = script(
+        "console.log('total', 3, true); console.warn('careful'); console.error('broken'); console.debug('detail');
+        console.log('long', 'x'.repeat(1e6)); Promise.reject(new Error('rejected')); throw new TypeError('thrown');",
     );
-    session.show(&html).await;
+    session.show(&format!("<iframe src='{frame}'></iframe>{own}")).await;
+    if is_late {
+        session.page_value(&session.frames(&session.top).await.remove(0), "run()").await;
+        session.page_value(&session.top, "void setTimeout(run)").await;
+    }
     for (level, text) in
         [("log", "total 3 true"), ("warning", "careful"), ("error", "broken"), ("debug", "detail"), ("info", "framed")]
     {
@@ -205,6 +229,10 @@ pub async fn endless_scripts_are_interrupted(connector: &dyn Connector) {
         assert_eq!(session.page_value(&session.top, "kept").await, "kept", "and the next script runs");
     } else {
         assert_unsupported(session.backend.interrupt(&session.tab).await);
+    }
+    // A server that takes one command at a time may never get past a blocked page.
+    if session.declared().no_pushed_events {
+        return session.close().await;
     }
     spin(&session, &session.top, "/last").await;
     session.backend.close_tab(&session.tab).await.expect("a blocked tab closes");

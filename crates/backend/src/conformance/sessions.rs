@@ -33,6 +33,9 @@ pub async fn cookies_round_trip(connector: &dyn Connector) {
     {
         first.visit(&first.site.url("/set", &[("set-cookie", cookie), ("body", "set")])).await;
     }
+    if first.declared().no_storage_access {
+        first.visit(&first.site.url("/else", &[("body", "else")])).await;
+    }
     let sorted = |mut cookies: Vec<Cookie>| {
         cookies.sort_by(|a, b| a.name.cmp(&b.name));
         cookies.iter_mut().for_each(|cookie| cookie.expires = cookie.expires.floor());
@@ -103,7 +106,9 @@ pub async fn popups_get_the_scripts_and_the_viewport(connector: &dyn Connector) 
             .await;
         assert!(opener.as_ref().map_or(!keeps_opener, |opener| *opener == session.tab), "the opener is {opener:?}");
         session.committed(&tab.frame(), url).await;
-        session.until(&tab.frame(), "window.first").await;
+        session
+            .until(&tab.frame(), if session.declared().no_preload_scripts { "window.hooked" } else { "window.first" })
+            .await;
         session
             .until(&tab.frame(), &format!("innerWidth == {} && innerHeight == {}", VIEWPORT.width, VIEWPORT.height))
             .await;

@@ -46,11 +46,8 @@ pub fn command() -> Command {
             flag("mask", "TEXT", "Mask what fits, such as 'Updated {date}'").action(ArgAction::Append),
             flag("ignore", "LOCATOR", "Leave out a region, such as css=.advert").action(ArgAction::Append),
             flag("max-tokens", "N", "Fail a page that costs more").value_parser(value_parser!(usize)),
-            flag("against", "PROFILE|BACKEND", "Compare with this, instead of with baselines").conflicts_with_all([
-                "update",
-                "upgrade",
-                "baselines",
-            ]),
+            flag("against", "PROFILE|BACKEND|BROWSER", "Compare with this, instead of with baselines")
+                .conflicts_with_all(["update", "upgrade", "baselines"]),
             path("html", "FILE", "Write a report with screenshots"),
             path("junit", "FILE", "Write JUnit XML"),
             flag("jobs", "N", "Pages open at once").default_value("4").value_parser(value_parser!(u16).range(1..=64)),
@@ -125,21 +122,20 @@ fn suite(invocation: &Invocation) -> Result<Suite, Failure> {
     Ok(suite)
 }
 
-/// The config with another profile, or else with another backend.
+/// The config with another profile, or else with another backend or browser.
 fn other_config(invocation: &Invocation, other: &str) -> Result<Config, Failure> {
-    let mut flags = invocation.config_flags()?;
-    flags.overrides.retain(|(key, _)| key != "backend" && key != "browser");
-    if Config::load_from(flags.file.as_deref(), Some(other)).is_err() && ["cdp", "webdriver", "cloud"].contains(&other)
-    {
-        flags.overrides.push(("backend".into(), other.into()));
-    } else {
-        flags.profile = Some(other.into());
+    let flags = invocation.config_flags()?;
+    let (first, mut second) =
+        (invocation.config()?, Config::other_side(flags.file.as_deref(), flags.profile.as_deref(), other)?);
+    let chooses_browser = |key: &str| ["backend", "browser", "webdriver.browser_name"].contains(&key);
+    for (key, value) in flags.overrides.iter().filter(|(key, _)| !chooses_browser(key)) {
+        second.set(key, value)?;
     }
-    let (first, second) = (invocation.config()?, flags.load()?);
     let values = |config: &Config| config.entries().into_iter().map(|entry| entry.value).collect::<Vec<_>>();
     if values(&first) == values(&second) {
-        let cause = "It is in use already, or TABHAND_* variables override it";
-        return Err(Failure::usage(format!("--against {other} would compare a backend with itself. {cause}.")));
+        return Err(Failure::usage(format!(
+            "--against {other} would compare a backend with itself. It is in use already."
+        )));
     }
     Ok(second)
 }

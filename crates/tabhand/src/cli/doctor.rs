@@ -25,8 +25,14 @@ pub fn run(invocation: &Invocation) -> Outcome {
     let given: Vec<_> = given.map(|entry| format!("{} = {}", entry.key, entry.value.unwrap_or_default())).collect();
     with_browser(&config, async |browser| {
         steps.pass(format!("config: {}", given.join(", ")));
+        let warnings = config.warnings();
+        for warning in warnings.iter().filter(|_| !steps.quiet) {
+            print(format!("warning: {warning}"));
+        }
         examine(&mut browser.task().await?, &mut steps).await?;
-        report(json!({"text": "tabhand is ready", "passed": steps.passed}), invocation.wants_json())
+        let text =
+            if warnings.is_empty() { "tabhand is ready" } else { "tabhand works, but not every setting is used" };
+        report(json!({"text": text, "passed": steps.passed, "warnings": warnings}), invocation.wants_json())
     })
 }
 

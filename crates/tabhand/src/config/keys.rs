@@ -1,7 +1,7 @@
 //! Every setting: its name, type and default.
 
 use super::value::Kind::{
-    self, Address, Arguments, Choice, Count, Flag, List, Path, Paths, Program, Size, Span, Text, Token,
+    self, Address, Arguments, Choice, Count, Flag, List, Path, Paths, Program, Size, Span, Table, Text, Token,
 };
 
 pub(super) struct Key {
@@ -51,10 +51,12 @@ pub(super) static KEYS: &[Key] = &[
     key("cdp.url", Address, ""),
     key("cdp.headers", Token, ""),
     key("cdp.default_context", Flag, "false"),
+    key("cdp.first_tab", Flag, "false"),
     key("cdp.profile_dir", Path, ""),
     key("webdriver.url", Address, ""),
     key("webdriver.driver", Program, ""),
     key("webdriver.browser_name", Text, ""),
+    key("webdriver.capabilities", Table, ""),
     key("cloud.provider", Choice(&["browserbase", "steel", "kernel", "browser-use", "browserless"]), "browserbase"),
     key("cloud.api_key", Token, ""),
     key("cloud.base_url", Address, ""),

@@ -1,6 +1,7 @@
 //! Settings in layers: defaults, then `tabhand.toml` and its profile, then `TABHAND_*` variables, then the caller.
 
 mod apply;
+mod backends;
 mod file;
 mod keys;
 #[cfg(test)]
@@ -73,14 +74,11 @@ impl Config {
 
     /// Like [`load`](Self::load), with this file or profile instead of the usual one.
     pub fn load_from(file: Option<&Path>, profile: Option<&str>) -> Result<Self> {
-        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-        let variables = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
-        Self::resolve(file, profile, &variables.filter(|(_, value)| !value.trim().is_empty()).collect())
+        Self::resolve(file, profile, &variables())
     }
 
     fn resolve(file: Option<&Path>, profile: Option<&str>, variables: &BTreeMap<String, String>) -> Result<Self> {
-        let named = file.map(PathBuf::from).or_else(|| variables.get("TABHAND_CONFIG").map(PathBuf::from));
-        let path = named.or_else(|| file::discover(variables));
+        let path = file_path(file, variables);
         let name = path.as_ref().map_or("no tabhand.toml was found".into(), |path| path.display().to_string());
         let in_file = |why: String| wrong(format!("{name}: {why}"));
         let mut file = path.as_deref().map(File::read).transpose().map_err(in_file)?.unwrap_or_default();
@@ -175,6 +173,19 @@ impl Config {
     fn count(&self, key: &str) -> u64 {
         if let Some(Value::Count(count)) = self.value(key) { *count } else { 0 }
     }
+}
+
+fn variables() -> BTreeMap<String, String> {
+    let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+    let variables = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
+    variables.filter(|(_, value)| !value.trim().is_empty()).collect()
+}
+
+fn file_path(named: Option<&Path>, variables: &BTreeMap<String, String>) -> Option<PathBuf> {
+    named
+        .map(PathBuf::from)
+        .or_else(|| variables.get("TABHAND_CONFIG").map(PathBuf::from))
+        .or_else(|| file::discover(variables))
 }
 
 /// Other `TABHAND_*` variables may be the user's own, such as those that hold secrets.

@@ -31,6 +31,8 @@ pub(super) enum Kind {
     List,
     /// Command-line flags, which may hold commas and spaces of their own.
     Arguments,
+    /// A table, or the JSON of one, which may hold a key. It is kept as JSON.
+    Table,
 }
 
 #[derive(Clone, PartialEq)]
@@ -50,7 +52,7 @@ impl Kind {
             return Ok(None);
         }
         self.convert(given, base).map(Some).ok_or_else(|| match self {
-            Self::Address | Self::Token => format!("must be {}.", self.wanted()),
+            Self::Address | Self::Token | Self::Table => format!("must be {}.", self.wanted()),
             _ => format!("must be {}, not {given}.", self.wanted()),
         })
     }
@@ -74,6 +76,10 @@ impl Kind {
             Self::Program if !text()?.contains('/') => Value::Text(text()?),
             Self::Path | Self::Program => Value::Text(path(&text()?, base)),
             Self::Paths => Value::List(list(given)?.iter().map(|item| path(item, base)).collect()),
+            Self::Table => {
+                let json = given.as_str().map_or_else(|| serde_json::to_value(given), serde_json::from_str);
+                Value::Text(json.ok().filter(serde_json::Value::is_object)?.to_string())
+            }
             Self::List => Value::List(list(given)?),
             Self::Arguments => Value::List(given.as_str().and_then(arguments).or_else(|| list(given))?),
         })
@@ -83,6 +89,7 @@ impl Kind {
         match self {
             Self::Text | Self::Token => "text in quotes".into(),
             Self::Address => "a URL in quotes".into(),
+            Self::Table => "a table, or a JSON object".into(),
             Self::Flag => "true or false".into(),
             Self::Count(least) => format!("a whole number from {least} up"),
             Self::Span => r#"a time with its unit, such as "500ms", "20s" or "5m""#.into(),
@@ -96,7 +103,7 @@ impl Kind {
     /// The value as TOML, without any credential.
     pub fn show(self, value: &Value) -> String {
         let toml = match value {
-            Value::Text(_) if self == Self::Token => "***".into(),
+            Value::Text(_) if matches!(self, Self::Token | Self::Table) => "***".into(),
             Value::Text(text) if self == Self::Address => host_only(text).into(),
             Value::Text(text) => text.as_str().into(),
             Value::Flag(flag) => Toml::from(*flag),

@@ -1,5 +1,6 @@
 //! The front ends, driven by real clients against a real browser.
 
+mod browsers;
 mod cli;
 mod cloud;
 mod docs;

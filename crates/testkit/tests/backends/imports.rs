@@ -10,6 +10,7 @@ const FOLDERS: &[&str] = &[
     "backends/cdp/src",
     "backends/cloud/src",
     "backends/webdriver/src",
+    "backends/webdriver/src/classic",
     "backends/webdriver/src/session",
     "crates/core/src",
     "crates/core/src/facts",

@@ -1,7 +1,9 @@
 //! What tabhand's own backends promise beyond the conformance suite.
 
 mod dialogs;
+mod downloads;
 mod imports;
+mod requests;
 
 use tabhand_testkit::backends::Backend;
 

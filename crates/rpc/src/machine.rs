@@ -1,0 +1,56 @@
+//! What a browser needs from the machine that it is started on: desktops with snaps, and containers.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// What to do about a Chromium whose sandbox cannot start.
+pub const SANDBOX_ADVICE: &str = "Chromium's sandbox needs user namespaces, which a container or Ubuntu's AppArmor may \
+    forbid. Allow them or use your distribution's own package; failing that, set args = [\"--no-sandbox\"].";
+/// Chromium crashes on a heavy page when shared memory runs out. A container has 64 MB by default.
+const ENOUGH_SHARED_MEMORY: u128 = 2 << 30;
+/// Ubuntu's `chromium-browser` and `firefox` are scripts of a few kilobytes.
+const MAX_WRAPPER_BYTES: u64 = 16 << 10;
+
+/// The flags that Chromium needs on this machine.
+pub fn machine_flags<'a>() -> impl Iterator<Item = &'a str> {
+    let is_memory_small =
+        crate::downloads::free_bytes(Path::new("/dev/shm")).is_some_and(|free| free < ENOUGH_SHARED_MEMORY);
+    // Chromium refuses to start its sandbox as root.
+    [(nix::unistd::geteuid().is_root(), "--no-sandbox"), (is_memory_small, "--disable-dev-shm-usage")]
+        .into_iter()
+        .filter_map(|(is_needed, flag)| is_needed.then_some(flag))
+}
+
+/// The first of these programs that is installed. A snap comes last, since files must be copied for it.
+pub fn find_program(names: &[&str]) -> Option<PathBuf> {
+    let mut installed = names.iter().filter_map(|name| which::which(name).ok());
+    installed.clone().find(|program| snap_name(program).is_none()).or_else(|| installed.next())
+}
+
+/// For a snap, a folder that both it and we can reach. It has its own `/tmp`, and sees little of the rest.
+pub fn snap_folder(program: &Path) -> Option<PathBuf> {
+    Some(std::env::home_dir()?.join("snap").join(snap_name(program)?).join("common"))
+}
+
+/// The program is in a snap's folder, or is a script that runs one.
+fn snap_name(program: &Path) -> Option<String> {
+    let name_in = |text: &str| {
+        let (_, rest) = text.split_once("/snap/bin/")?;
+        Some(rest.chars().take_while(|c| c.is_ascii_alphanumeric() || *c == '-').collect())
+            .filter(|name: &String| !name.is_empty())
+    };
+    let script = || {
+        program
+            .metadata()
+            .ok()
+            .filter(|file| file.len() <= MAX_WRAPPER_BYTES)
+            .and_then(|_| std::fs::read_to_string(program).ok())
+    };
+    name_in(program.to_str()?).or_else(|| name_in(&script()?))
+}
+
+/// Copies a file to a new folder inside this one, under its own name.
+pub async fn copy_into(folder: &Path, file: &Path) -> io::Result<PathBuf> {
+    let copy = tempfile::tempdir_in(folder)?.keep().join(file.file_name().unwrap_or_default());
+    tokio::fs::copy(file, &copy).await.map(|_| copy)
+}

@@ -1,0 +1,139 @@
+//! The request filter against each way of `ways.txt`, towards a forbidden site and a forbidden path of the page's own.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::extract::{Path, Query};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Html;
+use axum::routing::{any, get};
+use regex::{Captures, Regex};
+use tabhand_backend::{Event, Navigation, RequestFilter};
+use tabhand_testkit::backends::Backend;
+use tabhand_testkit::probe::Probe;
+use tabhand_testkit::site::Site;
+
+/// The ways by which nothing need arrive at an allowed address: they are switched off, or the browser lacks them.
+fn silent(backend: Backend) -> String {
+    let own = match backend {
+        Backend::WebDriverFirefox => {
+            "fetch-later link-prefetch paint-worklet prefetch service-worker service-worker-fetch service-worker-import \
+             shared-worker shared-worker-fetch speculation-prefetch speculation-prerender"
+        }
+        Backend::Cloud => "pop-up",
+        _ => "speculation-prefetch speculation-prerender",
+    };
+    format!("background-fetch manifest media-artwork notification-icon ping prerender reporting-api {own}")
+}
+
+/// The ways that reach a forbidden address. docs/backends.md names each.
+fn unheld(backend: Backend) -> &'static str {
+    if backend == Backend::Cloud { "speculation-prefetch speculation-prerender web-socket" } else { "" }
+}
+
+fn ways() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("ways.txt").lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
+}
+
+fn page(base: &str) -> String {
+    let answer = Regex::new(r"\{([a-z-]+=[^}]*)\}").unwrap();
+    let html = ways().map(|(name, html)| {
+        let html = html.replace('@', &format!("{base}/{name}")).replace(&format!("\\{base}/{name}"), "@");
+        let url = |found: &Captures| {
+            let pairs = found[1].split('|').filter_map(|pair| pair.split_once('='));
+            format!("/answer?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
+        };
+        answer.replace_all(&html, url).into_owned()
+    });
+    format!(
+        "<!doctype html><style>iframe, object, embed, video, svg {{ width: 9px; height: 9px }}</style><body>{}",
+        html.collect::<String>()
+    )
+}
+
+async fn answer(Query(mut query): Query<HashMap<String, String>>) -> (StatusCode, HeaderMap, String) {
+    let (status, body) = (query.remove("status"), query.remove("body").unwrap_or_default());
+    query.entry("content-type".into()).or_insert("text/html".into());
+    (status.map_or(StatusCode::OK, |status| status.parse().unwrap()), HeaderMap::try_from(&query).unwrap(), body)
+}
+
+async fn check(backend: Backend) -> Result<(), String> {
+    let log = Arc::new(Mutex::new(BTreeSet::new()));
+    let noted = log.clone();
+    let note = any(async move |Path(request): Path<(String, String)>| {
+        noted.lock().unwrap().insert(request);
+        Html("")
+    });
+    let serve = get(async |Query(query): Query<HashMap<String, String>>| Html(page(&query["base"])));
+    let site =
+        Site::with(Router::new().route("/page", serve).route("/answer", any(answer)).route("/to/{place}/{way}", note))
+            .await;
+    let arrived = |place: &str| -> BTreeSet<String> {
+        log.lock().unwrap().iter().filter(|(at, _)| at == place).map(|(_, way)| way.clone()).collect()
+    };
+    let filter = RequestFilter::new(|url| {
+        !url.contains("://localhost") && !url.split('?').next().unwrap().contains("/to/denied/")
+    });
+    let connector = backend.connector().await;
+    let Ok(probe) = Probe::with(&*connector, |options| options.filter = Some(filter)).await else {
+        assert!(!Probe::open(&*connector).await.backend.capabilities().filter_requests);
+        return Ok(());
+    };
+    let open = async |base: String| {
+        let url = site
+            .url(&format!("/page?base={}", url::form_urlencoded::byte_serialize(base.as_bytes()).collect::<String>()));
+        let tab = probe.backend.open_tab().await.unwrap();
+        probe.backend.navigate(&tab, Navigation::Url(url)).await.unwrap();
+    };
+
+    // The same page with an allowed address shows that each way works, and how long the slowest takes.
+    let names = |list: &str| list.split_whitespace().map(String::from).collect::<BTreeSet<_>>();
+    let expected = &ways().map(|(name, _)| name.to_owned()).collect() - &names(&silent(backend));
+    let start = Instant::now();
+    open(site.url("/to/allowed")).await;
+    while !arrived("allowed").is_superset(&expected) && start.elapsed() < Duration::from_secs(60) {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    let slowest = start.elapsed();
+    for base in [site.other_url("/to/elsewhere"), site.url("/to/denied")] {
+        open(base).await;
+        tokio::time::sleep(slowest + Duration::from_secs(1)).await;
+    }
+    connector.shutdown().await;
+
+    let missing = &expected - &arrived("allowed");
+    let passed = &(&arrived("elsewhere") | &arrived("denied")) - &names(unheld(backend));
+    if missing.is_empty() && passed.is_empty() {
+        return Ok(());
+    }
+    Err(format!("{backend:?}: {passed:?} passed the filter, and {missing:?} sent nothing to an allowed address"))
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn no_way_of_causing_a_request_passes_the_filter() {
+    let mut failures = Vec::new();
+    for backend in crate::backends() {
+        failures.extend(check(backend).await.err());
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[tokio::test]
+async fn a_redirect_that_is_stopped_ends_at_the_address_that_was_refused() {
+    let site = Site::with(Router::new().route("/answer", any(answer))).await;
+    let target = site.other_url("/target");
+    for backend in crate::backends() {
+        let connector = backend.connector().await;
+        let filter = RequestFilter::new(|url| !url.starts_with("http://localhost"));
+        let Ok(mut probe) = Probe::with(&*connector, |options| options.filter = Some(filter)).await else { continue };
+        let start = Navigation::Url(site.url(&format!("/answer?status=302&location={target}")));
+        probe.backend.navigate(&probe.tab, start).await.unwrap_err();
+        let started = std::iter::from_fn(|| probe.events.try_recv().ok()).filter_map(|event| match event {
+            Event::NavigationStarted { url, .. } => Some(url),
+            _ => None,
+        });
+        assert_eq!(started.last().as_ref(), Some(&target), "{backend:?}");
+    }
+}
