@@ -21,7 +21,10 @@ pub fn config(invocation: &Invocation) -> Outcome {
     let entries = config.entries();
     if invocation.wants_json() {
         let entry = |it: ConfigEntry| (it.key, json!({"value": it.value, "source": it.source}));
-        return report(json!({"settings": entries.into_iter().map(entry).collect::<Map<_, _>>()}), true);
+        return report(
+            json!({"settings": entries.into_iter().map(entry).collect::<Map<_, _>>(), "warnings": config.warnings()}),
+            true,
+        );
     }
     let backend = entries.iter().find(|entry| entry.key == "backend").and_then(|entry| entry.value.clone());
     for ConfigEntry { key, value, source, .. } in entries {
@@ -37,18 +40,25 @@ pub fn config(invocation: &Invocation) -> Outcome {
             None => print(format!("# {key} is not set")),
         }
     }
+    for warning in config.warnings() {
+        print(format!("# warning: {warning}"));
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn schemas_command() -> Command {
-    Command::new("schemas")
-        .about("Print the tools as the `tools` field of a model provider's request")
-        .arg(Arg::new("provider").value_name("PROVIDER").value_parser(["openai", "anthropic", "gemini"]).required(true))
+    Command::new("schemas").about("Print the tools as the `tools` field of a model provider's request").arg(
+        Arg::new("provider")
+            .value_name("PROVIDER")
+            .value_parser(["openai", "openai-responses", "anthropic", "gemini"])
+            .required(true),
+    )
 }
 
 pub fn schemas(invocation: &Invocation) -> Outcome {
     let dialect = match invocation.text("provider") {
         Some("anthropic") => Dialect::Anthropic,
+        Some("openai-responses") => Dialect::OpenAiResponses,
         Some("gemini") => Dialect::Gemini,
         _ => Dialect::OpenAi,
     };

@@ -1,23 +1,27 @@
 //! Stands in for agent-browser as Hermes Agent runs it: its command line, its variables and its JSON replies.
 
+mod link;
 mod translator;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Arg, Command, value_parser};
+pub use link::{link, link_command};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabhand::ErrorKind;
 pub use translator::Translator;
 
-use crate::invocation::{ConfigFlags, Invocation};
-use crate::outcome::{Failure, Outcome, print, report};
+use crate::invocation::ConfigFlags;
+use crate::outcome::{Failure, print};
 use crate::session::{Request, Session};
 
 /// Run under this name, tabhand is the stand-in.
 pub const PROGRAM: &str = "agent-browser";
-const COMMANDS: &str = "open, snapshot, click, fill, scroll, back, press, eval, screenshot, console, errors and close";
+const COMMANDS: &str =
+    "open, snapshot, click, fill, scroll, back, press, eval, screenshot, console, errors, get and close";
+
+const BUILT_IN_TOOLS: &str = "Set `browser.backend: off` in Hermes's config.yaml to use its own browser tools.";
 
 /// agent-browser's variables, and the settings that they fill where tabhand's own config does not.
 const VARIABLES: &[(&str, &str)] = &[
@@ -29,20 +33,48 @@ const VARIABLES: &[(&str, &str)] = &[
     ("AGENT_BROWSER_IDLE_TIMEOUT_MS", "timeouts.idle"),
 ];
 
+/// Hermes attaches to the browser's first tab by itself, to evaluate and to answer dialogs.
+const FIRST_TAB: (&str, &str) = ("cdp.first_tab", "true");
+
 /// One of agent-browser's commands.
 #[derive(Serialize, Deserialize)]
 pub enum Order {
-    Open { url: String },
-    Snapshot { full: bool },
-    Click { target: String },
-    Fill { target: String, text: String },
-    Scroll { direction: String },
+    Open {
+        url: String,
+    },
+    Snapshot {
+        full: bool,
+    },
+    Click {
+        target: String,
+    },
+    Fill {
+        target: String,
+        text: String,
+    },
+    Scroll {
+        direction: String,
+    },
     Back,
-    Press { key: String },
-    Eval { expression: String },
-    Screenshot { file: PathBuf, full: bool, annotate: bool },
-    Console { clear: bool },
-    Errors { clear: bool },
+    Press {
+        key: String,
+    },
+    Eval {
+        expression: String,
+    },
+    Screenshot {
+        file: PathBuf,
+        full: bool,
+        annotate: bool,
+    },
+    Console {
+        clear: bool,
+    },
+    Errors {
+        clear: bool,
+    },
+    /// Starts the browser, so that its debugging port can be read.
+    CdpUrl,
 }
 
 /// Why there is no data: the command line's fault, with agent-browser's name for it, or the command's.
@@ -95,7 +127,7 @@ fn run(mut words: &[&str]) -> Result<Value, Refusal> {
                 rest
             }
             ["--cdp", url, rest @ ..] => {
-                overrides.extend([("backend", "cdp"), ("cdp.url", *url), ("cdp.default_context", "true")]);
+                overrides.extend([("backend", "cdp"), ("cdp.url", *url), ("cdp.default_context", "true"), FIRST_TAB]);
                 rest
             }
             _ => break,
@@ -106,7 +138,47 @@ fn run(mut words: &[&str]) -> Result<Value, Refusal> {
         return Ok(json!({"closed": true}));
     }
     let order = order(words)?;
-    Ok(Session::new(folder, &name, config_flags(&overrides)?)?.send(Request::Hermes(order))?)
+    let (mut flags, wants_url) = (config_flags(&overrides)?, matches!(order, Order::CdpUrl));
+    if wants_url && let Some((_, url)) = overrides.iter().find(|(key, _)| *key == "cdp.url") {
+        return Ok(json!({"cdpUrl": url}));
+    }
+    // The profile's folder also tells the session's later commands that it has a port.
+    let profile = folder.as_ref().map(|folder| folder.join(format!("{name}.profile")));
+    match profile.as_deref() {
+        Some(profile) if wants_url || profile.exists() => open_port(&mut flags, profile)?,
+        None if wants_url => return Err(Failure::usage("get cdp-url needs AGENT_BROWSER_SOCKET_DIR.").into()),
+        _ => {}
+    }
+    let data = Session::new(folder, &name, flags)?.send(Request::Hermes(order));
+    let Some(profile) = profile.filter(|_| wants_url) else { return Ok(data?) };
+    data.map_err(|failure| {
+        Failure::usage(format!("no debugging port was opened: {} {BUILT_IN_TOOLS}", failure.message))
+    })?;
+    let announced = std::fs::read_to_string(profile.join("DevToolsActivePort")).unwrap_or_default();
+    let (port, path) =
+        announced.split_once('\n').ok_or_else(|| Failure::broken("the browser opened no debugging port."))?;
+    Ok(json!({"cdpUrl": format!("ws://127.0.0.1:{port}{}", path.trim())}))
+}
+
+/// Lets Hermes reach the session's browser directly, unless the config promises what that would bypass.
+fn open_port(flags: &mut ConfigFlags, profile: &Path) -> Result<(), Failure> {
+    let entries = flags.load()?.entries();
+    let forbids = |key: &str, value: &str| match key {
+        "backend" => value != r#""cdp""#,
+        "policy.expressions" => value == "false",
+        _ => ["policy.allow", "policy.deny", "cdp.url"].contains(&key) || key.starts_with("secrets."),
+    };
+    if let Some(entry) = entries.iter().find(|it| it.value.as_ref().is_some_and(|value| forbids(&it.key, value))) {
+        let message =
+            format!("tabhand opens no debugging port, which would bypass its setting {}. {BUILT_IN_TOOLS}", entry.key);
+        return Err(Failure::new(ErrorKind::Forbidden, message));
+    }
+    let own_args = entries.iter().find(|it| it.key == "args").and_then(|it| it.value.as_deref()).unwrap_or("[]");
+    let args = own_args.replacen('[', r#"["--remote-debugging-port=0", "#, 1);
+    let added = [("args", args.as_str()), ("cdp.profile_dir", &profile.to_string_lossy()), FIRST_TAB];
+    flags.overrides.retain(|(key, _)| key != "args");
+    flags.overrides.extend(added.map(|(key, value)| (key.into(), value.into())));
+    Ok(())
 }
 
 fn order(words: &[&str]) -> Result<Order, Refusal> {
@@ -118,6 +190,7 @@ fn order(words: &[&str]) -> Result<Order, Refusal> {
         ["click", target] => Order::Click { target: target.into() },
         ["fill", target, text] => Order::Fill { target: target.into(), text: text.into() },
         ["scroll", direction] | ["scroll", direction, _] => Order::Scroll { direction: direction.into() },
+        ["get", "cdp-url"] => Order::CdpUrl,
         ["back"] => Order::Back,
         ["press", key] => Order::Press { key: key.into() },
         ["eval", expression] => Order::Eval { expression: expression.into() },
@@ -153,34 +226,4 @@ fn config_flags(overrides: &[(&str, &str)]) -> Result<ConfigFlags, Failure> {
     }
     flags.overrides.extend(overrides.iter().map(|(key, value)| (key.to_string(), value.to_string())));
     Ok(flags)
-}
-
-pub fn link_command() -> Command {
-    let folder = Arg::new("folder").value_name("FOLDER").value_parser(value_parser!(PathBuf));
-    Command::new("link-hermes")
-        .about("Make a link named agent-browser, through which Hermes Agent uses tabhand")
-        .arg(folder.help("Where to put it; by default beside tabhand"))
-}
-
-pub fn link(invocation: &Invocation) -> Outcome {
-    let program = std::env::current_exe().map_err(Failure::broken)?;
-    let beside = program.parent().unwrap_or(Path::new("."));
-    let folder = invocation.matches.get_one::<PathBuf>("folder").map_or(beside, PathBuf::as_path);
-    let folder = std::path::absolute(folder).map_err(Failure::usage)?;
-    let link = folder.join(PROGRAM);
-    let is_ours = |file: &Path| file.canonicalize().is_ok_and(|target| target == program);
-    if !is_ours(&link) {
-        std::fs::create_dir_all(&folder).and_then(|()| std::os::unix::fs::symlink(&program, &link)).map_err(
-            |error| {
-                Failure::new(ErrorKind::File, format!("{} was not made: {error}. Give another folder.", link.display()))
-            },
-        )?;
-    }
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let first = std::env::split_paths(&path).map(|folder| folder.join(PROGRAM)).find(|file| file.exists());
-    let mut text = format!("{} now runs tabhand", link.display());
-    if !first.is_some_and(|first| is_ours(&first)) {
-        text += &format!("\nPut {} first on PATH before you start Hermes.", folder.display());
-    }
-    report(json!({"text": text, "link": link.to_string_lossy()}), invocation.wants_json())
 }

@@ -6,14 +6,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::{Map, Value, json};
 use tabhand::tools::draw_refs;
 use tabhand::{
-    Answer, Area, ClickOptions, ConsoleEntry, Direction, Error, ErrorKind, Field, Reply, Result, SnapshotOptions, Task,
-    Then,
+    Answer, Area, ClickOptions, ConsoleEntry, Direction, Error, ErrorKind, Field, Reply, Result, SnapshotOptions,
+    TabAction, Task, Then,
 };
 
 use super::Order;
 
 /// Hermes has no dialog tool for a local browser, so a dialog gets refs of its own.
-const DIALOG_HELP: &str = "To answer the dialog, use browser_click with ref @accept or @dismiss. \
+const DIALOG_HELP: &str = "To answer the dialog, use browser_dialog if you have it. Otherwise use browser_click with ref @accept or @dismiss. \
                            For a prompt, browser_type with ref @accept sends the text.";
 /// The script behind Hermes's `browser_get_images`, without its white space.
 const IMAGES_SCRIPT: &str = "JSON.stringify([...document.images].map(img=>({src:img.src,alt:img.alt||'',\
@@ -41,6 +41,7 @@ impl Translator {
     async fn perform(&self, order: Order, task: &mut Task) -> Result<Value> {
         let reply = match order {
             Order::Open { url } => task.navigate(&url).await?,
+            Order::CdpUrl => task.tabs(TabAction::List).await?,
             Order::Back => task.back().await?,
             Order::Click { target } if target == "@accept" => task.dialog(Answer::Accept(None)).await?,
             Order::Click { target } if target == "@dismiss" => task.dialog(Answer::Dismiss).await?,
@@ -111,6 +112,12 @@ impl Translator {
             let mut images = task.images().await?;
             images.retain(|image| !image.src.starts_with("data:"));
             return Ok(json!({"result": json!(images).to_string()}));
+        }
+        // Hermes's guard against private addresses asks this, and carries on if it fails.
+        if expression.trim() == "window.location.href" && !task.settings().expressions {
+            let reply = task.tabs(TabAction::List).await?;
+            self.remember(&reply);
+            return Ok(json!({"result": reply.url}));
         }
         let evaluated = task.evaluate(expression).await?;
         self.remember(&evaluated.reply);

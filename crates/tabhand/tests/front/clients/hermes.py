@@ -34,7 +34,7 @@ model = HTTPServer(("127.0.0.1", 0), VisionModel)
 threading.Thread(target=model.serve_forever, daemon=True).start()
 vision = {"provider": "custom", "base_url": f"http://127.0.0.1:{model.server_port}/v1", "api_key": "k", "model": "m"}
 config = {
-    "browser": {"cloud_provider": "local"},
+    "browser": {"cloud_provider": "local", "allow_private_urls": True},
     "security": {"allow_lazy_installs": False, "tirith_enabled": False},
     "agent": {"image_input_mode": "text"},
     "auxiliary": {"vision": vision},
@@ -85,7 +85,7 @@ def exercise(registry, shop):
     call("click", ref=ref("Delete"))
     sees("Delete it?", "@dismiss")
     refusal = attempt("press", key="Enter")["error"]
-    assert "@accept" in refusal and "browser_dialog" not in refusal, refusal
+    assert "@accept" in refusal and "Answer it with browser_dialog" not in refusal, refusal
     call("click", ref="@dismiss")
     sees('"kept"')
     call("click", ref=ref("Rename"))
@@ -112,12 +112,33 @@ def exercise(registry, shop):
     return used
 
 
+def share_a_tab(registry, shop):
+    """With a CDP URL, Hermes evaluates and answers dialogs over a socket of its own."""
+    from tools import browser_dialog_tool  # noqa: F401
+
+    def call(tool, **arguments):
+        result = json.loads(registry.dispatch(f"browser_{tool}", arguments, task_id="one"))
+        assert result.get("success"), (tool, result)
+        return result
+
+    page = call("navigate", url=f"{shop}/widgets")["snapshot"]
+    evaluated = call("console", expression="location.href")
+    assert (evaluated["result"], evaluated["method"]) == (f"{shop}/widgets", "cdp_supervisor"), evaluated
+    call("click", ref=re.search(r'"Delete".*\[ref=(\w+)', page)[1])
+    assert "Delete it?" in call("snapshot")["snapshot"]
+    call("dialog", action="dismiss")
+    call("console", expression="1")
+    assert '"kept"' in call("snapshot")["snapshot"]
+
+
 def main():
     # Hermes reads its config on import.
     from tools import browser_tool
     from tools.registry import registry
 
     try:
+        if "BROWSER_CDP_URL" in os.environ:
+            return share_a_tab(registry, sys.argv[1])
         used = exercise(registry, sys.argv[1])
     finally:
         browser_tool.cleanup_all_browsers()
