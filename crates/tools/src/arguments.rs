@@ -57,6 +57,9 @@ impl Arguments {
             }
             checked.insert(parameter.name, given);
         }
+        if crate::TOOLS.iter().any(|built_in| std::ptr::eq(built_in, tool)) {
+            drop_filler_zeros(tool, &mut checked);
+        }
         match tool.parameters.iter().find(|parameter| parameter.required && !checked.contains_key(parameter.name)) {
             Some(missing) => Err(wrong(format!("{} is missing: give {}.", missing.name, wanted(missing.kind)))),
             None => Ok(Self(checked)),
@@ -95,6 +98,24 @@ impl Arguments {
     /// Fields; empty if they were not given.
     pub fn fields(&self, name: &str) -> &[Field] {
         if let Some(Argument::Fields(fields)) = self.0.get(name) { fields } else { &[] }
+    }
+}
+
+/// Models that fill every optional argument give 0 for a number that they do not mean.
+///
+/// Zero has a meaning for `max_tokens`, beside a coordinate that is not zero, and as a point of the screen.
+fn drop_filler_zeros(tool: &Tool, checked: &mut HashMap<&'static str, Argument>) {
+    let is_zero = |name: &str| checked.get(name) == Some(&Argument::Number(0.0));
+    let is_meant = |parameter: &Parameter| match parameter.name.strip_suffix(['x', 'y']) {
+        Some(stem) if parameter.kind == Kind::Number => {
+            !(is_zero(&format!("{stem}x")) && is_zero(&format!("{stem}y")))
+                || (stem.is_empty() && !checked.contains_key("ref"))
+        }
+        _ => parameter.required || parameter.name == "max_tokens",
+    };
+    let fillers: Vec<_> = tool.parameters.iter().filter(|it| is_zero(it.name) && !is_meant(it)).collect();
+    for filler in fillers {
+        checked.remove(filler.name);
     }
 }
 
@@ -224,6 +245,30 @@ mod tests {
         {
             let form = check("fill_form", json!({"fields": fields})).unwrap();
             assert_eq!(form.fields("fields"), [Field::new("e1", "true")]);
+        }
+    }
+
+    #[test]
+    fn a_model_that_fills_every_argument_gets_the_defaults() {
+        for tool in crate::TOOLS.iter() {
+            let filled = |parameter: &Parameter| match (parameter.kind, parameter.required || parameter.name == "ref") {
+                (Kind::Choice(words), true) => json!(words[0]),
+                (Kind::Fields, _) => json!({"e1": "a"}),
+                (_, true) => json!("1"),
+                (Kind::Count | Kind::Number, _) => json!(0),
+                _ => json!(""),
+            };
+            let given: Map<_, _> = tool.parameters.iter().map(|it| (it.name.to_owned(), filled(it))).collect();
+            let checked = Arguments::check(tool, given.into()).unwrap();
+            let mut kept = tool.parameters.iter().filter(|it| !it.required && checked.0.contains_key(it.name));
+            assert_eq!(
+                kept.find(|it| !["ref", "max_tokens", "prompt_text"].contains(&it.name)).map(|it| it.name),
+                None
+            );
+        }
+        assert_eq!(check("snapshot", json!({"max_tokens": 0})).unwrap().number("max_tokens"), Some(0.0));
+        for point in [json!({"ref": "e1", "x": 0, "y": 9}), json!({"ref": "", "x": 0, "y": 0})] {
+            assert_eq!(check("click", point).unwrap().number("x"), Some(0.0));
         }
     }
 

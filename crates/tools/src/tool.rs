@@ -91,6 +91,8 @@ pub enum Dialect {
     Anthropic,
     /// `generateContent`.
     Gemini,
+    /// OpenAI's Responses API.
+    OpenAiResponses,
 }
 
 impl Dialect {
@@ -107,6 +109,13 @@ impl Dialect {
             Self::OpenAi => {
                 tools.map(|tool| json!({"type": "function", "function": declare(tool, "parameters")})).collect()
             }
+            // Unless it is told otherwise, this API makes every argument required, and `max_tokens` could not be left out.
+            Self::OpenAiResponses => tools
+                .map(|tool| {
+                    let (name, description, parameters) = (tool.name, tool.description, tool.schema());
+                    json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false})
+                })
+                .collect(),
             Self::Anthropic => tools.map(|tool| declare(tool, "input_schema")).collect(),
             Self::Gemini => {
                 let declarations: Value = tools.map(|tool| declare(tool, "parametersJsonSchema")).collect();

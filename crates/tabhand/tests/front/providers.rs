@@ -139,6 +139,8 @@ async fn a_refusal_or_a_cut_answer_is_not_passed_off_as_whole() {
     let replied = async |provider, body| ask(provider, vec![(200, &[], body)]).await.0;
     assert_has(replied(Anthropic, json!({"content": text, "stop_reason": "refusal"})).await.unwrap_err(), "refusal");
     assert_has(replied(Gemini, json!({"promptFeedback": {"blockReason": "SAFETY"}})).await.unwrap_err(), "SAFETY");
+    let refused = json!({"choices": [{"message": {"content": null, "refusal": "I cannot."}, "finish_reason": "stop"}]});
+    assert_has(replied(OpenAi, refused).await.unwrap_err(), r#"refused to answer ("I cannot.")"#);
     assert_has(replied(OpenAi, json!("not the API")).await.unwrap_err(), "gave no answer");
     assert_has(replied(Anthropic, json!({"content": text, "stop_reason": "max_tokens"})).await.unwrap(), "[cut short]");
 }

@@ -58,7 +58,11 @@ impl VisionModel {
     }
 
     pub(super) fn limit(&self) -> Limit {
-        if self.provider == Provider::Anthropic { Limit::STRICTEST } else { Limit::WIDE }
+        match self.provider {
+            Provider::Anthropic => Limit::ANTHROPIC,
+            Provider::Gemini => Limit::GEMINI,
+            Provider::OpenAi => Limit::OPENAI,
+        }
     }
 
     /// The model's answer to a question about a PNG. Retries follow the rules of the provider's own SDK.
@@ -150,6 +154,9 @@ impl VisionModel {
             Provider::OpenAi => {
                 let choice = &body["choices"][0];
                 let content = &choice["message"]["content"];
+                if let Some(words) = choice["message"]["refusal"].as_str().filter(|words| !words.is_empty()) {
+                    return Err(failed(&format!("refused to answer ({})", quote(&crate::lists::cut(words, 300)))));
+                }
                 (content.as_str().map_or_else(|| joined(content), Into::into), &choice["finish_reason"])
             }
         };

@@ -31,20 +31,26 @@ const FONT: [[u8; 7]; 11] = [
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Limit {
     side: u32,
-    /// Squares of 28 pixels.
-    patches: u32,
+    short_side: u32,
+    /// The side of a square, and how many of them the image may take.
+    patches: (u32, u32),
 }
 
 impl Limit {
-    /// Anthropic's, which suits a caller whose model is unknown.
-    pub const STRICTEST: Self = Self { side: 1568, patches: 1568 };
-    /// OpenAI's. Even noise of this size is within Gemini's 20 MB.
-    pub const WIDE: Self = Self { side: 2048, patches: u32::MAX };
-    const NONE: Self = Self { side: u32::MAX, patches: u32::MAX };
+    pub const ANTHROPIC: Self = Self { side: 1568, short_side: u32::MAX, patches: (28, 1568) };
+    /// Even noise of this size is within its 20 MB.
+    pub const GEMINI: Self = Self { side: 2048, ..Self::NONE };
+    /// Some of its models cut the short side, and others count patches.
+    pub const OPENAI: Self = Self { side: 2048, short_side: 768, patches: (32, 1536) };
+    /// For a caller whose model is unknown. Anthropic's patches are the smaller, so OpenAI's fit too.
+    pub const STRICTEST: Self = Self { short_side: Self::OPENAI.short_side, ..Self::ANTHROPIC };
+    const NONE: Self = Self { side: u32::MAX, short_side: u32::MAX, patches: (32, u32::MAX) };
 
     fn scale_for(self, (width, height): (u32, u32)) -> f64 {
-        let mut scale = (f64::from(self.side) / f64::from(width.max(height))).min(1.0);
-        while scaled(width, scale).div_ceil(28) * scaled(height, scale).div_ceil(28) > self.patches {
+        let fit = |limit: u32, length: u32| (f64::from(limit) / f64::from(length)).min(1.0);
+        let mut scale = fit(self.side, width.max(height)).min(fit(self.short_side, width.min(height)));
+        let (patch, most) = self.patches;
+        while scaled(width, scale).div_ceil(patch) * scaled(height, scale).div_ceil(patch) > most {
             scale *= 0.99;
         }
         scale
@@ -187,10 +193,14 @@ mod tests {
         assert_eq!(Limit::STRICTEST.scale_for((1280, 720)), 1.0);
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..2000 {
-            let (width, height) = (random.u32(1..6000), random.u32(1..20_000));
+            let size @ (width, height) = (random.u32(1..6000), random.u32(1..20_000));
             let scale = Limit::STRICTEST.scale_for((width, height));
             let (width, height) = (scaled(width, scale), scaled(height, scale));
             assert!(width.max(height) <= 1568 && width.div_ceil(28) * height.div_ceil(28) <= 1568);
+            for limit in [Limit::STRICTEST, Limit::OPENAI] {
+                let [width, height] = [size.0, size.1].map(|side| scaled(side, limit.scale_for(size)));
+                assert!(width.min(height) <= 768 && width.div_ceil(32) * height.div_ceil(32) <= 1536);
+            }
         }
     }
 
