@@ -64,6 +64,11 @@ pub(crate) fn parse_chord(text: &str) -> Result<(Vec<Key>, Key)> {
     Ok((modifiers, key))
 }
 
+/// The chord in lower case, with `ControlOrMeta` as the Command key.
+pub(crate) fn as_on_a_mac(chord: &str) -> String {
+    chord.to_ascii_lowercase().replace("controlormeta", "meta")
+}
+
 pub(crate) fn tap(key: Key) -> Vec<Input> {
     vec![Input::KeyDown(key), Input::KeyUp(key)]
 }
@@ -86,6 +91,7 @@ mod tests {
 
     #[test]
     fn chords_are_read_as_people_write_them() {
+        assert_eq!(parse_chord(&as_on_a_mac("ControlOrMeta+A")).unwrap().0, [Key::Named("Meta")]);
         assert_eq!(parse_chord(" enter ").unwrap(), (vec![], Key::Named("Enter")));
         assert_eq!(parse_chord("Page Down").unwrap(), (vec![], Key::Named("PageDown")));
         assert_eq!(parse_chord("ctrl + A").unwrap(), (vec![CONTROL], Key::Char('a')));

@@ -8,26 +8,29 @@ use tempfile::TempDir;
 
 /// Leaves room for a counter within the 255 bytes that file systems allow.
 const MAX_NAME_BYTES: usize = 200;
+const OUR_FOLDER: &str = "tabhand-downloads-";
+const INCOMING: &str = ".partial-";
 
 /// Where downloads go.
 pub(crate) struct Folders {
     /// Where the browser writes. Inside `kept`, so that a finished file is moved by renaming it.
     incoming: Option<TempDir>,
     pub kept: PathBuf,
-    is_ours: bool,
+    /// Held on a folder that we made, so that no sweep takes it for a dead process's.
+    lock: Option<File>,
 }
 
 impl Folders {
     pub fn new(chosen: Option<&PathBuf>) -> io::Result<Self> {
         let kept = match chosen {
             Some(folder) => fs::create_dir_all(folder).and_then(|()| std::path::absolute(folder))?,
-            None => tempfile::Builder::new().prefix("tabhand-downloads-").tempdir()?.keep(),
+            None => {
+                sweep(&std::env::temp_dir());
+                tempfile::Builder::new().prefix(OUR_FOLDER).tempdir()?.keep()
+            }
         };
-        Ok(Self {
-            incoming: Some(tempfile::Builder::new().prefix(".incoming-").tempdir_in(&kept)?),
-            kept,
-            is_ours: chosen.is_none(),
-        })
+        let lock = chosen.is_none().then(|| File::open(&kept).inspect(|folder| _ = folder.lock())).transpose()?;
+        Ok(Self { incoming: Some(tempfile::Builder::new().prefix(INCOMING).tempdir_in(&kept)?), kept, lock })
     }
 
     pub fn incoming(&self) -> &Path {
@@ -39,8 +42,27 @@ impl Drop for Folders {
     fn drop(&mut self) {
         self.incoming = None;
         // This fails if anything was downloaded, which is then the user's to keep.
-        if self.is_ours {
+        if self.lock.is_some() {
             _ = fs::remove_dir(&self.kept);
+        }
+    }
+}
+
+/// Removes what killed processes left: unfinished downloads, and their folder if it holds nothing else.
+fn sweep(parent: &Path) {
+    let folders = |parent: &Path, prefix: &'static str| {
+        let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+        entries
+            .filter(move |entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()))
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .map(|entry| entry.path())
+    };
+    for kept in folders(parent, OUR_FOLDER) {
+        // A live process locks its folder before it makes the inner one.
+        for incoming in folders(&kept, INCOMING) {
+            if File::open(&kept).is_ok_and(|folder| folder.try_lock().is_ok()) {
+                _ = fs::remove_dir_all(incoming).and_then(|()| fs::remove_dir(&kept));
+            }
         }
     }
 }
@@ -89,6 +111,19 @@ mod tests {
             assert_eq!(safe_name(suggested), safe);
         }
         assert!(safe_name(&format!("{}.csv", "é".repeat(300))).ends_with(".csv"));
+    }
+
+    #[test]
+    fn a_sweep_spares_live_folders_and_finished_files() {
+        let parent = tempfile::tempdir().unwrap();
+        let [live, dead, used] = ["live", "dead", "used"].map(|name| parent.path().join(format!("{OUR_FOLDER}{name}")));
+        [&live, &dead, &used].iter().for_each(|kept| fs::create_dir_all(kept.join(INCOMING)).unwrap());
+        fs::write(used.join("a.csv"), "one").unwrap();
+        let lock = File::open(&live).unwrap();
+        lock.lock().unwrap();
+        sweep(parent.path());
+        assert!(live.join(INCOMING).exists() && !dead.exists());
+        assert!(used.join("a.csv").exists() && !used.join(INCOMING).exists());
     }
 
     #[test]

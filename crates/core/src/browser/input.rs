@@ -60,6 +60,7 @@ impl Browser {
     pub async fn evaluate(&self, expression: &str) -> Step<Evaluation> {
         let (session, tab) = (self.session()?, self.page()?);
         let frame = tab.frame();
-        self.counted(session.watched(&tab, &frame, session.backend.evaluate(&frame, expression, &script::FORMAT))).await
+        let value = session.watched(&tab, &frame, session.backend.evaluate(&frame, expression, &script::FORMAT));
+        session.unless_forbidden(&tab, &frame, self.counted(value).await?)
     }
 }

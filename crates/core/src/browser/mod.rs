@@ -189,7 +189,11 @@ impl Browser {
 
     pub async fn screenshot(&self, part: Option<Rect>) -> Step<Vec<u8>> {
         let (session, tab) = (self.session()?, self.page()?);
-        session.interruptible(&tab, session.backend.screenshot(&tab, part)).await
+        let picture = session.interruptible(&tab, session.backend.screenshot(&tab, part)).await?;
+        match self.about_tab(|tab| tab.forbidden.values().next().cloned()).flatten() {
+            Some(url) => Err(Problem::LoadFailed { blocked: Some(url.clone()), url, reason: String::new() }.into()),
+            None => Ok(picture),
+        }
     }
 
     pub async fn live_view_url(&self) -> Step<Option<String>> {

@@ -88,7 +88,8 @@ impl Browser {
         options.filter = Some(self.settings.policy.filter());
         let backend = self.connector.connect(options).await?;
         let events = backend.events().ok_or(Fault::Lost)?;
-        let session = Session::new(backend, events, State::new(Default::default(), kept, Arc::clone(&self.vault)));
+        let state = State::new(Default::default(), kept, Arc::clone(&self.vault), self.settings.policy.clone());
+        let session = Session::new(backend, events, state);
         // The first tab comes first, because closing its last tab ends some browsers.
         let tab = session.backend.open_tab().await?;
         restore(&session, &self.saved).await?;

@@ -130,6 +130,14 @@ impl Session {
         error.into()
     }
 
+    /// Drops an answer from a document that the URL policy forbids, as if the frame had moved on.
+    pub fn unless_forbidden<T>(&self, tab: &TabId, frame: &FrameId, answer: T) -> Step<T> {
+        match self.state().tab(tab) {
+            Some(tab) if tab.forbidden.contains_key(frame) => Err(Fault::Moved),
+            _ => Ok(answer),
+        }
+    }
+
     async fn blockage(&self, tab: &TabId, frame: &FrameId) {
         loop {
             sleep(PING_AFTER).await;
@@ -157,7 +165,9 @@ impl Session {
         let leaves = self.until(|state| state.tab(tab).is_some_and(|tab| tab.loading.is_some()).then_some(()));
         tokio::select! {
             biased;
-            text = self.watched(tab, frame, self.backend.call(frame, method, request)) => decode(&text?),
+            text = self.watched(tab, frame, self.backend.call(frame, method, request)) => {
+                decode(&self.unless_forbidden(tab, frame, text?)?)
+            }
             () = leaves => Err(Fault::Moved),
         }
     }
@@ -179,7 +189,9 @@ impl Session {
         tokio::select! {
             biased;
             fault = unanswered => Err(fault),
-            text = self.interruptible(tab, self.backend.call(frame, method, request)) => decode(&text?),
+            text = self.interruptible(tab, self.backend.call(frame, method, request)) => {
+                decode(&self.unless_forbidden(tab, frame, text?)?)
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ use tokio::time::Instant;
 use super::downloads;
 use crate::facts::{News, Note};
 use crate::output::ConsoleEntry;
+use crate::policy::UrlPolicy;
 use crate::secrets::Vault;
 
 const MAX_CONSOLE_ENTRIES: usize = 1000;
@@ -36,6 +37,8 @@ pub(crate) struct Tab {
     /// The address and the reason of the last navigation, if it failed.
     pub failure: Option<(String, String)>,
     pub crashed: bool,
+    /// The frames that hold a document which the URL policy forbids, with its address. Nothing of them is shown.
+    pub forbidden: HashMap<FrameId, String>,
     pub loading_frames: HashMap<FrameId, Instant>,
     pub requests: HashMap<String, Request>,
 }
@@ -69,14 +72,15 @@ pub(crate) struct State {
     pub downloading: HashMap<String, String>,
     pub downloads_started: u64,
     pub(super) history: History,
-    /// The last address that the URL policy stopped.
+    /// Where the current tab last set out for, if the URL policy forbids it. After a redirect, that is its target.
     pub blocked: Option<String>,
     download_dir: PathBuf,
     vault: Arc<Vault>,
+    policy: UrlPolicy,
 }
 
 impl State {
-    pub(super) fn new(history: History, download_dir: PathBuf, vault: Arc<Vault>) -> Self {
+    pub(super) fn new(history: History, download_dir: PathBuf, vault: Arc<Vault>, policy: UrlPolicy) -> Self {
         let (tabs, downloading) = (Vec::new(), HashMap::new());
         Self {
             tabs,
@@ -89,6 +93,7 @@ impl State {
             blocked: None,
             download_dir,
             vault,
+            policy,
         }
     }
 
@@ -119,6 +124,7 @@ impl State {
             commits: 0,
             failure: None,
             crashed: false,
+            forbidden: HashMap::new(),
             loading_frames: HashMap::new(),
             requests: HashMap::new(),
         });
@@ -155,7 +161,6 @@ impl State {
                 let origin =
                     url::Url::parse(&url).map_or_else(|_| url.clone(), |url| url.origin().ascii_serialization());
                 self.history.news.add(Note::RequestBlocked { origin });
-                self.blocked = Some(url);
             }
             Event::DownloadStarted { id, name } => {
                 self.downloads_started += 1;
@@ -174,6 +179,8 @@ impl State {
                 };
                 self.history.news.add(note);
             }
+            Event::Console { tab, .. } | Event::Exception { tab, .. }
+                if self.tab(&tab).is_some_and(|tab| !tab.forbidden.is_empty()) => {}
             Event::Console { level, text, .. } => self.log(level, &text),
             Event::Exception { text, .. } => self.log("exception".into(), &text),
             Event::Disconnected { reason } => self.gone = Some(reason),
@@ -205,6 +212,21 @@ impl State {
         };
         let Some(tab) = self.tabs.iter_mut().find(|tab| tab.id == *id) else { return };
         let top = tab.id.frame();
+        // The browser's own pages, such as its error page, are not the policy's business here.
+        let forbids = |url: &str| url.starts_with("http") && self.policy.check(url).is_err();
+        match &event {
+            Event::NavigationStarted { frame, url, .. } if *frame == top && self.current.as_ref() == Some(id) => {
+                self.blocked = forbids(url).then(|| url.clone());
+            }
+            // A browser can load a page without asking the request filter, from a prefetch for one.
+            Event::Committed { frame, url, .. } if forbids(url) => {
+                tab.forbidden.insert(frame.clone(), url.clone());
+                self.history.news.add(Note::Forbidden { url: url.clone(), is_top: *frame == top });
+            }
+            Event::Committed { frame, .. } if *frame == top => tab.forbidden.clear(),
+            Event::Committed { frame, .. } => _ = tab.forbidden.remove(frame),
+            _ => {}
+        }
         match event {
             Event::NavigationStarted { frame, url, .. } if frame == top => tab.loading = Some(url),
             Event::NavigationStarted { frame, .. } => _ = tab.loading_frames.insert(frame, Instant::now()),
@@ -240,8 +262,16 @@ impl State {
                 tab.requests.insert(id, Request { started: Instant::now(), kind, url });
             }
             Event::RequestEnded { id, .. } => _ = tab.requests.remove(&id),
-            Event::DialogOpened { dialog, .. } => tab.dialog = Some(dialog),
-            Event::DialogClosed { .. } => tab.dialog = None,
+            Event::DialogOpened { mut dialog, .. } => {
+                if tab.forbidden.contains_key(&top) || dialog.frame_url.as_deref().is_some_and(forbids) {
+                    (dialog.message, dialog.default_text) = Default::default();
+                }
+                tab.dialog = Some(dialog);
+            }
+            // Our own answer takes the dialog away first.
+            Event::DialogClosed { .. } => {
+                tab.dialog.take().into_iter().for_each(|dialog| self.history.news.add(Note::DialogGone(dialog)));
+            }
             Event::Crashed { .. } => tab.crashed = true,
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! Which tab is current, and opening, showing and closing tabs.
 
-use tabhand_backend::{Dialog, TabId};
+use tabhand_backend::{Dialog, Navigation, TabId};
 use tokio::time::timeout;
 
 use super::state::{State, Tab};
@@ -97,11 +97,26 @@ impl Browser {
         let tab = self.page()?;
         let loading = |state: &State| state.tab(&tab).and_then(|tab| tab.loading.clone());
         if self.wait_for(&tab, self.deadline, |state| loading(state).is_none()).await? {
-            return Ok(());
+            return self.leave_forbidden_page(&tab).await;
         }
         let url = loading(&*self.state()?).unwrap_or_default();
         self.stop_loading(&tab).await;
         Err(Problem::NoResponse { url, was_asked_for: false }.into())
+    }
+
+    /// Blanks a tab whose page the URL policy forbids. The navigation that led there counts as refused.
+    async fn leave_forbidden_page(&self, tab: &TabId) -> Step<()> {
+        let forbidden = |state: &State| state.tab(tab).and_then(|it| it.forbidden.get(&tab.frame()).cloned());
+        let Some(url) = forbidden(&*self.state()?) else { return Ok(()) };
+        let (session, blank) = (self.session()?, Navigation::Url("about:blank".into()));
+        session.watched(tab, &tab.frame(), session.backend.navigate(tab, blank)).await?;
+        if !self.wait_for(tab, self.deadline, |state| forbidden(state).is_none()).await? {
+            return Err(Problem::LoadFailed { blocked: Some(url.clone()), url, reason: String::new() }.into());
+        }
+        let mut state = session.state();
+        state.blocked = Some(url.clone());
+        state.tab_mut(tab).ok_or(Fault::Moved)?.failure = Some((url, String::new()));
+        Ok(())
     }
 
     /// Stops a navigation whose server has not answered.

@@ -23,6 +23,13 @@ pub(crate) enum Note {
     },
     ScriptStopped,
     Dialog(Dialog),
+    /// Someone else closed it: a cloud provider, or a person at the browser.
+    DialogGone(Dialog),
+    /// A document that the URL policy forbids reached the browser.
+    Forbidden {
+        url: String,
+        is_top: bool,
+    },
     HttpStatus(u16),
     Busy(Busy),
     TabOpened {
@@ -91,6 +98,8 @@ impl Note {
             Self::Busy(_) => Topic::Busy,
             Self::TabOpened { .. } => Topic::TabOpened,
             Self::TabClosed { .. } => Topic::TabClosed,
+            Self::DialogGone(_) => Topic::Dialog,
+            Self::Forbidden { .. } => Topic::Recovery,
             Self::Downloaded { .. } => Topic::Download,
             Self::DownloadFailed { .. } => Topic::FailedDownload,
             Self::AsksForFile | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,

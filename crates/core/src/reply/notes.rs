@@ -46,6 +46,16 @@ impl Writer<'_> {
             ),
             Note::ScriptStopped => "a script was blocking the page and was stopped, so its work is unfinished".into(),
             Note::Dialog(dialog) => self.word_dialog(dialog),
+            Note::DialogGone(dialog) => format!(
+                "the dialog {} was closed before you answered it, by the browser's provider or a person. Check what \
+                the page did",
+                self.quoted(&dialog.message, 400)
+            ),
+            Note::Forbidden { url, is_top } => format!(
+                "{} loaded {}, which the URL policy forbids, so it is not shown",
+                if *is_top { "a tab" } else { "a frame" },
+                self.quoted(url, 200)
+            ),
             Note::HttpStatus(status) => format!("the server answered with HTTP status {status}"),
             Note::Busy(busy) => format!("still busy: {}", self.word_busy(busy)),
             Note::TabOpened { number, is_current: true } => format!("tab {number} opened, and is now the current tab"),

@@ -11,7 +11,7 @@ use super::Task;
 use crate::act::{self, Action, Click, MAX_FIELDS, MAX_WAIT, Submit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::{Done, Problem, Step, Target, invalid};
-use crate::keys::parse_chord;
+use crate::keys::{as_on_a_mac, parse_chord};
 use crate::options::{Answer, ClickOptions, Direction, Field, TabAction, Then, WaitOptions};
 use crate::output::{Evaluated, Reply};
 use crate::record::RecordedCall;
@@ -121,6 +121,8 @@ impl Task {
         let (modifiers, pressed) = parse_chord(key)?;
         self.recording.next(|| RecordedCall::Press(key.into()));
         run!(self, async {
+            let is_mac = self.page.browser().capabilities()?.command_key;
+            let modifiers = if is_mac { parse_chord(&as_on_a_mac(key))?.0 } else { modifiers.clone() };
             act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.press(key, &modifiers, pressed))
         })
     }

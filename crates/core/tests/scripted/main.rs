@@ -4,6 +4,7 @@ mod backend;
 mod errors;
 mod logins;
 mod news;
+mod policy;
 mod recovery;
 mod settling;
 

@@ -129,3 +129,19 @@ async fn the_policy_holds_for_navigations_redirects_frames_pop_ups_and_requests(
     fails(page.evaluate("1").await, ErrorKind::Forbidden, "turned off");
     assert_eq!(hits.load(Ordering::SeqCst), 0);
 }
+
+/// In a Chromium that tabhand did not start, no request filter sees a prefetch.
+#[tokio::test]
+async fn a_forbidden_page_that_was_prefetched_is_never_shown() {
+    let payroll = axum::response::Html("<title>Payroll</title><h1>Payroll</h1>");
+    let mut settings = settings();
+    settings.policy = UrlPolicy::new(&["127.0.0.1"], &["127.0.0.1/admin"]).unwrap();
+    let routes = Router::new().route("/admin", get(async move || payroll));
+    let mut page = Page::on(tabhand_testkit::backends::Backend::Cloud.connector().await, settings, routes).await;
+    page.show(r#"<script type=speculationrules>{"prefetch": [{"urls": ["/admin"]}]}</script><a href=/admin>Go</a>"#)
+        .await;
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let error = page.try_click("Go").await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Forbidden, "{error}");
+    assert!(!format!("{error}{}", page.snapshot(&Default::default()).await.unwrap()).contains("Payroll"));
+}
