@@ -1,12 +1,14 @@
 //! What changed between two observations, in the snapshot's own lines.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use crate::render::{Line, Writer};
+use crate::render::{Line, Writer, contents};
 use crate::text::counted;
-use crate::{Flags, Format, Handle, Node, Refs, Rendered, Tree};
+use crate::{Flags, Format, Handle, Node, Place, Refs, Rendered, Tree, estimate_tokens};
 
 /// What is gone matters less than what is new, so only this much of it is listed.
 const MAX_REMOVED: usize = 6;
@@ -14,6 +16,9 @@ const MAX_REMOVED: usize = 6;
 const MAX_CHARS: usize = 400;
 /// With this many new lines, which are most of the screen, a fresh view is clearer.
 const MANY_ADDED: usize = 40;
+
+/// The shortest diff of two unlike trees takes quadratic time. Past this the rest counts as replaced, which is still true.
+const MAX_TIME: Duration = Duration::from_millis(100);
 
 /// Whether a move of the keyboard focus is a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,12 +38,12 @@ enum Change {
 
 /// The lines that differ, marked `+`, `~` and `-`; empty if none does.
 ///
-/// `None` if they would take more than `budget` tokens, or be most of a fresh view.
+/// `None` if they would take more than `budget` tokens, or be most of a fresh view, or less clear than one.
 pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs<'_>) -> Option<Rendered> {
     let changes = changes(before, after, focus);
     let mut is_added = vec![false; after.entries().len()];
     let mut is_removed = vec![false; before.entries().len()];
-    let (mut lines, mut removed_count) = (Vec::new(), 0usize);
+    let (mut lines, mut listed, mut unlisted) = (Vec::new(), 0usize, 0usize);
     // A line that comes back with a new ref is told once, as new.
     let mut returning: HashMap<(&str, &str), usize> = HashMap::new();
     for change in &changes {
@@ -69,17 +74,25 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
                 if let Some(count) = returns {
                     *count -= 1;
                 } else if is_removed[index] && !is_told {
-                    removed_count += 1;
-                    lines.extend(
-                        (removed_count <= MAX_REMOVED).then(|| ("- ", Line { chars: 60, ..Line::new(node, 0) })),
-                    );
+                    // What was off screen may never have been shown, so it is only counted.
+                    if listed < MAX_REMOVED && (node.flags.place() == Place::Screen || node.flags.has(Flags::LIVE)) {
+                        listed += 1;
+                        lines.push(("- ", Line { chars: 60, ..Line::new(node, 0) }));
+                    } else {
+                        unlisted += 1;
+                    }
                 }
             }
         }
     }
     let added = is_added.iter().filter(|added| **added).count();
+    let beyond = if added > 0 { added_beyond(after) } else { String::new() };
     let is_new_page = added >= MANY_ADDED && added * 3 >= after.entries().len() * 2 && after.modal().is_none();
-    if is_new_page || lines.iter().map(|(_, line)| line.cost(Format::Tree) + 2).sum::<usize>() + 10 > budget {
+    if is_new_page
+        || is_reordered(after, &is_added)
+        || lines.iter().map(|(_, line)| line.cost(Format::Tree) + 2).sum::<usize>() + 10 + estimate_tokens(&beyond)
+            > budget
+    {
         return None;
     }
     let mut writer = Writer::new(Format::Tree, refs);
@@ -92,31 +105,99 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
             writer.line(line);
         }
     }
-    if removed_count > MAX_REMOVED {
-        writer.raw(&format!("- and {} more", counted(removed_count - MAX_REMOVED, "line")));
+    writer.raw(&beyond);
+    match (listed, unlisted) {
+        (_, 0) => {}
+        (0, _) => writer.raw(&format!("- {} off screen", counted(unlisted, "line"))),
+        _ => writer.raw(&format!("- and {} more", counted(unlisted, "line"))),
     }
     Some(writer.finish(None))
 }
 
-/// The indexes of the nodes that were walked.
-fn walked(tree: &Tree) -> Vec<usize> {
-    let is_gap = |index: usize| tree.entries()[index].node.role == "gap";
-    (0..tree.entries().len())
-        .filter(|index| !is_gap(*index) && !tree.entries()[*index].parent.is_some_and(is_gap))
-        .collect()
+/// The lines that a scroll has brought on screen, marked `+`.
+///
+/// `None` if they are more than a third of the screen, or would take more than `budget` tokens.
+pub fn scrolled_in(before: &Tree, after: &Tree, budget: usize, refs: Refs<'_>) -> Option<Rendered> {
+    fn on_screen(tree: &Tree) -> impl Iterator<Item = (usize, impl Eq + Hash)> {
+        let nodes = compared(tree).map(|index| (index, &tree.entries()[index].node));
+        nodes.filter(|(_, node)| node.flags.place() == Place::Screen).map(|(index, node)| {
+            let states = node.flags.0 & Flags::ANY_STATE & !Flags::FOCUSED;
+            (index, (key(node), &node.name, &node.details().value, states))
+        })
+    }
+    let mut seen = HashMap::new();
+    on_screen(before).for_each(|(_, line)| *seen.entry(line).or_insert(0) += 1);
+    let (mut new, mut count) = (Vec::new(), 0);
+    for (index, line) in on_screen(after) {
+        count += 1;
+        match seen.get_mut(&line) {
+            Some(left @ 1..) => *left -= 1,
+            _ => new.push(index),
+        }
+    }
+    let line = |index: &usize| {
+        let depth = after.ancestors(*index).take_while(|up| new.binary_search(up).is_ok()).count();
+        Line::new(&after.entries()[*index].node, depth)
+    };
+    if new.len() * 3 > count || new.iter().map(|index| line(index).cost(Format::Tree) + 2).sum::<usize>() > budget {
+        return None;
+    }
+    let mut writer = Writer::new(Format::Tree, refs);
+    for line in new.iter().map(line) {
+        writer.raw("+ ");
+        writer.line(line);
+    }
+    Some(writer.finish(None))
+}
+
+/// Whether new rows stand in several places among a table's old ones, as after sorting. A diff would not tell their order.
+fn is_reordered(tree: &Tree, is_added: &[bool]) -> bool {
+    let is_table = |index: &usize| tree.entries()[*index].node.item_noun() == Some("row") && !is_added[*index];
+    (0..is_added.len()).filter(is_table).any(|table| {
+        let rows: Vec<bool> = tree.children(table).map(|row| is_added[row]).collect();
+        rows.chunk_by(|one, next| one == next).filter(|run| run[0]).count() > 1
+            && rows.iter().filter(|new| **new).count() > 2
+    })
+}
+
+/// The lines that count what was added off screen, and was too much to walk.
+fn added_beyond(tree: &Tree) -> String {
+    let line = |(place, word): (Place, &str)| {
+        let is_new = |node: &&Node| node.role == "gap" && node.flags.has(Flags::LIVE) && node.flags.place() == place;
+        let gaps = tree.entries().iter().map(|entry| &entry.node).filter(is_new);
+        let controls = gaps.map(|gap| gap.details().controls.unwrap_or(0) as usize).reduce(usize::saturating_add)?;
+        Some(format!("+ more {word}: {}\n", contents(0, controls)))
+    };
+    [(Place::Above, "above"), (Place::Below, "below")].into_iter().filter_map(line).collect()
+}
+
+/// The indexes of the nodes that are compared: those that were walked, but for secondary controls.
+fn compared(tree: &Tree) -> impl Iterator<Item = usize> {
+    let node = |index: usize| &tree.entries()[index].node;
+    (0..tree.entries().len()).filter(move |index| {
+        let is_in_gap = tree.entries()[*index].parent.is_some_and(|up| node(up).role == "gap");
+        node(*index).role != "gap" && !is_in_gap && !node(*index).flags.has(Flags::SECONDARY)
+    })
 }
 
 fn key(node: &Node) -> (&str, &str, Option<Handle>) {
-    if node.acts() { (node.role, "", node.handle) } else { (node.role, &node.name, None) }
+    match (node.handle, node.details().origin) {
+        _ if !node.acts() => (node.role, &node.name, None),
+        (Some(Handle::Node { document, .. }), Some(id)) => (node.role, "", Some(Handle::Node { document, id })),
+        _ => (node.role, "", node.handle),
+    }
 }
 
 fn changes(before: &Tree, after: &Tree, focus: Focus) -> Vec<Change> {
-    let (old, new) = (walked(before), walked(after));
+    // A message that came and went is news each time, and its going is none.
+    let old: Vec<usize> = compared(before).filter(|index| !before.entries()[*index].node.details().gone).collect();
+    let new: Vec<usize> = compared(after).collect();
     let old_node = |at: usize| &before.entries()[old[at]].node;
     let new_node = |at: usize| &after.entries()[new[at]].node;
     let old_keys: Vec<_> = (0..old.len()).map(|at| key(old_node(at))).collect();
     let new_keys: Vec<_> = (0..new.len()).map(|at| key(new_node(at))).collect();
-    let operations = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
+    let operations =
+        capture_diff_slices_deadline(Algorithm::Myers, &old_keys, &new_keys, Some(Instant::now() + MAX_TIME));
     let inserted = operations
         .iter()
         .filter(|operation| operation.tag() != DiffTag::Equal)
@@ -131,8 +212,8 @@ fn changes(before: &Tree, after: &Tree, focus: Focus) -> Vec<Change> {
         gained_focus
             || (one.flags.0 ^ other.flags.0) & states != 0
             || one.name != other.name
-            || was.value != now.value
-            || was.error != now.error
+            || (&was.value, &was.error, &was.icon, was.total) != (&now.value, &now.error, &now.icon, now.total)
+            || now.gone
     };
 
     let mut changes = Vec::new();

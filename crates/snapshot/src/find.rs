@@ -9,6 +9,8 @@ use crate::{Flags, Format, Node, Refs, Rendered, Tree, fold_case, quote};
 
 /// A larger row, group or section is shown only around the match, and its ref opens the rest.
 const MAX_UNIT_LINES: usize = 16;
+/// A row is shown whole up to here, since any of its cells may be what is sought.
+const MAX_ROW_LINES: usize = 60;
 /// A longer text is shown only around the match.
 const EXCERPT_CHARS: usize = 600;
 
@@ -51,6 +53,9 @@ pub fn find(
 
     let mut writer = Writer::new(Format::Tree, refs);
     writer.raw(&match (matches.len(), shown) {
+        (0, _) if tree.entries().iter().any(|entry| entry.node.flags.has(Flags::PARTIAL)) => {
+            "no match in what is drawn; a list or an editor here holds more, so scroll or filter it\n".to_owned()
+        }
         (0, _) => "no match\n".to_owned(),
         (1, 1) => "1 match\n".to_owned(),
         (all, shown) if all == shown => format!("{all} matches\n"),
@@ -126,14 +131,17 @@ fn spanning_matches(tree: &Tree, needle: &str) -> Vec<Range<usize>> {
 fn context(tree: &Tree, found: &Range<usize>) -> impl Iterator<Item = (usize, bool)> {
     let (index, entries) = (found.start, tree.entries());
     let node = |index: usize| &entries[index].node;
-    let is_small = |index: &usize| tree.subtree(*index).len() <= MAX_UNIT_LINES;
+    let is_small = |index: &usize| {
+        tree.subtree(*index).len() <= if node(*index).role == "row" { MAX_ROW_LINES } else { MAX_UNIT_LINES }
+    };
     let is_unit = |index: &usize| {
         matches!(
             node(*index).role,
             "row" | "listitem" | "group" | "radiogroup" | "article" | "alert" | "status" | "clickable"
         )
     };
-    let unit = match std::iter::once(index).chain(tree.ancestors(index)).take_while(is_small).find(is_unit) {
+    let around = || std::iter::once(index).chain(tree.ancestors(index)).take_while(is_small);
+    let unit = match around().find(|up| node(*up).role == "row").or_else(|| around().find(is_unit)) {
         _ if node(index).role == "heading" => {
             let section = tree.section_range(index);
             index..section.end.min(index + MAX_UNIT_LINES)

@@ -13,6 +13,8 @@ const TEXT_CUTS: [usize; 5] = [usize::MAX, 800, 400, 200, 100];
 const OUTLINE_TOKENS: usize = 160;
 /// A longer live region is page content, not a message.
 const MAX_MESSAGE_LINES: usize = 12;
+/// A page that costs no more than this is shown with its secondary controls.
+const SMALL_PAGE_TOKENS: usize = 300;
 /// The longest fold label, reserved in the budget.
 const WIDEST_FOLD: &str = "999999 options, 999 shown";
 
@@ -27,8 +29,11 @@ pub fn fold(tree: &Tree, header: &Header, format: Format, budget: usize, refs: R
     let region_lines = 3 * if format == Format::Json { 32 } else { 18 };
     let room = budget.saturating_sub(writer.header(header, budget) + region_lines);
     let mut view = View::new(tree, format, room);
-    if !view.show_all() {
-        view.show_screen();
+    if !view.show_small_page() {
+        view.fold_secondary();
+        if !view.show_all() {
+            view.show_screen();
+        }
     }
     view.write(header, &mut writer);
     writer.finish(None)
@@ -84,7 +89,8 @@ impl<'a> View<'a> {
         let items_in =
             |child| self.node(child).details().items.filter(|_| self.node(child).role == "gap").unwrap_or(1) as usize;
         let walked = || self.tree.children(run).map(items_in).sum::<usize>().saturating_sub(self.header_rows(run));
-        self.node(run).details().items.map_or_else(walked, |items| items as usize)
+        let details = self.node(run).details();
+        details.total.or(details.items).map_or_else(walked, |items| items as usize)
     }
 
     fn is_long_run(&self, index: usize) -> bool {
@@ -141,6 +147,16 @@ impl<'a> View<'a> {
 
     fn unfolded(&self) -> impl Iterator<Item = usize> {
         (0..self.folded.len()).filter(|index| !self.folded[*index])
+    }
+
+    fn show_small_page(&mut self) -> bool {
+        self.folded.len() < SMALL_PAGE_TOKENS / 3 && self.show_all() && self.budget - self.room <= SMALL_PAGE_TOKENS
+    }
+
+    fn fold_secondary(&mut self) {
+        for (folded, entry) in self.folded.iter_mut().zip(self.tree.entries()) {
+            *folded |= entry.node.flags.has(Flags::SECONDARY);
+        }
     }
 
     fn show_all(&mut self) -> bool {
@@ -232,7 +248,10 @@ impl<'a> View<'a> {
         if !self.node(index).flags.has(Flags::SCROLLS) || inner().all(|each| self.shown[each]) {
             return String::new();
         }
-        format!("scrolls, {} more", counted(inner().map(|each| self.hidden_controls(each)).sum(), "control"))
+        match inner().map(|each| self.hidden_controls(each)).sum() {
+            0 => "scrolls, more text".into(),
+            controls => format!("scrolls, {} more", counted(controls, "control")),
+        }
     }
 
     fn outline_note(&self, index: usize) -> String {

@@ -20,7 +20,7 @@ mod text;
 mod tokens;
 mod tree;
 
-pub use diff::{Focus, diff};
+pub use diff::{Focus, diff, scrolled_in};
 pub use durable::{by_looks, by_words};
 pub use find::find;
 pub use fold::fold;

@@ -28,6 +28,8 @@ struct Markdown {
     marker: Option<String>,
     /// A heading, a link's text and a cell cannot hold a line break.
     is_one_line: bool,
+    /// Whether the text of a label stands beside the current node.
+    has_label: bool,
 }
 
 impl Markdown {
@@ -36,7 +38,11 @@ impl Markdown {
     }
 
     fn children(&mut self, node: &Node) {
-        node.children.iter().for_each(|child| self.node(child));
+        for (index, child) in node.children.iter().enumerate() {
+            let around = &node.children[index.saturating_sub(1)..node.children.len().min(index + 2)];
+            self.has_label = around.iter().any(|each| each.flags.has(Flags::LABEL));
+            self.node(child);
+        }
     }
 
     fn node(&mut self, node: &Node) {
@@ -49,13 +55,13 @@ impl Markdown {
         if !self.is_writing() {
             return self.children(node);
         }
+        if node.flags.has(Flags::SECONDARY) && !node.is_cell() {
+            return;
+        }
         match node.role {
             "text" => self.inline(node, &escape(&node.name)),
-            "code" if details.kind == "block" && !self.is_one_line => {
-                let fence = "`".repeat(longest_backticks(&node.name).max(2) + 1);
-                // Never indented, even in a list: code must come out as it is on the page.
-                self.out.push_str(&format!("\n\n{fence}\n{}\n{fence}", node.name));
-            }
+            "code" if details.kind == "block" && !self.is_one_line => self.fenced(&node.name),
+            "textbox" if details.value.contains('\n') && !self.is_one_line => self.fenced(&details.value),
             "code" => {
                 let (ticks, code) = ("`".repeat(longest_backticks(&node.name) + 1), node.name.replace('\n', " "));
                 let pad = if ticks.len() > 1 { " " } else { "" };
@@ -73,7 +79,7 @@ impl Markdown {
             )),
             "list" if !self.is_one_line => self.list(node),
             "table" | "grid" | "treegrid" if !self.is_one_line => self.table(node),
-            "checkbox" | "radio" | "switch" => self.inline(node, if node.flags.has(1) { "[x] " } else { "[ ] " }),
+            "checkbox" | "radio" | "switch" => self.toggle(node),
             _ if !details.value.is_empty() => self.inline(node, &escape(&details.value)),
             "button" | "link" | "tab" | "menuitem" | "clickable" if node.children.is_empty() => {
                 self.inline(node, &escape(&node.name))
@@ -83,7 +89,25 @@ impl Markdown {
         }
     }
 
+    fn fenced(&mut self, code: &str) {
+        let fence = "`".repeat(longest_backticks(code).max(2) + 1);
+        // Never indented, even in a list: code must come out as it is on the page.
+        self.out.push_str(&format!("\n\n{fence}\n{code}\n{fence}"));
+    }
+
+    fn toggle(&mut self, node: &Node) {
+        let name = if self.has_label { String::new() } else { escape(&node.name) };
+        let is_checked = node.flags.has(1);
+        if is_checked || self.has_label || self.is_one_line || !name.is_empty() || !node.details().near.is_empty() {
+            let name = if self.is_one_line { "" } else { &name };
+            self.inline(node, &format!("[{}] {name}", if is_checked { 'x' } else { ' ' }));
+        }
+    }
+
     fn inline(&mut self, node: &Node, text: &str) {
+        if text.is_empty() {
+            return;
+        }
         let is_joined = node.flags.has(Flags::JOINED) && self.marker.is_none() && !self.out.ends_with("```");
         if !is_joined && !self.is_one_line {
             return self.block(text);
@@ -106,7 +130,8 @@ impl Markdown {
             self.out.push('\n');
         }
         for (index, item) in list.children.iter().enumerate() {
-            let marker = if list.details().kind == "ordered" { format!("{}. ", index + 1) } else { "- ".to_owned() };
+            let number = i64::from(list.details().start.unwrap_or(1)) + index as i64;
+            let marker = if list.details().kind == "ordered" { format!("{number}. ") } else { "- ".to_owned() };
             self.indent = outer.clone() + &" ".repeat(marker.len());
             self.marker = Some(format!("\n{outer}{marker}"));
             self.node(item);
@@ -119,7 +144,8 @@ impl Markdown {
         others.into_iter().for_each(|caption| self.node(caption));
         let columns = rows.iter().map(|row| row.children.len()).max().unwrap_or(0).max(1);
         for (index, row) in rows.into_iter().enumerate() {
-            let mut cells: Vec<String> = row.children.iter().map(|cell| one_line(cell).replace('|', "\\|")).collect();
+            let mut cells: Vec<String> =
+                row.children.iter().map(|cell| one_line(cell).replace('|', "\\|") + cell.flags.sort_note()).collect();
             if index == 0 {
                 cells.resize(columns, String::new());
                 self.block(&format!("| {} |\n{}|{}", cells.join(" | "), self.indent, " --- |".repeat(columns)));
@@ -144,7 +170,7 @@ fn longest_backticks(code: &str) -> usize {
 fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
-        let starts_markup = at == 0 && "#>-+|~".contains(c);
+        let starts_markup = at == 0 && ("#>-+|".contains(c) || text.starts_with("~~~"));
         let opens_tag =
             c == '<' && text[at + 1..].starts_with(|next: char| next.is_ascii_alphabetic() || "/!".contains(next));
         if starts_markup || opens_tag || "\\`*[]".contains(c) {

@@ -52,9 +52,18 @@ impl Flags {
     pub(crate) const SCROLLS: u32 = 1 << 20;
     const ABOVE: u32 = 1 << 21;
     const BELOW: u32 = 1 << 22;
+    /// It holds more rows or lines than it draws.
+    pub(crate) const PARTIAL: u32 = 1 << 24;
+    const ASCENDING: u32 = 1 << 25;
+    const DESCENDING: u32 = 1 << 26;
+    /// States that only a class or a style suggests.
+    pub(crate) const GUESSES: u32 = 1 << 27 | 1 << 28;
+    const ON_HOVER: u32 = 1 << 29;
+    /// A control that a view counts and a diff leaves out: a cell whose row gives its text, or one that hovering shows.
+    pub(crate) const SECONDARY: u32 = 1 << 30;
 
     /// The states that a line shows, in order.
-    pub(crate) const STATES: [(u32, &str); 16] = [
+    pub(crate) const STATES: [(u32, &str); 21] = [
         (1, "checked"),
         (1 << 1, "mixed"),
         (1 << 2, "expanded"),
@@ -71,12 +80,27 @@ impl Flags {
         (Self::COVERED, "covered"),
         (Self::MODAL, "modal"),
         (1 << 23, "draggable"),
+        (Self::ASCENDING, "ascending"),
+        (Self::DESCENDING, "descending"),
+        (1 << 27, "selected?"),
+        (1 << 28, "disabled?"),
+        (Self::ON_HOVER, "on hover"),
     ];
-    pub(crate) const ANY_STATE: u32 = (Self::ACTS - 1) | 1 << 23;
+    pub(crate) const ANY_STATE: u32 =
+        (Self::ACTS - 1) | 1 << 23 | Self::ASCENDING | Self::DESCENDING | Self::GUESSES | Self::ON_HOVER;
 
     /// Whether any of these bits is set.
     pub fn has(self, bits: u32) -> bool {
         self.0 & bits != 0
+    }
+
+    /// What follows the text of a column's header, if the rows are sorted by it.
+    pub(crate) fn sort_note(self) -> &'static str {
+        match (self.has(Self::ASCENDING), self.has(Self::DESCENDING)) {
+            (true, _) => " (ascending)",
+            (_, true) => " (descending)",
+            _ => "",
+        }
     }
 
     /// Where the node is.
@@ -116,10 +140,18 @@ pub struct Details {
     pub error: String,
     /// A link's address, when the page is read as Markdown.
     pub href: String,
-    /// An input's type, `block` for code, `ordered` for a list, or why a frame cannot be read.
+    /// An input's type, `block` for code, `ordered` for a list, what a canvas is, or why a frame cannot be read.
     pub kind: String,
     /// How many rows, items or options there are, where they were not walked.
     pub items: Option<u32>,
+    /// How many rows, items or options the page says there are, where it draws only some.
+    pub total: Option<u32>,
+    /// The number of an ordered list's first item.
+    pub start: Option<i32>,
+    /// The id of the control that this one is a redrawing of. A ref to that one leads here.
+    pub origin: Option<u32>,
+    /// Whether it is a message that came and went between two observations.
+    pub gone: bool,
     /// How many controls there are, where they were not walked.
     pub controls: Option<u32>,
     /// How many controls this one covers.
@@ -137,6 +169,10 @@ static NO_DETAILS: Details = Details {
     href: String::new(),
     kind: String::new(),
     items: None,
+    total: None,
+    start: None,
+    origin: None,
+    gone: false,
     controls: None,
     covers: None,
     size: None,

@@ -1,10 +1,11 @@
 //! Drops what tells an agent nothing: wrappers, empty containers and text that a name already holds.
 
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use crate::text::{MAX_NAME_CHARS, cut_point};
 use crate::tree::LONG_RUN;
-use crate::{Flags, Node, Tree};
+use crate::{Flags, Node, Tree, is_field_role};
 
 /// A row with more text or links than this is no record but a layout, and its cells are shown one by one.
 const MAX_ROW_BYTES: usize = 500;
@@ -40,10 +41,17 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
     node.children = pruned_all(take(&mut node.children), node.role);
     if node.role == "row" && node.children.iter().any(Node::is_cell) {
         merge_cells(&mut node);
-    } else if node.role != "code" {
+    } else if node.role != "code" && !(node.is_cell() && parent == "row") {
         drop_repeats_of_name(&mut node);
     }
-    let is_marked = node.acts() || node.flags.has(Flags::SCROLLS | Flags::MODAL) || node.details().covers.is_some();
+    if node.item_noun() == Some("row") {
+        // A caption is no row, so it stands before its table.
+        let first_row = node.children.iter().position(|child| matches!(child.role, "row" | "gap"));
+        kept.extend(node.children.drain(..first_row.unwrap_or(0)));
+    }
+    let is_marked = node.acts()
+        || node.flags.has(Flags::SCROLLS | Flags::MODAL | Flags::PARTIAL)
+        || node.details().covers.is_some();
     if node.role == "group"
         && node.children.first().is_some_and(|first| first.role == "heading" && first.name == node.name)
     {
@@ -53,8 +61,7 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
     match node.role {
         _ if node.is_cell() && parent == "row" => kept.push(node),
         // Web components often wrap a real control in a host that looks like one too.
-        "clickable" if matches!(&node.children[..], [only] if only.acts() && only.role != "clickable" && only.name == node.name) =>
-        {
+        "clickable" if matches!(&node.children[..], [only] if only.acts() && only.name == node.name) => {
             kept.append(&mut node.children);
         }
         _ if node.acts() => kept.push(node),
@@ -114,9 +121,21 @@ fn append_text(line: &mut String, node: &Node) {
     line.push_str(&node.name);
 }
 
-/// Drops punctuation between links, and a label whose field already says it.
+/// The errors that fields give, and that stand no more often as text. Any further copy is another field's.
+fn errors_told(nodes: &[Node]) -> HashSet<String> {
+    let mut spare: HashMap<&str, isize> = HashMap::new();
+    for error in nodes.iter().map(|node| &node.details().error).filter(|error| !error.is_empty()) {
+        *spare.entry(error).or_default() += 1;
+    }
+    for text in nodes.iter().filter(|node| node.role == "text").take(if spare.is_empty() { 0 } else { usize::MAX }) {
+        spare.entry(&text.name).and_modify(|count| *count -= 1);
+    }
+    spare.into_iter().filter(|(_, count)| *count >= 0).map(|(error, _)| error.to_owned()).collect()
+}
+
+/// Drops punctuation between links, and a label or an error that its field already says.
 fn drop_needless_text(nodes: &mut Vec<Node>) {
-    let mut dropped_any = false;
+    let (mut dropped_any, errors) = (false, errors_told(nodes));
     for index in 0..nodes.len() {
         let text = &nodes[index];
         if text.role != "text" || text.name.len() > 4 * MAX_NAME_CHARS {
@@ -129,9 +148,13 @@ fn drop_needless_text(nodes: &mut Vec<Node>) {
         let says_it = |node: &Node| {
             let is_label_of =
                 text.flags.has(Flags::LABEL) && !matches!(node.role, "link" | "clickable") && node.name.contains(label);
-            node.acts() && (is_label_of || node.details().near == text.name || node.details().error == text.name)
+            let is_error_of = node.details().error == text.name && errors.contains(&text.name);
+            node.acts() && (is_label_of || node.details().near == text.name || is_error_of)
         };
-        if is_separator || around(LABEL_REACH).iter().any(says_it) {
+        let names_next = nodes.get(index + 1).is_some_and(|next| {
+            next.name == text.name && (is_field_role(next.role) || matches!(next.role, "group" | "radiogroup"))
+        });
+        if is_separator || (names_next && text.handle.is_none()) || around(LABEL_REACH).iter().any(says_it) {
             nodes[index].name.clear();
             dropped_any = true;
         }
@@ -183,19 +206,16 @@ fn is_within<'a>(node: &Node, name: &'a str, unread: &mut &'a str) -> bool {
 /// Makes a row one line of its cells' text, with its controls below it.
 fn merge_cells(row: &mut Node) {
     let mut cells = take(&mut row.children);
-    for cell in &mut cells {
-        if !cell.is_cell() || cell.acts() {
-            let role = if cell.is_cell() { "clickable" } else { cell.role };
-            let inner = Node { role, ..take(cell) };
-            *cell = Node { role: "cell", children: vec![inner], ..Node::default() };
-        }
+    for cell in cells.iter_mut().filter(|cell| !cell.is_cell()) {
+        *cell = Node { role: "cell", children: vec![take(cell)], ..Node::default() };
     }
     let parts = || cells.iter().flat_map(|cell| &cell.children);
     let is_spoken = |part: &Node| matches!(part.role, "text" | "link" | "clickable" | "img" | "code");
     let is_record = parts().all(|part| part.acts() || is_spoken(part))
         && parts().filter(|part| part.role == "link").count() <= MAX_ROW_LINKS
         && parts().filter(|part| is_spoken(part)).map(|part| part.name.len()).sum::<usize>() <= MAX_ROW_BYTES
-        && parts().any(|part| !part.acts());
+        && (parts().any(|part| !part.acts() || part.role == "clickable")
+            || cells.iter().any(|cell| cell.role == "columnheader"));
     row.name.clear();
     if is_record {
         for (index, cell) in cells.iter().enumerate() {
@@ -204,6 +224,11 @@ fn merge_cells(row: &mut Node) {
                 .iter()
                 .filter(|part| is_spoken(part) && !part.name.is_empty())
                 .for_each(|part| append_text(&mut text, part));
+            // A header's text is often that of the button that sorts by it.
+            if let Some(button) = cell.children.first().filter(|_| text.is_empty() && cell.role == "columnheader") {
+                text.push_str(if button.role == "button" { &button.name } else { "" });
+            }
+            text.push_str(cell.flags.sort_note());
             row.name.push_str(if index == 0 { "" } else { " | " });
             row.name.push_str(&text);
         }
@@ -211,6 +236,20 @@ fn merge_cells(row: &mut Node) {
             row.name.truncate(shorter.len());
         }
     }
-    let parts = cells.into_iter().flat_map(|cell| cell.children);
-    row.children = parts.filter(|part| !is_record || part.handle.is_some()).collect();
+    for mut cell in cells {
+        let acts = cell.acts();
+        if !is_record && !acts && !cell.flags.sort_note().is_empty() {
+            cell.children.push(Node::text(cell.flags.sort_note().trim_start().into(), cell.flags));
+        }
+        // The row's line gives the text of a record.
+        cell.children.retain(|part| !is_record || part.handle.is_some());
+        if acts {
+            cell.role = "clickable";
+            cell.flags.0 &= if is_record { !0 } else { !Flags::SECONDARY };
+            drop_repeats_of_name(&mut cell);
+            row.children.push(cell);
+        } else {
+            row.children.append(&mut cell.children);
+        }
+    }
 }

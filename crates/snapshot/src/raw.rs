@@ -60,8 +60,14 @@ impl RawNodes {
                 parent.children.push(done);
             }
         };
+        let mut holder_depth = usize::MAX;
         for raw in self.0 {
-            close_to(&mut open, raw.depth.min(MAX_DEPTH));
+            // Text stays below its node at any depth, so that it is known to repeat that node's name.
+            let is_held_text = raw.role.0 == "text" && raw.depth > holder_depth;
+            close_to(&mut open, raw.depth.min(MAX_DEPTH + usize::from(is_held_text)));
+            if !is_held_text {
+                holder_depth = if raw.role.0 == "text" { usize::MAX } else { raw.depth };
+            }
             let handle = (raw.id != 0).then_some(Handle::Node { document, id: raw.id });
             let RawNode { role: Role(role), name, flags, details, .. } = raw;
             open.push(Node { role, name, flags, handle, details, children: Vec::new() });

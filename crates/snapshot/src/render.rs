@@ -87,6 +87,8 @@ impl<'a> Line<'a> {
         let needs_ref = self.node.acts()
             || self.with_ref
             || !self.fold.is_empty()
+            || self.node.flags.has(Flags::SCROLLS | Flags::PARTIAL)
+            || self.node.role == "listbox"
             || details.size.is_some()
             || details.covers.is_some();
         self.node.handle.filter(|_| needs_ref)
@@ -114,7 +116,7 @@ impl<'a> Line<'a> {
         out.push_str(node.role);
         push_string(out, " ", &node.name, chars, "");
         push_string(out, " (near ", &details.near, chars, ")");
-        if node.details.is_some() || !self.fold.is_empty() {
+        if node.details.is_some() || !self.fold.is_empty() || node.flags.has(Flags::SCROLLS | Flags::PARTIAL) {
             let notes = self.notes();
             if !notes.is_empty() {
                 _ = write!(out, " ({})", notes.join(", "));
@@ -148,13 +150,24 @@ impl<'a> Line<'a> {
             notes.push(words(&details.kind));
         }
         if let Some((width, height)) = details.size {
-            notes.push(format!("{width}x{height}, no text: use browser_vision"));
+            let advice = if details.kind.is_empty() { ", no text: use browser_vision" } else { "" };
+            notes.push(format!("{width}x{height}{advice}"));
         }
         if let Some(covers) = details.covers {
             notes.push(format!("covers {}", counted(covers as usize, "control")));
         }
         if !self.fold.is_empty() {
             notes.push(self.fold.to_owned());
+        } else if let Some((total, noun)) = details.total.zip(self.node.item_noun()) {
+            notes.push(counted(total as usize, noun));
+        } else if self.node.flags.has(Flags::SCROLLS) {
+            notes.push("scrolls".into());
+        }
+        if self.node.flags.has(Flags::PARTIAL) {
+            notes.push("only partly drawn".into());
+        }
+        if details.gone {
+            notes.push("gone now".into());
         }
         notes
     }
@@ -212,6 +225,16 @@ pub fn mention(node: &Node) -> String {
     Line::new(&short, 0).write(&mut text, Format::Tree, None, 0);
     text.pop();
     text
+}
+
+/// What a part of the page that is not shown holds.
+pub(crate) fn contents(screens: usize, controls: usize) -> String {
+    match (screens, controls) {
+        (0, 0) => "text".into(),
+        (0, _) => counted(controls, "control"),
+        (_, 0) => counted(screens, "screen"),
+        _ => format!("{}, {}", counted(screens, "screen"), counted(controls, "control")),
+    }
 }
 
 /// The line that counts what lies in one place.
@@ -295,8 +318,7 @@ impl<'a> Writer<'a> {
                 json!({"role": "fold", "name": label, "screens": screens, "controls": controls, "ref": format!("e{number}")})
             );
         } else {
-            let screens = if screens > 0 { counted(screens, "screen") + ", " } else { String::new() };
-            _ = writeln!(out, "{label}: {screens}{} [ref=e{number}]", counted(controls, "control"));
+            _ = writeln!(out, "{label}: {} [ref=e{number}]", contents(screens, controls));
         }
     }
 

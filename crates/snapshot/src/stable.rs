@@ -26,9 +26,9 @@ impl Tree {
         let mut lines = Vec::new();
         for entry in self.keep(|_, node| !is_wrapper(node)).into_entries() {
             let mut node = Node { handle: None, ..entry.node.clone() };
-            node.flags.0 &= !(Flags::FOCUSED | Flags::COVERED);
+            node.flags.0 &= !(Flags::FOCUSED | Flags::COVERED | Flags::SCROLLS | Flags::PARTIAL | Flags::GUESSES);
             if let Some(details) = node.details.as_deref_mut() {
-                (details.size, details.covers) = (None, None);
+                (details.size, details.covers, details.total) = (None, None, None);
             }
             let depth = entry.parent.map_or(0, |parent| depths[parent]);
             let is_item = node.role == "listitem" && !node.acts();

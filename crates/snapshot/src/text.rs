@@ -70,7 +70,7 @@ pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     cut_point(text, chars).map_or(Cow::Borrowed(text), |end| Cow::Owned(format!("{}…", &text[..end])))
 }
 
-/// Lower case, without accents, with single spaces.
+/// Lower case, without accents or the marks around struck-out text, with single spaces.
 pub fn fold_case(text: &str) -> String {
     let lower = if text.is_ascii() {
         text.to_ascii_lowercase()
@@ -79,6 +79,7 @@ pub fn fold_case(text: &str) -> String {
         // Vietnamese đ is a letter of its own in Unicode, and a d to someone without that key.
         plain.flat_map(char::to_lowercase).map(|c| if c == 'đ' { 'd' } else { c }).collect()
     };
+    let lower = if lower.contains("~~") { lower.replace("~~", "") } else { lower };
     lower.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

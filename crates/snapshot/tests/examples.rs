@@ -109,3 +109,38 @@ fn a_modal_hides_the_page_and_does_not_remove_it() {
 fn a_new_page_is_no_diff() {
     assert_eq!(change("text|Loading", &many(1..60, |id| format!("link|Item {id}|#{id}"))), None);
 }
+
+#[test]
+fn a_table_in_a_new_order_is_no_diff() {
+    let table = |names: &str| {
+        names.chars().fold("table".to_owned(), |table, name| format!("{table}\n  row\n    cell\n      text|{name}"))
+    };
+    assert_eq!(change(&table("HABCD"), &table("HAXYCZ")), None);
+    assert_eq!(change(&table("HA"), &table("HAXYZ")).unwrap(), "+ row \"X\"\n+ row \"Y\"\n+ row \"Z\"");
+}
+
+#[test]
+fn a_diff_of_two_long_lists_in_opposite_orders_ends() {
+    let list = |line: &dyn Fn(u32) -> u32| many(1..40_000, |id| format!("link|Item|#{}", line(id)));
+    assert_eq!(change(&list(&|id| id), &list(&|id| 40_000 - id)), None);
+}
+
+#[test]
+fn a_fold_of_text_alone_counts_no_controls() {
+    assert_eq!(folded("text|Top\ngap||below|{\"controls\": 0}"), "text \"Top\"\nbelow: text [ref=e99]");
+}
+
+#[test]
+fn a_name_is_not_repeated_however_deep_its_control() {
+    let groups = many(0..45, |depth| format!("{}group|G{depth}", "  ".repeat(depth as usize)));
+    let text = pruned(&format!("{groups}\n{0}button|Go|#1\n{0}  text|Go\n{0}text|After", "  ".repeat(45)));
+    assert!(text.ends_with(&format!("button \"Go\" [ref=e1]\n{}text \"After\"", "  ".repeat(40))), "{text}");
+}
+
+#[test]
+fn a_small_scroll_tells_only_what_came_into_sight() {
+    let page =
+        |last: u32| tree(&many(1..30, |id| format!("link|Item {id}|#{id} {}", if id > last { "below" } else { "" })));
+    let scroll = |to| scrolled_in(&page(9), &page(to), 2000, &mut number).map(|rendered| rendered.text);
+    assert_eq!((scroll(10), scroll(20)), (Some("+ link \"Item 10\" [ref=e10]".into()), None));
+}

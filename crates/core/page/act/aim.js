@@ -2,7 +2,16 @@
 
 import { action } from '../dom/action.js';
 import { shownBoxOfArea } from '../dom/areas.js';
-import { areaOf, frameBox, overlap, pageScroller, screenBox, scrollsAlong, textRange } from '../dom/geometry.js';
+import {
+  areaOf,
+  frameBox,
+  overlap,
+  pageScroller,
+  screenBox,
+  scrollsAlong,
+  strokeBoxOf,
+  textRange,
+} from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { askHooks } from '../dom/hooks.js';
 import { labelsOf } from '../dom/labels.js';
@@ -64,7 +73,7 @@ function lands(element, hit) {
 
 /** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
 function boxesOf(element) {
-  const area = shownBoxOfArea(element);
+  const area = shownBoxOfArea(element) ?? strokeBoxOf(element);
   if (area) return [area];
   const parts = [standInOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10)];
   if (getComputedStyle(element).display === 'contents') textRange.selectNodeContents(element);

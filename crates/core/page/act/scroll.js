@@ -1,6 +1,6 @@
 // Chooses what a scroll moves, and confirms that it moved.
 
-import { areaOf, meets, overlap, pageScroller, screenBox, scrollsAlong } from '../dom/geometry.js';
+import { areaOf, meets, overlap, pageScroller, screenBox, scrollBoxOf, scrollsAlong } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { climb, descend, matches, rectOf, takesPart } from '../dom/nodes.js';
 import { nextFrame } from '../dom/timing.js';
@@ -48,7 +48,7 @@ export function readyScroll({ id, direction }) {
     element instanceof HTMLCanvasElement || element instanceof HTMLIFrameElement
       ? null
       : element
-        ? climb(element, scrolls)
+        ? scrollBoxOf(element, axis)
         : mainScroller(axis);
   beginAction();
   const mover = box ?? element ?? document.documentElement;

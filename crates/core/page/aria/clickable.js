@@ -1,5 +1,6 @@
 // Which elements take clicks without being controls.
 
+import { shapeOf } from '../dom/class-names.js';
 import { listening } from '../dom/hooks.js';
 import {
   attributeOf,
@@ -7,6 +8,7 @@ import {
   isSaidText,
   matches,
   nextElementOf,
+  queryOne,
   renderedChildren,
   tagOf,
   textOf,
@@ -26,7 +28,7 @@ export function hasHandler(element) {
   return (
     tabindex !== null &&
     Number(tabindex) >= 0 &&
-    !matches(element, '[role=separator],[role=presentation]:not(:has(*)),pre')
+    !matches(element, '[role=separator],[role=presentation]:not(:has(*)),pre,code')
   );
 }
 
@@ -41,8 +43,9 @@ export function holdsLikeItems(element) {
   const first = firstElementOf(element);
   const second = first && nextElementOf(first);
   const last = element.lastElementChild;
+  // A list that is sorted by dragging marks the items that it has moved.
+  if (queryOne(element, ':scope > [draggable=false]:not(a,img)')) return true;
   if (!first || !second || !(last instanceof Element) || /^(td|th|tr|tbody)$/.test(tagOf(first))) return false;
-  const shapeOf = (/** @type {Element} */ item) => `${tagOf(item)} ${attributeOf(item, 'class')?.split(' ')[0]}`;
   const hasOwnText = renderedChildren(element).slice(0, 9).some(isSaidText);
   return !hasOwnText && [first, second, last].every((item) => shapeOf(item) === shapeOf(first) && isSaid(textOf(item)));
 }

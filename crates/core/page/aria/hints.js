@@ -1,5 +1,6 @@
 // Guesses at what an unnamed control is for. They are always marked as guesses.
 
+import { seemsGenerated } from '../dom/class-names.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
 import {
   ELEMENT,
@@ -27,13 +28,19 @@ import { widgetOf } from './widgets.js';
 const ICON_NOISE = setOf(`
   icon icons ico fa fas far fab fal bi mdi glyphicon octicon lucide material symbols svg img image btn button sm md
   lg xl xs fw solid regular outline outlined light small large px png jpg gif webp ui js primary secondary default
-  active
+  active root wrapper container inner outer content body layer cell item focus auto base font size medium core static
+  visible unstyled
 `);
+/** What tools for styles in scripts put before a hash. */
+const HASHED_CLASS = /^(css|sc|jss|jsx|svelte|astro|m)[-_]|[:[]/;
 const ICON_CLASS = /icon|^(fa|bi|mdi|ti|ri|pi|lucide|i|ico|btn)[-_]/i;
 
 /** @param {string | null | undefined} source @returns {string} */
 function iconWords(source) {
   const words = (source ?? '')
+    .split(/[^a-z\d]+/i)
+    .filter((part) => /^[a-z]+\d?$/.test(part) || !seemsGenerated(part))
+    .join(' ')
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .split(/[^a-z\d]+/);
@@ -42,23 +49,37 @@ function iconWords(source) {
     .join(' ');
 }
 
+/** @param {Element} element @returns {string[]} Without generated ones, hashes, and a library's prefix. */
+function chosenClasses(element) {
+  const names = (attributeOf(element, 'class') ?? '').split(/\s+/).filter((name) => !HASHED_CLASS.test(name));
+  const prefixOf = (/** @type {string} */ name) => name.match(/^[a-z]+-|^[A-Z][a-z]{1,2}(?=[A-Z])/)?.[0] ?? '';
+  return names.map((name) => {
+    const prefix = prefixOf(name);
+    const isShared = prefix.length <= 4 || names.some((other) => other !== name && prefixOf(other) === prefix);
+    return (isShared && !ICON_CLASS.test(prefix) ? name.slice(prefix.length) : name).replace(
+      /__(?=[\w-]*[A-Z\d])[\w-]{5,8}$/,
+      '',
+    );
+  });
+}
+
 /** @param {Element} element @returns {string} Plain lower-case words, or nothing. */
 export function iconHint(element) {
   const parts = [element, ...firstElementsIn(element, 8)];
   const fileName = (/** @type {string | null | undefined} */ url) =>
     url?.startsWith('data:') ? '' : url?.split('?')[0].split(/[/#]/).pop();
-  const classes = (/** @type {Element} */ part) => (attributeOf(part, 'class') ?? '').split(/\s+/);
   /** @type {((part: Element) => string | null | undefined)[]} */
   const sources = [
     (part) => attributeOf(part, 'data-icon') ?? attributeOf(part, 'data-tooltip') ?? attributeOf(part, 'title'),
+    (part) => attributeOf(part, 'data-testid')?.match(/.*icon$/i)?.[0],
     (part) => (tagOf(part) === 'use' ? fileName(attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href')) : ''),
     (part) =>
-      classes(part)
+      chosenClasses(part)
         .filter((name) => ICON_CLASS.test(name))
         .join(' '),
     (part) => fileName(attributeOf(part, 'src') ?? getComputedStyle(part).backgroundImage.match(/url\("(.*?)"/)?.[1]),
     (part) =>
-      classes(part)
+      chosenClasses(part)
         .filter((name) => !/\d/.test(name))
         .join(' '),
   ];

@@ -1,6 +1,6 @@
 // What an element is to an agent: its role and name, or else a guess at its purpose.
 
-import { holds, matches, referencedBy } from '../dom/nodes.js';
+import { holds, matches, queryOne, referencedBy, textOf } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { iconHint, nearText } from './hints.js';
 import { PRIVATE_USE, nameOf } from './names.js';
@@ -20,11 +20,18 @@ export function meaningOf(element, role, acts) {
   const labels = role === 'combobox' ? referencedBy(element, 'aria-labelledby') : [];
   const isNamedForValue = labels.length > 0 && labels.every((label) => label !== element && holds(element, label));
   const name = isNamedForValue ? '' : nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
-  if (name || !acts || role === 'canvas') return { role, name, icon: '', near: '' };
+  if (name || !acts || role === 'canvas') return { role, name: saidOnce(name, element), icon: '', near: '' };
   if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
     return { role, name, icon: '', near: nearText(element, role) };
   }
   // Text that is hidden from names still tells a person what the control does.
   const visible = element instanceof HTMLElement ? tidy(String(element.innerText).replace(PRIVATE_USE, '')) : '';
   return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
+}
+
+/** @param {string} name @param {Element} element @returns {string} Once, if an icon repeats the words beside it. */
+function saidOnce(name, element) {
+  const half = name.slice(0, name.length >> 1);
+  const isDoubled = !!half && name[half.length] === ' ' && name.length % 2 === 1 && name.endsWith(half);
+  return isDoubled && queryOne(element, 'img,svg,[role=img]') && !tidy(textOf(element)).includes(name) ? half : name;
 }

@@ -2,7 +2,9 @@
 
 import { plainElements } from '../dom/content.js';
 import { mayHaveGeneratedText } from '../dom/generated.js';
+import { hasNoInk } from '../dom/geometry.js';
 import { labelsOf } from '../dom/labels.js';
+import { markOf, marked } from '../dom/marks.js';
 import {
   ELEMENT,
   TEXT,
@@ -12,6 +14,8 @@ import {
   closest,
   firstChildOf,
   firstElementOf,
+  isRendered,
+  matches,
   nextOf,
   queryAll,
   queryOne,
@@ -32,6 +36,8 @@ import { isSecretField, valueOf } from './values.js';
  * @property {Element} target The element being named.
  * @property {Set<Element>} visited
  * @property {boolean} [referenced] Inside an aria-labelledby traversal.
+ * @property {boolean} [isInvisible] The target is invisible until it is hovered, and has the name that it has then.
+ * @property {boolean} [withoutButtons] The target is a cell, whose buttons have lines of their own.
  * @property {boolean} [withHidden] The traversal began at a hidden element, so hidden content counts.
  */
 
@@ -66,12 +72,14 @@ function isHiddenFromNames(element) {
  * @param {string} pseudo
  * @returns {string}
  */
-function generatedText(element, pseudo) {
+export function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
   if (content === 'none' || content === 'normal' || style.display === 'none' || style.visibility !== 'visible') {
     return '';
   }
+  // A mark that is there on every item, and shows on the chosen one.
+  if (style.opacity === '0' || hasNoInk(style)) return '';
   let text = '';
   let isAlternative = false;
   for (const [token, quoted, attribute] of content.matchAll(
@@ -86,6 +94,7 @@ function generatedText(element, pseudo) {
       );
     }
   }
+  text = text.replace(PRIVATE_USE, '');
   return text && (isAlternative || style.display !== 'inline') ? ` ${text} ` : text;
 }
 
@@ -129,12 +138,15 @@ function childName(child, naming, depth) {
   if (!naming.withHidden) {
     if (display === 'none' || attributeOf(child, 'aria-hidden') === 'true') return '';
     // 2A: a visible descendant of an invisible element still counts.
-    if (style.visibility !== 'visible') return contentName(child, naming, depth, false);
+    if (style.visibility !== 'visible' && !naming.isInvisible) return contentName(child, naming, depth, false);
   }
   // The items of a submenu or a subtree do not name their parent.
   if (!naming.referenced && /^(group|menu|tree)$/.test(attributeOf(child, 'role') ?? '')) return '';
-  const text = textAlternative(child, naming, depth);
-  return (display === 'inline' || display === 'contents') && tag !== 'img' ? text : ` ${text} `;
+  if (naming.withoutButtons && matches(child, 'button,[role=button]')) return '';
+  const mark = tag === 'sup' || tag === 'sub' ? markOf(child, tag, style) : '';
+  const text = marked(textAlternative(child, naming, depth), mark === 'struck' ? '' : mark);
+  const isPicture = tag === 'img' || (child instanceof SVGElement && tag !== 'svg' && tag !== 'tspan');
+  return (display === 'inline' || display === 'contents') && !isPicture ? text : ` ${text} `;
 }
 
 /**
@@ -244,8 +256,12 @@ export const PRIVATE_USE = /\p{Co}/gu;
 export function nameOf(element, fromContent) {
   const isPlain = fromContent && tagOf(element) === 'a' && isNamedByItsText(element) && !mayHaveGeneratedText(element);
   const plain = isPlain && tidy(textOf(element));
-  return (
-    plain ||
-    tidy(textAlternative(element, { target: element, visited: new Set() }, 0, fromContent).replace(PRIVATE_USE, ''))
-  );
+  if (plain) return plain;
+  /** @type {Naming} */
+  const naming = { target: element, visited: new Set() };
+  if (fromContent && firstElementOf(element)) {
+    naming.isInvisible = !isRendered(element, { visibilityProperty: true });
+    naming.withoutButtons = /header|cell/.test(attributeOf(element, 'role') ?? '');
+  }
+  return tidy(textAlternative(element, naming, 0, fromContent).replace(PRIVATE_USE, ''));
 }

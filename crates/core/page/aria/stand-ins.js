@@ -38,7 +38,7 @@ export const POPUP_SELECTOR =
   'dialog,[role=dialog],[role=listbox],[role=menu],[role=tree],[role=grid],[role=tooltip],[role=alert],[role=status]';
 
 /** @param {Element} element @returns {boolean} */
-function isTiny(element) {
+export function isTiny(element) {
   const { width, height } = rectOf(element);
   return width <= CARET_PX || height <= CARET_PX;
 }

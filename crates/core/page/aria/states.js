@@ -1,9 +1,11 @@
 // States, by https://www.w3.org/TR/wai-aria-1.2/#state_prop_def and their HTML equivalents.
 
 import {
+  ASCENDING,
   CHECKED,
   COLLAPSED,
   CURRENT,
+  DESCENDING,
   DISABLED,
   DRAGGABLE,
   EXPANDED,
@@ -62,6 +64,7 @@ const ARIA_STATES = new Map(
       'aria-required': { true: REQUIRED },
       'aria-invalid': { true: INVALID, grammar: INVALID, spelling: INVALID },
       'aria-current': { true: CURRENT, page: CURRENT, step: CURRENT, location: CURRENT, date: CURRENT, time: CURRENT },
+      'aria-sort': { ascending: ASCENDING, descending: DESCENDING },
       draggable: { true: DRAGGABLE },
     }),
   ),

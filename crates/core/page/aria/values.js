@@ -53,9 +53,10 @@ const MAX_EDITOR_DEPTH = 60;
 
 /**
  * @param {Element} editor
+ * @param {string} [without] A selector of what is no part of the text.
  * @returns {string} Its text with one line break a line; `innerText` doubles those of empty lines.
  */
-export function editorText(editor) {
+export function editorText(editor, without = '[aria-hidden=true],[contenteditable=false][class*=laceholder]') {
   let text = '';
   let isLineOpen = false;
   let lines = 0;
@@ -69,11 +70,7 @@ export function editorText(editor) {
       if (node instanceof Text && (keepsSpace || /[^ \t\n]/.test(node.data) || (isLineOpen && nextOf(node)))) {
         write(keepsSpace ? node.data : node.data.replace(/[ \t\n]+/g, ' '));
       }
-      if (
-        !(node instanceof Element) ||
-        depth > MAX_EDITOR_DEPTH ||
-        matches(node, '[aria-hidden=true],[contenteditable=false][class*=laceholder]')
-      ) {
+      if (!(node instanceof Element) || depth > MAX_EDITOR_DEPTH || matches(node, without)) {
         continue;
       }
       const { display } = getComputedStyle(node);

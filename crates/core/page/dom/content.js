@@ -15,6 +15,8 @@ import {
 } from './nodes.js';
 import { isSaid } from './text.js';
 
+/** @import { Mark } from './marks.js' */
+
 /**
  * @typedef {object} Content
  * @property {(Element | string)[]} parts Its child elements and texts. A blank text is empty.
@@ -28,6 +30,9 @@ import { isSaid } from './text.js';
  * @property {string} tag
  * @property {CSSStyleDeclaration} style Live. In an isolated world, making one costs more than reading it.
  * @property {boolean} flows Whether it flows in its parent's lines, so that the parent's box answers for its own.
+ * @property {Mark} mark
+ * @property {boolean} hasWords Whether a style sheet may add words to it.
+ * @property {boolean} hasStateClass Whether a class of it suggests a state.
  * @property {Content | undefined} content
  */
 

@@ -27,3 +27,10 @@ export const BELOW = 1 << 22;
 export const DRAGGABLE = 1 << 23;
 /** It holds more rows or lines than it draws. */
 export const PARTIAL = 1 << 24;
+export const ASCENDING = 1 << 25;
+export const DESCENDING = 1 << 26;
+export const SEEMS_SELECTED = 1 << 27;
+export const SEEMS_DISABLED = 1 << 28;
+export const ON_HOVER = 1 << 29;
+/** A view only counts it. */
+export const SECONDARY = 1 << 30;

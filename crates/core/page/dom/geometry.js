@@ -1,7 +1,7 @@
 // Boxes: what can be reached by scrolling, and what is on screen.
 
 import { ABOVE, BELOW, ON_SCREEN } from './flags.js';
-import { SEEN, isRendered, rectOf } from './nodes.js';
+import { SEEN, climb, holds, isRendered, matches, queryAll, queryOne, rectOf } from './nodes.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -148,3 +148,30 @@ export const isPainted = (style) =>
   style.boxShadow !== 'none' ||
   !isClear(style.backgroundColor) ||
   style.backgroundImage !== 'none';
+
+/** @param {Element} element @returns {SizedBox | null} For a level or upright SVG line, whose own box leaves out its stroke. */
+export function strokeBoxOf(element) {
+  if (!(element instanceof SVGElement)) return null;
+  const { left, top, width, height } = boxOf(element);
+  const shape = element instanceof SVGGeometryElement ? element : queryOne(element, 'line,path,polyline');
+  if (!shape || width > 1 === height > 1 || getComputedStyle(shape).stroke === 'none') return null;
+  const stroke = Math.max(2, parseFloat(getComputedStyle(shape).strokeWidth) || 0);
+  const [across, down] = width > 1 ? [0, stroke / 2] : [stroke / 2, 0];
+  const box = { left: left - across, top: top - down, right: left + width + across, bottom: top + height + down };
+  return { ...box, width: width + 2 * across, height: height + 2 * down };
+}
+
+/**
+ * @param {Element} element
+ * @param {'x' | 'y'} axis
+ * @returns {Element | null} What scrolls it: itself, the viewport that holds a grid's rows, or a box around it.
+ */
+export function scrollBoxOf(element, axis) {
+  const rows = matches(element, '[role=grid],[role=treegrid],[role=table]') ? queryAll(element, '[role=row],tr') : [];
+  const scrollerOf = (/** @type {Element} */ start) => climb(start, (each) => scrollsAlong(each, axis));
+  const inner = [...rows]
+    .slice(0, 400)
+    .map(scrollerOf)
+    .findLast((box) => box && holds(element, box));
+  return inner ?? scrollerOf(element);
+}

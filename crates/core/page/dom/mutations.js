@@ -5,6 +5,7 @@ import { action } from './action.js';
 import { clearCaches, forgetSubtree } from './cache.js';
 import { forgetContent, plainElements } from './content.js';
 import { askHooks } from './hooks.js';
+import { watchForMessage } from './messages.js';
 import {
   ELEMENT,
   OBSERVED,
@@ -28,6 +29,10 @@ import {
 export const floatingElements = /** @type {Set<Element>} */ (new Set());
 /** Absolutely placed elements, which clipping treats differently. @type {WeakSet<Element>} */
 export const absolutes = new WeakSet();
+/** Elements whose children a style has put in another order, or may have. @type {WeakSet<Element>} */
+export const rearranged = new WeakSet();
+/** @type {Set<Element>} */
+export const canvases = new Set();
 /** For each field and its near ancestors, the fields at or below it. @type {WeakMap<Element, Element[]>} */
 export const fieldsAround = new WeakMap();
 /** Undisplayed elements, which a style rule can bring back without any mutation. @type {Set<Element>} */
@@ -58,8 +63,9 @@ const RESTYLE_REACH = 1500;
 export const FIELD_SELECTOR =
   'input:not([type=hidden],[type=button],[type=submit],[type=reset],[type=image]),select,textarea,[role=textbox],' +
   '[role=searchbox],[role=combobox],[role=slider],[role=spinbutton],[role=switch],[role=checkbox],[role=radio]';
+const MOVED_SELECTOR = '[style*=translate]';
 /** One test rules out most elements. */
-const NOTABLE_SELECTOR = `${MESSAGE_SELECTOR},${FIELD_SELECTOR}`;
+const NOTABLE_SELECTOR = `${MESSAGE_SELECTOR},${FIELD_SELECTOR},${MOVED_SELECTOR},canvas`;
 /** A widget's box is at most this many levels above its field, and holds no more fields than a range of times. */
 const WIDGET_LEVELS = 7;
 const MAX_WIDGET_FIELDS = 16;
@@ -84,6 +90,7 @@ function noteMutations(mutations) {
     if (type === 'childList' ? removedNodes.length : type === 'characterData' || firstChildOf(target)) shrinkCount++;
     if (type === 'attributes') {
       plainElements.delete(element);
+      if (floatingElements.has(element) || undisplayed.has(element)) watchForMessage(element);
       if (!staleSubtrees.has(element)) staleSubtrees.set(element, RESTYLE_REACH);
       if (firstElementOf(element)) clearCaches('style');
     } else forgetContent(target);
@@ -96,6 +103,7 @@ function noteMutations(mutations) {
         clearCaches('style');
         plainElements.clear();
       }
+      if (fresh) watchForMessage(fresh);
       if (!isElement && element && cause < 0) noteTick(element, now);
       if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
     }
@@ -149,13 +157,20 @@ export function noteShadowRoot(root) {
 
 /** @param {Element} element @returns {boolean} */
 function floats(element) {
-  const { position } = getComputedStyle(element);
+  const { position, order } = getComputedStyle(element);
+  if (position === 'absolute' || order !== '0') noteMoved(element);
   if (position === 'absolute') {
     absolutes.add(element);
     const anchor = /** @type {HTMLElement} */ (element).offsetParent;
     if (!anchor || anchor === document.body || anchor.clientHeight > innerHeight) return true;
   }
   return position === 'fixed' || position === 'sticky';
+}
+
+/** @param {Element} element */
+function noteMoved(element) {
+  const parent = parentOf(element);
+  if (parent) rearranged.add(parent);
 }
 
 /** @param {Element} field */
@@ -186,6 +201,8 @@ function indexSubtree(top, limit) {
     if (matches(element, NOTABLE_SELECTOR)) {
       if (matches(element, MESSAGE_SELECTOR)) floatingElements.add(element);
       if (matches(element, FIELD_SELECTOR)) noteField(element);
+      if (matches(element, MOVED_SELECTOR)) noteMoved(element);
+      if (tagOf(element) === 'canvas') canvases.add(element);
     }
     const root = shadowOf(element);
     if (root) noteShadowRoot(root);
@@ -218,6 +235,7 @@ export function updateIndex() {
   }
   staleSubtrees.clear();
   for (const element of floatingElements) if (!isConnected(element)) floatingElements.delete(element);
+  for (const canvas of canvases) if (!isConnected(canvas)) canvases.delete(canvas);
   for (const root of shadowRoots) if (!isConnected(root)) shadowRoots.delete(root);
 }
 /** A counter that changed twice, and this recently, is still running. */

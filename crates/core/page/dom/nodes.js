@@ -93,7 +93,8 @@ export function parentOf(node) {
   if (!parent) return null;
   if (typeOf(parent) !== ELEMENT) return parent instanceof ShadowRoot ? parent.host : null;
   const root = shadowOf(/** @type {Element} */ (parent));
-  const slot = root && [...root.querySelectorAll('slot')].find((each) => each.assignedNodes().includes(node));
+  if (!root) return /** @type {Element} */ (parent);
+  const slot = root.mode === 'closed' ? slotIn(root, node) : /** @type {Element} */ (node).assignedSlot;
   return slot ?? /** @type {Element} */ (parent);
 }
 
@@ -188,3 +189,17 @@ export const LEAF_TAGS = setOf('input select textarea img canvas video audio ifr
 
 /** The options of an observer of every mutation. */
 export const OBSERVED = { subtree: true, childList: true, attributes: true, characterData: true };
+
+/**
+ * A closed root hides its slots from their nodes: https://dom.spec.whatwg.org/#find-a-slot
+ * @param {ShadowRoot} root
+ * @param {Node} node A child of its host.
+ * @returns {HTMLSlotElement | undefined}
+ */
+function slotIn(root, node) {
+  const name = (node instanceof Element && attributeOf(node, 'slot')) || '';
+  const isManual = root.slotAssignment === 'manual';
+  return [...root.querySelectorAll('slot')].find((slot) =>
+    isManual ? slot.assignedNodes().includes(node) : slot.name === name,
+  );
+}

@@ -18,7 +18,7 @@ export const folded = (text) =>
     text
       .normalize('NFKD')
       .toLowerCase()
-      .replace(/[\u0300-\u036f\u00ad\u200b]/g, '')
+      .replace(/[\u0300-\u036f\u00ad\u200b]|~~/g, '')
       .replace(/đ/g, 'd'),
   );
 

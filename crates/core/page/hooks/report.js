@@ -3,8 +3,14 @@
 import { currentCause, describeWork } from './work.js';
 import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap } from './wrap.js';
 
-/** A detached element that only the two worlds hold. */
-const channel = document.createElementNS('http://www.w3.org/1999/xhtml', 'b');
+/**
+ * A detached element that only the two worlds hold. Chromium shows no tree of tags for an XML document that has made
+ * an HTML element.
+ */
+const channel = (document instanceof XMLDocument ? new Document() : document).createElementNS(
+  'http://www.w3.org/1999/xhtml',
+  'b',
+);
 const ACTING_EVENTS = new Set([
   'click',
   'dblclick',

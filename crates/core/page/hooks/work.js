@@ -4,7 +4,9 @@ import { NativeError, addListener, apply, clock, soon, then, wrap } from './wrap
 
 /**
  * One link in a chain of work. `start` is when the chain began, or BACKGROUND.
- * @typedef {{ start: number, since: number, sign: string, steps: number, up: Cause | null }} Cause
+ * `what` and the stack of `site` tell whether a chain repeats itself.
+ * @typedef {{ start: number, since: number, what: string | number, site: Error | null, steps: number,
+ *   up: Cause | null }} Cause
  * @typedef {{ cause: Cause, kind: 'request' | 'timer' | 'long timer', label: string }} Work
  */
 
@@ -19,11 +21,14 @@ const LOOP_MS = 450;
 const LOOP_TURN_MS = 50;
 /** No result is this many requests and timers away from its click. */
 const MAX_STEPS = 60;
+/** Taking a stack costs many times what a timer does, so only this many are taken in each period. */
+const MAX_STACKS = 20;
+const STACK_PERIOD_MS = 100;
 /** Enough for the awaits of a client library between a response and the next request. */
 const MICROTASK_HOPS = 32;
 
 /** @type {Cause} */
-const background = { start: BACKGROUND, since: 0, sign: '', steps: 0, up: null };
+const background = { start: BACKGROUND, since: 0, what: '', site: null, steps: 0, up: null };
 /** @type {Map<unknown, Work>} */
 const pendingWork = new Map();
 /** @type {Cause | null} */
@@ -53,20 +58,30 @@ export function currentCause() {
   return source instanceof WebSocket || source instanceof EventSource ? background : running;
 }
 
+let stackPeriodStart = 0;
+let stacksTaken = 0;
+
+/** @param {number} now @returns {Error | null} Its stack is written out only if it is read. */
+function callSite(now) {
+  if (now - stackPeriodStart > STACK_PERIOD_MS) [stackPeriodStart, stacksTaken] = [now, 0];
+  return ++stacksTaken <= MAX_STACKS ? new NativeError() : null;
+}
+
 /**
  * The link for new work. Work that its own chain has done before is polling, unless it is a young fast loop.
- * @param {string} what
+ * @param {string | number} work An address, or a timer's delay.
  * @param {boolean} mayLoop
  * @returns {Cause}
  */
-function nextCause(what, mayLoop) {
+function nextCause(work, mayLoop) {
   const up = currentCause();
-  const now = clock();
   if (up && (up.start === BACKGROUND || up.steps > MAX_STEPS)) return background;
-  const sign = mayLoop ? 'loop' : what + new NativeError().stack;
+  const now = clock();
+  const what = mayLoop ? 'loop' : work;
+  const site = mayLoop ? null : callSite(now);
   let since = now;
   for (let earlier = up; earlier; earlier = earlier.up) {
-    if (earlier.sign !== sign) continue;
+    if (earlier.what !== what || (site && earlier.site && site.stack !== earlier.site.stack)) continue;
     if (!mayLoop) return background;
     if (earlier === up) since = earlier.since;
     break;
@@ -75,7 +90,8 @@ function nextCause(what, mayLoop) {
   return {
     start: up ? up.start : now,
     since,
-    sign,
+    what,
+    site,
     steps: (up ? up.steps : 0) + (since === now ? 1 : 0),
     up: since === now ? up : up && up.up,
   };
@@ -94,7 +110,7 @@ function begin(key, cause, kind, label) {
 /**
  * @param {string} name
  * @param {string} cancel
- * @param {string} pool Timeouts and intervals share their ids; animation frames have their own.
+ * @param {1 | -1} pool Timeouts and intervals share their ids; animation frames have their own.
  */
 function followTimers(name, cancel, pool) {
   wrap(window, name, (native, self, args) => {
@@ -103,19 +119,19 @@ function followTimers(name, cancel, pool) {
     if (typeof callback !== 'function') return apply(native, self, args);
     // Some schedulers debounce with an interval, so its first tick counts once there has been input.
     const counts = delay <= LONG_TIMER_MS && (name !== 'setInterval' || (hasHadInput && delay < SHORT_TIMER_MS));
-    let cause = counts ? nextCause(`timer ${delay}`, delay <= LOOP_TURN_MS) : background;
+    let cause = counts ? nextCause(delay, delay <= LOOP_TURN_MS) : background;
     args[0] = /** @this {unknown} @param {unknown[]} given */ function (...given) {
-      pendingWork.delete(pool + id);
+      pendingWork.delete(pool * id);
       enter(cause);
       cause = background;
       return apply(callback, this, given);
     };
     const id = apply(native, self, args);
-    begin(pool + id, cause, delay < SHORT_TIMER_MS ? 'timer' : 'long timer', '');
+    begin(pool * id, cause, delay < SHORT_TIMER_MS ? 'timer' : 'long timer', '');
     return id;
   });
   wrap(window, cancel, (native, self, args) => {
-    pendingWork.delete(pool + args[0]);
+    pendingWork.delete(pool * Number(args[0]));
     return apply(native, self, args);
   });
 }
@@ -207,9 +223,9 @@ export function describeWork(since) {
 
 /** Wraps every source of timers and requests. */
 export function followWork() {
-  followTimers('setTimeout', 'clearTimeout', 't');
-  followTimers('setInterval', 'clearInterval', 't');
-  followTimers('requestAnimationFrame', 'cancelAnimationFrame', 'f');
+  followTimers('setTimeout', 'clearTimeout', 1);
+  followTimers('setInterval', 'clearInterval', 1);
+  followTimers('requestAnimationFrame', 'cancelAnimationFrame', -1);
   followRequests();
   for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, () => (hasHadInput = true), true);
 }

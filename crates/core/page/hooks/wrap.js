@@ -12,6 +12,11 @@ export const { then } = Promise.prototype;
 export const clock = performance.now.bind(performance);
 export const soon = queueMicrotask.bind(window);
 
+/** @type {WeakMap<Function, Function>} */
+const natives = new WeakMap();
+const nativeOf = natives.get.bind(natives);
+const setNative = natives.set.bind(natives);
+
 /**
  * Replaces a method by one that looks the same to the page.
  * @param {any} owner
@@ -19,5 +24,11 @@ export const soon = queueMicrotask.bind(window);
  * @param {(native: Function, self: any, args: any[]) => any} handler
  */
 export function wrap(owner, name, handler) {
-  if (typeof owner[name] === 'function') owner[name] = new NativeProxy(owner[name], { apply: handler });
+  const native = owner[name];
+  if (typeof native === 'function') setNative((owner[name] = new NativeProxy(native, { apply: handler })), native);
+}
+
+/** A proxy prints without a name, and libraries tell a built-in from a polyfill by how it prints. */
+export function keepNames() {
+  wrap(Function.prototype, 'toString', (native, self, args) => apply(native, nativeOf(self) ?? self, args));
 }

@@ -2,10 +2,11 @@
 
 import { areaOf } from '../dom/geometry.js';
 import { listening } from '../dom/hooks.js';
-import { attributeOf } from '../dom/nodes.js';
-import { setOf } from '../dom/text.js';
+import { attributeOf, firstElementOf, holds, matches, queryAll, textOf } from '../dom/nodes.js';
+import { isSaid, setOf } from '../dom/text.js';
 import { hasHandler, holdsLikeItems } from '../aria/clickable.js';
 import { TEXT_ROLES } from '../aria/roles.js';
+import { CELL_ROLES } from './grids.js';
 
 /** @import { Scope, Walk } from './walk.js' */
 
@@ -36,12 +37,50 @@ export function clickability(walk, scope, tag, role, flags) {
     scope.pointer && !hadPointer
       ? 'pointer'
       : !flags &&
-          (scope.isPlain ? listening.has(element) : hasHandler(element)) &&
+          (scope.isPlain ? listening.has(element) : hasHandler(element) || isKeyedItem(element, role)) &&
           areaOf(scope.rect) < areaOf(walk.screen) / 2
         ? 'handler'
         : '';
   if (own && (role === 'list' || (!role && attributeOf(element, 'draggable') !== 'true' && holdsLikeItems(element)))) {
     scope.delegates = own;
   }
-  return scope.delegates || role === 'list' ? '' : own || delegated || '';
+  const clicks = scope.delegates || role === 'list' ? '' : own || delegated || '';
+  return clicks && (isHandle(scope, clicks) || isScenery(walk, scope, clicks)) ? '' : clicks;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {boolean} Whether it is one of many items that are reached by arrow keys, and whose clicks an ancestor hears:
+ *   https://www.w3.org/WAI/ARIA/apg/practices/keyboard-interface/#kbd_roving_tabindex
+ */
+function isKeyedItem(element, role) {
+  if (role === 'row') return matches(element, '[tabindex],[aria-expanded]');
+  if (CELL_ROLES.has(role)) return matches(element, '[tabindex],[role=gridcell]:is([aria-label],[aria-labelledby])');
+  return (
+    !role && !firstElementOf(element) && matches(element, '[tabindex="-1"][aria-label]') && isSaid(textOf(element))
+  );
+}
+
+/** A bare strip that is thinner than this is a part of a scroll bar or a border. */
+const MIN_TARGET_PX = 8;
+
+/** @param {Scope} scope @param {string} clicks @returns {boolean} Whether it is a nameless handle to resize or scroll by. */
+function isHandle({ element, rect, style }, clicks) {
+  const isStrip =
+    clicks === 'handler' && element instanceof HTMLElement && Math.min(rect.width, rect.height) < MIN_TARGET_PX;
+  return (
+    (isStrip || style.cursor.endsWith('-resize')) &&
+    !isSaid(textOf(element)) &&
+    !matches(element, '[aria-label],[title]')
+  );
+}
+
+/** @param {Walk} walk @param {Scope} scope @param {string} clicks @returns {boolean} Whether its listener is no offer to click. */
+function isScenery({ drawnList }, { element, style }, clicks) {
+  if (clicks !== 'handler') return false;
+  if (style.pointerEvents === 'none' && !firstElementOf(element)) return true;
+  if (drawnList && holds(drawnList, element)) return !isSaid(textOf(element));
+  // An axis or a legend.
+  return element instanceof SVGGElement && queryAll(element, 'text').length > 2;
 }

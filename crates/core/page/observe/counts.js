@@ -3,7 +3,18 @@
 import { linksOn } from '../dom/areas.js';
 import { cacheFor } from '../dom/cache.js';
 import { shadowRoots } from '../dom/mutations.js';
-import { SEEN, descend, firstElementOf, isRendered, matches, queryAll, rectOf, takesPart } from '../dom/nodes.js';
+import {
+  SEEN,
+  descend,
+  firstElementOf,
+  isRendered,
+  matches,
+  queryAll,
+  rectOf,
+  takesPart,
+  textOf,
+} from '../dom/nodes.js';
+import { isSaid } from '../dom/text.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 
 /** @import { NodeCache } from '../dom/cache.js' */
@@ -32,5 +43,7 @@ export function countsOf(block) {
   const images = document.getElementsByTagName('map')[0] ? find('img[usemap]') : [];
   for (const image of images) if (isRendered(image, SEEN)) counts.controls += linksOn(image).length;
   counts.landmarks = find(OUTLINE_SELECTOR).filter((each) => isRendered(each, SEEN) && rectOf(each).height > 1);
+  counts.shown =
+    counts.controls > 0 || isSaid(textOf(block)) || find('img,canvas,iframe,video,slot').length > 0 || !!inner;
   return counts;
 }

@@ -1,6 +1,6 @@
 // Which controls on screen lie under a banner.
 
-import { COVERED } from '../dom/flags.js';
+import { ABOVE, BELOW, COVERED, ON_HOVER } from '../dom/flags.js';
 import { areaOf, isWithin, overlap } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { climb, holds, rectOf } from '../dom/nodes.js';
@@ -15,7 +15,8 @@ export function markCovered(walk) {
   const covers = [...walk.overlays.keys()]
     .map((element) => ({ element, rect: rectOf(element) }))
     .filter(({ rect }) => areaOf(rect) > 2000);
-  for (const [control, node] of covers.length ? walk.screenControls : []) {
+  for (const [control, node] of covers.length ? walk.controlNodes : []) {
+    if (node[3] & (ABOVE | BELOW | ON_HOVER)) continue;
     const box = overlap(rectOf(control), walk.screen);
     const x = (box.left + box.right) / 2;
     const y = (box.top + box.bottom) / 2;

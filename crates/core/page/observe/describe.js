@@ -1,39 +1,55 @@
 // What the raw tree says about one element.
 
 import { areaImages, boxOfArea, faceOf, linksOn } from '../dom/areas.js';
-import { ACTS, DISABLED, FOCUSED, INVALID, LABEL, LIVE, ON_SCREEN, PARTIAL } from '../dom/flags.js';
+import { shapeOf } from '../dom/class-names.js';
+import {
+  ACTS,
+  DISABLED,
+  FOCUSED,
+  INVALID,
+  LABEL,
+  LIVE,
+  ON_HOVER,
+  ON_SCREEN,
+  PARTIAL,
+  SCROLLS,
+  SECONDARY,
+} from '../dom/flags.js';
 import { areaOf, hasNoInk, overlap, placeOf } from '../dom/geometry.js';
 import { labelsField } from '../dom/labels.js';
-import { FIELD_SELECTOR, MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
+import { MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
 import {
   HOST_TAGS,
   LEAF_TAGS,
   attributeOf,
   childCountOf,
-  childrenOf,
   firstChildOf,
   firstElementOf,
+  holds,
   matches,
-  nextElementOf,
   queryOne,
   rectOf,
   shadowOf,
-  tagOf,
   textOf,
 } from '../dom/nodes.js';
-import { isSaid, setOf } from '../dom/text.js';
-import { hasHandler, seemsClickable } from '../aria/clickable.js';
+import { setOf } from '../dom/text.js';
+import { hasHandler } from '../aria/clickable.js';
 import { drawnLines } from '../aria/drawn-lines.js';
+import { guessedStates } from '../aria/guesses.js';
 import { meaningOf } from '../aria/meaning.js';
 import { isNamedByItsText } from '../aria/names.js';
 import { CONTROL_ROLES, FIELD_ROLES, TEXT_ROLES, implicitRole, roleOf } from '../aria/roles.js';
-import { isTwin } from '../aria/stand-ins.js';
 import { statesOf } from '../aria/states.js';
 import { errorOf, valueOf } from '../aria/values.js';
 import { chipAround, joinWords, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
+import { MIN_CANVAS_AREA, isSurface, writeCanvasTable } from './canvas.js';
+import { LONG_RUN, holdsCards, shapeOfFewCards } from './cards.js';
 import { clickability } from './clickable.js';
-import { LONG_TEXT, showsContent } from './sight.js';
+import { writeCode } from './code.js';
+import { CELL_ROLES, GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
+import { showsContent } from './sight.js';
+import { onlyDraws, removesChip, wrapsControls } from './widget-parts.js';
 import { MAX_CHARS } from './writer.js';
 
 /** @import { Meaning } from '../aria/meaning.js' */
@@ -42,17 +58,14 @@ import { MAX_CHARS } from './writer.js';
 
 /** Roles that a snapshot can be scoped to, which therefore get an id. */
 export const PLACE_ROLES = setOf(`
-  alertdialog application banner canvas complementary contentinfo dialog form grid heading iframe main menu
+  alertdialog application banner canvas complementary contentinfo dialog form grid heading drawing iframe listbox main menu
   navigation region search table tabpanel tree treegrid video audio
 `);
 export const ITEM_ROLES = setOf('row listitem option treeitem menuitem article');
 const RUN_ROLES = setOf('table grid treegrid list listbox tree menu');
-/** A run of like items is long from here on, as `LONG_RUN` in the snapshot crate says too. */
-export const LONG_RUN = 12;
+const CHILDLESS_ROLES = setOf('textbox searchbox spinbutton img canvas');
 /** A select with more options is shown as its count, unless the whole page is asked for. */
 const SHORT_SELECT = 8;
-/** A smaller canvas is an icon or a sparkline. */
-const MIN_CANVAS_AREA = 2500;
 /** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
 const probed = new WeakSet();
 export const MAP_SELECTOR = '.leaflet-container,.gm-style,.ol-viewport';
@@ -60,7 +73,6 @@ export const MAP_SELECTOR = '.leaflet-container,.gm-style,.ol-viewport';
 /** @param {Walk} walk @param {Scope} scope @param {string} tag @param {number} flags @param {boolean} hasArea */
 export function writeElement(walk, scope, tag, flags, hasArea) {
   const { element } = scope;
-  const { out } = walk;
   let role = scope.isPlain ? implicitRole(element, tag) : roleOf(element);
   const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
   const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && !showsContent(element)));
@@ -74,97 +86,79 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) {
     [scope.flags, scope.pointer] = [LABEL, true];
   }
-  let clicks = isControl || !hasArea ? '' : clickability(walk, scope, tag, role, flags);
+  if (tag === 'svg' && role !== 'img' && !isControl && isSurface(scope)) {
+    return writeNode(walk, scope, 'drawing', flags, '');
+  }
+  if (element === walk.drawnList) return writeNode(walk, scope, 'listbox', flags, '');
+  let clicks = isControl ? 'control' : hasArea ? clickability(walk, scope, tag, role, flags) : '';
   if (!isControl && hasArea && removesChip(scope)) [clicks, scope.control] = ['pointer', 'button'];
   // A click on a field's label only passes the focus on.
-  if (clicks && labelsField(element)) [clicks, scope.flags] = ['', LABEL];
+  if (clicks && !isControl && labelsField(element)) [clicks, scope.flags] = ['', LABEL];
   if (!role && !clicks) {
-    if (
-      tag === 'pre' &&
-      !queryOne(element, 'input,button,textarea,[contenteditable]') &&
-      writeCode(walk, scope, flags)
-    ) {
-      return;
-    }
+    const isBlockOfCode =
+      tag === 'pre' || (tag === 'code' && scope.style.display === 'block' && scope.style.whiteSpace.startsWith('pre'));
+    if (isBlockOfCode && writeCode(walk, scope, flags)) return;
     if (tag === 'code' && walk.options.links && !firstElementOf(element)) {
-      return void out.add('code', textOf(element), scope.place);
+      return void walk.out.add('code', textOf(element), scope.place);
     }
     role = unmarkedRole(walk, scope, tag, flags);
   }
-  const isCard = !!scope.run?.cards && scope.run.cards === scope.up?.element;
-  if (!role && !clicks && !isCard) return walk.children(scope);
+  if (role || clicks || isCard(scope)) writeNode(walk, scope, role, flags, clicks);
+  else walk.children(scope);
+}
 
-  const acts = isControl || !!clicks;
+/** @param {Scope} scope @returns {boolean} */
+const isCard = ({ element, up, run }) =>
+  (!!run?.cards && run.cards === up?.element) || (!!up?.cardShape && up.cardShape === shapeOf(element));
+
+/**
+ * Writes an element's own node, and its children below it.
+ * @param {Walk} walk
+ * @param {Scope} scope
+ * @param {string} role
+ * @param {number} flags
+ * @param {string} clicks Why it takes clicks, if it does.
+ */
+function writeNode(walk, scope, role, flags, clicks) {
+  const { element, tag } = scope;
+  const { out } = walk;
+  const isItem = !clicks || clicks === 'control' ? !role : isCard(scope);
   const isPlace = PLACE_ROLES.has(role) || !!flags || (RUN_ROLES.has(role) && childCountOf(element) >= LONG_RUN);
   const node = out.add(role || 'listitem', '', flags | scope.place);
-  const controlsBefore = walk.controls;
-  const charsBefore = out.chars;
-  const start = out.nodes.length;
-  if (isCard || ITEM_ROLES.has(role)) scope.run = null;
+  const [controlsBefore, charsBefore, start] = [walk.controls, out.chars, out.nodes.length];
+  if (isItem || ITEM_ROLES.has(role) || isCard(scope)) scope.run = null;
   if (role === 'row') scope.isInRow = true;
   if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
-  if (isControl) [scope.control, scope.pointer] = [role, true];
+  if (clicks === 'control') [scope.control, scope.pointer] = [role, true];
+  if (!scope.isPlain && (role === 'row' || CELL_ROLES.has(role))) noteGridIndex(walk, node, element);
 
+  const mirrorsTable = tag === 'canvas' && writeCanvasTable(out, scope);
   if (
-    !(role === 'link' && isNamedByItsText(element)) &&
     !LEAF_TAGS.has(tag) &&
-    role !== 'textbox' &&
-    role !== 'searchbox' &&
-    role !== 'spinbutton' &&
-    role !== 'img' &&
-    role !== 'canvas'
+    !CHILDLESS_ROLES.has(role) &&
+    !(role === 'link' && !out.mark && isNamedByItsText(element))
   ) {
     out.open();
     walk.children(scope);
     out.close();
   }
+  if (GRID_ROLES.has(role) && !scope.isPlain) arrangeRows(walk, start);
+  const holdsControls = walk.controls > controlsBefore;
   // A listener on a box of other controls, or on a wall of text, only passes their events on.
   const isDelegate =
-    clicks === 'handler' &&
-    ((walk.controls > controlsBefore && role !== 'row' && !matches(element, '[draggable=true]')) ||
-      out.chars - charsBefore > 600);
-  const isWrapper =
-    !!clicks && walk.controls > controlsBefore && !isCard && wrapsControls(element, role, out.nodes, start);
-  if ((isDelegate || isWrapper) && !role && !isCard) node[1] = flags ? 'group' : 'generic';
-  describe(walk, node, scope, tag, role, acts && !isDelegate && !isWrapper, isPlace);
-}
-
-/** @param {Scope} scope @param {string} role @returns {boolean} Whether it is a part of a widget that needs no line. */
-function onlyDraws(scope, role) {
-  const { element, widget, rect } = scope;
-  if (!widget || widget.kind === 'text' || element === widget.field) return false;
-  if (matches(element, FIELD_SELECTOR)) return isTwin(element) || !matches(element, 'input,textarea,select,[tabindex]');
-  if (CONTROL_ROLES.has(role) || tagOf(element) === 'label') return false;
-  // A terminal may paint its text, and then the canvas is all there is to look at.
-  if (role === 'canvas') return !widget.box || areaOf(rect) < areaOf(rectOf(widget.box)) / 2;
-  if (widget.kind === 'other') return !isSaid(textOf(element));
-  return !removesChip(scope);
-}
-
-/** @param {Scope} scope @returns {boolean} Whether it takes clicks in a picker's tag, and holds none of its words. */
-function removesChip({ element, widget, control }) {
-  const chip =
-    widget?.kind === 'picker' && control !== 'button' && seemsClickable(element) && chipAround(element, widget);
-  return !!chip && !wordsIn(element).length && wordsIn(chip).length > 0;
-}
-
-/**
- * @param {Element} element Seems to take clicks, and holds controls.
- * @param {string} role
- * @param {RawNode[]} nodes
- * @param {number} start Where its children begin.
- * @returns {boolean} Whether it shows nothing but them and their labels, or is the track of a slider.
- */
-function wrapsControls(element, role, nodes, start) {
-  if ((role && role !== 'listitem') || attributeOf(element, 'draggable') === 'true') return false;
-  if (rectOf(element).height < 60 && nodes.slice(start, start + 9).some((node) => node[1] === 'slider')) return true;
-  for (let index = start, inside = Infinity; index < nodes.length; index++) {
-    const [depth, kind, , flags] = nodes[index];
-    if (depth > inside) continue;
-    inside = flags & ACTS ? depth : Infinity;
-    if (!(flags & (ACTS | LABEL)) && /^(text|img|canvas|code)$/.test(kind)) return false;
+    clicks === 'handler'
+      ? (holdsControls && role !== 'row' && !matches(element, '[draggable=true],[role=gridcell][aria-labelledby]')) ||
+        out.chars - charsBefore > 600
+      : clicks === 'pointer' && holdsControls && !isItem && wrapsControls(element, role, out.nodes, start);
+  if (isDelegate && !role && !isItem) node[1] = flags ? 'group' : 'generic';
+  describe(walk, node, scope, tag, role, !!clicks && !isDelegate, isPlace);
+  // Every cell of a grid may take the focus, and its row already gives its text.
+  if (clicks === 'handler' && node[3] & ACTS && /cell$/.test(role) && !holdsControls) node[3] |= SECONDARY;
+  if (mirrorsTable) node[5] = { ...node[5], kind: 'with a table' };
+  if (flags & SCROLLS && isVirtual(element)) node[3] |= PARTIAL;
+  if (RUN_ROLES.has(role) && (!scope.isPlain || element === walk.drawnList)) {
+    (GRID_ROLES.has(role) ? noteRowCount : noteSetSize)(node, element);
   }
-  return true;
 }
 
 /**
@@ -190,24 +184,13 @@ function unmarkedRole(walk, scope, tag, flags) {
   }
   if (!scope.isPlain && matches(element, MAP_SELECTOR)) return 'application';
   if (holdsCards(element)) return 'list';
+  if (!scope.control && !scope.isInRow) scope.cardShape = shapeOfFewCards(element);
   if (flags) return 'group';
   if (!floatingElements.has(element)) return '';
-  return matches(element, MESSAGE_SELECTOR) ? 'status' : 'generic';
-}
-
-/**
- * @param {Walk} walk
- * @param {Scope} scope
- * @param {number} flags
- * @returns {boolean} False if its links matter more than its spacing.
- */
-function writeCode(walk, { element, place, straddles }, flags) {
-  const text = /** @type {HTMLElement} */ (element).innerText;
-  if (!walk.options.links && (queryOne(element, 'a[href]') || (straddles && text.length > LONG_TEXT))) return false;
-  const node = walk.out.add('code', text.slice(0, MAX_CHARS).replace(/\n$/, ''), place | flags);
-  node[5] = { kind: 'block' };
-  if (flags) node[4] = recordOf(element, meaningOf(element, '', false), false).id;
-  return true;
+  // A live region around a table or a form announces its loading, and is no message.
+  if (matches(element, MESSAGE_SELECTOR) && !queryOne(element, 'table,form,[role=grid]')) return 'status';
+  // A popup keeps its content apart from the page's.
+  return scope.style.position === 'absolute' && scope.style.boxShadow !== 'none' ? 'group' : 'generic';
 }
 
 /**
@@ -219,14 +202,14 @@ function writeCode(walk, { element, place, straddles }, flags) {
  * @param {boolean} acts
  * @param {boolean} isPlace
  */
-function describe(walk, node, scope, tag, role, acts, isPlace) {
+export function describe(walk, node, scope, tag, role, acts, isPlace) {
   const { element } = scope;
   if (!scope.isPlain && floatingElements.has(element)) {
     if (matches(element, MESSAGE_SELECTOR)) node[3] |= LIVE;
     if (scope.style.position !== 'static') walk.overlays.set(element, node);
   }
   if (!acts && !isPlace && (TEXT_ROLES.has(role) || role === 'generic')) {
-    if (role === 'row' && !scope.isPlain) node[3] |= statesOf(element, 'a');
+    if ((role === 'row' || role === 'columnheader') && !scope.isPlain) node[3] |= statesOf(element, 'a');
     return;
   }
   const meaning = meaningOf(element, isPlace || role === 'generic' ? roleOf(element) : role, acts);
@@ -237,12 +220,19 @@ function describe(walk, node, scope, tag, role, acts, isPlace) {
     walk.controls++;
     node[3] |=
       ACTS | (scope.isPlain && tag === 'a' ? 0 : statesOf(element, tag)) | (element === walk.focused ? FOCUSED : 0);
-    if (!role || role === 'listitem' || role === 'article') node[1] = 'clickable';
-    if (walk.window && scope.place === ON_SCREEN) walk.screenControls.push([element, node]);
+    if (!role || role === 'listitem' || role === 'article') {
+      node[1] = walk.drawnList && meaning.name && holds(walk.drawnList, element) ? 'option' : 'clickable';
+    }
+    if (!FIELD_ROLES.has(role) && !(node[3] & ON_HOVER)) node[3] |= guessedStates(element, node[1], node[3]);
+    if (walk.window) walk.controlNodes.push([element, node]);
   }
   let details = detailsOf(element, tag, meaning, node[3]);
   if (role === 'application' && matches(element, MAP_SELECTOR)) {
     [node[1], details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
+  }
+  if (role === 'drawing') {
+    const { left, top, right, bottom } = scope.place === ON_SCREEN ? overlap(scope.rect, scope.view) : scope.rect;
+    [node[1], details] = ['canvas', { kind: 'drawing', size: [Math.round(right - left), Math.round(bottom - top)] }];
   }
   const { widget } = scope;
   const chip =
@@ -252,11 +242,13 @@ function describe(walk, node, scope, tag, role, acts, isPlace) {
   if (widget?.field === element && widget.kind === 'editor' && widget.box && drawnLines(widget.box).isPartial) {
     node[3] |= PARTIAL;
   }
-  if (details?.size) walk.pixels += areaOf(overlap(scope.rect, walk.screen));
+  if (details?.size && !details.kind) walk.pixels += areaOf(overlap(scope.rect, walk.screen));
   if (walk.options.links && tag === 'a') {
     details = { ...details, href: String(/** @type {HTMLAnchorElement} */ (element).href) };
   }
-  if (walk.options.links && tag === 'ol') details = { ...details, kind: 'ordered' };
+  if (walk.options.links && tag === 'ol') {
+    details = { ...details, kind: 'ordered', start: /** @type {HTMLOListElement} */ (element).start };
+  }
   if (details) node[5] = details;
   if (role === 'iframe') walk.frames.push({ element, id: /** @type {number} */ (node[4]) });
   const options = tag === 'select' || tag === 'input' ? optionsIn(element) : null;
@@ -292,6 +284,9 @@ export function detailsOf(element, tag, { role, icon, near }, flags) {
     const value = valueOf(element, role);
     if (value) details.value = value.slice(0, MAX_CHARS);
     if (flags & INVALID) details.error = errorOf(element);
+    const [position, size] =
+      role === 'radio' ? ['posinset', 'setsize'].map((name) => Number(attributeOf(element, `aria-${name}`))) : [];
+    if (position > 0 && size > 0) details.kind = `${position} of ${size}`;
     const options = optionsIn(element);
     if (options) details.items = options.length;
     if (
@@ -302,28 +297,6 @@ export function detailsOf(element, tag, { role, icon, near }, flags) {
     }
   }
   return Object.keys(details).length ? details : undefined;
-}
-
-/**
- * @param {Element} element
- * @returns {boolean} Whether its children are a long run of cards that no markup calls a list.
- */
-function holdsCards(element) {
-  const count = childCountOf(element);
-  if (count < LONG_RUN) return false;
-  const children = childrenOf(element);
-  const samples = [0.25, 0.5, 0.75].map((share) => children[Math.floor(count * share)]);
-  const shapeOf = (/** @type {Element | null} */ card) =>
-    card && `${tagOf(card)} ${attributeOf(card, 'class')?.split(' ')[0]} ${childCountOf(card)}`;
-  const shape = shapeOf(samples[0]) ?? '';
-  if (
-    !/^(div|article|\w+-[\w-]+) /.test(shape) ||
-    rectOf(samples[0]).height > innerHeight ||
-    queryOne(samples[0], 'input[type=text],input:not([type]),textarea')
-  ) {
-    return false;
-  }
-  return samples.every((card) => shapeOf(card) === shape && shapeOf(nextElementOf(card)) === shape);
 }
 
 /** @param {Element} element @param {string} role @returns {Scope['run']} */

@@ -1,9 +1,11 @@
 // What locators need from the document: the matches of a selector, the rows around elements, and lasting selectors.
 
+import { seemsGenerated } from '../dom/class-names.js';
 import { shadowRoots } from '../dom/mutations.js';
 import {
   attributeOf,
   climb,
+  closest,
   isConnected,
   matches,
   parentNodeOf,
@@ -22,7 +24,6 @@ import { contextOf } from '../identity/rows.js';
 const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa'];
 /** A selector that matches more elements without a line is refused, since each would need a record. */
 const MAX_UNLISTED_MATCHES = 2000;
-const GENERATED_PREFIX = /^(css|sc|jss|jsx|svelte|ember|mui|radix|react|headlessui|rc|ng|ext|yui|gwt)[-_:]/i;
 
 /** @param {Protocol.Selector} selector @returns {Element[] | null} Null if the browser cannot read it. */
 function elementsMatching({ kind, text }) {
@@ -85,20 +86,17 @@ export function rowsAround({ ids }) {
     const context = element && contextOf(element);
     const row = context?.row.deref();
     // Text that is merely nearby is a row only if it is a few words, like the last card of a list.
-    if (!context || !row || row === document.body || (context.kind === 'loose' && context.pieces.length > 8)) {
+    if (
+      !context ||
+      !row ||
+      row === document.body ||
+      closest(element, 'caption') ||
+      (context.kind === 'loose' && context.pieces.length > 8)
+    ) {
       return { pieces: [], isItem: false };
     }
     return { pieces: context.pieces, isItem: matches(row, 'li,article,[role=listitem],[role=article]') };
   });
-}
-
-/** @param {string} name An id or a class. @returns {boolean} Whether a tool made it up, or a counter is in it. */
-function seemsGenerated(name) {
-  if (!/^[a-z_][a-z_-]*$/i.test(name) || GENERATED_PREFIX.test(name) || name.length > 40) return true;
-  const words = name.split(/[-_]+|(?<=[a-z])(?=[A-Z])/).filter(Boolean);
-  const isNoise = (/** @type {string} */ word) =>
-    /[^aeiouy]{5}/i.test(word) || /[A-Z]{2}[a-z]/.test(word) || (word.length > 3 && !/[aeiouy]/i.test(word));
-  return words.some(isNoise) || (/[A-Z]/.test(name) && words.filter((word) => word.length < 3).length > 1);
 }
 
 /** @param {Element} element @param {string} name @returns {string} A selector of the attribute as it is, or none. */

@@ -11,9 +11,12 @@ import { roleOf } from '../aria/roles.js';
 import { documentToken, elementWithId, forgetReadings } from '../identity/records.js';
 import { whileWalking } from '../identity/recycling.js';
 import { resolve } from '../identity/resolve.js';
+import { markCopiedCanvases } from './canvas.js';
+import { writeXml } from './code.js';
 import { markCovered } from './covers.js';
 import { detailsOf } from './describe.js';
 import { modalParts } from './modal.js';
+import { markRedrawn, writeMissedMessages } from './news.js';
 import { Walk } from './walk.js';
 import { ScreenWindow, keepWindow, lastWindow } from './window.js';
 
@@ -45,11 +48,16 @@ export function observe(request) {
   const only = scope && !levelOf(scope.element) ? scope.element : null;
   const modal = only || !document.body ? [] : modalParts();
   whileWalking(() => {
+    if (!only && writeXml(walk.out)) return;
     for (const root of only ? [only] : modal.length ? modal : [document.documentElement]) if (root) walk.from(root);
   });
+  markCopiedCanvases(walk);
   if (modal.length && walk.out.nodes.length) walk.out.nodes[0][3] |= MODAL;
   if (window) {
     markCovered(walk);
+    markRedrawn(walk.controlNodes, lastWindow?.controlNodes ?? []);
+    if (request.extent !== 'baseline') writeMissedMessages(walk.out, lastWindow?.nodes ?? []);
+    [window.nodes, window.controlNodes] = [walk.out.nodes, walk.controlNodes];
     window.earlier = null;
     // When the modal closes, the page is compared with what it was before.
     if (modal.length) {
@@ -73,7 +81,7 @@ export function observe(request) {
       ? [0, 0]
       : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
     nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
-    cut: walk.isCut,
+    cut: walk.isCut || walk.out.isFull(),
     section: scope && !only ? scope.record.id : 0,
     frames: walk.frames.map((frame) => frame.id),
     closedHosts: walk.possibleHosts.length,

@@ -1,19 +1,38 @@
 // Whether text can be seen, and which part of it is on screen.
 
 import { ABOVE, BELOW, ON_SCREEN } from '../dom/flags.js';
-import { bisect, hasNoInk, isClippedAway, isSeen, isWithin, meets, rectOfText, textRange } from '../dom/geometry.js';
+import {
+  areaOf,
+  bisect,
+  hasNoInk,
+  isClippedAway,
+  isSeen,
+  isWithin,
+  meets,
+  rectOfText,
+  textRange,
+} from '../dom/geometry.js';
+import { canvases } from '../dom/mutations.js';
 import { firstElementOf, isSaidText, queryAll, renderedChildren, textOf } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
+import { generatedText } from '../aria/names.js';
+import { liesOnCanvas } from './canvas.js';
 
 /** @import { Box } from '../dom/geometry.js' */
-/** @import { Scope } from './walk.js' */
+/** @import { Scope, Walk } from './walk.js' */
+/** @import { Writer } from './writer.js' */
 
 /** Text longer than this is split at the edges of the screen. */
 export const LONG_TEXT = 1500;
 
-/** @param {Text | null} first The element's first text, if it is at hand. @param {Scope} scope @returns {boolean} */
-export function showsText(first, { element, style, rect, reach }) {
-  if (hasNoInk(style)) return false;
+/**
+ * @param {Walk} walk
+ * @param {Text | null} first The element's first text, if it is at hand.
+ * @param {Scope} scope
+ * @returns {boolean}
+ */
+export function showsText(walk, first, { element, style, rect, reach }) {
+  if (hasNoInk(style) && !(canvases.size && liesOnCanvas(walk, rect))) return false;
   const isBlock = style.display !== 'inline';
   if (isBlock && isClippedAway(style)) return false;
   // Only where the box leaves a doubt is the text itself measured.
@@ -60,4 +79,14 @@ export function splitAtScreen(node, view) {
     [data.slice(start, end), ON_SCREEN],
     [data.slice(end), BELOW],
   ];
+}
+
+/** @param {Writer} out @param {Scope} scope @param {'::before' | '::after'} pseudo */
+export function writeGeneratedWords(out, { element, place, flags, control, rect }, pseudo) {
+  const text = control || !areaOf(rect) ? '' : generatedText(element, pseudo);
+  if (!/\p{L}.*\p{L}|[\p{N}\p{Sc}\p{Ideographic}]/u.test(text)) return;
+  const style = getComputedStyle(element, pseudo);
+  // An icon font draws a word as a picture.
+  const isWords = !/icon|symbol|awesome/i.test(style.fontFamily) && parseFloat(style.fontSize) > 2;
+  if (isWords && !isClippedAway(style) && !style.left.startsWith('-9')) out.text(text, place | flags, element);
 }

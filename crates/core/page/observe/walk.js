@@ -2,6 +2,7 @@
 
 import { contentOf, plainElements } from '../dom/content.js';
 import { ABOVE, ACTS, ON_SCREEN, SCROLLS } from '../dom/flags.js';
+import { mayHaveGeneratedWords } from '../dom/generated.js';
 import {
   boxOf,
   hasNoInk,
@@ -15,9 +16,11 @@ import {
   rectOfText,
   screenBox,
   scrollsAlong,
+  strokeBoxOf,
 } from '../dom/geometry.js';
 import { listening } from '../dom/hooks.js';
-import { absolutes, fieldsAround, floatingElements, noteShadowRoot } from '../dom/mutations.js';
+import { markOf } from '../dom/marks.js';
+import { absolutes, fieldsAround, floatingElements, noteShadowRoot, rearranged } from '../dom/mutations.js';
 import {
   ELEMENT,
   HOST_TAGS,
@@ -44,9 +47,14 @@ import { isSaid, setOf } from '../dom/text.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { recordOf } from '../identity/records.js';
+import { writeTextLayer } from './canvas.js';
 import { POINTERS } from './clickable.js';
 import { writeAreas, writeElement } from './describe.js';
-import { LONG_TEXT, isOrdinary, showsText, splitAtScreen } from './sight.js';
+import { movedItems } from './grids.js';
+import { writeHoverControls } from './hover.js';
+import { visitLongLines } from './long-lines.js';
+import { LONG_TEXT, isOrdinary, showsText, splitAtScreen, writeGeneratedWords } from './sight.js';
+import { drawnListOf } from './widget-parts.js';
 import { enterWidget, writeHiddenFields } from './widgets.js';
 import { Writer } from './writer.js';
 
@@ -81,6 +89,11 @@ import { Writer } from './writer.js';
  * @property {number} level
  * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
  * @property {OpenWidget | null} widget The widget that this helps to draw.
+ * @property {SizedBox | null} partRect Set in a very long paragraph, to stand for the box of each inline element.
+ * @property {string} cardShape That of those of its children that are cards.
+ * @property {boolean} hasWords Whether a style sheet may add words to it.
+ * @property {boolean} isReversed Whether it is a flex box that runs backwards.
+ * @property {boolean} isNews Whether the current action added or revealed it.
  * @property {number} spare Until the writer has this many characters, nothing below is skipped.
  *
  * @typedef {object} WalkOptions
@@ -119,11 +132,18 @@ export class Walk {
     /** @type {Map<Element, RawNode>} */
     this.overlays = new Map();
     /** @type {[Element, RawNode][]} */
-    this.screenControls = [];
+    this.controlNodes = [];
     /** The areas of image maps that were written. @type {Set<Element>} */
     this.areas = new Set();
     /** @type {Map<Element, Widget>} */
     this.widgets = new Map();
+    this.drawnList = drawnListOf(this.focused);
+    /** The places of rows and cells in their grids. @type {Map<RawNode, number>} */
+    this.gridIndexes = new Map();
+    /** @type {{ canvas: Element, rect: Box }[] | undefined} */
+    this.canvasBoxes = undefined;
+    /** The canvases that have a transparent copy of their text. @type {Set<Element>} */
+    this.copiedCanvases = new Set();
     /** @type {Set<Element> | undefined} */
     this.floatingPaths = undefined;
   }
@@ -155,12 +175,26 @@ export class Walk {
       spare: 0,
       delegates: '',
       widget: null,
+      partRect: null,
+      cardShape: '',
+      hasWords: false,
+      isReversed: false,
+      isNews: false,
     });
     this.out.breakLine();
   }
 
   /** @param {Scope} scope */
   children(scope) {
+    if (scope.hasWords) writeGeneratedWords(this.out, scope, '::before');
+    const moved = rearranged.has(scope.element) || scope.isReversed ? movedItems(scope) : null;
+    if (moved) for (const item of moved) this.node(item, scope);
+    else this.childrenInOrder(scope);
+    if (scope.hasWords) writeGeneratedWords(this.out, scope, '::after');
+  }
+
+  /** @param {Scope} scope */
+  childrenInOrder(scope) {
     const { element, tag } = scope;
     const root = HOST_TAGS.has(tag) || tag.includes('-') ? shadowOf(element) : null;
     if (root) noteShadowRoot(root);
@@ -170,7 +204,7 @@ export class Walk {
         (node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'),
       );
       for (const node of shown) this.node(node, scope);
-    } else if (root || !this.window?.visitLongRun(this, scope)) {
+    } else if (root || !(this.window?.visitLongRun(this, scope) || (!scope.partRect && visitLongLines(this, scope)))) {
       const plain = root || scope.straddles || this.skipped ? null : plainElements.get(element);
       if (plain) return this.parts(contentOf(element, plain).parts, scope);
       for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
@@ -183,7 +217,7 @@ export class Walk {
       const part = parts[index];
       if (typeof part !== 'string') this.element(part, scope);
       else if (!part) this.out.space();
-      else if ((scope.showsText ??= showsText(null, scope))) {
+      else if ((scope.showsText ??= showsText(this, null, scope))) {
         this.out.text(part, scope.place | scope.flags, scope.element);
       }
     }
@@ -213,7 +247,7 @@ export class Walk {
   text(node, scope) {
     const { data } = node;
     if (!isSaid(data)) return this.out.space();
-    if (!(scope.showsText ??= showsText(node, scope))) return;
+    if (!(scope.showsText ??= showsText(this, node, scope))) return;
     if (!scope.straddles) return this.out.text(data, scope.place | scope.flags, scope.element);
     const rect = rectOfText(node);
     if (data.length < LONG_TEXT || !meets(rect, scope.view)) {
@@ -239,7 +273,11 @@ export class Walk {
     // The index leaves out what is not displayed, and such an input may still have a label.
     const fields = fieldsAround.get(element) ?? (tag === 'input' ? [element] : null);
     if (plain?.flows && !fields && !up.widget && this.inLine(element, plain, up)) return;
-    const rect = boxOf(element);
+    const own =
+      up.partRect && (plain?.style ?? getComputedStyle(element)).display === 'inline' && !LEAF_TAGS.has(tag)
+        ? up.partRect
+        : boxOf(element);
+    const rect = own.width > 1 === own.height > 1 ? own : (strokeBoxOf(element) ?? own);
     const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floatingElements.has(element);
     if (!floats && (plain || !fields) && this.window?.skips(this, element, rect, up)) return;
@@ -248,7 +286,7 @@ export class Walk {
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
     if (plain?.tag === 'a' && !up.isInRow && hasArea && meets(rect, up.reach)) {
       const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view);
-      if ((plain.flows || !hasNoInk(plain.style)) && this.plainLink(element, plain, place)) return;
+      if ((plain.flows || !(plain.mark || hasNoInk(plain.style))) && this.plainLink(element, plain, place, up)) return;
     }
 
     const style = plain?.style ?? getComputedStyle(element);
@@ -256,14 +294,20 @@ export class Walk {
     let isShown = isRendered(element, SEEN);
     if (!isShown) {
       this.window?.noteHidden(element);
+      if (display !== 'contents' && writeHoverControls(this, element, up)) return;
       // Children may make themselves visible again, and an element that has no box of its own still has content.
-      if (display !== 'contents' && !isRendered(element, { opacityProperty: true })) return;
+      if (display !== 'contents' && !isRendered(element, { opacityProperty: true })) {
+        return writeTextLayer(this, element, up);
+      }
       isShown = display === 'contents' && style.visibility === 'visible';
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
     const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
     if (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope))) {
-      if (!this.holdsFloating(element) && (hasArea || isClippedAway(style))) return this.window?.noteHidden(element);
+      if (!this.holdsFloating(element) && (hasArea || isClippedAway(style))) {
+        if (isShown) writeHoverControls(this, element, up);
+        return this.window?.noteHidden(element);
+      }
       isShown &&= !hasArea && isWithin(rect, scope.reach);
     }
     scope.tag = tag;
@@ -275,12 +319,18 @@ export class Walk {
     const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
     if (scrolls === null && !this.holdsFloating(element)) return this.window?.noteHidden(element);
 
+    scope.isReversed = display.endsWith('flex') && style.flexDirection.endsWith('reverse');
+    scope.hasWords = isShown && !scope.control && !scope.widget && (plain?.hasWords ?? mayHaveGeneratedWords(element));
+    const outerMark = out.mark;
+    out.mark = (plain?.mark ?? markOf(element, tag, style)) || outerMark;
+
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
     this.window?.enter(this, element, scope);
     if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea);
     else if (!LEAF_TAGS.has(tag)) this.children(scope);
     if (tag === 'img' && isShown) writeAreas(this, scope);
+    out.mark = outerMark;
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
   }
@@ -294,7 +344,7 @@ export class Walk {
     const { tag, style } = plain;
     if (!this.allowsFastPath || up.straddles || (this.window && up.place !== ON_SCREEN)) return false;
     if (!(up.isOrdinary ??= isOrdinary(up))) return false;
-    if (tag === 'a') return this.plainLink(element, plain, up.place);
+    if (tag === 'a') return this.plainLink(element, plain, up.place, up);
     if (listening.has(element) || (tag === 'span' && shadowOf(element)) || !isRendered(element, SEEN)) return false;
     if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
     this.window?.walked.add(element);
@@ -310,16 +360,20 @@ export class Walk {
     return true;
   }
 
-  /** @param {Element} link @param {Plain} plain @param {number} place @returns {boolean} False unless it holds text and no more. */
-  plainLink(link, plain, place) {
-    const name = this.allowsFastPath && link !== this.focused && bareName(link, plain);
+  /**
+   * @param {Element} link @param {Plain} plain @param {number} place @param {Scope} up
+   * @returns {boolean} False unless it holds text and no more.
+   */
+  plainLink(link, plain, place, up) {
+    const hasState = plain.hasStateClass || (up.tag === 'li' && plainElements.get(up.element)?.hasStateClass);
+    const name = this.allowsFastPath && !hasState && !this.out.mark && link !== this.focused && bareName(link, plain);
     if (!name) return false;
     const { href } = contentOf(link, plain);
     const node = this.out.add('link', name, place | ACTS);
     node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
     this.controls++;
     this.window?.walked.add(link);
-    if (this.window && place === ON_SCREEN) this.screenControls.push([link, node]);
+    if (this.window) this.controlNodes.push([link, node]);
     return true;
   }
 
@@ -364,6 +418,11 @@ export class Walk {
       spare: up.spare,
       delegates: '',
       widget: up.widget,
+      partRect: rect === up.partRect ? rect : null,
+      cardShape: '',
+      hasWords: false,
+      isReversed: false,
+      isNews: up.isNews,
     };
   }
 

@@ -1,6 +1,7 @@
 // Limits a walk to the screen and a little more, and counts what it skips.
 
-import { ABOVE, BELOW, ON_SCREEN } from '../dom/flags.js';
+import { action } from '../dom/action.js';
+import { ABOVE, BELOW, LIVE, ON_SCREEN } from '../dom/flags.js';
 import { bisect, meets, placeOf, screenBox } from '../dom/geometry.js';
 import { MESSAGE_SELECTOR, floatingElements, freshElements, shrinkCount } from '../dom/mutations.js';
 import {
@@ -19,8 +20,9 @@ import {
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
 import { recordOf } from '../identity/records.js';
+import { LONG_RUN } from './cards.js';
 import { countsOf } from './counts.js';
-import { ITEM_ROLES, LONG_RUN, PLACE_ROLES, detailsOf } from './describe.js';
+import { ITEM_ROLES, PLACE_ROLES, detailsOf } from './describe.js';
 
 /** @import { SizedBox } from '../dom/geometry.js' */
 /** @import { Scope, Walk } from './walk.js' */
@@ -30,6 +32,8 @@ import { ITEM_ROLES, LONG_RUN, PLACE_ROLES, detailsOf } from './describe.js';
 const RUN_SAMPLES = 4;
 /** How many characters a sampled row, or a change off screen, may bring in. */
 const SAMPLE_CHARS = 600;
+/** How much of a form that an action has brought up is told with it. */
+const NEW_FORM_CHARS = 1500;
 /** With more children than this, those on screen are found by bisection. */
 const MANY_CHILDREN = 200;
 /** More than any outline shows. */
@@ -47,6 +51,9 @@ export function keepWindow(window) {
 const didNotFit = (allowance) =>
   !!lastWindow?.isTooLong && lastWindow.shrinkCount === shrinkCount && lastWindow.allowance >= allowance;
 
+/** @param {ScreenWindow | null} earlier @returns {Set<Element>} */
+const newsSoFar = (earlier) => (earlier?.actionStart === action.start ? earlier.news : new Set());
+
 export class ScreenWindow {
   /**
    * @param {number} allowance How many characters off screen are walked: enough to know whether the page fits.
@@ -62,6 +69,9 @@ export class ScreenWindow {
     this.limit = wasTooLong ? 0 : allowance;
     this.earlier = earlier;
     this.counts = counts;
+    this.actionStart = action.start;
+    /** What the current action added or revealed. It may be observed twice. @type {Set<Element>} */
+    this.news = newsSoFar(earlier);
     /** @type {Set<Element>} */
     this.walked = new Set();
     /** @type {Set<Element>} */
@@ -73,6 +83,10 @@ export class ScreenWindow {
     this.forced = pathsTo([...floating, ...(earlier ? freshElements : [])]);
     /** @type {{ node: RawNode, landmarks: Element[] }[]} */
     this.gaps = [];
+    /** @type {RawNode[]} */
+    this.nodes = [];
+    /** @type {[Element, RawNode][]} */
+    this.controlNodes = [];
   }
 
   /** @param {Element} element */
@@ -84,10 +98,13 @@ export class ScreenWindow {
   enter(walk, element, scope) {
     const isOff = scope.place !== ON_SCREEN;
     this.walked.add(element);
-    const isNews = this.earlier && (freshElements.has(element) || this.earlier.hidden.has(element));
+    const isNews =
+      this.earlier && (freshElements.has(element) || this.earlier.hidden.has(element) || this.news.has(element));
     const isMessage = !scope.isPlain && floatingElements.has(element) && matches(element, MESSAGE_SELECTOR);
     if (isOff && (isNews || isMessage)) scope.spare = walk.out.chars + SAMPLE_CHARS;
-    if (!isOff && scope.tag === 'form') scope.spare = walk.out.chars + this.allowance;
+    if (isNews) this.news.add(element);
+    if (isNews) scope.isNews = true;
+    if (!isOff && scope.tag === 'form') scope.spare = walk.out.chars + (scope.isNews ? NEW_FORM_CHARS : this.allowance);
     if (scope.run && this.isItem(element, scope.up) && scope.run.seen++ < RUN_SAMPLES && !this.earlier) {
       scope.spare = walk.out.chars + SAMPLE_CHARS;
     }
@@ -110,6 +127,8 @@ export class ScreenWindow {
   skips(walk, element, rect, up) {
     const place = up.isAway ? up.place : placeOf(rect, up.view);
     if (place === ON_SCREEN || rect.height < 1 || this.mustWalk(element)) return false;
+    // A row in sight is told whole, however wide.
+    if (up.isInRow && !up.isAway && rect.top < up.view.bottom && rect.bottom > up.view.top) return false;
     const isItem = this.isItem(element, up);
     const seen = this.earlier ? Infinity : (up.run?.seen ?? Infinity);
     if (isItem ? seen < RUN_SAMPLES : seen === 0 || walk.out.chars < Math.max(this.limit, up.spare)) return false;
@@ -133,13 +152,13 @@ export class ScreenWindow {
 
   /** @param {Walk} walk @param {Element} element @param {number} place @param {Scope} up */
   leaveOut({ out }, element, place, up) {
-    if (!this.counts) return out.breakLine();
+    if (!this.counts && !up.isNews) return out.breakLine();
     const counts = countsOf(element);
     if (!counts.shown) return;
     let gap = this.gaps.at(-1);
     if (!gap || out.run || gap.node !== out.nodes.at(-1) || gap.node[0] !== out.depth || !(gap.node[3] & place)) {
       out.breakLine();
-      this.gaps.push((gap = { node: out.add('gap', '', place), landmarks: [] }));
+      this.gaps.push((gap = { node: out.add('gap', '', place | (up.isNews ? LIVE : 0)), landmarks: [] }));
       gap.node[5] = { controls: 0, items: 0 };
     }
     const details = /** @type {{ controls: number, items: number }} */ (gap.node[5]);
@@ -179,14 +198,15 @@ export class ScreenWindow {
       ...Array.from({ length: Math.max(0, end - start + LONG_RUN) }, (_, step) => start - LONG_RUN + step),
     ];
     const visited = new Set(near.flatMap((index) => children[index] ?? []));
-    if (!this.counts && wanted.every((each) => visited.has(each))) {
+    const counts = this.counts || scope.isNews;
+    if (!counts && wanted.every((each) => visited.has(each))) {
       for (const child of visited) walk.element(child, scope);
       return true;
     }
     let index = 0;
     for (let child = firstElementOf(scope.element); child; child = nextElementOf(child), index++) {
       if (isNear(index) || this.mustWalk(child)) walk.element(child, scope);
-      else if (this.counts) {
+      else if (counts) {
         this.leaveOut(walk, child, scope.isAway ? scope.place : index < start ? ABOVE : BELOW, scope);
       }
     }

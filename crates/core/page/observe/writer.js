@@ -1,20 +1,37 @@
 // Writes the raw tree: a flat list of nodes in document order, with adjacent text merged.
 
 import { ABOVE, BELOW, JOINED, LABEL, SPACED } from '../dom/flags.js';
+import { marked } from '../dom/marks.js';
 import { climb, firstElementOf, textOf } from '../dom/nodes.js';
 import { folded, tidy, withoutZeroWidth } from '../dom/text.js';
 import { identify } from '../identity/records.js';
 
+/** @import { Mark } from '../dom/marks.js' */
+
 /**
  * `Details` in the snapshot crate.
  * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
- *   kind?: string, items?: number, controls?: number, covers?: number, size?: [number, number] }} Details
+ *   kind?: string, items?: number, total?: number, start?: number, origin?: number, gone?: boolean,
+ *   controls?: number, covers?: number, size?: [number, number] }} Details
  * @typedef {[depth: number, role: string, name: string, flags: number, id?: number, details?: Details]} RawNode
  */
 
 /** Stated in docs/security.md. A page past these is shown up to there, with a mark. */
 const MAX_NODES = 300000;
 export const MAX_CHARS = 8000000;
+
+/** @param {string} text @param {number} index @returns {boolean} */
+const isDigit = (text, index) => text[index] >= '0' && text[index] <= '9';
+
+/** @param {Element} one @param {Element} other @returns {boolean} Whether its text is clearly smaller. */
+const isSmaller = (one, other) =>
+  parseFloat(getComputedStyle(one).fontSize) < 0.9 * parseFloat(getComputedStyle(other).fontSize);
+
+/** @param {string} text Follows a number in a smaller font, and so is no part of that number. @returns {string} */
+const withRaisedCents = (text) => text.replace(/^\d+/, (digits) => marked(digits, 'raised'));
+
+/** @param {string} text @returns {string} With one pair of marks around neighbours that are struck out. */
+const joinStruck = (text) => (text.includes('~~') ? text.replace(/(?<=[^~\s])~~(\s*)~~(?=[^~\s])/g, '$1') : text);
 
 export class Writer {
   /** @param {string} needle Text that holds this gets an id. Folded; empty for none. */
@@ -28,8 +45,16 @@ export class Writer {
     this.runFlags = 0;
     /** The elements that the run's text came from. @type {Element[]} */
     this.sources = [];
+    /** One element may hold thousands of matches, and is read once. @type {Map<Element, boolean>} */
+    this.holders = new Map();
+    /** @type {Map<Element, number>} */
+    this.matchIds = new Map();
     /** How the next node attaches to the last one: JOINED on one line, and SPACED. */
     this.joint = 0;
+    /** @type {Mark} */
+    this.mark = '';
+    /** The element of the run's last text, if that ends in a digit. @type {Element | null} */
+    this.numberSource = null;
   }
 
   /** @returns {boolean} */
@@ -42,12 +67,19 @@ export class Writer {
     if (this.run && (flags ^ this.runFlags) & LABEL) this.flush();
     // A run is on screen if any of it is.
     if (!this.run || !(flags & (ABOVE | BELOW))) this.runFlags = flags;
-    this.run += text;
+    const number = this.run && isDigit(text, 0) ? this.numberSource : null;
+    this.run += this.mark
+      ? marked(text, this.mark)
+      : number && isSmaller(source, number)
+        ? withRaisedCents(text)
+        : text;
+    this.numberSource = isDigit(text, text.length - 1) ? source : null;
     this.chars += text.length;
     if (this.needle) this.sources.push(source);
   }
 
   space() {
+    this.numberSource = null;
     if (this.run) this.run += ' ';
     else this.joint |= SPACED;
   }
@@ -58,23 +90,31 @@ export class Writer {
   }
 
   flush() {
-    const run = withoutZeroWidth(this.run);
+    const run = joinStruck(withoutZeroWidth(this.run));
     if (!run) return;
     const text = tidy(run.length > MAX_CHARS ? run.slice(0, MAX_CHARS) : run);
     /** @type {RawNode} */
     const node = [this.depth, 'text', text, this.runFlags | this.joint | (run[0] !== text[0] ? SPACED : 0)];
-    if (this.needle && folded(text).includes(this.needle)) {
-      const holdsNeedle = (/** @type {Element} */ element) => folded(textOf(element)).includes(this.needle);
-      node[4] = identify(
-        this.sources.findLast((each) => !firstElementOf(each) && holdsNeedle(each)) ??
-          climb(this.sources[0], holdsNeedle) ??
-          this.sources[0],
-      ).id;
-    }
+    if (this.needle && folded(text).includes(this.needle)) node[4] = this.idOfMatch();
     this.nodes.push(node);
     this.run = '';
     if (this.needle) this.sources = [];
     this.joint = JOINED | (run.at(-1) !== text.at(-1) ? SPACED : 0);
+  }
+
+  /** @returns {number} The id of the smallest element that holds the needle in the current run. */
+  idOfMatch() {
+    const holdsNeedle = (/** @type {Element} */ element) => {
+      if (!this.holders.has(element)) this.holders.set(element, folded(textOf(element)).includes(this.needle));
+      return this.holders.get(element);
+    };
+    const holder =
+      this.sources.findLast((each) => !firstElementOf(each) && holdsNeedle(each)) ??
+      climb(this.sources[0], holdsNeedle) ??
+      this.sources[0];
+    const id = this.matchIds.get(holder) ?? identify(holder).id;
+    this.matchIds.set(holder, id);
+    return id;
   }
 
   /** @param {string} role @param {string} name @param {number} flags @returns {RawNode} */

@@ -1,6 +1,6 @@
 //! What the agent last saw, which the next change is compared with.
 
-use tabhand_snapshot::{Focus, Header, Rendered, Tree, diff};
+use tabhand_snapshot::{Focus, Header, Rendered, Tree, diff, scrolled_in};
 
 use super::Observer;
 
@@ -34,5 +34,11 @@ impl Observer {
     pub fn changes_since(&mut self, earlier: &Tree, focus: Focus, budget: usize) -> Option<Rendered> {
         let now = &self.baseline.as_ref()?.tree;
         diff(earlier, now, focus, budget, &mut |handle, node| self.refs.number(handle, node))
+    }
+
+    /// The lines that are on screen in the baseline, and were not in an earlier tree. `None` if they are many.
+    pub fn scrolled_in_since(&mut self, earlier: &Tree, budget: usize) -> Option<Rendered> {
+        let now = &self.baseline.as_ref()?.tree;
+        scrolled_in(earlier, now, budget, &mut |handle, node| self.refs.number(handle, node))
     }
 }

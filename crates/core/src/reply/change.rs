@@ -29,7 +29,11 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     // Worded now, so that the changes get the room that is left. Its outcome depends on them, and is put right below.
     let draft = failure.as_ref().map(|problem| writer.word_problem(problem, Outcome::PartlyDone).to_string());
     writer.said.splice(0..0, draft);
-    let body = writer.body(observation, show).await?;
+    let has_scrolled = matches!(steps[..], [Done::Scrolled { .. }]) && show == Show::View;
+    let body = match observation.as_ref().filter(|_| has_scrolled).and_then(|now| writer.small_scroll(now)) {
+        Some(body) => body,
+        None => writer.body(observation, show).await?,
+    };
     let looks_different = !matches!(&body, Body::Change { lines, .. } if lines.text.is_empty());
     let error = failure.map(|problem| writer.word_failure(&problem, evidence.outcome(looks_different), &steps));
     error.iter().for_each(|error| writer.said[0] = error.to_string());
@@ -66,6 +70,14 @@ impl Writer<'_> {
             Some(first) => self.word_problem(first, outcome).reworded(error.to_string()),
             None => error,
         }
+    }
+
+    /// `None` unless the screen is much as it was.
+    fn small_scroll(&mut self, now: &Observation) -> Option<Body> {
+        self.page.baseline().filter(|before| before.document == now.header.document && before.url == now.header.url)?;
+        let before = self.page.rebase(&now.header, prune(now.root.clone()))?;
+        let lines = self.page.scrolled_in_since(&before.tree, self.budget / 2)?;
+        Some(Body::Change { lines, mostly_pixels: now.mostly_pixels })
     }
 
     async fn body(&mut self, observation: Option<Observation>, show: Show) -> Step<Body> {

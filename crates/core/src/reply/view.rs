@@ -83,7 +83,12 @@ impl Writer<'_> {
         if count == 0 && tree.modal().is_some() {
             rendered.text.push_str("; only the open modal dialog was searched");
         }
-        if count == 0 && tree.entries().iter().any(|entry| entry.node.details().size.is_some()) {
+        if count == 0
+            && tree
+                .entries()
+                .iter()
+                .any(|entry| entry.node.details().size.is_some() && entry.node.details().kind.is_empty())
+        {
             rendered.text.push_str("; text on the page's canvas or map is not searched: use browser_vision");
         }
         Ok(self.finish_below(opening, rendered))

@@ -12,6 +12,7 @@ mod modules;
 mod oracle;
 mod real_apps;
 mod refs;
+mod seeing;
 mod settling;
 mod support;
 mod views;

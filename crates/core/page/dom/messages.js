@@ -1,0 +1,82 @@
+// Remembers toasts and alerts as they show, because one may be gone again before the page is next observed.
+
+import { action } from './action.js';
+import { isClippedAway, isSeen, meets, pageBox } from './geometry.js';
+import {
+  childCountOf,
+  climb,
+  closest,
+  isConnected,
+  isRendered,
+  matches,
+  parentOf,
+  queryOne,
+  rectOf,
+  textOf,
+} from './nodes.js';
+import { tidy } from './text.js';
+
+/** @typedef {{ region: Element, text: string, isAlert: boolean, toldIn: number | null }} Message */
+
+const LIVE_SELECTOR = '[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
+/** A longer text is page content. */
+const MAX_MESSAGE_CHARS = 300;
+const MAX_MESSAGES = 5;
+/** Of a large change, only the first parts are looked at. */
+const MAX_CHANGED = 40;
+
+/** @type {Set<Element>} */
+const changed = new Set();
+/** @type {Message[]} */
+let messages = [];
+
+/** @param {Element} element Was added or changed. It is looked at in the next frame, where styles cost nothing extra. */
+export function watchForMessage(element) {
+  if (!changed.size) requestAnimationFrame(noteMessages);
+  if (changed.size < MAX_CHANGED) changed.add(element);
+}
+
+/** @param {Element} element @returns {Element | null} The live region, or the bare fixed box, that it is, holds or is in. */
+function regionOf(element) {
+  const live = closest(element, LIVE_SELECTOR) ?? (childCountOf(element) < 9 ? queryOne(element, LIVE_SELECTOR) : null);
+  if (live) return live;
+  const fixed = [element, parentOf(element)].find((each) => each && getComputedStyle(each).position === 'fixed');
+  const OTHER = '[role],dialog,a,li,input,select,textarea,button ~ button';
+  return fixed && !matches(fixed, OTHER) && !queryOne(fixed, OTHER) ? element : null;
+}
+
+/** @param {Element} region @returns {string} Empty unless it shows, or is fading in. */
+function shownMessage(region) {
+  if (!(region instanceof HTMLElement) || textOf(region).length > 4 * MAX_MESSAGE_CHARS) return '';
+  const isFading = () =>
+    isRendered(region, { visibilityProperty: true }) && climb(region, (each) => each.getAnimations().length);
+  const isShown = isSeen(region) ? meets(rectOf(region), pageBox()) : rectOf(region).width > 1 && isFading();
+  return isShown && !isClippedAway(getComputedStyle(region)) ? tidy(String(region.innerText)) : '';
+}
+
+function noteMessages() {
+  for (const region of new Set([...changed].filter(isConnected).map(regionOf))) {
+    const text = region ? shownMessage(region) : '';
+    const isProgress = /(…|\.\.\.)$/.test(text) || !/\p{L}/u.test(text);
+    if (!region || isProgress || text.length > MAX_MESSAGE_CHARS) continue;
+    const isAlert = matches(region, '[role=alert],[aria-live=assertive]');
+    // A status that is replaced was a step on the way to the next.
+    messages = messages.filter((each) => each.text !== text && (each.region !== region || each.isAlert));
+    messages = [...messages.slice(1 - MAX_MESSAGES), { region, text, isAlert, toldIn: null }];
+  }
+  changed.clear();
+}
+
+/**
+ * @param {(text: string) => boolean} wasShown Whether the last observation had it.
+ * @returns {Message[]} Those that came and went unseen. They are given until the next action, which may observe twice.
+ */
+export function missedMessages(wasShown) {
+  messages = messages.filter(({ region, text, isAlert, toldIn }) => {
+    if (toldIn !== null) return toldIn === action.start;
+    const now = isConnected(region) && isSeen(region) ? shownMessage(region) : '';
+    return (isAlert ? !now.includes(text) : !now) && !wasShown(text);
+  });
+  for (const message of messages) message.toldIn = action.start;
+  return messages;
+}
