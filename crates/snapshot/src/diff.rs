@@ -42,6 +42,7 @@ enum Change {
 pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs<'_>) -> Option<Rendered> {
     let changes = changes(before, after, focus);
     let mut is_added = vec![false; after.entries().len()];
+    let mut is_changed = is_added.clone();
     let mut is_removed = vec![false; before.entries().len()];
     let (mut lines, mut listed, mut unlisted) = (Vec::new(), 0usize, 0usize);
     // A line that comes back with a new ref is told once, as new.
@@ -60,6 +61,7 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
                 lines.push(("+ ", Line { chars: MAX_CHARS, ..Line::new(&after.entries()[index].node, depth) }));
             }
             Change::Changed(index) => {
+                is_changed[index] = true;
                 lines.push(("~ ", Line { chars: MAX_CHARS, ..Line::new(&after.entries()[index].node, 0) }))
             }
             Change::Removed(index) => {
@@ -89,7 +91,7 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
     let beyond = if added > 0 { added_beyond(after) } else { String::new() };
     let is_new_page = added >= MANY_ADDED && added * 3 >= after.entries().len() * 2 && after.modal().is_none();
     if is_new_page
-        || is_reordered(after, &is_added)
+        || is_reordered(after, &is_added, &is_changed)
         || lines.iter().map(|(_, line)| line.cost(Format::Tree) + 2).sum::<usize>() + 10 + estimate_tokens(&beyond)
             > budget
     {
@@ -151,12 +153,12 @@ pub fn scrolled_in(before: &Tree, after: &Tree, budget: usize, refs: Refs<'_>) -
 }
 
 /// Whether new rows stand in several places among a table's old ones, as after sorting. A diff would not tell their order.
-fn is_reordered(tree: &Tree, is_added: &[bool]) -> bool {
+fn is_reordered(tree: &Tree, is_added: &[bool], is_changed: &[bool]) -> bool {
     let is_table = |index: &usize| tree.entries()[*index].node.item_noun() == Some("row") && !is_added[*index];
     (0..is_added.len()).filter(is_table).any(|table| {
-        let rows: Vec<bool> = tree.children(table).map(|row| is_added[row]).collect();
-        rows.chunk_by(|one, next| one == next).filter(|run| run[0]).count() > 1
-            && rows.iter().filter(|new| **new).count() > 2
+        let is_new: Vec<bool> = tree.children(table).map(|row| is_added[row] || is_changed[row]).collect();
+        let places = is_new.chunk_by(|one, next| one == next).filter(|run| run[0]).count();
+        places > 1 && tree.children(table).filter(|row| is_added[*row]).count() > 1
     })
 }
 
