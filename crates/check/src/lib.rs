@@ -1,19 +1,28 @@
 //! Regression tests of what an agent sees.
 //!
 //! A [`Flow`] replays recorded steps with no model. A [`Suite`] compares pages and flows with their baselines, and
-//! gives a [`Report`]. [`stable_text`] is what a baseline holds, for a snapshot test of your own.
+//! gives a [`Report`]. [`stable_text`] is a page without what differs from run to run, for a snapshot test of your own.
 
 mod baseline;
 mod check;
 mod compare;
+mod describe;
+mod finding;
 mod flow;
+mod init;
+mod judge;
+mod line;
 mod mask;
 mod report;
+mod server;
 mod source;
 mod stable;
 mod suite;
+mod upkeep;
+mod visit;
 
 pub use check::{Baselines, CheckOptions};
+pub use finding::Severity;
 pub use flow::{Flow, Played, ReplayOptions, Variables};
 pub use report::{Checked, Colour, Report, Verdict};
 pub use stable::{StableOptions, stable_text};

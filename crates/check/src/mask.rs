@@ -19,7 +19,7 @@ const PLACEHOLDERS: [(&str, &str); 6] = [
 
 #[derive(Debug, Clone)]
 pub(crate) struct Mask {
-    written: String,
+    pub written: String,
     pattern: Regex,
 }
 
@@ -47,10 +47,13 @@ impl Mask {
         Ok(Self { written: written.into(), pattern })
     }
 
-    pub fn apply(&self, text: &mut String) {
-        if let std::borrow::Cow::Owned(masked) = self.pattern.replace_all(text, NoExpand(&self.written)) {
-            *text = masked;
-        }
+    /// Returns whether anything fitted.
+    pub fn apply(&self, text: &mut String) -> bool {
+        let std::borrow::Cow::Owned(masked) = self.pattern.replace_all(text, NoExpand(&self.written)) else {
+            return false;
+        };
+        *text = masked;
+        true
     }
 }
 

@@ -33,6 +33,16 @@ impl Mistakes {
         self.0.push(format!("{place}: {why}{}", if why.ends_with(['.', '?']) { "" } else { "." }));
     }
 
+    pub fn one(place: impl Display, why: impl Display) -> Error {
+        let mut mistakes = Self::default();
+        mistakes.add(place, why);
+        Error::new(ErrorKind::Argument, mistakes.0.concat())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// Takes in the mistakes of another file.
     pub fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(|error| self.0.push(error.to_string())).ok()
@@ -52,11 +62,16 @@ impl Mistakes {
 
 /// The name as a part of a file's name on every system, if it can be one.
 pub(crate) fn file_name(name: &str) -> Result<String, String> {
-    let name: String = name.nfc().collect();
+    let name = composed(name);
     let is_plain = (1..=100).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     if is_plain {
         Ok(name)
     } else {
         Err(format!("{name:?} names a file, so it takes up to 100 letters, digits, - and _"))
     }
+}
+
+/// Some file systems store an accent apart from its letter.
+pub(crate) fn composed(name: &str) -> String {
+    name.nfc().collect()
 }

@@ -1,13 +1,21 @@
 //! The text of a page that is the same from run to run, from port to port and from backend to backend.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tabhand_core::inspect::{Behaviour, Obstacle};
 use tabhand_core::{Error, ErrorKind, Result, Task, inspect};
-use tabhand_snapshot::{Locator, Node, quote};
+use tabhand_snapshot::{Locator, Node, quote, shorten};
 use url::{Position, Url};
 
+use crate::line::{COVERED, EXCEPTION, Line, NO_POINTER};
 use crate::mask::Mask;
+
+/// Longer ones are mostly tokens and signatures.
+const MAX_TARGET_CHARS: usize = 500;
+const MAX_EXCEPTION_CHARS: usize = 200;
+const MAX_EXCEPTIONS: usize = 20;
 
 /// What to leave out of a page's stable text, because it changes by itself.
 #[derive(Debug, Clone, Default)]
@@ -31,50 +39,109 @@ impl StableOptions {
         self.ignored.push(locator.parse().map_err(wrong)?);
         Ok(self)
     }
+
+    /// What notes call each mask, and then each ignored region.
+    pub(crate) fn rules(&self) -> Vec<String> {
+        let masks = self.masks.iter().map(|mask| format!("the mask {:?}", mask.written));
+        masks.chain(self.ignored.iter().map(|locator| format!("the ignored region {locator}"))).collect()
+    }
 }
 
-/// The whole current page as a baseline holds it: a snapshot with no refs, ports, focus or positions.
+/// The whole current page as a snapshot with no refs, ports, focus or positions.
+///
+/// A baseline holds the same lines, and adds where controls lead, which of them cannot be clicked, and exceptions.
 pub async fn stable_text(task: &mut Task, options: &StableOptions) -> Result<String> {
-    Ok(see(task, options, &|text| text.into()).await?.text())
-}
-
-pub(crate) struct Seen {
-    /// Each with its node, unless it tells of the page as a whole.
-    pub lines: Vec<(String, Option<Node>)>,
-    pub tokens: usize,
-}
-
-impl Seen {
-    pub fn text(&self) -> String {
-        self.lines.iter().flat_map(|(line, _)| [line.as_str(), "\n"]).collect()
-    }
-}
-
-pub(crate) async fn see(
-    task: &mut Task,
-    options: &StableOptions,
-    conceal: &(dyn Fn(&str) -> String + Sync),
-) -> Result<Seen> {
-    static LOCAL_PORT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(localhost|127\.0\.0\.1|\[::1\]):[0-9]+").expect("a fixed pattern"));
     let page = inspect::page(task, &options.ignored).await?;
-    let url = Url::parse(&page.url).ok();
-    let with_port = url.as_ref().filter(|url| url.port().is_some());
-    let mut steady = |text: &mut String| {
-        if let Some(url) = with_port {
-            *text = text.replace(&url[Position::BeforeHost..Position::AfterPort], url.host_str().unwrap_or_default());
-        }
-        *text = conceal(&LOCAL_PORT.replace_all(text, "$1"));
-        options.masks.iter().for_each(|mask| mask.apply(text));
-    };
-    let mut lines = Vec::new();
-    for (word, mut text) in [("url", url.as_ref().map(portable).unwrap_or_default()), ("title", page.title)] {
-        steady(&mut text);
-        lines.push((format!("{word}: {}", quote(&text)), None));
+    let (lines, _) = Steadier::new(&page.url, options, &|text| text.into()).lines(page);
+    Ok(lines.iter().map(|line| line.written() + "\n").collect())
+}
+
+/// A page as a baseline holds it.
+pub(crate) struct Seen {
+    pub url: Option<Url>,
+    pub status: u16,
+    pub lines: Vec<Line>,
+    /// The node of each line that has one.
+    pub nodes: Vec<Option<Node>>,
+    pub tokens: usize,
+    /// Those of [`StableOptions::rules`] that matched something.
+    pub matched: HashSet<String>,
+}
+
+type Conceal<'a> = &'a (dyn Fn(&str) -> String + Sync);
+
+/// Reads the page, and takes the exceptions that it threw since it was last read.
+pub(crate) async fn see(task: &mut Task, options: &StableOptions, conceal: Conceal<'_>) -> Result<Seen> {
+    let page = inspect::page(task, &options.ignored).await?;
+    let (status, tokens, is_ignore_used) = (page.status, page.tokens, page.has_matched.clone());
+    let behaviours = inspect::behaviours(task, &page).await?;
+    let mut steadier = Steadier::new(&page.url, options, conceal);
+    let (mut lines, nodes) = steadier.lines(page);
+    for (line, node) in lines.iter_mut().zip(&nodes) {
+        let Some(Behaviour { obstacle, target }) = node.as_ref().and_then(|it| behaviours.get(&it.handle?)) else {
+            continue;
+        };
+        // Style sheets often take the pointer from what is disabled, which the line says already.
+        line.obstacle = obstacle.filter(|_| !line.has_state("disabled")).map(|obstacle| match obstacle {
+            Obstacle::Covered => COVERED,
+            Obstacle::NoPointer => NO_POINTER,
+        });
+        line.target = target.as_ref().map(|target| shorten(&steadier.steady(target), MAX_TARGET_CHARS).into());
     }
-    lines.extend((page.status >= 400).then(|| (format!("status: \"{}\"", page.status), None)));
-    lines.extend(page.tree.stable_lines(&mut steady).into_iter().map(|(line, node)| (line, Some(node))));
-    Ok(Seen { lines, tokens: page.tokens })
+    let thrown = task.console().into_iter().filter(|entry| entry.level == "exception");
+    // The stack is left out, since it names the files and lines of one build.
+    let thrown: BTreeSet<_> =
+        thrown.map(|entry| steadier.steady(entry.text.lines().next().unwrap_or_default())).collect();
+    lines.extend(thrown.iter().take(MAX_EXCEPTIONS).map(|text| fact(EXCEPTION, &shorten(text, MAX_EXCEPTION_CHARS))));
+    task.clear_console(|entry| entry.level == "exception");
+
+    let is_used = steadier.is_mask_used.iter().chain(&is_ignore_used);
+    let matched = options.rules().into_iter().zip(is_used).filter(|(_, is_used)| **is_used).map(|(rule, _)| rule);
+    Ok(Seen { matched: matched.collect(), url: steadier.url, status, lines, nodes, tokens })
+}
+
+fn fact(role: &'static str, text: &str) -> Line {
+    Line { role, name: text.into(), text: format!("{role} {}", quote(text)), ..Line::default() }
+}
+
+/// Takes out of a page's texts what differs from run to run.
+struct Steadier<'a> {
+    url: Option<Url>,
+    masks: &'a [Mask],
+    is_mask_used: Vec<bool>,
+    conceal: Conceal<'a>,
+}
+
+impl<'a> Steadier<'a> {
+    fn new(url: &str, options: &'a StableOptions, conceal: Conceal<'a>) -> Self {
+        let masks = &options.masks;
+        Self { url: Url::parse(url).ok(), masks, is_mask_used: vec![false; masks.len()], conceal }
+    }
+
+    fn steady(&mut self, text: &str) -> String {
+        static LOCAL_PORT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(localhost|127\.0\.0\.1|\[::1\])(?::|%3[Aa])[0-9]+").expect("a fixed pattern")
+        });
+        let text = match self.url.as_ref().filter(|url| url.port().is_some()) {
+            Some(url) => {
+                text.replace(&url[Position::BeforeHost..Position::AfterPort], url.host_str().unwrap_or_default())
+            }
+            None => text.into(),
+        };
+        let mut text = (self.conceal)(&LOCAL_PORT.replace_all(&text, "$1"));
+        self.masks.iter().zip(&mut self.is_mask_used).for_each(|(mask, is_used)| *is_used |= mask.apply(&mut text));
+        text
+    }
+
+    fn lines(&mut self, page: inspect::Page) -> (Vec<Line>, Vec<Option<Node>>) {
+        let address = self.url.as_ref().map(portable).unwrap_or_default();
+        let mut facts = vec![fact("url:", &self.steady(&address)), fact("title:", &self.steady(&page.title))];
+        facts.extend((page.status >= 400).then(|| fact("status:", &page.status.to_string())));
+        let unread = |text: String| Line { role: "text", name: text.clone(), text, ..Line::default() };
+        let lines = page.tree.stable_lines(&mut |text| *text = self.steady(text)).into_iter();
+        let lines = lines.map(|(text, node)| (Line::parse(&text).unwrap_or_else(|_| unread(text)), Some(node)));
+        facts.into_iter().map(|fact| (fact, None)).chain(lines).unzip()
+    }
 }
 
 /// An address without what depends on the machine.

@@ -25,6 +25,7 @@ import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
 import { keepWindow, lastWindow } from './observe/window.js';
 import { aim, aimThrough } from './act/aim.js';
+import { behaviours } from './act/behaviour.js';
 import { choiceOpener, choiceState, findOption, isIgnored, leaveChoice, readyChoice } from './act/choices.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { commitChange, fieldKind, finishForm, insertText, nextBox, readBack, readyField } from './act/fields.js';
@@ -78,6 +79,7 @@ const METHODS = {
   finishScroll,
   listImages,
   measure,
+  behaviours,
   readStorage,
   writeStorage,
   selectElements,

@@ -35,6 +35,7 @@ type Begun = { before: RawPage | null,
  * The frame element that has the focus.
  */
 frame: number | null, };
+type Behaviours = { ids: Array<number>, ignored: Array<number>, };
 type Checked = Record<symbol, never>;
 type Choice = { isOpen: boolean, 
 /**
@@ -172,6 +173,8 @@ type PageWork = { kind: string, label: string, };
  */
 type Point = { x: number, y: number, };
 type PointAt = { x: number, y: number, };
+type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
+type RawObstacle = "covered" | "noPointer";
 /**
  * One walk of one document.
  */
@@ -263,6 +266,7 @@ interface Methods {
   pointAt: (request: PointAt) => Mention | null | Promise<Mention | null>;
   listImages: (request: ListImages) => Array<Image> | Promise<Array<Image>>;
   measure: (request: Measure) => Measured | Promise<Measured>;
+  behaviours: (request: Behaviours) => Array<RawBehaviour> | Promise<Array<RawBehaviour>>;
   selectElements: (request: SelectElements) => Selected | Promise<Selected>;
   insideSelector: (request: InsideSelector) => Array<number> | null | Promise<Array<number> | null>;
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;

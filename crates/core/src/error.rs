@@ -95,6 +95,13 @@ impl Error {
         Self { message: format!("{prefix}{}", self.message), ..self }
     }
 
+    /// The same error with another outcome, as for a tool of your own that fails after it has acted.
+    #[must_use]
+    pub fn with_outcome(mut self, outcome: Outcome) -> Self {
+        self.facts.outcome = outcome;
+        self
+    }
+
     /// What kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -9,6 +9,7 @@ use crate::{Click, ClickKind, Direction, Element, Expectation, HEADER, Statement
 const VERBS: &[&str] = &[
     "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
     "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
+    "include",
 ];
 const ADDITIONS: &[&str] = &["or", "onto", "at", "with"];
 const MAX_WAIT_SECONDS: u64 = 600;
@@ -56,6 +57,11 @@ pub fn parse(text: &str) -> Parsed {
         let verb = line.word();
         let outcome = match verb.as_str() {
             "var" => line.declaration().map(|statement| parsed.statements.push((statement, source))),
+            "include" => {
+                let path = line.text().and_then(|path| line.end().map(|()| path));
+                (is_broken, has_steps) = (path.is_err(), true);
+                path.map(|path| parsed.statements.push((Statement::Include(path), source)))
+            }
             // What adds to a wrong step would only be reported again.
             _ if ADDITIONS.contains(&verb.as_str()) && is_broken => continue,
             _ if ADDITIONS.contains(&verb.as_str()) => parsed.add_to_last_step(&verb, line, number),
@@ -90,10 +96,10 @@ fn missing_line(statement: &Statement) -> Option<&'static str> {
 
 impl Parsed {
     fn add_to_last_step(&mut self, word: &str, mut line: Line, number: usize) -> Read<()> {
-        let last = self.statements.iter_mut().rev().find_map(|(statement, source)| match statement {
-            Statement::Step(step) => Some((step, source)),
+        let last = match self.statements.iter_mut().rfind(|(statement, _)| !matches!(statement, Statement::Var(..))) {
+            Some((Statement::Step(step), source)) => Some((step, source)),
             _ => None,
-        });
+        };
         let (step, source) = last.unzip();
         line.add_to(word, step)?;
         match (word, source) {

@@ -9,6 +9,8 @@ pub enum Statement {
     Var(String, Option<String>),
     /// Written after `#`. The parser passes over comments.
     Comment(String),
+    /// The path of another flow, whose statements stand here.
+    Include(String),
     /// Something to do.
     Step(Step),
 }

@@ -20,6 +20,7 @@ fn statement(statement: &Statement) -> String {
         Statement::Var(name, None) => format!("var {name}"),
         Statement::Var(name, Some(value)) => format!("var {name} = {}", quote(value)),
         Statement::Comment(text) => format!("# {}", text.replace(['\r', '\n'], " ")),
+        Statement::Include(path) => format!("include {}", quote(path)),
         Statement::Step(it) => step(it),
     }
 }

@@ -83,6 +83,7 @@ fn any_flow_is_read_as_it_was_written() {
     for _ in 0..2000 {
         let mut statements = vec![Statement::Var("a_1".into(), maybe(&mut random, text))];
         statements.extend(some(&mut random, step).into_iter().map(Statement::Step));
+        statements.extend(maybe(&mut random, text).map(Statement::Include));
         let written = write(&[statements.clone(), vec![Statement::Comment(text(&mut random))]].concat());
         let parsed = parse(&written);
         assert_eq!(parsed.mistakes, [], "{written}");

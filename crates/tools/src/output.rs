@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use serde::Serialize;
 use serde_json::Value;
 use tabhand_core::Reply;
 
 use crate::Picture;
 
-/// The result of a tool call. It displays as the text that the model reads.
-#[derive(Debug, Clone, Default)]
+/// The result of a tool call. It displays as the text that the model reads, and serialises whole.
+#[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Output {
     /// The text, and the same facts for a program.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tabhand_backend::Connector;
-use tabhand_core::{Error, Result, Settings, StorageState};
+use tabhand_core::{Result, Settings, StorageState};
 
 use crate::arguments::Arguments;
 use crate::tasks::{Open, Tasks};
@@ -118,7 +118,7 @@ impl Registry {
                 output.reply.notes.push(note);
                 Ok(output)
             }
-            (Err(error), Some(note)) => Err(Error::new(error.kind(), format!("{note}\n{error}"))),
+            (Err(error), Some(note)) => Err(error.with_prefix(&format!("{note}\n"))),
         }
     }
 

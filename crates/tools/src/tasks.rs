@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::future::join_all;
 use tabhand_backend::Connector;
-use tabhand_core::{Error, ErrorKind, Result, Settings, StorageState, Task};
+use tabhand_core::{Error, ErrorKind, Result, Settings, StorageState, Task, inspect};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
@@ -15,6 +15,7 @@ use crate::vision::Framing;
 
 /// How many expired tasks keep their logins. Each costs only its cookies and local storage.
 const MAX_EXPIRED: usize = 256;
+const IDLE_NOTE: &str = "this task was idle, so its tabs were closed and its refs are void. Its logins are kept.";
 /// Far more than a UUID within a UUID.
 const MAX_ID_BYTES: usize = 512;
 
@@ -31,8 +32,8 @@ pub(crate) struct Tasks {
 #[derive(Default)]
 struct Table {
     open: HashMap<String, Queue>,
-    /// Oldest first, each with its logins if they could be read.
-    expired: VecDeque<(String, Option<StorageState>)>,
+    /// Oldest first, each with its logins.
+    expired: VecDeque<(String, StorageState)>,
     ended: bool,
 }
 
@@ -99,15 +100,12 @@ impl Tasks {
         }
         let place = table.expired.iter().position(|(expired, _)| expired == id);
         let kept = place.and_then(|place| table.expired.remove(place)).map(|(_, logins)| logins);
-        let note = kept.as_ref().map(|logins| {
-            let logins = if logins.is_some() { "Its logins are kept" } else { "Its logins are lost" };
-            format!("this task was idle, so its tabs were closed and its refs are void. {logins}.")
-        });
+        let note = kept.is_some().then(|| IDLE_NOTE.into());
         let queue = Queue::new(tokio::sync::Mutex::new(Open {
             task: Task::new(self.connector.clone(), self.settings.clone()),
             framing: Framing::default(),
             last_call: Instant::now(),
-            logins: kept.flatten().or_else(|| self.options.storage_state.clone()),
+            logins: kept.or_else(|| self.options.storage_state.clone()),
             note,
             used: false,
             closed: false,
@@ -147,15 +145,16 @@ async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<O
             continue;
         }
         let logins = match open.logins.take() {
-            None => open.task.storage_state().await.ok(),
-            never_loaded => never_loaded,
+            Some(never_loaded) => never_loaded,
+            // A browser that no longer answers costs only what has changed since the last action.
+            None => open.task.storage_state().await.unwrap_or_else(|_| inspect::checkpoint(&open.task)),
         };
         open.close().await;
         let mut table = tasks.table();
         let listed = table.open.get(&id).is_some_and(|listed| Arc::ptr_eq(listed, OwnedMutexGuard::mutex(&open)));
         if listed {
             table.open.remove(&id);
-            if open.used || open.note.is_some() || logins.as_ref().is_some_and(|it| *it != StorageState::default()) {
+            if open.used || open.note.is_some() || logins != StorageState::default() {
                 table.expired.push_back((id, logins));
             }
             if table.expired.len() > MAX_EXPIRED {

@@ -4,7 +4,7 @@
 //! busy, the others may leave sockets and timers unpolled. Its blocking pool would not either, since calls wait for
 //! file work that needs the same pool. A thread starts in some tens of microseconds.
 
-use tabhand_core::{Error, ErrorKind, Result};
+use tabhand_core::{Error, ErrorKind, Outcome, Result};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 use tracing::Instrument;
@@ -41,8 +41,7 @@ impl Workers {
         thread.map_err(|error| {
             Error::new(ErrorKind::Limit, format!("not done: the system gives no more threads ({error}). Try again."))
         })?;
-        let panicked = || Error::new(ErrorKind::Browser, "the call failed inside tabhand, done or not. See its log.");
-        receiver.await.unwrap_or_else(|_| Err(panicked()))
+        receiver.await.unwrap_or_else(|_| Err(interrupted("the call failed inside tabhand, done or not. See its log.")))
     }
 
     /// Ends every call with an error that says why, and waits until they have let go of their tasks.
@@ -53,5 +52,9 @@ impl Workers {
 }
 
 fn cut_off() -> Error {
-    Error::new(ErrorKind::Browser, "tabhand is shutting down, so the call was cut off, done or not.")
+    interrupted("tabhand is shutting down, so the call was cut off, done or not.")
+}
+
+fn interrupted(message: &str) -> Error {
+    Error::new(ErrorKind::Browser, message).with_outcome(Outcome::PartlyDone)
 }

@@ -6,6 +6,7 @@ mod scope;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 pub use replay::{Played, ReplayOptions};
 pub(crate) use replay::{expect_shown, finish_loading, vet_locator};
@@ -20,8 +21,6 @@ pub type Variables = BTreeMap<String, String>;
 /// Steps that can be replayed with no model, on any backend.
 #[derive(Clone)]
 pub struct Flow {
-    /// What messages call it.
-    name: String,
     pub(crate) steps: Vec<Resolved>,
     scope: scope::Scope,
 }
@@ -30,6 +29,8 @@ pub struct Flow {
 #[derive(Clone)]
 pub(crate) struct Resolved {
     pub step: Step,
+    /// What messages call the flow that it is written in.
+    file: Arc<str>,
     /// As written, so with no variable's value in it.
     source: Source,
     /// The secrets that it types.
@@ -40,12 +41,12 @@ impl Flow {
     /// Reads a flow's file. The error lists every mistake with its line.
     pub fn load(path: impl AsRef<Path>, variables: &Variables) -> Result<Self> {
         let path = path.as_ref();
-        resolve::flow(&source::read(path)?, &path.display().to_string(), path.parent().unwrap_or(path), variables)
+        resolve::flow(&source::read(path)?, Some(path), variables)
     }
 
     /// Reads a flow from its text, such as a recording.
     pub fn parse(text: &str, variables: &Variables) -> Result<Self> {
-        resolve::flow(text, "flow", Path::new(""), variables)
+        resolve::flow(text, None, variables)
     }
 
     /// The names of the variables that it declares.
@@ -57,9 +58,12 @@ impl Flow {
     pub(crate) fn conceal(&self, text: &str) -> String {
         self.scope.conceal(text)
     }
+}
 
-    pub(crate) fn place(&self, line: usize) -> String {
-        format!("{}:{line}", self.name)
+impl Resolved {
+    /// Such as `login.flow:4`.
+    fn place(&self) -> String {
+        format!("{}:{}", self.file, self.source.line)
     }
 }
 

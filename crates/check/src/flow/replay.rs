@@ -36,7 +36,9 @@ impl Default for ReplayOptions {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Played {
-    /// Its line in the flow.
+    /// The flow that it is written in, which may be an included one.
+    pub file: String,
+    /// Its line in that flow.
     pub line: usize,
     /// The step, as written.
     pub step: String,
@@ -61,17 +63,17 @@ impl Flow {
     /// Finds the mistakes that only the task and its browser can tell.
     pub(crate) async fn vet(&self, task: &mut Task) -> Result<()> {
         let mut mistakes = Mistakes::default();
-        for Resolved { step, source, secrets } in &self.steps {
+        for resolved @ Resolved { step, file, source, secrets } in &self.steps {
             let known: Vec<_> = task.settings().secrets.iter().map(|secret| secret.name()).collect();
             for name in secrets.iter().filter(|name| !known.contains(&name.as_str())) {
                 let why = format!(
                     "the config has no secret {name:?} (write plain braces as ${{{{). {}",
                     suggestion(name, &known)
                 );
-                mistakes.add(self.place(source.line), why);
+                mistakes.add(resolved.place(), why);
             }
             for (locator, line) in step.locators().into_iter().zip(&source.locator_lines) {
-                vet_locator(task, locator, &self.place(*line), &mut mistakes).await?;
+                vet_locator(task, locator, &format!("{file}:{line}"), &mut mistakes).await?;
             }
         }
         mistakes.finish(())
@@ -85,7 +87,7 @@ impl Flow {
         on_step: &mut impl FnMut(Played),
     ) -> Result<()> {
         for index in steps {
-            let Resolved { step, source, .. } = &self.steps[index];
+            let resolved @ Resolved { step, source, .. } = &self.steps[index];
             let mut player = Player { task, patience: options.patience, fallbacks: Vec::new() };
             let next = self.steps.get(index + 1).map(|next| &next.step);
             let answers_next = matches!(next, Some(Step::AcceptDialog(_) | Step::DismissDialog));
@@ -94,13 +96,14 @@ impl Flow {
                     let why = self.conceal(&error.to_string());
                     return Err(Error::new(
                         error.kind(),
-                        format!("{}: stopped at {}\n{why}", self.place(source.line), source.text),
+                        format!("{}: stopped at {}\n{why}", resolved.place(), source.text),
                     ));
                 }
                 _ => {}
             }
-            let told = |note: &String| format!("{}: {}", self.place(source.line), self.conceal(note));
+            let told = |note: &String| format!("{}: {}", resolved.place(), self.conceal(note));
             on_step(Played {
+                file: resolved.file.to_string(),
                 line: source.line,
                 step: source.text.clone(),
                 fallbacks: player.fallbacks.iter().map(told).collect(),

@@ -1,36 +1,83 @@
-//! Makes a parsed flow ready to replay: fills in its variables, and checks its addresses, keys and files.
+//! Makes a parsed flow ready to replay: takes in the flows that it includes, fills in its variables, and
+//! checks its addresses, keys and files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tabhand_core::{Result, inspect};
 use tabhand_flow::{Mistake, Source, Statement, Step};
 
 use super::scope::Scope;
 use super::{Flow, Resolved, Variables};
-use crate::source::{Mistakes, file_name};
+use crate::source::{self, Mistakes, file_name};
 
-pub(super) fn flow(text: &str, name: &str, folder: &Path, given: &Variables) -> Result<Flow> {
-    let mut flow = Flow { name: name.into(), steps: Vec::new(), scope: Scope::default() };
-    let mut parsed = tabhand_flow::parse(text);
-    for (statement, source) in parsed.statements {
-        let outcome = match statement {
-            Statement::Var(name, default) => {
-                let default = default.map(|text| flow.scope.fill(&text, &mut Vec::new())).transpose();
-                let declared = default.and_then(|default| flow.scope.declare(&name, given.get(&name), default));
-                declared.map_err(|why| (source.line, why))
-            }
-            Statement::Step(step) => resolve(step, source, &flow.scope, folder).map(|step| flow.steps.push(step)),
-            Statement::Comment(_) => Ok(()),
-        };
-        parsed.mistakes.extend(outcome.err());
-    }
-    parsed.mistakes.sort_by_key(|(line, _)| *line);
-    let mut mistakes = Mistakes::default();
-    parsed.mistakes.iter().for_each(|(line, why)| mistakes.add(flow.place(*line), flow.conceal(why)));
-    mistakes.finish(flow)
+/// A few files that each include the next twice would otherwise make millions of steps.
+const MAX_INCLUDES: usize = 200;
+
+pub(super) fn flow(text: &str, path: Option<&Path>, given: &Variables) -> Result<Flow> {
+    let flow = Flow { steps: Vec::new(), scope: Scope::default() };
+    let mut reader = Reader { flow, given, open: Vec::new(), includes: 0, mistakes: Mistakes::default() };
+    reader.read(text, path);
+    reader.mistakes.finish(reader.flow)
 }
 
-fn resolve(mut step: Step, source: Source, scope: &Scope, folder: &Path) -> Result<Resolved, Mistake> {
+struct Reader<'a> {
+    flow: Flow,
+    given: &'a Variables,
+    /// The files being read, outermost first.
+    open: Vec<PathBuf>,
+    includes: usize,
+    mistakes: Mistakes,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, text: &str, path: Option<&Path>) {
+        let file: Arc<str> = path.map_or("flow".into(), |path| path.display().to_string().into());
+        let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
+        let (mut parsed, mut declared) = (tabhand_flow::parse(text), Vec::new());
+        let outer: Vec<String> = self.flow.scope.names().map(Into::into).collect();
+        self.open.push(path.and_then(|path| path.canonicalize().ok()).unwrap_or_default());
+        for (statement, source) in parsed.statements {
+            let (line, scope) = (source.line, &mut self.flow.scope);
+            let outcome = match statement {
+                Statement::Var(name, _) if declared.contains(&name) => Err((line, format!("{name} is declared twice"))),
+                Statement::Var(name, default) => {
+                    declared.push(name.clone());
+                    // A value from the including flow beats this one's.
+                    let outcome =
+                        if outer.contains(&name) { Ok(()) } else { scope.declare(&name, self.given, default) };
+                    outcome.map_err(|why| (line, why))
+                }
+                Statement::Include(name) => self.include(&name, folder).map_err(|why| (line, why)),
+                Statement::Step(step) => resolve(step, source, &file, scope, folder).map(|it| self.flow.steps.push(it)),
+                Statement::Comment(_) => Ok(()),
+            };
+            parsed.mistakes.extend(outcome.err());
+        }
+        self.open.pop();
+        parsed.mistakes.sort_by_key(|(line, _)| *line);
+        for (line, why) in parsed.mistakes {
+            self.mistakes.add(format!("{file}:{line}"), self.flow.conceal(&why));
+        }
+    }
+
+    fn include(&mut self, name: &str, folder: &Path) -> Result<(), String> {
+        let path = folder.join(self.flow.scope.fill(name, &mut Vec::new())?);
+        let whole = path.canonicalize().ok().filter(|whole| whole.is_file());
+        let whole = whole.ok_or_else(|| format!("there is no file {path:?}. A path starts at the flow's folder"))?;
+        if self.open.contains(&whole) {
+            return Err(format!("{} would include itself", path.display()));
+        }
+        self.includes += 1;
+        if self.includes > MAX_INCLUDES {
+            return Err(format!("a flow has at most {MAX_INCLUDES} includes, with those of the flows in it"));
+        }
+        self.read(&source::read(&path).map_err(|error| error.to_string())?, Some(&path));
+        Ok(())
+    }
+}
+
+fn resolve(mut step: Step, source: Source, file: &Arc<str>, scope: &Scope, folder: &Path) -> Result<Resolved, Mistake> {
     let mut secrets = Vec::new();
     for text in step.texts_mut() {
         *text = scope.fill(text, &mut secrets).map_err(|why| (source.line, why))?;
@@ -45,7 +92,7 @@ fn resolve(mut step: Step, source: Source, scope: &Scope, folder: &Path) -> Resu
         checked.map_err(|error| (source.modifier_line, error.to_string()))?;
     }
     complete(&mut step, !secrets.is_empty(), folder).map_err(|why| (source.line, why))?;
-    Ok(Resolved { step, source, secrets })
+    Ok(Resolved { step, file: file.clone(), source, secrets })
 }
 
 /// Checks a step's filled texts, and writes its addresses and paths in full.
@@ -113,6 +160,34 @@ mod tests {
         assert_eq!(mistakes("bak\nback\nreload now").lines().count(), 2);
         let newer = Flow::parse("tabhand flow 2\nback", &Variables::new()).unwrap_err().to_string();
         assert!(newer.starts_with("flow:1: this is version 2"), "{newer}");
+    }
+
+    #[test]
+    fn an_included_flow_takes_the_outer_variables_and_keeps_its_own_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| {
+            let path = folder.path().join(name);
+            inspect::write_whole(&path, format!("tabhand flow 1\n{text}").as_bytes()).unwrap();
+            path
+        };
+        write("parts/a.txt", "");
+        write("parts/in.flow", "var user = \"ada\"\ntype \"${user}\" into textbox\nupload \"a.txt\" to button");
+        write("parts/loop.flow", "include \"../outer.flow\"");
+        let load = |text: &str| Flow::load(write("outer.flow", text), &Variables::new());
+
+        let flow = load("var user = \"ben\"\ninclude \"parts/in.flow\"\ninclude \"parts/in.flow\"\nback").unwrap();
+        assert!(matches!(&flow.steps[2].step, Step::Type(_, typed) if typed == "ben"));
+        assert!(flow.steps.len() == 5 && flow.steps[1].place().ends_with("in.flow:4"));
+        for (text, told) in [
+            ("include \"parts/loop.flow\"", "outer.flow would include itself"),
+            ("include \"none.flow\"", "outer.flow:2: there is no file"),
+            ("include \"parts/in.flow\"\nvar user = \"ben\"", "outer.flow:3: an included flow has declared user"),
+            ("click button\ninclude \"parts/in.flow\"\nor id=a", "outer.flow:4: or gives a fallback"),
+            (&"include \"parts/in.flow\"\n".repeat(201), "at most 200 includes"),
+        ] {
+            let why = load(text).unwrap_err().to_string();
+            assert!(why.contains(told), "{why}");
+        }
     }
 
     #[test]

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use tabhand_flow::source::suggestion;
 use tabhand_flow::template::{self, Token};
 
+use super::Variables;
+
 /// The variables declared so far.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
@@ -14,16 +16,19 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub fn declare(&mut self, name: &str, given: Option<&String>, default: Option<String>) -> Result<(), String> {
+    pub fn declare(&mut self, name: &str, given: &Variables, default: Option<String>) -> Result<(), String> {
+        let default = default.map(|text| self.fill(&text, &mut Vec::new())).transpose()?;
+        if let Some(value) = self.values.get(name) {
+            let late = format!("an included flow has declared {name} already. Move this line above the include");
+            return if default.is_none_or(|default| default == *value) { Ok(()) } else { Err(late) };
+        }
         let variable = format!("TABHAND_VAR_{}", name.to_uppercase());
         self.private.extend(default.is_none().then(|| name.into()));
         // CI systems give a secret that is not set as an empty variable.
-        let value = given.cloned().or_else(|| std::env::var(&variable).ok().filter(|it| !it.is_empty())).or(default);
-        match (self.values.insert(name.into(), value.clone().unwrap_or_default()), value) {
-            (Some(_), _) => Err(format!("{name} is declared twice")),
-            (_, None) => Err(format!("{name} has no value. Set {variable}, or give --var {name}=VALUE")),
-            _ => Ok(()),
-        }
+        let value =
+            given.get(name).cloned().or_else(|| std::env::var(&variable).ok().filter(|it| !it.is_empty())).or(default);
+        self.values.insert(name.into(), value.clone().unwrap_or_default());
+        value.map(drop).ok_or_else(|| format!("{name} has no value. Set {variable}, or give --var {name}=VALUE"))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use base64::Engine;
 
-use super::{Checked, Mark, Picture, Report, Verdict, escape};
+use super::{Checked, Group, Mark, Picture, Report, Verdict, escape};
+use crate::Severity;
+use crate::finding::Finding;
 
 const STYLE: &str = include_str!("report.css");
 /// How much of the page shows above and below the marks, and at least in all, in pixels.
@@ -12,7 +14,7 @@ const MARGIN: f64 = 200.0;
 const MIN_HEIGHT: f64 = 500.0;
 
 impl Report {
-    /// The findings and the diff of each result, beside a screenshot on which they are marked.
+    /// The grouped findings and an index, and then each result's diff beside a screenshot that marks its findings.
     pub fn html(&self) -> String {
         let summary = self.summary();
         let mut html = format!(
@@ -27,42 +29,92 @@ impl Report {
 <h1>What an agent sees: {summary}</h1>
 "#
         );
-        for verdict in Verdict::ALL {
-            self.results
-                .iter()
-                .filter(|result| result.verdict == verdict)
-                .for_each(|result| section(&mut html, result));
-        }
+        self.notes.iter().for_each(|note| _ = writeln!(html, r#"<p class="note">{}</p>"#, escape(note)));
+        let mut results: Vec<_> = self.results.iter().collect();
+        results.sort_by_key(|result| Verdict::ALL.iter().position(|verdict| *verdict == result.verdict));
+        let (changed, unchanged): (Vec<_>, Vec<_>) = results.into_iter().partition(|result| !result.found.is_empty());
+        self.groups().chunk_by(|one, other| one.severity() == other.severity()).for_each(|it| summarise(&mut html, it));
+        index(&mut html, &changed, &unchanged);
+        changed.iter().for_each(|result| section(&mut html, result));
         html + "</main>\n</html>\n"
     }
 }
 
+fn link(name: &str) -> String {
+    format!(r##"<a href="#page-{0}">{0}</a>"##, escape(name))
+}
+
+fn badge(result: &Checked) -> String {
+    let word = result.verdict.word();
+    format!(r#"<span class="badge {}">{word}</span>"#, word.replace(' ', "-"))
+}
+
+/// The findings of one severity. Notices start folded.
+fn summarise(html: &mut String, groups: &[Group]) {
+    let (severity, count) = (groups[0].severity(), groups.len());
+    let (open, plural) = (if severity == Severity::Notice { "" } else { " open" }, if count == 1 { "" } else { "s" });
+    _ = writeln!(
+        html,
+        r#"<details class="group"{open}><summary><span class="badge {severity}">{count} {severity}{plural}</span></summary><table>"#
+    );
+    for group in groups {
+        let links = group.pages.iter().map(|name| link(name)).collect::<Vec<_>>().join(", ");
+        let pages = match group.pages.len() {
+            ..=3 => links,
+            _ => format!("<details><summary>{}</summary>{links}</details>", group.place()),
+        };
+        let (kind, detail) = (escape(group.finding.kind().name), escape(&group.detail()));
+        _ = writeln!(html, "<tr><th>{kind}<td><code>{detail}</code><td>{pages}");
+    }
+    html.push_str("</table></details>\n");
+}
+
+fn index(html: &mut String, changed: &[&Checked], unchanged: &[&Checked]) {
+    html.push_str("<nav aria-label=\"Pages\"><h2>Pages</h2><ul>\n");
+    for result in changed {
+        _ = writeln!(html, "<li>{} {} ({})", badge(result), link(&result.name), result.found.len());
+    }
+    html.push_str("</ul>\n");
+    if !unchanged.is_empty() {
+        _ = writeln!(html, "<details><summary>{} with no finding</summary><ul>", unchanged.len());
+        unchanged.iter().for_each(|result| _ = writeln!(html, "<li>{} {}", badge(result), escape(&result.name)));
+        html.push_str("</ul></details>\n");
+    }
+    html.push_str("</nav>\n");
+}
+
+fn item(html: &mut String, finding: &Finding) {
+    let (kind, detail) = (finding.kind(), escape(&finding.detail()));
+    _ = write!(html, r#"<li><b class="is-{}">{}</b> "#, kind.severity, escape(kind.name));
+    if let [_, repeats @ ..] = finding.changes()
+        && !repeats.is_empty()
+    {
+        let repeats = repeats.iter().map(|change| escape(&change.detail())).collect::<Vec<_>>().join("\n");
+        _ = writeln!(html, "<details><summary><code>{detail}</code></summary><code>{repeats}</code></details></li>");
+    } else {
+        _ = writeln!(html, "<code>{detail}</code></li>");
+    }
+}
+
 fn section(html: &mut String, result: &Checked) {
-    let (name, word) = (escape(&result.name), result.verdict.word());
-    let class = word.replace(' ', "-");
-    _ = writeln!(html, r#"<section aria-label="{name}"><h2><span class="verdict {class}">{word}</span> {name}</h2>"#);
-    if !result.found.is_empty() {
-        html.push_str("<ol>\n");
-        for finding in &result.found {
-            _ = writeln!(html, "<li><b>{}</b> <code>{}</code></li>", escape(finding.kind), escape(&finding.detail));
+    let name = escape(&result.name);
+    _ = writeln!(html, r#"<section id="page-{name}" aria-label="{name}"><h2>{} {name}</h2><ol>"#, badge(result));
+    result.found.iter().for_each(|finding| item(html, finding));
+    html.push_str("</ol>\n<div class=\"sides\">\n");
+    if !result.diff.is_empty() {
+        html.push_str("<div class=\"diff\">");
+        for (mark, line) in result.diff_lines() {
+            let tag = match mark {
+                '-' => "del",
+                '+' => "ins",
+                _ => "span",
+            };
+            _ = write!(html, "<{tag}>{}</{tag}>", escape(&line));
         }
-        html.push_str("</ol>\n<div class=\"sides\">\n");
-        if !result.diff.is_empty() {
-            html.push_str("<div class=\"diff\">");
-            for (mark, line) in result.diff_lines() {
-                let tag = match mark {
-                    '-' => "del",
-                    '+' => "ins",
-                    _ => "span",
-                };
-                _ = write!(html, "<{tag}>{}</{tag}>", escape(&line));
-            }
-            html.push_str("</div>\n");
-        }
-        result.picture.iter().for_each(|picture| figure(html, picture, &name));
         html.push_str("</div>\n");
     }
-    html.push_str("</section>\n");
+    result.picture.iter().for_each(|picture| figure(html, picture, &name));
+    html.push_str("</div></section>\n");
 }
 
 /// The part of the screenshot that has marks. Lengths are shares of it, so that it can be drawn at any size.

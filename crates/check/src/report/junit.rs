@@ -13,7 +13,8 @@ impl Report {
             format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n<testsuite {counts}>\n");
         for result in &self.results {
             let (name, seconds) = (escape(&result.name), result.time.as_secs_f64());
-            _ = write!(xml, r#"<testcase classname="tabhand check" name="{name}" time="{seconds:.3}">"#);
+            let entry = name.split(['.', '@']).next().unwrap_or_default();
+            _ = write!(xml, r#"<testcase classname="tabhand check.{entry}" name="{name}" time="{seconds:.3}">"#);
             if matches!(result.verdict, Verdict::Changed | Verdict::NotRun) {
                 let tag = if result.verdict == Verdict::Changed { "failure" } else { "error" };
                 let findings = result.findings();

@@ -2,14 +2,18 @@
 
 mod html;
 mod junit;
+mod markdown;
 mod terminal;
 
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::Rect;
+use tabhand_core::Error;
 
-use crate::compare::{DiffLine, Finding, Spot};
+use crate::compare::DiffLine;
+use crate::finding::{Change, Finding, Kind, Severity};
 
 /// The outcome of a suite.
 #[derive(Debug, Clone)]
@@ -17,6 +21,34 @@ use crate::compare::{DiffLine, Finding, Spot};
 pub struct Report {
     /// One for each page, and for each snapshot that a flow reached, in the suite's order.
     pub results: Vec<Checked>,
+    /// What fails nothing but wants attention, such as a stale baseline.
+    pub notes: Vec<String>,
+}
+
+/// One finding, and every page that has it.
+struct Group<'a> {
+    finding: &'a Finding,
+    pages: Vec<&'a str>,
+    /// On all those pages.
+    changes: usize,
+}
+
+impl Group<'_> {
+    fn severity(&self) -> Severity {
+        self.finding.kind().severity
+    }
+
+    fn detail(&self) -> String {
+        match self.pages.len() {
+            pages if pages == 1 || pages == self.changes => self.finding.detail(),
+            _ => format!("{}, {} times in all", self.finding.first().detail(), self.changes),
+        }
+    }
+
+    /// Such as `orders, login` or `8 pages`.
+    fn place(&self) -> String {
+        if self.pages.len() <= 3 { self.pages.join(", ") } else { format!("{} pages", self.pages.len()) }
+    }
 }
 
 /// The outcome of one page, or of one snapshot of a flow.
@@ -31,6 +63,8 @@ pub struct Checked {
     pub(crate) diff: Vec<DiffLine>,
     pub(crate) picture: Option<Picture>,
     pub(crate) time: Duration,
+    /// The masks and ignores that matched, if the page was seen.
+    pub(crate) matched: Option<HashSet<String>>,
 }
 
 /// How the check of one page went.
@@ -47,6 +81,8 @@ pub enum Verdict {
     Changed,
     /// It could not be seen at all.
     NotRun,
+    /// It changed, but by less than the severity that fails. Its baseline stays.
+    Minor,
 }
 
 /// Whether text for a terminal is coloured.
@@ -75,7 +111,7 @@ pub(crate) struct Mark {
 }
 
 impl Verdict {
-    const ALL: [Self; 5] = [Self::Changed, Self::NotRun, Self::Updated, Self::New, Self::Same];
+    const ALL: [Self; 6] = [Self::Changed, Self::NotRun, Self::Minor, Self::Updated, Self::New, Self::Same];
 
     fn word(self) -> &'static str {
         match self {
@@ -84,26 +120,50 @@ impl Verdict {
             Self::Updated => "updated",
             Self::Changed => "changed",
             Self::NotRun => "not run",
+            Self::Minor => "minor",
         }
     }
 }
 
 impl Checked {
     pub(crate) fn new(name: &str, verdict: Verdict) -> Self {
-        Self { name: name.into(), verdict, found: Vec::new(), diff: Vec::new(), picture: None, time: Duration::ZERO }
+        let (found, diff) = Default::default();
+        Self { name: name.into(), verdict, found, diff, picture: None, time: Duration::ZERO, matched: None }
+    }
+
+    pub(crate) fn failed(name: &str, kind: Kind, detail: String) -> Self {
+        Self { found: vec![Change::of_page(kind, detail).into()], ..Self::new(name, Verdict::Changed) }
+    }
+
+    pub(crate) fn not_run(name: &str, error: &Error) -> Self {
+        Self { verdict: Verdict::NotRun, ..Self::failed(name, Kind::error("could not run"), error.to_string()) }
     }
 
     /// Adds a finding that no baseline can accept.
-    pub(crate) fn fail(&mut self, kind: &'static str, detail: String) {
-        self.found.push(Finding { kind, detail, spot: Spot::Nowhere });
-        if self.verdict != Verdict::NotRun {
-            self.verdict = Verdict::Changed;
-        }
+    pub(crate) fn add(&mut self, kind: Kind, detail: String, fail_on: Severity) {
+        self.found.push(Change::of_page(kind, detail).into());
+        self.found.sort_by_key(|finding| finding.kind().severity);
+        self.verdict = match self.verdict {
+            Verdict::NotRun => Verdict::NotRun,
+            _ if kind.severity <= fail_on => Verdict::Changed,
+            Verdict::Same => Verdict::Minor,
+            verdict => verdict,
+        };
     }
 
-    /// What changed, such as `control removed: button "Save"`, with controls first.
+    pub(crate) fn prefixed(self, prefix: &str) -> Self {
+        let prefixed = |it: &Finding| Change::of_page(it.kind(), format!("{prefix}{}", it.detail())).into();
+        Self { found: self.found.iter().map(prefixed).collect(), ..self }
+    }
+
+    /// What changed, such as `control removed: button "Save"`, with the worst first. Repeats are one finding.
     pub fn findings(&self) -> Vec<String> {
-        self.found.iter().map(|finding| format!("{}: {}", finding.kind, finding.detail)).collect()
+        self.found.iter().map(|finding| format!("{}: {}", finding.kind().name, finding.detail())).collect()
+    }
+
+    /// That of its worst finding.
+    pub fn severity(&self) -> Option<Severity> {
+        self.found.first().map(|finding| finding.kind().severity)
     }
 
     fn diff_lines(&self) -> impl Iterator<Item = (char, String)> {
@@ -120,11 +180,44 @@ impl Report {
     /// The results as JSON: for each its `name`, `verdict`, `findings` and `diff`.
     pub fn json(&self) -> Value {
         let result = |it: &Checked| {
-            let findings: Value = it.found.iter().map(|it| json!({"kind": it.kind, "detail": it.detail})).collect();
+            let finding = |it: &Finding| {
+                let (kind, changes) = (it.kind(), it.changes().iter().map(Change::detail).collect::<Value>());
+                json!({"kind": kind.name, "severity": kind.severity.to_string(), "detail": it.detail(), "changes": changes})
+            };
+            let findings: Value = it.found.iter().map(finding).collect();
             let diff: Value = it.diff_lines().map(|(_, line)| line).collect();
             json!({"name": it.name, "verdict": it.verdict.word(), "findings": findings, "diff": diff})
         };
         self.results.iter().map(result).collect()
+    }
+
+    /// The findings of all results as JSON, each once: its `kind`, `severity`, `detail` and `pages`.
+    pub fn grouped_json(&self) -> Value {
+        let group = |it: &Group| {
+            let (kind, detail) = (it.finding.kind(), it.detail());
+            json!({"kind": kind.name, "severity": kind.severity.to_string(), "detail": detail, "pages": it.pages})
+        };
+        self.groups().iter().map(group).collect()
+    }
+
+    /// The worst first, and among those, the ones on most pages.
+    fn groups(&self) -> Vec<Group<'_>> {
+        let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::new());
+        for result in &self.results {
+            for finding in &result.found {
+                let place = *places.entry((finding.kind(), &finding.first().what)).or_insert(groups.len());
+                let (name, changes) = (result.name.as_str(), finding.changes().len());
+                match groups.get_mut(place).filter(|group| group.pages.last() != Some(&name)) {
+                    Some(group) => {
+                        group.pages.push(name);
+                        group.changes += changes;
+                    }
+                    None => groups.push(Group { finding, pages: vec![name], changes }),
+                }
+            }
+        }
+        groups.sort_by_key(|group| (group.severity(), std::cmp::Reverse(group.pages.len())));
+        groups
     }
 
     fn count(&self, verdict: Verdict) -> usize {

@@ -1,10 +1,14 @@
 //! The report as text.
 
-use super::{Colour, Report, Verdict};
+use super::{Checked, Colour, Report, Verdict};
+use crate::Severity;
 
-/// A page that changed more than this is better read in the HTML report, or in the baseline's own diff.
-const MAX_FINDINGS: usize = 30;
-const MAX_DIFF_LINES: usize = 120;
+/// Past these, the rest is counted. The JSON and the HTML report hold everything.
+const MAX_FINDINGS: usize = 100;
+const MAX_NOTICES: usize = 10;
+const MAX_SAME: usize = 20;
+/// Diffs longer than this in all would bury the findings.
+const MAX_DIFF_LINES: usize = 30;
 const RED: &str = "31";
 const GREEN: &str = "32";
 const YELLOW: &str = "33";
@@ -12,50 +16,80 @@ const BOLD: &str = "1";
 const FAINT: &str = "2";
 
 impl Report {
-    /// A line for each result, with its findings and its diff, and then a summary.
+    /// A line for each result, the findings with the worst first, the diffs if they are short, and a summary.
     pub fn text(&self, colour: Colour) -> String {
-        let paint = |style: &str, text: &str| {
-            let text = text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
-            if colour == Colour::Always && !style.is_empty() { format!("\x1b[{style}m{text}\x1b[0m") } else { text }
-        };
-        let mut lines = Vec::new();
-        for result in &self.results {
+        Terminal { colour, is_full: false, lines: Vec::new() }.write(self)
+    }
+
+    /// Like [`text`](Self::text), with every result, finding and diff.
+    pub fn full_text(&self, colour: Colour) -> String {
+        Terminal { colour, is_full: true, lines: Vec::new() }.write(self)
+    }
+}
+
+struct Terminal {
+    colour: Colour,
+    is_full: bool,
+    lines: Vec<String>,
+}
+
+impl Terminal {
+    fn paint(&self, style: &str, text: &str) -> String {
+        let text = text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
+        if self.colour == Colour::Always && !style.is_empty() { format!("\x1b[{style}m{text}\x1b[0m") } else { text }
+    }
+
+    fn write(mut self, report: &Report) -> String {
+        let shows_same = self.is_full || report.count(Verdict::Same) <= MAX_SAME;
+        for result in report.results.iter().filter(|result| shows_same || result.verdict != Verdict::Same) {
             let style = match result.verdict {
                 Verdict::Same => GREEN,
-                Verdict::New | Verdict::Updated => YELLOW,
+                Verdict::New | Verdict::Updated | Verdict::Minor => YELLOW,
                 Verdict::Changed | Verdict::NotRun => RED,
             };
-            lines.push(format!("{} {}", paint(style, &format!("{:<7}", result.verdict.word())), result.name));
-            for finding in result.found.iter().take(MAX_FINDINGS) {
-                lines.push(format!(
-                    "  {}: {}",
-                    paint(BOLD, finding.kind),
-                    paint("", &finding.detail.replace('\n', "\n    "))
-                ));
-            }
-            lines.extend(
-                (result.found.len() > MAX_FINDINGS)
-                    .then(|| format!("  and {} more", result.found.len() - MAX_FINDINGS)),
-            );
-            if result.diff.is_empty() {
-                continue;
-            }
-            lines.push(String::new());
-            for (mark, line) in result.diff_lines().take(MAX_DIFF_LINES) {
-                let style = match mark {
-                    '-' => RED,
-                    '+' => GREEN,
-                    _ => FAINT,
-                };
-                lines.push(format!("  {}", paint(style, &line)));
-            }
-            lines.extend(
-                (result.diff.len() > MAX_DIFF_LINES)
-                    .then(|| format!("  and {} more lines", result.diff.len() - MAX_DIFF_LINES)),
-            );
-            lines.push(String::new());
+            self.lines.push(format!("{} {}", self.paint(style, &format!("{:<7}", result.verdict.word())), result.name));
         }
-        lines.push(paint(BOLD, &self.summary()));
-        lines.join("\n")
+        self.findings(report);
+        if self.is_full || report.results.iter().map(|result| result.diff.len()).sum::<usize>() <= MAX_DIFF_LINES {
+            report.results.iter().filter(|result| !result.diff.is_empty()).for_each(|result| self.diff(result));
+        } else {
+            self.lines.push(self.paint(FAINT, "--full prints every finding and diff, and --html FILE shows them."));
+        }
+        for note in &report.notes {
+            self.lines.push(format!("{} {}", self.paint(YELLOW, "note:"), self.paint("", note)));
+        }
+        self.lines.push(self.paint(BOLD, &report.summary()));
+        self.lines.join("\n")
+    }
+
+    fn findings(&mut self, report: &Report) {
+        for groups in report.groups().chunk_by(|one, other| one.severity() == other.severity()) {
+            let (style, limit) = match groups[0].severity() {
+                Severity::Error => (RED, MAX_FINDINGS),
+                Severity::Warning => (YELLOW, MAX_FINDINGS),
+                Severity::Notice => (FAINT, MAX_NOTICES),
+            };
+            let limit = if self.is_full { groups.len() } else { limit };
+            self.lines.push(self.paint(style, &format!("{}s:", groups[0].severity())));
+            for group in groups.iter().take(limit) {
+                let place = if report.results.len() > 1 { format!(" (on {})", group.place()) } else { String::new() };
+                let detail = self.paint("", &group.detail().replace('\n', "\n    "));
+                let kind = self.paint(BOLD, group.finding.kind().name);
+                self.lines.push(format!("  {kind}: {detail}{}", self.paint(FAINT, &place)));
+            }
+            self.lines.extend((groups.len() > limit).then(|| format!("  and {} more", groups.len() - limit)));
+        }
+    }
+
+    fn diff(&mut self, result: &Checked) {
+        self.lines.push(self.paint(BOLD, &format!("diff of {}:", result.name)));
+        for (mark, line) in result.diff_lines() {
+            let style = match mark {
+                '-' => RED,
+                '+' => GREEN,
+                _ => FAINT,
+            };
+            self.lines.push(format!("  {}", self.paint(style, &line)));
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! Reads a suite's TOML file.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
+use tabhand_backend::Viewport;
 use tabhand_core::{Result, inspect};
 use tabhand_snapshot::Locator;
 use toml::Spanned;
@@ -13,10 +15,12 @@ use super::names::{page_name, stem};
 use super::{DEFAULT_BASELINES, Item, Subject, unused};
 use crate::Suite;
 use crate::mask::Mask;
+use crate::server::Server;
 use crate::source::{self, Mistakes, file_name};
 use crate::{Flow, StableOptions, Variables};
 
 const VERSION: i64 = 1;
+const DEFAULT_SERVER_SECONDS: u64 = 60;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +34,10 @@ struct File {
     #[serde(default)]
     ignore: Vec<Spanned<String>>,
     max_tokens: Option<usize>,
+    fail_on: Option<Spanned<String>>,
+    viewports: Option<Spanned<Vec<Spanned<String>>>>,
+    login: Option<Spanned<String>>,
+    server: Option<Spanned<ServerEntry>>,
     #[serde(default)]
     vars: HashMap<String, Spanned<String>>,
     #[serde(default)]
@@ -50,6 +58,17 @@ struct Entry {
     ignore: Vec<Spanned<String>>,
     max_tokens: Option<usize>,
     ready: Option<Spanned<String>>,
+    status: Option<Spanned<i64>>,
+    viewports: Option<Spanned<Vec<Spanned<String>>>>,
+    login: Option<Spanned<toml::Value>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ServerEntry {
+    command: Spanned<String>,
+    url: Option<Spanned<String>>,
+    timeout: Option<Spanned<toml::Value>>,
 }
 
 /// A suite's file while it is read.
@@ -67,12 +86,8 @@ impl Suite {
         let (path, text) = (path.as_ref(), source::plain(&source::read(path.as_ref())?));
         let folder = path.parent().unwrap_or(path);
         let mut reader = Reader { path, text: &text, folder, mistakes: Mistakes::default(), locators: Vec::new() };
-        let (items, baselines) = match reader.file() {
-            Some(file) => (reader.items(&file, variables), file.baselines),
-            None => (Vec::new(), None),
-        };
-        let baselines = folder.join(baselines.as_deref().unwrap_or(DEFAULT_BASELINES));
-        Self { items, baselines, locators: reader.locators }.checked(reader.mistakes)
+        let suite = reader.file().map_or(Self::new(Vec::new()), |file| reader.suite(&file, variables));
+        Self { locators: reader.locators, ..suite }.checked(reader.mistakes)
     }
 }
 
@@ -90,13 +105,18 @@ impl Reader<'_> {
         read(value.get_ref().trim()).map_err(|why| self.mistakes.add(self.place(value.span().start), why)).ok()
     }
 
+    /// Notes a mistake in a value.
+    fn refuse<T, U>(&mut self, value: &Spanned<T>, why: &str) -> Option<U> {
+        self.mistakes.add(self.place(value.span().start), why);
+        None
+    }
+
     fn file(&mut self) -> Option<File> {
         #[derive(Deserialize)]
         struct Versioned {
             version: Option<Spanned<i64>>,
         }
-        let cause =
-            |error: toml::de::Error| (error.span().map_or(0, |span| span.start), error.message().replace('\n', "; "));
+        let cause = |error: toml::de::Error| (error.span().map_or(0, |span| span.start), plain_words(error.message()));
         let file = toml::from_str(self.text).map_err(cause).and_then(|Versioned { version }| match version {
             Some(version) if *version.get_ref() == VERSION => toml::from_str(self.text).map_err(cause),
             Some(other) => Err((
@@ -121,7 +141,7 @@ impl Reader<'_> {
         }
     }
 
-    fn items(&mut self, file: &File, given: &Variables) -> Vec<Item> {
+    fn suite(&mut self, file: &File, given: &Variables) -> Suite {
         let mut variables: Variables =
             file.vars.iter().map(|(name, value)| (name.clone(), value.get_ref().clone())).collect();
         variables.extend(file.base.as_ref().map(|base| ("base".into(), base.get_ref().trim().into())));
@@ -133,7 +153,29 @@ impl Reader<'_> {
         variables.extend(given.clone());
         variables.entry("base".into()).and_modify(|base| base.truncate(base.trim_end_matches('/').len()));
 
+        let (folder, mistakes_before) = (self.folder, self.mistakes.count());
+        let mut suite = Suite::new(self.items(file, &variables));
+        if let Some(path) = file.login.as_ref().and_then(|login| self.read(login, |name| existing(folder, name))) {
+            suite.login = self.mistakes.keep(Flow::load(path, &variables));
+        }
+        // A key below [vars] is a variable, though it was most likely meant for the suite.
+        if self.mistakes.count() == mistakes_before {
+            let unused = |name: &str| unused(name, suite.items.iter().filter_map(Item::flow).chain(&suite.login));
+            for (name, value) in &file.vars {
+                self.read(value, |_| unused(name).map_or(Ok(()), Err));
+            }
+            given.keys().filter_map(|name| unused(name)).for_each(|why| self.mistakes.add("--var", why));
+        }
+        let severity = |text: &str| text.parse().map_err(|error: tabhand_core::Error| error.to_string());
+        suite.fail_on = file.fail_on.as_ref().and_then(|word| self.read(word, severity));
+        suite.server = file.server.as_ref().and_then(|server| self.server(server, variables.get("base")));
+        suite.baselines = folder.join(file.baselines.as_deref().unwrap_or(DEFAULT_BASELINES));
+        Suite { is_from_file: true, ..suite }
+    }
+
+    fn items(&mut self, file: &File, variables: &Variables) -> Vec<Item> {
         let (shared, mut items) = (self.options(&file.masks, &file.ignore), Vec::new());
+        let shared_viewports = file.viewports.as_ref().map_or(vec![None], |sizes| self.viewports(sizes));
         let entries = file.page.iter().map(|page| (page, false)).chain(file.flow.iter().map(|flow| (flow, true)));
         for (spanned, is_flow) in entries {
             let (entry, place) = (spanned.get_ref(), self.place(spanned.span().start));
@@ -142,21 +184,73 @@ impl Reader<'_> {
             options.ignored.extend(shared.ignored.iter().cloned());
             let name = entry.name.as_ref().and_then(|name| self.read(name, file_name));
             let ready = entry.ready.as_ref().and_then(|ready| self.locator(ready));
-            let Some((own_name, subject)) = self.subject(entry, is_flow, &place, &variables) else { continue };
-            let max_tokens = entry.max_tokens.or(file.max_tokens);
-            items.push(Item { name: name.unwrap_or(own_name), place, subject, options, max_tokens, ready });
+            let viewports = entry.viewports.as_ref().map_or(shared_viewports.clone(), |sizes| self.viewports(sizes));
+            let status = entry.status.as_ref().and_then(|status| match *status.get_ref() {
+                code @ 400..=599 => Some(code as u16),
+                _ => self.refuse(status, "status names the error that is right for this page, from 400 to 599"),
+            });
+            let logs_in = entry.login.as_ref().and_then(|login| match (login.get_ref().as_bool(), &file.login) {
+                (Some(true), None) => self.refuse(login, "the suite has no login. Write login = \"FILE\" at the top"),
+                (None, _) => {
+                    self.refuse(login, "here login is true or false. Its flow is named at the top of the suite")
+                }
+                (logs_in, _) => logs_in,
+            });
+            let Some((own_name, subject)) = self.subject(entry, is_flow, &place, variables) else { continue };
+            let (max_tokens, logs_in) = (entry.max_tokens.or(file.max_tokens), logs_in.unwrap_or(true));
+            let item = Item::new(name.unwrap_or(own_name), place, subject);
+            let item = Item { options, max_tokens, ready, status, logs_in, ..item };
+            items.extend(viewports.into_iter().map(|viewport| Item { viewport, ..item.clone() }));
         }
         if file.page.is_empty() && file.flow.is_empty() {
             self.mistakes.add(self.place(0), "the suite has nothing to check. Add a [[page]] or a [[flow]]");
         }
-        // A key below [vars] is a variable, though it was most likely meant for the suite.
-        if items.len() == file.page.len() + file.flow.len() {
-            for (name, value) in &file.vars {
-                self.read(value, |_| unused(name, &items).map_or(Ok(()), Err));
-            }
-            given.keys().filter_map(|name| unused(name, &items)).for_each(|why| self.mistakes.add("--var", why));
-        }
         items
+    }
+
+    fn viewports(&mut self, sizes: &Spanned<Vec<Spanned<String>>>) -> Vec<Option<Viewport>> {
+        let size = |text: &str| {
+            let side = |side: &str| side.trim().parse().ok().filter(|side| (100..=10_000).contains(side));
+            let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+            sides.ok_or_else(|| {
+                format!("{text:?} is no viewport. Write one like \"390x844\", each side from 100 to 10000")
+            })
+        };
+        if sizes.get_ref().is_empty() {
+            self.refuse::<_, ()>(sizes, "viewports is empty. Leave it out, or write one like [\"390x844\"]");
+        }
+        let sides = sizes.get_ref().iter().filter_map(|written| self.read(written, size));
+        sides.map(|(width, height)| Some(Viewport { width, height })).collect()
+    }
+
+    fn server(&mut self, spanned: &Spanned<ServerEntry>, base: Option<&String>) -> Option<Server> {
+        let ServerEntry { command, url, timeout } = spanned.get_ref();
+        let command = match command.get_ref().trim() {
+            "" => self.refuse(command, "the server's command is empty"),
+            command => Some(command.into()),
+        };
+        let seconds = timeout.as_ref().map_or(Some(DEFAULT_SERVER_SECONDS), |timeout| {
+            let text = timeout.get_ref().as_str().unwrap_or_default().trim().to_lowercase();
+            let in_unit =
+                |(unit, seconds)| text.strip_suffix::<char>(unit)?.trim().parse::<u64>().ok()?.checked_mul(seconds);
+            let seconds = [('s', 1), ('m', 60)].into_iter().find_map(in_unit).filter(|it| (1..=3600).contains(it));
+            seconds.or_else(|| {
+                self.refuse(timeout, "a timeout has a unit, as in \"90s\" or \"2m\", and is at most an hour")
+            })
+        });
+        let url = match (url, base) {
+            (Some(url), _) => self.read(url, |url| address(url, base)),
+            (None, Some(_)) => address("/", base).map_or_else(|why| self.refuse(spanned, &why), Some),
+            (None, None) => self.refuse(spanned, "the server needs a url to wait for, or the suite a base"),
+        };
+        let url = Url::parse(&url?).ok().filter(|url| url.scheme().starts_with("http"));
+        let url = url.or_else(|| self.refuse(spanned, "the server's url must be an http or https one"));
+        Some(Server {
+            command: command?,
+            folder: self.folder.into(),
+            url: url?,
+            timeout: Duration::from_secs(seconds?),
+        })
     }
 
     fn subject(
@@ -167,25 +261,16 @@ impl Reader<'_> {
         variables: &Variables,
     ) -> Option<(String, Subject)> {
         let folder = self.folder;
-        let existing = |name: &str| {
-            let path = Some(folder.join(name)).filter(|path| path.is_file());
-            path.ok_or_else(|| format!("there is no file {name:?}. A path starts at the suite's folder"))
-        };
         let url = match (&entry.url, &entry.file, is_flow) {
             (None, Some(file), true) => {
-                let path = self.read(file, existing)?;
+                let path = self.read(file, |name| existing(folder, name))?;
                 return Some((stem(&path), Subject::Flow(self.mistakes.keep(Flow::load(&path, variables))?)));
             }
             (None, Some(file), false) => self.read(file, |name| {
-                let url = existing(name)?.canonicalize().ok().and_then(|path| Url::from_file_path(path).ok());
+                let url = existing(folder, name)?.canonicalize().ok().and_then(|path| Url::from_file_path(path).ok());
                 url.map(String::from).ok_or_else(|| format!("{name:?} cannot be opened"))
             })?,
-            (Some(url), None, false) => self.read(url, |url| match (url.starts_with('/'), variables.get("base")) {
-                (true, None) => Err("a path needs a base. Write base = \"http://localhost:3000\" at the top".into()),
-                (true, Some(base)) => inspect::complete_url(&format!("{base}{url}")).map_err(|error| error.to_string()),
-                _ if url.contains(':') => inspect::complete_url(url).map_err(|error| error.to_string()),
-                _ => Err(format!("{url:?} is neither a whole URL nor a path that starts with /")),
-            })?,
+            (Some(url), None, false) => self.read(url, |url| address(url, variables.get("base")))?,
             _ => {
                 self.mistakes.add(
                     place,
@@ -201,6 +286,33 @@ impl Reader<'_> {
         let is_path = entry.url.as_ref().is_some_and(|url| url.get_ref().trim().starts_with('/'));
         Some((page_name(&url, !is_path), Subject::Page(url)))
     }
+}
+
+fn existing(folder: &Path, name: &str) -> Result<PathBuf, String> {
+    let path = Some(folder.join(name)).filter(|path| path.is_file());
+    path.ok_or_else(|| format!("there is no file {name:?}. A path starts at the suite's folder"))
+}
+
+fn address(url: &str, base: Option<&String>) -> Result<String, String> {
+    match (url.starts_with('/'), base) {
+        (true, None) => Err("a path needs a base. Write base = \"http://localhost:3000\" at the top".into()),
+        (true, Some(base)) => inspect::complete_url(&format!("{base}{url}")).map_err(|error| error.to_string()),
+        _ if url.contains(':') => inspect::complete_url(url).map_err(|error| error.to_string()),
+        _ => Err(format!("{url:?} is neither a whole URL nor a path that starts with /")),
+    }
+}
+
+/// The parser's message, without Rust's names for types.
+fn plain_words(message: &str) -> String {
+    let words = [
+        ("i64", "a whole number"),
+        ("usize", "a whole number"),
+        ("a sequence", "a list in [ ]"),
+        ("struct ServerEntry", "a [server] section"),
+    ];
+    let plain =
+        |message: String, (name, plain)| message.replace(&format!("expected {name}"), &format!("expected {plain}"));
+    words.into_iter().fold(message.replace('\n', "; "), plain)
 }
 
 #[cfg(test)]
@@ -243,6 +355,13 @@ mod tests {
                 "[[page]]\nurl = 'http://localhost/A'\n[[flow]]\nfile = 'a.flow'",
                 "s.toml:4: its baseline a.txt is also that of s.toml:2",
             ),
+            ("fail_on = 'high'\n[[flow]]\nfile = 'a.flow'", "s.toml:2: \"high\" is no severity"),
+            ("viewports = ['390']\n[[flow]]\nfile = 'a.flow'", "s.toml:2: \"390\" is no viewport"),
+            ("viewports = []\n[[flow]]\nfile = 'a.flow'", "s.toml:2: viewports is empty"),
+            ("[[flow]]\nfile = 'a.flow'\nlogin = 'a.flow'", "s.toml:4: here login is true or false"),
+            ("[[flow]]\nfile = 'a.flow'\nstatus = 200", "s.toml:4: status names the error"),
+            ("[[flow]]\nfile = 'a.flow'\n[server]\ncommand = 'a'", "s.toml:4: the server needs a url"),
+            ("[[flow]]\nfile = 'a.flow'\n[server]\ncommand = 'a'\ntimeout = 5", "s.toml:6: a timeout has a unit"),
             ("", "s.toml:1: the suite has nothing to check"),
         ] {
             let why = load(&format!("version = 1\n{text}")).unwrap_err();

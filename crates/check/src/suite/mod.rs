@@ -3,17 +3,20 @@
 mod file;
 mod names;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use tabhand_core::{Result, inspect};
+use tabhand_backend::Viewport;
+use tabhand_core::{Error, ErrorKind, Result, inspect};
 use tabhand_flow::Step;
 use tabhand_snapshot::Locator;
 use url::{Position, Url};
 
-use self::names::{page_name, stem};
+pub(crate) use self::names::page_name;
+use self::names::stem;
+use crate::server::Server;
 use crate::source::{Mistakes, suggestion};
-use crate::{Flow, StableOptions, Variables};
+use crate::{Flow, Severity, StableOptions, Variables};
 
 const DEFAULT_BASELINES: &str = "baselines";
 
@@ -24,6 +27,13 @@ pub struct Suite {
     pub(crate) baselines: PathBuf,
     /// Every locator outside a flow, with where it was written.
     pub(crate) locators: Vec<(String, Locator)>,
+    /// Runs once, and leaves its cookies and local storage to the entries.
+    pub(crate) login: Option<Flow>,
+    pub(crate) server: Option<Server>,
+    pub(crate) fail_on: Option<Severity>,
+    pub(crate) is_from_file: bool,
+    /// The names of the baselines to check, if not all.
+    only: Option<HashSet<String>>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +46,11 @@ pub(crate) struct Item {
     pub max_tokens: Option<usize>,
     /// What must show before the page is read.
     pub ready: Option<Locator>,
+    /// The error status that is right for it.
+    pub status: Option<u16>,
+    pub viewport: Option<Viewport>,
+    /// Whether it starts from the suite's login.
+    pub logs_in: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -54,20 +69,51 @@ impl Suite {
             } else {
                 inspect::complete_url(written).map(|url| (page_name(&url, true), Subject::Page(url)))
             };
-            let (options, place) = (StableOptions::default(), shown(written));
-            items.extend(mistakes.keep(found).map(|(name, subject)| Item {
-                name,
-                place,
-                subject,
-                options,
-                max_tokens: None,
-                ready: None,
-            }));
+            items.extend(mistakes.keep(found).map(|(name, subject)| Item::new(name, shown(written), subject)));
         }
         for name in variables.keys() {
-            unused(name, &items).into_iter().for_each(|why| mistakes.add("--var", why));
+            unused(name, items.iter().filter_map(Item::flow)).into_iter().for_each(|why| mistakes.add("--var", why));
         }
-        Self { items, baselines: DEFAULT_BASELINES.into(), locators: Vec::new() }.checked(mistakes)
+        Self::new(items).checked(mistakes)
+    }
+
+    fn new(items: Vec<Item>) -> Self {
+        let (baselines, locators) = (DEFAULT_BASELINES.into(), Vec::new());
+        Self { items, baselines, locators, login: None, server: None, fail_on: None, is_from_file: false, only: None }
+    }
+
+    /// Checks, or updates, only the entries and baselines of these names.
+    pub fn only(self, names: &[impl AsRef<str>]) -> Result<Self> {
+        let mut all = Vec::new();
+        for item in &self.items {
+            for (name, _) in item.checkpoints() {
+                let on_any_viewport = name.split('@').next().unwrap_or_default().to_owned();
+                all.push([name, on_any_viewport, item.name.clone() + &item.suffix(), item.name.clone()]);
+            }
+        }
+        let mut only = HashSet::new();
+        for name in names.iter().map(|name| name.as_ref().trim().trim_end_matches(".txt")) {
+            let is_named = |names: &&[String; 4]| names.iter().any(|it| it.to_lowercase() == name.to_lowercase());
+            let found: Vec<_> = all.iter().filter(is_named).map(|[name, ..]| name.clone()).collect();
+            if found.is_empty() {
+                let advice = suggestion(name, &all.iter().map(|[name, ..]| name.as_str()).collect::<Vec<_>>());
+                return Err(Error::new(ErrorKind::Argument, format!("the suite has no entry {name:?}. {advice}")));
+            }
+            only.extend(found);
+        }
+        Ok(Self { only: Some(only), ..self })
+    }
+
+    /// The items that have a baseline to check.
+    pub(crate) fn selected(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(|item| !self.checkpoints_of(item).is_empty())
+    }
+
+    /// Those of [`Item::checkpoints`] that are to be checked.
+    pub(crate) fn checkpoints_of(&self, item: &Item) -> Vec<(String, usize)> {
+        let mut checkpoints = item.checkpoints();
+        checkpoints.retain(|(name, _)| self.only.as_ref().is_none_or(|only| only.contains(name)));
+        checkpoints
     }
 
     /// Keeps the baselines in this folder.
@@ -117,23 +163,35 @@ impl Suite {
 }
 
 impl Item {
+    fn new(name: String, place: String, subject: Subject) -> Self {
+        let (options, max_tokens, ready, status, viewport) = Default::default();
+        Self { name, place, subject, options, max_tokens, ready, status, viewport, logs_in: true }
+    }
+
+    pub fn flow(&self) -> Option<&Flow> {
+        if let Subject::Flow(flow) = &self.subject { Some(flow) } else { None }
+    }
+
+    fn suffix(&self) -> String {
+        self.viewport.map(|Viewport { width, height }| format!("@{width}x{height}")).unwrap_or_default()
+    }
+
     /// The name of each baseline, with how many steps of the flow come before it.
     pub fn checkpoints(&self) -> Vec<(String, usize)> {
-        let Subject::Flow(flow) = &self.subject else { return vec![(self.name.clone(), 0)] };
-        let named = flow.steps.iter().zip(1..).filter_map(|(step, done)| match &step.step {
-            Step::Snapshot(name) => Some((format!("{}.{name}", self.name), done)),
+        let (steps, suffix) = (self.flow().map_or(&[][..], |flow| &flow.steps), self.suffix());
+        let named = steps.iter().zip(1..).filter_map(|(step, done)| match &step.step {
+            Step::Snapshot(name) => Some((format!("{}.{name}{suffix}", self.name), done)),
             _ => None,
         });
         let mut all: Vec<_> = named.collect();
-        if all.last().is_none_or(|(_, done)| *done < flow.steps.len()) {
-            all.push((self.name.clone(), flow.steps.len()));
+        if all.last().is_none_or(|(_, done)| *done < steps.len()) {
+            all.push((format!("{}{suffix}", self.name), steps.len()));
         }
         all
     }
 }
 
-fn unused(name: &str, items: &[Item]) -> Option<String> {
-    let flows = items.iter().filter_map(|item| if let Subject::Flow(flow) = &item.subject { Some(flow) } else { None });
+fn unused<'a>(name: &str, flows: impl Iterator<Item = &'a Flow>) -> Option<String> {
     let mut known: Vec<_> = flows.flat_map(Flow::variables).chain(["base"]).collect();
     known.sort_unstable();
     known.dedup();

@@ -16,7 +16,7 @@ pub(super) fn stem(path: &Path) -> String {
 }
 
 /// A name that holds no port, nor the host of this machine.
-pub(super) fn page_name(url: &str, with_host: bool) -> String {
+pub(crate) fn page_name(url: &str, with_host: bool) -> String {
     let Ok(url) = Url::parse(url) else { return slug(url) };
     if let Some(path) = url.to_file_path().ok().filter(|_| url.scheme() == "file") {
         return stem(&path);

@@ -665,7 +665,22 @@ meaning,context},element){let row=context?.row.deref(),pieces=row&&holds(row,ele
 frame))throw new Refusal("stale");for(let attempt=0;;attempt++){let box=frameBox(frame),down=box.height/(frame.offsetHeight||1),point={x:box.x+inner.x*box.scale,y:box.y+inner.y*down},hit=elementAt(point.
 x,point.y);if(hit===frame){let result=aimed({element:frame,record,point,scrolled:attempt>0});return presses&&armGuard(POINTER_EVENTS,()=>!1),result}if(attempt===2)throw hit&&!holds(hit,frame)?new Refusal(
 "covered",{cover:mentionOfCover(hit)}):new Refusal("hidden");attempt===0?scrollInto(frame,"center"):(climb(frame,each=>scrollsAlong(each,"y"))??pageScroller()).scrollBy({top:point.y-innerHeight/2,behavior:"\
-instant"}),await nextFrame(),await nextFrame()}}var SET_DIRECTLY=new Map(Object.entries({date:"2031-04-23",time:"14:35","datetime-local":"2031-04-23T14:35",month:"2031-04",week:"2031-W17",color:"#1a2b3c",range:"50"})),TEXT_FIELD_SELECTOR=`
+instant"}),await nextFrame(),await nextFrame()}}var MAX_HIT_TESTED=5e3,SUBMIT_SELECTOR="button:not([type=button],[type=reset]),input[type=submit],input[type=image]",HEADING_SELECTOR="h1,h2,h3,h4,h5,h6";function portable(address){let url=URL.parse(address,
+document.baseURI);if(!url)return address;if(!/^(https?|file|mailto|tel):$/.test(url.protocol))return url.protocol;if(url.username=url.password="",url.protocol==="file:"&&location.protocol==="file:"){let[
+from,to]=[location.pathname.split("/").slice(0,-1),url.pathname.split("/")],shared=from.findIndex((part,at)=>part!==to[at]),start=shared<0?from.length:shared;return"../".repeat(from.length-start)+to.slice(
+start).join("/")+url.search+url.hash}return url.origin===location.origin?url.pathname+url.search+url.hash:url.href}function linkTarget2(address){let url=URL.parse(address,document.baseURI),[page,fragment]=url?.
+href.split(/#(.*)/s)??[];if(fragment===void 0||page!==location.href.split("#")[0])return portable(address);let place=document.getElementById(fragment)??document.getElementsByName(fragment)[0];return place?
+matches(place,HEADING_SELECTOR)?`#${tidy(textOf(place))}`:"#":`#${fragment}`}function formTarget(element){let{form}=element;if(!(form instanceof HTMLFormElement))return null;let submits=matches(element,
+SUBMIT_SELECTOR);if(!submits){let fields=[...Reflect.get(HTMLFormElement.prototype,"elements",form)];if(fields.find(each=>matches(each,"input:not([type=hidden])"))!==element||fields.some(each=>matches(
+each,SUBMIT_SELECTOR)))return null}let read=name=>submits&&attributeOf(element,`form${name}`)||attributeOf(form,name),[method,action2]=[(read("method")||"get").toUpperCase(),read("action")?.trim()];return action2?
+`${method} ${portable(action2)}`:method}function targetOf(element){let address=matches(element,"a,area")?attributeOf(element,"href"):null;return address===null?formTarget(element):linkTarget2(address)}
+function obstacleOf(element,ignored,positions){let drawn=standInOf(element)??element,found=findPoint(element,null);for(let block of["center","end","start"]){if(found.point)break;for(let box=parentOf(drawn);box&&
+!positions.has(box);box=parentOf(box))positions.set(box,[box.scrollLeft,box.scrollTop]);scrollInto(element,block),found=findPoint(element,null)}let{point,cover}=found;return point||!cover||ignored.some(
+region=>holds(region,cover))?null:getComputedStyle(drawn).pointerEvents==="none"?"noPointer":holds(cover,drawn)&&!hasSheet(cover)?null:"covered"}var hasSheet=element=>["::before","::after"].some(pseudo=>{
+let style=getComputedStyle(element,pseudo);return style.content!=="none"&&/fixed|absolute/.test(style.position)&&style.pointerEvents!=="none"});function behaviours({ids,ignored}){let elementOf=id=>records.
+get(id)?.element.deref(),regions=ignored.flatMap(id=>elementOf(id)??[]),positions=new Map;try{return ids.map(elementOf).map((element,at)=>!element||!isConnected(element)?{obstacle:null,target:null}:{obstacle:at<
+MAX_HIT_TESTED&&!matches(element,"option")?obstacleOf(element,regions,positions):null,target:targetOf(element)})}finally{for(let[box,[left,top2]]of positions)(box.scrollLeft!==left||box.scrollTop!==top2)&&
+box.scrollTo({left,top:top2,behavior:"instant"})}}var SET_DIRECTLY=new Map(Object.entries({date:"2031-04-23",time:"14:35","datetime-local":"2031-04-23T14:35",month:"2031-04",week:"2031-W17",color:"#1a2b3c",range:"50"})),TEXT_FIELD_SELECTOR=`
   textarea,
   input:not([type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image],[type=hidden]),
   [contenteditable]:not([contenteditable=false])
@@ -756,10 +771,10 @@ offer(action.chooser?[action.chooser]:[]);let offered=action.chooser;return acti
 let[input]=offeredElements;return Math.max(filesAnnounced,input?.files?.length??0)}var METHODS={observe:settleAndObserve,settle:settleAction,begin(){let before=lastWindow?null:observe({extent:"baseline"}),focused=focusedElement();return beginAction(),{before,frame:focused&&/^i?frame$/.
 test(tagOf(focused))?currentRecords.get(focused)?.id??null:null}},mention:({id})=>mentionOf(resolve(id).record),pointAt:({x,y})=>{let hit=elementAt(x,y);return hit&&mentionOf(identify(climb(hit,each=>matches(
 each,CONTROL_SELECTOR))??hit))},checked:({id})=>{let element=records.get(id)?.element.deref();return element&&isConnected(element)?isChecked(element):null},aim,aimThrough,aimDrop,dragByEvents,fieldKind,
-readyField,nextBox,insertText,readBack,finishForm,readyUpload,offerChooser,filesTaken,readyChoice,findOption,choiceState,readyScroll,finishScroll,listImages,measure,readStorage,writeStorage,selectElements,
-insideSelector,rowsAround,marksOf,nextFrame:()=>nextFrame().then(()=>null),nextChange,commitChange,choiceOpener,isIgnored,leaveChoice};async function call(method,json){if(method==="ping")return'{"ok":\
-null}';listen(),greetHooks(),noteDocument()&&(forgetIndex(),keepWindow(null),action.loadedBy=void 0);let request=JSON.parse(json),reply;try{if(request.document&&request.document!==documentToken)throw new Refusal(
-"otherDocument");request.id&&await awaitSecondTick(request.id),method!=="readStorage"&&forgetReadings(),reply={ok:await METHODS[method](request)??null}}catch(error){if(!(error instanceof Refusal))throw error;
-action.guard=null,reply={refused:error.facts}}let text=JSON.stringify(reply);return text.includes("\\ud")?text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g,found=>found.length===2?found:"\uFFFD"):text}listen();
-greetHooks();Object.assign(globalThis,{tabhand:{call,offered:()=>offeredElements,adopt:adoptRoot,listened:markListening}});
+readyField,nextBox,insertText,readBack,finishForm,readyUpload,offerChooser,filesTaken,readyChoice,findOption,choiceState,readyScroll,finishScroll,listImages,measure,behaviours,readStorage,writeStorage,
+selectElements,insideSelector,rowsAround,marksOf,nextFrame:()=>nextFrame().then(()=>null),nextChange,commitChange,choiceOpener,isIgnored,leaveChoice};async function call(method,json){if(method==="ping")
+return'{"ok":null}';listen(),greetHooks(),noteDocument()&&(forgetIndex(),keepWindow(null),action.loadedBy=void 0);let request=JSON.parse(json),reply;try{if(request.document&&request.document!==documentToken)
+throw new Refusal("otherDocument");request.id&&await awaitSecondTick(request.id),method!=="readStorage"&&forgetReadings(),reply={ok:await METHODS[method](request)??null}}catch(error){if(!(error instanceof
+Refusal))throw error;action.guard=null,reply={refused:error.facts}}let text=JSON.stringify(reply);return text.includes("\\ud")?text.replace(/\\\\|\\ud[89a-f][\da-f]{2}/g,found=>found.length===2?found:
+"\uFFFD"):text}listen();greetHooks();Object.assign(globalThis,{tabhand:{call,offered:()=>offeredElements,adopt:adoptRoot,listened:markListening}});
 })();

@@ -71,6 +71,10 @@ impl Browser {
         }
     }
 
+    pub fn connector(&self) -> Arc<dyn Connector> {
+        self.connector.clone()
+    }
+
     pub fn settings(&self) -> &Settings {
         &self.settings
     }

@@ -1,6 +1,7 @@
 //! What a page shows, and what the agent has seen of it: frames, refs, the baseline and pages of long results.
 
 mod baseline;
+mod behaviour;
 mod durable;
 mod locate;
 mod paging;
@@ -15,6 +16,7 @@ use crate::browser::Browser;
 use crate::facts::{Fault, Problem, Step, Target};
 use crate::protocol::{Address, Mention, Request};
 pub(crate) use baseline::Baseline;
+pub use behaviour::{Behaviour, Obstacle};
 pub(crate) use durable::Derived;
 pub(crate) use locate::request_for;
 #[cfg(fuzzing)]

@@ -67,6 +67,7 @@ methods! {
     "pointAt": PointAt => Option<Mention>;
     "listImages": ListImages => Vec<crate::output::Image>;
     "measure": Measure => Measured;
+    "behaviours": Behaviours => Vec<RawBehaviour>;
     "selectElements": SelectElements => Selected;
     "insideSelector": InsideSelector => Option<Vec<u32>>;
     "rowsAround": RowsAround => Vec<RowText>;

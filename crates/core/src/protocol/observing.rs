@@ -55,6 +55,8 @@ requests! {
     pub(crate) struct PointAt { pub x: f64, pub y: f64 }
     pub(crate) struct ListImages {}
     pub(crate) struct Measure { pub ids: Vec<u32> }
+
+    pub(crate) struct Behaviours { pub ids: Vec<u32>, pub ignored: Vec<u32> }
     pub(crate) struct SelectElements {
         #[cfg_attr(test, ts(type = "Selector"))]
         pub selector: Selector,
@@ -129,6 +131,10 @@ replies! {
 
     /// Work of an action that has not ended.
     pub(crate) struct PageWork { pub kind: String, pub label: String }
+
+    pub(crate) struct RawBehaviour { pub obstacle: Option<RawObstacle>, pub target: Option<String> }
+
+    pub(crate) enum RawObstacle { Covered, NoPointer }
 
     pub(crate) struct Measured {
         pub boxes: Vec<Option<ScaledRect>>,

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use tabhand_backend::Rect;
+use tabhand_backend::{Rect, Viewport};
 use tabhand_snapshot::{Handle, Locator, Node, Part, Tree};
 
 use super::Task;
 use crate::error::{Outcome, Result};
 use crate::facts::Fault;
 pub use crate::file::write_whole;
+pub use crate::observe::{Behaviour, Obstacle};
 use crate::observe::{by_document, request_for};
 use crate::options::Area;
 use crate::protocol::{NextChange, Observe};
+use crate::settings::Settings;
 use crate::storage::StorageState;
 
 /// Each costs a walk of the page.
@@ -37,6 +39,9 @@ pub struct Page {
     pub tree: Tree,
     /// What all of it costs an agent, with the ignored regions.
     pub tokens: usize,
+    /// Whether each ignored locator matched anything.
+    pub has_matched: Vec<bool>,
+    ignored: Vec<Handle>,
 }
 
 /// Whether a key or a chord can be pressed.
@@ -90,25 +95,48 @@ pub async fn page(task: &mut Task, ignored: &[Locator]) -> Result<Page> {
         let tokens = sight.tree.tokens();
         // An element that a selector matches may have no line, so the walk itself must pass it by.
         let (selectors, lines): (Vec<_>, Vec<_>) =
-            ignored.iter().partition(|it| matches!(it.subject, Part::Selector(_)));
-        let mut handles = Vec::new();
-        for locator in selectors {
-            handles.extend(task.page.matching(&mut sight, locator).await?.into_iter().filter_map(|it| it.node.handle));
+            ignored.iter().enumerate().partition(|(_, it)| matches!(it.subject, Part::Selector(_)));
+        let (mut handles, mut has_matched) = (Vec::new(), vec![false; ignored.len()]);
+        for (place, locator) in selectors {
+            let found = task.page.matching(&mut sight, locator).await?;
+            has_matched[place] = !found.is_empty();
+            handles.extend(found.into_iter().filter_map(|it| it.node.handle));
         }
         if !handles.is_empty() {
             let token = |(document, ids)| Some((task.page.refs().document(document)?.token.clone(), ids));
-            let skip: HashMap<_, _> = by_document(handles.into_iter()).into_iter().filter_map(token).collect();
+            let skip: HashMap<_, _> = by_document(handles.iter().copied()).into_iter().filter_map(token).collect();
             sight = task.page.sight(&Observe { skip: Some(skip), ..Observe::default() }).await?;
         }
         let mut is_ignored = vec![false; sight.tree.entries().len()];
-        for locator in lines {
+        for (place, locator) in lines {
             for index in task.page.matching(&mut sight, locator).await?.into_iter().filter_map(|it| it.index) {
                 is_ignored[sight.tree.reach(index)].fill(true);
+                handles.extend(sight.tree.entries()[index].node.handle);
+                has_matched[place] = true;
             }
         }
         let tree = sight.tree.keep(|index, _| !is_ignored[index]);
-        Ok(Page { url: sight.header.url, title: sight.header.title, status: sight.status, tree, tokens })
+        let (url, title) = (sight.header.url, sight.header.title);
+        Ok(Page { url, title, status: sight.status, tree, tokens, has_matched, ignored: handles })
     })
+}
+
+/// What each control of a page that was just read does. The page is scrolled back to where it was.
+pub async fn behaviours(task: &mut Task, page: &Page) -> Result<HashMap<Handle, Behaviour>> {
+    let controls = page.tree.entries().iter().filter(|entry| entry.node.acts()).filter_map(|entry| entry.node.handle);
+    let controls: Vec<_> = controls.collect();
+    run!(task, task.page.behaviours(controls, &page.ignored))
+}
+
+/// A task like this unused one, with its logins, at another size.
+pub async fn with_viewport(mut task: Task, viewport: Viewport) -> Result<Task> {
+    let (logins, connector) = (checkpoint(&task), task.page.browser().connector());
+    let mut resized = Task::new(connector, Settings { viewport, ..task.settings().clone() });
+    task.close().await?;
+    if logins != StorageState::default() {
+        resized.load_storage_state(&logins).await?;
+    }
+    Ok(resized)
 }
 
 /// A picture of the whole page, and where these nodes of it are in the picture.

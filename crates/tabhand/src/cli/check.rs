@@ -6,24 +6,27 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command, ValueHint, value_parser};
 use serde_json::json;
-use tabhand::check::{Baselines, CheckOptions, Colour, Report, StableOptions, Suite};
+use tabhand::check::{Baselines, CheckOptions, Colour, Report, Severity, StableOptions, Suite};
 use tabhand::{Config, ErrorKind};
 
 use crate::flows::{replay_flags, replay_options, variables};
 use crate::invocation::Invocation;
-use crate::outcome::{Failure, Outcome, finish, print};
-use crate::runtime::with_browsers;
+use crate::outcome::{Failure, Outcome, finish, print, report};
+use crate::runtime::{with_browser, with_browsers};
 
 const DEFAULT_SUITE: &str = "tabhand-check.toml";
+const DEFAULT_LIMIT: usize = 20;
 const COULD_NOT_RUN: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
+  tabhand check --init localhost:3000                  Write a first tabhand-check.toml
   tabhand check                                        Run tabhand-check.toml
   tabhand check localhost:3000 login.flow --baselines baselines
   tabhand check --update                               Accept the changes
+  tabhand check --update --only orders                 Accept those of one entry
   tabhand check --html report.html --junit report.xml
-  tabhand check --against cloud                        Compare two backends
+  tabhand check --against firefox                      Compare two backends
 
 Exit codes:
   0 same, 1 changed, 2 could not run";
@@ -34,22 +37,32 @@ pub fn command() -> Command {
     };
     let path = |name, value, help| flag(name, value, help).value_parser(value_parser!(PathBuf));
     let subjects = Arg::new("subjects").value_name("SUITE|URL|FILE|FLOW").value_hint(ValueHint::FilePath);
-    let update = Arg::new("update").long("update").action(ArgAction::SetTrue);
-    let upgrade = Arg::new("upgrade").long("upgrade").action(ArgAction::SetTrue).conflicts_with("update");
+    let switch =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     Command::new("check")
         .about("Compare what an agent sees with stored baselines")
         .args([
             subjects.action(ArgAction::Append).help("One .toml suite, or any number of pages and .flow files"),
             path("baselines", "DIR", "Where the baselines are [default: baselines]"),
-            update.help("Accept the changes, and write the baselines"),
-            upgrade.help("Write again only the baselines of older snapshot rules"),
+            switch("update", "Accept the changes, and write the baselines"),
+            flag("only", "NAME", "Check or update only this entry or baseline").action(ArgAction::Append),
+            switch("prune", "Remove the baselines that no entry of the suite has"),
+            flag("fail-on", "SEVERITY", "The least that fails: error, warning or notice [default: notice]"),
+            flag("init", "URL", "Write a first suite from the site's sitemap and links")
+                .conflicts_with_all(["update", "upgrade", "only", "prune", "against", "html", "junit", "markdown"]),
+            flag("limit", "N", "The most pages that --init takes [default: 20]")
+                .value_parser(value_parser!(usize))
+                .requires("init"),
+            switch("upgrade", "Write again only the baselines that an older tabhand wrote").conflicts_with("update"),
             flag("mask", "TEXT", "Mask what fits, such as 'Updated {date}'").action(ArgAction::Append),
             flag("ignore", "LOCATOR", "Leave out a region, such as css=.advert").action(ArgAction::Append),
             flag("max-tokens", "N", "Fail a page that costs more").value_parser(value_parser!(usize)),
             flag("against", "PROFILE|BACKEND|BROWSER", "Compare with this, instead of with baselines")
-                .conflicts_with_all(["update", "upgrade", "baselines"]),
+                .conflicts_with_all(["update", "upgrade", "baselines", "prune"]),
             path("html", "FILE", "Write a report with screenshots"),
             path("junit", "FILE", "Write JUnit XML"),
+            path("markdown", "FILE", "Write a summary for a pull request"),
+            switch("full", "Print every result, finding and diff"),
             flag("jobs", "N", "Pages open at once").default_value("4").value_parser(value_parser!(u16).range(1..=64)),
             flag("color", "WHEN", "Colour the diff").default_value("auto").value_parser(["auto", "always", "never"]),
         ])
@@ -64,7 +77,39 @@ pub fn run(invocation: &Invocation) -> Outcome {
     })
 }
 
+fn init(url: &str, invocation: &Invocation) -> Outcome {
+    let file = invocation.text("subjects").unwrap_or(DEFAULT_SUITE);
+    if !is_suite(file) {
+        return Err(Failure::usage("--init takes one URL, and perhaps a .toml file to write."));
+    }
+    if Path::new(file).exists() {
+        return Err(Failure::usage(format!("{file} exists. Remove it, or name another .toml file to write.")));
+    }
+    let limit = invocation.matches.get_one("limit").copied().unwrap_or(DEFAULT_LIMIT);
+    with_browser(&invocation.config()?, async |browser| {
+        let suite = Suite::draft(url, limit, || browser.task()).await?;
+        write(Path::new(file), &suite)?;
+        let pages = suite.lines().filter(|line| *line == "[[page]]").count();
+        let text =
+            format!("wrote {file}, with {pages} of the site's pages. Read it; a first check writes their baselines.");
+        report(json!({"text": text, "file": file, "pages": pages}), invocation.wants_json())
+    })
+}
+
+fn is_suite(subject: &str) -> bool {
+    subject.to_lowercase().ends_with(".toml")
+}
+
+fn write(file: &Path, text: &str) -> Result<(), Failure> {
+    tabhand_core::inspect::write_whole(file, text.as_bytes()).map_err(|error| {
+        Failure::new(ErrorKind::File, format!("{} cannot be written: {}.", file.display(), error.kind()))
+    })
+}
+
 fn check(invocation: &Invocation) -> Outcome {
+    if let Some(url) = invocation.text("init") {
+        return init(url, invocation);
+    }
     let suite = suite(invocation)?;
     let mut configs = vec![invocation.config()?];
     configs.extend(invocation.text("against").map(|other| other_config(invocation, other)).transpose()?);
@@ -82,6 +127,8 @@ fn check(invocation: &Invocation) -> Outcome {
     options.jobs = invocation.matches.get_one::<u16>("jobs").map_or(options.jobs, |jobs| (*jobs).into());
     options.screenshots = invocation.matches.contains_id("html");
     options.progress = true;
+    options.prune = invocation.matches.get_flag("prune");
+    options.fail_on = invocation.text("fail-on").map(str::parse::<Severity>).transpose()?;
     options.replay = replay_options(invocation);
     with_browsers(&configs.iter().collect::<Vec<_>>(), async |browsers| {
         let report = match browsers {
@@ -96,14 +143,24 @@ fn suite(invocation: &Invocation) -> Result<Suite, Failure> {
     let many = |name: &str| invocation.matches.get_many::<String>(name).into_iter().flatten().map(String::as_str);
     let (subjects, variables): (Vec<_>, _) = (many("subjects").collect(), variables(invocation)?);
     let ends_with = |subject: &str, ending: &str| subject.to_lowercase().ends_with(ending);
+    let is_entry = |name: &str| {
+        let is_other = Path::new(name).is_file() || name.contains([':', '/']);
+        !is_other && Suite::load(DEFAULT_SUITE, &variables).and_then(|suite| suite.only(&[name])).is_ok()
+    };
     let mut suite = match subjects[..] {
         [] if !Path::new(DEFAULT_SUITE).exists() => {
             return Err(Failure::usage(format!("there is no {DEFAULT_SUITE} here. Give a suite, or URLs and files.")));
         }
         [] => Suite::load(DEFAULT_SUITE, &variables)?,
-        [file] if ends_with(file, ".toml") => Suite::load(file, &variables)?,
-        _ if subjects.iter().any(|subject| ends_with(subject, ".toml")) => {
+        [file] if is_suite(file) => Suite::load(file, &variables)?,
+        _ if subjects.iter().any(|subject| is_suite(subject)) => {
             return Err(Failure::usage("a suite is checked alone. Put the other pages in it."));
+        }
+        _ if invocation.matches.get_flag("prune") => {
+            return Err(Failure::usage("--prune needs a suite, which says what is stale."));
+        }
+        [name] if is_entry(name) => {
+            return Err(Failure::usage(format!("{name} is a name in {DEFAULT_SUITE}. Give it as --only {name}.")));
         }
         _ => {
             let address =
@@ -119,7 +176,8 @@ fn suite(invocation: &Invocation) -> Result<Suite, Failure> {
     if let Some(tokens) = invocation.matches.get_one("max-tokens") {
         suite = suite.with_max_tokens(*tokens);
     }
-    Ok(suite)
+    let only: Vec<_> = many("only").collect();
+    Ok(if only.is_empty() { suite } else { suite.only(&only)? })
 }
 
 /// The config with another profile, or else with another backend or browser.
@@ -145,18 +203,20 @@ fn tell(report: &Report, invocation: &Invocation) -> Outcome {
         Some("auto") => std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty()),
         when => when == Some("always"),
     };
+    let text = if invocation.matches.get_flag("full") { Report::full_text } else { Report::text };
     if !invocation.wants_json() {
-        print(report.text(if wants_colour { Colour::Always } else { Colour::Never }));
+        print(text(report, if wants_colour { Colour::Always } else { Colour::Never }));
     }
-    for (flag, write) in [("html", Report::html as fn(&Report) -> String), ("junit", Report::junit)] {
-        if let Some(file) = invocation.matches.get_one::<PathBuf>(flag) {
-            let failed = |error: std::io::Error| format!("{} cannot be written: {}.", file.display(), error.kind());
-            tabhand_core::inspect::write_whole(file, write(report).as_bytes())
-                .map_err(|error| Failure::new(ErrorKind::File, failed(error)))?;
-        }
+    let forms =
+        [("html", Report::html as fn(&Report) -> String), ("junit", Report::junit), ("markdown", Report::markdown)];
+    for (flag, form) in forms {
+        invocation.matches.get_one::<PathBuf>(flag).map(|file| write(file, &form(report))).transpose()?;
     }
     if invocation.wants_json() {
-        print(json!({"ok": report.exit_code() == 0, "text": report.text(Colour::Never), "results": report.json()}));
+        print(json!({
+            "ok": report.exit_code() == 0, "text": text(report, Colour::Never), "results": report.json(),
+            "findings": report.grouped_json(), "notes": report.notes,
+        }));
     }
     Ok(ExitCode::from(report.exit_code()))
 }

@@ -129,10 +129,12 @@ pub fn run(invocation: &Invocation) -> Outcome {
         let replayed = flow
             .replay(&mut task, &replay_options(invocation), |played| {
                 if !as_json {
-                    print(format!("{:>4}  {}", played.line, played.step));
+                    let is_included = played.file != file.display().to_string();
+                    let from = if is_included { format!("  ({})", played.file) } else { String::new() };
+                    print(format!("{:>4}  {}{from}", played.line, played.step));
                     played.fallbacks.iter().for_each(|note| print(format!("      {note}")));
                 }
-                steps.push(json!({"line": played.line, "step": played.step, "fallbacks": played.fallbacks}));
+                steps.push(json!({"file": played.file, "line": played.line, "step": played.step, "fallbacks": played.fallbacks}));
             })
             .await;
         _ = task.close().await;

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tabhand::{ErrorKind, Output};
 
 pub type Outcome = Result<ExitCode, Failure>;
@@ -16,16 +16,14 @@ pub struct Failure {
     /// An [`ErrorKind`] in snake case.
     pub kind: String,
     pub message: String,
+    /// What else a call's error knows, such as its `outcome` and `cover`.
+    #[serde(flatten)]
+    pub facts: Map<String, Value>,
 }
 
 impl Failure {
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        let mut name = String::new();
-        for letter in format!("{kind:?}").chars() {
-            name.extend((letter.is_uppercase() && !name.is_empty()).then_some('_'));
-            name.push(letter.to_ascii_lowercase());
-        }
-        Self { kind: name, message: message.to_string() }
+        Self { kind: json!(kind).as_str().unwrap_or_default().into(), message: message.to_string(), facts: Map::new() }
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -49,7 +47,9 @@ impl Failure {
 
 impl From<tabhand::Error> for Failure {
     fn from(error: tabhand::Error) -> Self {
-        Self::new(error.kind(), error)
+        let mut facts = json!(error).as_object().cloned().unwrap_or_default();
+        facts.retain(|name, fact| !fact.is_null() && name != "kind" && name != "message");
+        Self { facts, ..Self::new(error.kind(), error) }
     }
 }
 
@@ -84,7 +84,7 @@ pub fn finish(outcome: Outcome, as_json: bool) -> ExitCode {
 /// A tool's output for [`report`]. What does not apply is left out.
 pub fn describe(output: Output, as_json: bool) -> Value {
     let Output { reply, picture, data, .. } = output;
-    let mut fields = serde_json::Map::from_iter([("text".to_owned(), Value::from(reply.text))]);
+    let mut fields = Map::from_iter([("text".to_owned(), Value::from(reply.text))]);
     if as_json {
         let refs = reply.refs.iter().map(|it| json!({"ref": it.reference, "role": it.role, "name": it.name}));
         let dialog =

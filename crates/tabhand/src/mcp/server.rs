@@ -58,7 +58,7 @@ impl Server {
                 output.reply.text.insert_str(0, &line);
                 Ok(output)
             }
-            Err(error) if self.registry.has_task(&handle) => Err(Error::new(error.kind(), format!("{line}{error}"))),
+            Err(error) if self.registry.has_task(&handle) => Err(error.with_prefix(&line)),
             Err(error) => Err(error),
         }
     }

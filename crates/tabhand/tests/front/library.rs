@@ -8,6 +8,7 @@ use serde_json::json;
 use tabhand::tools::{Effect, Kind, Parameter};
 use tabhand::{Browser, Config, Dialect, ErrorKind, Output, Secret, Toolset, UrlPolicy};
 
+use crate::released::backend::OldConnector;
 use crate::shop;
 use crate::support::{Home, assert_has, browser, call, eventually, log_in};
 
@@ -114,4 +115,39 @@ async fn work_that_never_yields_holds_up_no_other_task() {
     });
     assert_eq!(ground, "true");
     browser.shutdown().await;
+}
+
+#[tokio::test]
+async fn an_idle_task_whose_logins_cannot_be_read_keeps_those_saved_before() {
+    let (site, connector, mut config) = (shop::start().await, OldConnector::new().await, Config::default());
+    config.set("timeouts.idle", "2s").unwrap().set("max_tasks", "1").unwrap();
+    let browser = Browser::with_connector(connector.clone(), &config).unwrap();
+    let registry = browser.registry();
+    log_in(registry, &site, "ada", "ada").await;
+    connector.hides_cookies.store(true, Ordering::Relaxed);
+    eventually("the place is free", async || registry.dispatch("console", json!({}), "ben").await.is_ok()).await;
+    registry.close_task("ben").await;
+    connector.hides_cookies.store(false, Ordering::Relaxed);
+
+    let page = registry.dispatch("navigate", json!({"url": site.url("/shop/account")}), "ada").await.unwrap();
+    for part in ["this task was idle", "Hello ada", "Theme dark"] {
+        assert_has(&page, part);
+    }
+    browser.shutdown().await;
+}
+
+#[tokio::test]
+async fn an_output_serialises_and_the_shell_prints_an_errors_facts() {
+    let (browser, home) = (browser(&[]), Home::new());
+    let page = "data:text/html,<button>Pay</button><button style='position:fixed;inset:0;width:100%'>Accept</button>";
+    call(browser.registry(), "navigate", json!({"url": page})).await;
+    let output = json!(browser.registry().dispatch("vision", json!({}), "").await.unwrap());
+    assert!(output["picture"]["png"].as_str().unwrap().starts_with("iVBORw0KGgo"));
+    assert_has(&output["reply"]["text"], output["picture"]["path"].as_str().unwrap());
+    browser.shutdown().await;
+
+    home.ok(&["open", page]).await;
+    let refused = home.run(&["click", "button 'Pay'", "--json"]).await.stdout;
+    let error = &serde_json::from_slice::<serde_json::Value>(&refused).unwrap()["error"];
+    assert_eq!([&error["kind"], &error["outcome"], &error["cover"]["name"]], ["refused", "not_done", "Accept"]);
 }

@@ -9,7 +9,7 @@ use tabhand_testkit::cloud::StandIn;
 use crate::support::{BINARY, Home, assert_has};
 use crate::{App, ref_after};
 
-async fn check(home: &Home, words: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
+pub async fn check(home: &Home, words: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
     let mut command = home.command(BINARY);
     let output =
         command.env_remove("CI").envs(variables.iter().copied()).arg("check").args(words).output().await.unwrap();
@@ -29,7 +29,7 @@ async fn a_file_is_checked_with_no_suite() {
     assert!(code == 1 && text.contains("no baseline") && !baseline.exists(), "{text}");
     assert_eq!(run(&[], &[]).await, (0, "new     shop\n1 new\n".into()));
     let stored = fs::read_to_string(&baseline).unwrap();
-    assert_eq!(stored, "tabhand baseline 1\nrules: 2\nurl: \"shop.html\"\ntitle: \"Shop\"\nbutton \"Pay\"\n");
+    assert_eq!(stored, "tabhand baseline 2\nrules: 2\nurl: \"shop.html\"\ntitle: \"Shop\"\nbutton \"Pay\"\n");
     fs::write(&baseline, stored.replace('\n', "\r\n")).unwrap();
     assert_eq!(run(&[], &[("CI", "true")]).await, (0, "same    shop\n1 same\n".into()));
 
@@ -50,19 +50,19 @@ async fn a_file_is_checked_with_no_suite() {
 async fn an_upgrade_accepts_only_the_baselines_of_older_rules() {
     let home = Home::new();
     fs::create_dir(home.path().join("baselines")).unwrap();
-    for (name, rules, button) in [("old", "", "Buy"), ("same", "", "Pay"), ("new", "rules: 2\n", "Buy")] {
+    for (name, version, button) in [("old", "1", "Buy"), ("same", "1", "Pay"), ("new", "2\nrules: 2", "Buy")] {
         fs::write(home.path().join(format!("{name}.html")), "<button>Pay</button>").unwrap();
-        let text = format!("tabhand baseline 1\n{rules}url: \"{name}.html\"\ntitle: \"\"\nbutton \"{button}\"\n");
+        let text = format!("tabhand baseline {version}\nurl: \"{name}.html\"\ntitle: \"\"\nbutton \"{button}\"\n");
         fs::write(home.path().join(format!("baselines/{name}.txt")), text).unwrap();
     }
     let run = async |more: &[&str]| check(&home, &[&["old.html", "same.html", "new.html"], more].concat(), &[]).await;
 
     let (code, text) = run(&[]).await;
-    assert!(code == 1 && text.ends_with("2 changed, 1 same\n") && text.matches("--upgrade").count() == 1, "{text}");
-    assert_has(&text, "changed old\n  other rules: the baseline follows revision 1");
+    assert!(code == 1 && text.ends_with("2 changed, 1 same\n") && text.contains("baselines of same hold no"), "{text}");
+    assert_has(&text, "note: the baselines of old follow older snapshot rules");
     assert_has(run(&["--upgrade"]).await.1, "1 changed, 2 updated");
     let (_, text) = run(&[]).await;
-    assert!(text.ends_with("1 changed, 2 same\n") && text.contains("changed new\n  control renamed"), "{text}");
+    assert!(text.ends_with("1 changed, 2 same\n") && text.contains("changed new") && !text.contains("note:"), "{text}");
 }
 
 #[tokio::test(flavor = "multi_thread")]

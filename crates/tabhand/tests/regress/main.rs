@@ -6,6 +6,7 @@ mod locators;
 mod recording;
 mod redesign;
 mod report;
+mod suites;
 #[allow(dead_code, unused_imports, reason = "shared with the tests of the front ends")]
 #[path = "../front/support.rs"]
 mod support;

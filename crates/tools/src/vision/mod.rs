@@ -13,6 +13,7 @@ pub(crate) use framing::Framing;
 pub use model::{Provider, VisionModel};
 pub use picture::draw_refs;
 use picture::{Fitted, Limit};
+use serde::{Serialize, Serializer};
 use tabhand_core::{Area, Error, ErrorKind, Reply, Result, quote};
 use tempfile::TempPath;
 
@@ -23,13 +24,18 @@ use crate::{Output, RegistryOptions};
 const KEPT: usize = 50;
 
 /// A screenshot that fits a model's limits.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Picture {
-    /// The image.
+    /// The image. It serialises as Base64.
+    #[serde(serialize_with = "as_base64")]
     pub png: Vec<u8>,
     /// Where it is saved.
     pub path: PathBuf,
+}
+
+fn as_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&base64::display::Base64Display::new(bytes, &base64::engine::general_purpose::STANDARD))
 }
 
 pub(crate) struct Vision {

@@ -121,7 +121,8 @@ impl BrowserBackend for OldBackend {
     }
 
     async fn open_tab(&self) -> Result<TabId> {
-        self.after_events(self.inner.open_tab().await.map(|TabId(id)| TabId(id)))
+        let TabId(id) = self.after_events(self.inner.open_tab().await)?;
+        Ok(TabId(id))
     }
 
     async fn activate_tab(&self, tab: &TabId) -> Result<()> {
@@ -168,7 +169,7 @@ impl BrowserBackend for OldBackend {
     }
 
     async fn screenshot(&self, tab: &TabId, part: Option<Rect>) -> Result<Vec<u8>> {
-        let part = part.map(|Rect { x, y, width, height }| Rect { x, y, width, height });
+        let Rect { x: _, y: _, width: _, height: _ } = part.unwrap_or_default();
         self.after_events(self.inner.screenshot(tab, part).await)
     }
 

@@ -1,0 +1,112 @@
+//! Finds a site's pages, by its sitemap and its links.
+
+use std::collections::{HashSet, VecDeque};
+
+use tabhand_core::{Error, ErrorKind, Result, Task};
+use url::Url;
+
+use crate::StableOptions;
+use crate::line::Line;
+use crate::stable::see;
+use crate::visit::open;
+
+/// Following such a link may change something, even by GET.
+const RISKY_WORDS: [&str; 8] = ["logout", "logoff", "signout", "signoff", "delete", "remove", "destroy", "unsubscribe"];
+const PAGE_ENDINGS: [&str; 7] = ["html", "htm", "xhtml", "php", "asp", "aspx", "jsp"];
+/// How many addresses may be tried for each page that is wanted, so that a site of dead links ends too.
+const TRIES_A_PAGE: usize = 3;
+
+/// The paths in the sitemap beside the page or at the root. Its host is passed over, since it is that of production.
+const READ_SITEMAP: &str = "(async () => {
+  const paths = [], maps = [...new Set([new URL('sitemap.xml', location).pathname, '/sitemap.xml'])];
+  for (let at = 0; at < Math.min(maps.length, 10) && paths.length < 2000; at++) {
+    const reply = await fetch(location.origin + maps[at]).catch(() => null);
+    if (!reply?.ok) continue;
+    for (const place of new DOMParser().parseFromString(await reply.text(), 'text/xml').querySelectorAll('url > loc, sitemap > loc')) {
+      const url = URL.parse(place.textContent.trim(), location.href);
+      if (url) (place.parentNode.localName === 'url' ? paths : maps).push(url.pathname + url.search);
+    }
+  }
+  return paths.slice(0, 2000);
+})()";
+
+pub(super) struct Site {
+    pub origin: String,
+    pub pages: Vec<(Url, Vec<Line>)>,
+    /// How many more addresses were known when the limit was reached.
+    pub left_out: usize,
+}
+
+pub(super) async fn crawl(task: &mut Task, start: Url, limit: usize) -> Result<Site> {
+    let (landed, lines) = load(task, &start).await?;
+    // A site may redirect to its `www` or to https. A login page is no reason to leave the folder that was asked for.
+    let folder = &start.path()[..=start.path().rfind('/').unwrap_or(0)];
+    let is_candidate = |url: &Url| url.origin() == landed.origin() && url.path().starts_with(folder) && is_page(url);
+    // With expressions switched off, the links alone must do.
+    let sitemap = task.evaluate(READ_SITEMAP).await.ok().and_then(|read| serde_json::from_value(read.value).ok());
+    let mut targets: Vec<String> = sitemap.unwrap_or_default();
+    targets.extend(links(&lines));
+
+    let (mut known, mut queue) = (HashSet::from([shape(&start), shape(&landed)]), VecDeque::new());
+    let mut site =
+        Site { origin: landed.origin().ascii_serialization(), pages: vec![(landed.clone(), lines)], left_out: 0 };
+    for _ in 0..limit * TRIES_A_PAGE {
+        let found = targets.drain(..).filter_map(|target| landed.join(&target).ok()).map(without_anchor);
+        queue.extend(found.filter(|url| is_candidate(url) && known.insert(shape(url))));
+        let Some(next) = queue.pop_front_if(|_| site.pages.len() < limit) else { break };
+        let Ok((url, lines)) = load(task, &next).await else { continue };
+        if url == next || is_candidate(&url) && known.insert(shape(&url)) {
+            targets.extend(links(&lines));
+            site.pages.push((url, lines));
+        }
+    }
+    site.left_out = queue.len();
+    Ok(site)
+}
+
+async fn load(task: &mut Task, url: &Url) -> Result<(Url, Vec<Line>)> {
+    open(task, url.as_str()).await?;
+    let seen = see(task, &StableOptions::default(), &|text| text.into()).await?;
+    match seen.url.filter(|url| url.scheme().starts_with("http")) {
+        Some(url) if seen.status < 400 => Ok((without_anchor(url), seen.lines)),
+        _ => Err(Error::new(ErrorKind::Navigation, format!("that address gives no page (status {}).", seen.status))),
+    }
+}
+
+fn links(lines: &[Line]) -> impl Iterator<Item = String> {
+    let safe = lines.iter().filter(|line| line.role == "link" && !is_risky(&line.name));
+    safe.filter_map(|line| line.target.clone().filter(|target| target.starts_with('/')))
+}
+
+/// A fragment such as `#/orders` is a page of its own.
+fn without_anchor(mut url: Url) -> Url {
+    if !url.fragment().is_some_and(|fragment| fragment.starts_with(['/', '!'])) {
+        url.set_fragment(None);
+    }
+    url
+}
+
+fn is_risky(text: &str) -> bool {
+    let letters: String = text.to_lowercase().chars().filter(char::is_ascii_alphabetic).collect();
+    RISKY_WORDS.iter().any(|word| letters.contains(word))
+}
+
+fn is_page(url: &Url) -> bool {
+    let ending = url.path().rsplit('/').next().and_then(|name| name.rsplit_once('.')).map(|(_, ending)| ending);
+    let is_file =
+        ending.is_some_and(|it| it.starts_with(char::is_alphabetic) && !PAGE_ENDINGS.contains(&&*it.to_lowercase()));
+    !is_file && !is_risky(&url[url::Position::BeforePath..])
+}
+
+/// What the addresses of like pages share: `/orders/7?sort=1` is another `/orders/8`.
+fn shape(url: &Url) -> String {
+    let is_id = |part: &str| {
+        part.contains(|c: char| c.is_ascii_digit()) && part.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+    };
+    let path = format!("{}/{}", url.path().trim_end_matches("index.html"), url.fragment().unwrap_or_default());
+    path.split('/')
+        .filter(|part| !part.is_empty())
+        .map(|part| if is_id(part) { "#" } else { part })
+        .collect::<Vec<_>>()
+        .join("/")
+}
