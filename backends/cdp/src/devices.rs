@@ -122,9 +122,10 @@ impl Devices {
 
     pub fn key(&mut self, key: Key, down: bool) -> Result<DispatchKeyEventParams> {
         let (name, text) = match key {
-            Key::Named("Enter") | Key::Char('\n' | '\r') => ("Enter".into(), Some("\r".into())),
+            Key::Named("Enter") | Key::Char('\n' | '\r') | Key::Numpad('\n') => ("Enter".into(), Some("\r".into())),
             Key::Char('\t') => ("Tab".into(), None),
             Key::Named(name) => (name.to_owned(), None),
+            Key::Numpad(typed) => (typed.to_string(), Some(typed.to_string())),
             Key::Char(typed) => {
                 let typed = if self.modifiers & SHIFT == 0 { typed } else { typed.to_ascii_uppercase() };
                 (typed.to_string(), Some(typed.to_string()))
@@ -148,10 +149,12 @@ impl Devices {
         };
         let keys = USKEYBOARD_LAYOUT.iter().filter(|known| known.key == unshifted);
         let physical = keys.min_by_key(|known| known.code.starts_with("Numpad"));
+        let physical = numpad_key(key).or(physical.map(|known| (known.code.into(), known.key_code)));
         Ok(DispatchKeyEventParams {
             modifiers: Some(self.modifiers),
-            code: physical.map(|known| known.code.into()),
-            windows_virtual_key_code: physical.map(|known| known.key_code),
+            windows_virtual_key_code: physical.as_ref().map(|(_, number)| *number),
+            code: physical.map(|(code, _)| code),
+            is_keypad: matches!(key, Key::Numpad(_)).then_some(true),
             location: (bit != 0).then_some(1),
             key: Some(name),
             unmodified_text: text.clone(),
@@ -159,6 +162,21 @@ impl Devices {
             ..DispatchKeyEventParams::new(kind)
         })
     }
+}
+
+/// Its code, and its virtual key code on Windows.
+fn numpad_key(key: Key) -> Option<(String, i64)> {
+    let Key::Numpad(typed) = key else { return None };
+    let (name, number) = match typed {
+        '\n' => ("Enter", 13),
+        '*' => ("Multiply", 106),
+        '+' => ("Add", 107),
+        '-' => ("Subtract", 109),
+        '.' => ("Decimal", 110),
+        '/' => ("Divide", 111),
+        digit => return Some((format!("Numpad{digit}"), 96 + i64::from(digit.to_digit(10)?))),
+    };
+    Some((format!("Numpad{name}"), number))
 }
 
 #[cfg(test)]

@@ -142,6 +142,11 @@ fn code_point(key: Key) -> Result<char> {
             let index = name.strip_prefix('F').and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
             index.and_then(|index| ('\u{E031}'..='\u{E03C}').nth(index)).ok_or_else(unsupported)?
         }
+        Key::Numpad('\n') => '\u{E007}',
+        Key::Numpad(typed) => {
+            let index = "0123456789*+,-./".find(typed);
+            index.and_then(|index| ('\u{E01A}'..).nth(index)).ok_or_else(unsupported)?
+        }
         Key::Char(character) if !KEY_CODES.contains(&character) => character,
         _ => return Err(unsupported()),
     })

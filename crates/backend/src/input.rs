@@ -58,6 +58,8 @@ pub enum Key {
     Char(char),
     /// One of [`Key::NAMES`].
     Named(&'static str),
+    /// The key of the number pad that types this digit or one of `+-*/.`, or its Enter for a line feed.
+    Numpad(char),
 }
 
 impl Key {

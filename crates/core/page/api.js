@@ -9,7 +9,6 @@ import { offeredElements } from './dom/offered.js';
 import { Refusal } from './dom/refusal.js';
 import { nextChange, nextFrame } from './dom/timing.js';
 import { CONTROL_SELECTOR } from './aria/roles.js';
-import { isChecked } from './aria/states.js';
 import {
   currentRecords,
   documentToken,
@@ -24,16 +23,21 @@ import { insideSelector, marksOf, rowsAround, selectElements } from './observe/l
 import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
 import { keepWindow, lastWindow } from './observe/window.js';
-import { aim, aimThrough } from './act/aim.js';
+import { watchStyles } from './act/animations.js';
 import { behaviours } from './act/behaviour.js';
-import { choiceOpener, choiceState, findOption, isIgnored, leaveChoice, readyChoice } from './act/choices.js';
+import { calendarStep } from './act/calendar.js';
+import { checkChoice, choiceOpener, choiceState, findOption, leaveChoice, readyChoice } from './act/choices.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
-import { commitChange, fieldKind, finishForm, insertText, nextBox, readBack, readyField } from './act/fields.js';
+import { commitChange } from './act/fields.js';
+import { fieldKind, finishForm, isOn } from './act/form.js';
+import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
+import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
-import { beginAction, settleAction, settleAndObserve } from './act/settle.js';
+import { beginAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, writeStorage } from './act/storage.js';
-import { filesTaken, offerChooser, readyUpload } from './act/upload.js';
+import { dropSelection, insertText, nextBox, pasteText, readBack, readyField } from './act/typing.js';
+import { dropFiles, filesTaken, offerChooser, readyUpload } from './act/upload.js';
 
 /** @import { Point } from './dom/geometry.js' */
 
@@ -57,7 +61,7 @@ const METHODS = {
   },
   checked: (/** @type {{ id: number }} */ { id }) => {
     const element = records.get(id)?.element.deref();
-    return element && isConnected(element) ? isChecked(element) : null;
+    return element && isConnected(element) ? isOn(element) : null;
   },
   aim,
   aimThrough,
@@ -90,22 +94,34 @@ const METHODS = {
   nextChange,
   commitChange,
   choiceOpener,
-  isIgnored,
+  checkChoice,
+  calendarStep,
+  pasteText,
+  dropSelection,
+  dropFiles,
+  keyHandled,
+  delivery: releaseGuard,
+  focused() {
+    const element = focusedElement() ?? document.documentElement;
+    return { document: documentToken, id: identify(element).id };
+  },
   leaveChoice,
 };
 
 /** @param {string} method @param {string} json @returns {Promise<string>} */
 async function call(method, json) {
   // The watchdog's question must not disturb a call that is under way.
-  if (method === 'ping') return '{"ok":null}';
+  if (method === 'ping') return `{"ok":${isWalkCutOff}}`;
   listen();
   greetHooks();
   if (noteDocument()) {
     forgetIndex();
+    watchStyles();
     keepWindow(null);
     action.loadedBy = undefined;
   }
   const request = JSON.parse(json);
+  [action.wait, action.continues] = [request.wait ?? 0, !!request.continues];
   let reply;
   try {
     if (request.document && request.document !== documentToken) throw new Refusal('otherDocument');

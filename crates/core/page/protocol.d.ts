@@ -16,7 +16,11 @@ offset: Point | null,
  * Whether a button will be pressed, so that a guard must watch where it lands.
  */
 presses: boolean, };
-type AimDrop = Record<symbol, never>;
+type AimDrop = { 
+/**
+ * Whether its top left corner is wanted, and not its middle.
+ */
+corner: boolean, };
 /**
  * Carries a point of a child frame into the document that holds the frame.
  */
@@ -28,7 +32,12 @@ type Aimed = { target: Mention, point: Point | null,
 /**
  * The screen just before the action, if the last observation no longer shows it.
  */
-before: RawPage | null, draggable: boolean, };
+before: RawPage | null, draggable: boolean, 
+/**
+ * Whether a press there takes the focus from a text field.
+ */
+blurs: boolean, };
+type AskDelivery = Record<symbol, never>;
 type Begin = Record<symbol, never>;
 type Begun = { before: RawPage | null, 
 /**
@@ -36,37 +45,49 @@ type Begun = { before: RawPage | null,
  */
 frame: number | null, };
 type Behaviours = { ids: Array<number>, ignored: Array<number>, };
+type CalendarMove = { "move": "pick", id: number, } | { "move": "turn", id: number, } | { "move": "type", id: number, text: string, } | { "move": "choose", id: number, text: string, } | { "move": "outOfRange" } | { "move": "noCalendar" };
+type CalendarStep = { date: string, };
+type CheckChoice = { label: string, };
 type Checked = Record<symbol, never>;
-type Choice = { isOpen: boolean, 
-/**
- * The labels that a native select is about to get.
- */
-chosen: Array<string> | null, };
+type Choice = { "kind": "native", labels: Array<string>, isSet: boolean, } | { "kind": "text", text: string, } | { "kind": "list", isOpen: boolean, held: Array<string | null>, };
 type ChoiceOpener = Record<symbol, never>;
 type ChoiceState = Record<symbol, never>;
-type Chooser = { multiple: boolean, };
+type Chooser = { multiple: boolean, folder: boolean, 
+/**
+ * Whether it is the page script's own, whose files are then dropped on the element.
+ */
+drops: boolean, };
 type CommitChange = Record<symbol, never>;
 /**
  * Whether guarded input reached its target.
  */
-type Delivery = { "state": "waiting" } | { "state": "delivered" } | { "state": "stopped", stray: Mention, };
+type Delivery = { "state": "waiting" } | { "state": "delivered" } | { "state": "missed" } | { "state": "stopped", stray: Mention, };
 type Describe = Record<symbol, never>;
 /**
  * Which way to scroll.
  */
 type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
-type DragByEvents = { from: number, to: number, };
+type DragByEvents = { from: number, to: number, at: Point | null, };
+type DropFiles = Record<symbol, never>;
+type DropSelection = Record<symbol, never>;
 type Extent = "screen" | "baseline" | "changes" | "whole";
 type FieldKind = Record<symbol, never>;
 type FilesTaken = Record<symbol, never>;
+type FindOption = { 
 /**
- * With no value, it only lists.
+ * With none, it only lists.
  */
-type FindOption = { value: string | null, };
+value: string | null, 
+/**
+ * Whether to page through the list even though it has a search field.
+ */
+pages: boolean, };
 type FinishForm = { submits: boolean, };
 type FinishScroll = { wheeled: boolean, };
+type Focus = { document: string, id: number, };
+type Focused = Record<symbol, never>;
 type FormEnding = { button: number | null, takesEnter: boolean, };
-type FormField = { kind: Kind, target: Mention, checked: boolean, };
+type FormField = { kind: Kind, target: Mention, checked: boolean, takesText: boolean, };
 /**
  * An image on the page.
  */
@@ -87,9 +108,9 @@ width: number,
  * Its own height in pixels.
  */
 height: number, };
-type InsertText = { text: string, };
+type InsertText = Record<symbol, never>;
 type InsideSelector = { selector: Selector, ids: Array<number>, };
-type IsIgnored = Record<symbol, never>;
+type KeyHandled = Record<symbol, never>;
 type Kind = "text" | "toggle" | "choice" | "file";
 type LeaveChoice = Record<symbol, never>;
 type ListImages = Record<symbol, never>;
@@ -97,12 +118,12 @@ type ListState = { isOpen: boolean,
 /**
  * What closes it, where a click does.
  */
-toggle: number | null, };
-type Listed = { option: Mention | null, selected: boolean, several: boolean, 
+toggle: number | null, isField: boolean, hasChanged: boolean, };
+type Listed = { option: Mention | null, isChosen: boolean, isDisabled: boolean, several: boolean, search: SearchField | null, paging: Paging, options: Array<string>, 
 /**
- * A field that filters the list.
+ * Whether the control says that it has a list, which an arrow key may then open.
  */
-search: number | null, scrolled: boolean, options: Array<string>, };
+opensByKey: boolean, };
 /**
  * What the markup says of an element, without its generated ids and classes.
  */
@@ -122,7 +143,7 @@ type Mention = { id: number, role: string, name: string, icon: string, near: str
  * The other text of its row.
  */
 row: string, };
-type Method = "direct" | "line" | "lines" | "editor" | "boxes" | "arrows";
+type Method = "direct" | "line" | "lines" | "editor" | "code" | "keys" | "boxes" | "range" | "slider" | "spinButton" | "segments" | "calendar";
 type NextBox = Record<symbol, never>;
 type NextChange = Record<symbol, never>;
 type NextFrame = Record<symbol, never>;
@@ -169,12 +190,29 @@ localStorage: Array<StorageItem>, };
  */
 type PageWork = { kind: string, label: string, };
 /**
+ * How more of a list comes into sight.
+ */
+type Paging = { "by": "nothing" } | { "by": "script" } | { "by": "wheel", point: Point, pixels: number, };
+type PasteText = Record<symbol, never>;
+/**
+ * Where a text goes.
+ */
+type Place = "whole" | "end" | "caret";
+/**
  * In CSS pixels.
  */
 type Point = { x: number, y: number, };
 type PointAt = { x: number, y: number, };
 type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
 type RawObstacle = "covered" | "noPointer";
+/**
+ * Keys that must come before the text.
+ */
+type Prelude = "nothing" | "selectAll" | "toEnd";
+/**
+ * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
+ */
+type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" };
 /**
  * One walk of one document.
  */
@@ -183,7 +221,15 @@ type RawPage = { document: string, url: string, origin: string, title: string, s
  * How many offered elements may have a closed shadow root.
  */
 closedHosts: number, hooked: boolean, loading: boolean, pixels: number, settled?: Settled, };
-type ReadBack = Record<symbol, never>;
+type ReadBack = { 
+/**
+ * Whether no more keys follow, so that the guard can go.
+ */
+isLast: boolean, 
+/**
+ * Whether to wait for the page's work, and not for one frame only.
+ */
+settles: boolean, };
 type ReadStorage = { 
 /**
  * Whether to answer even if nothing changed since the last time.
@@ -191,14 +237,10 @@ type ReadStorage = {
 always: boolean, };
 type Ready<T> = { aimed: Aimed, more: T, };
 type ReadyChoice = { values: Array<string>, };
-type ReadyField = { length: number, 
-/**
- * The start of the text.
- */
-value: string | null, breaks: boolean, };
-type ReadyScroll = { direction: Direction, };
+type ReadyField = { text: string, place: Place, };
+type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
 type ReadyUpload = Record<symbol, never>;
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "reverted", target: Mention, value: string, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "reverted", target: Mention, value: string, };
 /**
  * The row around an element, which needs no markup.
  */
@@ -209,6 +251,11 @@ type ScaledRect = { x: number, y: number, width: number, height: number,
  * For a frame, how large its content is drawn.
  */
 scale?: number, };
+/**
+ * A field that filters a list.
+ */
+type SearchField = { id: number, text: string, };
+type Segment = { id: number, text: string, };
 type SelectElements = { selector: Selector, 
 /**
  * The ids that have a line.
@@ -234,7 +281,7 @@ otherFrame: boolean, };
 /**
  * What the page script saw of an action.
  */
-type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, };
+type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, };
 /**
  * One item of local storage.
  */
@@ -247,17 +294,45 @@ name: string,
  * Its value.
  */
 value: string, };
-type TextField = { method: Method, was: string, secret: boolean, mac: boolean, };
-type Typed = { text: string | null, delivery: Delivery | null, };
+type TextField = { method: Method, 
+/**
+ * What it holds, if that can be read.
+ */
+was: string | null, secret: boolean, prelude: Prelude, mac: boolean, segments: Array<Segment>, };
+type Typed = { text: string | null, 
+/**
+ * What a spin button or a calendar's button shows.
+ */
+label: string, delivery: Delivery | null, 
+/**
+ * Whether the editor draws only a part of its text.
+ */
+isPartial: boolean, 
+/**
+ * Whether the text has turned up outside the field.
+ */
+isConsumed: boolean, 
+/**
+ * Whether the editor took line breaks as characters, and not as ends of paragraphs.
+ */
+needsPaste: boolean, };
 /**
  * A match that has no line of its own.
  */
 type Unlisted = { element: Mention, anchor: number, shown: boolean, };
+/**
+ * What a click on an option did.
+ */
+type Verdict = { "is": "held" } | { "is": "unchosen" } | { "is": "untouched" } | { "is": "kept", value: string, } | { "is": "unknown" };
 type Wheel = { 
 /**
  * Where the wheel moves the right box; otherwise the page script moves it.
  */
-point: Point | null, by: [number, number], };
+point: Point | null, by: [number, number], 
+/**
+ * Whether the box has no scroll bar, and may only clip its content.
+ */
+isGuess: boolean, };
 type WriteStorage = { items: Array<StorageItem>, };
 
 interface Methods {
@@ -274,6 +349,9 @@ interface Methods {
   readStorage: (request: ReadStorage) => OriginStorage | null | Promise<OriginStorage | null>;
   writeStorage: (request: WriteStorage) => null | Promise<null>;
   begin: (request: Begin) => Begun | Promise<Begun>;
+  focused: (request: Focused) => Focus | Promise<Focus>;
+  keyHandled: (request: KeyHandled) => boolean | Promise<boolean>;
+  delivery: (request: AskDelivery) => Delivery | null | Promise<Delivery | null>;
   settle: (request: SettleLimits) => Settled | Promise<Settled>;
   nextFrame: (request: NextFrame) => null | Promise<null>;
   nextChange: (request: NextChange) => null | Promise<null>;
@@ -284,13 +362,17 @@ interface Methods {
   readyScroll: (request: On<ReadyScroll>) => Wheel | Promise<Wheel>;
   finishScroll: (request: FinishScroll) => boolean | null | Promise<boolean | null>;
   readyUpload: (request: On<ReadyUpload>) => Ready<boolean> | Promise<Ready<boolean>>;
-  offerChooser: (request: OfferChooser) => Chooser | null | Promise<Chooser | null>;
+  offerChooser: (request: OfferChooser) => Chooser | Promise<Chooser>;
   filesTaken: (request: FilesTaken) => number | Promise<number>;
+  dropFiles: (request: On<DropFiles>) => number | Promise<number>;
   fieldKind: (request: On<FieldKind>) => FormField | Promise<FormField>;
   checked: (request: On<Checked>) => boolean | null | Promise<boolean | null>;
   readyField: (request: On<ReadyField>) => Ready<TextField> | Promise<Ready<TextField>>;
   nextBox: (request: NextBox) => null | Promise<null>;
   insertText: (request: InsertText) => null | Promise<null>;
+  pasteText: (request: PasteText) => boolean | Promise<boolean>;
+  dropSelection: (request: DropSelection) => null | Promise<null>;
+  calendarStep: (request: CalendarStep) => CalendarMove | Promise<CalendarMove>;
   commitChange: (request: CommitChange) => null | Promise<null>;
   readBack: (request: ReadBack) => Typed | Promise<Typed>;
   finishForm: (request: On<FinishForm>) => FormEnding | Promise<FormEnding>;
@@ -298,7 +380,7 @@ interface Methods {
   choiceOpener: (request: ChoiceOpener) => number | Promise<number>;
   findOption: (request: FindOption) => Listed | Promise<Listed>;
   choiceState: (request: ChoiceState) => ListState | Promise<ListState>;
-  isIgnored: (request: On<IsIgnored>) => boolean | Promise<boolean>;
+  checkChoice: (request: On<CheckChoice>) => Verdict | Promise<Verdict>;
   leaveChoice: (request: LeaveChoice) => null | Promise<null>;
 }
 }

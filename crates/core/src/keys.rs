@@ -13,6 +13,34 @@ const ALIASES: [(&str, &str); 15] = [
     ("right", "ArrowRight"), ("pgup", "PageUp"), ("pgdn", "PageDown"), ("controlormeta", "Control"),
 ];
 
+/// The keys of a US keyboard that type a character: each one's code, and what it types without and with Shift.
+#[rustfmt::skip]
+const CODES: [(&str, char, char); 21] = [
+    ("digit1", '1', '!'), ("digit2", '2', '@'), ("digit3", '3', '#'), ("digit4", '4', '$'), ("digit5", '5', '%'),
+    ("digit6", '6', '^'), ("digit7", '7', '&'), ("digit8", '8', '*'), ("digit9", '9', '('), ("digit0", '0', ')'),
+    ("minus", '-', '_'), ("equal", '=', '+'), ("bracketleft", '[', '{'), ("bracketright", ']', '}'),
+    ("backslash", '\\', '|'), ("semicolon", ';', ':'), ("quote", '\'', '"'), ("backquote", '`', '~'),
+    ("comma", ',', '<'), ("period", '.', '>'), ("slash", '/', '?'),
+];
+const NUMPAD: [(&str, char); 6] =
+    [("enter", '\n'), ("add", '+'), ("subtract", '-'), ("multiply", '*'), ("divide", '/'), ("decimal", '.')];
+
+/// Reads a key by its place, as in <https://www.w3.org/TR/uievents-code/>.
+fn parse_code(text: &str, is_shifted: bool) -> Option<Key> {
+    let code = text.to_ascii_lowercase();
+    let only = |rest: &str| rest.parse::<char>().ok();
+    if let Some(rest) = code.strip_prefix("numpad") {
+        let named = NUMPAD.iter().find(|(name, _)| *name == rest).map(|(_, key)| *key);
+        return named.or(only(rest).filter(char::is_ascii_digit)).map(Key::Numpad);
+    }
+    let letter = code.strip_prefix("key").and_then(only).filter(char::is_ascii_lowercase);
+    let other = CODES
+        .iter()
+        .find(|(name, ..)| *name == code)
+        .map(|&(_, plain, shifted)| if is_shifted { shifted } else { plain });
+    letter.or(other).map(Key::Char)
+}
+
 fn parse_key(text: &str) -> Option<Key> {
     let mut chars = text.chars();
     if let (Some(only), None) = (chars.next(), chars.next()) {
@@ -23,6 +51,10 @@ fn parse_key(text: &str) -> Option<Key> {
         };
     }
     let name = text.replace([' ', '_', '-'], "").to_ascii_lowercase();
+    let sideless = name.strip_suffix("left").or(name.strip_suffix("right")).unwrap_or_default();
+    if let Some(modifier) = MODIFIERS.into_iter().find(|modifier| modifier.eq_ignore_ascii_case(sideless)) {
+        return Some(Key::Named(modifier));
+    }
     let known = Key::NAMES.iter().copied().find(|known| known.eq_ignore_ascii_case(&name));
     match name.as_str() {
         "space" | "spacebar" => Some(Key::Char(' ')),
@@ -55,7 +87,7 @@ pub(crate) fn parse_chord(text: &str) -> Result<(Vec<Key>, Key)> {
             "one character, or a name such as Enter, Tab, Escape, ArrowDown or Control+a. For text, use browser_type";
         Error::new(ErrorKind::Argument, format!("{} is not a key. Give {examples}.", quote(&shorten(key, 40))))
     };
-    let key = match parse_key(key).ok_or_else(wrong)? {
+    let key = match parse_key(key).or(parse_code(key, modifiers.contains(&Key::Named("Shift")))).ok_or_else(wrong)? {
         Key::Char(letter) if modifiers.contains(&Key::Named("Shift")) => Key::Char(letter.to_ascii_uppercase()),
         // People write Control+A for the shortcut that has no Shift in it.
         Key::Char(letter) if !modifiers.is_empty() => Key::Char(letter.to_ascii_lowercase()),
@@ -97,7 +129,10 @@ mod tests {
         assert_eq!(parse_chord("ctrl + A").unwrap(), (vec![CONTROL], Key::Char('a')));
         assert_eq!(parse_chord("Control++").unwrap(), (vec![CONTROL], Key::Char('+')));
         assert_eq!(parse_chord(" ").unwrap(), (vec![], Key::Char(' ')));
-        for text in ["", "hello", "a+b", "Control+", "+a"] {
+        assert_eq!(parse_chord("ControlLeft+KeyA").unwrap(), (vec![CONTROL], Key::Char('a')));
+        assert_eq!(parse_chord("Shift+Digit2").unwrap().1, Key::Char('@'));
+        assert_eq!(parse_chord("NumpadEnter").unwrap().1, Key::Numpad('\n'));
+        for text in ["", "KeyAB", "Numpad", "hello", "a+b", "Control+", "+a"] {
             assert_eq!(parse_chord(text).unwrap_err().kind(), ErrorKind::Argument, "{text:?}");
         }
     }

@@ -30,10 +30,14 @@ mod policy;
 mod script;
 mod secrets;
 mod settings;
+mod spelling;
 mod storage;
 
 pub use error::{Error, ErrorKind, Outcome, Result};
-pub use options::{Answer, Area, ClickOptions, Direction, Field, SnapshotOptions, TabAction, Then, WaitOptions};
+pub use options::{
+    Answer, Area, ClickOptions, Direction, DragOptions, Field, SnapshotOptions, TabAction, Then, TypeOptions,
+    WaitOptions,
+};
 pub use output::{ConsoleEntry, Evaluated, Image, Reply, Screenshot, Shown};
 pub use policy::UrlPolicy;
 #[doc(hidden)]

@@ -39,6 +39,33 @@ pub struct ClickOptions {
     pub modifiers: Vec<String>,
     /// A point in CSS pixels from the target's top left corner. With an empty target, a point on the screen.
     pub point: Option<(f64, f64)>,
+    /// How long the button stays down, up to 30 seconds.
+    pub hold: Option<Duration>,
+}
+
+/// How to drag. It needs `to`, `path` or both.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct DragOptions {
+    /// The element to drop on: a ref or a locator.
+    pub to: Option<String>,
+    /// Where to take hold, in CSS pixels from the dragged element's top left corner.
+    pub from: Option<(f64, f64)>,
+    /// Points to pass through, of which the last is the drop. They count from the top left corner of `to`, or else from
+    /// where the drag began.
+    pub path: Vec<(f64, f64)>,
+    /// How long to wait between the press and the first move. Unset, the page's own timers are waited for.
+    pub hold: Option<Duration>,
+}
+
+/// How to type. The default replaces the field's text.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct TypeOptions {
+    /// Whether the text goes after what the field holds.
+    pub append: bool,
+    /// What follows.
+    pub then: Then,
 }
 
 /// What follows once fields are filled.

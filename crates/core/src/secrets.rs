@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tabhand_snapshot::{quote, shorten};
 use url::Url;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::spelling::{Leniency, Pattern};
 
 /// A shorter value would be masked inside ordinary words, and the masks would give it away.
 const MIN_CHARS: usize = 4;
@@ -50,31 +50,6 @@ impl Secret {
     fn placeholder(&self) -> String {
         format!("{{{{{}}}}}", self.name)
     }
-
-    /// The value as typed, and as tabhand, JSON, a URL or a form would write it.
-    fn spellings(&self) -> [String; 6] {
-        let json = serde_json::Value::from(self.value.as_str()).to_string();
-        const IN_ADDRESS: &percent_encoding::AsciiSet =
-            &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
-        const COMPONENT: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC
-            .remove(b'-')
-            .remove(b'_')
-            .remove(b'.')
-            .remove(b'!')
-            .remove(b'~')
-            .remove(b'*')
-            .remove(b'\'')
-            .remove(b'(')
-            .remove(b')');
-        [
-            self.value.clone(),
-            self.value.split_whitespace().collect::<Vec<_>>().join(" "),
-            json[1..json.len() - 1].to_owned(),
-            url::form_urlencoded::byte_serialize(self.value.as_bytes()).collect(),
-            utf8_percent_encode(&self.value, COMPONENT).to_string(),
-            utf8_percent_encode(&self.value, IN_ADDRESS).to_string(),
-        ]
-    }
 }
 
 impl fmt::Debug for Secret {
@@ -88,15 +63,22 @@ impl fmt::Debug for Secret {
 pub(crate) struct Vault {
     secrets: Vec<Secret>,
     /// Longest first, so that a secret that contains another is masked whole.
-    masks: Vec<(String, String)>,
+    masks: Vec<(Pattern, String)>,
 }
 
 impl Vault {
     pub fn new(secrets: &[Secret]) -> Self {
-        let mut masks: Vec<_> =
-            secrets.iter().flat_map(|secret| secret.spellings().map(|text| (text, secret.placeholder()))).collect();
-        masks.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then(a.cmp(b)));
-        masks.dedup();
+        let mut values: Vec<_> = secrets
+            .iter()
+            .flat_map(|secret| {
+                // A snapshot folds white space.
+                let folded = secret.value.split_whitespace().collect::<Vec<_>>().join(" ");
+                [secret.value.clone(), folded].map(|value| (value, secret.placeholder()))
+            })
+            .collect();
+        values.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then(a.cmp(b)));
+        values.dedup();
+        let masks = values.into_iter().map(|(value, placeholder)| (Pattern::new(&value), placeholder)).collect();
         Self { secrets: secrets.to_vec(), masks }
     }
 
@@ -135,22 +117,42 @@ impl Vault {
 
     /// Masks in place. Page text is masked before it is cut or quoted, so that no part of a value is left.
     pub fn mask(&self, text: &mut String) {
-        if !self.masks.iter().any(|(value, _)| text.contains(value.as_str())) {
+        self.mask_as(text, Leniency::Whole);
+    }
+
+    /// For the console, where a page may log a value as it grows.
+    pub fn masked_with_beginnings(&self, text: &str) -> String {
+        let mut text = self.masked(text);
+        self.mask_as(&mut text, Leniency::Beginning(MIN_CHARS));
+        text
+    }
+
+    pub fn masked_file_name(&self, name: &str) -> String {
+        let mut name = self.masked(name);
+        self.mask_as(&mut name, Leniency::FileName);
+        name
+    }
+
+    fn mask_as(&self, text: &mut String, leniency: Leniency) {
+        if self.is_empty() {
             return;
         }
-        let (mut masked, mut rest) = (String::new(), text.as_str());
-        while let Some(next) = rest.chars().next() {
-            let kept = self.masks.iter().find(|(_, placeholder)| rest.starts_with(placeholder.as_str()));
-            let found = self.masks.iter().find(|(value, _)| rest.starts_with(value.as_str()));
-            let (taken, written) = match (found, kept) {
-                (Some((value, placeholder)), _) => (value.len(), placeholder.as_str()),
-                (None, Some((_, placeholder))) => (placeholder.len(), placeholder.as_str()),
-                (None, None) => (next.len_utf8(), &rest[..next.len_utf8()]),
-            };
-            masked.push_str(written);
-            rest = &rest[taken..];
+        let (mut masked, mut copied, mut at) = (String::new(), 0, 0);
+        while let Some(next) = text[at..].chars().next() {
+            let rest = &text[at..];
+            let found = self.masks.iter().find_map(|(value, name)| Some((value.length_at(rest, leniency)?, name)));
+            if let Some((length, placeholder)) = found {
+                masked.extend([&text[copied..at], placeholder]);
+                (at, copied) = (at + length, at + length);
+                continue;
+            }
+            // A value may be a part of its own placeholder.
+            let kept = (next == '{').then(|| self.masks.iter().find(|(_, name)| rest.starts_with(name.as_str())));
+            at += kept.flatten().map_or(next.len_utf8(), |(_, placeholder)| placeholder.len());
         }
-        *text = masked;
+        if copied > 0 {
+            *text = masked + &text[copied..];
+        }
     }
 
     /// Page text for a message: masked, cut and quoted.
@@ -188,6 +190,35 @@ mod tests {
         {
             assert_eq!(vault().masked(&format!("a={text};")), "a={{pw}};");
         }
+    }
+
+    #[test]
+    fn masks_any_mix_of_encodings() {
+        let value = "plum'ot ter!41%é*";
+        let vault = Vault::new(&[Secret::new("pw", value, &["https://shop.test"]).unwrap()]);
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..2000 {
+            let encoded = |c: char, form: u8| -> String {
+                let bytes = c.to_string().into_bytes().into_iter();
+                match form {
+                    0 => bytes.map(|byte| format!("%{byte:02X}")).collect(),
+                    1 => bytes.map(|byte| format!("%{byte:02x}")).collect(),
+                    2 => bytes.map(|byte| format!("%25{byte:02X}")).collect(),
+                    _ => c.into(),
+                }
+            };
+            let text: String = value.chars().map(|c| encoded(c, random.u8(..6))).collect();
+            assert_eq!(vault.masked(&format!("?p={text}&q")), "?p={{pw}}&q", "{text}");
+        }
+        assert_eq!(vault.masked("plum'ot ter!41"), "plum'ot ter!41");
+    }
+
+    #[test]
+    fn masks_beginnings_in_the_console_and_replaced_characters_in_file_names() {
+        let vault = Vault::new(&[Secret::new("pw", "plum_otter*41", &["https://shop.test"]).unwrap()]);
+        assert_eq!(vault.masked_with_beginnings("plu plum plum_otter*4."), "plu {{pw}} {{pw}}.");
+        assert_eq!(vault.masked_file_name("plum_otter_41.txt"), "{{pw}}.txt");
+        assert_eq!(vault.masked("plum jam"), "plum jam");
     }
 
     #[test]

@@ -21,6 +21,8 @@ pub struct Settings {
     pub deadline: Duration,
     /// How long an action waits for the work that it caused before it answers `still busy`.
     pub settle: Duration,
+    /// How long a target that is hidden, disabled, covered or not there yet is waited for before it is refused.
+    pub target_wait: Duration,
     /// How long a browser may take to start, which includes a place in a queue. Not part of the deadline.
     pub start: Duration,
     /// Where downloads are saved. Unset, each task makes a temporary folder.
@@ -63,6 +65,7 @@ impl Default for Settings {
             budget: 2000,
             deadline: Duration::from_secs(20),
             settle: Duration::from_secs(5),
+            target_wait: Duration::from_secs(2),
             start: Duration::from_secs(120),
             download_dir: None,
             max_download_bytes: 1 << 30,

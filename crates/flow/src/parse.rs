@@ -1,17 +1,21 @@
-//! Reads the flow format. One step a line, with its locator last; `or`, `onto`, `at` and `with` lines add to it.
+//! Reads the flow format. One step a line, with its locator last; lines such as `or` and `at` add to it.
+
+use std::time::Duration;
 
 use tabhand_snapshot::{Locator, Part, Wanted, read_quoted, shorten};
 
 use crate::source::{self, check_header, suggestion};
-use crate::{Click, ClickKind, Direction, Element, Expectation, HEADER, Statement, Step, Wait, template};
+use crate::{Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, Statement, Step, Wait, template};
 
 #[rustfmt::skip]
 const VERBS: &[&str] = &[
     "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
     "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
-    "include",
+    "append", "insert", "include",
 ];
-const ADDITIONS: &[&str] = &["or", "onto", "at", "with"];
+const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times"];
+const MAX_HOLD_SECONDS: f64 = 30.0;
+const MAX_PRESSES: u32 = 200;
 const MAX_WAIT_SECONDS: u64 = 600;
 
 type Read<T> = Result<T, String>;
@@ -86,7 +90,12 @@ pub fn parse(text: &str) -> Parsed {
 
 fn missing_line(statement: &Statement) -> Option<&'static str> {
     match statement {
-        Statement::Step(Step::Drag(_, to)) if to.is_empty() => Some("drag needs an onto line below it"),
+        Statement::Step(Step::Drag(_, None, Gesture { path, .. })) if path.is_empty() => {
+            Some("drag needs an onto line below it, or one such as `by 40 0`")
+        }
+        Statement::Step(Step::Hover(None, None)) => {
+            Some("hovering on the screen needs a line such as `at 40 120` below it")
+        }
         Statement::Step(Step::Click(None, Click { point: None, .. })) => {
             Some("a click on the screen needs a line such as `at 40 120` below it")
         }
@@ -234,17 +243,21 @@ impl Line<'_> {
             "back" => Step::Back,
             "forward" => Step::Forward,
             "reload" => Step::Reload,
-            "hover" => Step::Hover(self.element()?),
-            "drag" => Step::Drag(self.element()?, Vec::new()),
-            "type" => match self.texts_for_element()? {
-                (mut texts, element) if texts.len() == 1 => Step::Type(element, texts.remove(0)),
-                _ => return Err("type takes one text. Write a quote inside it as \\\"".into()),
+            "hover" => Step::Hover((!self.takes("screen")).then(|| self.element()).transpose()?, None),
+            "drag" => Step::Drag(self.element()?, None, Gesture::default()),
+            "type" | "append" => match self.texts_for_element()? {
+                (texts, _) if texts.len() > 1 => {
+                    return Err(format!("{verb} takes one text. Write a quote inside it as \\\""));
+                }
+                (mut texts, element) if verb == "type" => Step::Type(element, texts.remove(0)),
+                (mut texts, element) => Step::Append(element, texts.remove(0)),
             },
+            "insert" => Step::TypeAtCaret(self.text()?),
             "set" => self.texts_for_element().map(|(values, element)| Step::Set(element, values))?,
             "select" => self.texts_for_element().map(|(values, element)| Step::Select(element, values))?,
             "upload" => self.texts_for_element().map(|(paths, element)| Step::Upload(element, paths))?,
-            "press" if self.is_at_quote() => Step::Press(self.text()?),
-            "press" => Step::Press(template::literal(std::mem::take(&mut self.rest), &[])),
+            "press" if self.is_at_quote() => Step::Press(self.text()?, 1),
+            "press" => Step::Press(template::literal(std::mem::take(&mut self.rest), &[]), 1),
             "scroll" => {
                 let direction = self.choice(&Direction::WORDS)?;
                 Step::Scroll(self.takes("in").then(|| self.element()).transpose()?, direction)
@@ -294,23 +307,50 @@ impl Line<'_> {
         Ok(wait)
     }
 
+    fn point(&mut self, word: &str) -> Read<(f64, f64)> {
+        let mut number = || self.word().parse::<f64>().ok().filter(|number| number.is_finite());
+        number().zip(number()).ok_or_else(|| format!("{word} takes two numbers, such as `{word} 40 120`"))
+    }
+
     fn add_to(&mut self, word: &str, step: Option<&mut Step>) -> Read<()> {
         match (word, step) {
-            ("onto", Some(Step::Drag(_, to))) if to.is_empty() => *to = self.element()?,
+            ("onto", Some(Step::Drag(_, to @ None, _))) => *to = Some(self.element()?),
             ("or", step) => {
                 let last = step.and_then(|step| step.elements_mut().into_iter().rfind(|element| !element.is_empty()));
                 last.ok_or("or gives a fallback, so it goes below a step that acts on an element")?
                     .push(self.locator()?);
             }
-            ("at", Some(Step::Click(_, click))) if click.point.is_none() => {
-                let mut number = || self.word().parse::<f64>().ok().filter(|number| number.is_finite());
-                click.point = Some(number().zip(number()).ok_or("at takes two numbers, such as `at 40 120`")?);
+            (
+                "at",
+                Some(
+                    Step::Click(_, Click { point, .. })
+                    | Step::Hover(_, point)
+                    | Step::Drag(_, _, Gesture { from: point, .. }),
+                ),
+            ) if point.is_none() => {
+                *point = Some(self.point(word)?);
+            }
+            ("by", Some(Step::Drag(_, _, gesture))) => gesture.path.push(self.point(word)?),
+            ("hold", Some(Step::Click(_, Click { hold, .. }) | Step::Drag(_, _, Gesture { hold, .. })))
+                if hold.is_none() =>
+            {
+                let seconds = self.word().strip_suffix('s').and_then(|seconds| seconds.parse().ok());
+                let seconds = seconds.filter(|seconds| (0.0..=MAX_HOLD_SECONDS).contains(seconds));
+                *hold = Some(Duration::from_secs_f64(seconds.ok_or("hold takes up to 30 seconds, as in `hold 0.8s`")?));
+            }
+            ("times", Some(Step::Press(_, count @ 1))) => {
+                let times = self.word().parse().ok().filter(|times| (1..=MAX_PRESSES).contains(times));
+                *count = times.ok_or("times takes a whole number from 1 to 200")?;
             }
             ("with", Some(Step::Click(_, click))) if !self.rest.is_empty() => {
                 click.modifiers.extend(std::mem::take(&mut self.rest).split_whitespace().map(str::to_owned));
             }
+            ("by", _) => return Err("by goes below a drag".into()),
+            ("hold", _) => return Err("hold goes once below a click or a drag".into()),
+            ("times", _) => return Err("times goes once below a press".into()),
+            ("at", _) => return Err("at goes once below a click, a hover or a drag, as in `at 40 120`".into()),
             ("onto", _) => return Err("onto goes once below a drag".into()),
-            _ => return Err(format!("{word} goes once below a click, as in `at 40 120` or `with Shift`")),
+            _ => return Err(format!("{word} goes once below a click, as in `with Shift`")),
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! What a flow can say.
 
+use std::time::Duration;
+
 use tabhand_snapshot::{Locator, Wanted};
 
 /// One line of a flow, with the lines that add to it.
@@ -28,13 +30,18 @@ pub enum Step {
     Reload,
     /// With no element, a point on the screen.
     Click(Option<Element>, Click),
-    Hover(Element),
-    Drag(Element, Element),
+    /// With no element, the point is on the screen.
+    Hover(Option<Element>, Option<(f64, f64)>),
+    /// With no element to drop on, the gesture has a path.
+    Drag(Element, Option<Element>, Gesture),
     Type(Element, String),
+    Append(Element, String),
+    TypeAtCaret(String),
     Set(Element, Vec<String>),
     Select(Element, Vec<String>),
     Upload(Element, Vec<String>),
-    Press(String),
+    /// The key, and how often.
+    Press(String, u32),
     Scroll(Option<Element>, Direction),
     AcceptDialog(Option<String>),
     DismissDialog,
@@ -56,6 +63,19 @@ pub struct Click {
     pub point: Option<(f64, f64)>,
     /// Keys held meanwhile.
     pub modifiers: Vec<String>,
+    /// How long the button stays down.
+    pub hold: Option<Duration>,
+}
+
+/// How to drag.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Gesture {
+    /// Where to take hold, from the element's top left corner.
+    pub from: Option<(f64, f64)>,
+    /// From the top left corner of the element to drop on, or else from the start.
+    pub path: Vec<(f64, f64)>,
+    /// How long to wait before the first move.
+    pub hold: Option<Duration>,
 }
 
 /// The clicks that have a verb.
@@ -130,9 +150,11 @@ pub enum Expectation {
 macro_rules! elements {
     ($step:expr) => {
         match $step {
-            Step::Drag(from, to) => vec![from, to],
-            Step::Click(element, _) | Step::Scroll(element, _) => element.into_iter().collect(),
-            Step::Hover(element)
+            Step::Drag(from, to, _) => std::iter::once(from).chain(to).collect(),
+            Step::Click(element, _) | Step::Hover(element, _) | Step::Scroll(element, _) => {
+                element.into_iter().collect()
+            }
+            Step::Append(element, _)
             | Step::Type(element, _)
             | Step::Set(element, _)
             | Step::Select(element, _)
@@ -172,7 +194,12 @@ impl Step {
     /// Its quoted texts outside locators. Each is a [template](crate::template).
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Open(text) | Self::Type(_, text) | Self::Press(text) | Self::Snapshot(text) => vec![text],
+            Self::Open(text)
+            | Self::Type(_, text)
+            | Self::Append(_, text)
+            | Self::TypeAtCaret(text)
+            | Self::Press(text, _)
+            | Self::Snapshot(text) => vec![text],
             Self::Set(_, texts) | Self::Select(_, texts) | Self::Upload(_, texts) => texts.iter_mut().collect(),
             Self::AcceptDialog(text) | Self::OpenTab(text) => text.iter_mut().collect(),
             Self::Wait(Wait { text, gone, .. }) => text.iter_mut().chain(gone).collect(),

@@ -33,17 +33,26 @@ fn step(step: &Step) -> String {
         Step::Reload => "reload".into(),
         Step::Click(target, click) => {
             let target = target.as_ref().map_or("screen".into(), element);
-            let point = click.point.map(|(x, y)| format!("\n  at {x} {y}")).unwrap_or_default();
+            let point = at(click.point) + &hold(click.hold);
             let with = if click.modifiers.is_empty() { "" } else { "\n  with " };
             format!("{} {target}{point}{with}{}", word(&ClickKind::WORDS, click.kind), click.modifiers.join(" "))
         }
-        Step::Hover(target) => format!("hover {}", element(target)),
-        Step::Drag(from, to) => format!("drag {}\n  onto {}", element(from), element(to)),
+        Step::Hover(target, point) => {
+            format!("hover {}{}", target.as_ref().map_or("screen".into(), element), at(*point))
+        }
+        Step::Drag(from, to, gesture) => {
+            let onto = optional("\n  onto ", to.as_ref().map(element));
+            let path: String = gesture.path.iter().map(|(x, y)| format!("\n  by {x} {y}")).collect();
+            format!("drag {}{}{}{onto}{path}", element(from), at(gesture.from), hold(gesture.hold))
+        }
+        Step::Append(target, text) => format!("append {} to {}", quote(text), element(target)),
+        Step::TypeAtCaret(text) => format!("insert {}", quote(text)),
         Step::Type(target, text) => format!("type {} into {}", quote(text), element(target)),
         Step::Set(target, values) => format!("set {} in {}", texts(values), element(target)),
         Step::Select(target, values) => format!("select {} in {}", texts(values), element(target)),
         Step::Upload(target, paths) => format!("upload {} to {}", texts(paths), element(target)),
-        Step::Press(key) => format!("press {}", quote(key)),
+        Step::Press(key, 1) => format!("press {}", quote(key)),
+        Step::Press(key, count) => format!("press {}\n  times {count}", quote(key)),
         Step::Scroll(target, direction) => {
             format!("scroll {}{}", word(&Direction::WORDS, *direction), optional(" in ", target.as_ref().map(element)))
         }
@@ -68,6 +77,14 @@ fn step(step: &Step) -> String {
 fn element(element: &Element) -> String {
     let locators: Vec<_> = element.iter().map(ToString::to_string).collect();
     if locators.is_empty() { "UNKNOWN".into() } else { locators.join("\n  or ") }
+}
+
+fn at(point: Option<(f64, f64)>) -> String {
+    optional("\n  at ", point.map(|(x, y)| format!("{x} {y}")))
+}
+
+fn hold(time: Option<std::time::Duration>) -> String {
+    optional("\n  hold ", time.map(|time| format!("{}s", time.as_secs_f64())))
 }
 
 fn texts(texts: &[String]) -> String {

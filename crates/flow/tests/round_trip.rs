@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tabhand_flow::template::{self, Token};
-use tabhand_flow::{Click, ClickKind, Direction, Element, Expectation, Statement, Step, Wait, parse, write};
+use tabhand_flow::{Click, ClickKind, Direction, Element, Expectation, Gesture, Statement, Step, Wait, parse, write};
 use tabhand_snapshot::{Locator, Part, Pattern, Selector, Wanted};
 
 #[rustfmt::skip]
@@ -36,8 +36,16 @@ fn element(random: &mut Rng) -> Element {
     some(random, locator)
 }
 
+fn point(random: &mut Rng) -> (f64, f64) {
+    (random.f64() * 900.0, -random.f64())
+}
+
+fn hold(random: &mut Rng) -> std::time::Duration {
+    std::time::Duration::from_millis(random.u64(..=30_000))
+}
+
 fn step(random: &mut Rng) -> Step {
-    match random.u8(..24) {
+    match random.u8(..27) {
         0 => Step::Open(text(random)),
         1 => Step::Back,
         2 => Step::Forward,
@@ -45,19 +53,27 @@ fn step(random: &mut Rng) -> Step {
         4 => {
             let target = maybe(random, element);
             let click = Click {
+                hold: maybe(random, hold),
                 kind: random.choice(ClickKind::WORDS).unwrap().1,
                 point: (target.is_none() || random.bool()).then(|| (random.f64() * 900.0, -random.f64())),
                 modifiers: ["Shift", "Alt"][..random.usize(..3)].iter().map(|key| key.to_string()).collect(),
             };
             Step::Click(target, click)
         }
-        5 => Step::Hover(element(random)),
-        6 => Step::Drag(element(random), element(random)),
+        5 => Step::Hover(Some(element(random)), maybe(random, point)),
+        6 => {
+            let to = maybe(random, element);
+            let path = if to.is_none() || random.bool() { some(random, point) } else { Vec::new() };
+            Step::Drag(element(random), to, Gesture { from: maybe(random, point), path, hold: maybe(random, hold) })
+        }
+        23 => Step::Hover(None, Some(point(random))),
+        24 => Step::Append(element(random), text(random)),
+        25 => Step::TypeAtCaret(text(random)),
         7 => Step::Type(element(random), text(random)),
         8 => Step::Set(element(random), some(random, text)),
         9 => Step::Select(element(random), some(random, text)),
         10 => Step::Upload(element(random), some(random, text)),
-        11 => Step::Press(text(random)),
+        11 => Step::Press(text(random), random.u32(1..4)),
         12 => Step::Scroll(maybe(random, element), random.choice(Direction::WORDS).unwrap().1),
         13 => Step::AcceptDialog(maybe(random, text)),
         14 => Step::DismissDialog,
@@ -114,6 +130,6 @@ fn any_text_is_read_back_from_its_template() {
 
 #[test]
 fn an_element_that_nothing_names_is_refused() {
-    let written = write(&[Statement::Step(Step::Hover(Vec::new()))]);
+    let written = write(&[Statement::Step(Step::Hover(Some(Vec::new()), None))]);
     assert_eq!(parse(&written).mistakes.iter().map(|(line, _)| *line).collect::<Vec<_>>(), [3]);
 }

@@ -34,9 +34,9 @@ pub use tabhand_backend::Button;
 #[cfg(feature = "check")]
 pub use tabhand_check as check;
 pub use tabhand_core::{
-    Answer, Area, ClickOptions, ConsoleEntry, Direction, Error, ErrorKind, Evaluated, Field, Format, Image,
-    OriginStorage, Outcome, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem,
-    StorageState, TabAction, Task, Then, UrlPolicy, WaitOptions,
+    Answer, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, Error, ErrorKind, Evaluated, Field, Format,
+    Image, OriginStorage, Outcome, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem,
+    StorageState, TabAction, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
 pub use tabhand_tools::{Dialect, Output, Registry, Toolset};

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use tabhand_backend::Button;
 use tabhand_core::{
-    Answer, ClickOptions, Direction, Error, ErrorKind, Format, Result, SnapshotOptions, TabAction, Then, WaitOptions,
+    Answer, ClickOptions, Direction, DragOptions, Error, ErrorKind, Format, Result, SnapshotOptions, TabAction, Then,
+    TypeOptions, WaitOptions,
 };
 
 use crate::arguments::Arguments;
@@ -51,14 +52,54 @@ pub(crate) async fn click(call: Call<'_>) -> Result<Output> {
         count => count.map(|count| count as u8),
     };
     options.modifiers = given.list("modifiers").into();
-    options.point = match (given.optional("ref"), given.number("x"), given.number("y")) {
-        (Some(_), None, None) => None,
-        (Some(_), Some(x), Some(y)) => Some((x, y)),
-        (None, Some(x), Some(y)) => Some(call.open.framing.to_screen((x, y), call.open.task.settings().viewport)?),
-        (None, None, None) => return Err(wrong("ref is missing: give one from the last snapshot, such as e5.")),
-        _ => return Err(wrong("a point needs both x and y.")),
-    };
+    (options.point, options.hold) = (point(&call)?, hold(given)?);
     Ok(call.open.task.click(given.text("ref"), &options).await?.into())
+}
+
+/// A point inside the element, or with none a point of the last screenshot.
+fn point(call: &Call<'_>) -> Result<Option<(f64, f64)>> {
+    let given = call.arguments;
+    match (given.optional("ref"), given.number("x"), given.number("y")) {
+        (Some(_), None, None) => Ok(None),
+        (Some(_), Some(x), Some(y)) => Ok(Some((x, y))),
+        (None, Some(x), Some(y)) => call.open.framing.to_screen((x, y), call.open.task.settings().viewport).map(Some),
+        (None, None, None) => Err(wrong("ref is missing: give one from the last snapshot, such as e5.")),
+        _ => Err(wrong("a point needs both x and y.")),
+    }
+}
+
+fn hold(given: &Arguments) -> Result<Option<Duration>> {
+    // No hold lasts 100 seconds, so such a number is in milliseconds, as other tools have it.
+    let seconds = given.number("hold").map(|time| if time >= 100.0 { time / 1000.0 } else { time });
+    seconds.map(Duration::try_from_secs_f64).transpose().map_err(|_| wrong("hold is from 0 to 30 seconds."))
+}
+
+pub(crate) async fn hover(call: Call<'_>) -> Result<Output> {
+    let target = call.arguments.optional("ref");
+    let reply = match point(&call)? {
+        Some(point) => call.open.task.hover_at(target, point).await?,
+        None => call.open.task.hover(target.unwrap_or_default()).await?,
+    };
+    Ok(reply.into())
+}
+
+pub(crate) async fn drag(call: Call<'_>) -> Result<Output> {
+    let given = call.arguments;
+    let mut options = DragOptions::default();
+    (options.to, options.from, options.hold) = (given.owned("to"), point(&call)?, hold(given)?);
+    let words = given.text("path").split(|c: char| c.is_whitespace() || ",;()[]".contains(c));
+    let numbers: Option<Vec<f64>> = words.filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
+    let numbers = numbers.filter(|numbers| numbers.len() % 2 == 0);
+    let numbers = numbers.ok_or_else(|| wrong("path is pairs of pixels to the right and down, such as 40,0 40,90."))?;
+    options.path = numbers.chunks(2).map(|pair| (pair[0], pair[1])).collect();
+    Ok(call.open.task.drag_with(given.text("ref"), &options).await?.into())
+}
+
+pub(crate) async fn type_text(call: Call<'_>) -> Result<Output> {
+    let given = call.arguments;
+    let mut options = TypeOptions::default();
+    (options.append, options.then) = (given.flag("append"), then(given));
+    Ok(call.open.task.type_with(given.optional("ref"), given.text("text"), &options).await?.into())
 }
 
 pub(crate) fn then(given: &Arguments) -> Then {

@@ -2,12 +2,17 @@
 
 use crate::Effect::{Acts, Moves, Reads};
 use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
-use crate::calls::{answer, click, direction, navigate, paths, snapshot, tab_action, then, wait_options};
+use crate::calls::{
+    answer, click, direction, drag, hover, navigate, paths, snapshot, tab_action, then, type_text, wait_options,
+};
 use crate::{Output, Parameter, Tool, lists, vision};
 
 const REF_ALIASES: &[&str] = &["target", "element", "ref_id", "locator", "selector"];
 const REF: Parameter = Parameter::required("ref", Text, "The element, such as e5").or(REF_ALIASES).obvious();
 const SUBMIT: Parameter = Parameter::optional("submit", Flag, "Then press Enter");
+const X: Parameter = Parameter::optional("x", Number, "Pixels from the left").obvious();
+const Y: Parameter = Parameter::optional("y", Number, "Pixels from the top").obvious();
+const HOLD: Parameter = Parameter::optional("hold", Number, "Seconds to hold the button");
 const CURSOR: Parameter = Parameter::optional("cursor", Text, "From the previous page");
 
 const fn scope(description: &'static str) -> Parameter {
@@ -60,8 +65,9 @@ pub static TOOLS: &[Tool] = &[
             Parameter::optional("button", Choice(&["left", "right", "middle"]), "Which button").obvious(),
             Parameter::optional("count", Count, "2 double-clicks").or(&["click_count"]),
             Parameter::optional("modifiers", List, "Alt, Control, Meta, Shift"),
-            Parameter::optional("x", Number, "Pixels from the left").obvious(),
-            Parameter::optional("y", Number, "Pixels from the top").obvious(),
+            X,
+            Y,
+            HOLD,
         ],
         effect: Acts,
         example: "@e3",
@@ -69,19 +75,28 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_type",
-        description: "Replace a field's text.",
-        parameters: &[REF, Parameter::required("text", Text, "The new text").or(&["value"]).obvious(), SUBMIT],
+        description: "Set a field, editor, slider or date (2031-04-23). Without ref, type at the caret.",
+        parameters: &[
+            Parameter { required: false, ..REF },
+            Parameter::required("text", Text, "The new text").or(&["value"]).obvious(),
+            SUBMIT,
+            Parameter::optional("append", Flag, "Keep the text that is there").obvious(),
+        ],
         effect: Acts,
         example: "@e2 'desk lamp' --submit",
-        run: run!(|task, given| task.type_text(given.text("ref"), given.text("text"), then(given))),
+        run: |call| Box::pin(type_text(call)),
     },
     Tool {
         name: "browser_press",
         description: "Press a key in the focused element.",
-        parameters: &[Parameter::required("key", Text, "Such as Enter or Control+a").or(&["keys"])],
+        parameters: &[
+            Parameter::required("key", Text, "Such as Enter or Control+a").or(&["keys"]),
+            Parameter::optional("count", Count, "How often").or(&["times", "repeat"]).obvious(),
+        ],
         effect: Acts,
         example: "Control+a",
-        run: run!(|task, given| task.press(given.text("key"))),
+        run: run!(|task, given| task
+            .press_repeatedly(given.text("key"), given.number("count").map_or(1, |count| (count as u32).max(1)))),
     },
     Tool {
         name: "browser_scroll",
@@ -176,22 +191,27 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_hover",
-        description: "Move the pointer onto an element.",
-        parameters: &[REF],
+        description: "Move the pointer onto an element, or to x and y as in browser_click.",
+        parameters: &[Parameter { required: false, ..REF }, X, Y],
         effect: Moves,
         example: "@e3",
-        run: run!(|task, given| task.hover(given.text("ref"))),
+        run: |call| Box::pin(hover(call)),
     },
     Tool {
         name: "browser_drag",
-        description: "Drag one element onto another.",
+        description: "Drag an element onto another, or along a path. x and y are where to grab it.",
         parameters: &[
             REF.or(&["from", "source", "start_ref"]),
-            Parameter::required("to", Text, "The ref to drop on").or(&["to_ref", "end_ref"]),
+            Parameter::optional("to", Text, "The ref to drop on").or(&["to_ref", "end_ref"]).positional(),
+            Parameter::optional("path", Text, "Pixels from the start, or from the corner of to: 40,0 40,90")
+                .or(&["by", "offset"]),
+            X,
+            Y,
+            HOLD,
         ],
         effect: Acts,
         example: "@e3 @e7",
-        run: run!(|task, given| task.drag(given.text("ref"), given.text("to"))),
+        run: |call| Box::pin(drag(call)),
     },
     Tool {
         name: "browser_fill_form",
@@ -203,7 +223,7 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_upload",
-        description: "Give local files to a file input.",
+        description: "Give local files or a folder to a file input or a drop zone.",
         parameters: &[REF, Parameter::required("paths", Paths, "The files").or(&["path", "file", "files"]).obvious()],
         effect: Acts,
         example: "@e6 report.pdf",
@@ -234,5 +254,21 @@ pub static TOOLS: &[Tool] = &[
         effect: Reads,
         example: "'Export ready' --timeout 60",
         run: run!(|task, given| task.wait(&wait_options(given)?)),
+    },
+    Tool {
+        name: "browser_forward",
+        description: "Go forward one page.",
+        parameters: &[],
+        effect: Moves,
+        example: "",
+        run: run!(|task, _| task.forward()),
+    },
+    Tool {
+        name: "browser_reload",
+        description: "Load the page again.",
+        parameters: &[],
+        effect: Acts,
+        example: "",
+        run: run!(|task, _| task.reload()),
     },
 ];

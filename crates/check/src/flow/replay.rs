@@ -192,13 +192,25 @@ impl Player<'_> {
             Step::Forward => task.forward().await,
             Step::Reload => task.reload().await,
             Step::Click(_, click) => task.click(&target, &click_options(click)).await,
-            Step::Hover(_) => task.hover(&target).await,
-            Step::Drag(..) => task.drag(&target, &onto).await,
+            Step::Hover(_, None) => task.hover(&target).await,
+            Step::Hover(element, Some(point)) => task.hover_at(element.as_ref().map(|_| target.as_str()), *point).await,
+            Step::Drag(_, to, gesture) => {
+                let mut options = tabhand_core::DragOptions::default();
+                options.to = to.as_ref().map(|_| onto);
+                (options.from, options.path, options.hold) = (gesture.from, gesture.path.clone(), gesture.hold);
+                task.drag_with(&target, &options).await
+            }
+            Step::Append(_, text) => {
+                let mut options = tabhand_core::TypeOptions::default();
+                options.append = true;
+                task.type_with(Some(&target), text, &options).await
+            }
+            Step::TypeAtCaret(text) => task.type_with(None, text, &Default::default()).await,
             Step::Type(_, text) => task.type_text(&target, text, Then::Stay).await,
             Step::Set(_, values) => task.fill_form(&[Field::with_values(target, values.clone())], Then::Stay).await,
             Step::Select(_, values) => task.select(&target, values).await,
             Step::Upload(_, paths) => task.upload(&target, &paths.iter().map(PathBuf::from).collect::<Vec<_>>()).await,
-            Step::Press(key) => task.press(key).await,
+            Step::Press(key, count) => task.press_repeatedly(key, *count).await,
             Step::Scroll(element, way) => task.scroll(direction(*way), element.as_ref().map(|_| target.as_str())).await,
             Step::AcceptDialog(text) => task.dialog(Answer::Accept(text.clone())).await,
             Step::DismissDialog => task.dialog(Answer::Dismiss).await,
@@ -290,7 +302,7 @@ fn click_options(click: &Click) -> ClickOptions {
         ClickKind::Right => (Button::Right, Some(1)),
         ClickKind::Middle => (Button::Middle, Some(1)),
     };
-    (options.point, options.modifiers) = (click.point, click.modifiers.clone());
+    (options.point, options.modifiers, options.hold) = (click.point, click.modifiers.clone(), click.hold);
     options
 }
 

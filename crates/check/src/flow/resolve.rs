@@ -113,7 +113,7 @@ fn complete(step: &mut Step, has_secret: bool, folder: &Path) -> Result<(), Stri
                 *name = path.into_os_string().into_string().map_err(|path| format!("{path:?} is not UTF-8"))?;
             }
         }
-        Step::Press(key) => inspect::check_key(key).map_err(|error| error.to_string())?,
+        Step::Press(key, _) => inspect::check_key(key).map_err(|error| error.to_string())?,
         Step::Wait(wait) if wait.text.iter().chain(&wait.gone).any(|text| text.trim().is_empty()) => {
             return Err("the text to wait for is empty".into());
         }

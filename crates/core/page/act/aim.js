@@ -4,7 +4,7 @@ import { action } from '../dom/action.js';
 import { shownBoxOfArea } from '../dom/areas.js';
 import {
   areaOf,
-  frameBox,
+  meets,
   overlap,
   pageScroller,
   screenBox,
@@ -13,41 +13,46 @@ import {
   textRange,
 } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
-import { askHooks } from '../dom/hooks.js';
 import { labelsOf } from '../dom/labels.js';
 import {
   climb,
+  closest,
   firstElementsIn,
+  focusedElement,
   holds,
-  isConnected,
   matches,
-  queryAll,
+  nextElementOf,
+  previousElementOf,
   rectOf,
   rectsOf,
+  shadowOf,
+  tagOf,
   takesPart,
 } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
-import { nextFrame } from '../dom/timing.js';
-import { meaningOf } from '../aria/meaning.js';
-import { CONTROL_SELECTOR, roleOf } from '../aria/roles.js';
-import { standInOf } from '../aria/stand-ins.js';
+import { nextChange, nextFrame } from '../dom/timing.js';
+import { hoverTriggerOf } from '../aria/hover.js';
+import { CONTROL_SELECTOR } from '../aria/roles.js';
+import { isTwin, standInOf } from '../aria/stand-ins.js';
 import { isDisabled } from '../aria/states.js';
-import { forgetReadings, mentionOf, records, stillMeans } from '../identity/records.js';
+import { forgetReadings, identify, mentionOf } from '../identity/records.js';
 import { noteActedRow } from '../identity/recycling.js';
 import { resolve } from '../identity/resolve.js';
-import { textOfRow } from '../identity/rows.js';
 import { observe } from '../observe/observe.js';
 import { lastWindow } from '../observe/window.js';
+import { isAnimated } from './animations.js';
 import { mentionOfCover } from './covers.js';
-import { POINTER_EVENTS, armGuard } from './guard.js';
-import { beginAction, passingAnimations } from './settle.js';
+import { renderedParts } from './parts.js';
+import { beginAction, hasWorkUnderWay } from './settle.js';
 
 /** @import { Box, Point } from '../dom/geometry.js' */
 /** @import { NodeRecord } from '../identity/records.js' */
 
+/** @typedef {{ element: Element, record: NodeRecord, point?: Point, scrolled: boolean }} Reached */
+
 /** Where to try in a box, as shares of its width and height: the middle first, then outwards. */
 export const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
-/** How long a target may take to stop moving, or to be enabled or uncovered by work that is under way. */
+/** How long a target may take to stop moving, or to be readied by work that is under way. */
 const READY_MS = 2000;
 const INNER_CONTROL_SELECTOR = `
   a[href], button, input, select, textarea,
@@ -55,40 +60,49 @@ const INNER_CONTROL_SELECTOR = `
 `;
 
 /**
- * Whether a click on `hit` is a click on the element, and not on another control inside it.
+ * Whether a click on `hit` is a click on the element or on what is drawn for it, and not on another control inside.
  * @param {Element} element
  * @param {Element | null} hit
  * @returns {boolean}
  */
-function lands(element, hit) {
-  const owner = climb(
-    hit,
-    (each) =>
-      each === element ||
-      matches(each, INNER_CONTROL_SELECTOR) ||
-      (each instanceof HTMLLabelElement && each.control === element),
-  );
-  return owner === element || (owner instanceof HTMLLabelElement && owner.control === element);
+export function lands(element, hit) {
+  const standIn = standInOf(element);
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  const isIt = (/** @type {Element | null} */ each) =>
+    !!each &&
+    (each === element ||
+      each === control ||
+      (each === standIn && tagOf(element) !== 'area') ||
+      (each instanceof HTMLLabelElement && each.control === element));
+  return isIt(climb(hit, (each) => isIt(each) || matches(each, INNER_CONTROL_SELECTOR)));
 }
+
+/** @param {Element} element @returns {boolean} A wrapper that one control fills is that control. */
+export const wrapsOneControl = (element) =>
+  renderedParts(element, CONTROL_SELECTOR).filter((each) => !isTwin(each)).length === 1;
 
 /** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
 function boxesOf(element) {
   const area = shownBoxOfArea(element) ?? strokeBoxOf(element);
   if (area) return [area];
-  const parts = [standInOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10)];
-  if (getComputedStyle(element).display === 'contents') textRange.selectNodeContents(element);
-  const loose = getComputedStyle(element).display === 'contents' ? [...textRange.getClientRects()] : [];
-  return [...parts.flatMap((part) => [...rectsOf(part)]), ...loose].filter((box) => areaOf(box) > 0).slice(0, 16);
+  const control = (element instanceof HTMLLabelElement && element.control) || [];
+  const parts = [standInOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10), control].flat();
+  const isBoxless = getComputedStyle(element).display === 'contents';
+  if (isBoxless) textRange.selectNodeContents(element);
+  const loose = isBoxless ? [...textRange.getClientRects()] : [];
+  const shadow = shadowOf(element) ? renderedParts(element, CONTROL_SELECTOR).slice(0, 1) : [];
+  return [...[...parts, ...shadow].flatMap((part) => [...rectsOf(part)]), ...loose]
+    .filter((box) => areaOf(box) > 0)
+    .slice(0, 16);
 }
 
-/**
- * @param {Element} element
- * @param {Point | null | undefined} offset
- * @returns {{ point?: Point, cover?: Element | null }}
- */
+/** @param {Element} element @returns {DOMRect} What a point inside it counts from. */
+const frameOf = (element) => rectOf(standInOf(element) ?? element);
+
+/** @param {Element} element @param {Point | null | undefined} offset @returns {{ point?: Point, cover?: Element | null }} */
 export function findPoint(element, offset) {
   const screen = screenBox();
-  const rect = rectOf(element);
+  const rect = frameOf(element);
   const points = offset
     ? [{ x: rect.left + offset.x, y: rect.top + offset.y }]
     : boxesOf(element)
@@ -110,83 +124,112 @@ export function findPoint(element, offset) {
     if (holds(element, hit)) onContent ??= point;
     else if (hit && (!cover || holds(cover, element))) cover = hit;
   }
-  // A wrapper that one control fills is that control.
-  return onContent && queryAll(element, CONTROL_SELECTOR).length === 1 ? { point: onContent } : { cover };
+  return onContent && wrapsOneControl(element) ? { point: onContent } : { cover };
 }
 
 /** @param {Element} element @param {ScrollLogicalPosition} block */
 export function scrollInto(element, block) {
-  Element.prototype.scrollIntoView.call(standInOf(element) ?? element, {
-    block,
-    inline: 'nearest',
-    behavior: 'instant',
-  });
+  const drawn = standInOf(element) ?? element;
+  const boxed = climb(drawn, (each) => getComputedStyle(each).display !== 'contents') ?? drawn;
+  Element.prototype.scrollIntoView.call(boxed, { block, inline: 'nearest', behavior: 'instant' });
+  // An element with no box of its own may lie anywhere in its parent's.
+  const [box] = boxed === drawn ? [] : boxesOf(element);
+  if (!box) return;
+  const scroller = climb(boxed, (each) => scrollsAlong(each, 'y')) ?? pageScroller();
+  const sight = scroller === pageScroller() ? screenBox() : overlap(rectOf(scroller), screenBox());
+  scroller.scrollBy({ top: box.top - (sight.top + sight.bottom) / 2, behavior: 'instant' });
 }
+
+/**
+ * Tries again, frame after frame, for as long as a target may take to be ready.
+ * @template T
+ * @param {() => T} attempt
+ * @returns {Promise<T>}
+ */
+export async function retry(attempt) {
+  for (const began = performance.now(); ; await nextChange()) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!(error instanceof Refusal) || performance.now() - began >= action.wait) throw error;
+    }
+  }
+}
+
+/** @param {Element} element @returns {boolean} */
+const isHidden = (element) =>
+  !standInOf(element) &&
+  (!takesPart(element) || getComputedStyle(element).visibility !== 'visible' || !boxesOf(element).length);
+
+/** @param {Element} element @returns {boolean} A part of a disabled button is disabled too. */
+const isUnusable = (element) => isDisabled(element) || !!closest(element, 'button:disabled');
 
 /**
  * Brings the element with this id to rest under a free point. It is checked again after every wait.
  * @param {number} id
  * @param {{ offset?: Point | null, disabledToo?: boolean }} how
- * @returns {Promise<{ element: Element, record: NodeRecord, point: Point, scrolled: boolean }>}
+ * @returns {Promise<Reached & { point: Point }>}
  */
 export async function reach(id, { offset, disabledToo }) {
   const began = performance.now();
-  const blocks = /** @type {ScrollLogicalPosition[]} */ (['center', 'end', 'start']);
+  /** @type {ScrollLogicalPosition[]} */
+  const blocks = ['center', 'end', 'start'];
   let scrolled = false;
   let lastPlace = '';
-  for (;;) {
-    forgetReadings();
+  // Sections that are laid out only near the screen change their size a frame after a scroll.
+  let restingFrames = 0;
+  for (; ; await nextFrame(), forgetReadings()) {
     const { element, record } = resolve(id);
     const target = mentionOf(record);
-    const rect = rectOf(element);
-    const hasTime = performance.now() - began < READY_MS;
-    const place = [rect.x, rect.y, rect.width, rect.height].join();
-    const isMoving =
-      (lastPlace && place !== lastPlace) ||
-      passingAnimations().some((each) =>
-        holds(/** @type {Element} */ (/** @type {KeyframeEffect} */ (each.effect).target), element),
-      );
-    const isAboutToChange = () =>
-      hasTime && (passingAnimations().length > 0 || /^(timer|request)/.test(askHooks('work', String(action.start))));
-    /** @type {Refusal | null} */
-    let refusal = null;
+    const rect = frameOf(element);
+    const waited = performance.now() - began;
+    const place = placeKey(element);
+    if (lastPlace && place !== lastPlace) restingFrames = Math.max(restingFrames, 1);
+    lastPlace = place;
+    const isMoving = restingFrames-- > 0 || isAnimated(element);
     if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= rect.width || offset.y >= rect.height)) {
       throw new Refusal('outside', { target, size: [Math.round(rect.width), Math.round(rect.height)] });
     }
-    if (
-      !standInOf(element) &&
-      (!takesPart(element) || getComputedStyle(element).visibility !== 'visible' || !boxesOf(element).length)
-    ) {
-      refusal = new Refusal('hidden', { target });
-    } else if (!disabledToo && isDisabled(element)) refusal = new Refusal('disabled', { target });
-    else if (!isMoving || !hasTime) {
+    /** @type {Refusal | null} */
+    let refusal = null;
+    if (isHidden(element)) refusal = new Refusal('hidden', { target });
+    else if (!disabledToo && isUnusable(element)) refusal = new Refusal('disabled', { target });
+    else if (!isMoving || waited >= READY_MS) {
       const { point, cover } = findPoint(element, offset);
       if (point) return { element, record, point, scrolled };
       const block = blocks.shift();
       if (block) {
         scrollInto(element, block);
-        scrolled = true;
-      } else {
-        refusal =
-          cover && !holds(cover, element)
-            ? new Refusal('covered', { target, cover: mentionOfCover(cover) })
-            : new Refusal('hidden', { target });
-      }
+        [scrolled, lastPlace, restingFrames] = [true, placeKey(element), Number(hasLazySections(element))];
+        if (restingFrames && waited < READY_MS && !meets(rect, screenBox())) blocks.unshift(block);
+      } else if (cover && !holds(cover, element)) {
+        refusal = new Refusal('covered', { target, cover: mentionOfCover(cover) });
+      } else refusal = new Refusal('hidden', { target });
     }
-    if (refusal && !isAboutToChange()) throw refusal;
-    lastPlace = scrolled ? Object.values(rectOf(element).toJSON()).slice(0, 4).join() : place;
-    await nextFrame();
+    if (!refusal) continue;
+    const trigger = refusal.facts.why === 'hidden' && hoverTriggerOf(element);
+    if (trigger) throw new Refusal('showsOnHover', { target, trigger: mentionOf(identify(trigger)) });
+    if (waited >= action.wait && !(waited < READY_MS && hasWorkUnderWay())) throw refusal;
   }
 }
 
-/**
- * What an action must know before it sends input:
- * @param {{ element: Element, record: NodeRecord, point?: Point, scrolled: boolean }} reached
- * @returns {Protocol.Aimed}
- */
+/** @param {Element} element @returns {string} */
+export function placeKey(element) {
+  const { x, y, width, height } = frameOf(element);
+  return [x, y, width, height].join();
+}
+
+/** @param {Element} element @returns {boolean} Whether it lies in or beside a section with `content-visibility: auto`. */
+function hasLazySections(element) {
+  const isLazy = (/** @type {Element | null} */ each) => !!each && getComputedStyle(each).contentVisibility === 'auto';
+  return !!climb(element, (each) => isLazy(each) || isLazy(previousElementOf(each)) || isLazy(nextElementOf(each)));
+}
+
+/** @param {Reached} reached @returns {Protocol.Aimed} What an action must know before it sends input. */
 export function aimed({ element, record, point, scrolled }) {
   // After scrolling, the last observation no longer shows what a change should be compared with.
-  const before = scrolled || !lastWindow ? observe({ extent: 'baseline' }) : null;
+  const before = (scrolled && !action.continues) || !lastWindow ? observe({ extent: 'baseline' }) : null;
+  const focused = focusedElement();
   noteActedRow(record.context);
   beginAction();
   return {
@@ -194,74 +237,6 @@ export function aimed({ element, record, point, scrolled }) {
     point: point ?? null,
     before,
     draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true),
+    blurs: !!focused && matches(focused, 'input,textarea,select,[contenteditable]') && !holds(focused, element),
   };
-}
-
-/**
- * @param {{ id: number, offset?: Point | null, presses: boolean }} request
- * @returns {Promise<Protocol.Ready<null>>}
- */
-export async function aim({ id, offset, presses }) {
-  const reached = await reach(id, { offset, disabledToo: !presses });
-  const { element, record } = reached;
-  const result = aimed(reached);
-  if (presses) {
-    armGuard(POINTER_EVENTS, (hit) => {
-      forgetReadings();
-      return (
-        (lands(element, hit) || (holds(element, hit) && queryAll(element, CONTROL_SELECTOR).length === 1)) &&
-        (stillMeans(record, element, meaningOf(element, roleOf(element), record.acts)) || isHoverText(record, element))
-      );
-    });
-  }
-  return { aimed: result, more: null };
-}
-
-/**
- * @param {NodeRecord} record
- * @param {Element} element
- * @returns {boolean} Whether only hovering added to its text or its row's.
- */
-function isHoverText({ meaning, context }, element) {
-  const row = context?.row.deref();
-  const pieces = row && holds(row, element) ? textOfRow(row).pieces : [];
-  return (
-    meaningOf(element, roleOf(element), true).name.includes(meaning.name) &&
-    (context?.pieces ?? []).every((piece) => pieces.includes(piece))
-  );
-}
-
-/**
- * Carries a point of a child frame into this one, scrolling it clear. Input would pass through a cover here.
- * @param {{ id: number, point: Point, presses: boolean }} request
- * @returns {Promise<Protocol.Aimed>}
- */
-export async function aimThrough({ id, point: inner, presses }) {
-  const record = records.get(id);
-  const frame = record?.element.deref();
-  if (!record || !(frame instanceof HTMLElement) || !isConnected(frame)) throw new Refusal('stale');
-  for (let attempt = 0; ; attempt++) {
-    const box = frameBox(frame);
-    const down = box.height / (frame.offsetHeight || 1);
-    const point = { x: box.x + inner.x * box.scale, y: box.y + inner.y * down };
-    const hit = elementAt(point.x, point.y);
-    if (hit === frame) {
-      const result = aimed({ element: frame, record, point, scrolled: attempt > 0 });
-      if (presses) armGuard(POINTER_EVENTS, () => false);
-      return result;
-    }
-    if (attempt === 2) {
-      throw hit && !holds(hit, frame) ? new Refusal('covered', { cover: mentionOfCover(hit) }) : new Refusal('hidden');
-    }
-    if (attempt === 0) scrollInto(frame, 'center');
-    else {
-      (climb(frame, (each) => scrollsAlong(each, 'y')) ?? pageScroller()).scrollBy({
-        top: point.y - innerHeight / 2,
-        behavior: 'instant',
-      });
-    }
-    // The browser routes input by what it last drew.
-    await nextFrame();
-    await nextFrame();
-  }
 }

@@ -27,7 +27,7 @@ function portable(address) {
 }
 
 /** @param {string} address @returns {string} */
-function linkTarget(address) {
+function addressOfLink(address) {
   const url = URL.parse(address, document.baseURI);
   const [page, fragment] = url?.href.split(/#(.*)/s) ?? [];
   if (fragment === undefined || page !== location.href.split('#')[0]) return portable(address);
@@ -57,7 +57,7 @@ function formTarget(element) {
 /** @param {Element} element @returns {string | null} */
 function targetOf(element) {
   const address = matches(element, 'a,area') ? attributeOf(element, 'href') : null;
-  return address === null ? formTarget(element) : linkTarget(address);
+  return address === null ? formTarget(element) : addressOfLink(address);
 }
 
 /**

@@ -8,48 +8,56 @@ import { mentionOf, records } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { scrollInto } from './aim.js';
 
+/** @import { Point } from '../dom/geometry.js' */
+
 /**
- * @param {{ id: number }} request
+ * @param {Protocol.On<Protocol.AimDrop>} request
  * @returns {Promise<Protocol.Aimed>} Where to drop. What is being dragged may cover the point.
  */
-export async function aimDrop({ id }) {
+export async function aimDrop({ id, corner }) {
   const record = records.get(id);
   const element = record?.element.deref();
   if (!record || !element || !isConnected(element)) throw new Refusal('stale');
   if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
   await nextFrame();
   const box = overlap(rectOf(element), screenBox());
-  const point = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
-  return { target: mentionOf(record), point, before: null, draggable: false };
+  const point = corner
+    ? { x: rectOf(element).x, y: rectOf(element).y }
+    : { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
+  return { target: mentionOf(record), point, before: null, draggable: false, blurs: false };
 }
 
 /**
  * Performs HTML drag-and-drop where the backend's input cannot:
  * https://html.spec.whatwg.org/multipage/dnd.html#drag-and-drop-processing-model
- * @param {{ from: number, to: number }} request
+ * @param {Protocol.DragByEvents} request
  * @returns {null}
  */
-export function dragByEvents({ from, to }) {
+export function dragByEvents({ from, to, at }) {
   const source = resolve(from).element;
   const target = resolve(to).element;
   const dataTransfer = new DataTransfer();
-  const fire = (/** @type {Element} */ at, /** @type {string} */ type) => {
-    const { x, y, width, height } = rectOf(at);
-    return at.dispatchEvent(
-      new DragEvent(type, {
-        dataTransfer,
-        bubbles: true,
-        cancelable: true,
-        composed: true,
-        clientX: x + width / 2,
-        clientY: y + height / 2,
-      }),
-    );
-  };
+  const fire = (/** @type {Element} */ element, /** @type {string} */ type) =>
+    fireDrag(element, type, dataTransfer, element === target ? at : null);
   const dragged = climb(source, (each) => each instanceof HTMLElement && each.draggable === true) ?? source;
   if (!fire(dragged, 'dragstart')) return null;
   fire(target, 'dragenter');
   if (!fire(target, 'dragover')) fire(target, 'drop');
   fire(dragged, 'dragend');
   return null;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} type
+ * @param {DataTransfer} dataTransfer
+ * @param {Point | null} offset From its top left corner. With none, its middle.
+ * @returns {boolean} False if the page took the event.
+ */
+export function fireDrag(element, type, dataTransfer, offset) {
+  const { x, y, width, height } = rectOf(element);
+  const at = { clientX: x + (offset?.x ?? width / 2), clientY: y + (offset?.y ?? height / 2) };
+  return element.dispatchEvent(
+    new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true, ...at }),
+  );
 }

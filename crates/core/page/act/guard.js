@@ -4,6 +4,7 @@
 import { action } from '../dom/action.js';
 import { elementAt } from '../dom/hit.js';
 import { closedRoots, focusedElement } from '../dom/nodes.js';
+import { nextFrame } from '../dom/timing.js';
 import { mentionOfCover } from './covers.js';
 
 /** @import { Guard } from '../dom/action.js' */
@@ -20,26 +21,43 @@ export const POINTER_EVENTS = [
 ];
 export const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
 
-/** @param {string[]} types @param {Guard['admits']} admits */
-export function armGuard(types, admits) {
-  action.guard = { types, admits, state: 'waiting', stray: null };
+/** @param {string[]} types @param {Guard['admits']} admits @param {Pick<Guard, 'onArrival' | 'isMissed'>} [more] */
+export function armGuard(types, admits, more) {
+  action.guard = { types, admits, state: 'waiting', stray: null, ...more };
+}
+
+/** @param {Event} event */
+export function onPointerArrival(event) {
+  const { guard } = action;
+  if (!guard?.onArrival || !event.isTrusted) return;
+  guard.onArrival();
+  guard.onArrival = undefined;
+}
+
+/** @param {Event} event @returns {Element} */
+function targetOf(event) {
+  const outer = /** @type {Element} */ (event.composedPath()[0]);
+  if (!(event instanceof MouseEvent)) return focusedElement() ?? outer;
+  return (closedRoots.has(outer) && elementAt(event.clientX, event.clientY)) || outer;
 }
 
 /** @param {Event} event */
 export function onGuardedEvent(event) {
   const { guard } = action;
+  if (event.type === 'keydown' && event.isTrusted) action.lastKey = event;
   if (!guard || !event.isTrusted || !guard.types.includes(event.type)) return;
   const isPointer = event instanceof MouseEvent;
   // Once the press has landed, the page may do as it likes. Each key is checked, because the focus can move.
   if (guard.state === 'waiting' || (guard.state === 'delivered' && !isPointer && event.type !== 'keyup')) {
-    const outer = /** @type {Element} */ (event.composedPath()[0]);
-    const target =
-      (isPointer ? (closedRoots.has(outer) ? elementAt(event.clientX, event.clientY) : outer) : focusedElement()) ??
-      outer;
+    const target = targetOf(event);
     guard.state = guard.admits(target) ? 'delivered' : 'stopped';
     if (guard.state === 'stopped') guard.stray = target;
+  } else if (guard.state === 'delivered' && event.type === 'pointerup') {
+    if (guard.isMissed?.(targetOf(event))) guard.state = 'missed';
+    guard.isMissed = undefined;
   }
-  if (guard.state !== 'stopped') return;
+  // After a miss the click would go to what holds both the target and the place of the release.
+  if (guard.state !== 'stopped' && !(guard.state === 'missed' && event.type.endsWith('click'))) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -51,4 +69,10 @@ export function releaseGuard() {
   if (!released) return null;
   const { state, stray } = released;
   return state === 'stopped' ? { state, stray: mentionOfCover(stray ?? document.body) } : { state };
+}
+
+/** @returns {Promise<boolean>} After a frame, whether the page took the last key for itself. */
+export async function keyHandled() {
+  await nextFrame();
+  return !!action.lastKey?.defaultPrevented;
 }

@@ -4,7 +4,7 @@ import { action } from '../dom/action.js';
 import { connectHooks, hookChannel, onListens } from '../dom/hooks.js';
 import { markStale } from '../dom/mutations.js';
 import { closedRoots, rootOf } from '../dom/nodes.js';
-import { KEY_EVENTS, POINTER_EVENTS, onGuardedEvent } from './guard.js';
+import { KEY_EVENTS, POINTER_EVENTS, onGuardedEvent, onPointerArrival } from './guard.js';
 import { onScroll } from './settle.js';
 
 /** @param {ShadowRoot} root */
@@ -27,14 +27,33 @@ function onChannel(event) {
   channel.addEventListener('probe', (each) => (probe = relatedTo(each)));
   channel.addEventListener('placed', () => adoptRoot(/** @type {ShadowRoot} */ (rootOf(probe))));
   channel.addEventListener('download', () => (action.startsDownload = true));
+  channel.addEventListener('passkey', () => (action.prompts = [{ for: 'passkey' }]));
   channel.addEventListener('chooser', (each) => noteChooser(relatedTo(each)));
 }
 
 /** @param {Event} event https://html.spec.whatwg.org/multipage/nav-history-apis.html#the-navigateevent-interface */
 function onNavigate(event) {
+  holdOtherProgram(event, /** @type {{ destination?: { url: string } }} */ (event).destination?.url ?? '');
   if (typeof (/** @type {{ downloadRequest?: string | null }} */ (event).downloadRequest) === 'string') {
     action.startsDownload = true;
   }
+}
+
+/**
+ * The browser would ask whether to open another program, and give the page no more input until a person has answered.
+ * @param {Event} event
+ * @param {string} url Where it leads.
+ */
+function holdOtherProgram(event, url) {
+  if (event.defaultPrevented || !/^(?!(https?|about|blob|data|file|javascript):)[a-z][\w+.-]*:/i.test(url)) return;
+  event.preventDefault();
+  action.prompts = [{ for: 'otherProgram', url }];
+}
+
+/** @param {Event} event For a link that opens a new tab, and a browser without the Navigation API. */
+function onLinkClick(event) {
+  const link = event.composedPath().find((each) => each instanceof HTMLAnchorElement);
+  if (link) holdOtherProgram(event, link.href);
 }
 
 /** @param {Event} event Keeps the browser's own file dialog shut, since no agent could use it. */
@@ -58,7 +77,11 @@ function noteChooser(input) {
  */
 export function listen() {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, onGuardedEvent, true);
+  for (const type of ['pointerout', 'pointerover', 'pointermove']) addEventListener(type, onPointerArrival, true);
   addEventListener('click', catchChooser, true);
+  // Added anew, so that it comes after the page's own handlers.
+  removeEventListener('click', onLinkClick);
+  addEventListener('click', onLinkClick);
   /** @type {{ navigation?: EventTarget }} */ (window).navigation?.addEventListener('navigate', onNavigate);
   addEventListener('scroll', onScroll, true);
   addEventListener('tabhand-listens', onListens, true);

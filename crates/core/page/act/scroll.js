@@ -2,7 +2,7 @@
 
 import { areaOf, meets, overlap, pageScroller, screenBox, scrollBoxOf, scrollsAlong } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
-import { climb, descend, matches, rectOf, takesPart } from '../dom/nodes.js';
+import { climb, descend, firstElementsIn, holds, matches, rectOf, takesPart, textOf } from '../dom/nodes.js';
 import { nextFrame } from '../dom/timing.js';
 import { resolve } from '../identity/resolve.js';
 import { MAP_SELECTOR } from '../observe/describe.js';
@@ -13,34 +13,60 @@ import { beginAction } from './settle.js';
 /** A little of the last screen stays in sight, so that nothing falls between two views. */
 const SCROLL_SHARE = 0.85;
 
+/** A lower box that clips its content is a teaser or a line that is cut short. */
+const MIN_PANE_PX = 80;
+
 /** @type {{ box: Element, left: number, top: number, fromLeft: number, fromTop: number } | null} */
 let scrolling = null;
+/** A box with no scroll bar, which the page may move by the wheel. @type {{ box: Element, shown: string } | null} */
+let pane = null;
+
+/** @param {Element} box @returns {boolean} */
+function isClippedPane(box) {
+  const { top, bottom, height } = rectOf(box);
+  if (
+    height < MIN_PANE_PX ||
+    box === document.documentElement ||
+    !/hidden|clip/.test(getComputedStyle(box).overflowY)
+  ) {
+    return false;
+  }
+  return firstElementsIn(box, 200).some(
+    (each) => rectOf(each).bottom > bottom + 20 || (rectOf(each).top < top - 20 && rectOf(each).height > 0),
+  );
+}
+
+/** @param {Element} box @returns {string} Changes when its content moves, or is drawn anew. */
+const shownIn = (box) =>
+  firstElementsIn(box, 200)
+    .map((each) => Math.round(rectOf(each).top - rectOf(box).top))
+    .join() + textOf(box).slice(0, 2000);
 
 /**
- * @param {'x' | 'y'} axis
+ * @param {(box: Element) => boolean} scrolls
  * @returns {Element | null} The page if it scrolls, or else the largest box on screen that does.
  */
-function mainScroller(axis) {
+function mainScroller(scrolls) {
   const [modal] = modalParts();
   const screen = screenBox();
-  if (!modal && scrollsAlong(pageScroller(), axis)) return pageScroller();
+  if (!modal && scrolls(pageScroller())) return pageScroller();
   const shown = (/** @type {Element} */ element) => areaOf(overlap(rectOf(element), screen));
   const inSight = descend(
     modal ?? document.documentElement,
     (each) => takesPart(each) && (shown(each) > 0 || !areaOf(rectOf(each))),
   );
-  const boxes = [...inSight].filter((node) => node instanceof Element).filter((each) => scrollsAlong(each, axis));
+  const boxes = [...inSight].filter((node) => node instanceof Element).filter(scrolls);
   return (
     boxes.sort((one, other) => shown(other) - shown(one))[0] ??
-    climb(modal ?? null, (each) => each !== pageScroller() && scrollsAlong(each, axis))
+    climb(modal ?? null, (each) => each !== pageScroller() && scrolls(each))
   );
 }
 
 /**
- * @param {{ id?: number, direction: 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom' }} request
- * @returns {Protocol.Wheel} where to turn the wheel, if anywhere, and by how much.
+ * @param {Protocol.On<Protocol.ReadyScroll>} request
+ * @returns {Protocol.Wheel} Where to turn the wheel, if anywhere, and by how much.
  */
-export function readyScroll({ id, direction }) {
+export function readyScroll({ id, direction, skipsClipped }) {
   const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
   const scrolls = (/** @type {Element} */ each) => scrollsAlong(each, axis);
   const element = id ? resolve(id).element : null;
@@ -49,9 +75,16 @@ export function readyScroll({ id, direction }) {
       ? null
       : element
         ? scrollBoxOf(element, axis)
-        : mainScroller(axis);
+        : mainScroller(scrolls);
   beginAction();
-  const mover = box ?? element ?? document.documentElement;
+  const clipped =
+    skipsClipped || axis === 'x'
+      ? null
+      : element
+        ? climb(element, (each) => each === box || isClippedPane(each))
+        : !box && mainScroller(isClippedPane);
+  pane = clipped && clipped !== box && !(box && holds(clipped, box)) ? { box: clipped, shown: shownIn(clipped) } : null;
+  const mover = pane?.box ?? box ?? element ?? document.documentElement;
   const isPage = mover === pageScroller() || mover === document.documentElement;
   if (!isPage && !meets(rectOf(mover), screenBox())) scrollInto(mover, 'nearest');
   const sight = isPage ? screenBox() : overlap(rectOf(mover), screenBox());
@@ -61,14 +94,20 @@ export function readyScroll({ id, direction }) {
     sign *
     Math.round(
       isToEnd
-        ? (box?.scrollHeight ?? 1e5)
+        ? box && !pane
+          ? box.scrollHeight
+          : 1e5
         : SCROLL_SHARE * (axis === 'x' ? sight.right - sight.left : sight.bottom - sight.top),
     );
   const [left, top] = axis === 'x' ? [step, 0] : [0, step];
   scrolling = box && { box, left, top, fromLeft: box.scrollLeft, fromTop: box.scrollTop };
-  // The wheel moves whatever is under the pointer, and at the end of a box it would move the page.
+  // The wheel moves whatever is under the pointer, and at the end of a box it would move the page. At the end of the page,
+  // a feed may load more on it.
   const hasRoom =
-    !box || (axis === 'y' && (sign < 0 ? box.scrollTop > 0 : box.scrollTop + box.clientHeight < box.scrollHeight - 1));
+    !box ||
+    !!pane ||
+    (axis === 'y' &&
+      (isPage || (sign < 0 ? box.scrollTop > 0 : box.scrollTop + box.clientHeight < box.scrollHeight - 1)));
   const point = SPOTS.map(([across, down]) => ({
     x: sight.left + (sight.right - sight.left) * across,
     y: sight.top + (sight.bottom - sight.top) * down,
@@ -78,7 +117,7 @@ export function readyScroll({ id, direction }) {
       (climb(elementAt(x, y), (each) => scrolls(each) || matches(each, `iframe,canvas,input,select,${MAP_SELECTOR}`)) ??
         pageScroller()) === box,
   );
-  return { point: hasRoom && (!isToEnd || !box) ? (point ?? null) : null, by: [left, top] };
+  return { point: hasRoom && (!isToEnd || !box || !!pane) ? (point ?? null) : null, by: [left, top], isGuess: !!pane };
 }
 
 /** A wheel turn has moved the page by the third frame, if it ever will. */
@@ -89,6 +128,12 @@ const WHEEL_FRAMES = 3;
  * @returns {Promise<boolean | null>} Whether the box moved; null if there is none to ask.
  */
 export async function finishScroll({ wheeled }) {
+  if (pane) {
+    const { box, shown } = pane;
+    const hasMoved = () => shownIn(box) !== shown || (!!scrolling && scrolling.box.scrollTop !== scrolling.fromTop);
+    for (let frame = 0; frame < 2 * WHEEL_FRAMES && !hasMoved(); frame++) await nextFrame();
+    return hasMoved();
+  }
   if (!scrolling) return null;
   const { box, left, top, fromLeft, fromTop } = scrolling;
   const hasMoved = () => box.scrollLeft !== fromLeft || box.scrollTop !== fromTop;

@@ -1,16 +1,19 @@
 // Waits for the work that an action or a page load caused, and for no other.
 
 import { action } from '../dom/action.js';
+import { areaOf } from '../dom/geometry.js';
 import { askHooks } from '../dom/hooks.js';
-import { causedChanges, floatingElements, freshElements, shadowRoots, updateIndex } from '../dom/mutations.js';
+import { causedChanges, freshElements, updateIndex } from '../dom/mutations.js';
 import {
   LEAF_TAGS,
   SEEN,
   descend,
-  firstChildOf,
+  firstElementOf,
   isRendered,
   isSaidText,
   matches,
+  rectOf,
+  shadowOf,
   tagOf,
   takesPart,
   textOf,
@@ -19,6 +22,7 @@ import { tidy } from '../dom/text.js';
 import { nextFrame, parsedOrLater } from '../dom/timing.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { observe } from '../observe/observe.js';
+import { isAnimatingSince } from './animations.js';
 import { releaseGuard } from './guard.js';
 
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
@@ -28,9 +32,6 @@ const LOAD_GRACE_MS = 1000;
 const MAX_LOAD_GRACE_MS = 3000;
 /** A usable new page is not held up longer by a request, which may be a long poll. */
 const LOAD_REQUEST_MS = 2500;
-/** A longer animation is decoration. */
-const MAX_ANIMATION_MS = 2000;
-const COSMETIC = /color|shadow|outline|background|border|fill|stroke|filter|decoration/;
 const BUSY_SELECTOR = `
   [aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]), [class*=spinner],
   [class*=loading], [role=status]
@@ -44,28 +45,6 @@ export function beginAction() {
   action.startsDownload = false;
   action.isActive = true;
   action.loadedBy = null;
-}
-
-/** @returns {Animation[]} Running animations that will end soon and that move, show or hide something. */
-export function passingAnimations() {
-  return [document, ...shadowRoots]
-    .flatMap((root) => root.getAnimations())
-    .filter((animation) => {
-      const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
-      const target = effect?.target;
-      if (
-        animation.playState !== 'running' ||
-        !target ||
-        effect.pseudoElement ||
-        animation.timeline !== document.timeline
-      ) {
-        return false;
-      }
-      if (Number(effect.getComputedTiming().endTime) > MAX_ANIMATION_MS) return false;
-      if (animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) return false;
-      // A ripple has no content. A backdrop has none either, but it blocks clicks.
-      return !!firstChildOf(target) || floatingElements.has(target) || matches(target, CONTROL_SELECTOR);
-    });
 }
 
 /** @returns {boolean} Whether the page tells a person to wait. */
@@ -84,14 +63,17 @@ const BLANK_MS = 3000;
 /** @returns {boolean} Whether the page has scripts, shows nothing, and may still be about to. */
 function isStartingUp() {
   if (window !== top || !document.scripts.length || !document.body) return false;
+  // A custom element that has a size and no content to be seen draws it in a closed root.
+  const isDrawn = (/** @type {Element} */ each) =>
+    LEAF_TAGS.has(tagOf(each)) ||
+    tagOf(each) === 'button' ||
+    (tagOf(each).includes('-') &&
+      !shadowOf(each) &&
+      !firstElementOf(each) &&
+      matches(each, ':defined') &&
+      areaOf(rectOf(each)) > 0);
   for (const node of descend(document.body, takesPart)) {
-    if (
-      node instanceof Element
-        ? LEAF_TAGS.has(tagOf(node)) || tagOf(node) === 'button' || tagOf(node).includes('-')
-        : isSaidText(node)
-    ) {
-      return false;
-    }
+    if (node instanceof Element ? isDrawn(node) : isSaidText(node)) return false;
   }
   const downloads = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource')).filter(
     (each) => each.initiatorType === 'script',
@@ -105,11 +87,7 @@ function pendingSince(start) {
   if (isNewDocument && document.readyState === 'loading') return { kind: 'document', label: '' };
   const [, kind, label] = askHooks('work', String(Math.max(start, 0))).match(/^([^:]*):(.*)$/s) ?? [];
   if (kind && (kind !== 'long timer' || looksBusy())) return { kind, label };
-  if (
-    passingAnimations().some((animation) => animation.startTime === null || Number(animation.startTime) >= start - 20)
-  ) {
-    return { kind: 'animation', label: '' };
-  }
+  if (isAnimatingSince(start)) return { kind: 'animation', label: '' };
   if (isNewDocument && isStartingUp()) return { kind: 'blank', label: '' };
   if (!isNewDocument || document.readyState === 'complete' || !askHooks('load')) return null;
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
@@ -138,13 +116,23 @@ export async function settle({ action: id, since, limit, otherFrame: isOtherFram
     if (!pending && (causedChanges + scrollEvents === changes || ++restless > MAX_RESTLESS_FRAMES)) return null;
     const mayBePoll =
       start <= 0 &&
-      pending?.kind === 'request' &&
+      /request|stream/.test(pending?.kind ?? '') &&
       waited > LOAD_REQUEST_MS &&
       !looksBusy() &&
       document.querySelector(CONTROL_SELECTOR);
     if (waited > limit || mayBePoll) return pending;
   }
 }
+
+/** Between two inputs of one action. */
+const BRIEF_MS = 1000;
+
+/** @returns {Promise<unknown>} */
+export const settleBriefly = () => settle({ action: 0, since: 0, limit: BRIEF_MS, otherFrame: false });
+
+/** @returns {boolean} Whether the last action's work may still change a target. */
+export const hasWorkUnderWay = () =>
+  isAnimatingSince(0) || /^(timer|request)/.test(askHooks('work', String(action.start)));
 
 /** @param {Event} event */
 export function onScroll(event) {
@@ -153,16 +141,27 @@ export function onScroll(event) {
 }
 let scrollEvents = 0;
 
+/** Whether the last walk was stopped from outside, so that no script of the page is to blame. */
+export let isWalkCutOff = false;
+
 /** @param {Protocol.Observe} request @returns {Promise<Protocol.RawPage>} */
 export async function settleAndObserve(request) {
   const settled = request.settle ? await settleAction(request.settle) : undefined;
-  const observation = observe(request);
+  isWalkCutOff = true;
+  let observation;
+  // Stopping a script from outside skips even this `finally`.
+  try {
+    observation = observe(request);
+  } finally {
+    isWalkCutOff = false;
+  }
   if (request.settle) action.isActive = action.startsDownload = false;
   return { ...observation, settled };
 }
 
 /** @param {Protocol.SettleLimits} limits @returns {Promise<Protocol.Settled>} */
 export async function settleAction(limits) {
+  isWalkCutOff = false;
   const delivery = releaseGuard();
   const busy = await settle(limits);
   return {
@@ -172,5 +171,6 @@ export async function settleAction(limits) {
     chooser: action.isActive && !!action.chooser,
     download: action.startsDownload,
     closing: closed,
+    prompts: action.prompts.splice(0),
   };
 }

@@ -5,7 +5,9 @@
  * @typedef {object} Guard
  * @property {string[]} types The events that it looks at.
  * @property {(target: Element) => boolean} admits
- * @property {'waiting' | 'delivered' | 'stopped'} state
+ * @property {'waiting' | 'delivered' | 'missed' | 'stopped'} state
+ * @property {() => unknown} [onArrival] Called when the pointer arrives, before the page hears of it.
+ * @property {(target: Element) => boolean} [isMissed] Whether a release there means that the target has moved away.
  * @property {Element | null} stray What a stopped event would have reached.
  *
  * @typedef {object} Action
@@ -20,6 +22,10 @@
  * @property {HTMLInputElement | null} chooser The file input whose chooser it tried to open.
  * @property {boolean} startsDownload Whether it followed a link that downloads. The browser says so only once the
  *   server answers.
+ * @property {number} wait How many milliseconds its target may take to be ready.
+ * @property {boolean} continues Whether it has sent input already.
+ * @property {Event | null} lastKey The last key that was pressed.
+ * @property {Protocol.Prompt[]} prompts The browser's prompts that were kept from opening, and not yet reported.
  */
 
 /** @type {Action} */
@@ -32,4 +38,8 @@ export const action = {
   readiedChange: null,
   chooser: null,
   startsDownload: false,
+  wait: 0,
+  continues: false,
+  lastKey: null,
+  prompts: [],
 };

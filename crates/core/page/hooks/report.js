@@ -47,7 +47,7 @@ function offerChannel() {
 }
 
 /**
- * @param {'probe' | 'chooser' | 'download'} type
+ * @param {'probe' | 'chooser' | 'download' | 'passkey'} type
  * @param {Node} node
  */
 function tell(type, node) {
@@ -129,4 +129,16 @@ export function answerQuestions() {
   // Either world may start first. A new pop-up is paused and runs no listener, so the worlds meet there on first need.
   addEventListener('tabhand-hello', offerChannel);
   offerChannel();
+}
+
+/** The browser's prompt for a passkey takes all input from the page, and only a person can answer it. */
+export function declinePasskeys() {
+  for (const method of window.CredentialsContainer ? ['get', 'create'] : []) {
+    wrap(CredentialsContainer.prototype, method, (native, self, args) => {
+      // A conditional request only offers a passkey among a field's suggestions.
+      if (!args[0]?.publicKey || args[0].mediation === 'conditional') return apply(native, self, args);
+      tell('passkey', document.createComment(''));
+      return Promise.reject(new DOMException('The operation either timed out or was not allowed.', 'NotAllowedError'));
+    });
+  }
 }

@@ -7,14 +7,15 @@ import { NativeError, addListener, apply, clock, soon, then, wrap } from './wrap
  * `what` and the stack of `site` tell whether a chain repeats itself.
  * @typedef {{ start: number, since: number, what: string | number, site: Error | null, steps: number,
  *   up: Cause | null }} Cause
- * @typedef {{ cause: Cause, kind: 'request' | 'timer' | 'long timer', label: string }} Work
+ * @typedef {{ cause: Cause, kind: 'request' | 'stream' | 'timer' | 'long timer', label: string, until?: number }} Work
+ *   A stream has no known end, so after `until` it counts only as a long timer does.
  */
 
 const BACKGROUND = -1;
 /** Debounces are shorter than a second; clocks, toasts and carousels are not. */
 const SHORT_TIMER_MS = 1000;
 /** A longer timer is never taken for a delayed result. */
-const LONG_TIMER_MS = 5000;
+export const LONG_TIMER_MS = 5000;
 /** Fast loops that end, such as scripted animations, end by then. */
 const LOOP_MS = 450;
 /** A timer this short may be one turn of such a loop. */
@@ -30,7 +31,7 @@ const MICROTASK_HOPS = 32;
 /** @type {Cause} */
 const background = { start: BACKGROUND, since: 0, what: '', site: null, steps: 0, up: null };
 /** @type {Map<unknown, Work>} */
-const pendingWork = new Map();
+export const pendingWork = new Map();
 /** @type {Cause | null} */
 let running = null;
 let turn = 0;
@@ -40,7 +41,7 @@ let hasHadInput = false;
  * Marks the rest of this task, with its promise jobs, as part of a chain.
  * @param {Cause} cause
  */
-function enter(cause) {
+export function enter(cause) {
   running = cause;
   const mine = ++turn;
   let hops = 0;
@@ -55,7 +56,8 @@ function enter(cause) {
 /** @returns {Cause | null} */
 export function currentCause() {
   const source = window.event?.target;
-  return source instanceof WebSocket || source instanceof EventSource ? background : running;
+  const isPushed = source instanceof WebSocket || source instanceof EventSource;
+  return isPushed && pendingWork.get(source)?.cause !== running ? background : running;
 }
 
 let stackPeriodStart = 0;
@@ -73,7 +75,7 @@ function callSite(now) {
  * @param {boolean} mayLoop
  * @returns {Cause}
  */
-function nextCause(work, mayLoop) {
+export function nextCause(work, mayLoop) {
   const up = currentCause();
   if (up && (up.start === BACKGROUND || up.steps > MAX_STEPS)) return background;
   const now = clock();
@@ -214,9 +216,12 @@ function followRequests() {
  */
 export function describeWork(since) {
   let found = '';
-  pendingWork.forEach((work) => {
-    if (work.cause.start < since || found.startsWith('request')) return;
-    if (!found || work.kind !== 'long timer') found = `${work.kind}:${work.label}`;
+  pendingWork.forEach((work, key) => {
+    const overdue = clock() - (work.until ?? Infinity);
+    const kind = overdue > 0 ? 'long timer' : work.kind;
+    if (overdue > LONG_TIMER_MS) pendingWork.delete(key);
+    else if (work.cause.start < since || /^(request|stream)/.test(found)) return;
+    else if (!found || kind !== 'long timer') found = `${kind}:${work.label}`;
   });
   return found;
 }

@@ -1,7 +1,7 @@
 // The hooks run in the page's own world, before its scripts. They keep their own copies of the built-ins that they
 // need later, because the page may replace those.
 
-export const { apply } = Reflect;
+export const { apply, construct } = Reflect;
 const NativeProxy = Proxy;
 export const NativeError = Error;
 export const NativeEvent = Event;
@@ -31,4 +31,23 @@ export function wrap(owner, name, handler) {
 /** A proxy prints without a name, and libraries tell a built-in from a polyfill by how it prints. */
 export function keepNames() {
   wrap(Function.prototype, 'toString', (native, self, args) => apply(native, nativeOf(self) ?? self, args));
+}
+
+/**
+ * Tells of each object that a constructor makes.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(made: any) => void} handler
+ */
+export function wrapConstructor(owner, name, handler) {
+  const native = owner[name];
+  /** @type {Function} */
+  const wrapped = new NativeProxy(native, {
+    construct(_, args, target) {
+      const made = construct(native, args, target === wrapped ? native : target);
+      handler(made);
+      return made;
+    },
+  });
+  setNative((owner[name] = native.prototype.constructor = wrapped), native);
 }

@@ -2,13 +2,15 @@
 
 import { action } from '../dom/action.js';
 import { TICKING_MS, mutationCount, textChanges } from '../dom/mutations.js';
-import { holds, matches, parentOf, tagOf } from '../dom/nodes.js';
+import { holds, matches, parentOf, tagOf, textOf } from '../dom/nodes.js';
 import { contextIn, contextOf, isPeer, rowTexts, siblingsOf, textOfRow } from './rows.js';
 
 /** @import { Context } from './rows.js' */
 
 const CLOCK =
   /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]\d+)?|an?|a few)\s?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)\b(?: ago)?|\b(?:just )?now\b/gi;
+/** An age grows by itself, so one change by a timer is enough to show that it ticks. */
+const AGE = /\bago\b|\bjust now\b/i;
 
 /** @param {string[]} one @param {string[]} other @returns {boolean} */
 const samePieces = (one, other) => one.length === other.length && one.every((piece, index) => piece === other[index]);
@@ -16,11 +18,14 @@ const samePieces = (one, other) => one.length === other.length && one.every((pie
 /** @param {string} text @returns {string} */
 export const withoutClocks = (text) => text.replace(CLOCK, '\u231a');
 
-/** @param {Element} element @returns {boolean} */
+/** @param {Element} element @returns {boolean} Whether its text has been seen to change by itself, as a clock's does. */
 export function isTicking(element) {
   const changes = textChanges.get(element);
-  return matches(element, 'time') || (!!changes && changes.count > 1 && performance.now() - changes.at < TICKING_MS);
+  return !!changes && (AGE.test(textOf(element)) || (changes.count > 1 && performance.now() - changes.at < TICKING_MS));
 }
+
+/** @param {string} text @returns {string} */
+export const withoutDigits = (text) => text.replace(/[\d.,]+/g, '');
 
 /**
  * Whether two readings of a row differ only in clocks and running counters, and the rest tells it from its siblings.
@@ -31,17 +36,14 @@ export function isTicking(element) {
 export function differsOnlyInTime(before, row) {
   const { pieces, sources } = textOfRow(row);
   if (before.length !== pieces.length) return false;
-  const digitless = (/** @type {string} */ text) => text.replace(/[\d.,]+/g, '');
   const steady = /** @type {Set<number>} */ (new Set());
   let hasCounter = false;
   for (const [index, piece] of pieces.entries()) {
-    if (withoutClocks(piece) === withoutClocks(before[index])) steady.add(index);
-    else if (
-      isTicking(sources[index]) &&
-      (digitless(piece) === digitless(before[index]) || matches(sources[index], 'time'))
-    ) {
-      hasCounter = true;
-    } else return false;
+    const was = before[index];
+    if (piece !== was && !isTicking(sources[index])) return false;
+    if (withoutClocks(piece) === withoutClocks(was)) steady.add(index);
+    else if (withoutDigits(piece) === withoutDigits(was) || matches(sources[index], 'time')) hasCounter = true;
+    else return false;
   }
   const rest = (/** @type {Element} */ each) =>
     textOfRow(each)
@@ -75,7 +77,11 @@ function isRecycledAlone(before, box) {
   ) {
     return false;
   }
-  const changed = sources.filter((_, index) => withoutClocks(pieces[index]) !== withoutClocks(before[index]));
+  const changed = sources.filter(
+    (source, index) =>
+      pieces[index] !== before[index] &&
+      !(isTicking(source) && withoutClocks(pieces[index]) === withoutClocks(before[index])),
+  );
   // Two parts that change together are a new record, however often it happens.
   return changed.length > 1 || changed.some((source) => !isTicking(source));
 }
@@ -119,7 +125,21 @@ export function followContext(before, control) {
     before.kind === 'alike' || now.kind === 'alike' || siblingsOf(row).some((other) => isPeer(other, row, control));
   const lead = before.pieces.findIndex((piece) => /\p{L}/u.test(piece));
   const startsAlike = before.pieces.slice(0, lead + 1 || 1).every((piece) => now.pieces.includes(piece));
-  return !hasPeers && startsAlike ? now : null;
+  return !hasPeers && startsAlike && !hasOtherNumber(before.pieces, row) ? now : null;
+}
+
+/**
+ * @param {string[]} before
+ * @param {Element} row
+ * @returns {boolean} Whether a time or an amount in it has changed, by neither a tick nor the agent's own action.
+ */
+function hasOtherNumber(before, row) {
+  const { pieces, sources } = textOfRow(row);
+  const isRewritten = (/** @type {string} */ piece, /** @type {number} */ index) =>
+    !before.includes(piece) &&
+    withoutDigits(piece) === withoutDigits(before[index] ?? '') &&
+    !isTicking(sources[index]);
+  return !action.isActive && pieces.some(isRewritten);
 }
 
 /** The row that the last action was in, with what told it from its siblings just before. */

@@ -9,7 +9,7 @@ import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
 import { standInOf } from '../aria/stand-ins.js';
 import { currentRecords, identify, mentionOf, recordOf, records, signatureOf, stillMeans } from './records.js';
-import { differsOnlyInTime, withoutClocks } from './recycling.js';
+import { differsOnlyInTime, isTicking, withoutClocks } from './recycling.js';
 import { textOfRow } from './rows.js';
 
 /** @import { NodeRecord } from './records.js' */
@@ -23,9 +23,7 @@ export async function awaitSecondTick(id) {
   const isUndecided = (/** @type {Element} */ source, /** @type {number} */ index) => {
     const changes = textChanges.get(source);
     const [was, now] = [context?.pieces[index] ?? '', row ? textOfRow(row).pieces[index] : ''];
-    return (
-      changes?.count === 1 && performance.now() - changes.at < TICKING_MS && withoutClocks(was) !== withoutClocks(now)
-    );
+    return changes?.count === 1 && performance.now() - changes.at < TICKING_MS && was !== now && !isTicking(source);
   };
   while (row && textOfRow(row).sources.some(isUndecided)) await nextFrame();
 }

@@ -1,13 +1,13 @@
 //! Readies an element for an action, and carries its point up through every frame around it.
 
-use tabhand_backend::{FrameId, FramePoint, Rect};
+use tabhand_backend::{FrameId, FramePoint, Input, Rect};
 use tabhand_snapshot::prune;
 
 use super::{Action, Press};
 use crate::facts::{Fault, Note, Problem, Step, Target};
 use crate::observe::Observer;
 use crate::protocol::{
-    Aim, AimThrough, Aimed, Begin, Describe, Extent, Measure, Observe, Point, RawPage, Ready, Refusal, Request,
+    Aim, AimThrough, Aimed, Begin, Describe, Extent, Focused, Measure, Observe, Point, RawPage, Ready, Refusal, Request,
 };
 
 /// Whether a button will be pressed at the point, so that a guard must watch where it lands.
@@ -33,6 +33,13 @@ impl<'a> Action<'a> {
         }
     }
 
+    /// The element that has the focus in the action's frame, or its body.
+    pub async fn focused(&mut self) -> Step<Target> {
+        let focus = self.browser().call(&self.tab, &self.frame, &Focused {}, None).await?;
+        let document = self.page.refs().document_with(&focus.document).ok_or(Fault::Moved)?;
+        Ok(Target { document, id: focus.id, number: 0 })
+    }
+
     pub(super) fn frame_of(&self, target: &Target) -> Step<FrameId> {
         Ok(self.page.refs().document(target.document).ok_or(Problem::LeftBehind(*target))?.frame.clone())
     }
@@ -43,7 +50,15 @@ impl<'a> Action<'a> {
         target: &Target,
         request: &impl Request<Reply = Ready<T>>,
     ) -> Step<(Aimed, T)> {
-        let Ready { mut aimed, more } = self.page.call_on(target, request).await?;
+        let mut answer = self.page.call_on(target, request).await;
+        if let Err(Fault::Failed(problem)) = &answer
+            && let Problem::Refused(Refusal::ShowsOnHover { trigger, .. }, _) = &**problem
+        {
+            let (_, points) = Box::pin(self.aim(&target.beside(trigger.id), None, Purpose::Point)).await?;
+            self.input(&[Input::Move(points)]).await?;
+            answer = self.page.call_on(target, request).await;
+        }
+        let Ready { mut aimed, more } = answer?;
         self.frame = self.frame_of(target)?;
         if aimed.target.id != target.id && target.number != 0 {
             self.page.browser_mut().note(Note::Redrawn { was: *target, now: aimed.target.clone() });

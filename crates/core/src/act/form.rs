@@ -9,7 +9,7 @@ use super::{Action, Show};
 use crate::error::Outcome;
 use crate::facts::{Done, Fault, Problem, Step, Target};
 use crate::options::{Field, Then};
-use crate::protocol::{Checked, Describe, FieldKind, FinishForm, FormField, Kind, Refusal};
+use crate::protocol::{Checked, Describe, FieldKind, FinishForm, FormField, Kind, Place, Refusal};
 
 pub(crate) const MAX_FIELDS: usize = 200;
 
@@ -49,9 +49,15 @@ impl Action<'_> {
     async fn set_field(&mut self, target: &Target, values: &[String]) -> Step<()> {
         let field = self.page.call_on(target, &FieldKind {}).await?;
         let done = match (&field.kind, values) {
-            (Kind::Choice, _) => self.choose(target, values).await?,
+            (Kind::Choice, _) => match (self.choose(target, values).await, values) {
+                // A combobox with no options takes free text.
+                (Err(Fault::Failed(problem)), [text]) if field.takes_text && shows_no_options(&problem) => {
+                    self.fill(target, text, Place::Whole).await?
+                }
+                (outcome, _) => outcome?,
+            },
             (Kind::File, _) => self.attach(target, &values.iter().map(PathBuf::from).collect::<Vec<_>>()).await?,
-            (Kind::Text, [text]) => self.fill(target, text).await?,
+            (Kind::Text, [text]) => self.fill(target, text, Place::Whole).await?,
             (Kind::Toggle, [value]) => self.toggle(target, field, value).await?,
             _ => return Err(Problem::Refused(Refusal::OneValue { target: field.target }, *target).into()),
         };
@@ -71,6 +77,11 @@ impl Action<'_> {
             }
         };
         let toggle = Target { id: field.target.id, ..*target };
+        if !is_on && field.checked && field.target.role == "radio" {
+            let refusal =
+                Refusal::BadValue { target: field.target, example: "only true. Choose another of its group".into() };
+            return Err(Problem::Refused(refusal, *target).into());
+        }
         if is_on != field.checked {
             if self.click_step(&toggle).await? && self.page.call_on(&toggle, &Checked {}).await? == Some(!is_on) {
                 return Err(Problem::ToggleIgnored(field.target).into());
@@ -108,6 +119,10 @@ impl Action<'_> {
         self.show = Show::Change(Focus::Ignored);
         Ok(())
     }
+}
+
+fn shows_no_options(problem: &Problem) -> bool {
+    matches!(problem, Problem::Refused(Refusal::NoOption { options, .. }, _) if options.is_empty())
 }
 
 fn not_submitted(fault: Fault) -> Fault {

@@ -1,10 +1,12 @@
 //! Actions: aiming, input and settling. An action gathers facts, and words none of them.
 
 mod aim;
+mod dates;
 mod drag;
 mod evaluate;
 mod form;
 mod navigate;
+mod numbers;
 mod outcome;
 mod pointer;
 mod press;
@@ -25,11 +27,12 @@ use crate::facts::{Done, Fault, Note, Problem, Step, Target};
 use crate::observe::{Observation, Observer};
 use crate::protocol::Mention;
 pub(crate) use aim::element_box;
+pub(crate) use drag::Gesture;
 pub(crate) use evaluate::evaluate;
 pub(crate) use form::{MAX_FIELDS, Submit};
 pub(crate) use navigate::{checked_url, go};
 pub(crate) use outcome::Evidence;
-pub(crate) use pointer::Click;
+pub(crate) use pointer::{Click, MAX_HOLD};
 use settle::Work;
 pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
 pub(crate) use wait::{MAX_WAIT, wait};
@@ -141,8 +144,13 @@ impl<'a> Action<'a> {
     ///
     /// Returns whether the same page is still there to take more.
     async fn send(&mut self, events: &[Input]) -> Step<bool> {
-        let outcome = self.browser().input(&self.tab, &self.frame, events).await;
+        let outcome = self.input(events).await;
         Ok(self.unless_interrupted(outcome).await?.is_some())
+    }
+
+    /// [`send`](Self::send), for an action that cannot go on without the page.
+    async fn input(&self, events: &[Input]) -> Step<()> {
+        self.browser().input(&self.tab, &self.frame, events).await
     }
 
     /// `None` if the step was cut short by something that the reply will tell.

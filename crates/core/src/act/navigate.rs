@@ -43,7 +43,7 @@ pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
 }
 
 impl Action<'_> {
-    async fn start_navigation(&mut self, to: Navigation, url: &str) -> Step<()> {
+    pub(super) async fn start_navigation(&mut self, to: Navigation, url: &str) -> Step<()> {
         let (browser, deadline) = (self.browser(), self.browser().deadline());
         match timeout_at(deadline, browser.navigate(&self.tab, to)).await {
             Err(_) => {
@@ -65,9 +65,10 @@ impl Action<'_> {
     pub async fn answer_dialog(&mut self, answer: Answer) -> Step<()> {
         let browser = self.browser();
         let dialog = browser.dialog().ok_or(Problem::NoDialog)?;
-        let url = browser.about_tab(|tab| tab.url.clone()).unwrap_or_default();
+        // Any frame can raise a prompt, and only that frame gets the answer.
+        let url = dialog.frame_url.as_deref().unwrap_or("an unknown frame");
         let (accepted, text) = match answer {
-            Answer::Accept(Some(text)) => (true, Some(browser.vault().fill(&text, &url)?)),
+            Answer::Accept(Some(text)) => (true, Some(browser.vault().fill(&text, url)?)),
             Answer::Accept(None) => (true, Some(dialog.default_text.clone())),
             Answer::Dismiss => (false, None),
         };

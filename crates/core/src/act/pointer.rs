@@ -1,14 +1,18 @@
 //! Clicking and hovering.
 
+use std::time::Duration;
+
 use tabhand_backend::{Button, FramePoint, Input, Key};
 
 use super::Action;
 use super::aim::Purpose;
 use crate::error::ErrorKind;
-use crate::facts::{Done, Problem, Step, Target, invalid};
+use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::{holding, parse_modifier};
 use crate::options::ClickOptions;
-use crate::protocol::{Mention, Point, PointAt};
+use crate::protocol::{AskDelivery, Mention, Point, PointAt};
+
+pub(crate) const MAX_HOLD: Duration = Duration::from_secs(30);
 
 /// The checked options of a click.
 pub(crate) struct Click {
@@ -16,10 +20,18 @@ pub(crate) struct Click {
     count: u8,
     modifiers: Vec<Key>,
     point: Option<Point>,
+    hold: Option<Duration>,
+}
+
+pub(super) fn checked_hold(hold: Option<Duration>) -> Step<Option<Duration>> {
+    if hold > Some(MAX_HOLD) {
+        return Err(invalid(ErrorKind::Limit, format!("a hold lasts at most {} seconds.", MAX_HOLD.as_secs())));
+    }
+    Ok(hold.filter(|hold| !hold.is_zero()))
 }
 
 impl Click {
-    const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new(), point: None };
+    const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new(), point: None, hold: None };
 
     pub fn new(options: &ClickOptions) -> Step<Self> {
         let modifiers = options.modifiers.iter().map(|name| parse_modifier(name)).collect::<Result<_, _>>()?;
@@ -27,7 +39,8 @@ impl Click {
         if !(1..=3).contains(&count) {
             return Err(invalid(ErrorKind::Argument, "count is 1, 2 or 3."));
         }
-        Ok(Self { button: options.button, count, modifiers, point: options.point.map(|(x, y)| Point { x, y }) })
+        let point = options.point.map(|(x, y)| Point { x, y });
+        Ok(Self { button: options.button, count, modifiers, point, hold: checked_hold(options.hold)? })
     }
 
     fn events(&self, points: Vec<FramePoint>) -> Vec<Input> {
@@ -35,38 +48,84 @@ impl Click {
             (1..=self.count).flat_map(|nth| [Input::Press(self.button, nth), Input::Release(self.button, nth)]);
         holding(&self.modifiers, std::iter::once(Input::Move(points)).chain(presses).collect())
     }
+
+    fn done(&self, on: Mention, at: Option<Point>) -> Done {
+        Done::Clicked { on, button: self.button, count: self.count, at, hold: self.hold }
+    }
 }
 
 impl Action<'_> {
     pub async fn click(&mut self, target: &Target, click: &Click) -> Step<()> {
-        let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
-        self.press_at(points, click, aimed.target, None).await
+        let (on, _) = self.land(target, click).await?;
+        self.did(click.done(on, None));
+        Ok(())
     }
 
-    /// Clicks whatever is at a point of the screen.
-    pub async fn click_screen(&mut self, click: &Click) -> Step<()> {
-        let point @ Point { x, y } = click.point.ok_or(Problem::OffScreen)?;
+    /// Clicks an element. Also returns whether the page is still there.
+    async fn land(&mut self, target: &Target, click: &Click) -> Step<(Mention, bool)> {
+        let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
+        let is_there = self.press_at(points, click).await?;
+        if !(is_there && aimed.blurs) {
+            return Ok((aimed.target, is_there));
+        }
+        // A field that loses the focus may show a hint, which moves the target away between press and release. The
+        // target then got no click, and a person would aim again.
+        let delivery = self.browser().call(&self.tab, &self.frame, &AskDelivery {}, None).await;
+        let Some(delivery) = self.unless_interrupted(delivery).await? else { return Ok((aimed.target, false)) };
+        match self.confirm_press(delivery) {
+            None => Ok((aimed.target, true)),
+            Some(Problem::ClickMissed(_)) => {
+                let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
+                Ok((aimed.target, self.press_at(points, click).await?))
+            }
+            Some(problem) => Err(problem.into()),
+        }
+    }
+
+    async fn press_at(&mut self, points: Vec<FramePoint>, click: &Click) -> Step<bool> {
+        let events = click.events(points);
+        let Some(time) = click.hold else { return self.send(&events).await };
+        let (down, up) = events.split_at(events.len() - click.modifiers.len() - 1);
+        if self.send(down).await? {
+            tokio::time::sleep(time).await;
+        }
+        self.send(up).await
+    }
+
+    /// Whatever is at a point of the screen.
+    async fn aim_at_screen(&mut self, Point { x, y }: Point) -> Step<(Mention, Vec<FramePoint>)> {
         self.frame = self.tab.frame();
         let hit = self.browser().call_top(&PointAt { x, y }).await?.ok_or(Problem::OffScreen)?;
-        self.press_at(vec![FramePoint { frame: self.frame.clone(), x, y }], click, hit, Some(point)).await
+        Ok((hit, vec![FramePoint { frame: self.frame.clone(), x, y }]))
     }
 
-    async fn press_at(&mut self, points: Vec<FramePoint>, click: &Click, on: Mention, at: Option<Point>) -> Step<()> {
-        self.send(&click.events(points)).await?;
-        self.did(Done::Clicked { on, button: click.button, count: click.count, at });
+    pub async fn click_screen(&mut self, click: &Click) -> Step<()> {
+        let (on, points) = self.aim_at_screen(click.point.ok_or(Problem::OffScreen)?).await?;
+        self.press_at(points, click).await?;
+        self.did(click.done(on, click.point));
         Ok(())
     }
 
     /// One plain click that is a step of a larger action. False if the page is no longer there.
     pub(super) async fn click_step(&mut self, target: &Target) -> Step<bool> {
-        let (_, points) = self.aim(target, None, Purpose::Press).await?;
-        Ok(self.send(&Click::PLAIN.events(points)).await? && self.pause().await?)
+        Ok(self.land(target, &Click::PLAIN).await?.1 && self.pause().await?)
     }
 
-    pub async fn hover(&mut self, target: &Target) -> Step<()> {
-        let (aimed, points) = self.aim(target, None, Purpose::Point).await?;
+    /// [`click_step`](Self::click_step), for an action that cannot go on without the page.
+    pub(super) async fn click_on(&mut self, target: &Target) -> Step<()> {
+        self.click_step(target).await?.then_some(()).ok_or(Fault::Moved)
+    }
+
+    /// With no target, `point` is on the screen.
+    pub async fn hover(&mut self, target: Option<&Target>, point: Option<Point>) -> Step<()> {
+        let (on, points) = match target {
+            Some(target) => {
+                self.aim(target, point, Purpose::Point).await.map(|(aimed, points)| (aimed.target, points))?
+            }
+            None => self.aim_at_screen(point.ok_or(Problem::OffScreen)?).await?,
+        };
         self.send(&[Input::Move(points)]).await?;
-        self.did(Done::Hovered(aimed.target));
+        self.did(Done::Hovered(on));
         Ok(())
     }
 }

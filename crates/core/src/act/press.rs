@@ -1,17 +1,45 @@
 //! Pressing keys in whatever has the focus.
 
-use tabhand_backend::Key;
+use tabhand_backend::{Key, Navigation};
 use tabhand_snapshot::Focus;
 
 use super::{Action, Show};
 use crate::facts::{Done, Step};
 use crate::keys::{holding, tap};
+use crate::protocol::KeyHandled;
+
+/// What a browser's window does on these keys. Input goes to the page, and never reaches the window.
+fn shortcut(modifiers: &[Key], key: Key) -> Option<Navigation> {
+    let holds = |name| modifiers.contains(&Key::Named(name));
+    match key {
+        Key::Named("F5") => Some(Navigation::Reload),
+        Key::Char('r' | 'R') if (holds("Control") || holds("Meta")) && !holds("Alt") => Some(Navigation::Reload),
+        Key::Named("ArrowLeft") if modifiers == [Key::Named("Alt")] => Some(Navigation::Back),
+        Key::Named("ArrowRight") if modifiers == [Key::Named("Alt")] => Some(Navigation::Forward),
+        _ => None,
+    }
+}
 
 impl Action<'_> {
-    pub async fn press(&mut self, written: &str, modifiers: &[Key], key: Key) -> Step<()> {
-        self.send(&holding(modifiers, tap(key))).await?;
+    pub async fn press(&mut self, written: &str, modifiers: &[Key], key: Key, count: u32) -> Step<()> {
+        let (mut sent, mut is_there) = (0, true);
+        // Each press is a frame of its own, or a page that draws between keys would drop some.
+        while sent < count && is_there {
+            (is_there, sent) = (self.send(&holding(modifiers, tap(key))).await?, sent + 1);
+            let to = shortcut(modifiers, key);
+            if is_there && (sent < count || to.is_some()) {
+                let handled = self.browser().call(&self.tab, &self.frame, &KeyHandled {}, None).await;
+                let handled = self.unless_interrupted(handled).await?;
+                let has_navigated = self.start.has_navigated(&*self.browser().state()?, &self.tab);
+                is_there = handled.is_some() && !has_navigated;
+                if let Some(to) = to.filter(|_| is_there && handled == Some(false)) {
+                    self.start_navigation(to, "that page").await?;
+                    (self.frame, is_there) = (self.tab.frame(), false);
+                }
+            }
+        }
         self.show = Show::Change(Focus::Matters);
-        self.did(Done::Pressed(written.into()));
+        self.did(Done::Pressed { key: written.into(), times: sent, of: count });
         Ok(())
     }
 

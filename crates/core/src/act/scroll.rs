@@ -11,7 +11,11 @@ use crate::protocol::{FinishScroll, Point, ReadyScroll};
 
 impl Action<'_> {
     pub async fn scroll(&mut self, direction: Direction, target: Option<&Target>) -> Step<()> {
-        let request = ReadyScroll { direction };
+        self.scroll_past(direction, target, false).await
+    }
+
+    async fn scroll_past(&mut self, direction: Direction, target: Option<&Target>, skips_clipped: bool) -> Step<()> {
+        let request = ReadyScroll { direction, skips_clipped };
         let (wheel, points) = match target {
             Some(target) => {
                 let wheel = self.page.call_on(target, &request).await?;
@@ -34,6 +38,11 @@ impl Action<'_> {
         }
         let moved = self.browser().call(&self.tab, &self.frame, &FinishScroll { wheeled }, None).await;
         let moved = self.unless_interrupted(moved).await?.flatten();
+        // A box that clips its content may have no use for the wheel, and then the box around it is meant.
+        if wheel.is_guess && moved != Some(true) && !skips_clipped {
+            return Box::pin(self.scroll_past(direction, target, true)).await;
+        }
+
         self.show = match moved {
             Some(true) => Show::View,
             Some(false) => Show::AnyChange,

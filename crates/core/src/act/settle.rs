@@ -66,6 +66,7 @@ struct Settling {
     tab: TabId,
     limit: Instant,
     failure: Option<Problem>,
+    has_asked_opener: bool,
 }
 
 impl Settling {
@@ -102,6 +103,11 @@ impl Action<'_> {
         self.absorb(settled).map_or(Ok(true), |problem| Err(problem.into()))
     }
 
+    /// [`pause`](Self::pause), for an action that cannot go on without the page.
+    pub(super) async fn await_work(&mut self) -> Step<()> {
+        self.pause().await?.then_some(()).ok_or(Fault::Moved)
+    }
+
     /// Takes in what the page script saw. Returns why the last press did not arrive, if it did not.
     fn absorb(&mut self, settled: Settled) -> Option<Problem> {
         self.work.changed |= settled.changed;
@@ -110,12 +116,22 @@ impl Action<'_> {
         self.work.busy = settled.busy.map(|PageWork { kind, label }| match kind.as_str() {
             "request" => Busy::Request(label),
             "document" => Busy::Document,
+            "stream" => Busy::Stream,
             "blank" => Busy::Blank,
             "animation" => Busy::Animation,
             _ => Busy::Timer,
         });
+        for prompt in settled.prompts {
+            self.page.browser_mut().note(Note::PromptDeclined(prompt));
+        }
+        self.confirm_press(settled.delivery)
+    }
+
+    /// Returns why the last press did not arrive, if it did not.
+    pub(super) fn confirm_press(&mut self, delivery: Option<Delivery>) -> Option<Problem> {
         let press = self.press.take()?;
-        let problem = match settled.delivery {
+        let problem = match delivery {
+            Some(Delivery::Missed) => return Some(Problem::ClickMissed(press.on)),
             Some(Delivery::Stopped { stray }) => Problem::ClickStopped { on: press.on, stray, at: press.target },
             Some(Delivery::Waiting) => Problem::ClickLost(press.on),
             Some(Delivery::Delivered) | None => {
@@ -130,7 +146,7 @@ impl Action<'_> {
     /// Settles and observes. `None` if a dialog blocks the page. A press that did not arrive becomes the `failure`.
     pub(super) async fn settle(&mut self, failure: &mut Option<Problem>) -> Step<Option<Observation>> {
         let limit = self.work.time.map_or_else(|| self.settle_limit(), |time| Instant::now() + time);
-        let mut run = Settling { tab: self.tab.clone(), limit, failure: failure.take() };
+        let mut run = Settling { tab: self.tab.clone(), limit, failure: failure.take(), has_asked_opener: false };
         self.page.browser_mut().set_last_action(self.start.at);
         if self.frame != self.tab.frame() {
             match self.pause().await {
@@ -173,8 +189,15 @@ impl Action<'_> {
                 let tab = state.tab(&run.tab);
                 tab.is_some_and(|tab| tab.loading.is_some() || tab.url != "about:blank" || tab.failure.is_some())
             };
+            let has_begun = |state: &State| has_begun(state) || self.start.has_downloaded(state);
             let limit = (Instant::now() + GRACE).min(self.start.at + 2 * GRACE);
-            self.browser().wait_for(&run.tab, limit, has_begun).await?;
+            if !self.browser().wait_for(&run.tab, limit, has_begun).await?
+                && !std::mem::replace(&mut run.has_asked_opener, true)
+            {
+                // The opener may still be asking its server for the tab's address.
+                self.browser().call(&self.tab, &self.frame, &self.limits(run.limit), None).await?;
+                self.browser().wait_for(&run.tab, run.grace(), has_begun).await?;
+            }
         }
         Ok(Phase::Commit)
     }
@@ -219,15 +242,28 @@ impl Action<'_> {
         }
         let ended_without_page = std::mem::take(&mut self.work.may_download) && {
             let state = self.browser().state()?;
-            run.tab == self.tab
-                && !self.start.has_new_document(&state, &self.tab)
-                && state.tab(&run.tab).is_none_or(|tab| tab.failure.is_none())
-                && self.page.baseline().is_none_or(|before| before.url == observation.header.url)
+            let has_no_page = match run.tab == self.tab {
+                true => {
+                    !self.start.has_new_document(&state, &self.tab)
+                        && self.page.baseline().is_none_or(|before| before.url == observation.header.url)
+                }
+                false => observation.header.url == "about:blank",
+            };
+            has_no_page && state.tab(&run.tab).is_none_or(|tab| tab.failure.is_none())
         };
         let expects_download = std::mem::take(&mut self.work.expects_download);
         if expects_download || ended_without_page {
             let limit = if expects_download { run.limit } else { run.grace() };
             self.browser().wait_for(&run.tab, limit, |state| self.start.has_downloaded(state)).await?;
+        }
+        let is_blank_pop_up = run.tab != self.tab && observation.header.url == "about:blank";
+        let has_only_downloaded = is_blank_pop_up && {
+            let state = self.browser().state()?;
+            self.start.has_downloaded(&state) && state.tab(&self.tab).is_some()
+        };
+        if has_only_downloaded {
+            self.page.browser_mut().discard_pop_up(&run.tab).await?;
+            return Ok(Phase::PopUp);
         }
         Ok(Phase::Network(observation))
     }

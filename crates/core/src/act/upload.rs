@@ -7,7 +7,9 @@ use tabhand_snapshot::quote;
 use super::Action;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
-use crate::protocol::{FilesTaken, OfferChooser, ReadyUpload, Refusal};
+use crate::protocol::{DropFiles, FilesTaken, OfferChooser, ReadyUpload, Refusal};
+
+const MAX_IN_FOLDER: usize = 10_000;
 
 impl Action<'_> {
     pub async fn upload(&mut self, target: &Target, paths: &[PathBuf]) -> Step<()> {
@@ -25,19 +27,36 @@ impl Action<'_> {
         let (target, input) = (Target { id: aimed.target.id, ..*target }, aimed.target);
         let is_there = is_input || self.click_step(&target).await?;
         self.work.opened_chooser = false;
-        match if is_there { self.page.call_on(&target, &OfferChooser {}).await? } else { None } {
-            None => return Err(Problem::NoChooser(input).into()),
-            Some(chooser) if !chooser.multiple && files.len() > 1 => return Err(Problem::OneFile(input).into()),
-            Some(_) => {}
+        if !is_there {
+            return Err(Problem::NoChooser(input).into());
         }
+        let chooser = self.page.call_on(&target, &OfferChooser {}).await?;
+        let has_folder = files.iter().any(|file| file.is_dir());
+        if chooser.folder != has_folder || (files.len() > 1 && (chooser.folder || !chooser.multiple)) {
+            return Err(match (chooser.drops, chooser.folder, has_folder) {
+                (true, ..) => Problem::NoChooser(input),
+                (_, true, _) => Problem::WantsFolder(input),
+                (_, _, true) => Problem::WantsFiles(input),
+                _ => Problem::OneFile(input),
+            }
+            .into());
+        }
+        let given = if has_folder { self.count_files(&files[0])? } else { files.len() };
         let set = self.browser().set_files(&self.tab, &self.frame, &files).await;
         let taken = match self.unless_interrupted(set).await? {
+            Some(()) if chooser.drops => {
+                let dropped = self.page.call_on(&target, &DropFiles {}).await;
+                match self.unless_interrupted(dropped).await? {
+                    Some(0) => return Err(Problem::NoChooser(input).into()),
+                    dropped => dropped,
+                }
+            }
             Some(()) => self.count_taken(&target).await?,
             None => None,
         };
         self.changed_values += u32::from(taken != Some(0));
-        match taken.filter(|taken| *taken < files.len()) {
-            Some(taken) => Err(Problem::FilesDropped { input, taken, given: files.len() }.into()),
+        match taken.filter(|taken| *taken < given) {
+            Some(taken) => Err(Problem::FilesDropped { input, taken, given }.into()),
             None => Ok(Done::Uploaded { input, files }),
         }
     }
@@ -61,6 +80,31 @@ impl Action<'_> {
         }
     }
 
+    /// Checks every file in a folder, and counts them.
+    fn count_files(&self, folder: &Path) -> Step<usize> {
+        let shown = quote(&folder.to_string_lossy());
+        let unreadable = |error| invalid(ErrorKind::File, format!("not uploaded: {shown}: {error}. Check the path."));
+        let (mut folders, mut count, mut seen) = (vec![folder.to_owned()], 0, 0);
+        while let Some(folder) = folders.pop() {
+            for entry in folder.read_dir().map_err(unreadable)? {
+                let path = self.uploadable(&entry.map_err(unreadable)?.path())?;
+                count += usize::from(path.is_file());
+                folders.extend(path.is_dir().then_some(path));
+                seen += 1;
+                if seen > MAX_IN_FOLDER {
+                    let message = format!(
+                        "not uploaded: {shown} holds more than {MAX_IN_FOLDER} files. Upload a smaller folder."
+                    );
+                    return Err(invalid(ErrorKind::Limit, message));
+                }
+            }
+        }
+        if count == 0 {
+            return Err(invalid(ErrorKind::File, format!("not uploaded: {shown} holds no file.")));
+        }
+        Ok(count)
+    }
+
     /// Links are followed first, so that none leads out of an allowed folder.
     fn uploadable(&self, path: &Path) -> Step<PathBuf> {
         let shown = quote(&path.to_string_lossy());
@@ -77,11 +121,8 @@ impl Action<'_> {
             );
             return Err(invalid(ErrorKind::Forbidden, message));
         }
-        if !file.is_file() {
-            return Err(invalid(
-                ErrorKind::File,
-                format!("not uploaded: {shown} is not a file. Name each file in it."),
-            ));
+        if !file.is_file() && !file.is_dir() {
+            return Err(invalid(ErrorKind::File, format!("not uploaded: {shown} is not a file or a folder.")));
         }
         Ok(file)
     }

@@ -47,6 +47,8 @@ pub(crate) struct Browser {
     activated: Option<TabId>,
     /// When the current call must stop waiting.
     deadline: Instant,
+    /// Whether the current call has had to stop its own walk of the page.
+    is_too_slow: bool,
     /// When the last action began.
     last_action: Instant,
     /// How often the current call has sent input. Every method that can change a page counts itself.
@@ -66,6 +68,7 @@ impl Browser {
             saved: StorageState::default(),
             activated: None,
             deadline: Instant::now(),
+            is_too_slow: false,
             last_action: Instant::now(),
             sent: AtomicU32::new(0),
         }
@@ -95,6 +98,11 @@ impl Browser {
         self.deadline
     }
 
+    /// How long a target may take to be ready, within the call's deadline.
+    pub fn target_wait(&self) -> Duration {
+        self.settings.target_wait.min(self.deadline.saturating_duration_since(Instant::now()) / 2)
+    }
+
     pub fn set_deadline(&mut self, deadline: Instant) {
         self.deadline = deadline;
     }
@@ -108,7 +116,11 @@ impl Browser {
     }
 
     pub fn begin_call(&mut self) {
-        *self.sent.get_mut() = 0;
+        (*self.sent.get_mut(), self.is_too_slow) = (0, false);
+    }
+
+    pub fn is_too_slow(&self) -> bool {
+        self.is_too_slow
     }
 
     pub fn end_call(&mut self) {

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout};
 
 use super::downloads::Folders;
 use super::logins::restore;
-use super::session::Session;
+use super::session::{Session, decode};
 use super::state::State;
 use super::{Browser, CLEAN_UP};
 use crate::error::ErrorKind;
@@ -126,14 +126,17 @@ impl Browser {
         let stopped = || async {
             session.backend.interrupt(&tab).await.ok()?;
             // The stop may hit this question instead, if the script had just ended.
-            session.backend.call(&tab.frame(), PING, "{}").await.err();
-            Some(())
+            let answer = session.backend.call(&tab.frame(), PING, "{}").await;
+            Some(answer.is_ok_and(|answer| matches!(decode(&answer), Ok(true))))
         };
         let limit = self.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
-        let is_free = session.backend.capabilities().interrupt
-            && timeout(limit, stopped()).await.is_ok_and(|stopped| stopped.is_some());
-        if is_free {
-            self.note(Note::ScriptStopped);
+        let can_stop = session.backend.capabilities().interrupt;
+        let was_ours = if can_stop { timeout(limit, stopped()).await.ok().flatten() } else { None };
+        if let Some(was_ours) = was_ours {
+            self.is_too_slow = was_ours;
+            if !was_ours {
+                self.note(Note::ScriptStopped);
+            }
         } else if timeout(limit, self.replace_tab(&tab)).await.is_err()
             && let Ok(session) = self.session()
         {

@@ -181,8 +181,8 @@ impl Session {
         request: &str,
     ) -> Step<T> {
         let unanswered = async {
-            match self.call::<()>(tab, frame, PING, "{}").await {
-                Ok(()) => pending().await,
+            match self.call::<Option<bool>>(tab, frame, PING, "{}").await {
+                Ok(_) => pending().await,
                 Err(fault) => fault,
             }
         };

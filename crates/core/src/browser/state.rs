@@ -164,10 +164,10 @@ impl State {
             }
             Event::DownloadStarted { id, name } => {
                 self.downloads_started += 1;
-                self.downloading.insert(id, name);
+                self.downloading.insert(id, self.vault.masked_file_name(&name));
             }
             Event::DownloadEnded { id, file } => {
-                let name = self.vault.masked(&self.downloading.remove(&id).unwrap_or_default());
+                let name = self.downloading.remove(&id).unwrap_or_default();
                 let keep =
                     |file: PathBuf| downloads::keep(&file, &name, &self.download_dir).map_err(|it| it.to_string());
                 let note = match file.and_then(keep) {
@@ -192,9 +192,10 @@ impl State {
         if self.history.console.len() == MAX_CONSOLE_ENTRIES {
             self.history.console.pop_front();
         }
-        self.history
-            .console
-            .push_back(ConsoleEntry { level, text: shorten(&self.vault.masked(text), MAX_CONSOLE_CHARS).into() });
+        self.history.console.push_back(ConsoleEntry {
+            level,
+            text: shorten(&self.vault.masked_with_beginnings(text), MAX_CONSOLE_CHARS).into(),
+        });
     }
 
     fn absorb_in_tab(&mut self, event: Event) {

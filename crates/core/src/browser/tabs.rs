@@ -5,7 +5,7 @@ use tokio::time::timeout;
 
 use super::state::{State, Tab};
 use super::{Browser, CLEAN_UP};
-use crate::facts::{Fault, Problem, Step};
+use crate::facts::{Fault, Note, Problem, Step};
 
 impl Browser {
     pub fn current_tab(&self) -> Step<TabId> {
@@ -73,6 +73,13 @@ impl Browser {
         }
         session.backend.close_tab(tab).await?;
         Ok(number)
+    }
+
+    /// Closes a tab that was opened only to start a download. The agent need not hear of it.
+    pub async fn discard_pop_up(&mut self, tab: &TabId) -> Step<()> {
+        let number = self.close_tab(tab).await?;
+        self.with_history(|history| history.news.retract(&Note::TabOpened { number, is_current: true }));
+        Ok(())
     }
 
     /// Tells the browser to show the current tab, if it does not already.

@@ -6,7 +6,7 @@ use tabhand_backend::Dialog;
 
 use super::target::Target;
 use crate::error::Error;
-use crate::protocol::Mention;
+use crate::protocol::{Mention, Prompt};
 
 /// A page that opens tabs or starts downloads in a loop must not fill the memory. The rest is counted.
 const KEPT_OF_A_TOPIC: usize = 64;
@@ -49,6 +49,7 @@ pub(crate) enum Note {
         why: String,
     },
     AsksForFile,
+    PromptDeclined(Prompt),
     Redrawn {
         was: Target,
         now: Mention,
@@ -84,6 +85,7 @@ pub(crate) enum Busy {
     Download(String),
     Document,
     Frame,
+    Stream,
     Blank,
     Animation,
     Timer,
@@ -93,7 +95,7 @@ impl Note {
     pub fn topic(&self) -> Topic {
         match self {
             Self::BrowserLost { .. } | Self::TabReplaced { .. } | Self::ScriptStopped => Topic::Recovery,
-            Self::Dialog(_) => Topic::Dialog,
+            Self::Dialog(_) | Self::PromptDeclined(_) => Topic::Dialog,
             Self::HttpStatus(_) => Topic::HttpStatus,
             Self::Busy(_) => Topic::Busy,
             Self::TabOpened { .. } => Topic::TabOpened,
@@ -126,6 +128,11 @@ impl News {
             *dropped += 1;
         }
         kept.push(note);
+    }
+
+    pub fn retract(&mut self, note: &Note) {
+        self.topics.values_mut().for_each(|(kept, _)| kept.retain(|other| other != note));
+        self.topics.retain(|_, (kept, _)| !kept.is_empty());
     }
 
     pub fn is_empty(&self) -> bool {

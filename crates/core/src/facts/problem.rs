@@ -82,6 +82,7 @@ pub(crate) enum Problem {
         at: Target,
     },
     ClickLost(Mention),
+    ClickMissed(Mention),
     DragBetweenFrames,
     /// `holds` is `None` where the text cannot be read or must not be shown.
     KeysStopped {
@@ -93,6 +94,18 @@ pub(crate) enum Problem {
     TextNotTaken {
         field: Mention,
         holds: Option<String>,
+    },
+    /// `nearest` is where its keys stopped, before it was set back.
+    ValueNotReached {
+        field: Mention,
+        wanted: String,
+        nearest: Option<f64>,
+        holds: String,
+    },
+    DayNotOffered {
+        field: Mention,
+        date: String,
+        has_calendar: bool,
     },
     ChoiceInterrupted(Mention),
     ClickIgnored(Mention),
@@ -109,6 +122,8 @@ pub(crate) enum Problem {
     NoSubmitButton,
     NoChooser(Mention),
     OneFile(Mention),
+    WantsFolder(Mention),
+    WantsFiles(Mention),
     FilesDropped {
         input: Mention,
         taken: usize,

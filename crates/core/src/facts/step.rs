@@ -1,6 +1,7 @@
 //! What an action did.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use tabhand_backend::Button;
 
@@ -17,11 +18,13 @@ pub(crate) enum Done {
         button: Button,
         count: u8,
         at: Option<Point>,
+        hold: Option<Duration>,
     },
     Hovered(Mention),
     Dragged {
         from: Mention,
-        onto: Mention,
+        onto: Option<Mention>,
+        by: (f64, f64),
     },
     Typed {
         field: Mention,
@@ -47,7 +50,12 @@ pub(crate) enum Done {
     },
     Submitted(Mention),
     PressedEnter,
-    Pressed(String),
+    /// `times` is less than `of` if the page went on first.
+    Pressed {
+        key: String,
+        times: u32,
+        of: u32,
+    },
     /// `moved` is `None` where nothing has a scroll bar.
     Scrolled {
         direction: Direction,
@@ -77,6 +85,8 @@ pub(crate) enum ReadAs {
     /// The page went on first.
     Interrupted,
     Unreadable,
+    /// The field emptied itself, and the page shows the text elsewhere.
+    Consumed,
 }
 
 impl Done {

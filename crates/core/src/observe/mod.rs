@@ -77,7 +77,9 @@ impl Observer {
     /// Calls the page script in a target's document, about that target.
     pub async fn call_on<R: Request>(&self, target: &Target, request: &R) -> Step<R::Reply> {
         let document = self.refs.document(target.document).ok_or(Problem::LeftBehind(*target))?;
-        let address = Address { document: &document.token, id: target.id };
+        let time = self.browser.target_wait().as_millis() as u32;
+        let address =
+            Address { document: &document.token, id: target.id, wait: time, continues: self.browser.sent() > 0 };
         match self.browser.call(&document.tab, &document.frame, request, Some(address)).await {
             Err(Fault::Refused(refusal)) => Err(Problem::Refused(*refusal, *target).into()),
             Err(Fault::Moved) if self.browser.sent() == 0 => Err(Problem::LeftBehind(*target).into()),

@@ -60,6 +60,11 @@ impl Refs {
         self.documents.get(&number)
     }
 
+    /// The number of the document that has this token.
+    pub fn document_with(&self, token: &str) -> Option<u32> {
+        self.documents.iter().find(|(_, document)| document.token == token).map(|(number, _)| *number)
+    }
+
     /// The frame that an element holds, in the latest document of another frame.
     pub fn frame_in(&self, outer: &FrameId, id: u32) -> Option<FrameId> {
         let latest = self

@@ -1,12 +1,13 @@
 //! From what an agent wrote, a ref, an index or a locator, to an element or a fold.
 
 use tabhand_snapshot::{Handle, Place};
+use tokio::time::Instant;
 
 use super::Observer;
 use super::refs::{Written, document_of};
 use super::walk::Observation;
-use crate::facts::{Problem, Step, Target};
-use crate::protocol::Observe;
+use crate::facts::{Fault, Mismatch, Problem, Step, Target};
+use crate::protocol::{NextChange, Observe};
 
 impl Observer {
     /// The number and the handle that a ref, an index or a locator stands for. It must be in the current tab.
@@ -27,6 +28,21 @@ impl Observer {
         match self.handle(written).await? {
             (number, Handle::Node { document, id }) => Ok(Target { document, id, number }),
             (number, Handle::Region { .. }) => Err(Problem::IsFold(number).into()),
+        }
+    }
+
+    /// Like [`target`](Self::target), and waits for a locator that matches nothing yet.
+    pub async fn await_target(&mut self, written: &str) -> Step<Target> {
+        let limit = Instant::now() + self.browser.target_wait();
+        let is_missing =
+            |problem: &Problem| matches!(problem, Problem::NoSoleMatch { mismatch: Mismatch::Nothing { .. }, .. });
+        loop {
+            match self.target(written).await {
+                Err(Fault::Failed(problem)) if is_missing(&problem) && Instant::now() < limit => {
+                    _ = self.browser.call_top(&NextChange {}).await
+                }
+                outcome => return outcome,
+            }
         }
     }
 

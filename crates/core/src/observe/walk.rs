@@ -55,7 +55,10 @@ async fn walk(
     let request = Observe { scope: scope.map(|scope| scope.id), ..request.clone() };
     let address = scope.map(|scope| Address { id: 0, ..scope });
     match request.extent {
-        Extent::Whole => browser.long_call(tab, frame, &request, address).await,
+        // After one walk was taken for a blocked page, the next gets all the time that is left.
+        extent if extent == Extent::Whole || browser.is_too_slow() => {
+            browser.long_call(tab, frame, &request, address).await
+        }
         _ => browser.call(tab, frame, &request, address).await,
     }
 }
@@ -84,7 +87,12 @@ impl Observer {
             scope.map(|scope| self.refs.document(scope.document).ok_or(Problem::LeftBehind(scope))).transpose()?;
         let (frame, token) = document
             .map_or_else(|| (tab.frame(), None), |document| (document.frame.clone(), Some(document.token.clone())));
-        let within = token.as_deref().zip(scope).map(|(document, scope)| Address { document, id: scope.id });
+        let within = token.as_deref().zip(scope).map(|(document, scope)| Address {
+            document,
+            id: scope.id,
+            wait: 0,
+            continues: false,
+        });
         match (walk(&self.browser, &tab, &frame, request, within).await, scope) {
             (Ok(raw), _) => self.complete(raw, &frame, request, within).await,
             (Err(Fault::Refused(refusal)), Some(scope)) => Err(Problem::Refused(*refusal, scope).into()),

@@ -26,13 +26,20 @@ requests! {
     }
     /// Carries a point of a child frame into the document that holds the frame.
     pub(crate) struct AimThrough { pub point: Point, pub presses: bool }
-    pub(crate) struct AimDrop {}
-    pub(crate) struct DragByEvents { pub from: u32, pub to: u32 }
-    pub(crate) struct ReadyScroll { pub direction: Direction }
+    pub(crate) struct AimDrop {
+        /// Whether its top left corner is wanted, and not its middle.
+        pub corner: bool,
+    }
+    pub(crate) struct DragByEvents { pub from: u32, pub to: u32, pub at: Option<Point> }
+    pub(crate) struct ReadyScroll { pub direction: Direction, pub skips_clipped: bool }
     pub(crate) struct FinishScroll { pub wheeled: bool }
     pub(crate) struct ReadyUpload {}
     pub(crate) struct OfferChooser {}
     pub(crate) struct FilesTaken {}
+    pub(crate) struct DropFiles {}
+    pub(crate) struct Focused {}
+    pub(crate) struct KeyHandled {}
+    pub(crate) struct AskDelivery {}
 }
 
 replies! {
@@ -51,6 +58,8 @@ replies! {
         /// The screen just before the action, if the last observation no longer shows it.
         pub before: Option<RawPage>,
         pub draggable: bool,
+        /// Whether a press there takes the focus from a text field.
+        pub blurs: bool,
     }
 
     pub(crate) struct Ready<T> { pub aimed: Aimed, pub more: T }
@@ -59,7 +68,16 @@ replies! {
         /// Where the wheel moves the right box; otherwise the page script moves it.
         pub point: Option<Point>,
         pub by: (f64, f64),
+        /// Whether the box has no scroll bar, and may only clip its content.
+        pub is_guess: bool,
     }
 
-    pub(crate) struct Chooser { pub multiple: bool }
+    pub(crate) struct Chooser {
+        pub multiple: bool,
+        pub folder: bool,
+        /// Whether it is the page script's own, whose files are then dropped on the element.
+        pub drops: bool,
+    }
+
+    pub(crate) struct Focus { pub document: String, pub id: u32 }
 }

@@ -76,6 +76,9 @@ methods! {
     "writeStorage": WriteStorage => ();
 
     "begin": Begin => Begun;
+    "focused": Focused => Focus;
+    "keyHandled": KeyHandled => bool;
+    "delivery": AskDelivery => Option<Delivery>;
     "settle": SettleLimits => Settled;
     "nextFrame": NextFrame => ();
     "nextChange": NextChange => ();
@@ -86,14 +89,18 @@ methods! {
     "readyScroll" on element: ReadyScroll => Wheel;
     "finishScroll": FinishScroll => Option<bool>;
     "readyUpload" on element: ReadyUpload => Ready<bool>;
-    "offerChooser": OfferChooser => Option<Chooser>;
+    "offerChooser": OfferChooser => Chooser;
     "filesTaken": FilesTaken => usize;
+    "dropFiles" on element as input: DropFiles => usize;
 
     "fieldKind" on element: FieldKind => FormField;
     "checked" on element: Checked => Option<bool>;
     "readyField" on element: ReadyField => Ready<TextField>;
     "nextBox": NextBox => ();
     "insertText" as input: InsertText => ();
+    "pasteText" as input: PasteText => bool;
+    "dropSelection": DropSelection => ();
+    "calendarStep": CalendarStep => CalendarMove;
     "commitChange" as input: CommitChange => ();
     "readBack": ReadBack => Typed;
     "finishForm" on element: FinishForm => FormEnding;
@@ -101,11 +108,11 @@ methods! {
     "choiceOpener": ChoiceOpener => u32;
     "findOption": FindOption => Listed;
     "choiceState": ChoiceState => ListState;
-    "isIgnored" on element: IsIgnored => bool;
+    "checkChoice" on element: CheckChoice => Verdict;
     "leaveChoice": LeaveChoice => ();
 }
 
-/// The one method that is answered at once, whatever else the page script is doing.
+/// The one method that is answered at once, whatever else the page script is doing. It tells whether a walk was cut off.
 pub(crate) const PING: &str = "ping";
 
 /// The document, and the node in it, that a request is for. Any other document refuses it.
@@ -113,6 +120,10 @@ pub(crate) const PING: &str = "ping";
 pub(crate) struct Address<'a> {
     pub document: &'a str,
     pub id: u32,
+    /// How many milliseconds the node may take to be ready.
+    pub wait: u32,
+    /// Whether the action has sent input already, so that its change must still be compared with its start.
+    pub continues: bool,
 }
 
 pub(crate) fn encode(request: &impl Request, address: Option<Address<'_>>) -> String {

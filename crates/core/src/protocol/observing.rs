@@ -119,13 +119,21 @@ replies! {
         pub chooser: bool,
         pub download: bool,
         pub closing: bool,
+        pub prompts: Vec<Prompt>,
     }
+
+    /// A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
+    #[derive(PartialEq)]
+    #[serde(tag = "for")]
+    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey }
 
     /// Whether guarded input reached its target.
     #[serde(tag = "state")]
     pub(crate) enum Delivery {
         Waiting,
         Delivered,
+        /// The target moved away between press and release.
+        Missed,
         Stopped { stray: Mention },
     }
 

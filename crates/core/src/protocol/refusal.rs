@@ -28,6 +28,9 @@ replies! {
         BadValue { target: Mention, example: String },
         OneValue { target: Mention },
         NoOption { target: Mention, value: String, several: bool, options: Vec<String> },
+        OptionDisabled { target: Mention, value: String },
+        NotList { target: Mention },
+        ShowsOnHover { target: Mention, trigger: Mention },
         Reverted { target: Mention, value: String },
     }
 }

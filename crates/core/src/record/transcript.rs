@@ -8,7 +8,8 @@ use tabhand_snapshot::Wanted;
 use url::{Position, Url};
 
 use crate::observe::Derived;
-use crate::options::{Answer, ClickOptions, Direction, Field, TabAction, Then, WaitOptions};
+use crate::options::{Answer, ClickOptions, Direction, DragOptions, Field, TabAction, Then, WaitOptions};
+use crate::protocol::Place;
 use crate::secrets::Vault;
 
 /// A call that changes something, without its elements. It gives no step, one or several.
@@ -17,9 +18,9 @@ pub(crate) enum RecordedCall {
     /// One that has no text, such as [`Step::Back`].
     Plain(Step),
     Click(ClickOptions),
-    Hover,
-    Drag,
-    Type(String, Then),
+    Hover(Option<(f64, f64)>),
+    Drag(DragOptions),
+    Type(String, Place, Then),
     /// One more element than fields is the button that submitted them.
     Fill {
         fields: Vec<Field>,
@@ -28,7 +29,7 @@ pub(crate) enum RecordedCall {
     },
     Select(Vec<String>),
     Upload(Vec<PathBuf>),
-    Press(String),
+    Press(String, u32),
     Scroll(Direction),
     Dialog(Answer),
     Tabs(TabAction),
@@ -61,14 +62,19 @@ impl Transcript {
             RecordedCall::Open(url) => Step::Open(self.address(&vault.masked(&url))),
             RecordedCall::Plain(step) => step,
             RecordedCall::Click(options) => Step::Click(targets.next().map(|it| self.element(it)), click(options)),
-            RecordedCall::Hover => Step::Hover(self.element(targets.next().flatten())),
-            RecordedCall::Drag => {
-                Step::Drag(self.element(targets.next().flatten()), self.element(targets.next().flatten()))
+            RecordedCall::Hover(point) => Step::Hover(targets.next().map(|it| self.element(it)), point),
+            RecordedCall::Drag(options) => {
+                let (from, to) = (self.element(targets.next().flatten()), targets.next().map(|it| self.element(it)));
+                Step::Drag(from, to, flow::Gesture { from: options.from, path: options.path, hold: options.hold })
             }
-            RecordedCall::Type(typed, then) => {
+            RecordedCall::Type(typed, place, then) => {
                 let target = targets.next().flatten();
                 let typed = self.entered(&vault.masked(&typed), &target);
-                let step = Step::Type(self.element(target), typed);
+                let step = match place {
+                    Place::Whole => Step::Type(self.element(target), typed),
+                    Place::End => Step::Append(self.element(target), typed),
+                    Place::Caret => Step::TypeAtCaret(typed),
+                };
                 self.push(step);
                 return self.submit(then, None);
             }
@@ -87,7 +93,7 @@ impl Transcript {
                 let whole = |path: PathBuf| text(&std::path::absolute(&path).unwrap_or(path).to_string_lossy());
                 Step::Upload(self.element(targets.next().flatten()), paths.into_iter().map(whole).collect())
             }
-            RecordedCall::Press(key) => Step::Press(text(&key)),
+            RecordedCall::Press(key, count) => Step::Press(text(&key), count),
             RecordedCall::Scroll(way) => Step::Scroll(targets.next().map(|it| self.element(it)), direction(way)),
             RecordedCall::Dialog(Answer::Dismiss) => Step::DismissDialog,
             RecordedCall::Dialog(Answer::Accept(typed)) => Step::AcceptDialog(typed.as_deref().map(text)),
@@ -144,7 +150,7 @@ impl Transcript {
     fn submit(&mut self, then: Then, button: Option<Option<Derived>>) {
         if then == Then::Submit {
             let click = button.map(|button| Step::Click(Some(self.element(button)), Click::default()));
-            self.push(click.unwrap_or(Step::Press("Enter".into())));
+            self.push(click.unwrap_or(Step::Press("Enter".into(), 1)));
         }
     }
 
@@ -203,7 +209,12 @@ fn click(options: ClickOptions) -> Click {
         (_, Button::Middle) => ClickKind::Middle,
         _ => ClickKind::Single,
     };
-    Click { kind, point: options.point, modifiers: options.modifiers.iter().map(|key| key.trim().into()).collect() }
+    Click {
+        kind,
+        hold: options.hold,
+        point: options.point,
+        modifiers: options.modifiers.iter().map(|key| key.trim().into()).collect(),
+    }
 }
 
 fn direction(direction: Direction) -> flow::Direction {

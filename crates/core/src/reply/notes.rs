@@ -5,6 +5,7 @@ use tabhand_snapshot::{quote, shorten};
 
 use super::{Writer, label};
 use crate::facts::{Busy, News, Note, Topic};
+use crate::protocol::Prompt;
 
 /// Past this many notes of a topic, the earlier ones are only counted.
 const MAX_LISTED: usize = 4;
@@ -66,6 +67,13 @@ impl Writer<'_> {
                 format!("downloaded {} ({bytes} bytes)", quote(&path.to_string_lossy()))
             }
             Note::DownloadFailed { name, why } => format!("the download of {} failed: {why}", self.quoted(name, 80)),
+            Note::PromptDeclined(Prompt::OtherProgram { url }) => {
+                format!("{} is a link for another program, so it was not opened", self.quoted(url, 100))
+            }
+            Note::PromptDeclined(Prompt::Passkey) => {
+                "the page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way"
+                    .into()
+            }
             Note::AsksForFile => "that asks for a file: call browser_upload with the same ref".into(),
             Note::Redrawn { was, now } => {
                 format!("{} was drawn again, and is now {}", label(was), self.shown(now, was).reference)
@@ -103,6 +111,7 @@ impl Writer<'_> {
             Busy::Download(name) => format!("the download of {}", self.quoted(name, 80)),
             Busy::Document => "the page is still loading".into(),
             Busy::Frame => "a frame is loading".into(),
+            Busy::Stream => "an answer is still streaming; browser_wait waits for its end".into(),
             Busy::Blank => "the page has drawn nothing yet".into(),
             Busy::Animation => "an animation".into(),
             Busy::Timer => "a timer".into(),

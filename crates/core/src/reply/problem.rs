@@ -10,7 +10,11 @@ use crate::error::{Error, ErrorFacts, Outcome};
 use crate::facts::{Mismatch, NearLine, Problem};
 
 /// Parts of the browsers' own error names, and what they mean.
-const CAUSES: [(&[&str], &str); 6] = [
+const CAUSES: [(&[&str], &str); 7] = [
+    (
+        &["CACHE_MISS", "NOT_CACHED", "NOTCACHED"],
+        "it was the answer to a form, and the browser would have to send that form again. Open the form's page instead",
+    ),
     (&["REFUSED", "CONNECTIONFAILURE"], "the connection was refused. Check the address and that the server is running"),
     (&["NAME_NOT_RESOLVED", "UNKNOWN_HOST", "DNSNOTFOUND"], "the host name was not found. Check its spelling"),
     (&["REDIRECT"], "it redirects in a loop. Try another address of the site"),
@@ -155,6 +159,40 @@ impl Writer<'_> {
             Problem::ClickLost(on) => {
                 led((NotApplied, format!("the click never reached {}. Look, and try again.", self.name(on))))
             }
+            Problem::ClickMissed(on) => led((
+                NotApplied,
+                format!(
+                    "{} moved away between press and release, so it got no click. Look, and try again.",
+                    self.name(on)
+                ),
+            )),
+            Problem::ValueNotReached { field, wanted, nearest, holds } => {
+                let (field, wanted, holds) = (self.name(field), self.quoted(wanted, 40), self.quoted(holds, 40));
+                let why = nearest.map_or("its keys do not change it".into(), |nearest| {
+                    format!("the nearest that it takes is {nearest}")
+                });
+                led((NotApplied, format!("{field} did not take {wanted}: {why}. It holds {holds}.")))
+            }
+            Problem::DayNotOffered { field, date, has_calendar } => led(match has_calendar {
+                true => (
+                    NotFound,
+                    format!("the calendar of {} does not offer {}.", self.name(field), self.quoted(date, 40)),
+                ),
+                false => (
+                    Refused,
+                    format!("{} takes no text, and opened no calendar. Click it, and look.", self.name(field)),
+                ),
+            }),
+            Problem::WantsFolder(input) => {
+                (Refused, format!("not uploaded: {} takes one folder. Give its path.", self.name(input)))
+            }
+            Problem::WantsFiles(input) => (
+                File,
+                format!(
+                    "not uploaded: {} takes files, and a folder is not a file. Name each file in it.",
+                    self.name(input)
+                ),
+            ),
             Problem::DragBetweenFrames => {
                 led((Unsupported, "this backend cannot drag from one frame to another.".into()))
             }

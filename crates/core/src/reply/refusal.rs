@@ -52,9 +52,23 @@ impl Writer<'_> {
                 let cover = self.name_cover(cover, at, facts);
                 format!("{} is covered by {cover}. Close that or answer it first.", named(self, target))
             }
+            Refusal::ShowsOnHover { target, trigger } => {
+                format!(
+                    "{} shows only while the pointer is on {}, and did not.",
+                    self.name(target),
+                    self.name_cover(trigger, at, facts)
+                )
+            }
+            Refusal::OptionDisabled { target, value } => {
+                format!("the option {} of {} is disabled. Choose another.", self.quoted(value, 60), self.name(target))
+            }
+            Refusal::NotList { target } => format!("{} has no options. Use browser_click.", self.name(target)),
             Refusal::Disabled { target } => format!("{} is disabled. Do what enables it first.", self.name(target)),
             Refusal::ReadOnly { target } => {
-                format!("{} is read-only. If it opens a picker, click it.", self.name(target))
+                format!(
+                    "{} is read-only. If it opens a calendar, type a date like 2031-04-23; if a list, use browser_select.",
+                    self.name(target)
+                )
             }
             Refusal::Outside { target, size: (width, height) } => {
                 format!("the point is outside {}, which is {width}x{height}.", self.name(target))

@@ -34,7 +34,7 @@ impl Writer<'_> {
 
     pub(super) fn word_step(&mut self, step: &Done) -> String {
         match step {
-            Done::Clicked { on, button, count, at } => {
+            Done::Clicked { on, button, count, at, hold } => {
                 let verb = match (count, button) {
                     (2, _) => "double-clicked",
                     (3, _) => "triple-clicked",
@@ -43,14 +43,21 @@ impl Writer<'_> {
                     _ => "clicked",
                 };
                 let at = at.map(|point| format!("at {:.0},{:.0}, on ", point.x, point.y)).unwrap_or_default();
-                format!("{verb} {at}{}", self.name(on))
+                let held = hold.map(|time| format!(", holding it for {} s", time.as_secs_f64())).unwrap_or_default();
+                format!("{verb} {at}{}{held}", self.name(on))
             }
             Done::Hovered(on) => format!("hovering over {}", self.name(on)),
-            Done::Dragged { from, onto } => format!("dragged {} onto {}", self.name(from), self.name(onto)),
+            Done::Dragged { from, onto: None, by: (right, down) } => {
+                format!("dragged {} by {right},{down}", self.name(from))
+            }
+            Done::Dragged { from, onto: Some(onto), .. } => {
+                format!("dragged {} onto {}", self.name(from), self.name(onto))
+            }
             Done::Typed { field, read } => {
                 let read = match read {
                     ReadAs::Same => String::new(),
                     ReadAs::Other(now) => format!("; the page made it {}", self.holding(now)),
+                    ReadAs::Consumed => "; the page took the text out of the field".into(),
                     ReadAs::Interrupted => "; the page reacted before it could be read back".into(),
                     ReadAs::Unreadable => "; it could not be read back, so check the page".into(),
                 };
@@ -70,7 +77,11 @@ impl Writer<'_> {
             }
             Done::Submitted(button) => format!("submitted with {}", self.name(button)),
             Done::PressedEnter => "pressed Enter".into(),
-            Done::Pressed(key) => format!("pressed {}", quote(key)),
+            Done::Pressed { key, of: 1, .. } => format!("pressed {}", quote(key)),
+            Done::Pressed { key, times, of } if times == of => format!("pressed {} {times} times", quote(key)),
+            Done::Pressed { key, times, of } => {
+                format!("pressed {} {times} of {of} times, and then the page went on", quote(key))
+            }
             Done::Scrolled { direction, moved } => match moved {
                 Some(true) => format!("scrolled {}", way(*direction)),
                 Some(false) => "did not scroll: this is the end".into(),

@@ -8,15 +8,17 @@ use tabhand_flow::Step as FlowStep;
 use tabhand_snapshot::Format;
 
 use super::Task;
-use crate::act::{self, Action, Click, MAX_FIELDS, MAX_WAIT, Submit};
+use crate::act::{self, Action, Click, Gesture, MAX_FIELDS, MAX_HOLD, MAX_WAIT, Submit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::{Done, Problem, Step, Target, invalid};
 use crate::keys::{as_on_a_mac, parse_chord};
-use crate::options::{Answer, ClickOptions, Direction, Field, TabAction, Then, WaitOptions};
+use crate::options::{Answer, ClickOptions, Direction, DragOptions, Field, TabAction, Then, TypeOptions, WaitOptions};
 use crate::output::{Evaluated, Reply};
+use crate::protocol::{Place, Point};
 use crate::record::RecordedCall;
 use crate::reply::conclude;
 
+const MAX_PRESSES: u32 = 200;
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
 
 /// Runs the steps of an action that has begun, and then settles and words it.
@@ -35,9 +37,14 @@ macro_rules! act {
 impl Task {
     /// The element that was written, which the recording then names.
     async fn target(&mut self, written: &str) -> Step<Target> {
-        let target = self.page.target(written).await?;
+        let target = self.page.await_target(written).await?;
         self.recording.add_target(&mut self.page, &target).await;
         Ok(target)
+    }
+
+    /// A hold is not part of the deadline.
+    fn time_with(&self, hold: Option<Duration>) -> Duration {
+        self.settings().deadline + hold.unwrap_or_default().min(MAX_HOLD)
     }
 
     async fn go(&mut self, to: Navigation) -> Step<Reply> {
@@ -79,7 +86,7 @@ impl Task {
     /// Clicks an element with real input, and says what changed. A covered, hidden or disabled one is refused.
     pub async fn click(&mut self, target: &str, options: &ClickOptions) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Click(options.clone()));
-        run!(self, async {
+        run!(self, self.time_with(options.hold), async {
             let click = Click::new(options)?;
             if options.point.is_some() && target.trim().is_empty() {
                 return act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.click_screen(&click));
@@ -91,39 +98,89 @@ impl Task {
 
     /// Moves the pointer onto an element and leaves it there, so that what opens stays open.
     pub async fn hover(&mut self, target: &str) -> Result<Reply> {
-        self.recording.next(|| RecordedCall::Hover);
+        self.hover_over(Some(target), None).await
+    }
+
+    /// Moves the pointer to a point, in CSS pixels from the target's top left corner, or else from the screen's.
+    pub async fn hover_at(&mut self, target: Option<&str>, point: (f64, f64)) -> Result<Reply> {
+        self.hover_over(target, Some(point)).await
+    }
+
+    async fn hover_over(&mut self, target: Option<&str>, point: Option<(f64, f64)>) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Hover(point));
+        let point = point.map(|(x, y)| Point { x, y });
         run!(self, async {
+            let Some(target) = target else {
+                return act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.hover(None, point));
+            };
             let target = self.target(target).await?;
-            act!(self, |action| action.hover(&target))
+            act!(self, |action| action.hover(Some(&target), point))
         })
     }
 
     /// Drags one element onto another, by pointer or by HTML drag-and-drop, whichever the page uses.
     pub async fn drag(&mut self, target: &str, to: &str) -> Result<Reply> {
-        self.recording.next(|| RecordedCall::Drag);
-        run!(self, async {
-            let (source, destination) = (self.target(target).await?, self.target(to).await?);
-            act!(self, |action| action.drag(&source, &destination))
+        self.drag_with(target, &DragOptions { to: Some(to.into()), ..DragOptions::default() }).await
+    }
+
+    /// Drags an element onto another, by an offset or along a path.
+    pub async fn drag_with(&mut self, target: &str, options: &DragOptions) -> Result<Reply> {
+        self.recording.next(|| RecordedCall::Drag(options.clone()));
+        run!(self, self.time_with(options.hold), async {
+            let (gesture, source) = (Gesture::new(options)?, self.target(target).await?);
+            let destination = match &options.to {
+                Some(to) => Some(self.target(to).await?),
+                None => None,
+            };
+            act!(self, |action| action.drag(&source, destination.as_ref(), &gesture))
         })
     }
 
     /// Replaces a field's text, reads it back, and says what changed. `{{name}}` types a secret.
+    ///
+    /// A slider or a spin button takes a number, and a date field takes a date such as `2031-04-23`.
     pub async fn type_text(&mut self, target: &str, text: &str, then: Then) -> Result<Reply> {
-        self.recording.next(|| RecordedCall::Type(text.into(), then));
+        self.type_with(Some(target), text, &TypeOptions { append: false, then }).await
+    }
+
+    /// Like [`type_text`](Self::type_text). With no target, the text goes to the caret and replaces nothing.
+    pub async fn type_with(&mut self, target: Option<&str>, text: &str, options: &TypeOptions) -> Result<Reply> {
+        let place = match (options.append, target) {
+            (true, _) => Place::End,
+            (_, Some(_)) => Place::Whole,
+            (_, None) => Place::Caret,
+        };
+        self.recording.next(|| RecordedCall::Type(text.into(), place, options.then));
         run!(self, async {
-            let target = self.target(target).await?;
-            act!(self, |action| action.type_text(&target, text, then))
+            if let Some(target) = target {
+                let target = self.target(target).await?;
+                return act!(self, |action| action.type_text(&target, text, place, options.then));
+            }
+            act!(self, Action::begin_at_focus(&mut self.page).await, |action| async {
+                let target = action.focused().await?;
+                self.recording.add_target(action.page(), &target).await;
+                action.type_text(&target, text, place, options.then).await
+            })
         })
     }
 
-    /// Presses a key, such as `Enter`, `Control+a` or `ñ`, in whatever has the focus.
+    /// Presses a key, such as `Enter`, `Control+a`, `KeyA` or `ñ`, in whatever has the focus.
     pub async fn press(&mut self, key: &str) -> Result<Reply> {
+        self.press_repeatedly(key, 1).await
+    }
+
+    /// Presses a key 1 to 200 times.
+    pub async fn press_repeatedly(&mut self, key: &str, count: u32) -> Result<Reply> {
         let (modifiers, pressed) = parse_chord(key)?;
-        self.recording.next(|| RecordedCall::Press(key.into()));
+        if !(1..=MAX_PRESSES).contains(&count) {
+            return Err(Error::new(ErrorKind::Argument, format!("count is 1 to {MAX_PRESSES}.")));
+        }
+        self.recording.next(|| RecordedCall::Press(key.into(), count));
         run!(self, async {
             let is_mac = self.page.browser().capabilities()?.command_key;
             let modifiers = if is_mac { parse_chord(&as_on_a_mac(key))?.0 } else { modifiers.clone() };
-            act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.press(key, &modifiers, pressed))
+            act!(self, Action::begin_at_focus(&mut self.page).await, |action| action
+                .press(key, &modifiers, pressed, count))
         })
     }
 
@@ -136,7 +193,7 @@ impl Task {
         })
     }
 
-    /// Gives local files to a file input, or to the chooser that clicking the element opens.
+    /// Gives local files, or a folder, to a file input, to the chooser that the element opens, or to its drop zone.
     pub async fn upload(&mut self, target: &str, paths: &[PathBuf]) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Upload(paths.into()));
         run!(self, async {

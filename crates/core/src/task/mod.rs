@@ -111,7 +111,7 @@ impl Task {
             Some(Fault::Lost) => Problem::Crashed,
             Some(Fault::Blocked) => {
                 browser.free_page().await;
-                Problem::ScriptBlocking
+                if browser.is_too_slow() { Problem::TimeRanOut(None) } else { Problem::ScriptBlocking }
             }
             None => {
                 let loading = browser.page().ok().zip(browser.about_tab(|tab| tab.loading.clone()).flatten());

@@ -36,6 +36,8 @@ pub fn command(tool: &Tool) -> Command {
         .after_help(example.trim_end().to_owned());
     match tool.short_name() {
         "navigate" => command.visible_alias("navigate"),
+        "type" => command.allow_missing_positional(true),
+        "drag" => command.mut_arg("path", |path| path.allow_hyphen_values(true)),
         "console" => command.visible_alias("eval"),
         "vision" => command.visible_alias("screenshot"),
         "snapshot" => {
@@ -78,6 +80,9 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
             return snapshot_once(page, arguments, invocation);
         }
         arguments.insert("ref".into(), page.into());
+    }
+    if tool.short_name() == "type" && invocation.text("ref").is_none() && invocation.text("text").is_some_and(is_ref) {
+        return Err(Failure::usage("the text is missing. Give a ref and then a text, or only a text for the caret."));
     }
     if let Some(url) = arguments.get_mut("url")
         && let Some(file) = url.as_str().filter(|word| names_a_file(word))

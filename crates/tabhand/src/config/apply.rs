@@ -21,6 +21,7 @@ impl Config {
         settings.budget = self.count("budget") as usize;
         settings.deadline = timeout("timeouts.call")?;
         settings.start = timeout("timeouts.start")?;
+        settings.target_wait = self.duration("timeouts.target").unwrap_or_default();
         settings.settle = self.duration("timeouts.settle").unwrap_or_default();
         settings.record_dir = self.path("record.dir");
         settings.download_dir = self.path("downloads.dir");

@@ -38,6 +38,7 @@ pub(super) static KEYS: &[Key] = &[
     key("page_hooks", Flag, "true"),
     key("timeouts.call", Span, "20s"),
     key("timeouts.settle", Span, "5s"),
+    key("timeouts.target", Span, "2s"),
     key("timeouts.start", Span, "2m"),
     key("timeouts.idle", Span, "15m"),
     key("downloads.dir", Path, ""),

@@ -82,10 +82,10 @@ async fn dates_times_ranges_and_colours_take_their_standard_form() {
     {
         has(page.fill(field, text).await.unwrap(), &format!("= \"{text}\""));
     }
-    has(page.fill("Level", "42").await.unwrap(), "the page made it \"40\"");
+    fails(page.fill("Level", "42").await, ErrorKind::Refused, "in steps of 5");
     fails(page.fill("Day", "28/02/2031").await, ErrorKind::Refused, "a value like 2031-04-23");
     fails(page.fill("Level", "900").await, ErrorKind::Refused, "from 0 to 100");
-    assert_eq!(page.log().await, "2031-02-28,09:05,85,#00ff7f,40");
+    assert_eq!(page.log().await, "2031-02-28,09:05,85,#00ff7f");
 }
 
 #[tokio::test]
@@ -139,7 +139,8 @@ async fn a_native_select_is_set_by_label_or_value() {
         page.choose("Guests", &[value]).await.unwrap();
     }
     has(page.choose("Extras", &["Tea", "Jam"]).await.unwrap(), "selected \"Tea\", \"Jam\" in listbox \"Extras\"");
-    fails(page.choose("Guests", &["Closed"]).await, ErrorKind::NotFound, "Its options: \"1\", \"2\", \"Côte d'Or\".");
+    fails(page.choose("Guests", &["Closed"]).await, ErrorKind::Refused, "is disabled");
+    fails(page.choose("Guests", &["9"]).await, ErrorKind::NotFound, "Its options: \"1\", \"2\", \"Côte d'Or\".");
     assert_eq!(page.log().await, "1,x,0,Tea+Jam");
 }
 

@@ -1,5 +1,6 @@
 //! What an agent sees and does, in a real browser. `TABHAND_TEST_BACKEND` chooses the backend.
 
+mod answers;
 mod bounds;
 mod clicking;
 mod dialogs_and_tabs;
@@ -8,11 +9,14 @@ mod faults;
 mod files;
 mod forms;
 mod goldens;
+mod hands;
 mod modules;
 mod oracle;
 mod real_apps;
 mod refs;
+mod secrets;
 mod seeing;
+mod setters;
 mod settling;
 mod support;
 mod views;

@@ -21,6 +21,7 @@ pub struct Page {
 pub fn settings() -> Settings {
     let mut settings = Settings::default();
     (settings.settle, settings.deadline) = (Duration::from_secs(15), Duration::from_secs(60));
+    settings.target_wait = Duration::from_millis(200);
     settings
 }
 

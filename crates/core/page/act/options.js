@@ -1,0 +1,128 @@
+// The options that a control shows, and the one that a value means.
+
+import { isSeen, meets } from '../dom/geometry.js';
+import {
+  attributeOf,
+  climb,
+  descend,
+  firstElementOf,
+  holds,
+  isSaidText,
+  matches,
+  parentOf,
+  queryAll,
+  rectOf,
+  referencedBy,
+  takesPart,
+  textOf,
+} from '../dom/nodes.js';
+import { folded, tidy } from '../dom/text.js';
+import { hasHandler, holdsLikeItems } from '../aria/clickable.js';
+import { nameOf } from '../aria/names.js';
+import { standInOf } from '../aria/stand-ins.js';
+import { isChecked } from '../aria/states.js';
+import { widgetOf } from '../aria/widgets.js';
+import { renderedParts } from './parts.js';
+
+export const OPTION_SELECTOR = `
+  [role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio],
+  input[type=radio]
+`;
+
+/**
+ * The one option that a value means: by its exact label, then blind to case and accents, then by its value or a part.
+ * @template T
+ * @param {T[]} options
+ * @param {(option: T) => string[]} textsOf Its label first.
+ * @param {string} value
+ * @returns {T[]} Several if the value is ambiguous.
+ */
+export function matchOptions(options, textsOf, value) {
+  const wanted = folded(value);
+  const texts = options.map(textsOf);
+  /** @type {((texts: string[]) => boolean)[]} */
+  const tests = [
+    ([label]) => label === tidy(value),
+    ([label]) => folded(label) === wanted,
+    (all) => all.slice(0, 3).some((text) => folded(text) === wanted),
+    // A label often ends in a description or a code, as in "Norway (+47)".
+    ([label]) =>
+      !!wanted &&
+      /^ ?[(,:|\u2013\u2014]/.test(folded(label).startsWith(wanted) ? folded(label).slice(wanted.length) : ''),
+    (all) => all.some((text) => folded(text) === wanted),
+  ];
+  for (const test of tests) {
+    const found = options.filter((_, index) => test(texts[index]));
+    if (found.length) return found;
+  }
+  return [];
+}
+
+/** @param {Element} option @returns {string[]} Its label, its first line, its value, and its other lines. */
+export function textsOfOption(option) {
+  const isLine = (/** @type {Element} */ each) => getComputedStyle(each).display !== 'inline';
+  const lines = renderedParts(option, '*')
+    .filter(isLine)
+    .map((line) => tidy(textOf(line)))
+    .filter(Boolean);
+  return [nameOf(option, true), lines[0] ?? '', attributeOf(option, 'data-value') ?? '', ...lines];
+}
+
+/** @returns {Element[]} Visible elements that hold text of their own, or are marked as options. */
+export function shownTexts() {
+  const found = /** @type {Set<Element>} */ (new Set());
+  for (const node of descend(document.documentElement, takesPart)) {
+    const isOption = node instanceof Element && matches(node, OPTION_SELECTOR);
+    const element = isOption ? node : isSaidText(node) ? parentOf(node) : null;
+    if (element && (isSeen(element) || standInOf(element))) found.add(element);
+  }
+  return [...found];
+}
+
+/**
+ * @param {Element} control
+ * @param {Set<Element> | null} shownBefore What showed before it was opened.
+ * @returns {Element[]} The options that it shows now.
+ */
+export function optionsOf(control, shownBefore) {
+  const owners = [control, ...queryAll(control, '[aria-controls],[aria-owns]')];
+  const owned = owners.flatMap((owner) => [
+    ...referencedBy(owner, 'aria-controls'),
+    ...referencedBy(owner, 'aria-owns'),
+  ]);
+  const popups = [control, ...owned];
+  const shown = shownTexts().filter((each) => each !== control);
+  const { box } = widgetOf(control);
+  // A tag that a choice has added to the control is no option.
+  const isTag = (/** @type {Element} */ each) => !!box && holds(box, each) && meets(rectOf(each), rectOf(box));
+  const fresh = shown.filter((each) => shownBefore && !shownBefore.has(each) && !isTag(each));
+  const marked = (/** @type {Element[]} */ elements) => elements.filter((each) => matches(each, OPTION_SELECTOR));
+  const own = marked(shown).filter((each) => popups.some((popup) => holds(popup, each)));
+  if (own.length || marked(fresh).length) return own.length ? own : marked(fresh);
+  const rows = owned.flatMap((popup) => [...queryAll(popup, '[role=row]')]).filter(isSeen);
+  if (rows.length) return rows;
+  // With no roles, an option is the clickable thing or the list item around text that has just appeared.
+  const isOption = (/** @type {Element} */ each) =>
+    matches(each, 'li,a,button,label,[data-value]') || (hasHandler(each) && !holdsLikeItems(each));
+  const around = (/** @type {Element} */ text) => {
+    const option = climb(text, isOption);
+    return option &&
+      !holds(option, control) &&
+      rectOf(option).height < 4 * rectOf(text).height + 20 &&
+      renderedParts(option, '*').filter((each) => !firstElementOf(each) && tidy(textOf(each))).length < 4
+      ? option
+      : text;
+  };
+  return [...new Set(fresh.slice(0, 2000).map(around))];
+}
+
+/** @param {Element} option @returns {boolean} Whether it, or the one box in it, is ticked. */
+export function isTicked(option) {
+  const boxes = renderedParts(option, 'input[type=checkbox],input[type=radio],[role=checkbox]');
+  const box = option instanceof HTMLLabelElement ? option.control : boxes.length === 1 ? boxes[0] : null;
+  return (
+    isChecked(option) ||
+    (!!box && isChecked(box)) ||
+    (matches(option, '[aria-selected=true]') && !!climb(option, (each) => matches(each, '[aria-multiselectable=true]')))
+  );
+}

@@ -1,0 +1,121 @@
+// Readies the pointer: where it goes in this document and in the frames around it, and what a press there may hit.
+
+import { action } from '../dom/action.js';
+import { isSeen, pageScroller, scrollsAlong } from '../dom/geometry.js';
+import { elementAt } from '../dom/hit.js';
+import { climb, holds, isConnected, parentOf, rectOf, tagOf } from '../dom/nodes.js';
+import { Refusal } from '../dom/refusal.js';
+import { nextFrame } from '../dom/timing.js';
+import { meaningOf } from '../aria/meaning.js';
+import { roleOf } from '../aria/roles.js';
+import { standInOf } from '../aria/stand-ins.js';
+import { statesOf } from '../aria/states.js';
+import { forgetReadings, records, stillMeans } from '../identity/records.js';
+import { withoutDigits } from '../identity/recycling.js';
+import { textOfRow } from '../identity/rows.js';
+import { aimed, lands, placeKey, reach, scrollInto, wrapsOneControl } from './aim.js';
+import { mentionOfCover } from './covers.js';
+import { POINTER_EVENTS, armGuard } from './guard.js';
+
+/** @import { Point } from '../dom/geometry.js' */
+/** @import { Reached } from './aim.js' */
+
+/** @param {Protocol.On<Protocol.Aim>} request @returns {Promise<Protocol.Ready<null>>} */
+export async function aim({ id, offset, presses }) {
+  const reached = await reach(id, { offset, disabledToo: !presses });
+  const result = aimed(reached);
+  if (presses) guardPress(reached);
+  return { aimed: result, more: null };
+}
+
+/** @param {Reached} reached */
+function guardPress({ element, record }) {
+  const [place, states] = [placeKey(element), statesOf(element, tagOf(element))];
+  const { name } = record.meaning;
+  const pieces = record.context?.pieces ?? [];
+  const isSame = () => {
+    forgetReadings();
+    return stillMeans(record, element, meaningOf(element, roleOf(element), record.acts));
+  };
+  let wasSameOnArrival = false;
+  // The pointer's arrival may change its label, or add to its row. What tells that row from others must stay.
+  const isChangedByPointer = () => {
+    const row = record.context?.row.deref();
+    const [own, now] = [textOfRow(element).pieces, row && holds(row, element) ? textOfRow(row).pieces : []];
+    const isLoose = record.context?.kind === 'loose';
+    const stays = (/** @type {string} */ piece) =>
+      now.some((each) => each === piece || (isLoose && withoutDigits(each) === withoutDigits(piece)));
+    const isOwnLabel = (/** @type {string} */ piece) => name.includes(piece) && own.length <= 1 && row !== element;
+    return wasSameOnArrival && pieces.every((piece) => stays(piece) || isOwnLabel(piece));
+  };
+  armGuard(
+    POINTER_EVENTS,
+    (hit) =>
+      (lands(element, hit) || (holds(element, hit) && wrapsOneControl(element))) && (isSame() || isChangedByPointer()),
+    {
+      onArrival: () => (wasSameOnArrival = isSame()),
+      // One that acts on the press may well hide, change its state or open something over itself.
+      isMissed: (hit) =>
+        isConnected(element) &&
+        isSeen(standInOf(element) ?? element) &&
+        !lands(element, hit) &&
+        !holds(element, hit) &&
+        placeKey(element) !== place &&
+        statesOf(element, tagOf(element)) === states,
+    },
+  );
+}
+
+/**
+ * @param {HTMLElement} frame
+ * @param {Point} inner In the frame's own viewport.
+ * @returns {Point} Where that is drawn, however the frame or its ancestors are scaled, turned or mirrored.
+ */
+function pointThrough(frame, inner) {
+  let matrix = new DOMMatrix();
+  for (let each = /** @type {Element | null} */ (frame); each; each = parentOf(each)) {
+    const { transform, rotate, scale } = getComputedStyle(each);
+    const [across, down = across] = scale === 'none' ? [1] : scale.split(' ').map(Number);
+    const turn = /^-?[\d.]+deg$/.test(rotate) ? parseFloat(rotate) : 0;
+    matrix = new DOMMatrix().rotate(turn).scale(across, down).multiply(new DOMMatrix(transform)).multiply(matrix);
+  }
+  const { a, b, c, d } = matrix;
+  const [rect, style] = [rectOf(frame), getComputedStyle(frame)];
+  const [width, height] = [frame.offsetWidth, frame.offsetHeight];
+  // What the transforms do not explain is zoom.
+  const zoom = rect.width / (Math.abs(a) * width + Math.abs(c) * height || 1);
+  const x = zoom * (frame.clientLeft + parseFloat(style.paddingLeft) + inner.x - width / 2);
+  const y = zoom * (frame.clientTop + parseFloat(style.paddingTop) + inner.y - height / 2);
+  return { x: rect.x + rect.width / 2 + a * x + c * y, y: rect.y + rect.height / 2 + b * x + d * y };
+}
+
+/**
+ * Carries a point of a child frame into this one, scrolling it clear. Input would pass through a cover here.
+ * @param {Protocol.On<Protocol.AimThrough>} request
+ * @returns {Promise<Protocol.Aimed>}
+ */
+export async function aimThrough({ id, point: inner, presses }) {
+  const record = records.get(id);
+  const frame = record?.element.deref();
+  if (!record || !(frame instanceof HTMLElement) || !isConnected(frame)) throw new Refusal('stale');
+  for (let attempt = 0, began = performance.now(); ; attempt++) {
+    const point = pointThrough(frame, inner);
+    const hit = elementAt(point.x, point.y);
+    if (hit === frame) {
+      const result = aimed({ element: frame, record, point, scrolled: attempt > 0 });
+      if (presses) armGuard(POINTER_EVENTS, () => false);
+      return result;
+    }
+    if (attempt >= 2 && performance.now() - began >= action.wait) {
+      throw hit && !holds(hit, frame) ? new Refusal('covered', { cover: mentionOfCover(hit) }) : new Refusal('hidden');
+    }
+    if (attempt === 0) scrollInto(frame, 'center');
+    else if (attempt === 1) {
+      const scroller = climb(frame, (each) => scrollsAlong(each, 'y')) ?? pageScroller();
+      scroller.scrollBy({ top: point.y - innerHeight / 2, behavior: 'instant' });
+    }
+    // The browser routes input by what it last drew.
+    await nextFrame();
+    await nextFrame();
+  }
+}

@@ -1,0 +1,77 @@
+//! Sets a date that a page takes in segments, or only through a calendar.
+
+use tabhand_backend::Key;
+
+use super::Action;
+use super::typing::Entry;
+use crate::facts::{Done, Problem, ReadAs, Step};
+use crate::keys::tap;
+use crate::protocol::{CalendarMove, CalendarStep, Place, ReadBack};
+
+/// A calendar that has only buttons for months is turned through at most twenty years.
+const MAX_TURNS: usize = 240;
+
+impl Action<'_> {
+    pub(super) async fn set_segments(&mut self, entry: Entry) -> Step<Done> {
+        for segment in &entry.ready.segments {
+            let part =
+                self.ready_entry(&entry.target.beside(segment.id), segment.text.clone(), Place::Whole, false).await?;
+            self.set_entry(part).await?;
+        }
+        Ok(entry.done(ReadAs::Same))
+    }
+
+    pub(super) async fn pick_date(&mut self, entry: Entry) -> Step<Done> {
+        if entry.ready.was.as_deref() == Some(entry.text.trim()) {
+            return Ok(entry.done(ReadAs::Same));
+        }
+        let is_open = self.page.call_on(&entry.target, &CalendarStep { date: String::new() }).await?;
+        if matches!(is_open, CalendarMove::NoCalendar) {
+            self.click_on(&entry.target).await?;
+        }
+        let picked = self.turn_to_day(&entry).await;
+        let has_calendar = !matches!(
+            self.page.call_on(&entry.target, &CalendarStep { date: String::new() }).await?,
+            CalendarMove::NoCalendar
+        );
+        if picked.is_err() && has_calendar {
+            self.input(&tap(Key::Named("Escape"))).await?;
+        }
+        let typed = self.page.call_on(&entry.target, &ReadBack { is_last: true, settles: true }).await?;
+        let now = typed.text.unwrap_or(typed.label);
+        let has_changed = Some(&now) != entry.ready.was.as_ref();
+        self.changed_values += u32::from(has_changed);
+        picked?;
+        match now == entry.text.trim() {
+            true => Ok(entry.done(ReadAs::Same)),
+            // The day may be chosen already, in another format; or the calendar waits for its own button.
+            false if has_changed || !now.is_empty() => Ok(entry.done(ReadAs::Other(Some(now)))),
+            false => Err(Problem::TextNotTaken { field: entry.field, holds: Some(now) }.into()),
+        }
+    }
+
+    async fn turn_to_day(&mut self, entry: &Entry) -> Step<()> {
+        let mut has_calendar = false;
+        for _ in 0..MAX_TURNS {
+            let beside = |id| entry.target.beside(id);
+            match self.page.call_on(&entry.target, &CalendarStep { date: entry.text.clone() }).await? {
+                CalendarMove::Pick { id } => return self.click_on(&beside(id)).await,
+                CalendarMove::Turn { id } => self.click_on(&beside(id)).await?,
+                // If a field of the calendar does not work, its buttons do.
+                CalendarMove::Type { id, text } => self.fill_aside(&beside(id), &text).await?,
+                CalendarMove::Choose { id, text } => {
+                    let changed = self.changed_values;
+                    _ = Box::pin(self.choose(&beside(id), &[text])).await;
+                    self.changed_values = changed;
+                }
+                CalendarMove::OutOfRange => {
+                    has_calendar = true;
+                    break;
+                }
+                CalendarMove::NoCalendar => break,
+            }
+            has_calendar = true;
+        }
+        Err(Problem::DayNotOffered { field: entry.field.clone(), date: entry.text.clone(), has_calendar }.into())
+    }
+}

@@ -1,0 +1,153 @@
+//! Every setter is a closed loop: after done the widget holds the value, and after `not done` nothing has changed.
+
+use std::time::Duration;
+
+use tabhand::{ErrorKind, Field, Outcome, Then, TypeOptions};
+
+use crate::support::*;
+
+/// Each widget of the fixture: its locator, the setter made for it, values that it takes, and values that it does not.
+#[rustfmt::skip]
+const WIDGETS: &[(&str, &str, &[&str], &[&str])] = &[
+    ("textbox \"Name\"", "type", &["Ada", "", "Ben Boyd"], &["a name that is too long", "two\nlines"]),
+    ("textbox \"Code\"", "type", &["12", "7"], &["abc"]),
+    ("combobox \"Size\"", "select", &["Small", "Large"], &["Huge", "Tiny"]),
+    ("combobox \"Depot\"", "select", &["North", "South"], &[]),
+    ("slider \"Heat\"", "type", &["0", "35"], &["36", "101", "warm"]),
+    ("slider \"Volume\"", "type", &["4", "18"], &["13", "42", "loud"]),
+    ("spinbutton \"Guests\"", "type", &["1", "6"], &["10", "many"]),
+    ("combobox \"Fruit\"", "select", &["Fig", "Plum"], &["Kiwi"]),
+    ("combobox \"Seat\"", "select", &["Seat 3", "Seat 90", "Seat 120"], &["Seat 121"]),
+    ("combobox \"Teams\"", "select", &["Sales"], &["Design"]),
+    ("combobox \"Town\"", "select", &["Oslo", "Kiel"], &["Rome"]),
+    ("spinbutton \"day\"", "type", &["2031-04-23", "2029-12-01"], &["2031-02-30", "soon"]),
+    ("textbox \"Visit\"", "type", &["2031-04-23", "2029-11-30"], &["2033-01-01", "soon"]),
+    ("textbox \"Note\"", "type", &["New", "One\nTwo"], &[]),
+];
+
+#[tokio::test]
+async fn a_setter_leaves_the_value_or_leaves_the_page_untouched() {
+    let mut settings = settings();
+    settings.target_wait = Duration::ZERO;
+    let mut page = Page::blank(settings).await;
+    page.open("/setters.html").await;
+    let mut calls = Vec::new();
+    for (locator, own, right, wrong) in WIDGETS {
+        for setter in ["type", "select", "fill"] {
+            let values = right.iter().map(|value| (value, true)).chain(wrong.iter().map(|value| (value, false)));
+            // Typing into a search field is done once the text is there, so it is no way to choose.
+            let values = values.filter(|_| !(setter != "select" && locator.contains("Town")));
+            calls.extend(
+                values.map(|(value, is_right)| (locator, setter, *value, is_right, setter == *own || setter == "fill")),
+            );
+        }
+    }
+    fastrand::Rng::with_seed(17).shuffle(&mut calls);
+    for (locator, setter, value, is_right, is_its_own) in calls {
+        let before = page.js("held()").await;
+        let result = match setter {
+            "type" => page.type_text(locator, value, Then::Stay).await,
+            "select" => page.select(locator, &[value.into()]).await,
+            _ => page.fill_form(&[Field::new(*locator, value)], Then::Stay).await,
+        };
+        let (after, call) = (page.js("held()").await, format!("{setter} {value:?} in {locator}: {result:?}"));
+        let mut expected = before.clone();
+        match &result {
+            Ok(_) => {
+                assert!(is_right, "{call}");
+                let name = locator.split('"').nth(1).unwrap().replace("day", "Born");
+                expected[name] = value.into();
+            }
+            Err(error) => {
+                assert!(!(is_right && is_its_own), "{call}");
+                assert_eq!(error.outcome(), Outcome::NotDone, "{call}");
+            }
+        }
+        assert_eq!(after, expected, "{call}");
+    }
+    has(page.choose("Teams", &["Legal"]).await.unwrap(), "= \"Legal,Sales\"");
+}
+
+#[tokio::test]
+async fn editors_get_their_text_exactly_and_only_their_own() {
+    let code = "if (a) {\n  b();\n}";
+    let mut page = Page::of(
+        "<textarea aria-label=Smart id=smart rows=5></textarea>
+        <div onkeydown='event.ctrlKey && event.key == `a` && log(`all blocks`)'>
+          <p contenteditable aria-label=First>Keep<p contenteditable aria-label=Second>Old</div>
+        <div style='position:relative; border:1px solid; height:90px; cursor:text'><pre id=lines>old</pre>
+          <textarea id=keys aria-label=Drawn style='position:absolute; width:1px; height:1px; padding:0; border:0; opacity:0'></textarea></div>
+        <script>
+        smart.oninput = (event) => { if (event.inputType != 'insertFromPaste') smart.value = smart.value.replace(/\\{\\n/, '{\\n    ') };
+        let all = false;
+        keys.onkeydown = (event) => { all = event.key == 'a' || (all && event.key == 'Control') };
+        keys.oninput = () => log('typed');
+        keys.onpaste = (event) => { event.preventDefault(); lines.textContent = (all ? '' : lines.textContent) + event.clipboardData.getData('text/plain') };
+        </script>",
+    )
+    .await;
+    for field in ["\"Smart", "\"Drawn"] {
+        lacks(page.fill(field, code).await.unwrap(), "; ");
+    }
+    page.fill("\"Second", "New").await.unwrap();
+    let mut options = TypeOptions::default();
+    options.append = true;
+    for field in ["textbox \"Second\"", "textbox \"Drawn\""] {
+        lacks(page.type_with(Some(field), "!", &options).await.unwrap(), "; ");
+    }
+    let held = page.js("[smart.value, lines.textContent, [...document.querySelectorAll('p')].map((p) => p.innerText.trim()).join()]").await;
+    assert_eq!(held, serde_json::json!([code, format!("{code}!"), "Keep,New!"]));
+    assert_eq!(page.log().await, "");
+}
+
+#[tokio::test]
+async fn a_field_that_consumes_its_text_is_no_failure_and_loses_no_tag() {
+    let mut page = Page::of(
+        "<span id=tags><b>old</b></span> <input aria-label=Tags onkeydown='if (event.key == `Backspace` && !value) tags.lastChild.remove()'
+          oninput='if (value.endsWith(`,`)) { tags.append(Object.assign(document.createElement(`b`), { textContent: value.slice(0, -1) })); value = `` }'>",
+    )
+    .await;
+    has(page.fill("\"Tags", "rose,fern,").await.unwrap(), "took the text");
+    page.fill("\"Tags", "").await.unwrap();
+    assert_eq!(page.js("tags.textContent").await, "oldrosefern");
+}
+
+#[tokio::test]
+async fn a_failure_after_a_change_is_partly_done() {
+    let mut page = Page::of("<input aria-label=Pin value=1234 oninput='value = ``'>").await;
+    let outcome = page.fill("\"Pin", "9").await;
+    assert_eq!(outcome.as_ref().unwrap_err().outcome(), Outcome::PartlyDone);
+    fails(outcome, ErrorKind::NotApplied, "partly done: textbox \"Pin\" did not take the text, and is empty.");
+}
+
+#[tokio::test]
+async fn thousands_of_lines_arrive_in_one_edit() {
+    let mut page = Page::of("<textarea aria-label=Plain oninput=log(1)></textarea><div contenteditable aria-label=Rich oninput=log(2)></div>").await;
+    let text = vec!["word <b> word"; 5000].join("\n");
+    for field in ["textbox \"Plain\"", "textbox \"Rich\""] {
+        let reply = page.type_text(field, &text, Then::Stay).await.unwrap();
+        assert_eq!(reply.text.lines().next().unwrap(), format!("typed into {field}"));
+    }
+    assert_eq!(page.log().await, "1,2");
+}
+
+#[tokio::test]
+async fn a_long_form_counts_what_was_set_and_names_what_was_not() {
+    let inputs: String = (0..60)
+        .map(|at| {
+            format!(
+                "<label>Field number {at} of a long form with long labels <input {}></label><br>",
+                if at == 50 { "maxlength=1" } else { "" }
+            )
+        })
+        .collect();
+    let mut page = Page::of(&inputs).await;
+    let whole = page.whole().await;
+    let fields: Vec<_> = (0..60).map(|at| Field::new(ref_of(&whole, &format!("number {at} of")), "ab")).collect();
+    let message = fails(
+        page.fill_form(&fields, Then::Stay).await,
+        ErrorKind::Refused,
+        "1 of 60 fields could not be set\nset 59 fields\n",
+    );
+    has(message, "number 50 of a long form with long labels\" takes at most 1 characters");
+}
