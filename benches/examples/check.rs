@@ -9,6 +9,7 @@ use tabhand::{Browser, Config};
 use tabhand_benches::timed;
 use tabhand_testkit::site::Site;
 
+/// Unless the first argument gives another number.
 const PAGES: usize = 200;
 /// Opening and checking take turns, so that a change in the machine's load meets both.
 const BATCH: usize = 20;
@@ -24,7 +25,8 @@ async fn page(Path(page): Path<usize>) -> Html<String> {
 async fn main() -> tabhand::Result<()> {
     let site = Site::with(axum::Router::new().route("/page/{page}", get(page))).await;
     let (browser, folder) = (Browser::new(&Config::load()?)?, tempfile::tempdir().expect("a folder"));
-    let urls: Vec<_> = (0..PAGES).map(|page| site.url(&format!("/page/{page}"))).collect();
+    let pages = std::env::args().nth(1).map_or(PAGES, |pages| pages.parse().expect("a number of pages"));
+    let urls: Vec<_> = (0..pages).map(|page| site.url(&format!("/page/{page}"))).collect();
     let mut options = CheckOptions::default();
     options.baselines = Baselines::AddMissing;
     let open = async |url: &String| {
@@ -41,7 +43,7 @@ async fn main() -> tabhand::Result<()> {
         assert!(report?.results.iter().all(|result| result.verdict == Verdict::Same));
         checking += time;
     }
-    println!("{PAGES} pages: opened in {opening:.0} ms, checked in {checking:.0} ms, ratio {:.2}", checking / opening);
+    println!("{pages} pages: opened in {opening:.0} ms, checked in {checking:.0} ms, ratio {:.2}", checking / opening);
     browser.shutdown().await;
     Ok(())
 }

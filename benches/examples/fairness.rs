@@ -34,7 +34,9 @@ async fn main() {
             }
             let is_done = AtomicBool::new(false);
             let read = async {
-                reads.push(timed(call(tool, arguments.clone())).await.1);
+                let (text, time) = timed(call(tool, arguments.clone())).await;
+                assert!(text.contains("plum otter"), "the long page was not read: {text}");
+                reads.push(time);
                 is_done.store(true, Ordering::Relaxed);
             };
             tokio::join!(read, async {

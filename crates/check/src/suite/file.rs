@@ -227,6 +227,8 @@ impl Reader<'_> {
         let ServerEntry { command, url, timeout } = spanned.get_ref();
         let command = match command.get_ref().trim() {
             "" => self.refuse(command, "the server's command is empty"),
+            // It comes unseen with text that is pasted from a web page, and no shell splits words at it.
+            text if text.contains('\u{a0}') => self.refuse(command, "the command holds a no-break space"),
             command => Some(command.into()),
         };
         let seconds = timeout.as_ref().map_or(Some(DEFAULT_SERVER_SECONDS), |timeout| {
