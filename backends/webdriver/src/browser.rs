@@ -103,7 +103,11 @@ impl Browser {
             None if program("safari") || driver("safari") => (Engine::WebKit, SAFARI),
             None => (Engine::Chromium, "chrome"),
         };
-        Ok(Self { engine, name: name.into(), program: options.browser.clone() })
+        // One setting serves every backend, and a driver that is given another family's browser hangs.
+        let families = [("chrom", Engine::Chromium), ("firefox", Engine::Firefox), ("minibrowser", Engine::WebKit)];
+        let family = families.into_iter().find(|(word, _)| program(word)).map_or(engine, |(_, family)| family);
+        let is_overruled = named.is_some() && family != engine;
+        Ok(Self { engine, name: name.into(), program: options.browser.clone().filter(|_| !is_overruled) })
     }
 
     /// The browser on this machine. When the options name none, Firefox stands in for a missing Chromium.
@@ -311,6 +315,15 @@ mod tests {
         assert_eq!(engine(|it| it.browser_name = Some("safari".into())), Some(Engine::WebKit));
         assert_eq!(engine(|it| it.browser = Some("/opt/camoufox/camoufox-bin".into())), Some(Engine::Firefox));
         assert_eq!(engine(|it| it.browser_name = Some("opera".into())), None);
+    }
+
+    #[test]
+    fn the_name_overrules_an_executable_of_another_family() {
+        for (name, is_kept) in [("webkit", false), ("firefox", false), ("chrome", true)] {
+            let (browser, browser_name) = (Some("/usr/bin/chromium".into()), Some(name.into()));
+            let options = WebDriverOptions { browser, browser_name, ..Default::default() };
+            assert_eq!(Browser::named(&options).unwrap().program.is_some(), is_kept, "{name}");
+        }
     }
 
     #[test]
