@@ -100,7 +100,9 @@ function installBridge(token) {
       if (isDone) return;
       isDone = true;
       if (outcome) jobs.delete(request.job);
-      const report = { token, url: location.href, history: history.length, leavingFor, entries, outcome };
+      // Old libraries give every array a `toJSON`.
+      const list = Object.assign(entries.slice(), { toJSON: undefined });
+      const report = { token, url: location.href, history: history.length, leavingFor, entries: list, outcome };
       leavingFor = null;
       done(stringify({ report }));
     };
