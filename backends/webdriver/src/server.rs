@@ -243,7 +243,7 @@ impl Server {
     /// Sends a command, by its path below the session's.
     pub async fn command(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value, Refusal> {
         self.client.issue_cmd(Command { method, path: path.into(), body }).await.map_err(|error| match error {
-            CmdError::Standard(error) => Refusal { code: error.error().into(), message: first_lines(&error.message) },
+            CmdError::Standard(error) => Refusal { code: error.error(), message: first_lines(&error.message) },
             error @ (CmdError::Failed(_) | CmdError::FailedC(_) | CmdError::Lost(_)) => {
                 Refusal::lost(root_cause(&error))
             }
