@@ -15,7 +15,6 @@ import {
 import { isPainted, isSeen } from '../dom/geometry.js';
 import {
   attributeOf,
-  childCountOf,
   firstElementOf,
   matches,
   nextElementOf,
@@ -65,7 +64,7 @@ function standsOut(control, peers) {
 /** @param {Element} control @returns {boolean} Whether it is the chosen one among like controls. */
 function seemsChosen(control) {
   const parent = parentOf(control);
-  const isWrapped = !!parent && (tagOf(parent) === 'li' || childCountOf(parent) === 1);
+  const isWrapped = !!parent && (tagOf(parent) === 'li' || !(previousElementOf(control) || nextElementOf(control)));
   const peers = peersOf(isWrapped ? parent : control);
   const inner = (/** @type {Element} */ peer) => (isWrapped && firstElementOf(peer)) || peer;
   if (!peers.length) return false;

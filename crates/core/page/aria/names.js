@@ -245,6 +245,7 @@ export function isNamedByItsText(link) {
   return attributeOf(link, 'aria-label') === null && attributeOf(link, 'aria-labelledby') === null;
 }
 
+const VISIBLE = { visibilityProperty: true };
 /** Icon fonts draw characters that mean nothing as text. */
 export const PRIVATE_USE = /\p{Co}/gu;
 
@@ -260,7 +261,7 @@ export function nameOf(element, fromContent) {
   /** @type {Naming} */
   const naming = { target: element, visited: new Set() };
   if (fromContent && firstElementOf(element)) {
-    naming.isInvisible = !isRendered(element, { visibilityProperty: true });
+    naming.isInvisible = !isRendered(element, VISIBLE);
     naming.withoutButtons = /header|cell/.test(attributeOf(element, 'role') ?? '');
   }
   return tidy(textAlternative(element, naming, 0, fromContent).replace(PRIVATE_USE, ''));

@@ -2,7 +2,8 @@
 
 import { cacheFor } from './cache.js';
 import { FIELD_SELECTOR } from './mutations.js';
-import { attributeOf, holds, referencedBy, rootOf } from './nodes.js';
+import { attributeOf, childCountOf, holds, referencedBy, rootOf, textOf } from './nodes.js';
+import { isSaid } from './text.js';
 
 /** @import { NodeCache } from './cache.js' */
 
@@ -31,7 +32,8 @@ const labellingIds = cacheFor('call');
 /** @param {Element} element @returns {boolean} Whether a field or a group of fields is named by it, from elsewhere. */
 export function labelsField(element) {
   const id = attributeOf(element, 'id');
-  if (!id) return false;
+  // Looking for the field means searching the document.
+  if (!id || childCountOf(element) > 1 || !isSaid(textOf(element))) return false;
   const root = rootOf(element);
   const idsIn = () =>
     [...root.querySelectorAll(`:is(${FIELD_SELECTOR},[role=group],[role=radiogroup],[aria-haspopup])[aria-labelledby]`)]

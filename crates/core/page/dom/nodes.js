@@ -63,6 +63,9 @@ export const queryAll = unbound(Element.prototype, 'querySelectorAll');
 /** @type {(element: Element) => ShadowRoot | null} */
 const openRootOf = unbound(Element.prototype, 'shadowRoot');
 
+/** @param {Element} element @param {number} limit @returns {boolean} Chromium counts children one by one, however many. */
+export const hasMoreChildren = (element, limit) => childrenOf(element).item(limit) !== null;
+
 export const ELEMENT = 1;
 export const TEXT = 3;
 

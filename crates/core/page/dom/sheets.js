@@ -1,6 +1,6 @@
 // What the style sheets can do to an element, beyond what its computed style says now.
 
-import { cacheFor } from './cache.js';
+import { cacheFor, callCount } from './cache.js';
 import { shadowRoots } from './mutations.js';
 import { matches, rootOf } from './nodes.js';
 
@@ -107,6 +107,15 @@ function stylesOf(root) {
   return rootStyles.set(root, styles);
 }
 
+/** Most pages have one root, which is asked about for every name. @type {{ call: number, styles: Styles } | undefined} */
+let latest;
+
+/** @returns {Styles} */
+function documentStyles() {
+  if (latest?.call !== callCount) latest = { call: callCount, styles: stylesOf(document) };
+  return latest.styles;
+}
+
 /**
  * @param {Element} element
  * @param {Effect} effect
@@ -114,7 +123,7 @@ function stylesOf(root) {
  * @returns {boolean | null} Whether a rule has that effect on it; null if that cannot be told.
  */
 export function isStyledFor(element, effect, limit = Infinity) {
-  const { selectors, isComplete, joined } = stylesOf(shadowRoots.size ? rootOf(element) : document);
+  const { selectors, isComplete, joined } = shadowRoots.size ? stylesOf(rootOf(element)) : documentStyles();
   const { length } = selectors[effect];
   if (length > limit) return null;
   if (length && matches(element, (joined[effect] ??= selectors[effect].join()))) return true;

@@ -1,5 +1,6 @@
 // Like cards that no markup calls a list.
 
+import { cacheFor } from '../dom/cache.js';
 import { shapeOf } from '../dom/class-names.js';
 import { isPainted } from '../dom/geometry.js';
 import {
@@ -15,6 +16,8 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
+
+/** @import { NodeCache } from '../dom/cache.js' */
 
 /** A run of like items is long from here on, as `LONG_RUN` in the snapshot crate says too. */
 export const LONG_RUN = 12;
@@ -45,7 +48,13 @@ export function holdsCards(element) {
  * @param {Element} element
  * @returns {string} The shape of those of its children that are such cards, if any are.
  */
-export function shapeOfFewCards(element) {
+export const shapeOfFewCards = (element) => cardShapes.get(element) ?? cardShapes.set(element, findCardShape(element));
+
+/** @type {NodeCache<string>} */
+const cardShapes = cacheFor('style');
+
+/** @param {Element} element @returns {string} */
+function findCardShape(element) {
   const count = childCountOf(element);
   if (count < 2) return '';
   const card = childrenOf(element)[count >> 1];

@@ -52,7 +52,6 @@ import { POINTERS } from './clickable.js';
 import { writeAreas, writeElement } from './describe.js';
 import { movedItems } from './grids.js';
 import { writeHoverControls } from './hover.js';
-import { visitLongLines } from './long-lines.js';
 import { LONG_TEXT, isOrdinary, showsText, splitAtScreen, writeGeneratedWords } from './sight.js';
 import { drawnListOf } from './widget-parts.js';
 import { enterWidget, writeHiddenFields } from './widgets.js';
@@ -89,7 +88,6 @@ import { Writer } from './writer.js';
  * @property {number} level
  * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
  * @property {OpenWidget | null} widget The widget that this helps to draw.
- * @property {SizedBox | null} partRect Set in a very long paragraph, to stand for the box of each inline element.
  * @property {string} cardShape That of those of its children that are cards.
  * @property {boolean} hasWords Whether a style sheet may add words to it.
  * @property {boolean} isReversed Whether it is a flex box that runs backwards.
@@ -175,7 +173,6 @@ export class Walk {
       spare: 0,
       delegates: '',
       widget: null,
-      partRect: null,
       cardShape: '',
       hasWords: false,
       isReversed: false,
@@ -204,7 +201,7 @@ export class Walk {
         (node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'),
       );
       for (const node of shown) this.node(node, scope);
-    } else if (root || !(this.window?.visitLongRun(this, scope) || (!scope.partRect && visitLongLines(this, scope)))) {
+    } else if (root || !this.window?.visitLongRun(this, scope)) {
       const plain = root || scope.straddles || this.skipped ? null : plainElements.get(element);
       if (plain) return this.parts(contentOf(element, plain).parts, scope);
       for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
@@ -273,10 +270,7 @@ export class Walk {
     // The index leaves out what is not displayed, and such an input may still have a label.
     const fields = fieldsAround.get(element) ?? (tag === 'input' ? [element] : null);
     if (plain?.flows && !fields && !up.widget && this.inLine(element, plain, up)) return;
-    const own =
-      up.partRect && (plain?.style ?? getComputedStyle(element)).display === 'inline' && !LEAF_TAGS.has(tag)
-        ? up.partRect
-        : boxOf(element);
+    const own = boxOf(element);
     const rect = own.width > 1 === own.height > 1 ? own : (strokeBoxOf(element) ?? own);
     const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floatingElements.has(element);
@@ -418,7 +412,6 @@ export class Walk {
       spare: up.spare,
       delegates: '',
       widget: up.widget,
-      partRect: rect === up.partRect ? rect : null,
       cardShape: '',
       hasWords: false,
       isReversed: false,

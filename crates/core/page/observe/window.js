@@ -9,6 +9,7 @@ import {
   childCountOf,
   childrenOf,
   firstElementOf,
+  hasMoreChildren,
   isRendered,
   matches,
   nextElementOf,
@@ -142,7 +143,7 @@ export class ScreenWindow {
       return false;
     }
     // A paragraph is walked whole, or its sentences would have holes.
-    if (!isItem && childCountOf(up.element) < 50 && getComputedStyle(element).display.startsWith('inline')) {
+    if (!isItem && !hasMoreChildren(up.element, 50) && getComputedStyle(element).display.startsWith('inline')) {
       return false;
     }
     this.isTooLong ||= this.counts && !up.run;
