@@ -150,8 +150,14 @@ function writeNode(walk, scope, role, flags, clicks) {
       ? (holdsControls && role !== 'row' && !matches(element, '[draggable=true],[role=gridcell][aria-labelledby]')) ||
         out.chars - charsBefore > 600
       : clicks === 'pointer' && holdsControls && !isItem && wrapsControls(element, role, out.nodes, start);
+  // A click on the middle of such a row would hit any cell, or none.
+  const leavesClicksToCells =
+    role === 'row' &&
+    clicks === 'handler' &&
+    !matches(element, '[aria-expanded]') &&
+    out.nodes.slice(start).some((each) => (each[3] & (SECONDARY | ON_HOVER)) === SECONDARY);
   if (isDelegate && !role && !isItem) node[1] = flags ? 'group' : 'generic';
-  describe(walk, node, scope, tag, role, !!clicks && !isDelegate, isPlace);
+  describe(walk, node, scope, tag, role, !!clicks && !isDelegate && !leavesClicksToCells, isPlace);
   // Every cell of a grid may take the focus, and its row already gives its text.
   if (clicks === 'handler' && node[3] & ACTS && /cell$/.test(role) && !holdsControls) node[3] |= SECONDARY;
   if (mirrorsTable) node[5] = { ...node[5], kind: 'with a table' };
