@@ -54,6 +54,8 @@ import { beginAction, hasWorkUnderWay } from './settle.js';
 export const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92].flatMap((across) => [0.5, 0.2, 0.8].map((down) => [across, down]));
 /** How long a target may take to stop moving, or to be readied by work that is under way. */
 const READY_MS = 2000;
+/** Sections that are laid out only near the screen have their size this many frames after a scroll. */
+const LAZY_FRAMES = 3;
 const INNER_CONTROL_SELECTOR = `
   a[href], button, input, select, textarea,
   [role=button], [role=link], [role=checkbox], [role=option], [role=menuitem], [role=treeitem]
@@ -176,7 +178,6 @@ export async function reach(id, { offset, disabledToo }) {
   const blocks = ['center', 'end', 'start'];
   let scrolled = false;
   let lastPlace = '';
-  // Sections that are laid out only near the screen change their size a frame after a scroll.
   let restingFrames = 0;
   for (; ; await nextFrame(), forgetReadings()) {
     const { element, record } = resolve(id);
@@ -184,7 +185,7 @@ export async function reach(id, { offset, disabledToo }) {
     const rect = frameOf(element);
     const waited = performance.now() - began;
     const place = placeKey(element);
-    if (lastPlace && place !== lastPlace) restingFrames = Math.max(restingFrames, 1);
+    if (lastPlace && place !== lastPlace) restingFrames = scrolled && hasLazySections(element) ? LAZY_FRAMES : 1;
     lastPlace = place;
     const isMoving = restingFrames-- > 0 || isAnimated(element);
     if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= rect.width || offset.y >= rect.height)) {
@@ -200,7 +201,7 @@ export async function reach(id, { offset, disabledToo }) {
       const block = blocks.shift();
       if (block) {
         scrollInto(element, block);
-        [scrolled, lastPlace, restingFrames] = [true, placeKey(element), Number(hasLazySections(element))];
+        [scrolled, lastPlace, restingFrames] = [true, placeKey(element), hasLazySections(element) ? LAZY_FRAMES : 0];
         if (restingFrames && waited < READY_MS && !meets(rect, screenBox())) blocks.unshift(block);
       } else if (cover && !holds(cover, element)) {
         refusal = new Refusal('covered', { target, cover: mentionOfCover(cover) });

@@ -165,6 +165,7 @@ export function calendarStep({ date }) {
   const wanted = year * 12 + month - 1;
   const pages = turning ? shownMonths(turning.field) : [];
   if (!turning || !pages.length) return { move: 'noCalendar' };
+  if (!date) return { move: 'outOfRange' };
   const cell = pages.find((page) => page.month === wanted)?.days[day - 1];
   if (cell) return isDisabled(cell) ? { move: 'outOfRange' } : { move: 'pick', id: identify(cell).id };
 

@@ -34,7 +34,7 @@ const MAX_LOAD_GRACE_MS = 3000;
 const LOAD_REQUEST_MS = 2500;
 const BUSY_SELECTOR = `
   [aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]), [class*=spinner],
-  [class*=loading], [role=status]
+  [class*=loading], [role=status], img[alt$='...'], img[alt$='…'], [role=img]:is([aria-label$='...'],[aria-label$='…'])
 `;
 
 export function beginAction() {
@@ -57,8 +57,10 @@ function looksBusy() {
   return [...signs, ...[...freshElements].filter(says)].some((each) => isRendered(each, SEEN));
 }
 
-/** An app that has drawn nothing this long after its last download is taken to be meant to be blank. */
+/** An app that has drawn nothing this long after its last download or work is taken to be meant to be blank. */
 const BLANK_MS = 3000;
+const BUSY_FRAME_MS = 500;
+const startUp = { checkedAt: 0, workedAt: 0, size: 0 };
 
 /** @returns {boolean} Whether the page has scripts, shows nothing, and may still be about to. */
 function isStartingUp() {
@@ -78,7 +80,13 @@ function isStartingUp() {
   const downloads = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource')).filter(
     (each) => each.initiatorType === 'script',
   );
-  return downloads.length > 0 && performance.now() - Math.max(...downloads.map((each) => each.responseEnd)) < BLANK_MS;
+  const [now, size] = [performance.now(), document.getElementsByTagName('*').length];
+  // It is at work for as long as it builds elements, or keeps the thread busy.
+  if (startUp.checkedAt && (size !== startUp.size || now - startUp.checkedAt > BUSY_FRAME_MS)) startUp.workedAt = now;
+  Object.assign(startUp, { checkedAt: now, size });
+  return (
+    downloads.length > 0 && now - Math.max(startUp.workedAt, ...downloads.map((each) => each.responseEnd)) < BLANK_MS
+  );
 }
 
 /** @param {number} start @returns {{ kind: string, label: string } | null} */

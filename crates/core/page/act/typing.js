@@ -163,7 +163,10 @@ export async function readyField({ id, text, place }) {
   });
 
   const segments = place === 'whole' ? planSegments(element, text) : [];
-  if (segments.length) return { aimed: aimed(reached), more: as('segments', { segments }) };
+  if (segments.length) {
+    beginCalendar(field);
+    return { aimed: aimed(reached), more: as('segments', { segments }) };
+  }
   const opensSomething = isText ? isReadOnly(field) : matches(field, '[aria-haspopup],[aria-expanded]');
   if (place === 'whole' && opensSomething && parseDate(text)?.day) {
     beginCalendar(field);

@@ -628,25 +628,26 @@ state==="delivered"&&event.type==="pointerup"&&(guard.isMissed?.(targetOf(event)
 "click"))||(event.preventDefault(),event.stopImmediatePropagation())}function releaseGuard(){let released=action.guard;if(action.guard=null,!released)return null;let{state,stray}=released;return state===
 "stopped"?{state,stray:mentionOfCover(stray??document.body)}:{state}}async function keyHandled(){return await nextFrame(),!!action.lastKey?.defaultPrevented}var MAX_RESTLESS_FRAMES=40,LOAD_GRACE_MS=1e3,MAX_LOAD_GRACE_MS=3e3,LOAD_REQUEST_MS=2500,BUSY_SELECTOR=`
   [aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]), [class*=spinner],
-  [class*=loading], [role=status]
+  [class*=loading], [role=status], img[alt$='...'], img[alt$='\u2026'], [role=img]:is([aria-label$='...'],[aria-label$='\u2026'])
 `;function beginAction(){updateIndex(),action.start=performance.now(),action.changesAtStart=causedChanges,action.chooser=action.guard=null,action.startsDownload=!1,action.isActive=!0,action.loadedBy=null}
 function looksBusy(){let says=element=>/(…|\.\.\.)$|^(loading|saving|please wait)\b/i.test(tidy(textOf(element).slice(0,200)));return[...[...document.querySelectorAll(BUSY_SELECTOR)].filter(each=>!matches(
-each,"[role=status]")||says(each)),...[...freshElements].filter(says)].some(each=>isRendered(each,SEEN))}var BLANK_MS=3e3;function isStartingUp(){if(window!==top||!document.scripts.length||!document.body)
-return!1;let isDrawn=each=>LEAF_TAGS.has(tagOf(each))||tagOf(each)==="button"||tagOf(each).includes("-")&&!shadowOf(each)&&!firstElementOf(each)&&matches(each,":defined")&&areaOf(rectOf(each))>0;for(let node of descend(
-document.body,takesPart))if(node instanceof Element?isDrawn(node):isSaidText(node))return!1;let downloads=performance.getEntriesByType("resource").filter(each=>each.initiatorType==="script");return downloads.
-length>0&&performance.now()-Math.max(...downloads.map(each=>each.responseEnd))<BLANK_MS}function pendingSince(start){let isNewDocument=start<=0;if(isNewDocument&&document.readyState==="loading")return{
-kind:"document",label:""};let[,kind,label]=askHooks("work",String(Math.max(start,0))).match(/^([^:]*):(.*)$/s)??[];if(kind&&(kind!=="long timer"||looksBusy()))return{kind,label};if(isAnimatingSince(start))
-return{kind:"animation",label:""};if(isNewDocument&&isStartingUp())return{kind:"blank",label:""};if(!isNewDocument||document.readyState==="complete"||!askHooks("load"))return null;let[entry2]=performance.
-getEntriesByType("navigation"),parsed=entry2?.domInteractive??0;return performance.now()-parsed<Math.min(Math.max(LOAD_GRACE_MS,2*parsed),MAX_LOAD_GRACE_MS)?{kind:"document",label:""}:null}async function settle({
-action:id,since,limit,otherFrame:isOtherFrame}){let began=performance.now();action.loadedBy===void 0&&(action.loadedBy=id),action.isActive||(action.start=action.loadedBy===id?0:began-since,action.changesAtStart=
-causedChanges);let start=action.start;for(;start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();if(isOtherFrame&&!pendingSince(start))return null;for(let restless=0;;){
-let changes=causedChanges+scrollEvents;await nextFrame();let pending=pendingSince(start),waited=performance.now()-began;if(!pending&&(causedChanges+scrollEvents===changes||++restless>MAX_RESTLESS_FRAMES))
-return null;let mayBePoll=start<=0&&/request|stream/.test(pending?.kind??"")&&waited>LOAD_REQUEST_MS&&!looksBusy()&&document.querySelector(CONTROL_SELECTOR);if(waited>limit||mayBePoll)return pending}}
-var BRIEF_MS=1e3,settleBriefly=()=>settle({action:0,since:0,limit:BRIEF_MS,otherFrame:!1}),hasWorkUnderWay=()=>isAnimatingSince(0)||/^(timer|request)/.test(askHooks("work",String(action.start)));function onScroll(event){
-event.isTrusted&&scrollEvents++}var scrollEvents=0,isWalkCutOff=!1;async function settleAndObserve(request){let settled=request.settle?await settleAction(request.settle):void 0;isWalkCutOff=!0;let observation;
-try{observation=observe(request)}finally{isWalkCutOff=!1}return request.settle&&(action.isActive=action.startsDownload=!1),{...observation,settled}}async function settleAction(limits){isWalkCutOff=!1;
-let delivery=releaseGuard(),busy=await settle(limits);return{delivery,busy,changed:causedChanges!==action.changesAtStart,chooser:action.isActive&&!!action.chooser,download:action.startsDownload,closing:closed,
-prompts:action.prompts.splice(0)}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,INNER_CONTROL_SELECTOR=`
+each,"[role=status]")||says(each)),...[...freshElements].filter(says)].some(each=>isRendered(each,SEEN))}var BLANK_MS=3e3,BUSY_FRAME_MS=500,startUp={checkedAt:0,workedAt:0,size:0};function isStartingUp(){
+if(window!==top||!document.scripts.length||!document.body)return!1;let isDrawn=each=>LEAF_TAGS.has(tagOf(each))||tagOf(each)==="button"||tagOf(each).includes("-")&&!shadowOf(each)&&!firstElementOf(each)&&
+matches(each,":defined")&&areaOf(rectOf(each))>0;for(let node of descend(document.body,takesPart))if(node instanceof Element?isDrawn(node):isSaidText(node))return!1;let downloads=performance.getEntriesByType(
+"resource").filter(each=>each.initiatorType==="script"),[now,size]=[performance.now(),document.getElementsByTagName("*").length];return startUp.checkedAt&&(size!==startUp.size||now-startUp.checkedAt>BUSY_FRAME_MS)&&
+(startUp.workedAt=now),Object.assign(startUp,{checkedAt:now,size}),downloads.length>0&&now-Math.max(startUp.workedAt,...downloads.map(each=>each.responseEnd))<BLANK_MS}function pendingSince(start){let isNewDocument=start<=
+0;if(isNewDocument&&document.readyState==="loading")return{kind:"document",label:""};let[,kind,label]=askHooks("work",String(Math.max(start,0))).match(/^([^:]*):(.*)$/s)??[];if(kind&&(kind!=="long tim\
+er"||looksBusy()))return{kind,label};if(isAnimatingSince(start))return{kind:"animation",label:""};if(isNewDocument&&isStartingUp())return{kind:"blank",label:""};if(!isNewDocument||document.readyState===
+"complete"||!askHooks("load"))return null;let[entry2]=performance.getEntriesByType("navigation"),parsed=entry2?.domInteractive??0;return performance.now()-parsed<Math.min(Math.max(LOAD_GRACE_MS,2*parsed),
+MAX_LOAD_GRACE_MS)?{kind:"document",label:""}:null}async function settle({action:id,since,limit,otherFrame:isOtherFrame}){let began=performance.now();action.loadedBy===void 0&&(action.loadedBy=id),action.
+isActive||(action.start=action.loadedBy===id?0:began-since,action.changesAtStart=causedChanges);let start=action.start;for(;start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();
+if(isOtherFrame&&!pendingSince(start))return null;for(let restless=0;;){let changes=causedChanges+scrollEvents;await nextFrame();let pending=pendingSince(start),waited=performance.now()-began;if(!pending&&
+(causedChanges+scrollEvents===changes||++restless>MAX_RESTLESS_FRAMES))return null;let mayBePoll=start<=0&&/request|stream/.test(pending?.kind??"")&&waited>LOAD_REQUEST_MS&&!looksBusy()&&document.querySelector(
+CONTROL_SELECTOR);if(waited>limit||mayBePoll)return pending}}var BRIEF_MS=1e3,settleBriefly=()=>settle({action:0,since:0,limit:BRIEF_MS,otherFrame:!1}),hasWorkUnderWay=()=>isAnimatingSince(0)||/^(timer|request)/.
+test(askHooks("work",String(action.start)));function onScroll(event){event.isTrusted&&scrollEvents++}var scrollEvents=0,isWalkCutOff=!1;async function settleAndObserve(request){let settled=request.settle?
+await settleAction(request.settle):void 0;isWalkCutOff=!0;let observation;try{observation=observe(request)}finally{isWalkCutOff=!1}return request.settle&&(action.isActive=action.startsDownload=!1),{...observation,
+settled}}async function settleAction(limits){isWalkCutOff=!1;let delivery=releaseGuard(),busy=await settle(limits);return{delivery,busy,changed:causedChanges!==action.changesAtStart,chooser:action.isActive&&
+!!action.chooser,download:action.startsDownload,closing:closed,prompts:action.prompts.splice(0)}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,LAZY_FRAMES=3,INNER_CONTROL_SELECTOR=`
   a[href], button, input, select, textarea,
   [role=button], [role=link], [role=checkbox], [role=option], [role=menuitem], [role=treeitem]
 `;function lands(element,hit){let standIn=standInOf(element),control=element instanceof HTMLLabelElement?element.control:null,isIt=each=>!!each&&(each===element||each===control||each===standIn&&tagOf(
@@ -663,17 +664,17 @@ element);if(!box)return;let scroller=climb(boxed,each=>scrollsAlong(each,"y"))??
 top-(sight.top+sight.bottom)/2,behavior:"instant"})}async function retry(attempt){for(let began=performance.now();;await nextChange())try{return attempt()}catch(error){if(!(error instanceof Refusal)||
 performance.now()-began>=action.wait)throw error}}var isHidden=element=>!standInOf(element)&&(!takesPart(element)||getComputedStyle(element).visibility!=="visible"||!boxesOf(element).length),isUnusable=element=>isDisabled(
 element)||!!closest(element,"button:disabled");async function reach(id,{offset,disabledToo}){let began=performance.now(),blocks=["center","end","start"],scrolled=!1,lastPlace="",restingFrames=0;for(;;await nextFrame(),
-forgetReadings()){let{element,record}=resolve(id),target=mentionOf(record),rect=frameOf(element),waited=performance.now()-began,place=placeKey(element);lastPlace&&place!==lastPlace&&(restingFrames=Math.
-max(restingFrames,1)),lastPlace=place;let isMoving=restingFrames-- >0||isAnimated(element);if(offset&&(offset.x<0||offset.y<0||offset.x>=rect.width||offset.y>=rect.height))throw new Refusal("outside",
-{target,size:[Math.round(rect.width),Math.round(rect.height)]});let refusal=null;if(isHidden(element))refusal=new Refusal("hidden",{target});else if(!disabledToo&&isUnusable(element))refusal=new Refusal(
-"disabled",{target});else if(!isMoving||waited>=READY_MS){let{point,cover}=findPoint(element,offset);if(point)return{element,record,point,scrolled};let block=blocks.shift();block?(scrollInto(element,block),
-[scrolled,lastPlace,restingFrames]=[!0,placeKey(element),Number(hasLazySections(element))],restingFrames&&waited<READY_MS&&!meets(rect,screenBox())&&blocks.unshift(block)):cover&&!holds(cover,element)?
-refusal=new Refusal("covered",{target,cover:mentionOfCover(cover)}):refusal=new Refusal("hidden",{target})}if(!refusal)continue;let trigger=refusal.facts.why==="hidden"&&hoverTriggerOf(element);if(trigger)
-throw new Refusal("showsOnHover",{target,trigger:mentionOf(identify(trigger))});if(waited>=action.wait&&!(waited<READY_MS&&hasWorkUnderWay()))throw refusal}}function placeKey(element){let{x,y,width,height}=frameOf(
-element);return[x,y,width,height].join()}function hasLazySections(element){let isLazy=each=>!!each&&getComputedStyle(each).contentVisibility==="auto";return!!climb(element,each=>isLazy(each)||isLazy(previousElementOf(
-each))||isLazy(nextElementOf(each)))}function aimed({element,record,point,scrolled}){let before=scrolled&&!action.continues||!lastWindow?observe({extent:"baseline"}):null,focused=focusedElement();return noteActedRow(
-record.context),beginAction(),{target:mentionOf(record),point:point??null,before,draggable:!!climb(element,each=>each instanceof HTMLElement&&each.draggable===!0),blurs:!!focused&&matches(focused,"inp\
-ut,textarea,select,[contenteditable]")&&!holds(focused,element)}}var MAX_HIT_TESTED=5e3,SUBMIT_SELECTOR="button:not([type=button],[type=reset]),input[type=submit],input[type=image]",HEADING_SELECTOR="h1,h2,h3,h4,h5,h6";function portable(address){let url=URL.parse(address,
+forgetReadings()){let{element,record}=resolve(id),target=mentionOf(record),rect=frameOf(element),waited=performance.now()-began,place=placeKey(element);lastPlace&&place!==lastPlace&&(restingFrames=scrolled&&
+hasLazySections(element)?LAZY_FRAMES:1),lastPlace=place;let isMoving=restingFrames-- >0||isAnimated(element);if(offset&&(offset.x<0||offset.y<0||offset.x>=rect.width||offset.y>=rect.height))throw new Refusal(
+"outside",{target,size:[Math.round(rect.width),Math.round(rect.height)]});let refusal=null;if(isHidden(element))refusal=new Refusal("hidden",{target});else if(!disabledToo&&isUnusable(element))refusal=
+new Refusal("disabled",{target});else if(!isMoving||waited>=READY_MS){let{point,cover}=findPoint(element,offset);if(point)return{element,record,point,scrolled};let block=blocks.shift();block?(scrollInto(
+element,block),[scrolled,lastPlace,restingFrames]=[!0,placeKey(element),hasLazySections(element)?LAZY_FRAMES:0],restingFrames&&waited<READY_MS&&!meets(rect,screenBox())&&blocks.unshift(block)):cover&&
+!holds(cover,element)?refusal=new Refusal("covered",{target,cover:mentionOfCover(cover)}):refusal=new Refusal("hidden",{target})}if(!refusal)continue;let trigger=refusal.facts.why==="hidden"&&hoverTriggerOf(
+element);if(trigger)throw new Refusal("showsOnHover",{target,trigger:mentionOf(identify(trigger))});if(waited>=action.wait&&!(waited<READY_MS&&hasWorkUnderWay()))throw refusal}}function placeKey(element){
+let{x,y,width,height}=frameOf(element);return[x,y,width,height].join()}function hasLazySections(element){let isLazy=each=>!!each&&getComputedStyle(each).contentVisibility==="auto";return!!climb(element,
+each=>isLazy(each)||isLazy(previousElementOf(each))||isLazy(nextElementOf(each)))}function aimed({element,record,point,scrolled}){let before=scrolled&&!action.continues||!lastWindow?observe({extent:"b\
+aseline"}):null,focused=focusedElement();return noteActedRow(record.context),beginAction(),{target:mentionOf(record),point:point??null,before,draggable:!!climb(element,each=>each instanceof HTMLElement&&
+each.draggable===!0),blurs:!!focused&&matches(focused,"input,textarea,select,[contenteditable]")&&!holds(focused,element)}}var MAX_HIT_TESTED=5e3,SUBMIT_SELECTOR="button:not([type=button],[type=reset]),input[type=submit],input[type=image]",HEADING_SELECTOR="h1,h2,h3,h4,h5,h6";function portable(address){let url=URL.parse(address,
 document.baseURI);if(!url)return address;if(!/^(https?|file|mailto|tel):$/.test(url.protocol))return url.protocol;if(url.username=url.password="",url.protocol==="file:"&&location.protocol==="file:"){let[
 from,to]=[location.pathname.split("/").slice(0,-1),url.pathname.split("/")],shared=from.findIndex((part,at)=>part!==to[at]),start=shared<0?from.length:shared;return"../".repeat(from.length-start)+to.slice(
 start).join("/")+url.search+url.hash}return url.origin===location.origin?url.pathname+url.search+url.hash:url.href}function addressOfLink(address){let url=URL.parse(address,document.baseURI),[page,fragment]=url?.
@@ -716,12 +717,12 @@ test(wordsOf(control)),isMute=!/[\p{L}\p{N}]/u.test(nameOf(control,!0));return r
 let[year,month]=[String(Math.floor(wanted/12)),monthNames()[wanted%12]];for(let field of controlsAbove(page,"input,select")){let now=valueOf(field,"")??"",labels=field instanceof HTMLSelectElement?[...field.
 options].map(option=>option.label):[year],isYear=/^\d{4}$/.test(now),text=labels.find(label=>isYear?label.trim()===year:month.includes(folded(label).replace(".","")));if(!(!text||text===now||turning?.
 tried.has(text)))return turning?.tried.add(text),{move:field instanceof HTMLSelectElement?"choose":"type",id:identify(field).id,text}}return null}function calendarStep({date}){let{year=0,month=1,day=1}=parseDate(
-date)??{},wanted=year*12+month-1,pages=turning?shownMonths(turning.field):[];if(!turning||!pages.length)return{move:"noCalendar"};let cell=pages.find(page2=>page2.month===wanted)?.days[day-1];if(cell)
-return isDisabled(cell)?{move:"outOfRange"}:{move:"pick",id:identify(cell).id};let[page]=pages,{moves,last}=turning;last&&moves.set(last.button,page.month-last.month),turning.last=null;let byField=jump(
-page,wanted);if(byField)return byField;let left=wanted-page.month,arrows=[...new Set(pages.flatMap(each=>controlsAbove(each,CONTROL_SELECTOR)))],guess=(arrow,index)=>FORWARD.test(wordsOf(arrow))!==BACK.
-test(wordsOf(arrow))?FORWARD.test(wordsOf(arrow)):index>=arrows.length/2,useful=arrows.map((arrow,index)=>({arrow,index,months:moves.get(index)})).filter(({arrow,index,months})=>months===void 0?guess(
-arrow,index)===left>0:months*left>0&&Math.abs(months)<2*Math.abs(left)).filter(({arrow})=>!isDisabled(arrow)).sort((one,other)=>Math.abs(other.months??0)-Math.abs(one.months??0)),best=Math.abs(left)>6&&
-useful.find(({months})=>months===void 0)||useful[0];return best?(turning.last={button:best.index,month:page.month},{move:"turn",id:identify(best.arrow).id}):{move:"outOfRange"}}var TEXT_FIELD_SELECTOR=`
+date)??{},wanted=year*12+month-1,pages=turning?shownMonths(turning.field):[];if(!turning||!pages.length)return{move:"noCalendar"};if(!date)return{move:"outOfRange"};let cell=pages.find(page2=>page2.month===
+wanted)?.days[day-1];if(cell)return isDisabled(cell)?{move:"outOfRange"}:{move:"pick",id:identify(cell).id};let[page]=pages,{moves,last}=turning;last&&moves.set(last.button,page.month-last.month),turning.
+last=null;let byField=jump(page,wanted);if(byField)return byField;let left=wanted-page.month,arrows=[...new Set(pages.flatMap(each=>controlsAbove(each,CONTROL_SELECTOR)))],guess=(arrow,index)=>FORWARD.
+test(wordsOf(arrow))!==BACK.test(wordsOf(arrow))?FORWARD.test(wordsOf(arrow)):index>=arrows.length/2,useful=arrows.map((arrow,index)=>({arrow,index,months:moves.get(index)})).filter(({arrow,index,months})=>months===
+void 0?guess(arrow,index)===left>0:months*left>0&&Math.abs(months)<2*Math.abs(left)).filter(({arrow})=>!isDisabled(arrow)).sort((one,other)=>Math.abs(other.months??0)-Math.abs(one.months??0)),best=Math.
+abs(left)>6&&useful.find(({months})=>months===void 0)||useful[0];return best?(turning.last={button:best.index,month:page.month},{move:"turn",id:identify(best.arrow).id}):{move:"outOfRange"}}var TEXT_FIELD_SELECTOR=`
   textarea,
   input:not([type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image],[type=hidden]),
   [contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox]
@@ -860,10 +861,10 @@ field)&&[...childrenOf(field)].filter(isBlockOfText).length>1;return isDocument?
 display.startsWith("inline");async function readyField({id,text,place}){let reached=place==="caret"?{...resolve(id),scrolled:!1}:await reachField(id),{element,record}=reached,target=mentionOf(record),
 stepped=place==="whole"?steppedFieldOf(element):null,field=stepped??textFieldOf(element)??element,isText=matches(field,TEXT_FIELD_SELECTOR)||isEditor(field);if(isDisabled(field))throw new Refusal("dis\
 abled",{target});let was=stepped?numberIn(field):isText?textIn(field):null;entry={fields:[field],boxes:[],text,isNumber:!!stepped};let as=(method2,more)=>({method:method2,was,secret:isSecretField(field),
-prelude:"nothing",mac:/Mac/.test(navigator.platform),segments:[],...more}),segments=place==="whole"?planSegments(element,text):[];if(segments.length)return{aimed:aimed(reached),more:as("segments",{segments})};
-let opensSomething=isText?isReadOnly(field):matches(field,"[aria-haspopup],[aria-expanded]");if(place==="whole"&&opensSomething&&parseDate(text)?.day)return beginCalendar(field),{aimed:aimed(reached),
-more:as("calendar",{was:was??tidy(textOf(field))})};let takesKeys=place==="caret"||matches(field,"canvas,[role=application]")&&matches(field,"[tabindex]");if(!stepped&&!isText&&!takesKeys)throw new Refusal(
-"notField",{target});if(field instanceof HTMLInputElement&&text.includes(`
+prelude:"nothing",mac:/Mac/.test(navigator.platform),segments:[],...more}),segments=place==="whole"?planSegments(element,text):[];if(segments.length)return beginCalendar(field),{aimed:aimed(reached),more:as(
+"segments",{segments})};let opensSomething=isText?isReadOnly(field):matches(field,"[aria-haspopup],[aria-expanded]");if(place==="whole"&&opensSomething&&parseDate(text)?.day)return beginCalendar(field),
+{aimed:aimed(reached),more:as("calendar",{was:was??tidy(textOf(field))})};let takesKeys=place==="caret"||matches(field,"canvas,[role=application]")&&matches(field,"[tabindex]");if(!stepped&&!isText&&!takesKeys)
+throw new Refusal("notField",{target});if(field instanceof HTMLInputElement&&text.includes(`
 `))throw new Refusal("badValue",{target,example:"one line. Leave out the line break; submit presses Enter"});await awaitWritable(field,target),stepped?checkNumber(field,text,target):isSetDirectly(field)&&
 place==="whole"&&readyValue(field,text,target);let boxes=place==="end"?[]:boxesFrom(field),limit=isNativeField(field)&&!isKeyTarget(field)?field.maxLength:-1,room=limit-(place==="end"?(was??"").length:
 0);if(limit>=0&&text.length>room&&boxes.length<2)throw new Refusal("tooLong",{target,room:Math.max(room,0)});let change=action.readiedChange,result=aimed(reached);if(action.readiedChange=change,!stepped&&

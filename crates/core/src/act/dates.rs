@@ -13,10 +13,15 @@ const MAX_TURNS: usize = 240;
 
 impl Action<'_> {
     pub(super) async fn set_segments(&mut self, entry: Entry) -> Step<Done> {
+        let had_calendar = self.shows_calendar(&entry).await?;
         for segment in &entry.ready.segments {
             let part =
                 self.ready_entry(&entry.target.beside(segment.id), segment.text.clone(), Place::Whole, false).await?;
             self.set_entry(part).await?;
+        }
+        // Some open a calendar on the focus, which would cover what comes next.
+        if !had_calendar && self.pause().await? && self.shows_calendar(&entry).await? {
+            self.input(&tap(Key::Named("Escape"))).await?;
         }
         Ok(entry.done(ReadAs::Same))
     }
@@ -25,16 +30,11 @@ impl Action<'_> {
         if entry.ready.was.as_deref() == Some(entry.text.trim()) {
             return Ok(entry.done(ReadAs::Same));
         }
-        let is_open = self.page.call_on(&entry.target, &CalendarStep { date: String::new() }).await?;
-        if matches!(is_open, CalendarMove::NoCalendar) {
+        if !self.shows_calendar(&entry).await? {
             self.click_on(&entry.target).await?;
         }
         let picked = self.turn_to_day(&entry).await;
-        let has_calendar = !matches!(
-            self.page.call_on(&entry.target, &CalendarStep { date: String::new() }).await?,
-            CalendarMove::NoCalendar
-        );
-        if picked.is_err() && has_calendar {
+        if picked.is_err() && self.shows_calendar(&entry).await? {
             self.input(&tap(Key::Named("Escape"))).await?;
         }
         let typed = self.page.call_on(&entry.target, &ReadBack { is_last: true, settles: true }).await?;
@@ -48,6 +48,11 @@ impl Action<'_> {
             false if has_changed || !now.is_empty() => Ok(entry.done(ReadAs::Other(Some(now)))),
             false => Err(Problem::TextNotTaken { field: entry.field, holds: Some(now) }.into()),
         }
+    }
+
+    async fn shows_calendar(&self, entry: &Entry) -> Step<bool> {
+        let next = self.page.call_on(&entry.target, &CalendarStep { date: String::new() }).await?;
+        Ok(!matches!(next, CalendarMove::NoCalendar))
     }
 
     async fn turn_to_day(&mut self, entry: &Entry) -> Step<()> {

@@ -35,7 +35,7 @@ async fn no_four_characters_leak(backend: Backend) {
     let page = site.page(
         "<input aria-label=Password id=own type=password oninput='console.log(value); arrived += value.length == 16; setTimeout(() => value = ``, 0)'>
         <input aria-label=Other id=other oninput='strays += value'><iframe src='{{OTHER_SITE}}/thief'></iframe>
-        <button onclick='open(`{{OTHER_SITE}}/thief`)'>Open</button>
+        <button onclick='window.open(`{{OTHER_SITE}}/thief`)'>Open</button>
         <script>var arrived = 0, strays = '', seed = 3; const steal = () => { other.focus(); setTimeout(steal, (seed = seed * 48271 % 2147483647) % 90) }; steal()</script>",
     );
     let field = ref_of(&task.navigate(&page).await.unwrap().text, "\"Password");
