@@ -9,7 +9,7 @@ use crate::keys::{holding, tap};
 use crate::options::Then;
 use crate::protocol::{
     CommitChange, Delivery, DropSelection, InsertText, Mention, Method, NextBox, PasteText, Place, Prelude, ReadBack,
-    ReadyField, TextField, Typed,
+    ReadyField, Refusal, TextField, Typed,
 };
 
 /// Masks and autocompletes need a key event for each character, and take short text. Longer text is inserted.
@@ -162,7 +162,18 @@ impl Action<'_> {
         place: Place,
         holds_secret: bool,
     ) -> Step<Entry> {
-        let (aimed, ready) = self.ready(target, &ReadyField { text: text.clone(), place }).await?;
+        let request = ReadyField { text: text.clone(), place };
+        let (aimed, ready) = match self.ready(target, &request).await {
+            // WebKit lets no script give the focus to a frame of another origin before that frame has been clicked.
+            Err(Fault::Failed(problem))
+                if matches!(*problem, Problem::Refused(Refusal::Unfocusable { .. }, _))
+                    && self.frame_of(target)? != self.tab.frame() =>
+            {
+                self.click_on(target).await?;
+                self.ready(target, &request).await?
+            }
+            outcome => outcome?,
+        };
         Ok(Entry {
             target: Target { id: aimed.target.id, ..*target },
             field: aimed.target,

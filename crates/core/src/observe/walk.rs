@@ -83,8 +83,9 @@ impl Observer {
     /// Observes the current tab, or one element of it.
     pub async fn observe_once(&mut self, request: &Observe, scope: Option<Target>) -> Step<Observation> {
         let tab = self.browser.page()?;
-        let document =
-            scope.map(|scope| self.refs.document(scope.document).ok_or(Problem::LeftBehind(scope))).transpose()?;
+        let document = scope
+            .map(|scope| self.refs.document(scope.document).ok_or_else(|| Fault::from(Problem::LeftBehind(scope))))
+            .transpose()?;
         let (frame, token) = document
             .map_or_else(|| (tab.frame(), None), |document| (document.frame.clone(), Some(document.token.clone())));
         let within = token.as_deref().zip(scope).map(|(document, scope)| Address {

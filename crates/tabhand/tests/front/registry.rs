@@ -43,6 +43,14 @@ async fn every_tool_does_its_job() {
         ("scroll", json!({"direction": "bottom"}), "scrolled"),
         ("navigate", json!({"url": site.url("/shop/login").trim_start_matches("http://")}), "title: \"Sign in\""),
         ("back", json!({}), "title: \"Widgets\""),
+        ("reload", json!({}), "title: \"Widgets\""),
+        ("hover", json!({"ref": "button \"Help\"", "x": 3, "y": 3}), "hovering"),
+        ("click", json!({"ref": "button \"Help\"", "hold": 0.1}), "holding it for 0.1 s"),
+        ("drag", json!({"ref": "button \"Help\"", "path": "5,0 (9, 4)"}), "by 9,4"),
+        ("type", json!({"ref": "textbox \"Note\"", "text": "a", "append": true}), "typed into"),
+        ("press", json!({"key": "Home", "count": 2}), "2 times"),
+        ("type", json!({"text": "zz"}), "= \"zz"),
+        ("forward", json!({}), "title: \"Sign in\""),
         ("tabs", json!({"action": "open", "url": site.url("/shop/login")}), "Sign in"),
     ];
     assert!(TOOLS.iter().all(|tool| steps.iter().any(|step| step.0 == tool.short_name())));
