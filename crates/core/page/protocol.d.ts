@@ -203,8 +203,6 @@ type Place = "whole" | "end" | "caret";
  */
 type Point = { x: number, y: number, };
 type PointAt = { x: number, y: number, };
-type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
-type RawObstacle = "covered" | "noPointer";
 /**
  * Keys that must come before the text.
  */
@@ -213,6 +211,8 @@ type Prelude = "nothing" | "selectAll" | "toEnd";
  * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
  */
 type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" };
+type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
+type RawObstacle = "covered" | "noPointer";
 /**
  * One walk of one document.
  */

@@ -276,7 +276,11 @@ mod tests {
     fn other_mistakes_name_the_cause_and_the_right_call() {
         for (tool, arguments, message) in [
             ("browser_clik", json!({}), "there is no tool \"browser_clik\". Did you mean browser_click?"),
-            ("type", json!({"ref": "e1"}), "text is missing: give a string. Call browser_type(ref, text, submit?)."),
+            (
+                "type",
+                json!({"ref": "e1"}),
+                "text is missing: give a string. Call browser_type(ref?, text, submit?, append?).",
+            ),
             ("type", json!({"sumbit": true}), "there is no argument \"sumbit\". Did you mean submit?"),
             ("type", json!({"text": "a", "value": "b"}), "text is given twice"),
             ("scroll", json!({"direction": "in"}), "direction must be one of up, down, left, right, top, bottom"),
