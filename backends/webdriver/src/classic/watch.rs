@@ -136,17 +136,23 @@ impl Remote {
 
     /// Only a window can be sized, so what its frame and tool bars take is measured. A phone's cannot be sized at all.
     pub async fn fit_viewport(&mut self, tab: &TabId) -> Result<()> {
-        const ATTEMPTS: usize = 5;
-        const RESIZED: &str = "const [width, height, done] = arguments, start = Date.now();
-            const look = () => (innerWidth == width && innerHeight == height) || Date.now() - start > 200
+        const ATTEMPTS: usize = 6;
+        const RESIZED: &str = "const [[width, height], patience, done] = arguments, start = Date.now();
+            const look = () => (innerWidth == width && innerHeight == height) || Date.now() - start >= patience
                 ? done([innerWidth, innerHeight]) : setTimeout(look, 10);
             look();";
         if std::mem::replace(&mut self.tab(tab)?.is_sized, true) || self.server.granted("setWindowRect") == false {
             return Ok(());
         }
         let (top, wanted) = (tab.frame(), [self.options.viewport.width, self.options.viewport.height].map(i64::from));
-        let mut inner = self.execute(&top, "return [innerWidth, innerHeight]", json!([])).await?;
-        for _ in 0..ATTEMPTS {
+        let mut patience = 0;
+        for attempt in 1..=ATTEMPTS {
+            let measure = json!({"script": RESIZED, "args": [wanted, patience]});
+            let inner = match self.send_to(&top, "execute/async", Some(measure)).await {
+                // chromedriver can end a script in a window that has only just opened with "script timeout", at once.
+                Err(Error::Protocol(_)) if attempt < ATTEMPTS => continue,
+                outcome => outcome?,
+            };
             if inner == json!(wanted) {
                 break;
             }
@@ -154,7 +160,7 @@ impl Remote {
             let side = |index: usize, name: &str| Some(outer[name].as_i64()? + wanted[index] - inner[index].as_i64()?);
             self.send_to(&top, "window/rect", Some(json!({"width": side(0, "width"), "height": side(1, "height")})))
                 .await?;
-            inner = self.send_to(&top, "execute/async", Some(json!({"script": RESIZED, "args": wanted}))).await?;
+            patience = 200;
         }
         Ok(())
     }
