@@ -254,6 +254,9 @@ fn firefox_options(options: &WebDriverOptions, session: &SessionOptions) -> Valu
         // No event says that a document has returned from the back/forward cache.
         "browser.sessionhistory.max_total_viewers": 0,
         "dom.disable_beforeunload": false,
+        // BiDi reports neither of these prompts, and each takes all input from the page.
+        "dom.confirm_repost.testing.always_accept": true,
+        "network.protocol-handler.external-default": false,
         "browser.newtab.preload": false,
         "devtools.jsonview.enabled": false,
         "general.smoothScroll": false,

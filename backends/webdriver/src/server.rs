@@ -49,6 +49,10 @@ impl Refusal {
     pub fn lost(message: String) -> Self {
         Self { code: Self::LOST.into(), message }
     }
+
+    pub fn is_timeout(&self) -> bool {
+        matches!(self.code.as_str(), "script timeout" | "timeout")
+    }
 }
 
 /// One session. Dropping it ends the session in the background.

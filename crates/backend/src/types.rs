@@ -85,6 +85,8 @@ pub struct Capabilities {
     pub no_storage_access: bool,
     /// [`reveal`](crate::BrowserBackend::reveal) finds no closed shadow root.
     pub no_closed_roots: bool,
+    /// A script in a frame of another origin cannot take the focus before that frame has been clicked.
+    pub no_focus_across_origins: bool,
     /// The browser runs on macOS, where shortcuts take Meta in place of Control.
     pub command_key: bool,
 }

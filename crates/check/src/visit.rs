@@ -119,7 +119,7 @@ pub(crate) async fn open(task: &mut Task, url: &str) -> Result<()> {
     let reply = task.navigate(url).await?;
     // What is left of such a page says nothing of the app, and must not become a baseline.
     if let Some(note) = reply.notes.iter().find(|note| note.starts_with("a script was blocking the page")) {
-        let advice = "If the machine is busy, run fewer --jobs.";
+        let advice = "If the machine is busy, run fewer --jobs or raise timeouts.call.";
         return Err(Error::new(ErrorKind::Timeout, format!("{}. {advice}", note.trim_end_matches('.'))));
     }
     finish_loading(task, &reply).await?;

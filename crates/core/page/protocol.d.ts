@@ -34,9 +34,9 @@ type Aimed = { target: Mention, point: Point | null,
  */
 before: RawPage | null, draggable: boolean, 
 /**
- * Whether a press there takes the focus from a text field.
+ * Whether the layout may yet change: after a scroll, or because a press there blurs a text field.
  */
-blurs: boolean, };
+mayShift: boolean, };
 type AskDelivery = Record<symbol, never>;
 type Begin = Record<symbol, never>;
 type Begun = { before: RawPage | null, 

@@ -98,7 +98,7 @@ impl Remote {
             Ok(Value::String(text)) => text,
             // A dialog ends the command, and not the job.
             Ok(_) => return self.look_for_dialog(&tab).await.map(|()| Progress::Running),
-            Err(refusal) if matches!(refusal.code.as_str(), "script timeout" | "timeout") => {
+            Err(refusal) if refusal.is_timeout() => {
                 if self.last_input.take().is_some_and(|at| at.elapsed() < AFTER_INPUT)
                     && sent.elapsed() >= SCRIPT_TIMEOUT
                 {
@@ -184,7 +184,13 @@ impl Remote {
             with_own_timers(&self.options.page_script),
             self.options.hook_script.as_deref().unwrap_or_default(),
         );
-        let Value::String(url) = self.execute(id, &script, json!([token, url])).await? else { return Ok(()) };
+        self.switch_to(id).await?;
+        let url = match self.send("execute/sync", Some(json!({"script": script, "args": [token, url]}))).await {
+            Ok(Value::String(url)) => url,
+            // After a timeout, the next exchange finds out whether the scripts are there.
+            Err(refusal) if !refusal.is_timeout() => return Err(self.explain(Some(id), refusal)),
+            _ => return Ok(()),
+        };
         let reason = Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or("the page could not be loaded");
         self.commit(id, token, url, is_error_page.then(|| reason.into()))
     }

@@ -37,6 +37,7 @@ use crate::{WebDriverOptions, lock};
 const BUSY_POLL: Duration = Duration::from_millis(20);
 /// And otherwise, which also keeps a Grid from finding the session idle.
 const IDLE_POLL: Duration = Duration::from_millis(250);
+const OPENING_ATTEMPTS: usize = 10;
 
 /// As WebKit counts them.
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
@@ -94,6 +95,7 @@ impl Session {
         capabilities.no_pushed_events = true;
         capabilities.no_storage_access = true;
         capabilities.no_closed_roots = server.engine == Engine::WebKit;
+        capabilities.no_focus_across_origins = server.engine == Engine::WebKit;
         capabilities.command_key = server.is_mac();
         let remote = Arc::new(tokio::sync::Mutex::new(remote));
         let poller = tokio::spawn(poll(remote.clone(), server.clone()));
@@ -163,17 +165,14 @@ impl BrowserBackend for Session {
             let tab = remote.new_window().await?;
             remote.add_tab(&tab);
             remote.front = Some(tab.clone());
-            remote.fit_viewport(&tab).await?;
-            if remote
-                .send_to(&tab.frame(), "url", None)
-                .await?
-                .as_str()
-                .is_some_and(|url| !["", "about:blank"].contains(&url))
-            {
-                remote.send_to(&tab.frame(), "url", Some(json!({"url": "about:blank"}))).await?;
+            // The window's first document may be replaced under a command.
+            for _ in 1..OPENING_ATTEMPTS {
+                match remote.make_blank(&tab).await {
+                    Err(Error::DocumentGone | Error::Protocol(_)) => tokio::time::sleep(BUSY_POLL).await,
+                    outcome => return outcome.map(|()| tab),
+                }
             }
-            remote.exchange(&tab.frame(), None).await?;
-            Ok(tab)
+            remote.make_blank(&tab).await.map(|()| tab)
         });
         opening.await.map_err(|error| Error::Protocol(error.to_string()))?
     }

@@ -134,6 +134,16 @@ impl Remote {
         }
     }
 
+    /// Leaves a new window with its size, a blank page and the scripts.
+    pub async fn make_blank(&mut self, tab: &TabId) -> Result<()> {
+        self.fit_viewport(tab).await?;
+        let url = self.send_to(&tab.frame(), "url", None).await?;
+        if url.as_str().is_some_and(|url| !["", "about:blank"].contains(&url)) {
+            self.send_to(&tab.frame(), "url", Some(json!({"url": "about:blank"}))).await?;
+        }
+        self.exchange(&tab.frame(), None).await.map(drop)
+    }
+
     /// Only a window can be sized, so what its frame and tool bars take is measured. A phone's cannot be sized at all.
     pub async fn fit_viewport(&mut self, tab: &TabId) -> Result<()> {
         const ATTEMPTS: usize = 6;
@@ -141,18 +151,14 @@ impl Remote {
             const look = () => (innerWidth == width && innerHeight == height) || Date.now() - start >= patience
                 ? done([innerWidth, innerHeight]) : setTimeout(look, 10);
             look();";
-        if std::mem::replace(&mut self.tab(tab)?.is_sized, true) || self.server.granted("setWindowRect") == false {
+        if self.tab(tab)?.is_sized || self.server.granted("setWindowRect") == false {
             return Ok(());
         }
         let (top, wanted) = (tab.frame(), [self.options.viewport.width, self.options.viewport.height].map(i64::from));
         let mut patience = 0;
-        for attempt in 1..=ATTEMPTS {
+        for _ in 0..ATTEMPTS {
             let measure = json!({"script": RESIZED, "args": [wanted, patience]});
-            let inner = match self.send_to(&top, "execute/async", Some(measure)).await {
-                // chromedriver can end a script in a window that has only just opened with "script timeout", at once.
-                Err(Error::Protocol(_)) if attempt < ATTEMPTS => continue,
-                outcome => outcome?,
-            };
+            let inner = self.send_to(&top, "execute/async", Some(measure)).await?;
             if inner == json!(wanted) {
                 break;
             }
@@ -162,6 +168,7 @@ impl Remote {
                 .await?;
             patience = 200;
         }
+        self.tab(tab)?.is_sized = true;
         Ok(())
     }
 }

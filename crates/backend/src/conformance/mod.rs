@@ -96,17 +96,15 @@ pub async fn run_matching(connector: &dyn Connector, part: &str) {
     let mut failed = Vec::new();
     for (name, check) in chosen {
         let start = Instant::now();
-        let verdict = match tokio::time::timeout(CHECK_TIMEOUT, AssertUnwindSafe(check(connector)).catch_unwind()).await
+        let failure = match tokio::time::timeout(CHECK_TIMEOUT, AssertUnwindSafe(check(connector)).catch_unwind()).await
         {
-            Ok(Ok(())) => "ok",
-            Ok(Err(_)) => "FAILED",
-            Err(_) => "HUNG",
+            Ok(Ok(())) => None,
+            Ok(Err(panic)) => Some(panic.downcast_ref::<String>().cloned().unwrap_or_else(|| "see above".into())),
+            Err(_) => Some("it hung".into()),
         };
-        eprintln!("{name} ... {verdict} ({:.1?})", start.elapsed());
-        if verdict != "ok" {
-            failed.push(name);
-        }
+        eprintln!("{name} ... {} ({:.1?})", if failure.is_some() { "FAILED" } else { "ok" }, start.elapsed());
+        failed.extend(failure.map(|why| format!("{name}: {why}")));
     }
     connector.shutdown().await;
-    assert!(failed.is_empty(), "these checks failed: {failed:#?}");
+    assert!(failed.is_empty(), "these checks failed:\n{}", failed.join("\n"));
 }

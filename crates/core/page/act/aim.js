@@ -231,6 +231,7 @@ export function aimed({ element, record, point, scrolled }) {
   // After scrolling, the last observation no longer shows what a change should be compared with.
   const before = (scrolled && !action.continues) || !lastWindow ? observe({ extent: 'baseline' }) : null;
   const focused = focusedElement();
+  const blurs = !!focused && matches(focused, 'input,textarea,select,[contenteditable]') && !holds(focused, element);
   noteActedRow(record.context);
   beginAction();
   return {
@@ -238,6 +239,6 @@ export function aimed({ element, record, point, scrolled }) {
     point: point ?? null,
     before,
     draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true),
-    blurs: !!focused && matches(focused, 'input,textarea,select,[contenteditable]') && !holds(focused, element),
+    mayShift: scrolled || blurs,
   };
 }

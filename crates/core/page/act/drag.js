@@ -24,7 +24,7 @@ export async function aimDrop({ id, corner }) {
   const point = corner
     ? { x: rectOf(element).x, y: rectOf(element).y }
     : { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
-  return { target: mentionOf(record), point, before: null, draggable: false, blurs: false };
+  return { target: mentionOf(record), point, before: null, draggable: false, mayShift: false };
 }
 
 /**

@@ -37,6 +37,9 @@ const BUSY_SELECTOR = `
   [class*=loading], [role=status], img[alt$='...'], img[alt$='…'], [role=img]:is([aria-label$='...'],[aria-label$='…'])
 `;
 
+/** Without preload scripts, no hook saw what the page asked for while it loaded. */
+const hasMissedLoad = document.readyState !== 'loading';
+
 export function beginAction() {
   updateIndex();
   action.start = performance.now();
@@ -96,6 +99,7 @@ function pendingSince(start) {
   const [, kind, label] = askHooks('work', String(Math.max(start, 0))).match(/^([^:]*):(.*)$/s) ?? [];
   if (kind && (kind !== 'long timer' || looksBusy())) return { kind, label };
   if (isAnimatingSince(start)) return { kind: 'animation', label: '' };
+  if (isNewDocument && hasMissedLoad && looksBusy()) return { kind: 'document', label: '' };
   if (isNewDocument && isStartingUp()) return { kind: 'blank', label: '' };
   if (!isNewDocument || document.readyState === 'complete' || !askHooks('load')) return null;
   const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));

@@ -13,6 +13,7 @@ use crate::options::ClickOptions;
 use crate::protocol::{AskDelivery, Mention, Point, PointAt};
 
 pub(crate) const MAX_HOLD: Duration = Duration::from_secs(30);
+const MAX_AIMS: u32 = 3;
 
 /// The checked options of a click.
 pub(crate) struct Click {
@@ -63,22 +64,23 @@ impl Action<'_> {
 
     /// Clicks an element. Also returns whether the page is still there.
     async fn land(&mut self, target: &Target, click: &Click) -> Step<(Mention, bool)> {
-        let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
-        let is_there = self.press_at(points, click).await?;
-        if !(is_there && aimed.blurs) {
-            return Ok((aimed.target, is_there));
-        }
-        // A field that loses the focus may show a hint, which moves the target away between press and release. The
-        // target then got no click, and a person would aim again.
-        let delivery = self.browser().call(&self.tab, &self.frame, &AskDelivery {}, None).await;
-        let Some(delivery) = self.unless_interrupted(delivery).await? else { return Ok((aimed.target, false)) };
-        match self.confirm_press(delivery) {
-            None => Ok((aimed.target, true)),
-            Some(Problem::ClickMissed(_)) => {
-                let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
-                Ok((aimed.target, self.press_at(points, click).await?))
+        let mut aims = 0;
+        loop {
+            let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
+            let is_there = self.press_at(points, click).await?;
+            aims += 1;
+            if !(is_there && aimed.may_shift) {
+                return Ok((aimed.target, is_there));
             }
-            Some(problem) => Err(problem.into()),
+            // What a scroll reveals may be laid out late, and a field that loses the focus may show a hint. Either moves
+            // the target away, so that it gets no click, and a person would aim again.
+            let delivery = self.browser().call(&self.tab, &self.frame, &AskDelivery {}, None).await;
+            let Some(delivery) = self.unless_interrupted(delivery).await? else { return Ok((aimed.target, false)) };
+            match self.confirm_press(delivery) {
+                None => return Ok((aimed.target, true)),
+                Some(Problem::ClickMissed(_) | Problem::ClickStopped { .. }) if aims < MAX_AIMS => {}
+                Some(problem) => return Err(problem.into()),
+            }
         }
     }
 

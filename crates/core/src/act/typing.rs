@@ -164,9 +164,9 @@ impl Action<'_> {
     ) -> Step<Entry> {
         let request = ReadyField { text: text.clone(), place };
         let (aimed, ready) = match self.ready(target, &request).await {
-            // WebKit lets no script give the focus to a frame of another origin before that frame has been clicked.
             Err(Fault::Failed(problem))
                 if matches!(*problem, Problem::Refused(Refusal::Unfocusable { .. }, _))
+                    && self.browser().capabilities()?.no_focus_across_origins
                     && self.frame_of(target)? != self.tab.frame() =>
             {
                 self.click_on(target).await?;

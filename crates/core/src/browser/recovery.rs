@@ -89,7 +89,7 @@ impl Browser {
         let backend = self.connector.connect(options).await?;
         let events = backend.events().ok_or(Fault::Lost)?;
         let state = State::new(Default::default(), kept, Arc::clone(&self.vault), self.settings.policy.clone());
-        let session = Session::new(backend, events, state);
+        let session = Session::new(backend, events, state, self.settings.deadline);
         // The first tab comes first, because closing its last tab ends some browsers.
         let tab = session.backend.open_tab().await?;
         restore(&session, &self.saved).await?;

@@ -18,13 +18,15 @@ use crate::protocol::{PING, Response};
 
 /// A call that takes this long is followed by a question to the page, which costs nothing before.
 const PING_AFTER: Duration = Duration::from_millis(500);
-/// With the wait above, a blocked page is noticed within five seconds.
-const BLOCKED_AFTER: Duration = Duration::from_secs(4);
+/// With the wait above, a blocked page is noticed within five seconds, unless the deadline was raised.
+const MIN_SILENCE: Duration = Duration::from_secs(4);
 
 pub(super) struct Session {
     pub backend: Arc<dyn BrowserBackend>,
     shared: Arc<Shared>,
     pump: JoinHandle<()>,
+    /// A page that gives no answer for this long is blocked.
+    silence: Duration,
 }
 
 struct Shared {
@@ -48,7 +50,7 @@ impl DerefMut for Locked<'_> {
 }
 
 impl Session {
-    pub fn new(backend: Arc<dyn BrowserBackend>, events: Events, state: State) -> Self {
+    pub fn new(backend: Arc<dyn BrowserBackend>, events: Events, state: State, deadline: Duration) -> Self {
         let shared = Arc::new(Shared { events: Mutex::new((events, state)), changes: watch::Sender::new(()) });
         let pumped = Arc::clone(&shared);
         // Events are absorbed between calls too, or a chatty page would fill the queue of an idle task.
@@ -64,7 +66,7 @@ impl Session {
             }
             Poll::Pending
         }));
-        Self { backend, shared, pump }
+        Self { backend, shared, pump, silence: (deadline / 5).max(MIN_SILENCE) }
     }
 
     /// The state, with every event so far absorbed.
@@ -141,7 +143,7 @@ impl Session {
     async fn blockage(&self, tab: &TabId, frame: &FrameId) {
         loop {
             sleep(PING_AFTER).await;
-            let is_silent = timeout(BLOCKED_AFTER, self.backend.call(frame, PING, "{}")).await.is_err();
+            let is_silent = timeout(self.silence, self.backend.call(frame, PING, "{}")).await.is_err();
             // A browser holds calls back while it waits for a server.
             if is_silent
                 && self

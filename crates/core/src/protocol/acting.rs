@@ -58,8 +58,8 @@ replies! {
         /// The screen just before the action, if the last observation no longer shows it.
         pub before: Option<RawPage>,
         pub draggable: bool,
-        /// Whether a press there takes the focus from a text field.
-        pub blurs: bool,
+        /// Whether the layout may yet change: after a scroll, or because a press there blurs a text field.
+        pub may_shift: bool,
     }
 
     pub(crate) struct Ready<T> { pub aimed: Aimed, pub more: T }
