@@ -36,6 +36,7 @@ import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { beginAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, writeStorage } from './act/storage.js';
+import { sweep } from './act/sweep.js';
 import { dropSelection, insertText, nextBox, pasteText, readBack, readyField } from './act/typing.js';
 import { dropFiles, filesTaken, offerChooser, readyUpload } from './act/upload.js';
 
@@ -81,6 +82,7 @@ const METHODS = {
   choiceState,
   readyScroll,
   finishScroll,
+  sweep,
   listImages,
   measure,
   behaviours,

@@ -165,6 +165,10 @@ placed: boolean,
  */
 links: boolean, 
 /**
+ * Whether rows, cells and cards say where they stand.
+ */
+positions: boolean, 
+/**
  * Text that holds this gets a handle.
  */
 needle: string, 
@@ -294,6 +298,19 @@ name: string,
  * Its value.
  */
 value: string, };
+type Sweep = { 
+/**
+ * Where to scroll the table to, if anywhere.
+ */
+to: Point | null, 
+/**
+ * Whether to wait for all the work that the last scroll caused.
+ */
+settles: boolean, };
+/**
+ * Where a table is scrolled to, how much of it is in sight, and how far it can go.
+ */
+type Swept = { at: Point, size: Point, end: Point, };
 type TextField = { method: Method, 
 /**
  * What it holds, if that can be read.
@@ -361,6 +378,7 @@ interface Methods {
   dragByEvents: (request: DragByEvents) => null | Promise<null>;
   readyScroll: (request: On<ReadyScroll>) => Wheel | Promise<Wheel>;
   finishScroll: (request: FinishScroll) => boolean | null | Promise<boolean | null>;
+  sweep: (request: On<Sweep>) => Swept | Promise<Swept>;
   readyUpload: (request: On<ReadyUpload>) => Ready<boolean> | Promise<Ready<boolean>>;
   offerChooser: (request: OfferChooser) => Chooser | Promise<Chooser>;
   filesTaken: (request: FilesTaken) => number | Promise<number>;

@@ -85,7 +85,9 @@ impl Error {
     }
 
     /// The same error in other words.
-    pub(crate) fn reworded(self, message: String) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reworded(self, message: String) -> Self {
         Self { message, ..self }
     }
 

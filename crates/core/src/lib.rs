@@ -33,6 +33,8 @@ mod settings;
 mod spelling;
 mod storage;
 
+/// Boxes the future of a room's entry point. A plain `async fn` is compiled again in every crate that awaits it.
+pub(crate) use async_recursion::async_recursion as boxed;
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use options::{
     Answer, Area, ClickOptions, Direction, DragOptions, Field, SnapshotOptions, TabAction, Then, TypeOptions,
@@ -45,10 +47,12 @@ pub use script::PAGE as PAGE_SCRIPT;
 pub use secrets::Secret;
 pub use settings::Settings;
 pub use storage::{OriginStorage, StorageItem, StorageState};
-pub use tabhand_snapshot::{Format, estimate_tokens, quote};
+#[doc(hidden)]
+pub use tabhand_snapshot::fitting_prefix;
+pub use tabhand_snapshot::{Format, Table, TableFormat, estimate_tokens, quote};
 pub use task::Task;
 #[doc(hidden)]
-pub use task::inspect;
+pub use task::{batch, inspect};
 
 /// Gives one text to the parsers of refs, locators, keys, cursors, URLs, policy patterns and placeholders.
 #[cfg(fuzzing)]

@@ -158,6 +158,24 @@ pub struct Details {
     pub covers: Option<u32>,
     /// The size of a canvas or a map.
     pub size: Option<(u32, u32)>,
+    /// Where it stands in its table, when the page is read for that.
+    pub position: Position,
+}
+
+/// Where a row, a card or a cell stands. Zero is unknown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Position {
+    /// The number of its row or column, from 1.
+    pub index: u32,
+    /// A row's distance from the top of the screen.
+    pub top: i32,
+    /// How many rows a cell spans.
+    pub down: u32,
+    /// How many columns a cell spans, or a table has.
+    pub across: u32,
+    /// Whether a row is in the table's head.
+    pub header: bool,
 }
 
 static NO_DETAILS: Details = Details {
@@ -176,6 +194,7 @@ static NO_DETAILS: Details = Details {
     controls: None,
     covers: None,
     size: None,
+    position: Position { index: 0, top: 0, down: 0, across: 0, header: false },
 };
 
 /// A node and its children.
@@ -227,7 +246,7 @@ impl Node {
         self.visit(&mut |node| {
             each(&mut node.name);
             if let Some(details) = node.details.as_deref_mut() {
-                [&mut details.value, &mut details.near, &mut details.error, &mut details.href]
+                [&mut details.value, &mut details.kind, &mut details.near, &mut details.error, &mut details.href]
                     .into_iter()
                     .for_each(&mut *each);
             }

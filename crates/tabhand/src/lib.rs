@@ -19,7 +19,7 @@
 //! # Features
 //!
 //! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
-//! and baselines, and `cli` is the `tabhand` command.
+//! and baselines, `script` is the tool `browser_script`, and `cli` is the `tabhand` command.
 
 mod browser;
 mod config;
@@ -36,7 +36,7 @@ pub use tabhand_check as check;
 pub use tabhand_core::{
     Answer, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, Error, ErrorKind, Evaluated, Field, Format,
     Image, OriginStorage, Outcome, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem,
-    StorageState, TabAction, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
+    StorageState, TabAction, Table, TableFormat, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
 pub use tabhand_tools::{Dialect, Output, Registry, Toolset};

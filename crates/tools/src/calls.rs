@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tabhand_backend::Button;
 use tabhand_core::{
-    Answer, ClickOptions, Direction, DragOptions, Error, ErrorKind, Format, Result, SnapshotOptions, TabAction, Then,
-    TypeOptions, WaitOptions,
+    Answer, ClickOptions, Direction, DragOptions, Error, ErrorKind, Format, Result, SnapshotOptions, TabAction,
+    TableFormat, Then, TypeOptions, WaitOptions,
 };
 
 use crate::arguments::Arguments;
@@ -100,6 +100,16 @@ pub(crate) async fn type_text(call: Call<'_>) -> Result<Output> {
     let mut options = TypeOptions::default();
     (options.append, options.then) = (given.flag("append"), then(given));
     Ok(call.open.task.type_with(given.optional("ref"), given.text("text"), &options).await?.into())
+}
+
+pub(crate) async fn table(call: Call<'_>) -> Result<Output> {
+    let (task, given) = (&mut call.open.task, call.arguments);
+    if let Some(cursor) = given.optional("cursor") {
+        return Ok(task.read(None, Some(cursor)).await?.into());
+    }
+    let format = if given.text("format") == "json" { TableFormat::Json } else { TableFormat::Csv };
+    let (table, reply) = task.table(given.optional("ref"), format).await?;
+    Ok(Output { data: Some(serde_json::json!(table)), ..reply.into() })
 }
 
 pub(crate) fn then(given: &Arguments) -> Then {

@@ -3,7 +3,7 @@
 use crate::Effect::{Acts, Moves, Reads};
 use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
 use crate::calls::{
-    answer, click, direction, drag, hover, navigate, paths, snapshot, tab_action, then, type_text, wait_options,
+    answer, click, direction, drag, hover, navigate, paths, snapshot, tab_action, table, then, type_text, wait_options,
 };
 use crate::{Output, Parameter, Tool, lists, vision};
 
@@ -270,5 +270,28 @@ pub static TOOLS: &[Tool] = &[
         effect: Acts,
         example: "",
         run: run!(|task, _| task.reload()),
+    },
+    Tool {
+        name: "browser_table",
+        description: "Get all rows of a table, grid or list of cards.",
+        parameters: &[
+            scope("Which one").positional().obvious(),
+            Parameter::optional("format", Choice(&["csv", "json"]), "How to write it").obvious(),
+            CURSOR,
+        ],
+        effect: Reads,
+        example: "--output orders.csv",
+        run: |call| Box::pin(table(call)),
+    },
+    #[cfg(feature = "script")]
+    Tool {
+        name: "browser_script",
+        description: "Do a loop or several known steps in one call. Async JavaScript, outside the page. Tools are \
+                      functions: await type('textbox \"Name\"', 'Ada', {submit: true}). Also exists, text, value, \
+                      all (refs) of a locator, and table() (row objects). Stops at a failed step.",
+        parameters: &[Parameter::required("code", Text, "The body of an async function").or(&["script"]).obvious()],
+        effect: Acts,
+        example: "job.js",
+        run: |call| Box::pin(crate::script::run(call)),
     },
 ];

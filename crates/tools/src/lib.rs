@@ -8,6 +8,8 @@ mod catalog;
 mod lists;
 mod output;
 mod registry;
+#[cfg(feature = "script")]
+mod script;
 mod state;
 mod tasks;
 mod tool;

@@ -76,6 +76,16 @@ pub(crate) struct Call<'a> {
     pub open: &'a mut Open,
     pub arguments: &'a Arguments,
     pub vision: &'a Vision,
+    pub progress: &'a (dyn Fn(&str) + Send + Sync),
+}
+
+impl Call<'_> {
+    pub async fn run(self) -> Result<Output> {
+        let Self { tool, open, arguments, .. } = self;
+        let result = (tool.run)(Call { open: &mut *open, ..self }).await;
+        open.framing.after(tool, arguments, result.as_ref().map_or("", |output| &output.reply.url));
+        result
+    }
 }
 
 impl Registry {
@@ -95,20 +105,35 @@ impl Registry {
     /// `arguments` is an object, or a string of JSON. `task_id` names the caller's task, and `""` is the default one. A
     /// `task_id` among the arguments names a task within it, so a model never reaches another caller's task.
     pub async fn dispatch(&self, name: &str, arguments: Value, task_id: &str) -> Result<Output> {
+        self.dispatch_with_progress(name, arguments, task_id, |_| {}).await
+    }
+
+    /// Like [`dispatch`](Self::dispatch). A script tells `progress` each step as it begins, such as `step 3: click "e5"`.
+    pub async fn dispatch_with_progress(
+        &self,
+        name: &str,
+        arguments: Value,
+        task_id: &str,
+        progress: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Result<Output> {
         let tool = self.tools().named(name)?;
         let arguments = Arguments::check(tool, arguments)?;
         // The turn is taken here, so that calls keep their order.
         let guard = self.tasks.enter(&key(task_id, arguments.text("task_id"))).await?;
         let (registry, name) = (self.clone(), tool.name);
-        self.workers.run(async move { registry.call(name, &arguments, guard).await }).await
+        self.workers.run(async move { registry.call(name, &arguments, guard, &progress).await }).await
     }
 
-    async fn call(&self, name: &str, arguments: &Arguments, mut guard: TaskGuard) -> Result<Output> {
+    async fn call(
+        &self,
+        name: &str,
+        arguments: &Arguments,
+        mut guard: TaskGuard,
+        progress: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<Output> {
         let (tools, open) = (self.tools(), guard.open());
         let tool = tools.named(name)?;
-        let result = (tool.run)(Call { tool, tools, open, arguments, vision: &self.vision }).await;
-        let url = result.as_ref().map_or("", |output| &output.reply.url);
-        open.framing.after(tool, arguments, url);
+        let result = Call { tool, tools, open, arguments, vision: &self.vision, progress }.run().await;
         match (result, guard.take_note()) {
             (result, None) => result,
             (Ok(mut output), Some(note)) => {

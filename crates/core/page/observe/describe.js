@@ -48,6 +48,7 @@ import { LONG_RUN, holdsCards, shapeOfFewCards } from './cards.js';
 import { clickability } from './clickable.js';
 import { writeCode } from './code.js';
 import { CELL_ROLES, GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
+import { positionOf } from './positions.js';
 import { showsContent } from './sight.js';
 import { onlyDraws, removesChip, wrapsControls } from './widget-parts.js';
 import { MAX_CHARS } from './writer.js';
@@ -160,6 +161,7 @@ function writeNode(walk, scope, role, flags, clicks) {
   describe(walk, node, scope, tag, role, !!clicks && !isDelegate && !leavesClicksToCells, isPlace);
   // Every cell of a grid may take the focus, and its row already gives its text.
   if (clicks === 'handler' && node[3] & ACTS && /cell$/.test(role) && !holdsControls) node[3] |= SECONDARY;
+  if (walk.options.positions) node[5] = { ...node[5], position: positionOf(element, role) };
   if (mirrorsTable) node[5] = { ...node[5], kind: 'with a table' };
   if (flags & SCROLLS && isVirtual(element)) node[3] |= PARTIAL;
   if (RUN_ROLES.has(role) && (!scope.isPlain || element === walk.drawnList)) {

@@ -41,6 +41,7 @@ export function observe(request) {
     window,
     placed: !!window || !!request.placed,
     links: !!request.links,
+    positions: !!request.positions,
     needle: folded(request.needle ?? ''),
   });
   if (request.skip) walk.skipped = new Set(request.skip[documentToken]?.map(elementWithId));

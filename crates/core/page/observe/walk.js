@@ -98,6 +98,7 @@ import { Writer } from './writer.js';
  * @property {ScreenWindow | null} window Set for a walk of the screen, which may skip what is off it.
  * @property {boolean} placed Whether nodes are told as on screen, above or below.
  * @property {boolean} links Whether links carry their address, and inline code its marks.
+ * @property {boolean} positions Whether rows, cells and cards say where they stand.
  * @property {string} needle
  */
 
@@ -114,8 +115,8 @@ export class Walk {
     this.options = options;
     this.window = options.window;
     /** Search and Markdown need to know where each line ends. */
-    this.allowsFastPath = !options.needle && !options.links;
-    this.out = new Writer(options.needle);
+    this.allowsFastPath = !options.needle && !options.links && !options.positions;
+    this.out = new Writer(options.needle, options.positions);
     this.focused = focusedElement();
     this.screen = screenBox();
     this.controls = 0;

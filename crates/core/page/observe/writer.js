@@ -5,14 +5,16 @@ import { marked } from '../dom/marks.js';
 import { climb, firstElementOf, textOf } from '../dom/nodes.js';
 import { folded, tidy, withoutZeroWidth } from '../dom/text.js';
 import { identify } from '../identity/records.js';
+import { kindOfText } from './positions.js';
 
 /** @import { Mark } from '../dom/marks.js' */
+/** @import { Position } from './positions.js' */
 
 /**
  * `Details` in the snapshot crate.
  * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
  *   kind?: string, items?: number, total?: number, start?: number, origin?: number, gone?: boolean,
- *   controls?: number, covers?: number, size?: [number, number] }} Details
+ *   controls?: number, covers?: number, size?: [number, number], position?: import('./positions.js').Position }} Details
  * @typedef {[depth: number, role: string, name: string, flags: number, id?: number, details?: Details]} RawNode
  */
 
@@ -34,8 +36,11 @@ const withRaisedCents = (text) => text.replace(/^\d+/, (digits) => marked(digits
 const joinStruck = (text) => (text.includes('~~') ? text.replace(/(?<=[^~\s])~~(\s*)~~(?=[^~\s])/g, '$1') : text);
 
 export class Writer {
-  /** @param {string} needle Text that holds this gets an id. Folded; empty for none. */
-  constructor(needle) {
+  /** @param {string} needle Text that holds this gets an id. Folded; empty for none.
+   * @param {boolean} [namesKinds] Whether texts of different kinds, such as a name and a price, are kept apart. */
+  constructor(needle, namesKinds) {
+    this.namesKinds = namesKinds;
+    this.kind = '';
     /** @type {RawNode[]} */
     this.nodes = [];
     this.depth = 0;
@@ -65,6 +70,7 @@ export class Writer {
   /** @param {string} text Not blank. @param {number} flags @param {Element} source */
   text(text, flags, source) {
     if (this.run && (flags ^ this.runFlags) & LABEL) this.flush();
+    if (this.namesKinds) this.beginKind(kindOfText(source));
     // A run is on screen if any of it is.
     if (!this.run || !(flags & (ABOVE | BELOW))) this.runFlags = flags;
     const number = this.run && isDigit(text, 0) ? this.numberSource : null;
@@ -76,6 +82,12 @@ export class Writer {
     this.numberSource = isDigit(text, text.length - 1) ? source : null;
     this.chars += text.length;
     if (this.needle) this.sources.push(source);
+  }
+
+  /** @param {string} kind */
+  beginKind(kind) {
+    if (kind && kind !== this.kind) this.flush();
+    if (!this.run) this.kind = kind;
   }
 
   space() {
@@ -96,6 +108,7 @@ export class Writer {
     /** @type {RawNode} */
     const node = [this.depth, 'text', text, this.runFlags | this.joint | (run[0] !== text[0] ? SPACED : 0)];
     if (this.needle && folded(text).includes(this.needle)) node[4] = this.idOfMatch();
+    if (this.kind) [node[4], node[5]] = [0, { kind: this.kind }];
     this.nodes.push(node);
     this.run = '';
     if (this.needle) this.sources = [];

@@ -4,6 +4,7 @@ use tabhand_backend::{FrameId, FramePoint, Input, Rect};
 use tabhand_snapshot::prune;
 
 use super::{Action, Press};
+use crate::boxed;
 use crate::facts::{Fault, Note, Problem, Step, Target};
 use crate::observe::Observer;
 use crate::protocol::{
@@ -54,7 +55,7 @@ impl<'a> Action<'a> {
         if let Err(Fault::Failed(problem)) = &answer
             && let Problem::Refused(Refusal::ShowsOnHover { trigger, .. }, _) = &**problem
         {
-            let (_, points) = Box::pin(self.aim(&target.beside(trigger.id), None, Purpose::Point)).await?;
+            let (_, points) = self.aim(&target.beside(trigger.id), None, Purpose::Point).await?;
             self.input(&[Input::Move(points)]).await?;
             answer = self.page.call_on(target, request).await;
         }
@@ -81,6 +82,7 @@ impl<'a> Action<'a> {
     }
 
     /// Finds a point that hits the element through every frame.
+    #[boxed]
     pub(super) async fn aim(
         &mut self,
         target: &Target,
@@ -115,6 +117,7 @@ impl<'a> Action<'a> {
 }
 
 /// Where an element is on screen. Only one that its scroll box or frame hides is scrolled to.
+#[boxed]
 pub(crate) async fn element_box(page: &mut Observer, target: &Target) -> Step<Rect> {
     let element = page.call_on(target, &Describe {}).await?;
     let target = Target { id: element.id, ..*target };

@@ -7,6 +7,7 @@ use tabhand_backend::{Button, FramePoint, Input};
 use super::Action;
 use super::aim::Purpose;
 use super::pointer::checked_hold;
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::options::DragOptions;
@@ -42,6 +43,7 @@ fn shifted(points: &[FramePoint], (right, down): (f64, f64)) -> Vec<FramePoint> 
 }
 
 impl Action<'_> {
+    #[boxed]
     pub async fn drag(&mut self, source: &Target, destination: Option<&Target>, gesture: &Gesture) -> Step<()> {
         // Checked first, so that a drag that cannot end never begins.
         let mut onto = None;

@@ -4,11 +4,13 @@ use serde_json::Value;
 use tabhand_backend::Evaluation;
 use tokio::time::{Instant, timeout_at};
 
+use crate::boxed;
 use crate::browser::Browser;
 use crate::facts::{Fault, Problem, Step};
 use crate::protocol::NextFrame;
 
 /// The value, not yet masked. `None` if the expression opened a dialog, and has none yet.
+#[boxed]
 pub(crate) async fn evaluate(browser: &mut Browser, expression: &str) -> Step<Option<Value>> {
     browser.wait_for_commit().await?;
     browser.set_last_action(Instant::now());

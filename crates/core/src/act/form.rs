@@ -6,6 +6,7 @@ use tabhand_snapshot::Focus;
 use tokio::time::Instant;
 
 use super::{Action, Show};
+use crate::boxed;
 use crate::error::Outcome;
 use crate::facts::{Done, Fault, Problem, Step, Target};
 use crate::options::{Field, Then};
@@ -21,6 +22,7 @@ pub(crate) enum Submit {
 
 impl Action<'_> {
     /// Sets each field, going on past those that fail. Returns which were set.
+    #[boxed]
     pub async fn set_fields(&mut self, fields: &[Field], targets: &[Target]) -> Step<Vec<bool>> {
         self.show = Show::AnyChange;
         let mut were_set = Vec::new();
@@ -92,6 +94,7 @@ impl Action<'_> {
     }
 
     /// Leaves the last field, or finds how its form is submitted.
+    #[boxed]
     pub async fn end_form(&mut self, last: &Target, then: Then) -> Step<Option<Submit>> {
         let submits = then == Then::Submit;
         let ending = match self.browser().page() {
@@ -107,6 +110,7 @@ impl Action<'_> {
         how.map(Some).ok_or_else(|| not_submitted(Problem::NoSubmitButton.into()))
     }
 
+    #[boxed]
     pub async fn submit(&mut self, how: &Submit) -> Step<()> {
         match how {
             Submit::Button(button) => {

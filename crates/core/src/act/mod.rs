@@ -13,6 +13,7 @@ mod press;
 mod scroll;
 mod select;
 mod settle;
+mod table;
 mod tabs;
 mod typing;
 mod upload;
@@ -34,6 +35,7 @@ pub(crate) use navigate::{checked_url, go};
 pub(crate) use outcome::Evidence;
 pub(crate) use pointer::{Click, MAX_HOLD};
 use settle::Work;
+pub(crate) use table::{MAX_SWEEP, TableRead, read_table};
 pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
 pub(crate) use wait::{MAX_WAIT, wait};
 

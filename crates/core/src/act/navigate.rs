@@ -6,6 +6,7 @@ use tokio::time::{Instant, timeout_at};
 use super::settle::GRACE;
 use super::{Action, Ended, Show};
 use crate::address::complete_url;
+use crate::boxed;
 use crate::browser::{Browser, State};
 use crate::error::Result;
 use crate::facts::{Done, Fault, Problem, Step};
@@ -22,6 +23,7 @@ pub(crate) fn checked_url(browser: &Browser, typed: &str) -> Result<String> {
 }
 
 /// Navigates the current tab, and observes where that ends.
+#[boxed]
 pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
     let tab = page.browser().page()?;
     let mut action = Action::begin(page)?;
@@ -62,6 +64,7 @@ impl Action<'_> {
         }
     }
 
+    #[boxed]
     pub async fn answer_dialog(&mut self, answer: Answer) -> Step<()> {
         let browser = self.browser();
         let dialog = browser.dialog().ok_or(Problem::NoDialog)?;

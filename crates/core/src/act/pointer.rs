@@ -6,6 +6,7 @@ use tabhand_backend::{Button, FramePoint, Input, Key};
 
 use super::Action;
 use super::aim::Purpose;
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::{holding, parse_modifier};
@@ -56,6 +57,7 @@ impl Click {
 }
 
 impl Action<'_> {
+    #[boxed]
     pub async fn click(&mut self, target: &Target, click: &Click) -> Step<()> {
         let (on, _) = self.land(target, click).await?;
         self.did(click.done(on, None));
@@ -101,6 +103,7 @@ impl Action<'_> {
         Ok((hit, vec![FramePoint { frame: self.frame.clone(), x, y }]))
     }
 
+    #[boxed]
     pub async fn click_screen(&mut self, click: &Click) -> Step<()> {
         let (on, points) = self.aim_at_screen(click.point.ok_or(Problem::OffScreen)?).await?;
         self.press_at(points, click).await?;
@@ -109,6 +112,7 @@ impl Action<'_> {
     }
 
     /// One plain click that is a step of a larger action. False if the page is no longer there.
+    #[boxed]
     pub(super) async fn click_step(&mut self, target: &Target) -> Step<bool> {
         Ok(self.land(target, &Click::PLAIN).await?.1 && self.pause().await?)
     }
@@ -119,6 +123,7 @@ impl Action<'_> {
     }
 
     /// With no target, `point` is on the screen.
+    #[boxed]
     pub async fn hover(&mut self, target: Option<&Target>, point: Option<Point>) -> Step<()> {
         let (on, points) = match target {
             Some(target) => {

@@ -4,6 +4,7 @@ use tabhand_backend::{Key, Navigation};
 use tabhand_snapshot::Focus;
 
 use super::{Action, Show};
+use crate::boxed;
 use crate::facts::{Done, Step};
 use crate::keys::{holding, tap};
 use crate::protocol::KeyHandled;
@@ -21,6 +22,7 @@ fn shortcut(modifiers: &[Key], key: Key) -> Option<Navigation> {
 }
 
 impl Action<'_> {
+    #[boxed]
     pub async fn press(&mut self, written: &str, modifiers: &[Key], key: Key, count: u32) -> Step<()> {
         let (mut sent, mut is_there) = (0, true);
         // Each press is a frame of its own, or a page that draws between keys would drop some.

@@ -5,11 +5,13 @@ use tabhand_snapshot::Focus;
 
 use super::aim::Purpose;
 use super::{Action, Show};
+use crate::boxed;
 use crate::facts::{Done, Step, Target};
 use crate::options::Direction;
 use crate::protocol::{FinishScroll, Point, ReadyScroll};
 
 impl Action<'_> {
+    #[boxed]
     pub async fn scroll(&mut self, direction: Direction, target: Option<&Target>) -> Step<()> {
         self.scroll_past(direction, target, false).await
     }

@@ -5,6 +5,7 @@ use tabhand_snapshot::fold_case;
 
 use super::Action;
 use super::aim::Purpose;
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::tap;
@@ -33,6 +34,7 @@ impl List {
 }
 
 impl Action<'_> {
+    #[boxed]
     pub async fn select(&mut self, target: &Target, values: &[String]) -> Step<()> {
         let done = self.choose(target, values).await?;
         self.did(done);

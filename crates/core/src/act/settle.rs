@@ -6,6 +6,7 @@ use tabhand_backend::{RequestKind, TabId};
 use tokio::time::Instant;
 
 use super::{Action, Show};
+use crate::boxed;
 use crate::browser::State;
 use crate::facts::{Busy, Fault, Note, Problem, Step};
 use crate::observe::{FRAME_SETTLE, Observation};
@@ -144,6 +145,7 @@ impl Action<'_> {
     }
 
     /// Settles and observes. `None` if a dialog blocks the page. A press that did not arrive becomes the `failure`.
+    #[boxed]
     pub(super) async fn settle(&mut self, failure: &mut Option<Problem>) -> Step<Option<Observation>> {
         let limit = self.work.time.map_or_else(|| self.settle_limit(), |time| Instant::now() + time);
         let mut run = Settling { tab: self.tab.clone(), limit, failure: failure.take(), has_asked_opener: false };

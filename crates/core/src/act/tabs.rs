@@ -4,6 +4,7 @@ use tabhand_backend::Navigation;
 
 use super::Ended;
 use super::navigate::go;
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Note, Problem, Step, invalid};
 use crate::observe::Observer;
@@ -20,6 +21,7 @@ pub(crate) async fn open_tab(page: &mut Observer) -> Step<Done> {
     Ok(Done::OpenedTab(page.browser().open_blank_tab().await?))
 }
 
+#[boxed]
 pub(crate) async fn open_tab_at(page: &mut Observer, url: String) -> Step<Ended> {
     let opened = open_tab(page).await?;
     match go(page, Navigation::Url(url)).await {
@@ -33,6 +35,7 @@ pub(crate) async fn open_tab_at(page: &mut Observer, url: String) -> Step<Ended>
 }
 
 /// Closes a tab, or the current one.
+#[boxed]
 pub(crate) async fn close_tab(page: &mut Observer, number: Option<u32>) -> Step<Done> {
     let shown = page.browser().current_tab()?;
     let tab = number.map_or_else(|| Ok(shown.clone()), |number| page.browser().tab_numbered(number))?;

@@ -3,6 +3,7 @@
 use tabhand_backend::{Input, Key};
 
 use super::{Action, Show};
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, ReadAs, Step, Target, invalid};
 use crate::keys::{holding, tap};
@@ -102,6 +103,7 @@ impl Entry {
 }
 
 impl Action<'_> {
+    #[boxed]
     pub async fn type_text(&mut self, target: &Target, text: &str, place: Place, then: Then) -> Step<()> {
         self.show = Show::AnyChange;
         let done = self.fill(target, text, place).await?;
@@ -113,6 +115,7 @@ impl Action<'_> {
     }
 
     /// Sets one field by whatever it takes, and reads it back.
+    #[boxed]
     pub(super) async fn fill(&mut self, target: &Target, written: &str, place: Place) -> Step<Done> {
         if written.len() > MAX_TEXT_BYTES {
             let message = format!("not done: a text has at most {MAX_TEXT_BYTES} bytes. Upload it as a file.");

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use tabhand_snapshot::quote;
 
 use super::Action;
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::protocol::{DropFiles, FilesTaken, OfferChooser, ReadyUpload, Refusal};
@@ -12,6 +13,7 @@ use crate::protocol::{DropFiles, FilesTaken, OfferChooser, ReadyUpload, Refusal}
 const MAX_IN_FOLDER: usize = 10_000;
 
 impl Action<'_> {
+    #[boxed]
     pub async fn upload(&mut self, target: &Target, paths: &[PathBuf]) -> Step<()> {
         let done = self.attach(target, paths).await?;
         self.did(done);

@@ -6,6 +6,7 @@ use tabhand_snapshot::{fold_case, prune};
 use tokio::time::Instant;
 
 use super::{Action, Ended, Show};
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, invalid};
 use crate::observe::Observer;
@@ -14,6 +15,7 @@ use crate::protocol::{NextChange, Observe};
 
 pub(crate) const MAX_WAIT: Duration = Duration::from_secs(600);
 
+#[boxed]
 pub(crate) async fn wait(page: &mut Observer, options: &WaitOptions, time: Duration) -> Step<Ended> {
     if time > MAX_WAIT {
         let message = format!("a wait lasts at most {} s. Wait again after that.", MAX_WAIT.as_secs());

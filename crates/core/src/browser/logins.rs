@@ -7,6 +7,7 @@ use tokio::time::{Instant, timeout};
 
 use super::session::{Session, decode};
 use super::{Browser, CLEAN_UP};
+use crate::boxed;
 use crate::facts::{Fault, Problem, Step};
 use crate::protocol::{ReadStorage, Request, WriteStorage, encode};
 use crate::storage::{OriginStorage, StorageState};
@@ -21,6 +22,7 @@ impl Browser {
     ///
     /// Those visited since their last reading come first. What was read is kept, so a call that runs out of time goes
     /// on where it stopped.
+    #[boxed]
     pub async fn read_logins(&mut self) -> Step<()> {
         self.saved.cookies = self.session()?.backend.cookies().await?;
         let mut origins: Vec<(String, bool)> =
@@ -50,6 +52,7 @@ impl Browser {
     }
 
     /// Adds cookies and local storage, without any request to their sites.
+    #[boxed]
     pub async fn load_logins(&mut self, state: &StorageState) -> Step<()> {
         self.activated.take_if(|_| !state.origins.is_empty());
         restore(self.session()?, state).await?;

@@ -10,8 +10,8 @@ mod tabs;
 
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tabhand_backend::{Capabilities, Connector, FrameId, Rect, TabId};
@@ -41,6 +41,8 @@ pub(crate) struct Browser {
     /// Held here while there is no session.
     history: History,
     folders: Option<Folders>,
+    /// Alive while a script runs, whose steps' replies the agent does not see.
+    news_hold: Weak<()>,
     /// What a recovery restores.
     saved: StorageState,
     /// The tab that the browser was last told to show.
@@ -65,6 +67,7 @@ impl Browser {
             generation: 0,
             history: History::default(),
             folders: None,
+            news_hold: Weak::new(),
             saved: StorageState::default(),
             activated: None,
             deadline: Instant::now(),
@@ -229,11 +232,25 @@ impl Browser {
     }
 
     pub fn has_news(&mut self) -> bool {
-        self.with_history(|history| !history.news.is_empty())
+        !self.holds_news() && self.with_history(|history| !history.news.is_empty())
+    }
+
+    /// Until this is dropped, no reply takes the news.
+    pub fn hold_news(&mut self) -> Arc<()> {
+        let hold = Arc::new(());
+        self.news_hold = Arc::downgrade(&hold);
+        hold
+    }
+
+    pub fn holds_news(&self) -> bool {
+        self.news_hold.strong_count() > 0
     }
 
     /// Only a reply that goes to the agent may take the news.
     pub fn take_news(&mut self) -> News {
+        if self.holds_news() {
+            return News::default();
+        }
         self.with_history(|history| std::mem::take(&mut history.news))
     }
 

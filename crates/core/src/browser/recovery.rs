@@ -11,6 +11,7 @@ use super::logins::restore;
 use super::session::{Session, decode};
 use super::state::State;
 use super::{Browser, CLEAN_UP};
+use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Fault, Note, Problem, Step, invalid};
 use crate::protocol::PING;
@@ -121,6 +122,7 @@ impl Browser {
     }
 
     /// Frees a page that a script blocks: by stopping the script if the backend can, or else with a new tab.
+    #[boxed]
     pub async fn free_page(&mut self) {
         let (Ok(session), Ok(tab)) = (self.session(), self.page()) else { return };
         let stopped = || async {

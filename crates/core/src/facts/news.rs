@@ -49,6 +49,7 @@ pub(crate) enum Note {
         why: String,
     },
     AsksForFile,
+    NothingOpened,
     PromptDeclined(Prompt),
     Redrawn {
         was: Target,
@@ -104,7 +105,7 @@ impl Note {
             Self::Forbidden { .. } => Topic::Recovery,
             Self::Downloaded { .. } => Topic::Download,
             Self::DownloadFailed { .. } => Topic::FailedDownload,
-            Self::AsksForFile | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
+            Self::AsksForFile | Self::NothingOpened | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
             Self::Redrawn { .. } => Topic::Redrawn,
             Self::RequestBlocked { .. } => Topic::BlockedRequest,
         }

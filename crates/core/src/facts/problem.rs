@@ -44,6 +44,8 @@ pub(crate) enum Problem {
     },
     BadSelector(Selector),
     TooManyMatches,
+    /// A script asked about part of a text, which could spell out a secret.
+    ProbingSelector,
     NoSoleMatch {
         locator: String,
         mismatch: Mismatch,
@@ -129,6 +131,16 @@ pub(crate) enum Problem {
         taken: usize,
         given: usize,
     },
+
+    NoTable {
+        was_named: bool,
+    },
+    RowsNotDrawn(usize),
+    TableTooLong {
+        rows: usize,
+        after: Duration,
+    },
+    NoValue(String),
 
     WaitInterrupted,
     WaitTimedOut {

@@ -74,6 +74,8 @@ pub(crate) enum Done {
         now: u32,
     },
     ExpressionOpenedDialog,
+    /// A line about a whole script, which its runner has worded.
+    Worded(String),
 }
 
 /// What reading a field back gave.

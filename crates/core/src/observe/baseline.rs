@@ -4,6 +4,7 @@ use tabhand_snapshot::{Focus, Header, Rendered, Tree, diff, scrolled_in};
 
 use super::Observer;
 
+#[derive(Clone)]
 pub(crate) struct Baseline {
     pub document: u32,
     pub url: String,
@@ -28,6 +29,11 @@ impl Observer {
         let (url, title) = (header.url.clone(), header.title.clone());
         self.baseline = Some(Baseline { document: header.document, url, title, tree, under_modal });
         before
+    }
+
+    /// Goes back to what the agent saw before calls whose replies it did not see.
+    pub fn restore_baseline(&mut self, seen: Option<Baseline>) {
+        self.baseline = seen;
     }
 
     /// The lines in which the baseline differs from an earlier tree. `None` if a fresh view would be clearer.

@@ -4,6 +4,7 @@ use tabhand_snapshot::{Candidate, Locator, Part, Pattern, Selector, Wanted, by_l
 
 use super::Observer;
 use super::locate::Sight;
+use crate::boxed;
 use crate::facts::{Problem, Step, Target};
 use crate::protocol::{MarksOf, Mention, Observe};
 
@@ -18,6 +19,7 @@ pub(crate) struct Derived {
 }
 
 impl Observer {
+    #[boxed]
     pub async fn derive(&mut self, target: &Target) -> Step<Derived> {
         let marks = self.call_on(target, &MarksOf {}).await?;
         let (mut sight, me, words) = self.sight_of(&marks.element, target).await?;

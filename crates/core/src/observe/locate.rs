@@ -6,6 +6,7 @@ use tabhand_snapshot::{Candidate, Facts, Handle, Header, Locator, Part, Row, Sel
 
 use super::Observer;
 use super::refs::by_document;
+use crate::boxed;
 use crate::facts::{Mismatch, NearLine, Problem, Step, Target};
 use crate::protocol::{InsideSelector, Observe, RowText, RowsAround, SelectElements, Selected};
 
@@ -47,6 +48,7 @@ impl Observer {
     }
 
     /// The ref of the one element that a written locator names.
+    #[boxed]
     pub async fn locate(&mut self, written: &str) -> Step<(u32, Handle)> {
         let locator: Locator = written.parse().map_err(|why| Problem::NotLocator { written: written.into(), why })?;
         let mut sight = self.sight(&request_for(&locator)).await?;
@@ -54,6 +56,7 @@ impl Observer {
         self.sole(&mut sight, &locator, &found).await
     }
 
+    #[boxed]
     pub async fn sole(&mut self, sight: &mut Sight, locator: &Locator, found: &[Candidate]) -> Step<(u32, Handle)> {
         let (mismatch, listed) = match found {
             [Candidate { node, index }] => match node.handle {
@@ -77,6 +80,7 @@ impl Observer {
     }
 
     /// All that a locator matches.
+    #[boxed]
     pub async fn matching(&mut self, sight: &mut Sight, locator: &Locator) -> Step<Vec<Candidate>> {
         let (shown, hidden) = match &locator.subject {
             Part::Line(pattern) => (
@@ -106,6 +110,7 @@ impl Observer {
                 Part::Line(pattern) if pattern.role == "row" => self.learn_rows(sight, &candidates).await?,
                 Part::Line(_) => {}
                 Part::Selector(selector) => {
+                    self.check_selector(selector)?;
                     let mut ids = by_document(sight.handles().chain(candidates.iter().filter_map(|it| it.node.handle)));
                     ids.entry(sight.header.document).or_default();
                     for (document, ids) in ids {
@@ -119,6 +124,29 @@ impl Observer {
             }
         }
         Ok(sight.tree.narrow(candidates, scopes, &sight.facts))
+    }
+
+    /// A selector is matched against the unmasked page, so a script's many guesses could spell out a secret.
+    fn check_selector(&self, selector: &Selector) -> Step<()> {
+        let matches_parts = match selector {
+            Selector::XPath(_) => true,
+            Selector::Css(query) => {
+                query.split_once('[').is_some_and(|(_, rest)| rest.contains(['^', '$', '*', '~', '|']))
+            }
+            Selector::Id(_) | Selector::TestId(_) => false,
+        };
+        let is_probing = matches_parts && self.browser.holds_news() && !self.browser.vault().is_empty();
+        if is_probing { Err(Problem::ProbingSelector.into()) } else { Ok(()) }
+    }
+
+    /// Whether a locator matches anything that is shown.
+    pub async fn shows(&mut self, locator: &Locator) -> Step<bool> {
+        let mut sight = self.sight(&request_for(locator)).await?;
+        let Part::Selector(selector) = &locator.subject else {
+            return Ok(!self.matching(&mut sight, locator).await?.is_empty());
+        };
+        let (shown, _) = self.select_elements(&sight, selector).await?;
+        Ok(!self.within(&mut sight, shown, &locator.scopes).await?.is_empty())
     }
 
     /// Asks the page for the rows that no markup calls rows.
@@ -141,6 +169,7 @@ impl Observer {
         sight: &Sight,
         selector: &Selector,
     ) -> Step<(Vec<Candidate>, Vec<Candidate>)> {
+        self.check_selector(selector)?;
         let entries = sight.tree.entries().iter().enumerate();
         let lines: HashMap<Handle, usize> = entries.filter_map(|(at, entry)| Some((entry.node.handle?, at))).collect();
         let frames = sight.tree.entries().iter().enumerate().filter(|(_, entry)| entry.node.role == "iframe");

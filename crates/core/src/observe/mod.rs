@@ -12,6 +12,7 @@ mod walk;
 
 use tabhand_snapshot::{Handle, Node, known_role};
 
+use crate::boxed;
 use crate::browser::Browser;
 use crate::facts::{Fault, Problem, Step, Target};
 use crate::protocol::{Address, Mention, Request};
@@ -64,6 +65,7 @@ impl Observer {
     }
 
     /// Opens or recovers the session, and forgets what belonged to an earlier one.
+    #[boxed]
     pub async fn ensure_session(&mut self) -> Step<()> {
         let outcome = self.browser.ensure_session().await;
         if self.generation != self.browser.generation() {

@@ -19,7 +19,8 @@ pub(crate) struct Paged {
 
 pub(crate) enum Content {
     Tree(Pages, Format, usize),
-    Markdown(Vec<String>),
+    /// Pages of Markdown, or of a table.
+    Text(Vec<String>),
 }
 
 /// Which observation, and where in it.
@@ -51,7 +52,7 @@ impl Paged {
     fn holds(&self, position: usize) -> bool {
         match &self.content {
             Content::Tree(pages, ..) => position < pages.line_count().max(1),
-            Content::Markdown(pages) => position < pages.len(),
+            Content::Text(pages) => position < pages.len(),
         }
     }
 }

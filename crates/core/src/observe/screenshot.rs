@@ -7,6 +7,7 @@ use tabhand_snapshot::{Handle, Node, Place, prune};
 
 use super::Observer;
 use super::refs::by_document;
+use crate::boxed;
 use crate::facts::{Fault, Step, Target};
 use crate::options::Area;
 use crate::output::Screenshot;
@@ -19,6 +20,7 @@ const MAX_CONTROLS: usize = 1000;
 
 impl Observer {
     /// A picture of an area. For an element, `element` is its box on the screen.
+    #[boxed]
     pub async fn screenshot(&mut self, area: &Area, element: Option<Rect>) -> Step<Screenshot> {
         let observation = self.observe(&Observe { placed: true, ..Observe::default() }, None).await?;
         let top = Target::whole(observation.header.document);

@@ -6,13 +6,14 @@ use tokio::time::Instant;
 use super::Observer;
 use super::refs::{Written, document_of};
 use super::walk::Observation;
+use crate::boxed;
 use crate::facts::{Fault, Mismatch, Problem, Step, Target};
 use crate::protocol::{NextChange, Observe};
 
 impl Observer {
     /// The number and the handle that a ref, an index or a locator stands for. It must be in the current tab.
     async fn handle(&mut self, written: &str) -> Step<(u32, Handle)> {
-        let Some(written) = Written::parse(written) else { return Box::pin(self.locate(written)).await };
+        let Some(written) = Written::parse(written) else { return self.locate(written).await };
         let current = self.browser.page()?;
         let (number, handle) = self.refs.look_up(written)?;
         let (document, state) = (document_of(handle), self.browser.state()?);
@@ -32,6 +33,7 @@ impl Observer {
     }
 
     /// Like [`target`](Self::target), and waits for a locator that matches nothing yet.
+    #[boxed]
     pub async fn await_target(&mut self, written: &str) -> Step<Target> {
         let limit = Instant::now() + self.browser.target_wait();
         let is_missing =

@@ -9,6 +9,7 @@ use tabhand_snapshot::{Flags, Handle, Header, Node, Place};
 use tokio::time::{Instant, timeout};
 
 use super::Observer;
+use crate::boxed;
 use crate::browser::Browser;
 use crate::facts::{Fault, Note, Problem, Step, Target};
 use crate::protocol::{Address, Extent, Observe, RawPage, SettleLimits, Settled};
@@ -65,6 +66,7 @@ async fn walk(
 
 impl Observer {
     /// Observes the page once it is there to be seen. That changes nothing, so it may be tried again.
+    #[boxed]
     pub async fn observe(&mut self, request: &Observe, scope: Option<Target>) -> Step<Observation> {
         loop {
             let outcome = match self.browser.wait_for_commit().await {
@@ -81,6 +83,7 @@ impl Observer {
     }
 
     /// Observes the current tab, or one element of it.
+    #[boxed]
     pub async fn observe_once(&mut self, request: &Observe, scope: Option<Target>) -> Step<Observation> {
         let tab = self.browser.page()?;
         let document = scope

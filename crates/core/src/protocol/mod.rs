@@ -88,6 +88,7 @@ methods! {
     "dragByEvents" as input: DragByEvents => ();
     "readyScroll" on element: ReadyScroll => Wheel;
     "finishScroll": FinishScroll => Option<bool>;
+    "sweep" on element: Sweep => Swept;
     "readyUpload" on element: ReadyUpload => Ready<bool>;
     "offerChooser": OfferChooser => Chooser;
     "filesTaken": FilesTaken => usize;

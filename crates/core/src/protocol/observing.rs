@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use tabhand_backend::Rect;
 use tabhand_snapshot::{RawNodes, Selector};
 
+use super::Point;
 use super::refusal::Mention;
 use crate::storage::StorageItem;
 
@@ -32,6 +33,8 @@ requests! {
         pub placed: bool,
         /// Whether links carry their addresses.
         pub links: bool,
+        /// Whether rows, cells and cards say where they stand.
+        pub positions: bool,
         /// Text that holds this gets a handle.
         pub needle: String,
         /// The ids of elements to leave out, by their documents' tokens.
@@ -54,6 +57,12 @@ requests! {
     pub(crate) struct Describe {}
     pub(crate) struct PointAt { pub x: f64, pub y: f64 }
     pub(crate) struct ListImages {}
+    pub(crate) struct Sweep {
+        /// Where to scroll the table to, if anywhere.
+        pub to: Option<Point>,
+        /// Whether to wait for all the work that the last scroll caused.
+        pub settles: bool,
+    }
     pub(crate) struct Measure { pub ids: Vec<u32> }
 
     pub(crate) struct Behaviours { pub ids: Vec<u32>, pub ignored: Vec<u32> }
@@ -143,6 +152,9 @@ replies! {
     pub(crate) struct RawBehaviour { pub obstacle: Option<RawObstacle>, pub target: Option<String> }
 
     pub(crate) enum RawObstacle { Covered, NoPointer }
+
+    /// Where a table is scrolled to, how much of it is in sight, and how far it can go.
+    pub(crate) struct Swept { pub at: Point, pub size: Point, pub end: Point }
 
     pub(crate) struct Measured {
         pub boxes: Vec<Option<ScaledRect>>,

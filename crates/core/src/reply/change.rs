@@ -4,6 +4,7 @@ use tabhand_snapshot::{Focus, Format, Rendered, estimate_tokens, mention, plain_
 
 use super::Writer;
 use crate::act::{Ended, Show};
+use crate::boxed;
 use crate::error::{Error, Outcome};
 use crate::facts::{Done, Fault, Problem, Step};
 use crate::observe::{Baseline, Observation, Observer};
@@ -18,6 +19,7 @@ enum Body {
 }
 
 /// Words an action that has ended. Its failure is an error that holds the same text.
+#[boxed]
 pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     let Ended { steps, failure, evidence, notes, show, observation } = ended;
     let budget = page.browser().settings().budget(None)?;

@@ -77,7 +77,11 @@ impl<'a> Writer<'a> {
             url: self.masked(&url),
             title: self.masked(&title),
             dialog,
-            downloads: if self.has_failed { Vec::new() } else { self.page.browser_mut().take_downloads() },
+            downloads: if self.has_failed || self.page.browser().holds_news() {
+                Vec::new()
+            } else {
+                self.page.browser_mut().take_downloads()
+            },
             notes: opening.notes,
             mostly_pixels: false,
         }

@@ -74,6 +74,9 @@ impl Writer<'_> {
                 "the page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way"
                     .into()
             }
+            Note::NothingOpened => "this task has opened no page yet: call browser_navigate. If you did, check the \
+                task_id, and that your client keeps one session for all calls"
+                .into(),
             Note::AsksForFile => "that asks for a file: call browser_upload with the same ref".into(),
             Note::Redrawn { was, now } => {
                 format!("{} was drawn again, and is now {}", label(was), self.shown(now, was).reference)

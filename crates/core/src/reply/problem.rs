@@ -108,6 +108,28 @@ impl Writer<'_> {
                 (Argument, format!("the browser cannot read {}. Check its syntax.", shorten(&written, 200)))
             }
             Problem::TooManyMatches => led((Limit, "the selector matches thousands of elements. Narrow it.".into())),
+            Problem::ProbingSelector => {
+                let why = "with secrets, a script may use no XPath, and no selector for a part of an attribute.";
+                led((Forbidden, format!("{why} Use a role and a name.")))
+            }
+            Problem::NoTable { was_named } => {
+                let place = if *was_named { "in or around that element" } else { "on this page" };
+                (NotFound, format!("there is no table, grid or run of like cards {place}. Use browser_read."))
+            }
+            Problem::RowsNotDrawn(count) => {
+                let advice = "Call again, or scroll and read it in parts.";
+                (NotApplied, format!("{count} rows of the table were never drawn while it was scrolled. {advice}"))
+            }
+            Problem::TableTooLong { rows, after } => {
+                let seconds = after.as_secs();
+                (
+                    Limit,
+                    format!("the table had no end after {rows} rows and {seconds} s of scrolling. Filter it first."),
+                )
+            }
+            Problem::NoValue(written) => {
+                (Refused, format!("{} is no field, so it has no value. Use text().", quote(&shorten(written, 80))))
+            }
             Problem::NoSoleMatch { locator, mismatch, lines } => led(self.word_mismatch(locator, mismatch, lines)),
             Problem::Indistinct(target) => {
                 let advice = "Give it a name or a test id.";

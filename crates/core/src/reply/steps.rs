@@ -94,6 +94,7 @@ impl Writer<'_> {
             Done::OpenedTab(number) => format!("opened tab {number}"),
             Done::SwitchedTab(number) => format!("switched to tab {number}"),
             Done::ClosedTab { number, now } => format!("closed tab {number}; on tab {now}"),
+            Done::Worded(line) => line.clone(),
             Done::ExpressionOpenedDialog => "the expression opened a dialog, and has no value yet".into(),
         }
     }

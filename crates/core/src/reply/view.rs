@@ -1,8 +1,11 @@
 //! Replies that show a page: the default view, a whole tree or Markdown in pages, and search.
 
-use tabhand_snapshot::{Format, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
+use tabhand_snapshot::{
+    Format, Header, Pages, Place, Rendered, TableFormat, Tree, find, fold, lone_line, markdown, prune, text_pages,
+};
 
 use super::Writer;
+use crate::act::TableRead;
 use crate::error::ErrorKind;
 use crate::facts::{Busy, Note, Step, invalid};
 use crate::observe::{Content, Observation, Paged};
@@ -13,6 +16,9 @@ impl Writer<'_> {
     fn note_page_state(&mut self, observation: &Observation) {
         self.notes.extend((observation.status >= 400).then_some(Note::HttpStatus(observation.status)));
         self.notes.extend(observation.loading.then_some(Note::Busy(Busy::Document)));
+        let is_unused = self.page.browser().about_tab(|tab| tab.number == 1 && tab.navigations == 0) == Some(true);
+        let is_blank = observation.header.url == "about:blank" && observation.root.children.is_empty();
+        self.notes.extend((is_unused && is_blank && self.said.is_empty()).then_some(Note::NothingOpened));
     }
 
     fn keep_indexes(&mut self, format: Format, rendered: &Rendered) {
@@ -68,7 +74,29 @@ impl Writer<'_> {
         let text = if text.is_empty() { "(no text)" } else { &text };
         // The rest is for the cursor, and for any news.
         let pages = text_pages(text, self.budget - self.budget / 16 - 24);
-        self.first_page(observation.header, Content::Markdown(pages))
+        self.first_page(observation.header, Content::Text(pages))
+    }
+
+    /// The first page of a table, below its size and the page's other tables.
+    pub fn table(mut self, read: &TableRead, format: TableFormat) -> Reply {
+        const LISTED: usize = 3;
+        let rows = read.table.rows.len();
+        self.said.push(match read.total.filter(|total| *total as usize > rows) {
+            Some(total) => format!("rows: {rows} of {total}; the rest are on other pages of it"),
+            None => format!("rows: {rows}"),
+        });
+        for other in read.others.iter().take(LISTED) {
+            let number = other.handle.map_or(0, |handle| self.page.refs_mut().number(handle, other));
+            self.said.push(format!("not read: {}", lone_line(other, number)));
+        }
+        self.said.extend(
+            read.others.get(LISTED..).filter(|rest| !rest.is_empty()).map(|rest| format!("and {} more", rest.len())),
+        );
+        let room = self.budget - self.budget / 8 - 24;
+        let pages = read.table.pages(format, room).into_iter().map(|page| page.replace("[ref=", "[ref\\u003d"));
+        // A row that is longer than a page goes on in the next.
+        let pages = pages.flat_map(|page| text_pages(&page, room.saturating_add(16)));
+        self.first_page(Header::default(), Content::Text(pages.collect()))
     }
 
     pub fn matches(mut self, observation: Observation, text: &str, role: Option<&str>) -> Step<Reply> {
@@ -124,7 +152,7 @@ impl Writer<'_> {
                 self.keep_indexes(*format, &rendered);
                 (self.finish(opening, rendered), has_more)
             }
-            Content::Markdown(pages) => {
+            Content::Text(pages) => {
                 let mut text = pages.get(position).map_or("", |page| page.trim_end()).to_owned();
                 let (number, count) = (position + 1, pages.len());
                 if number < count {

@@ -13,6 +13,7 @@ macro_rules! run {
 }
 
 mod acting;
+pub mod batch;
 pub mod inspect;
 mod reading;
 mod session;
@@ -24,6 +25,7 @@ use tabhand_backend::Connector;
 use tokio::time::Instant;
 
 use crate::act::Evidence;
+use crate::boxed;
 use crate::browser::Browser;
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::{Fault, Note, Problem, Step};
@@ -102,6 +104,7 @@ impl Task {
     }
 
     /// Leaves the page usable, and words what stopped the call: a fault, or else the deadline.
+    #[boxed]
     async fn error_of(&mut self, fault: Option<Fault>) -> Error {
         let browser = self.page.browser_mut();
         let problem = match fault {

@@ -1,9 +1,9 @@
 //! The calls that change nothing: snapshots, search, reading and pictures.
 
-use tabhand_snapshot::{Format, fold_case};
+use tabhand_snapshot::{Format, Table, TableFormat, fold_case};
 
 use super::Task;
-use crate::act::element_box;
+use crate::act::{MAX_SWEEP, element_box, read_table};
 use crate::error::{ErrorKind, Result};
 use crate::facts::{Done, Fault, Step, invalid};
 use crate::options::{Area, SnapshotOptions};
@@ -62,6 +62,17 @@ impl Task {
             let request = Observe { links: true, ..Observe::default() };
             let (observation, region) = self.page.observe_within(target, request).await?;
             Ok(self.writer()?.markdown(observation, region))
+        })
+    }
+
+    /// A whole table, grid or run of like cards: the page's largest, or the one that is, holds or lies around `target`.
+    ///
+    /// One that draws only some rows is scrolled to its end and put back. [`read`](Self::read) takes the reply's cursor.
+    pub async fn table(&mut self, target: Option<&str>, format: TableFormat) -> Result<(Table, Reply)> {
+        run!(self, self.settings().deadline + MAX_SWEEP, async {
+            let read = read_table(&mut self.page, target).await?;
+            let reply = self.writer()?.table(&read, format);
+            Ok((read.table, reply))
         })
     }
 

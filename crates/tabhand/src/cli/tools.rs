@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, Command, ValueHint};
 use serde_json::{Map, Value, json};
-use tabhand::ErrorKind;
 use tabhand::tools::{Kind, Parameter, Tool};
+use tabhand::{ErrorKind, Table, TableFormat};
 use url::Url;
 
 use crate::invocation::Invocation;
@@ -40,6 +40,15 @@ pub fn command(tool: &Tool) -> Command {
         "drag" => command.mut_arg("path", |path| path.allow_hyphen_values(true)),
         "console" => command.visible_alias("eval"),
         "vision" => command.visible_alias("screenshot"),
+        "script" => command.mut_arg("code", |code| {
+            code.value_name("FILE").value_hint(ValueHint::FilePath).help("The script, or - for standard input")
+        }),
+        "table" => {
+            let output = Arg::new("output").long("output").short('o').value_name("FILE").conflicts_with("cursor");
+            command.arg(
+                output.value_hint(ValueHint::FilePath).help("Write all rows to this file, as JSON if it ends in .json"),
+            )
+        }
         "snapshot" => {
             let page = Arg::new("page").value_name("URL|FILE").value_hint(ValueHint::FilePath);
             let page = page.help("Print this page in a browser of its own, instead of the session's page");
@@ -90,9 +99,41 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
         *url = page_url(file)?.into();
     }
     let task = invocation.text("task_id").unwrap_or_default().into();
+    if let Some(code) = arguments.get_mut("code") {
+        *code = read_script(code.as_str().unwrap_or_default())?.into();
+    }
+    if tool.short_name() == "table"
+        && let Some(file) = invocation.text("output")
+    {
+        let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json: true };
+        return write_table(Session::chosen(invocation)?.send(request)?, file, invocation);
+    }
     let as_json = invocation.wants_json();
     let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json };
     report(Session::chosen(invocation)?.send(request)?, as_json)
+}
+
+fn read_script(file: &str) -> Result<String, Failure> {
+    let read = if file == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(file) };
+    let code = read.map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => Failure::usage(format!("{file} is not UTF-8. Save it as UTF-8.")),
+        kind => {
+            Failure::usage(format!("{file} cannot be read: {kind}. Give a script's file, or - for standard input."))
+        }
+    })?;
+    // The engine would count no line at a lone carriage return.
+    Ok(code.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn write_table(mut result: Value, file: &str, invocation: &Invocation) -> Outcome {
+    let table: Table = serde_json::from_value(result["data"].take()).map_err(Failure::broken)?;
+    let by_ending = file.to_lowercase().ends_with(".json");
+    let is_json = invocation.text("format").map_or(by_ending, |format| format.eq_ignore_ascii_case("json"));
+    let text = table.write(if is_json { TableFormat::Json } else { TableFormat::Csv });
+    std::fs::write(file, text)
+        .map_err(|error| Failure::new(ErrorKind::File, format!("{file} cannot be written: {error}.")))?;
+    let size = result["text"].as_str().and_then(|text| text.lines().next()).unwrap_or_default();
+    report(json!({"text": format!("wrote {file}\n{size}"), "rows": table.rows.len()}), invocation.wants_json())
 }
 
 /// Numbers stay text: the registry reads them, and words its complaints, as it does for a model.

@@ -11,12 +11,18 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
 use tabhand_core::{Error, ErrorKind, Result};
 use tabhand_tools::{Effect, Output, Registry, Tool};
+use tokio::sync::watch;
 
 /// Often enough to keep a client's timeout from running out, and longer than an ordinary call.
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
 const HANDLE_PREFIX: &str = "t_";
+/// In the `_meta` of a request, asks for structured content.
+const FACTS_KEY: &str = "tabhand/facts";
+/// In the `_meta` of a failed call's result.
+const ERROR_KEY: &str = "tabhand/error";
 
 pub(super) struct Server {
     registry: Registry,
@@ -33,27 +39,45 @@ impl Server {
         Self { registry, scope: OnceLock::new() }
     }
 
-    async fn call(&self, tool: &Tool, arguments: JsonObject) -> Result<Output> {
+    async fn call(&self, tool: &Tool, arguments: JsonObject, step: watch::Sender<String>) -> Result<Output> {
         match self.scope.get() {
-            Some(scope) => self.registry.dispatch(tool.name, arguments.into(), scope).await,
-            None => self.call_by_handle(tool, arguments).await,
+            Some(scope) => self.dispatch(tool, arguments, scope, step).await,
+            None => self.call_by_handle(tool, arguments, step).await,
         }
     }
 
+    async fn dispatch(
+        &self,
+        tool: &Tool,
+        arguments: JsonObject,
+        task: &str,
+        step: watch::Sender<String>,
+    ) -> Result<Output> {
+        let progress = move |now: &str| _ = step.send_replace(now.into());
+        self.registry.dispatch_with_progress(tool.name, arguments.into(), task, progress).await
+    }
+
     /// Without a session nothing tells clients apart, so a task's name is a secret that the server makes up.
-    async fn call_by_handle(&self, tool: &Tool, mut arguments: JsonObject) -> Result<Output> {
+    async fn call_by_handle(
+        &self,
+        tool: &Tool,
+        mut arguments: JsonObject,
+        step: watch::Sender<String>,
+    ) -> Result<Output> {
         let given = arguments.remove("task_id");
         let given = given.as_ref().and_then(|id| id.as_str()).map(str::trim);
         if let Some(handle) = given.filter(|id| id.starts_with(HANDLE_PREFIX) && self.registry.has_task(id)) {
-            return self.registry.dispatch(tool.name, arguments.into(), handle).await;
+            return self.dispatch(tool, arguments, handle, step).await;
         }
-        if tool.name != "browser_navigate" && self.registry.tools().named("browser_navigate").is_ok() {
+        if !["browser_navigate", "browser_script"].contains(&tool.name)
+            && self.registry.tools().named("browser_navigate").is_ok()
+        {
             let message = "no such task. Pass the task_id that browser_navigate gave you, or call it to get one.";
             return Err(Error::new(ErrorKind::Argument, message));
         }
         let handle = format!("{HANDLE_PREFIX}{}", uuid::Uuid::new_v4().simple());
         let line = format!("task_id: {handle} (a new task; pass this id in every later call)\n");
-        match self.registry.dispatch(tool.name, arguments.into(), &handle).await {
+        match self.dispatch(tool, arguments, &handle, step).await {
             Ok(mut output) => {
                 output.reply.text.insert_str(0, &line);
                 Ok(output)
@@ -108,17 +132,27 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = self.registry.tools().named(&request.name);
         let tool = tool.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let (step, last_step) = watch::channel(String::new());
         let result = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
-            result = self.call(tool, request.arguments.unwrap_or_default()) => result,
-            never = report_progress(&context) => match never {},
+            result = self.call(tool, request.arguments.unwrap_or_default(), step) => result,
+            never = report_progress(&context, last_step) => match never {},
         };
-        Ok(match result {
+        // Claude Code and Codex give a model structured content in place of the text, so it is sent only when asked for.
+        let wants_facts = context.meta.get(FACTS_KEY) == Some(&Value::Bool(true));
+        let facts = wants_facts.then(|| result.as_ref().map_or_else(|error| json!({"error": error}), facts_of));
+        let mut answer = match result {
             Ok(output) => CallToolResult::success(content(output)),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
-        }
-        .into())
+            Err(error) => {
+                let mut answer = CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
+                let brief = json!({"kind": error.kind(), "outcome": error.outcome()});
+                answer.meta.get_or_insert_default().insert(ERROR_KEY.into(), brief);
+                answer
+            }
+        };
+        answer.structured_content = facts;
+        Ok(answer.into())
     }
 }
 
@@ -132,6 +166,12 @@ fn listing(tool: &Tool) -> model::Tool {
     model::Tool::new(tool.name, tool.description, tool.schema()).with_annotations(annotations)
 }
 
+fn facts_of(output: &Output) -> Value {
+    let mut facts = json!(output.reply);
+    facts["data"] = output.data.clone().into();
+    facts
+}
+
 fn content(output: Output) -> Vec<ContentBlock> {
     let image = output.picture.map(|picture| base64::engine::general_purpose::STANDARD.encode(picture.png));
     [ContentBlock::text(output.reply.text)]
@@ -140,13 +180,18 @@ fn content(output: Output) -> Vec<ContentBlock> {
         .collect()
 }
 
-async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::Infallible {
+async fn report_progress(
+    context: &RequestContext<RoleServer>,
+    step: watch::Receiver<String>,
+) -> std::convert::Infallible {
     let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
     let mut waited = Duration::ZERO;
     loop {
         tokio::time::sleep(PROGRESS_EVERY).await;
         waited += PROGRESS_EVERY;
         let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs_f64());
-        let _ = context.peer.notify_progress(progress.with_message(format!("waiting for {waited:?}"))).await;
+        let step = step.borrow().clone();
+        let message = if step.is_empty() { format!("waiting for {waited:?}") } else { step };
+        let _ = context.peer.notify_progress(progress.with_message(message)).await;
     }
 }

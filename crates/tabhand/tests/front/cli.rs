@@ -205,3 +205,24 @@ async fn uploads_keep_their_names_in_any_locale() {
     std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).unwrap();
     assert_fails(upload("wrapped", &["--browser", "./in-c-locale"]).await, 1, "got 0 of 1 files");
 }
+
+#[tokio::test]
+async fn a_script_runs_from_a_file_and_a_table_goes_to_one() {
+    let (site, home) = (shop::start().await, Home::new());
+    home.ok(&["open", &site.url("/orders.html")]).await;
+    let write = |code: &[u8]| std::fs::write(home.path().join("job.js"), code).unwrap();
+    write("\u{feff}const rows = await table()\r\nreturn rows.length\r\n".as_bytes());
+    assert_has(home.ok(&["script", "job.js"]).await, "returned: 50");
+    write(b"// first\rawait click('e999')");
+    assert_fails(home.run(&["script", "job.js"]).await, 1, "stopped at line 2");
+    write(b"\xff\xfer\0");
+    assert_fails(home.run(&["script", "job.js"]).await, 2, "not UTF-8");
+    assert_fails(home.run(&["script", "none.js"]).await, 2, "cannot be read");
+
+    let read = |name: &str| std::fs::read_to_string(home.path().join(name)).unwrap();
+    assert_has(home.ok(&["table", "--output", "all.csv"]).await, "rows: 50");
+    home.ok(&["table", "-o", "all.JSON"]).await;
+    assert_eq!(read("all.csv").lines().count(), 51);
+    assert_eq!(serde_json::from_str::<Value>(&read("all.JSON")).unwrap()[1]["Customer"], "Ben Boyd");
+    home.ok(&["close"]).await;
+}

@@ -175,3 +175,21 @@ async fn only_the_tools_of_the_setting_are_served() {
     assert_has(client.call_tool(CallToolRequestParams::new("browser_console")).await.unwrap_err(), "switched off");
     client.cancel().await.unwrap();
 }
+
+#[tokio::test]
+async fn facts_are_structured_content_only_for_a_client_that_asks() {
+    let home = Home::new();
+    let client = ().serve(transport(&home)).await.unwrap();
+    let script = async |code: &str, meta: Value| {
+        let request = json!({"name": "browser_script", "arguments": {"code": code}, "_meta": meta});
+        json!(client.call_tool(serde_json::from_value(request).unwrap()).await.unwrap())
+    };
+    let plain = script("await click('e9')", json!({})).await;
+    assert_eq!(plain["_meta"]["tabhand/error"], json!({"kind": "not_found", "outcome": "not_done"}));
+    assert_eq!(plain["structuredContent"], Value::Null);
+    let asks = || json!({"tabhand/facts": true});
+    assert_eq!(script("await click('e9')", asks()).await["structuredContent"]["error"]["kind"], "not_found");
+    let facts = script("await navigate('data:text/html,<title>A</title>'); return [1]", asks()).await;
+    assert_eq!((&facts["structuredContent"]["title"], &facts["structuredContent"]["data"]), (&json!("A"), &json!([1])));
+    client.cancel().await.unwrap();
+}

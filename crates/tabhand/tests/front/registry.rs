@@ -25,6 +25,7 @@ async fn every_tool_does_its_job() {
         ("find", json!({"text": "very end"}), "The very end"),
         ("read", json!({}), "# Widgets"),
         ("get_images", json!({}), "image \"Logo\" 40x20 \"http://127.0.0.1"),
+        ("script", json!({"code": "return text('button \"Help\"')"}), "returned: \"Help\""),
         ("type", json!({"ref": at("Note"), "text": "fragile"}), "fragile"),
         ("press", json!({"key": "F2"}), "pressed F2"),
         ("select", json!({"ref": at("Size"), "values": ["Large"]}), "Large"),
@@ -52,6 +53,8 @@ async fn every_tool_does_its_job() {
         ("type", json!({"text": "zz"}), "= \"zz"),
         ("forward", json!({}), "title: \"Sign in\""),
         ("tabs", json!({"action": "open", "url": site.url("/shop/login")}), "Sign in"),
+        ("navigate", json!({"url": site.url("/orders.html")}), "Orders"),
+        ("table", json!({"format": "csv"}), "\n1041,Ada Ames,12.50"),
     ];
     assert!(TOOLS.iter().all(|tool| steps.iter().any(|step| step.0 == tool.short_name())));
     for (tool, arguments, expected) in steps {

@@ -1,0 +1,112 @@
+//! What a script asks of a task: many calls with one reply, and small questions. None of it is part of the library's
+//! promised surface.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tabhand_snapshot::{Locator, Node, plain_text};
+
+use super::Task;
+use crate::act::{Ended, Evidence, Show};
+use crate::error::{ErrorKind, Result};
+use crate::facts::{Done, Fault, Mismatch, Problem, Step};
+use crate::observe::{Baseline, request_for};
+use crate::output::Reply;
+use crate::protocol::{Extent, Observe};
+use crate::reply::conclude;
+
+/// Calls whose replies the agent does not see. While it lives, they leave the news for the reply that it does see.
+pub struct Batch {
+    _hold: Arc<()>,
+    before: Option<Baseline>,
+}
+
+impl Batch {
+    /// Begins with the page as the agent last saw it.
+    pub fn begin(task: &mut Task) -> Self {
+        Self { _hold: task.page.browser_mut().hold_news(), before: task.page.baseline().cloned() }
+    }
+
+    /// One reply: these lines, the news, and all that changed since the batch began.
+    pub async fn end(self, task: &mut Task, lines: Vec<String>) -> Result<Reply> {
+        let Self { _hold: hold, before } = self;
+        drop(hold);
+        if !task.page.browser().is_open() {
+            return Ok(Reply { text: task.mask(&lines.join("\n")), ..Reply::default() });
+        }
+        run!(task, async {
+            let budget = task.settings().budget(None)?;
+            let observation = match task.page.observe(&Observe::of(Extent::Screen, budget), None).await {
+                Err(Fault::Dialog) => None,
+                outcome => Some(outcome?),
+            };
+            task.page.restore_baseline(before);
+            let (steps, notes) = (lines.into_iter().map(Done::Worded).collect(), Vec::new());
+            let (evidence, show) = (Evidence::default(), Show::AnyChange);
+            conclude(&mut task.page, Ended { steps, failure: None, evidence, notes, show, observation }).await
+        })
+    }
+}
+
+/// Whether the page has this ref, or anything that this locator matches, now.
+pub async fn exists(task: &mut Task, target: &str) -> Result<bool> {
+    let found = run!(task, async {
+        if let Ok(locator) = target.parse::<Locator>() {
+            return task.page.shows(&locator).await;
+        }
+        Ok(!content(task, target).await?.children.is_empty())
+    });
+    found.or_else(|error| if error.kind() == ErrorKind::Stale { Ok(false) } else { Err(error) })
+}
+
+/// The refs of all that a locator matches, in the page's order.
+pub async fn all(task: &mut Task, written: &str) -> Result<Vec<String>> {
+    run!(task, async {
+        let locator = written.parse().map_err(|why| Problem::NotLocator { written: written.into(), why })?;
+        let mut sight = task.page.sight(&request_for(&locator)).await?;
+        let mut refs = Vec::new();
+        for found in task.page.matching(&mut sight, &locator).await? {
+            refs.push(format!("e{}", task.page.sole(&mut sight, &locator, &[found]).await?.0));
+        }
+        Ok(refs)
+    })
+}
+
+/// What a person reads in an element, on one line.
+pub async fn text(task: &mut Task, target: &str) -> Result<String> {
+    run!(task, async { Ok(plain_text(&content(task, target).await?)) })
+}
+
+/// What a field holds: its text, or whether it is checked. A password gives null.
+pub async fn value(task: &mut Task, target: &str) -> Result<Value> {
+    run!(task, async {
+        let mut node = content(task, target).await?;
+        while !node.acts() && node.children.len() == 1 {
+            node = node.children.remove(0);
+        }
+        Ok(match node.role {
+            "checkbox" | "radio" | "switch" | "menuitemcheckbox" | "menuitemradio" => node.flags.has(1).into(),
+            _ if node.details().kind == "password" => Value::Null,
+            role if tabhand_snapshot::is_field_role(role) || !node.details().value.is_empty() => {
+                node.details().value.as_str().into()
+            }
+            _ => return Err(Problem::NoValue(target.into()).into()),
+        })
+    })
+}
+
+/// The raw tree of an element. A row or an item, which has no element to act on, gives its lines.
+async fn content(task: &mut Task, written: &str) -> Step<Node> {
+    let no_element = |why: &Problem| matches!(why, Problem::NoSoleMatch { mismatch: Mismatch::NoElement, .. });
+    match (task.page.await_target(written).await, written.parse::<Locator>()) {
+        (Err(Fault::Failed(why)), Ok(locator)) if no_element(&why) => {
+            let mut sight = task.page.sight(&request_for(&locator)).await?;
+            let found = task.page.matching(&mut sight, &locator).await?;
+            let index = found.first().and_then(|found| found.index).ok_or(Fault::Failed(why))?;
+            let (line, inner) = (&sight.tree.entries()[index], index + 1..sight.tree.entries()[index].end);
+            let inner = sight.tree.entries()[inner].iter().filter(|_| line.node.name.is_empty());
+            Ok(Node { children: inner.map(|entry| entry.node.clone()).collect(), ..line.node.clone() })
+        }
+        (target, _) => Ok(task.page.observe(&Observe::default(), Some(target?)).await?.root),
+    }
+}

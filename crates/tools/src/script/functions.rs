@@ -1,0 +1,91 @@
+//! The functions of a script: each tool with its main arguments by position, and a few questions about the page.
+
+use serde_json::{Map, Value};
+use tabhand_core::{Error, ErrorKind, Result, Table, batch};
+
+use crate::registry::Call;
+use crate::{Arguments, Effect, Kind, Output, Tool, Toolset};
+
+const QUESTIONS: [&str; 4] = ["exists", "text", "value", "all"];
+const LOGS: [&str; 4] = ["console.log", "console.info", "console.warn", "console.error"];
+
+fn tools(offered: &Toolset) -> impl Iterator<Item = &Tool> {
+    offered.iter().filter(|tool| tool.name != "browser_script")
+}
+
+/// Those that a message lists.
+pub(super) fn main_names(offered: &Toolset) -> Vec<&str> {
+    tools(offered).map(Tool::short_name).chain(QUESTIONS).collect()
+}
+
+pub(super) fn names(offered: &Toolset) -> Vec<String> {
+    main_names(offered).into_iter().chain(LOGS).map(Into::into).collect()
+}
+
+pub(super) fn is_log(name: &str) -> bool {
+    LOGS.contains(&name)
+}
+
+/// Also returns what the function may change.
+pub(super) async fn call(host: &mut Call<'_>, name: &str, arguments: Vec<Value>) -> (Effect, Result<Output>) {
+    match tools(host.tools).find(|tool| tool.short_name() == name) {
+        Some(tool) => (tool.effect, call_tool(host, tool, arguments).await),
+        None => {
+            let answer = ask(host, name, &arguments).await;
+            (Effect::Reads, answer.map(|value| Output { data: Some(value), ..Output::default() }))
+        }
+    }
+}
+
+async fn call_tool(host: &mut Call<'_>, tool: &Tool, given: Vec<Value>) -> Result<Output> {
+    let arguments = Arguments::check(tool, named(tool, given)?.into())?;
+    if arguments.optional("task_id").is_some() {
+        return Err(Error::new(ErrorKind::Argument, "a script stays in its own task. Leave task_id out."));
+    }
+    let (tools, vision, progress) = (host.tools, host.vision, host.progress);
+    let mut output = Call { tool, tools, open: &mut *host.open, arguments: &arguments, vision, progress }.run().await?;
+    if tool.name == "browser_table" {
+        let table = output.data.take().and_then(|data| serde_json::from_value::<Table>(data).ok());
+        output.data = table.map(|table| table.records().into());
+    }
+    Ok(output)
+}
+
+/// `type('e5', 'Ada', { submit: true })` as the object that the tool takes.
+fn named(tool: &Tool, mut given: Vec<Value>) -> Result<Map<String, Value>> {
+    let positional: Vec<_> = tool.parameters.iter().filter(|parameter| parameter.positional).collect();
+    let is_fields = |at: usize| positional.get(at).is_some_and(|parameter| parameter.kind == Kind::Fields);
+    let count = given.len();
+    let options = given.pop_if(|last| last.is_object() && (!is_fields(count - 1) || last.get("fields").is_some()));
+    let mut named = options.and_then(|options| options.as_object().cloned()).unwrap_or_default();
+    let open: Vec<_> = positional.iter().filter(|parameter| !named.contains_key(parameter.name)).collect();
+    if given.len() > open.len() {
+        let (name, names) = (tool.short_name(), positional.iter().map(|parameter| format!("{}, ", parameter.name)));
+        let message = format!("too many arguments. Call {name}({}{{ other arguments }}).", names.collect::<String>());
+        return Err(Error::new(ErrorKind::Argument, message));
+    }
+    // An undefined ref must not pass for one that was left out, or text would go to the caret.
+    if let Some((parameter, _)) = open.iter().zip(&given).find(|(_, value)| value.is_null()) {
+        return Err(Error::new(ErrorKind::Argument, format!("not done: {} is undefined or null.", parameter.name)));
+    }
+    // With one argument, `type` has a text and no ref.
+    let skipped =
+        open.iter().rposition(|parameter| parameter.required).map_or(0, |last| (last + 1).saturating_sub(given.len()));
+    let skipped = skipped.min(open.iter().take_while(|parameter| !parameter.required).count());
+    named.extend(open.into_iter().skip(skipped).map(|parameter| parameter.name.to_owned()).zip(given));
+    Ok(named)
+}
+
+async fn ask(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<Value> {
+    let [Value::String(target)] = arguments else {
+        return Err(Error::new(ErrorKind::Argument, format!("{name} takes one ref or locator, as a string.")));
+    };
+    let task = &mut host.open.task;
+    Ok(match name {
+        "exists" => batch::exists(task, target).await?.into(),
+        "text" => batch::text(task, target).await?.into(),
+        "value" => batch::value(task, target).await?,
+        "all" => batch::all(task, target).await?.into(),
+        _ => return Err(Error::new(ErrorKind::Argument, "a script has no such function.")),
+    })
+}
