@@ -9,5 +9,5 @@ export default [
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
   { files: ['backends/**/*.js'], languageOptions: { sourceType: 'script' } },
   { files: ['crates/backend/**/*.js'], languageOptions: { globals: { tabhand: 'readonly' } } },
-  { files: ['crates/core/page/format.js'], languageOptions: { sourceType: 'script' } },
+  { files: ['crates/core/page/{format,viewer}.js'], languageOptions: { sourceType: 'script' } },
 ];

@@ -54,10 +54,14 @@ function bundle(entry) {
   return `(()=>{"use strict";${outputFiles[0].text}})();\n`;
 }
 
+/** @param {string} name @returns {string} A script that imports nothing. */
+const alone = (name) => transformSync(readFileSync(join(PAGE, name), 'utf8'), COMPACT).code;
+
 const bundles = {
   'page.js': `if(!globalThis.tabhand?.call)${bundle('api.js')}`,
   'hooks.js': bundle('hooks/main.js'),
-  'format.js': transformSync(readFileSync(join(PAGE, 'format.js'), 'utf8'), COMPACT).code,
+  'format.js': alone('format.js'),
+  'viewer.js': `(limit)=>{${alone('viewer.js')}return fileInViewer(limit)}`,
 };
 for (const [name, text] of Object.entries(bundles)) {
   const path = join(PAGE, 'dist', name);

@@ -104,6 +104,11 @@ pub trait BrowserBackend: Send + Sync {
     /// A PNG of the screen, or of a part of the document in CSS pixels. One CSS pixel is one image pixel.
     async fn screenshot(&self, tab: &TabId, part: Option<Rect>) -> Result<Vec<u8>>;
 
+    /// The tab as a PDF, as the browser would print it, with backgrounds.
+    async fn print(&self, _tab: &TabId) -> Result<Vec<u8>> {
+        Err(Error::Unsupported("printing".into()))
+    }
+
     /// Every cookie of the session.
     async fn cookies(&self) -> Result<Vec<Cookie>>;
 

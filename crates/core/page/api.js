@@ -1,6 +1,7 @@
 // The calls that the core makes. Each takes JSON and returns one flat JSON string.
 
 import { action } from './dom/action.js';
+import { offerViewer, windowOf } from './dom/embedded.js';
 import { elementAt } from './dom/hit.js';
 import { greetHooks, markListening } from './dom/hooks.js';
 import { forgetIndex } from './dom/mutations.js';
@@ -84,6 +85,7 @@ const METHODS = {
   finishScroll,
   sweep,
   listImages,
+  offerViewer,
   measure,
   behaviours,
   readStorage,
@@ -146,5 +148,5 @@ async function call(method, json) {
 listen();
 greetHooks();
 Object.assign(globalThis, {
-  tabhand: { call, offered: () => offeredElements, adopt: adoptRoot, listened: markListening },
+  tabhand: { call, offered: () => offeredElements, adopt: adoptRoot, listened: markListening, windowOf },
 });

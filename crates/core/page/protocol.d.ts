@@ -177,6 +177,7 @@ needle: string,
  */
 skip: { [key in string]: Array<number> } | null, settle: SettleLimits | null, };
 type OfferChooser = Record<symbol, never>;
+type OfferViewer = Record<symbol, never>;
 /**
  * The local storage of one origin.
  */
@@ -214,7 +215,7 @@ type Prelude = "nothing" | "selectAll" | "toEnd";
 /**
  * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
  */
-type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" };
+type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "print" } | { "for": "printFrame" };
 type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
 type RawObstacle = "covered" | "noPointer";
 /**
@@ -224,7 +225,11 @@ type RawPage = { document: string, url: string, origin: string, title: string, s
 /**
  * How many offered elements may have a closed shadow root.
  */
-closedHosts: number, hooked: boolean, loading: boolean, pixels: number, settled?: Settled, };
+closedHosts: number, hooked: boolean, loading: boolean, pixels: number, 
+/**
+ * Whether the document is a PDF, which has no nodes here.
+ */
+pdf: boolean, settled?: Settled, };
 type ReadBack = { 
 /**
  * Whether no more keys follow, so that the guard can go.
@@ -357,6 +362,7 @@ interface Methods {
   mention: (request: On<Describe>) => Mention | Promise<Mention>;
   pointAt: (request: PointAt) => Mention | null | Promise<Mention | null>;
   listImages: (request: ListImages) => Array<Image> | Promise<Array<Image>>;
+  offerViewer: (request: OfferViewer) => boolean | Promise<boolean>;
   measure: (request: Measure) => Measured | Promise<Measured>;
   behaviours: (request: Behaviours) => Array<RawBehaviour> | Promise<Array<RawBehaviour>>;
   selectElements: (request: SelectElements) => Selected | Promise<Selected>;

@@ -68,3 +68,5 @@ pub fn parse_as_everything(text: &str) {
     let vault = secrets::Vault::new(&Secret::new("a", text, &["https://shop.test"]).into_iter().collect::<Vec<_>>());
     _ = (vault.fill(text, &url), vault.masked(text));
 }
+#[cfg(feature = "pdf")]
+pub use tabhand_pdf::isolate_pdfs;

@@ -70,7 +70,9 @@ impl UrlPolicy {
 
     pub(crate) fn filter(&self) -> RequestFilter {
         let policy = self.clone();
-        let mut filter = RequestFilter::new(move |url| policy.check(url).is_ok());
+        // Chromium's PDF viewer is made of these. They are on no network, and the browser keeps pages away from them.
+        let is_built_in = |url: &str| ["chrome-extension://", "chrome://"].iter().any(|it| url.starts_with(it));
+        let mut filter = RequestFilter::new(move |url| is_built_in(url) || policy.check(url).is_ok());
         if self.allow.is_empty() && self.deny.is_empty() {
             // Pausing every request would slow every page for the sake of these few addresses.
             let suspects = ["*169.254.*", "*[fe*", "*[::ffff:a9fe:*", "*[fd00:ec2:*", "*metadata.google.internal*"];

@@ -10,3 +10,6 @@ pub(crate) static HOOKS: LazyLock<Arc<str>> = LazyLock::new(|| include_str!("../
 
 /// A function that turns the value of an expression into JSON.
 pub(crate) static FORMAT: LazyLock<String> = LazyLock::new(|| include_str!("../page/dist/format.js").into());
+
+/// A function that gives the file in a browser's PDF viewer.
+pub(crate) const VIEWER: &str = include_str!("../page/dist/viewer.js");

@@ -43,7 +43,7 @@ async (code, names, callHost) => {
     callOf.set(error, calls);
     unhandled = error;
     const handled = () => ((unhandled = null), Promise.reject(error));
-    return /** @type {Promise<unknown>} */ ({
+    return /** @type {Pick<Promise<unknown>, 'then' | 'catch' | 'finally'>} */ ({
       then: (done, failed) => handled().then(done, failed),
       catch: (failed) => handled().catch(failed),
       finally: (last) => handled().finally(last),

@@ -19,7 +19,7 @@
 //! # Features
 //!
 //! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
-//! and baselines, `script` is the tool `browser_script`, and `cli` is the `tabhand` command.
+//! and baselines, `script` is the tool `browser_script`, `pdf` reads the text of PDFs, and `cli` is the `tabhand` command.
 
 mod browser;
 mod config;
@@ -33,6 +33,8 @@ pub use tabhand_backend as backend;
 pub use tabhand_backend::Button;
 #[cfg(feature = "check")]
 pub use tabhand_check as check;
+#[cfg(feature = "pdf")]
+pub use tabhand_core::isolate_pdfs;
 pub use tabhand_core::{
     Answer, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, Error, ErrorKind, Evaluated, Field, Format,
     Image, OriginStorage, Outcome, Reply, Result, Screenshot, Secret, Settings, Shown, SnapshotOptions, StorageItem,

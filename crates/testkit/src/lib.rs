@@ -5,6 +5,7 @@ pub mod backends;
 pub mod chromium;
 pub mod cloud;
 pub mod delay;
+pub mod pdf;
 pub mod probe;
 pub mod processes;
 pub mod replies;

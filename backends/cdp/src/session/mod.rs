@@ -346,6 +346,10 @@ impl BrowserBackend for Session {
         self.capture(tab, part).await
     }
 
+    async fn print(&self, tab: &TabId) -> Result<Vec<u8>> {
+        self.print_tab(tab).await
+    }
+
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         self.read_cookies().await
     }

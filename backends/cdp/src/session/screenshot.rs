@@ -1,7 +1,9 @@
-//! Screenshots.
+//! Screenshots and prints.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotParams, GetLayoutMetricsParams, Viewport};
+use chromiumoxide::cdp::browser_protocol::page::{
+    CaptureScreenshotParams, GetLayoutMetricsParams, PrintToPdfParams, Viewport,
+};
 use serde::Deserialize;
 use tabhand_backend::{Error, Rect, Result, TabId};
 
@@ -35,6 +37,13 @@ impl Screen {
 }
 
 impl Session {
+    pub(super) async fn print_tab(&self, tab: &TabId) -> Result<Vec<u8>> {
+        let print =
+            PrintToPdfParams { print_background: Some(true), prefer_css_page_size: Some(true), ..Default::default() };
+        let file: Image = self.answer(Some(tab), self.tab(tab).await?.send(print)).await?;
+        BASE64_STANDARD.decode(file.data).map_err(|error| Error::Protocol(format!("the print is damaged: {error}")))
+    }
+
     pub(super) async fn capture(&self, tab: &TabId, part: Option<Rect>) -> Result<Vec<u8>> {
         let link = self.tab(tab).await?;
         let mut capture = CaptureScreenshotParams::default();

@@ -305,6 +305,10 @@ impl BrowserBackend for Session {
         self.remote.lock().await.screenshot(&tab.frame(), part).await
     }
 
+    async fn print(&self, tab: &TabId) -> Result<Vec<u8>> {
+        self.remote.lock().await.print(&tab.frame()).await
+    }
+
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         let mut remote = self.remote.lock().await;
         remote.outbox.check()?;

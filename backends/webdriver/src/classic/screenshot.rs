@@ -19,6 +19,11 @@ fn damaged(error: impl std::fmt::Display) -> Error {
 }
 
 impl Remote {
+    pub async fn print(&mut self, top: &FrameId) -> Result<Vec<u8>> {
+        let file = self.send_to(top, "print", Some(json!({"background": true}))).await?;
+        BASE64_STANDARD.decode(file.as_str().unwrap_or_default()).map_err(damaged)
+    }
+
     pub async fn screenshot(&mut self, top: &FrameId, part: Option<Rect>) -> Result<Vec<u8>> {
         let screen = self.scroll(top, None).await?;
         let [left, up, width, height] =

@@ -182,6 +182,11 @@ impl BrowserBackend for Session {
         BASE64_STANDARD.decode(text(&shot["data"])).map_err(|error| Error::Protocol(error.to_string()))
     }
 
+    async fn print(&self, tab: &TabId) -> Result<Vec<u8>> {
+        let file = self.send_to(&tab.0, "browsingContext.print", json!({"context": tab.0, "background": true})).await?;
+        BASE64_STANDARD.decode(text(&file["data"])).map_err(|error| Error::Protocol(error.to_string()))
+    }
+
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         let stored = self.send("storage.getCookies", json!({})).await?;
         Ok(items(&stored["cookies"]).iter().map(cookies::from_bidi).collect())

@@ -16,6 +16,7 @@ const OFFERED: &str = r"
     return tabhand.offered().map((element) => {
         const name = nameOf.call(element);
         if (hosts.test(name)) return element;
+        if (name === 'embed') return tabhand.windowOf?.(element) ?? null;
         return ['iframe', 'frame', 'object'].includes(name) ? element.contentWindow : null;
     });";
 

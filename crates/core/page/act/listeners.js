@@ -28,6 +28,7 @@ function onChannel(event) {
   channel.addEventListener('placed', () => adoptRoot(/** @type {ShadowRoot} */ (rootOf(probe))));
   channel.addEventListener('download', () => (action.startsDownload = true));
   channel.addEventListener('passkey', () => (action.prompts = [{ for: 'passkey' }]));
+  channel.addEventListener('print', () => (action.prompts = [{ for: self === top ? 'print' : 'printFrame' }]));
   channel.addEventListener('chooser', (each) => noteChooser(relatedTo(each)));
 }
 

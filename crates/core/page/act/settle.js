@@ -1,6 +1,7 @@
 // Waits for the work that an action or a page load caused, and for no other.
 
 import { action } from '../dom/action.js';
+import { holdsDocument, isPdf } from '../dom/embedded.js';
 import { areaOf } from '../dom/geometry.js';
 import { askHooks } from '../dom/hooks.js';
 import { causedChanges, freshElements, updateIndex } from '../dom/mutations.js';
@@ -92,10 +93,17 @@ function isStartingUp() {
   );
 }
 
+/** @returns {boolean} An `embed` or an `object` has no frame to wait for until its file has begun to come. */
+const awaitsEmbedded = () =>
+  document.readyState !== 'complete' &&
+  performance.now() < MAX_LOAD_GRACE_MS &&
+  [...document.querySelectorAll('embed,object[data]')].some((each) => tagOf(each) === 'object' || holdsDocument(each));
+
 /** @param {number} start @returns {{ kind: string, label: string } | null} */
 function pendingSince(start) {
   const isNewDocument = start <= 0;
   if (isNewDocument && document.readyState === 'loading') return { kind: 'document', label: '' };
+  if (isNewDocument && awaitsEmbedded()) return { kind: 'document', label: '' };
   const [, kind, label] = askHooks('work', String(Math.max(start, 0))).match(/^([^:]*):(.*)$/s) ?? [];
   if (kind && (kind !== 'long timer' || looksBusy())) return { kind, label };
   if (isAnimatingSince(start)) return { kind: 'animation', label: '' };
@@ -111,6 +119,8 @@ function pendingSince(start) {
 
 /** @param {Protocol.SettleLimits} limits @returns {Promise<{ kind: string, label: string } | null>} What is still pending. */
 export async function settle({ action: id, since, limit, otherFrame: isOtherFrame }) {
+  // WebKit's document for a PDF never finishes loading. The file is waited for when it is read.
+  if (isPdf()) return null;
   const began = performance.now();
   if (action.loadedBy === undefined) action.loadedBy = id;
   if (!action.isActive) {

@@ -1,6 +1,7 @@
 // Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/. Roles that tell an agent
 // nothing, such as paragraph, count as none.
 
+import { holdsDocument } from '../dom/embedded.js';
 import { cacheFor } from '../dom/cache.js';
 import { attributeOf, closest, matches, queryOne, tagOf } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
@@ -132,6 +133,9 @@ export function implicitRole(element, tag) {
       const select = /** @type {HTMLSelectElement} */ (element);
       return select.multiple || select.size > 1 ? 'listbox' : 'combobox';
     }
+    case 'embed':
+    case 'object':
+      return holdsDocument(element) ? 'iframe' : '';
     case 'header':
     case 'footer':
       if (closest(element, 'article,aside,main,nav,section')) return '';

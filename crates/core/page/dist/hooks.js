@@ -46,5 +46,5 @@ let isClick=(args[0]?.type??"click")==="click";return isClick&&self instanceof H
 Number(channel.title))),channel.addEventListener("cause",()=>channel.title=String(currentCause()?.start??clock())),channel.addEventListener("load",()=>channel.title=waitsForLoad||window.onload?"yes":""),
 addEventListener("tabhand-hello",offerChannel),offerChannel()}function declinePasskeys(){for(let method of window.CredentialsContainer?["get","create"]:[])wrap(CredentialsContainer.prototype,method,(native,self,args)=>!args[0]?.
 publicKey||args[0].mediation==="conditional"?apply(native,self,args):(tell("passkey",document.createComment("")),Promise.reject(new DOMException("The operation either timed out or was not allowed.","N\
-otAllowedError"))))}keepNames();followWork();followMessages();declinePasskeys();reportListeners();reportClosedRoots();reportScriptedClicks();answerQuestions();
+otAllowedError"))))}function reportPrinting(){wrap(window,"print",()=>tell("print",document.createComment("")))}keepNames();followWork();followMessages();declinePasskeys();reportPrinting();reportListeners();reportClosedRoots();reportScriptedClicks();answerQuestions();
 })();

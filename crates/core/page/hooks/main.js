@@ -6,6 +6,7 @@ import {
   declinePasskeys,
   reportClosedRoots,
   reportListeners,
+  reportPrinting,
   reportScriptedClicks,
 } from './report.js';
 import { followWork } from './work.js';
@@ -15,6 +16,7 @@ keepNames();
 followWork();
 followMessages();
 declinePasskeys();
+reportPrinting();
 reportListeners();
 reportClosedRoots();
 reportScriptedClicks();

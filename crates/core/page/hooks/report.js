@@ -47,7 +47,7 @@ function offerChannel() {
 }
 
 /**
- * @param {'probe' | 'chooser' | 'download' | 'passkey'} type
+ * @param {'probe' | 'chooser' | 'download' | 'passkey' | 'print'} type
  * @param {Node} node
  */
 function tell(type, node) {
@@ -141,4 +141,9 @@ export function declinePasskeys() {
       return Promise.reject(new DOMException('The operation either timed out or was not allowed.', 'NotAllowedError'));
     });
   }
+}
+
+/** The browser's print dialog blocks the page, and only a person can answer it. */
+export function reportPrinting() {
+  wrap(window, 'print', () => tell('print', document.createComment('')));
 }

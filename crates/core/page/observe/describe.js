@@ -65,6 +65,7 @@ export const PLACE_ROLES = setOf(`
 export const ITEM_ROLES = setOf('row listitem option treeitem menuitem article');
 const RUN_ROLES = setOf('table grid treegrid list listbox tree menu');
 const CHILDLESS_ROLES = setOf('textbox searchbox spinbutton img canvas');
+const CARD_HOLDERS = setOf('main region tabpanel complementary dialog');
 /** A select with more options is shown as its count, unless the whole page is asked for. */
 const SHORT_SELECT = 8;
 /** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
@@ -104,6 +105,7 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
     }
     role = unmarkedRole(walk, scope, tag, flags);
   }
+  if (CARD_HOLDERS.has(role) && !scope.control && !scope.isInRow) scope.cardShape = shapeOfFewCards(element);
   if (role || clicks || isCard(scope)) writeNode(walk, scope, role, flags, clicks);
   else walk.children(scope);
 }

@@ -1,5 +1,6 @@
 // One observation of this document.
 
+import { isPdf } from '../dom/embedded.js';
 import { MODAL } from '../dom/flags.js';
 import { areaOf, pageScroller } from '../dom/geometry.js';
 import { askHooks, hookChannel } from '../dom/hooks.js';
@@ -31,7 +32,8 @@ export function observe(request) {
   forgetReadings();
   askHooks('listeners');
   updateIndex();
-  const scope = request.scope ? resolve(request.scope) : null;
+  const pdf = isPdf();
+  const scope = request.scope && !pdf ? resolve(request.scope) : null;
   const earlier = request.extent === 'changes' ? lastWindow : null;
   const window =
     request.extent === 'whole'
@@ -47,9 +49,9 @@ export function observe(request) {
   if (request.skip) walk.skipped = new Set(request.skip[documentToken]?.map(elementWithId));
   // A heading's section is cut out of the whole page by the core, because it is no one element.
   const only = scope && !levelOf(scope.element) ? scope.element : null;
-  const modal = only || !document.body ? [] : modalParts();
+  const modal = only || pdf || !document.body ? [] : modalParts();
   whileWalking(() => {
-    if (!only && writeXml(walk.out)) return;
+    if (pdf || (!only && writeXml(walk.out))) return;
     for (const root of only ? [only] : modal.length ? modal : [document.documentElement]) if (root) walk.from(root);
   });
   markCopiedCanvases(walk);
@@ -83,11 +85,12 @@ export function observe(request) {
       : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
     nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
     cut: walk.isCut || walk.out.isFull(),
-    section: scope && !only ? scope.record.id : 0,
+    section: pdf ? (request.scope ?? 0) : scope && !only ? scope.record.id : 0,
+    pdf,
     frames: walk.frames.map((frame) => frame.id),
     closedHosts: walk.possibleHosts.length,
     hooked: !!hookChannel,
-    loading: document.readyState === 'loading',
+    loading: document.readyState === 'loading' && !isPdf(),
     pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
   };
 }

@@ -195,6 +195,9 @@ impl<'a> Action<'a> {
     async fn conclude(mut self, mut failure: Option<Problem>) -> Step<Ended> {
         let observation = self.settle(&mut failure).await?;
         self.take_press_as_delivered();
+        if let Some(page) = observation.as_ref().filter(|_| self.work.asks_to_print) {
+            self.page.browser_mut().save_print(&page.header.title).await;
+        }
         self.page.browser_mut().checkpoint().await;
         let failed_load = self.browser().about_tab(|tab| tab.failure.clone()).flatten();
         if let Some((url, reason)) = failed_load {

@@ -10,7 +10,7 @@ use crate::boxed;
 use crate::browser::State;
 use crate::facts::{Busy, Fault, Note, Problem, Step};
 use crate::observe::{FRAME_SETTLE, Observation};
-use crate::protocol::{Delivery, Extent, Observe, PageWork, SettleLimits, Settled};
+use crate::protocol::{Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled};
 
 /// How long the browser may take to begin what the page has asked for: a pop-up's first page, a download, a close.
 pub(super) const GRACE: Duration = Duration::from_millis(700);
@@ -21,6 +21,7 @@ pub(super) struct Work {
     /// Whether the document changed, other than by its own clocks and polls.
     pub changed: bool,
     pub opened_chooser: bool,
+    pub asks_to_print: bool,
     /// Whether a navigation began, which is a download if it ends without a page.
     pub may_download: bool,
     /// How long to settle, if not the task's own time.
@@ -123,6 +124,7 @@ impl Action<'_> {
             _ => Busy::Timer,
         });
         for prompt in settled.prompts {
+            self.work.asks_to_print |= prompt == Prompt::Print;
             self.page.browser_mut().note(Note::PromptDeclined(prompt));
         }
         self.confirm_press(settled.delivery)

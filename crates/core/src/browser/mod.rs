@@ -3,6 +3,7 @@
 mod downloads;
 mod input;
 mod logins;
+mod pdf;
 mod recovery;
 mod session;
 mod state;
@@ -24,6 +25,7 @@ use crate::secrets::Vault;
 use crate::settings::Settings;
 use crate::storage::StorageState;
 use downloads::Folders;
+pub(crate) use pdf::MAX_PDF_BYTES;
 use session::Session;
 use state::History;
 pub(crate) use state::State;
@@ -209,6 +211,11 @@ impl Browser {
     pub async fn screenshot(&self, part: Option<Rect>) -> Step<Vec<u8>> {
         let (session, tab) = (self.session()?, self.page()?);
         let picture = session.interruptible(&tab, session.backend.screenshot(&tab, part)).await?;
+        self.unless_any_forbidden(picture)
+    }
+
+    /// For a picture or a print, which holds every frame of the tab.
+    fn unless_any_forbidden(&self, picture: Vec<u8>) -> Step<Vec<u8>> {
         match self.about_tab(|tab| tab.forbidden.values().next().cloned()).flatten() {
             Some(url) => Err(Problem::LoadFailed { blocked: Some(url.clone()), url, reason: String::new() }.into()),
             None => Ok(picture),

@@ -97,6 +97,28 @@ impl State {
         }
     }
 
+    /// Takes a file that we made ourselves as a download.
+    pub(super) fn save(&mut self, name: &str, bytes: &[u8]) {
+        let write = || -> std::io::Result<PathBuf> {
+            let mut file = tempfile::NamedTempFile::new_in(&self.download_dir)?;
+            std::io::Write::write_all(&mut file, bytes)?;
+            Ok(file.keep()?.1)
+        };
+        self.keep_download(self.vault.masked_file_name(name), write().map_err(|error| error.to_string()));
+    }
+
+    fn keep_download(&mut self, name: String, file: Result<PathBuf, String>) {
+        let keep = |file: PathBuf| downloads::keep(&file, &name, &self.download_dir).map_err(|it| it.to_string());
+        let note = match file.and_then(keep) {
+            Ok((path, bytes)) => {
+                self.history.downloaded.push(path.clone());
+                Note::Downloaded { path, bytes }
+            }
+            Err(why) => Note::DownloadFailed { name, why },
+        };
+        self.history.news.add(note);
+    }
+
     pub fn tab(&self, id: &TabId) -> Option<&Tab> {
         self.tabs.iter().find(|tab| tab.id == *id)
     }
@@ -168,16 +190,7 @@ impl State {
             }
             Event::DownloadEnded { id, file } => {
                 let name = self.downloading.remove(&id).unwrap_or_default();
-                let keep =
-                    |file: PathBuf| downloads::keep(&file, &name, &self.download_dir).map_err(|it| it.to_string());
-                let note = match file.and_then(keep) {
-                    Ok((path, bytes)) => {
-                        self.history.downloaded.push(path.clone());
-                        Note::Downloaded { path, bytes }
-                    }
-                    Err(why) => Note::DownloadFailed { name, why },
-                };
-                self.history.news.add(note);
+                self.keep_download(name, file);
             }
             Event::Console { tab, .. } | Event::Exception { tab, .. }
                 if self.tab(&tab).is_some_and(|tab| !tab.forbidden.is_empty()) => {}

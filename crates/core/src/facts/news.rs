@@ -51,6 +51,8 @@ pub(crate) enum Note {
     AsksForFile,
     NothingOpened,
     PromptDeclined(Prompt),
+    PdfUnread(NoPdf),
+    NotPrinted,
     Redrawn {
         was: Target,
         now: Mention,
@@ -77,6 +79,36 @@ pub(crate) enum Topic {
     Advice,
     Redrawn,
     BlockedRequest,
+}
+
+/// Why a PDF's text, or a part of it, is not shown.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(dead_code, reason = "some arise only with the feature `pdf`, and one only without")]
+pub(crate) enum NoPdf {
+    Loading,
+    /// The browser's viewer does not give the file out.
+    Withheld,
+    Locked,
+    Damaged,
+    TooLarge,
+    OverLimit,
+    NoWorker,
+    NotBuilt,
+    /// The pages from this one on did not fit the limits.
+    From(usize),
+}
+
+#[cfg(feature = "pdf")]
+impl From<tabhand_pdf::Unreadable> for NoPdf {
+    fn from(why: tabhand_pdf::Unreadable) -> Self {
+        use tabhand_pdf::Unreadable;
+        match why {
+            Unreadable::Damaged => Self::Damaged,
+            Unreadable::Locked => Self::Locked,
+            Unreadable::OverLimit => Self::OverLimit,
+            Unreadable::NoWorker => Self::NoWorker,
+        }
+    }
 }
 
 /// What was still pending when time ran out.
@@ -106,6 +138,7 @@ impl Note {
             Self::Downloaded { .. } => Topic::Download,
             Self::DownloadFailed { .. } => Topic::FailedDownload,
             Self::AsksForFile | Self::NothingOpened | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
+            Self::PdfUnread(_) | Self::NotPrinted => Topic::Advice,
             Self::Redrawn { .. } => Topic::Redrawn,
             Self::RequestBlocked { .. } => Topic::BlockedRequest,
         }

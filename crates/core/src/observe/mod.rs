@@ -5,6 +5,7 @@ mod behaviour;
 mod durable;
 mod locate;
 mod paging;
+mod pdf;
 mod refs;
 mod screenshot;
 mod targets;
@@ -14,7 +15,8 @@ use tabhand_snapshot::{Handle, Node, known_role};
 
 use crate::boxed;
 use crate::browser::Browser;
-use crate::facts::{Fault, Problem, Step, Target};
+use crate::error::ErrorKind;
+use crate::facts::{Fault, Problem, Step, Target, invalid};
 use crate::protocol::{Address, Mention, Request};
 pub(crate) use baseline::Baseline;
 pub use behaviour::{Behaviour, Obstacle};
@@ -36,12 +38,20 @@ pub(crate) struct Observer {
     /// What the agent last saw of the current tab.
     baseline: Option<Baseline>,
     cursors: Cursors,
+    pdfs: pdf::Pdfs,
 }
 
 impl Observer {
     pub fn new(browser: Browser) -> Self {
         let generation = browser.generation();
-        Self { browser, generation, refs: Refs::default(), baseline: None, cursors: Cursors::default() }
+        Self {
+            browser,
+            generation,
+            refs: Refs::default(),
+            baseline: None,
+            cursors: Cursors::default(),
+            pdfs: Default::default(),
+        }
     }
 
     pub fn browser(&self) -> &Browser {
@@ -79,6 +89,10 @@ impl Observer {
     /// Calls the page script in a target's document, about that target.
     pub async fn call_on<R: Request>(&self, target: &Target, request: &R) -> Step<R::Reply> {
         let document = self.refs.document(target.document).ok_or(Problem::LeftBehind(*target))?;
+        if pdf::is_part(target) {
+            let why = "not done: a PDF can only be read and saved. Use browser_read with a page's ref, or click \"Save PDF\".";
+            return Err(invalid(ErrorKind::Argument, why));
+        }
         let time = self.browser.target_wait().as_millis() as u32;
         let address =
             Address { document: &document.token, id: target.id, wait: time, continues: self.browser.sent() > 0 };

@@ -115,7 +115,7 @@ impl Observer {
     ) -> Step<Observation> {
         let tab = self.browser.page()?;
         let (document, mut raw) = self.reveal(&tab, frame, None, raw, request, scope).await?;
-        let mut root = std::mem::take(&mut raw.nodes).nest(document);
+        let mut root = self.tree_of((&tab, frame), document, &mut raw, request).await?;
         let mut next = self.children(&mut root, document, &raw.frames, Place::Screen);
         let (mut contents, mut is_cut, mut frames_left) = (HashMap::new(), raw.cut, MAX_FRAMES);
         let settle = request.settle.map(|limits| SettleLimits {
@@ -137,7 +137,14 @@ impl Observer {
             let walks = next.iter().map(|child| async {
                 let frame = child.frame.as_ref()?;
                 // This timeout replaces the ping of `long_call`.
-                timeout(limit, self.browser.call(&tab, frame, &inner_request, None)).await.ok()
+                let walk = async {
+                    match self.browser.call(&tab, frame, &inner_request, None).await {
+                        // Its first, blank document has just given way.
+                        Err(Fault::Moved) => self.browser.call(&tab, frame, &inner_request, None).await,
+                        outcome => outcome,
+                    }
+                };
+                timeout(limit, walk).await.ok()
             });
             let walks = join_all(walks).await;
             for (child, walked) in std::mem::take(&mut next).into_iter().zip(walks) {
@@ -148,15 +155,17 @@ impl Observer {
                     (Some(Err(Fault::Dialog)), _) => return Err(Fault::Dialog),
                     _ => None,
                 };
-                let content =
-                    revealed.filter(|(_, inner)| !inner.url.starts_with("chrome-error:")).map(|(number, inner)| {
-                        let mut content = inner.nodes.nest(number);
-                        next.extend(self.children(&mut content, number, &inner.frames, child.place));
-                        is_cut |= inner.cut;
-                        raw.settled.changed |= inner.settled.changed;
-                        raw.settled.busy = raw.settled.busy.take().or(inner.settled.busy);
-                        content
-                    });
+                let readable = revealed.filter(|(_, inner)| !inner.url.starts_with("chrome-error:"));
+                let mut content = None;
+                if let Some(((number, mut inner), frame)) = readable.zip(child.frame.as_ref()) {
+                    content = self.tree_of((&tab, frame), number, &mut inner, request).await.ok();
+                    next.extend(
+                        content.iter_mut().flat_map(|tree| self.children(tree, number, &inner.frames, child.place)),
+                    );
+                    is_cut |= inner.cut;
+                    raw.settled.changed |= inner.settled.changed;
+                    raw.settled.busy = raw.settled.busy.take().or(inner.settled.busy);
+                }
                 contents.insert(child.owner.handle(), content.ok_or("cannot be read"));
             }
         }

@@ -66,6 +66,7 @@ methods! {
     "mention" on element: Describe => Mention;
     "pointAt": PointAt => Option<Mention>;
     "listImages": ListImages => Vec<crate::output::Image>;
+    "offerViewer": OfferViewer => bool;
     "measure": Measure => Measured;
     "behaviours": Behaviours => Vec<RawBehaviour>;
     "selectElements": SelectElements => Selected;

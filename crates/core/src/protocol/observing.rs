@@ -57,6 +57,7 @@ requests! {
     pub(crate) struct Describe {}
     pub(crate) struct PointAt { pub x: f64, pub y: f64 }
     pub(crate) struct ListImages {}
+    pub(crate) struct OfferViewer {}
     pub(crate) struct Sweep {
         /// Where to scroll the table to, if anywhere.
         pub to: Option<Point>,
@@ -113,6 +114,9 @@ replies! {
         pub hooked: bool,
         pub loading: bool,
         pub pixels: f64,
+        /// Whether the document is a PDF, which has no nodes here.
+        #[serde(default)]
+        pub pdf: bool,
         #[serde(default)]
         #[cfg_attr(test, ts(as = "Option<Settled>", optional))]
         pub settled: Settled,
@@ -134,7 +138,7 @@ replies! {
     /// A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
     #[derive(PartialEq)]
     #[serde(tag = "for")]
-    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey }
+    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey, Print, PrintFrame }
 
     /// Whether guarded input reached its target.
     #[serde(tag = "state")]

@@ -4,7 +4,8 @@ use tabhand_backend::{Dialog, DialogKind};
 use tabhand_snapshot::{quote, shorten};
 
 use super::{Writer, label};
-use crate::facts::{Busy, News, Note, Topic};
+use crate::browser::MAX_PDF_BYTES;
+use crate::facts::{Busy, News, NoPdf, Note, Topic};
 use crate::protocol::Prompt;
 
 /// Past this many notes of a topic, the earlier ones are only counted.
@@ -74,6 +75,12 @@ impl Writer<'_> {
                 "the page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way"
                     .into()
             }
+            Note::PromptDeclined(Prompt::Print) => "the page asked to be printed".into(),
+            Note::PromptDeclined(Prompt::PrintFrame) => {
+                "a frame asked to be printed, which only a whole tab can be. Open its address, and print there".into()
+            }
+            Note::NotPrinted => "this browser could not save it as a PDF".into(),
+            Note::PdfUnread(why) => word_no_pdf(*why),
             Note::NothingOpened => "this task has opened no page yet: call browser_navigate. If you did, check the \
                 task_id, and that your client keeps one session for all calls"
                 .into(),
@@ -138,4 +145,26 @@ fn things(topic: Topic) -> &'static str {
         Topic::Redrawn => "elements were drawn again",
         _ => "of this kind",
     }
+}
+
+fn word_no_pdf(why: NoPdf) -> String {
+    let (cause, next) = match why {
+        NoPdf::From(page) => {
+            return format!(
+                "the PDF is too long, and was read up to page {}; add #page={page} to its address",
+                page - 1
+            );
+        }
+        NoPdf::TooLarge => {
+            return format!("the PDF is not read: it is over {} MB. Use browser_vision", MAX_PDF_BYTES >> 20);
+        }
+        NoPdf::Loading => ("it is still loading", "Take a snapshot later"),
+        NoPdf::Withheld => ("this browser's viewer does not give the file out", "Use browser_vision"),
+        NoPdf::Locked => ("it needs a password", "Ask the user for a copy without one"),
+        NoPdf::Damaged => ("the file is damaged", "Ask the site for it again"),
+        NoPdf::OverLimit => ("it takes more time or memory than is allowed", "Save it, or use browser_vision"),
+        NoPdf::NoWorker => ("no process could be started to read it", "Try again, or save it"),
+        NoPdf::NotBuilt => ("this build lacks the feature `pdf`", "Save it, or use browser_vision"),
+    };
+    format!("the PDF is not read: {cause}. {next}")
 }

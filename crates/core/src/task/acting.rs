@@ -92,6 +92,10 @@ impl Task {
                 return act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.click_screen(&click));
             }
             let target = self.target(target).await?;
+            if let Some(saved) = self.page.save_pdf_by(&target) {
+                let ended = Action::begin(&mut self.page)?.finish(saved).await?;
+                return conclude(&mut self.page, ended).await;
+            }
             act!(self, |action| action.click(&target, &click))
         })
     }

@@ -104,8 +104,13 @@ async fn content(task: &mut Task, written: &str) -> Step<Node> {
             let found = task.page.matching(&mut sight, &locator).await?;
             let index = found.first().and_then(|found| found.index).ok_or(Fault::Failed(why))?;
             let (line, inner) = (&sight.tree.entries()[index], index + 1..sight.tree.entries()[index].end);
-            let inner = sight.tree.entries()[inner].iter().filter(|_| line.node.name.is_empty());
-            Ok(Node { children: inner.map(|entry| entry.node.clone()).collect(), ..line.node.clone() })
+            // Its first text has become its name.
+            let inner = sight.tree.entries()[inner].iter();
+            let name = Node::text(line.node.name.clone(), Default::default());
+            Ok(Node {
+                children: std::iter::once(name).chain(inner.map(|entry| entry.node.clone())).collect(),
+                ..line.node.clone()
+            })
         }
         (target, _) => Ok(task.page.observe(&Observe::default(), Some(target?)).await?.root),
     }

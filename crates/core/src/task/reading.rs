@@ -104,6 +104,11 @@ impl Task {
         })
     }
 
+    /// The page as it would be printed, or the PDF that the tab shows.
+    pub async fn pdf(&mut self) -> Result<Vec<u8>> {
+        run!(self, self.page.as_pdf())
+    }
+
     /// The most durable locator that names this element and no other, such as `row "Ada" >> button "Edit"`.
     ///
     /// It is taken wherever a ref is, and still holds after the page is loaded again.

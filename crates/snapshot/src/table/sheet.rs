@@ -151,5 +151,8 @@ fn header_text(cell: &Node) -> String {
     }
     let mut words = cell.clone();
     words.visit(&mut |node| node.children.retain(has_words));
-    plain_text(&words)
+    // A button that sorts may hold the only words.
+    let with_buttons = plain_text(&words);
+    words.visit(&mut |node| node.children.retain(|child| child.role != "button"));
+    Some(plain_text(&words)).filter(|text| text.chars().any(char::is_alphanumeric)).unwrap_or(with_buttons)
 }

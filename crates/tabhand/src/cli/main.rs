@@ -6,6 +6,7 @@ mod flows;
 mod hermes;
 mod invocation;
 mod outcome;
+mod pdf;
 mod runtime;
 mod serve;
 mod session;
@@ -29,6 +30,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     (flows::record_command, flows::record),
     (flows::run_command, flows::run),
     (check::command, check::run),
+    (pdf::command, pdf::run),
     (state::command, state::run),
     (session::close_command, session::close),
     (session::list_command, session::list),
@@ -65,6 +67,8 @@ fn command() -> Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(feature = "pdf")]
+    tabhand::isolate_pdfs();
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
     if words.next().is_some_and(|word| word == session::DAEMON_WORD) {

@@ -226,3 +226,23 @@ async fn a_script_runs_from_a_file_and_a_table_goes_to_one() {
     assert_eq!(serde_json::from_str::<Value>(&read("all.JSON")).unwrap()[1]["Customer"], "Ben Boyd");
     home.ok(&["close"]).await;
 }
+
+#[tokio::test]
+async fn a_page_is_saved_as_a_pdf_and_a_bomb_costs_one_message() {
+    // Each filter makes 128 bytes of every two, so this unpacks to 137 GB.
+    let bomb = tabhand_testkit::pdf::with_streams(&[("/Filter [/RL /RL /RL /RL /RL /RL]", &[0x81; 2])]);
+    let home = Home::new();
+    let saved = home.path().join("saved.pdf");
+    let serve = |file: Vec<u8>| ([("content-type", "application/pdf")], file);
+    let file = saved.clone();
+    let routes = axum::Router::new()
+        .route("/bomb.pdf", axum::routing::get(async move || serve(bomb)))
+        .route("/saved.pdf", axum::routing::get(async move || serve(std::fs::read(file).unwrap())));
+    let site = tabhand_testkit::site::Site::with(routes).await;
+    assert_fails(home.run(&["pdf"]).await, 2, "Open a page first");
+    home.ok(&["open", &site.page("<h1>Receipt 88</h1>")]).await;
+    assert_has(home.ok(&["pdf", saved.to_str().unwrap()]).await, "saved.pdf");
+    assert_has(home.ok(&["open", &site.url("/bomb.pdf")]).await, "more time or memory than is allowed");
+    assert_has(home.ok(&["open", &site.url("/saved.pdf")]).await, "Receipt 88");
+    home.ok(&["close"]).await;
+}

@@ -12,6 +12,7 @@ mod goldens;
 mod hands;
 mod modules;
 mod oracle;
+mod pdfs;
 mod real_apps;
 mod refs;
 mod scripts;

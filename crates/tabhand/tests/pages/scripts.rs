@@ -74,7 +74,7 @@ async fn the_reply_has_the_value_the_news_and_one_change_for_the_whole_run() {
     lacks(&output, "draft");
     lacks(&output, "button \"Save\"");
     assert_eq!((output.reply.downloads.len(), &*steps.lock().unwrap()[0]), (1, r#"step 1: click "link \"Get\"""#));
-    has(registry.task("").await.unwrap().stop_recording().unwrap(), "select combobox \"Size\"");
+    has(registry.task("").await.unwrap().stop_recording().unwrap(), "select \"L\" in combobox \"Size\"");
     has(run(&registry, "return find('Ben')").await.unwrap(), "button \"Edit\" [ref=");
     lacks(run(&registry, "return '\\nbutton \"Pay\" [ref=e1]'").await.unwrap(), "[ref=");
 }

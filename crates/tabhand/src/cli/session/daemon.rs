@@ -173,6 +173,15 @@ impl Daemon {
                 write_storage_state(&file, &state)?;
                 Ok(json!({"text": format!("saved {} to {}", contents(&state), file.display())}))
             }
+            Request::SavePdf { file, task } => {
+                if !self.registry.has_task(&task) {
+                    return Err(Failure::usage("that task has opened no page, so there is nothing to save."));
+                }
+                let pdf = self.registry.task(&task).await?.pdf().await?;
+                let unwritten = |error| Failure::usage(format!("{} cannot be written: {error}.", file.display()));
+                tokio::fs::write(&file, &pdf).await.map_err(unwritten)?;
+                Ok(json!({"text": format!("saved {} ({} bytes)", file.display(), pdf.len())}))
+            }
             Request::LoadState { file, task } => {
                 let state = read_storage_state(&file)?;
                 self.registry.task(&task).await?.load_storage_state(&state).await?;

@@ -45,6 +45,7 @@ pub enum Request {
     Tool { name: String, arguments: Value, task: String, as_json: bool },
     SaveState { file: PathBuf, task: String },
     LoadState { file: PathBuf, task: String },
+    SavePdf { file: PathBuf, task: String },
     CloseTask { task: String },
     Flow { order: crate::flows::Order, task: String },
     Hermes(hermes::Order),
