@@ -19,14 +19,15 @@ use tabhand_testkit::site::Site;
 const STEPS: usize = 2000;
 const TASKS: usize = 8;
 const KILL_EVERY: usize = 200;
-const MAX_MEGABYTES: f64 = 40.0;
+const MAX_MEGABYTES: f64 = 50.0;
 /// The allocator's own wobble, which is no growth.
 const SLACK_MEGABYTES: f64 = 1.0;
 /// A call's deadline, and time to start a browser.
 const HANG: Duration = Duration::from_secs(40);
 
 const HOME: &str = "<p id=stored></p><input aria-label=Note><button onclick='this.after(` noted`)'>Keep</button>\
-    <script>stored.append(`stored ${localStorage.user}.`); console.log('shown'.repeat(20))</script>";
+    <script>stored.append(`stored ${localStorage.user}.`); console.log('shown'.repeat(20));\
+    for (let count = 0; count < 50; count++) fetch(`/html?count=${count}`)</script>";
 
 struct Soak {
     server: Server,
@@ -88,6 +89,8 @@ impl Soak {
             self.visit(&user).await;
         }
         self.visit(&user).await.expect("a last visit with no fault");
+        let first = self.server.call("browser_network", json!({"id": "r1", "task_id": user})).await;
+        assert!(first.is_err_and(|why| why.contains("too old")), "the network log never filled");
     }
 }
 

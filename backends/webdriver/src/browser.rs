@@ -257,6 +257,7 @@ fn firefox_options(options: &WebDriverOptions, session: &SessionOptions) -> Valu
         // BiDi reports neither of these prompts, and each takes all input from the page.
         "dom.confirm_repost.testing.always_accept": true,
         "network.protocol-handler.external-default": false,
+        "remote.network.maxTotalDataSize": 8 << 20,
         "browser.newtab.preload": false,
         "devtools.jsonview.enabled": false,
         "general.smoothScroll": false,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{FrameId, TabId};
+use crate::{FrameId, Progress, TabId};
 
 /// The receiving end of a session's events.
 pub type Events = tokio::sync::mpsc::UnboundedReceiver<Event>;
@@ -34,6 +34,8 @@ pub enum Event {
     RequestStarted { tab: TabId, id: String, kind: RequestKind, url: String },
     /// A reported request finished or failed.
     RequestEnded { tab: TabId, id: String },
+    /// Any request of a tab's frames has come further. Sent only with [`log_network`](crate::SessionOptions::log_network).
+    Network { tab: TabId, id: String, progress: Box<Progress> },
     /// The [`RequestFilter`](crate::RequestFilter) stopped a request.
     RequestBlocked { url: String },
     /// A dialog opened, in any frame of the tab.

@@ -6,9 +6,11 @@
 
 #[cfg(feature = "conformance")]
 pub mod conformance;
+mod emulation;
 mod error;
 mod event;
 mod input;
+mod network;
 mod session;
 mod types;
 
@@ -16,9 +18,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use async_trait::async_trait;
+pub use emulation::{Emulation, Permission};
 pub use error::{Error, Result};
 pub use event::{Dialog, DialogKind, Event, Events, RequestKind};
 pub use input::{Button, FramePoint, Input, Key};
+pub use network::{BodyOf, FixedResponse, Headers, HttpRequest, HttpResponse, MAX_BODY_BYTES, Progress, Responder};
 pub use session::{RequestFilter, SessionOptions, Viewport};
 pub use types::{Capabilities, Cookie, Evaluation, FrameId, Navigation, Rect, SameSite, TabId};
 
@@ -107,6 +111,30 @@ pub trait BrowserBackend: Send + Sync {
     /// The tab as a PDF, as the browser would print it, with backgrounds.
     async fn print(&self, _tab: &TabId) -> Result<Vec<u8>> {
         Err(Error::Unsupported("printing".into()))
+    }
+
+    /// A body of a request that [`Event::Network`] told of. `None` if it had none, or the browser no longer has it.
+    ///
+    /// Needs [`Capabilities::log_network`].
+    async fn body(&self, _tab: &TabId, _request: &str, _of: BodyOf) -> Result<Option<Vec<u8>>> {
+        Err(Error::Unsupported("a log of requests".into()))
+    }
+
+    /// From now on, asks the responder about each request of a page that the filter allows.
+    ///
+    /// Needs [`Capabilities::respond`].
+    async fn respond(&self, _responder: Option<Responder>) -> Result<()> {
+        Err(Error::Unsupported("fixed responses".into()))
+    }
+
+    /// Applies to every tab, those to come too. Needs [`Capabilities::emulate`].
+    async fn emulate(&self, _emulation: &Emulation) -> Result<()> {
+        Err(Error::Unsupported("emulation".into()))
+    }
+
+    /// Lets the pages of an origin have something without asking. Needs [`Capabilities::emulate`].
+    async fn grant(&self, _origin: &str, _permission: Permission) -> Result<()> {
+        Err(Error::Unsupported("permissions".into()))
     }
 
     /// Every cookie of the session.

@@ -20,13 +20,23 @@ pub struct SessionOptions {
     pub max_download_bytes: u64,
     /// Decides which requests leave the browser.
     pub filter: Option<RequestFilter>,
+    /// Whether to send [`Event::Network`](crate::Event::Network), and to keep bodies.
+    pub log_network: bool,
 }
 
 impl SessionOptions {
     /// Options with the default viewport, no hooks, no filter and no limit on downloads.
     pub fn new(page_script: Arc<str>, download_dir: PathBuf) -> Self {
-        let viewport = Viewport::default();
-        Self { viewport, page_script, hook_script: None, download_dir, max_download_bytes: u64::MAX, filter: None }
+        let (viewport, max_download_bytes) = (Viewport::default(), u64::MAX);
+        Self {
+            viewport,
+            page_script,
+            hook_script: None,
+            download_dir,
+            max_download_bytes,
+            filter: None,
+            log_network: false,
+        }
     }
 }
 

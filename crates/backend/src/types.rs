@@ -73,6 +73,16 @@ pub struct Capabilities {
     pub download: bool,
     /// A [`RequestFilter`](crate::RequestFilter) holds for every request.
     pub filter_requests: bool,
+    /// Requests are reported with their headers, and their bodies can be read.
+    pub log_network: bool,
+    /// Requests can be given fixed responses.
+    pub respond: bool,
+    /// The viewport, the user agent, the location and being offline can be emulated, and permissions granted.
+    pub emulate: bool,
+    /// A touch screen can be emulated too.
+    pub emulate_touch: bool,
+    /// A colour scheme can be emulated too.
+    pub emulate_color_scheme: bool,
     /// The page script runs in the page's own world, where the page can see it and mislead it.
     pub no_isolated_world: bool,
     /// The page script and the hooks start after the page's own scripts, and miss what those did.

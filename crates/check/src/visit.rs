@@ -55,6 +55,9 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
         if let Some(logins) = self.logins.as_ref().filter(|_| item.logs_in) {
             task.load_storage_state(logins).await?;
         }
+        for mock in &item.mocks {
+            task.mock(mock.clone()).await?;
+        }
         Ok(task)
     }
 

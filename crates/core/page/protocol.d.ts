@@ -47,6 +47,10 @@ frame: number | null, };
 type Behaviours = { ids: Array<number>, ignored: Array<number>, };
 type CalendarMove = { "move": "pick", id: number, } | { "move": "turn", id: number, } | { "move": "type", id: number, text: string, } | { "move": "choose", id: number, text: string, } | { "move": "outOfRange" } | { "move": "noCalendar" };
 type CalendarStep = { date: string, };
+/**
+ * The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.
+ */
+type Caused = { requests: Array<string>, exceptions: Array<string>, rejections: Array<string>, };
 type CheckChoice = { label: string, };
 type Checked = Record<symbol, never>;
 type Choice = { "kind": "native", labels: Array<string>, isSet: boolean, } | { "kind": "text", text: string, } | { "kind": "list", isOpen: boolean, held: Array<string | null>, };
@@ -215,7 +219,7 @@ type Prelude = "nothing" | "selectAll" | "toEnd";
 /**
  * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
  */
-type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "print" } | { "for": "printFrame" };
+type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "print" } | { "for": "printFrame" } | { "for": "permission", name: string, origin: string, };
 type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
 type RawObstacle = "covered" | "noPointer";
 /**
@@ -290,7 +294,7 @@ otherFrame: boolean, };
 /**
  * What the page script saw of an action.
  */
-type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, };
+type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, };
 /**
  * One item of local storage.
  */

@@ -21,9 +21,11 @@ mod protocol;
 
 // Plain values and pure functions.
 mod address;
+mod emulate;
 mod error;
 mod file;
 mod keys;
+mod mock;
 mod options;
 mod output;
 mod policy;
@@ -35,12 +37,14 @@ mod storage;
 
 /// Boxes the future of a room's entry point. A plain `async fn` is compiled again in every crate that awaits it.
 pub(crate) use async_recursion::async_recursion as boxed;
+pub use emulate::EmulateOptions;
 pub use error::{Error, ErrorKind, Outcome, Result};
+pub use mock::Mock;
 pub use options::{
     Answer, Area, ClickOptions, Direction, DragOptions, Field, SnapshotOptions, TabAction, Then, TypeOptions,
     WaitOptions,
 };
-pub use output::{ConsoleEntry, Evaluated, Image, Reply, Screenshot, Shown};
+pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, Reply, Screenshot, Shown};
 pub use policy::UrlPolicy;
 #[doc(hidden)]
 pub use script::PAGE as PAGE_SCRIPT;

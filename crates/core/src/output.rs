@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Serialize, Serializer};
 use tabhand_backend::{Dialog, DialogKind, Rect};
@@ -69,6 +70,43 @@ pub struct ConsoleEntry {
     pub level: String,
     /// What the page said.
     pub text: String,
+    /// The address that its tab showed.
+    pub url: String,
+}
+
+/// A request that a page made, with credentials and secrets masked.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct NetworkEntry {
+    /// Such as `r12`.
+    pub id: String,
+    /// When it began.
+    #[serde(skip)]
+    pub started: SystemTime,
+    /// Such as `POST`.
+    pub method: String,
+    /// Its address.
+    pub url: String,
+    /// `document`, `fetch`, `script`, `style`, `image`, `font` or `other`.
+    pub kind: String,
+    /// Once the server has answered.
+    pub status: Option<u16>,
+    /// The browser's reason, if it ended without a whole answer.
+    pub error: Option<String>,
+    /// Whether it has an error status, or an error other than that the page gave it up.
+    pub has_failed: bool,
+    /// How long it took, once it has ended.
+    pub millis: Option<u64>,
+    /// Such as `http/1.1`.
+    pub protocol: String,
+    /// Like the bodies, only from [`Task::request`](crate::Task::request).
+    pub request_headers: Vec<(String, String)>,
+    /// The headers of the answer.
+    pub response_headers: Vec<(String, String)>,
+    /// What was sent, if it is text and is still kept.
+    pub request_body: Option<String>,
+    /// What was answered, if it is text and is still kept.
+    pub response_body: Option<String>,
 }
 
 /// The result of an expression.

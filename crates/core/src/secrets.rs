@@ -10,6 +10,8 @@ use crate::spelling::{Leniency, Pattern};
 
 /// A shorter value would be masked inside ordinary words, and the masks would give it away.
 const MIN_CHARS: usize = 4;
+const MAX_HIDDEN: usize = 32;
+const MAX_HIDDEN_CHARS: usize = 1000;
 
 /// A value that `{{name}}` stands for, on certain origins only.
 #[derive(Clone)]
@@ -105,6 +107,14 @@ impl Vault {
             rest = &rest[secret.placeholder().len()..];
         }
         Ok(filled + rest)
+    }
+
+    /// Masks a value that no placeholder types. Only the latest are kept.
+    pub fn hide(&mut self, value: &str, mask: &str) {
+        if (MIN_CHARS..=MAX_HIDDEN_CHARS).contains(&value.chars().count()) && self.masked(value) != mask {
+            self.masks.insert(0, (Pattern::new(value), mask.into()));
+            self.masks.truncate(MAX_HIDDEN);
+        }
     }
 
     pub fn placeholders(&self) -> impl Iterator<Item = String> {

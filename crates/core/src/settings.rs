@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tabhand_backend::Viewport;
+use tabhand_backend::{Permission, Viewport};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::UrlPolicy;
@@ -41,9 +41,17 @@ pub struct Settings {
     pub page_hooks: bool,
     /// Where each task is recorded, as a flow in a file of its own.
     pub record_dir: Option<PathBuf>,
+    /// What pages may have, each for an origin such as `https://maps.example`.
+    pub permissions: Vec<(Permission, String)>,
 }
 
 impl Settings {
+    /// Whether there is a permission of this name, and the origin lacks it.
+    pub(crate) fn denies(&self, name: &str, origin: &str) -> bool {
+        let permission = Permission::ALL.iter().find(|(known, _)| *known == name);
+        permission.is_some_and(|(_, permission)| !self.permissions.contains(&(*permission, origin.into())))
+    }
+
     /// The token budget of a reply.
     pub(crate) fn budget(&self, asked: Option<usize>) -> Result<usize> {
         let least = tabhand_snapshot::MIN_BUDGET;
@@ -75,6 +83,7 @@ impl Default for Settings {
             expressions: true,
             page_hooks: true,
             record_dir: None,
+            permissions: Vec::new(),
         }
     }
 }

@@ -5,13 +5,15 @@ use std::time::Duration;
 use tabhand_snapshot::{Locator, Part, Wanted, read_quoted, shorten};
 
 use crate::source::{self, check_header, suggestion};
-use crate::{Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, Statement, Step, Wait, template};
+use crate::{
+    Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, MockBody, Statement, Step, Wait, template,
+};
 
 #[rustfmt::skip]
 const VERBS: &[&str] = &[
     "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
     "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
-    "append", "insert", "include",
+    "append", "insert", "include", "mock", "unmock", "emulate",
 ];
 const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times"];
 const MAX_HOLD_SECONDS: f64 = 30.0;
@@ -267,6 +269,12 @@ impl Line<'_> {
             }
             "dialog" => Step::DismissDialog,
             "tab" => self.tab_step()?,
+            "mock" => self.mock()?,
+            "unmock" => Step::Unmock,
+            "emulate" => Step::Emulate(
+                self.word(),
+                self.text().map_err(|why| format!("{why}, as in emulate viewport \"390x844\""))?,
+            ),
             "wait" => Step::Wait(self.wait()?),
             "expect" if self.takes("no") => Step::Expect(Expectation::Gone(self.locator()?)),
             "expect" if self.takes("url") => Step::Expect(Expectation::Url(self.wanted()?)),
@@ -278,6 +286,17 @@ impl Line<'_> {
                 return Err(format!("there is no step {:?}. {advice}", shorten(verb, 40)));
             }
         })
+    }
+
+    fn mock(&mut self) -> Read<Step> {
+        let example = |why: String| format!("{why}. Write one like mock \"/api/items\" 200 file \"items.json\"");
+        let pattern = self.text().map_err(example)?;
+        let status = self.word().parse().map_err(|_| example("a status must come after the pattern".into()))?;
+        let body = match self.takes("file") {
+            true => self.text().map(MockBody::File),
+            false => self.optional_text().map(|text| MockBody::Text(text.unwrap_or_default())),
+        };
+        Ok(Step::Mock(pattern, status, body.map_err(example)?))
     }
 
     fn tab_step(&mut self) -> Read<Step> {

@@ -49,9 +49,22 @@ pub enum Step {
     SwitchTab(u32),
     CloseTab(Option<u32>),
     Wait(Wait),
+    /// A pattern of addresses, and the status and the body that answer them.
+    Mock(String, u16, MockBody),
+    Unmock,
+    /// What to emulate, and its value.
+    Emulate(String, String),
     Expect(Expectation),
     /// Where `tabhand check` compares the page with a baseline of this name.
     Snapshot(String),
+}
+
+/// The body of a fixed response.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs)]
+pub enum MockBody {
+    Text(String),
+    File(String),
 }
 
 /// How to click.
@@ -199,8 +212,10 @@ impl Step {
             | Self::Append(_, text)
             | Self::TypeAtCaret(text)
             | Self::Press(text, _)
+            | Self::Emulate(_, text)
             | Self::Snapshot(text) => vec![text],
             Self::Set(_, texts) | Self::Select(_, texts) | Self::Upload(_, texts) => texts.iter_mut().collect(),
+            Self::Mock(pattern, _, MockBody::Text(body) | MockBody::File(body)) => vec![pattern, body],
             Self::AcceptDialog(text) | Self::OpenTab(text) => text.iter_mut().collect(),
             Self::Wait(Wait { text, gone, .. }) => text.iter_mut().chain(gone).collect(),
             Self::Expect(Expectation::Url(wanted) | Expectation::Title(wanted)) => vec![&mut wanted.text],

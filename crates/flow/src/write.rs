@@ -2,7 +2,7 @@
 
 use tabhand_snapshot::quote;
 
-use crate::{ClickKind, Direction, Element, Expectation, HEADER, Statement, Step, Wait};
+use crate::{ClickKind, Direction, Element, Expectation, HEADER, MockBody, Statement, Step, Wait};
 
 /// The text of a flow.
 pub fn write(statements: &[Statement]) -> String {
@@ -65,6 +65,14 @@ fn step(step: &Step) -> String {
             let limit = optional(" ", seconds.map(|seconds| format!("{seconds}s")));
             format!("wait{limit}{}{}", optional_text(" for ", text), optional_text(" gone ", gone))
         }
+        Step::Mock(pattern, status, MockBody::Text(text)) => {
+            format!("mock {} {status} {}", quote(pattern), quote(text))
+        }
+        Step::Mock(pattern, status, MockBody::File(path)) => {
+            format!("mock {} {status} file {}", quote(pattern), quote(path))
+        }
+        Step::Unmock => "unmock".into(),
+        Step::Emulate(name, value) => format!("emulate {name} {}", quote(value)),
         Step::Expect(Expectation::Shown(locator)) => format!("expect {locator}"),
         Step::Expect(Expectation::Gone(locator)) => format!("expect no {locator}"),
         Step::Expect(Expectation::Url(wanted)) => format!("expect url {wanted}"),

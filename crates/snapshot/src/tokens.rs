@@ -47,13 +47,9 @@ fn tenths(line: &str) -> usize {
             Class::Digit if run == 0 && last == Class::Space => 20,
             Class::Digit => 10 * usize::from(run % 3 == 0),
             Class::Space => 10 * usize::from(run % 32 == 1),
-            Class::Mark if run == 0 => {
-                if last == Class::Digit {
-                    10
-                } else {
-                    8
-                }
-            }
+            // Other marks often join the word after them.
+            Class::Mark if run == 0 && (last == Class::Digit || matches!(c, '+' | '%')) => 10,
+            Class::Mark if run == 0 => 8,
             Class::Mark => 1 + 5 * usize::from(run >= 2),
             Class::Other(cost) => cost,
         };

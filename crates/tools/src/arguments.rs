@@ -85,6 +85,10 @@ impl Arguments {
         self.0.get(name) == Some(&Argument::Flag(true))
     }
 
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     /// A number or a count, if it was given.
     pub fn number(&self, name: &str) -> Option<f64> {
         if let Some(Argument::Number(number)) = self.0.get(name) { Some(*number) } else { None }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tabhand_backend::Button;
 use tabhand_core::{
-    Answer, ClickOptions, Direction, DragOptions, Error, ErrorKind, Format, Result, SnapshotOptions, TabAction,
-    TableFormat, Then, TypeOptions, WaitOptions,
+    Answer, ClickOptions, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Format, Result, SnapshotOptions,
+    TabAction, TableFormat, Then, TypeOptions, WaitOptions,
 };
 
 use crate::arguments::Arguments;
@@ -110,6 +110,14 @@ pub(crate) async fn table(call: Call<'_>) -> Result<Output> {
     let format = if given.text("format") == "json" { TableFormat::Json } else { TableFormat::Csv };
     let (table, reply) = task.table(given.optional("ref"), format).await?;
     Ok(Output { data: Some(serde_json::json!(table)), ..reply.into() })
+}
+
+pub(crate) async fn emulate(call: Call<'_>) -> Result<Output> {
+    let (given, mut options) = (call.arguments, EmulateOptions::default());
+    for name in EmulateOptions::NAMES.iter().filter(|name| given.has(name)) {
+        options.set(name, &given.owned(name).unwrap_or_else(|| given.flag(name).to_string()))?;
+    }
+    Ok(call.open.task.emulate(&options).await?.into())
 }
 
 pub(crate) fn then(given: &Arguments) -> Then {

@@ -3,9 +3,10 @@
 use crate::Effect::{Acts, Moves, Reads};
 use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
 use crate::calls::{
-    answer, click, direction, drag, hover, navigate, paths, snapshot, tab_action, table, then, type_text, wait_options,
+    answer, click, direction, drag, emulate, hover, navigate, paths, snapshot, tab_action, table, then, type_text,
+    wait_options,
 };
-use crate::{Output, Parameter, Tool, lists, vision};
+use crate::{Output, Parameter, Tool, lists, network, vision};
 
 const REF_ALIASES: &[&str] = &["target", "element", "ref_id", "locator", "selector"];
 const REF: Parameter = Parameter::required("ref", Text, "The element, such as e5").or(REF_ALIASES).obvious();
@@ -283,12 +284,38 @@ pub static TOOLS: &[Tool] = &[
         example: "--output orders.csv",
         run: |call| Box::pin(table(call)),
     },
+    Tool {
+        name: "browser_network",
+        description: "List the page's requests, or see one with its headers and bodies.",
+        parameters: &[
+            Parameter::optional("filter", Text, "Part of a URL, a method, a status, failed or all").positional(),
+            Parameter::optional("id", Text, "Such as r12"),
+            CURSOR.obvious(),
+        ],
+        effect: Reads,
+        example: "failed",
+        run: |call| Box::pin(network::run(call)),
+    },
+    Tool {
+        name: "browser_emulate",
+        description: "Change the screen or the device of this task.",
+        parameters: &[
+            Parameter::optional("viewport", Text, "Such as 390x844"),
+            Parameter::optional("device", Text, "phone, android, tablet or desktop"),
+            Parameter::optional("color_scheme", Choice(&["light", "dark"]), "What pages find preferred").obvious(),
+            Parameter::optional("offline", Flag, "Fail every request").obvious(),
+            Parameter::optional("location", Text, "latitude,longitude or none").or(&["geolocation"]),
+        ],
+        effect: Moves,
+        example: "--device phone --color-scheme dark",
+        run: |call| Box::pin(emulate(call)),
+    },
     #[cfg(feature = "script")]
     Tool {
         name: "browser_script",
         description: "Do a loop or several known steps in one call. Async JavaScript, outside the page. Tools are \
                       functions: await type('textbox \"Name\"', 'Ada', {submit: true}). Also exists, text, value, \
-                      all (refs) of a locator, and table() (row objects). Stops at a failed step.",
+                      all (refs) of a locator, table() (row objects), and mock('/api/*', body). Stops at a failed step.",
         parameters: &[Parameter::required("code", Text, "The body of an async function").or(&["script"]).obvious()],
         effect: Acts,
         example: "job.js",

@@ -5,9 +5,16 @@
 mod arguments;
 mod calls;
 mod catalog;
+mod har;
+#[cfg(feature = "journal")]
+mod journal;
 mod lists;
+#[cfg(feature = "metrics")]
+mod metrics;
+mod network;
 mod output;
 mod registry;
+mod report;
 #[cfg(feature = "script")]
 mod script;
 mod state;
@@ -19,8 +26,13 @@ mod worker;
 
 pub use arguments::{Arguments, nearest};
 pub use catalog::TOOLS;
+pub use har::har;
+#[cfg(feature = "journal")]
+pub use journal::{JournalOptions, Pictures};
 pub use output::Output;
 pub use registry::{Registry, RegistryOptions};
+#[doc(hidden)]
+pub use state::write_private;
 pub use state::{read_storage_state, write_storage_state};
 pub use tasks::TaskGuard;
 pub use tool::{Dialect, Effect, Kind, Parameter, Tool, ToolFuture};

@@ -18,7 +18,7 @@ pub(crate) async fn console(call: Call<'_>) -> Result<Output> {
         Output { data: Some(evaluated.value), ..evaluated.reply.into() }
     } else {
         let entries = task.console();
-        let data = entries.iter().map(|entry| json!({"level": entry.level, "text": entry.text})).collect();
+        let data = entries.iter().map(|entry| json!(entry)).collect();
         Output { data: Some(data), ..Output::text(console_text(&entries, task.settings().budget)) }
     };
     if call.arguments.flag("clear") {
@@ -49,12 +49,19 @@ fn console_text(entries: &[ConsoleEntry], budget: usize) -> String {
     };
     let mut order: Vec<usize> = (0..runs.len()).rev().collect();
     order.sort_by_key(|&index| !matches!(runs[index][0].level.as_str(), "error" | "exception"));
-    let lines = fitting(order.iter().map(|&index| line(runs[index])), budget);
-    let mut chosen: Vec<_> = order.into_iter().zip(lines).collect();
-    chosen.sort();
-    let left_out = entries.len() - chosen.iter().map(|(index, _)| runs[*index].len()).sum::<usize>();
-    let note = (left_out > 0).then(|| format!("{left_out} older or lesser messages are left out"));
-    let lines: Vec<_> = note.into_iter().chain(chosen.into_iter().map(|(_, line)| line)).collect();
+    let page = |index: usize| format!("on {}:\n", quote(&cut(&runs[index][0].url, 120)));
+    // Each line is counted with its page's, in case its neighbours are from other pages.
+    let is_one_page = entries.iter().all(|entry| entry.url == entries[0].url);
+    let with_page = |(place, &index): (usize, &usize)| if is_one_page && place > 0 { String::new() } else { page(index) } + &line(runs[index]);
+    let lines = fitting(order.iter().enumerate().map(with_page), budget);
+    order.truncate(lines.len());
+    order.sort_unstable();
+    let left_out = entries.len() - order.iter().map(|&index| runs[index].len()).sum::<usize>();
+    let mut lines = Vec::from_iter((left_out > 0).then(|| format!("{left_out} older or lesser messages are left out")));
+    for from_one_page in order.chunk_by(|&one, &other| runs[one][0].url == runs[other][0].url) {
+        lines.push(page(from_one_page[0]).trim_end().into());
+        lines.extend(from_one_page.iter().map(|&index| line(runs[index])));
+    }
     if lines.is_empty() { "no console messages".into() } else { lines.join("\n") }
 }
 
@@ -77,7 +84,7 @@ fn line_chars(budget: usize) -> usize {
 }
 
 /// The first lines that fit, and one at least.
-fn fitting(lines: impl Iterator<Item = String>, budget: usize) -> Vec<String> {
+pub(crate) fn fitting(lines: impl Iterator<Item = String>, budget: usize) -> Vec<String> {
     let mut spent = NOTE_TOKENS;
     let fits = |(index, line): &(usize, String)| {
         spent += estimate_tokens(line) + 1;

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tabhand_backend::Connector;
-use tabhand_core::{Result, Settings, StorageState};
+use tabhand_core::{Result, Settings, StorageState, Task};
+use tracing::Instrument;
 
 use crate::arguments::Arguments;
+use crate::report::{Report, Reporter};
 use crate::tasks::{Open, Tasks};
 use crate::vision::Vision;
 use crate::worker::Workers;
@@ -36,6 +38,9 @@ pub struct RegistryOptions {
     pub screenshot_dir: Option<PathBuf>,
     /// The tools that may be called.
     pub tools: Toolset,
+    /// Where every call is kept.
+    #[cfg(feature = "journal")]
+    pub journal: Option<crate::JournalOptions>,
 }
 
 impl Default for RegistryOptions {
@@ -48,6 +53,8 @@ impl Default for RegistryOptions {
             auto_screenshot: false,
             screenshot_dir: None,
             tools: Toolset::default(),
+            #[cfg(feature = "journal")]
+            journal: None,
         }
     }
 }
@@ -61,6 +68,7 @@ pub struct Registry {
     tasks: Arc<Tasks>,
     vision: Arc<Vision>,
     workers: Arc<Workers>,
+    reporter: Arc<Reporter>,
 }
 
 impl fmt::Debug for Registry {
@@ -92,7 +100,8 @@ impl Registry {
     /// A registry whose tasks get their browser from this connector, each at its first call.
     pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
         let vision = Arc::new(Vision::new(&options));
-        Self { vision, tasks: Arc::new(Tasks::new(connector, settings, options)), workers: Arc::default() }
+        let reporter = Arc::new(Reporter::new(Task::new(connector.clone(), settings.clone()), &options));
+        Self { vision, reporter, tasks: Arc::new(Tasks::new(connector, settings, options)), workers: Arc::default() }
     }
 
     /// The tools that it offers.
@@ -116,12 +125,21 @@ impl Registry {
         task_id: &str,
         progress: impl Fn(&str) + Send + Sync + 'static,
     ) -> Result<Output> {
-        let tool = self.tools().named(name)?;
-        let arguments = Arguments::check(tool, arguments)?;
+        let tool = self.tools().named(name);
+        let known_name = tool.as_ref().map_or("unknown", |tool| tool.name);
+        let checked = tool.and_then(|tool| Arguments::check(tool, arguments.clone()));
+        let given = checked.as_ref().map_or(arguments["task_id"].as_str().unwrap_or_default(), |it| it.text("task_id"));
+        let key = key(task_id, given);
+        let report = self.reporter.begin(shown(&key), known_name, &arguments);
         // The turn is taken here, so that calls keep their order.
-        let guard = self.tasks.enter(&key(task_id, arguments.text("task_id"))).await?;
-        let (registry, name) = (self.clone(), tool.name);
-        self.workers.run(async move { registry.call(name, &arguments, guard, &progress).await }).await
+        let entered = async { Ok((checked?, self.tasks.enter(&key).await?)) }.await;
+        let (arguments, guard) = match entered {
+            Ok(entered) => entered,
+            Err(error) => return Err(report.refuse(error)),
+        };
+        let (registry, span) = (self.clone(), report.span.clone());
+        let work = async move { registry.call(known_name, &arguments, guard, &progress, report).await };
+        self.workers.run(work.instrument(span)).await
     }
 
     async fn call(
@@ -130,21 +148,20 @@ impl Registry {
         arguments: &Arguments,
         mut guard: TaskGuard,
         progress: &(dyn Fn(&str) + Send + Sync),
+        report: Report,
     ) -> Result<Output> {
         let (tools, open) = (self.tools(), guard.open());
         let tool = tools.named(name)?;
         let result = Call { tool, tools, open, arguments, vision: &self.vision, progress }.run().await;
-        match (result, guard.take_note()) {
-            (result, None) => result,
-            (Ok(mut output), Some(note)) => {
-                if arguments.text("format") != "json" {
-                    output.reply.text.insert_str(0, &format!("{note}\n"));
-                }
-                output.reply.notes.push(note);
-                Ok(output)
-            }
-            (Err(error), Some(note)) => Err(error.with_prefix(&format!("{note}\n"))),
-        }
+        let result = with_note(result, guard.take_note(), arguments);
+        let unkept = report.finish(&result, guard.open()).await;
+        with_note(result, unkept, arguments)
+    }
+
+    /// Counts and times of calls, and the open tasks, in the text format that Prometheus reads.
+    #[cfg(feature = "metrics")]
+    pub fn metrics(&self) -> String {
+        self.reporter.metrics.text(self.tasks.count())
     }
 
     /// Waits for a turn on the task that [`dispatch`](Self::dispatch) uses for this id, to call it directly.
@@ -168,6 +185,12 @@ impl Registry {
         self.tasks
             .close(|id| id.strip_prefix(&closed).is_some_and(|rest| rest.is_empty() || rest.starts_with(WITHIN)))
             .await;
+        #[cfg(feature = "journal")]
+        if let Some(journal) = &self.reporter.journal {
+            let closed = shown(&closed);
+            journal
+                .end_runs(|id| id.strip_prefix(&closed).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')));
+        }
     }
 
     /// Ends every task that is not in a call, and refuses calls from now on.
@@ -181,6 +204,21 @@ impl Registry {
         self.workers.abort().await;
         self.shutdown().await;
     }
+}
+
+fn with_note(result: Result<Output>, note: Option<String>, arguments: &Arguments) -> Result<Output> {
+    let Some(note) = note else { return result };
+    let mut output = result.map_err(|error| error.with_prefix(&format!("{note}\n")))?;
+    if arguments.text("format") != "json" {
+        output.reply.text.insert_str(0, &format!("{note}\n"));
+    }
+    output.reply.notes.push(note);
+    Ok(output)
+}
+
+/// A key as logs show it: the caller's task, and after a slash the one that a model named within it.
+fn shown(key: &str) -> String {
+    crate::lists::cut(key.replace(WITHIN, "/").trim_start_matches('/'), 200)
 }
 
 fn key(caller: &str, given: &str) -> String {

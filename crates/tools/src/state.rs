@@ -19,11 +19,16 @@ pub fn read_storage_state(path: &Path) -> Result<StorageState> {
 
 /// Writes cookies and local storage to a file that only its owner can read. A failure leaves the old file whole.
 pub fn write_storage_state(path: &Path, state: &StorageState) -> Result<()> {
+    write_private(path, format!("{:#}", json!(state)).as_bytes())
+}
+
+/// Writes a file that only its owner can read. A failure leaves the old file whole.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let path = std::path::absolute(path)?;
         // A temporary file is made with mode 600.
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        file.write_all(&serde_json::to_vec_pretty(state)?)?;
+        file.write_all(bytes)?;
         file.persist(path)?;
         Ok(())
     };

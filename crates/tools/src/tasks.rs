@@ -41,6 +41,8 @@ struct Table {
 pub(crate) struct Open {
     pub task: Task,
     pub framing: Framing,
+    #[cfg(feature = "journal")]
+    pub journaled: inspect::Bookmark,
     last_call: Instant,
     /// Logins to load before the first call.
     logins: Option<StorageState>,
@@ -60,6 +62,11 @@ impl Tasks {
 
     fn table(&self) -> MutexGuard<'_, Table> {
         self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[cfg(feature = "metrics")]
+    pub fn count(&self) -> usize {
+        self.table().open.len()
     }
 
     pub fn knows(&self, id: &str) -> bool {
@@ -104,6 +111,8 @@ impl Tasks {
         let queue = Queue::new(tokio::sync::Mutex::new(Open {
             task: Task::new(self.connector.clone(), self.settings.clone()),
             framing: Framing::default(),
+            #[cfg(feature = "journal")]
+            journaled: inspect::Bookmark::default(),
             last_call: Instant::now(),
             logins: kept.or_else(|| self.options.storage_state.clone()),
             note,

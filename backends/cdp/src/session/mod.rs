@@ -4,6 +4,7 @@ mod cookies;
 mod files;
 mod input;
 mod navigate;
+mod network;
 mod screenshot;
 mod script;
 mod version;
@@ -20,8 +21,8 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tabhand_backend::{
-    BrowserBackend, Capabilities, Cookie, Error, Evaluation, Events, FrameId, Input, Navigation, Rect, Result,
-    SessionOptions, TabId, async_trait,
+    BodyOf, BrowserBackend, Capabilities, Cookie, Emulation, Error, Evaluation, Events, FrameId, Input, Navigation,
+    Permission, Rect, Responder, Result, SessionOptions, TabId, async_trait,
 };
 use tabhand_rpc::Gate;
 use tabhand_rpc::{Call, Reply};
@@ -203,6 +204,17 @@ impl Session {
         }
     }
 
+    /// For commands to every target, of which any may go away meanwhile.
+    async fn all_done(&self, calls: Vec<Call>) -> Result<()> {
+        for call in calls {
+            match self.done(None, call).await {
+                Ok(_) | Err(Error::DocumentGone | Error::Crashed) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
     async fn answer<T: DeserializeOwned>(&self, tab: Option<&TabId>, call: Call) -> Result<T> {
         self.done(tab, call).await?.parse().map_err(|error| Error::Protocol(error.to_string()))
     }
@@ -239,6 +251,8 @@ impl BrowserBackend for Session {
         capabilities.insert_text = true;
         capabilities.native_drag = true;
         capabilities.upload = true;
+        (capabilities.log_network, capabilities.respond, capabilities.emulate) = (true, true, true);
+        (capabilities.emulate_touch, capabilities.emulate_color_scheme) = (true, true);
         capabilities.command_key = self.is_mac;
         capabilities.download = self.browser.setup.can_download();
         capabilities.filter_requests = !self.browser.setup.is_users_context();
@@ -348,6 +362,22 @@ impl BrowserBackend for Session {
 
     async fn print(&self, tab: &TabId) -> Result<Vec<u8>> {
         self.print_tab(tab).await
+    }
+
+    async fn body(&self, tab: &TabId, request: &str, of: BodyOf) -> Result<Option<Vec<u8>>> {
+        self.read_body(tab, request, of).await
+    }
+
+    async fn respond(&self, responder: Option<Responder>) -> Result<()> {
+        self.all_done(self.with(|state| Ok(state.respond(self.key, responder.clone()))).await?).await
+    }
+
+    async fn emulate(&self, emulation: &Emulation) -> Result<()> {
+        self.all_done(self.with(|state| Ok(state.emulate(self.key, emulation))).await?).await
+    }
+
+    async fn grant(&self, origin: &str, permission: Permission) -> Result<()> {
+        self.set_permission(origin, permission).await
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {

@@ -104,7 +104,7 @@ impl<'a> EmptyPage<'a> {
         let mut state = self.0.browser.shared.lock();
         let Ok(link) = self.0.any_tab(&state, self.1) else { return };
         link.send(network::SetBypassServiceWorkerParams::new(url.is_some()));
-        match state.interception(&self.0.options, url) {
+        match state.interception(self.0.key, url) {
             Some(interception) => link.send(interception),
             None => link.send(fetch::DisableParams::default()),
         };

@@ -3,6 +3,8 @@
 mod console;
 mod downloads;
 mod frames;
+mod log;
+mod overrides;
 mod requests;
 mod targets;
 
@@ -13,7 +15,7 @@ use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, DisposeBrowserContextParams};
 pub(crate) use console::Thrown;
 pub(crate) use frames::{Context, Frame, World};
-use tabhand_backend::{Dialog, Error, Event, FrameId, Result, SessionOptions, TabId};
+use tabhand_backend::{Dialog, Emulation, Error, Event, FrameId, Responder, Result, SessionOptions, TabId};
 use tabhand_rpc::{Call, Reply};
 use tokio::sync::{Notify, mpsc};
 
@@ -97,6 +99,9 @@ pub(crate) struct SessionState {
     context: Option<String>,
     options: Arc<SessionOptions>,
     events: mpsc::UnboundedSender<Event>,
+    /// `None` until the session first changes it.
+    emulation: Option<Emulation>,
+    responder: Option<Responder>,
     /// How many tabs we have asked for and not yet been told the ids of.
     opening: usize,
     /// Tabs that appeared meanwhile, which may be those.
@@ -157,6 +162,13 @@ impl State {
     }
 
     fn handle_in_tab(&mut self, tab: TabId, target: &str, event: tabhand_rpc::Event<'_>) -> tabhand_rpc::Result<()> {
+        if let "Network.requestWillBeSent"
+        | "Network.responseReceived"
+        | "Network.loadingFinished"
+        | "Network.loadingFailed" = event.method
+        {
+            self.log_request(&tab, event);
+        }
         match event.method {
             "Inspector.targetCrashed" => self.crashed(tab, target),
             "Inspector.targetReloadedAfterCrash" => self.revive(target),
@@ -247,6 +259,8 @@ impl State {
             context,
             options,
             events,
+            emulation: None,
+            responder: None,
             opening: 0,
             unclaimed: Vec::new(),
             adopted: None,

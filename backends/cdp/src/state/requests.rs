@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
-use tabhand_backend::{Event, FrameId, RequestKind, SessionOptions, TabId};
+use tabhand_backend::{Event, FixedResponse, FrameId, RequestKind, TabId};
 use tabhand_rpc::bounded;
 
 use super::{SessionKey, SessionState, State};
@@ -33,8 +33,10 @@ pub(super) struct RequestEvent {
 }
 
 #[derive(Deserialize, Default)]
+#[serde(default)]
 struct Request {
     url: String,
+    headers: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Deserialize, Default)]
@@ -53,6 +55,17 @@ pub(super) fn pause_documents() -> fetch::EnableParams {
     let pattern = |kind| fetch::RequestPattern { resource_type: Some(kind), ..Default::default() };
     let patterns = [network::ResourceType::Document, network::ResourceType::Other].map(pattern);
     fetch::EnableParams { patterns: Some(patterns.into()), handle_auth_requests: None }
+}
+
+fn fulfil(id: String, response: FixedResponse) -> fetch::FulfillRequestParams {
+    let headers = response.headers.into_iter().map(|(name, value)| fetch::HeaderEntry::new(name, value));
+    fetch::FulfillRequestParams {
+        response_headers: Some(headers.collect()),
+        // Chromium refuses a status for which it has no phrase of its own.
+        response_phrase: Some("Fixed".into()),
+        body: Some(BASE64_STANDARD.encode(response.body).into()),
+        ..fetch::FulfillRequestParams::new(id, response.status)
+    }
 }
 
 impl State {
@@ -121,10 +134,11 @@ impl State {
     }
 
     /// The command that pauses the requests which we must see, if there are any. `also` is one more URL.
-    pub fn interception(&self, options: &SessionOptions, also: Option<&str>) -> Option<fetch::EnableParams> {
+    pub fn interception(&self, key: SessionKey, also: Option<&str>) -> Option<fetch::EnableParams> {
+        let SessionState { options, responder, .. } = self.sessions.get(&key)?;
         let logs_in = self.setup.proxy.as_ref().is_some_and(|proxy| proxy.credentials.is_some());
         let mut patterns: Vec<&str> = match options.filter.as_ref().map(|filter| &filter.only) {
-            _ if logs_in => vec!["*"],
+            _ if logs_in || responder.is_some() => vec!["*"],
             Some(None) => vec!["*"],
             Some(Some(only)) => only.iter().map(String::as_str).collect(),
             None => Vec::new(),
@@ -149,14 +163,18 @@ impl State {
         };
         let tab = target.page.as_ref().and_then(|(tab, _)| self.tabs.get(tab));
         if tab.is_some_and(|tab| tab.empty_page.as_ref() == Some(url)) {
-            link.send(fetch::FulfillRequestParams {
-                response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
-                body: Some(BASE64_STANDARD.encode(EMPTY_PAGE).into()),
-                ..fetch::FulfillRequestParams::new(id, 200)
-            });
+            link.send(fulfil(id, FixedResponse::new(200, "text/html", EMPTY_PAGE.as_bytes())));
+        } else if let Some(response) = self.fixed_response(target.session, &event.request) {
+            link.send(fulfil(id, response));
         } else {
             self.judge(&link, Some(target.session), event);
         }
+    }
+
+    fn fixed_response(&self, key: SessionKey, request: &Request) -> Option<FixedResponse> {
+        let SessionState { options, responder, .. } = self.sessions.get(&key)?;
+        let response = responder.as_ref()?.answer(&request.url, &super::log::headers(request.headers.clone()))?;
+        options.filter.as_ref().is_none_or(|filter| (filter.allows)(&request.url)).then_some(response)
     }
 
     /// Any document or worker's script in the browser, other programs' too.

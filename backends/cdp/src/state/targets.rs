@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chromiumoxide::cdp::browser_protocol::{emulation, input, inspector, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
-use tabhand_backend::{Error, Event, FrameId, Result, SessionOptions, TabId, WORLD};
+use tabhand_backend::{Error, Event, FrameId, MAX_BODY_BYTES, Result, TabId, WORLD};
 use tabhand_rpc::Call;
 use tokio::sync::oneshot;
 
@@ -14,6 +14,10 @@ use crate::devices::Devices;
 use crate::link::Link;
 
 const REMEMBERED_TABS: usize = 64;
+/// What each renderer keeps of the latest bodies.
+const KEPT_BODY_BYTES: i64 = 8 << 20;
+/// A larger one is read only when it is asked for.
+const TOLD_BODY_BYTES: i64 = 16 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -216,7 +220,7 @@ impl State {
         link.send(emulation::SetScrollbarsHiddenParams::new(true));
         // A prerendered page would replace the tab's target, and load without the filter.
         link.send(page::SetPrerenderingAllowedParams::new(false));
-        Some((id, self.prepare(&link, options, attached, when)))
+        Some((id, self.prepare(&link, session, attached, when)?))
     }
 
     fn add_frame_target(&mut self, parent: &str, attached: &Attached) -> Option<()> {
@@ -227,7 +231,7 @@ impl State {
         frame.move_to(target);
         frame.parent.get_or_insert(attached.target_info.parent_frame_id.clone().map_or(root, FrameId));
         self.targets.insert(target.clone(), Target::new(session, Some((tab, id))));
-        self.prepare(&self.link.to(target), &self.sessions.get(&session)?.options, attached, Scripts::FromNextDocument);
+        self.prepare(&self.link.to(target), session, attached, Scripts::FromNextDocument);
         Some(())
     }
 
@@ -235,7 +239,7 @@ impl State {
     fn add_worker(&mut self, attached: &Attached) -> Option<()> {
         let session = self.session_of(&attached.target_info).filter(|_| !self.setup.is_users_context())?;
         let link = self.link.to(&attached.session_id);
-        link.send(self.interception(&self.sessions.get(&session)?.options, None)?);
+        link.send(self.interception(session, None)?);
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
         self.targets.insert(
             attached.session_id.clone(),
@@ -245,9 +249,10 @@ impl State {
     }
 
     /// All in one round trip: a target handles its commands in order, and the last lets it run.
-    fn prepare(&self, link: &Link, options: &SessionOptions, attached: &Attached, when: Scripts) -> Preparation {
-        let identity = &self.setup.options;
-        if let Some(interception) = self.interception(options, None) {
+    fn prepare(&self, link: &Link, key: SessionKey, attached: &Attached, when: Scripts) -> Option<Preparation> {
+        let (identity, session) = (&self.setup.options, self.sessions.get(&key)?);
+        let options = &session.options;
+        if let Some(interception) = self.interception(key, None) {
             link.send(interception);
         }
         link.send(inspector::EnableParams::default());
@@ -257,11 +262,12 @@ impl State {
             link.send(runtime::DiscardConsoleEntriesParams::default());
         }
         link.send(runtime::EnableParams::default());
-        // Bodies are never read, so the browser need not keep them.
+        let (all, each, told) =
+            if options.log_network { (KEPT_BODY_BYTES, MAX_BODY_BYTES as i64, TOLD_BODY_BYTES) } else { (0, 0, 1) };
         link.send(network::EnableParams {
-            max_total_buffer_size: Some(0),
-            max_resource_buffer_size: Some(0),
-            max_post_data_size: Some(1),
+            max_total_buffer_size: Some(all),
+            max_resource_buffer_size: Some(each),
+            max_post_data_size: Some(told),
             ..Default::default()
         });
         link.send(watch_page());
@@ -281,6 +287,9 @@ impl State {
         }
         let timezone =
             identity.timezone.as_ref().map(|zone| link.send(emulation::SetTimezoneOverrideParams::new(zone)));
+        if let Some(emulation) = &session.emulation {
+            self.tell_emulation(link, emulation, attached.target_info.r#type == "page");
+        }
         let add_script = |source: &str, world: Option<&str>| {
             link.send(page::AddScriptToEvaluateOnNewDocumentParams {
                 world_name: world.map(String::from),
@@ -293,7 +302,7 @@ impl State {
             add_script(hooks, None);
         }
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
-        Preparation { timezone, scripts }
+        Some(Preparation { timezone, scripts })
     }
 
     pub(super) fn detached(&mut self, Detached { session_id: target }: Detached) {

@@ -218,9 +218,14 @@ impl Link {
                     tab.cdp_session = Some(text(&target["session"]));
                 }
                 // Keeps the tab drawing frames when a pop-up covers it.
-                let (method, params) = ("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-                let command = json!({"session": target["session"], "method": method, "params": params});
-                bidi.call("goog:cdp.sendCommand", command);
+                let focus = ("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
+                let has_scheme = link.state().emulation.color_scheme.is_some();
+                for (method, params) in [focus].into_iter().chain(has_scheme.then(|| link.color_scheme())) {
+                    bidi.call(
+                        "goog:cdp.sendCommand",
+                        json!({"session": target["session"], "method": method, "params": params}),
+                    );
+                }
             });
         }
     }
@@ -228,6 +233,9 @@ impl Link {
     fn dispatch(self: &Arc<Self>, bidi: &Connection, method: &str, params: &Value) {
         let context = params["context"].as_str().unwrap_or_default();
         let name = method.rsplit('.').next().unwrap_or(method);
+        if self.options.log_network && method.starts_with("network.") {
+            self.state().log_request(name, params);
+        }
         self.update(|state| match name {
             "contextCreated" => state.add_child(context.into(), text(&params["parent"])),
             "contextDestroyed" => self.context_destroyed(state, context),

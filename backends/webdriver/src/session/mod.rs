@@ -7,7 +7,9 @@ mod downloads;
 mod extension;
 mod input;
 mod link;
+mod log;
 mod navigation;
+mod overrides;
 mod realms;
 mod requests;
 mod script;
@@ -22,8 +24,8 @@ use base64::prelude::BASE64_STANDARD;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tabhand_backend::{
-    BrowserBackend, Capabilities, Cookie, Error, Evaluation, Events, FrameId, Input, Navigation, Rect, Result, TabId,
-    async_trait,
+    BodyOf, BrowserBackend, Capabilities, Cookie, Emulation, Error, Evaluation, Events, FrameId, Input, Navigation,
+    Permission, Rect, Responder, Result, TabId, async_trait,
 };
 use tabhand_rpc::Connection;
 
@@ -38,6 +40,8 @@ pub(crate) struct Session {
     /// Chromium's browser-level socket, if it can be reached.
     devtools: Option<Connection>,
     capabilities: Capabilities,
+    /// The one that the config gives.
+    user_agent: Option<String>,
     events: Mutex<Option<Events>>,
 }
 
@@ -102,6 +106,10 @@ impl BrowserBackend for Session {
         let created = self.send("browsingContext.create", json!({"type": kind})).await?;
         let tab = TabId(text(&created["context"]));
         self.link.update(|state| state.adopt_tab(&tab));
+        if self.link.state().emulation.color_scheme.is_some() {
+            let (method, params) = self.link.color_scheme();
+            self.send_cdp(&tab.0, method, params).await?;
+        }
         Ok(tab)
     }
 
@@ -185,6 +193,23 @@ impl BrowserBackend for Session {
     async fn print(&self, tab: &TabId) -> Result<Vec<u8>> {
         let file = self.send_to(&tab.0, "browsingContext.print", json!({"context": tab.0, "background": true})).await?;
         BASE64_STANDARD.decode(text(&file["data"])).map_err(|error| Error::Protocol(error.to_string()))
+    }
+
+    async fn body(&self, tab: &TabId, request: &str, of: BodyOf) -> Result<Option<Vec<u8>>> {
+        self.read_body(tab, request, of).await
+    }
+
+    async fn respond(&self, responder: Option<Responder>) -> Result<()> {
+        self.set_responder(responder).await
+    }
+
+    async fn emulate(&self, emulation: &Emulation) -> Result<()> {
+        self.set_emulation(emulation).await
+    }
+
+    async fn grant(&self, origin: &str, permission: Permission) -> Result<()> {
+        let params = json!({"descriptor": {"name": permission.descriptor()}, "state": "granted", "origin": origin});
+        self.send("permissions.setPermission", params).await.map(drop)
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {

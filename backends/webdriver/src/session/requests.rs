@@ -1,7 +1,8 @@
 //! Reports a page's requests, and decides those that the browser holds.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tabhand_backend::{Event, FrameId, RequestKind};
+use tabhand_backend::{Event, FixedResponse, FrameId, RequestKind};
 use tabhand_rpc::Connection;
 
 use super::link::Link;
@@ -37,25 +38,28 @@ impl Link {
     /// Answers a request that BiDi has intercepted.
     pub(super) fn decide(&self, bidi: &Connection, params: &Value) {
         let (request, url) = (&params["request"]["request"], text(&params["request"]["url"]));
-        let is_empty_page = self.state().empty_pages.contains(&url);
-        if is_empty_page {
-            let string = |value| json!({"type": "string", "value": value});
-            let headers = json!([
-                {"name": "content-type", "value": string("text/html")},
-                {"name": "cache-control", "value": string("no-store")},
-            ]);
-            let response =
-                json!({"request": request, "statusCode": 200, "headers": headers, "body": string(EMPTY_PAGE)});
-            bidi.call("network.provideResponse", response);
+        let navigating = params["context"].as_str().filter(|_| params["navigation"].is_string());
+        let (is_empty_page, responder) = {
+            let state = self.state();
+            (state.empty_pages.contains(&url), state.responder.clone())
+        };
+        let response = if is_empty_page {
+            let mut page = FixedResponse::new(200, "text/html", EMPTY_PAGE.as_bytes());
+            page.headers.push(("cache-control".into(), "no-store".into()));
+            Some(page)
+        } else if self.admits(&url, navigating) {
+            responder.and_then(|responder| responder.answer(&url, &super::log::headers(&params["request"]["headers"])))
         } else {
-            let verdict = if self.admits(&url, params["context"].as_str().filter(|_| params["navigation"].is_string()))
-            {
-                "network.continueRequest"
-            } else {
-                "network.failRequest"
-            };
-            bidi.call(verdict, json!({"request": request}));
-        }
+            return drop(bidi.call("network.failRequest", json!({"request": request})));
+        };
+        let Some(FixedResponse { status, headers, body, .. }) = response else {
+            return drop(bidi.call("network.continueRequest", json!({"request": request})));
+        };
+        let header = |(name, value)| json!({"name": name, "value": {"type": "string", "value": value}});
+        let headers: Vec<_> = headers.into_iter().map(header).collect();
+        let body = json!({"type": "base64", "value": BASE64_STANDARD.encode(body)});
+        let response = json!({"request": request, "statusCode": status, "reasonPhrase": "Fixed", "headers": headers, "body": body});
+        bidi.call("network.provideResponse", response);
     }
 }
 

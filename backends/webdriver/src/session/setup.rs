@@ -38,11 +38,14 @@ impl Session {
         events: Events,
     ) -> Result<Self> {
         let transport = socket(&server).await?;
-        let link = Link::new(server, options, State::new(sender));
+        let mut state = State::new(sender);
+        state.emulation.viewport = options.viewport;
+        let link = Link::new(server, options, state);
         let bidi = Connection::start(transport, Reader(link.clone()));
         tokio::spawn(link.clone().keep_alive(bidi.clone()));
         let (capabilities, events) = (Capabilities::default(), Mutex::new(Some(events)));
-        let mut session = Self { link, bidi, devtools: None, capabilities, events };
+        let mut session =
+            Self { link, bidi, devtools: None, capabilities, user_agent: browser.user_agent.clone(), events };
         let prepared = tokio::time::timeout(SETUP_TIMEOUT, session.prepare(browser)).await;
         let silent = || Err(Error::Start("the browser does not answer over BiDi. Check its driver's log.".into()));
         prepared.unwrap_or_else(|_| silent())?;
@@ -57,6 +60,8 @@ impl Session {
         self.capabilities.interrupt = is_chromium;
         self.capabilities.insert_text = is_chromium;
         self.capabilities.native_drag = is_chromium;
+        (self.capabilities.log_network, self.capabilities.respond, self.capabilities.emulate) = (true, true, true);
+        (self.capabilities.emulate_touch, self.capabilities.emulate_color_scheme) = (is_chromium, is_chromium);
         self.capabilities.command_key = self.link.server.is_mac();
         self.capabilities.upload = self.link.server.can_upload();
         self.capabilities.download = self.link.server.can_download();
@@ -76,6 +81,7 @@ impl Session {
             self.intercept(),
             self.set_viewport()
         )?;
+        self.collect_bodies().await;
         self.capabilities.no_preload_scripts = !preloads;
         self.capabilities.download &= downloads;
         // In Firefox a preload script takes away what the filter cannot see.
@@ -197,7 +203,8 @@ fn refused(method: &str, error: Error) -> Error {
 impl Link {
     /// The parameters of `browsingContext.setViewport`, less what it applies to.
     pub(super) fn viewport(&self) -> Value {
-        json!({"viewport": {"width": self.options.viewport.width, "height": self.options.viewport.height}, "devicePixelRatio": 1})
+        let size = self.state().emulation.viewport;
+        json!({"viewport": {"width": size.width, "height": size.height}, "devicePixelRatio": 1})
     }
 
     fn must_filter_everything(&self) -> bool {

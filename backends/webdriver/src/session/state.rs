@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use tabhand_backend::{Dialog, DialogKind, Error, Event, FrameId, Result, TabId};
+use tabhand_backend::{Dialog, DialogKind, Emulation, Error, Event, FrameId, Responder, Result, TabId};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::text;
@@ -23,6 +23,10 @@ pub(super) struct State {
     pub requests: HashMap<String, String>,
     /// URLs that are answered with an empty document.
     pub empty_pages: HashSet<String>,
+    pub emulation: Emulation,
+    pub responder: Option<Responder>,
+    /// What `network.removeIntercept` takes once there is no responder.
+    pub responders_intercept: Option<Value>,
     /// What identifies each running download in the browser's events, and our id for it.
     pub downloads: Vec<(String, String)>,
     pub downloads_started: u64,

@@ -14,6 +14,7 @@ mod filter;
 mod harness;
 mod input;
 mod navigation;
+mod network;
 mod scripts;
 mod server;
 mod sessions;
@@ -64,6 +65,11 @@ const CHECKS: &[(&str, Check)] = checks! {
         a_silent_server_can_be_abandoned,
         an_empty_page_reaches_storage_without_a_request,
         requests_start_and_end,
+    ],
+    network: [
+        requests_are_logged_with_their_bodies,
+        fixed_responses_stand_in_for_a_server,
+        emulation_holds_for_every_tab_until_it_is_undone,
     ],
     input: [
         the_pointer_is_trusted,

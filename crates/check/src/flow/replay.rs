@@ -7,8 +7,8 @@ use std::time::Duration;
 use tabhand_backend::Button;
 use tabhand_core::inspect::{self, Matches};
 use tabhand_core::{
-    Answer, ClickOptions, Direction, Error, ErrorKind, Field, Reply, Result, SnapshotOptions, TabAction, Task, Then,
-    WaitOptions,
+    Answer, ClickOptions, Direction, EmulateOptions, Error, ErrorKind, Field, Reply, Result, SnapshotOptions,
+    TabAction, Task, Then, WaitOptions,
 };
 use tabhand_flow::source::suggestion;
 use tabhand_flow::{Click, ClickKind, Element, Expectation, Step, Wait};
@@ -218,6 +218,9 @@ impl Player<'_> {
             Step::SwitchTab(tab) => task.tabs(TabAction::Switch(*tab)).await,
             Step::CloseTab(tab) => task.tabs(TabAction::Close(*tab)).await,
             Step::Wait(wait) => task.wait(&wait_options(wait)).await,
+            Step::Mock(pattern, status, body) => return task.mock(super::resolve::mock(pattern, *status, body)?).await,
+            Step::Unmock => return task.unmock().await,
+            Step::Emulate(name, value) => task.emulate(EmulateOptions::default().set(name, value)?).await,
             Step::Expect(expectation) => return self.expect(expectation).await,
             Step::Snapshot(_) => return Ok(()),
         };

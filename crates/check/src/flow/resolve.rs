@@ -4,8 +4,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tabhand_core::{Result, inspect};
-use tabhand_flow::{Mistake, Source, Statement, Step};
+use tabhand_core::{EmulateOptions, Mock, Result, inspect};
+use tabhand_flow::{Mistake, MockBody, Source, Statement, Step};
 
 use super::scope::Scope;
 use super::{Flow, Resolved, Variables};
@@ -113,6 +113,18 @@ fn complete(step: &mut Step, has_secret: bool, folder: &Path) -> Result<(), Stri
                 *name = path.into_os_string().into_string().map_err(|path| format!("{path:?} is not UTF-8"))?;
             }
         }
+        Step::Mock(..) if has_secret => {
+            return Err("a fixed response holds no secret. Write plain braces as ${{".into());
+        }
+        Step::Mock(pattern, status, body) => {
+            if let MockBody::File(name) = body {
+                *name = folder.join(&name).to_string_lossy().into();
+            }
+            mock(pattern, *status, body).map_err(|error| error.to_string())?;
+        }
+        Step::Emulate(name, value) => {
+            _ = EmulateOptions::default().set(name, value).map_err(|error| error.to_string())?
+        }
         Step::Press(key, _) => inspect::check_key(key).map_err(|error| error.to_string())?,
         Step::Wait(wait) if wait.text.iter().chain(&wait.gone).any(|text| text.trim().is_empty()) => {
             return Err("the text to wait for is empty".into());
@@ -121,6 +133,13 @@ fn complete(step: &mut Step, has_secret: bool, folder: &Path) -> Result<(), Stri
         _ => {}
     }
     Ok(())
+}
+
+pub(super) fn mock(pattern: &str, status: u16, body: &MockBody) -> Result<Mock> {
+    match body {
+        MockBody::Text(text) => Mock::new(pattern, status, text),
+        MockBody::File(path) => Mock::from_file(pattern, status, Path::new(path)),
+    }
 }
 
 #[cfg(test)]
@@ -151,6 +170,10 @@ mod tests {
             ("drag link \"a\"", "flow:2: drag needs an onto line"),
             ("back\nor id=a", "flow:3: or gives a fallback"),
             ("upload \"none.csv\" to button", "there is no file"),
+            ("mock \"/a\" \"b\"", "a status must come after"),
+            ("mock \"a\" 200", "would match no address"),
+            ("mock \"/a\" 200 file \"none.json\"", "none.json cannot be read"),
+            ("emulate viewport \"wide\"", "viewport must be a size"),
             ("wait 5000 for \"a\"", "whole seconds"),
             ("snapshot \"../a\"", "names a file"),
             ("", "flow:1: the flow has no step"),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use tabhand_backend::Viewport;
-use tabhand_core::{Result, inspect};
+use tabhand_core::{Mock, Result, inspect};
 use tabhand_snapshot::Locator;
 use toml::Spanned;
 use url::Url;
@@ -41,6 +41,8 @@ struct File {
     #[serde(default)]
     vars: HashMap<String, Spanned<String>>,
     #[serde(default)]
+    mock: Vec<Spanned<MockEntry>>,
+    #[serde(default)]
     page: Vec<Spanned<Entry>>,
     #[serde(default)]
     flow: Vec<Spanned<Entry>>,
@@ -61,6 +63,17 @@ struct Entry {
     status: Option<Spanned<i64>>,
     viewports: Option<Spanned<Vec<Spanned<String>>>>,
     login: Option<Spanned<toml::Value>>,
+    #[serde(default)]
+    mock: Vec<Spanned<MockEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MockEntry {
+    url: String,
+    status: Option<u16>,
+    body: Option<String>,
+    file: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -141,6 +154,19 @@ impl Reader<'_> {
         }
     }
 
+    fn mocks(&mut self, entries: &[Spanned<MockEntry>]) -> Vec<Mock> {
+        let read = |entry: &Spanned<MockEntry>| {
+            let MockEntry { url, status, body, file } = entry.get_ref();
+            let mock = match (body, file) {
+                (Some(_), Some(_)) => return self.refuse(entry, "a mock takes either a body or a file"),
+                (_, Some(file)) => Mock::from_file(url, status.unwrap_or(200), &self.folder.join(file.trim())),
+                (body, _) => Mock::new(url, status.unwrap_or(200), body.as_deref().unwrap_or_default()),
+            };
+            mock.map_or_else(|error| self.refuse(entry, &error.to_string()), Some)
+        };
+        entries.iter().filter_map(read).collect()
+    }
+
     fn suite(&mut self, file: &File, given: &Variables) -> Suite {
         let mut variables: Variables =
             file.vars.iter().map(|(name, value)| (name.clone(), value.get_ref().clone())).collect();
@@ -176,6 +202,7 @@ impl Reader<'_> {
     fn items(&mut self, file: &File, variables: &Variables) -> Vec<Item> {
         let (shared, mut items) = (self.options(&file.masks, &file.ignore), Vec::new());
         let shared_viewports = file.viewports.as_ref().map_or(vec![None], |sizes| self.viewports(sizes));
+        let shared_mocks = self.mocks(&file.mock);
         let entries = file.page.iter().map(|page| (page, false)).chain(file.flow.iter().map(|flow| (flow, true)));
         for (spanned, is_flow) in entries {
             let (entry, place) = (spanned.get_ref(), self.place(spanned.span().start));
@@ -196,10 +223,11 @@ impl Reader<'_> {
                 }
                 (logs_in, _) => logs_in,
             });
+            let mocks = [shared_mocks.clone(), self.mocks(&entry.mock)].concat();
             let Some((own_name, subject)) = self.subject(entry, is_flow, &place, variables) else { continue };
             let (max_tokens, logs_in) = (entry.max_tokens.or(file.max_tokens), logs_in.unwrap_or(true));
             let item = Item::new(name.unwrap_or(own_name), place, subject);
-            let item = Item { options, max_tokens, ready, status, logs_in, ..item };
+            let item = Item { options, max_tokens, ready, status, mocks, logs_in, ..item };
             items.extend(viewports.into_iter().map(|viewport| Item { viewport, ..item.clone() }));
         }
         if file.page.is_empty() && file.flow.is_empty() {
@@ -309,6 +337,8 @@ fn plain_words(message: &str) -> String {
     let words = [
         ("i64", "a whole number"),
         ("usize", "a whole number"),
+        ("u16", "a status such as 200"),
+        ("struct MockEntry", "a [[mock]] section"),
         ("a sequence", "a list in [ ]"),
         ("struct ServerEntry", "a [server] section"),
     ];
@@ -364,6 +394,8 @@ mod tests {
             ("[[flow]]\nfile = 'a.flow'\nstatus = 200", "s.toml:4: status names the error"),
             ("[[flow]]\nfile = 'a.flow'\n[server]\ncommand = 'a'", "s.toml:4: the server needs a url"),
             ("[[flow]]\nfile = 'a.flow'\n[server]\ncommand = 'a'\ntimeout = 5", "s.toml:6: a timeout has a unit"),
+            ("[[flow]]\nfile = 'a.flow'\n[[flow.mock]]\nurl = 'api'", "s.toml:4: \"api\" would match no address"),
+            ("[[flow]]\nfile = 'a.flow'\n[[mock]]\nurl = '/a'\nfile = 'b'", "s.toml:4: b cannot be read"),
             ("", "s.toml:1: the suite has nothing to check"),
         ] {
             let why = load(&format!("version = 1\n{text}")).unwrap_err();

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tabhand_backend::Viewport;
-use tabhand_core::{Error, ErrorKind, Result, inspect};
+use tabhand_core::{Error, ErrorKind, Mock, Result, inspect};
 use tabhand_flow::Step;
 use tabhand_snapshot::Locator;
 use url::{Position, Url};
@@ -49,6 +49,7 @@ pub(crate) struct Item {
     /// The error status that is right for it.
     pub status: Option<u16>,
     pub viewport: Option<Viewport>,
+    pub mocks: Vec<Mock>,
     /// Whether it starts from the suite's login.
     pub logs_in: bool,
 }
@@ -164,8 +165,8 @@ impl Suite {
 
 impl Item {
     fn new(name: String, place: String, subject: Subject) -> Self {
-        let (options, max_tokens, ready, status, viewport) = Default::default();
-        Self { name, place, subject, options, max_tokens, ready, status, viewport, logs_in: true }
+        let (options, max_tokens, ready, status, viewport, mocks) = Default::default();
+        Self { name, place, subject, options, max_tokens, ready, status, viewport, mocks, logs_in: true }
     }
 
     pub fn flow(&self) -> Option<&Flow> {

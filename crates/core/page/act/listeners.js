@@ -29,6 +29,9 @@ function onChannel(event) {
   channel.addEventListener('download', () => (action.startsDownload = true));
   channel.addEventListener('passkey', () => (action.prompts = [{ for: 'passkey' }]));
   channel.addEventListener('print', () => (action.prompts = [{ for: self === top ? 'print' : 'printFrame' }]));
+  channel.addEventListener('permission', (each) => {
+    action.prompts = [...action.prompts.slice(-3), { for: 'permission', name: `${relatedTo(each).nodeValue}`, origin }];
+  });
   channel.addEventListener('chooser', (each) => noteChooser(relatedTo(each)));
 }
 

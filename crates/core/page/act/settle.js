@@ -24,6 +24,7 @@ import { nextFrame, parsedOrLater } from '../dom/timing.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { observe } from '../observe/observe.js';
 import { isAnimatingSince } from './animations.js';
+import { causedSince } from './caused.js';
 import { releaseGuard } from './guard.js';
 
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
@@ -194,5 +195,6 @@ export async function settleAction(limits) {
     download: action.startsDownload,
     closing: closed,
     prompts: action.prompts.splice(0),
+    caused: causedSince(action.start),
   };
 }

@@ -1,11 +1,13 @@
 // Installs the hooks.
 
+import { followExceptions } from './faults.js';
 import { followMessages } from './messages.js';
 import {
   answerQuestions,
   declinePasskeys,
   reportClosedRoots,
   reportListeners,
+  reportPermissions,
   reportPrinting,
   reportScriptedClicks,
 } from './report.js';
@@ -15,7 +17,9 @@ import { keepNames } from './wrap.js';
 keepNames();
 followWork();
 followMessages();
+followExceptions();
 declinePasskeys();
+reportPermissions();
 reportPrinting();
 reportListeners();
 reportClosedRoots();

@@ -1,5 +1,6 @@
 // Tells the page script what only this world can see. The two worlds share nothing but DOM nodes and their events.
 
+import { describeCaused } from './faults.js';
 import { currentCause, describeWork } from './work.js';
 import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap } from './wrap.js';
 
@@ -47,7 +48,7 @@ function offerChannel() {
 }
 
 /**
- * @param {'probe' | 'chooser' | 'download' | 'passkey' | 'print'} type
+ * @param {'probe' | 'chooser' | 'download' | 'passkey' | 'print' | 'permission'} type
  * @param {Node} node
  */
 function tell(type, node) {
@@ -123,6 +124,7 @@ export function reportScriptedClicks() {
 export function answerQuestions() {
   channel.addEventListener('listeners', tellListeners);
   channel.addEventListener('work', () => (channel.title = describeWork(Number(channel.title))));
+  channel.addEventListener('caused', () => (channel.title = describeCaused(Number(channel.title))));
   channel.addEventListener('cause', () => (channel.title = String(currentCause()?.start ?? clock())));
   channel.addEventListener('load', () => (channel.title = waitsForLoad || window.onload ? 'yes' : ''));
 
@@ -140,6 +142,25 @@ export function declinePasskeys() {
       tell('passkey', document.createComment(''));
       return Promise.reject(new DOMException('The operation either timed out or was not allowed.', 'NotAllowedError'));
     });
+  }
+}
+
+/** Whether one is granted is for a setting to say, which the page does not know. */
+export function reportPermissions() {
+  /** @type {[unknown, string[], (options: any) => string[]][]} */
+  const askers = [
+    [window.Geolocation?.prototype, ['getCurrentPosition', 'watchPosition'], () => ['location']],
+    [window.Clipboard?.prototype, ['read', 'readText'], () => ['clipboard']],
+    [window.Notification, ['requestPermission'], () => ['notifications']],
+    [window.MediaDevices?.prototype, ['getUserMedia'], (it) => [it?.video && 'camera', it?.audio && 'microphone']],
+  ];
+  for (const [owner, methods, wanted] of askers) {
+    for (const method of owner ? methods : []) {
+      wrap(owner, method, (native, self, args) => {
+        for (const name of wanted(args[0])) if (name) tell('permission', document.createComment(name));
+        return apply(native, self, args);
+      });
+    }
   }
 }
 

@@ -25,6 +25,9 @@ const MAX_STEPS = 60;
 /** Taking a stack costs many times what a timer does, so only this many are taken in each period. */
 const MAX_STACKS = 20;
 const STACK_PERIOD_MS = 100;
+const KEPT_REQUESTS = 100;
+/** A rejection is reported in a task of its own, before which others may run. */
+const REJECTION_LAG_MS = 100;
 /** Enough for the awaits of a client library between a response and the next request. */
 const MICROTASK_HOPS = 32;
 
@@ -34,6 +37,17 @@ const background = { start: BACKGROUND, since: 0, what: '', site: null, steps: 0
 export const pendingWork = new Map();
 /** @type {Cause | null} */
 let running = null;
+/** The chain that ran last, unless input has come since. An exception is reported after its task. @type {Cause | null} */
+let latest = null;
+/** The youngest chain or input that ran lately, and when it did. */
+let young = { start: BACKGROUND, at: -Infinity };
+/** The addresses that chains asked for most lately. @type {{ start: number, text: string }[]} */
+export const sentRequests = [];
+/**
+ * Why requests and their bodies failed. Chromium fires no event if nothing catches the failure of a body.
+ * @type {{ start: number, text: string }[]}
+ */
+export const rejections = [];
 let turn = 0;
 let hasHadInput = false;
 
@@ -42,7 +56,9 @@ let hasHadInput = false;
  * @param {Cause} cause
  */
 export function enter(cause) {
-  running = cause;
+  running = latest = cause;
+  const now = clock();
+  if (cause.start >= young.start || now - young.at > REJECTION_LAG_MS) young = { start: cause.start, at: now };
   const mine = ++turn;
   let hops = 0;
   const hop = () => {
@@ -51,6 +67,17 @@ export function enter(cause) {
     else running = null;
   };
   soon(hop);
+}
+
+/** @returns {{ last: number, lately: number }} When the chain that ran last began, and the youngest that ran lately. */
+export function latestStarts() {
+  const last = latest?.start ?? clock();
+  return { last, lately: Math.max(last, clock() - young.at < REJECTION_LAG_MS ? young.start : BACKGROUND) };
+}
+
+/** @param {Event} event */
+function onInput(event) {
+  if (event.isTrusted) [latest, young] = [null, { start: clock(), at: clock() }];
 }
 
 /** @returns {Cause | null} */
@@ -138,6 +165,11 @@ function followTimers(name, cancel, pool) {
   });
 }
 
+/** @param {{ start: number, text: string }[]} list @param {Cause} cause @param {string} text */
+function keep(list, { start }, text) {
+  if (start !== BACKGROUND && list.push({ start, text }) > KEPT_REQUESTS) list.shift();
+}
+
 /**
  * Returns a derived promise, so that a rejection that the page ignores is still reported as unhandled.
  * @param {Promise<unknown>} promise
@@ -155,17 +187,19 @@ function followPromise(promise, cause, url) {
     (/** @type {unknown} */ value) => (end(), value),
     (/** @type {unknown} */ error) => {
       end();
+      if (error instanceof NativeError) keep(rejections, cause, error.message);
       throw error;
     },
   ]);
 }
 
-/**
- * Polls differ only in their numbers.
- * @param {string} url
- * @returns {Cause}
- */
-const requestCause = (url) => nextCause(url.replace(/[\d.]+/g, ''), false);
+/** @param {string} url @returns {Cause} */
+function requestCause(url) {
+  // Polls differ only in their numbers.
+  const cause = nextCause(url.replace(/[\d.]+/g, ''), false);
+  if (!url.startsWith('data:')) keep(sentRequests, cause, url);
+  return cause;
+}
 
 function followRequests() {
   wrap(window, 'fetch', (native, self, args) => {
@@ -233,4 +267,7 @@ export function followWork() {
   followTimers('requestAnimationFrame', 'cancelAnimationFrame', -1);
   followRequests();
   for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, () => (hasHadInput = true), true);
+  for (const type of ['pointerover', 'pointerdown', 'pointerup', 'keydown', 'keyup', 'input', 'change']) {
+    addEventListener(type, onInput, true);
+  }
 }

@@ -3,7 +3,9 @@
 mod aim;
 mod dates;
 mod drag;
+mod emulate;
 mod evaluate;
+mod faults;
 mod form;
 mod navigate;
 mod numbers;
@@ -29,6 +31,7 @@ use crate::observe::{Observation, Observer};
 use crate::protocol::Mention;
 pub(crate) use aim::element_box;
 pub(crate) use drag::Gesture;
+pub(crate) use emulate::emulate;
 pub(crate) use evaluate::evaluate;
 pub(crate) use form::{MAX_FIELDS, Submit};
 pub(crate) use navigate::{checked_url, go};
@@ -65,6 +68,7 @@ struct Start {
     navigations: u64,
     commits: u64,
     downloads: u64,
+    requests: u64,
 }
 
 struct Press {
@@ -118,11 +122,11 @@ impl<'a> Action<'a> {
         let tab = browser.current_tab()?;
         browser.begin_action(&tab)?;
         let (navigations, commits) = browser.about_tab(|tab| (tab.navigations, tab.commits)).ok_or(Fault::Moved)?;
-        let downloads = browser.state()?.downloads_started;
+        let (downloads, requests) = browser.state().map(|state| (state.downloads_started, state.log().count))?;
         Ok(Self {
             frame: tab.frame(),
             tab,
-            start: Start { at: Instant::now(), serial: fastrand::u32(..), navigations, commits, downloads },
+            start: Start { at: Instant::now(), serial: fastrand::u32(..), navigations, commits, downloads, requests },
             press: None,
             undelivered: 0,
             changed_values: 0,
@@ -198,6 +202,7 @@ impl<'a> Action<'a> {
         if let Some(page) = observation.as_ref().filter(|_| self.work.asks_to_print) {
             self.page.browser_mut().save_print(&page.header.title).await;
         }
+        _ = self.note_faults().await;
         self.page.browser_mut().checkpoint().await;
         let failed_load = self.browser().about_tab(|tab| tab.failure.clone()).flatten();
         if let Some((url, reason)) = failed_load {

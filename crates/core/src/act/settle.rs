@@ -10,7 +10,7 @@ use crate::boxed;
 use crate::browser::State;
 use crate::facts::{Busy, Fault, Note, Problem, Step};
 use crate::observe::{FRAME_SETTLE, Observation};
-use crate::protocol::{Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled};
+use crate::protocol::{Caused, Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled};
 
 /// How long the browser may take to begin what the page has asked for: a pop-up's first page, a download, a close.
 pub(super) const GRACE: Duration = Duration::from_millis(700);
@@ -24,6 +24,8 @@ pub(super) struct Work {
     pub asks_to_print: bool,
     /// Whether a navigation began, which is a download if it ends without a page.
     pub may_download: bool,
+    /// `None` without the page's hooks.
+    pub caused: Option<Caused>,
     /// How long to settle, if not the task's own time.
     pub time: Option<Duration>,
     /// What was still pending when time ran out.
@@ -36,6 +38,10 @@ pub(super) struct Work {
 impl Work {
     pub fn new(is_hooked: bool) -> Self {
         Self { is_hooked, ..Self::default() }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.busy.is_some()
     }
 
     pub fn into_notes(self) -> Vec<Note> {
@@ -123,7 +129,17 @@ impl Action<'_> {
             "animation" => Busy::Animation,
             _ => Busy::Timer,
         });
+        if let Some(Caused { requests, exceptions, rejections }) = settled.caused {
+            let caused = self.work.caused.get_or_insert_default();
+            caused.requests.extend(requests);
+            caused.exceptions.extend(exceptions);
+            caused.rejections.extend(rejections);
+        }
         for prompt in settled.prompts {
+            if matches!(&prompt, Prompt::Permission { name, origin } if !self.browser().settings().denies(name, origin))
+            {
+                continue;
+            }
             self.work.asks_to_print |= prompt == Prompt::Print;
             self.page.browser_mut().note(Note::PromptDeclined(prompt));
         }

@@ -125,6 +125,9 @@ impl Action<'_> {
         let text = self.browser().vault().fill(written, origin)?;
         let holds_secret = text != written;
         let entry = self.ready_entry(target, text.replace("\r\n", "\n"), place, holds_secret).await?;
+        if entry.ready.secret && !holds_secret {
+            self.page.browser_mut().remember_password(written);
+        }
         self.set_entry(entry).await
     }
 

@@ -13,6 +13,7 @@ impl Browser {
     pub fn begin_action(&self, tab: &TabId) -> Step<()> {
         let mut state = self.session()?.state();
         (state.is_acting, state.blocked) = (true, None);
+        state.new_exceptions.clear();
         state.tab_mut(tab).ok_or(Fault::Moved)?.failure = None;
         Ok(())
     }

@@ -2,7 +2,10 @@
 
 mod downloads;
 mod input;
+mod log;
 mod logins;
+mod network;
+mod overrides;
 mod pdf;
 mod recovery;
 mod session;
@@ -25,6 +28,8 @@ use crate::secrets::Vault;
 use crate::settings::Settings;
 use crate::storage::StorageState;
 use downloads::Folders;
+pub(crate) use log::Entry as LogEntry;
+use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
 use session::Session;
 use state::History;
@@ -37,6 +42,9 @@ pub(crate) struct Browser {
     connector: Arc<dyn Connector>,
     settings: Settings,
     vault: Arc<Vault>,
+    /// Masks what was typed into password fields as plain text, in logs.
+    passwords: Vault,
+    overrides: Overrides,
     session: Option<Session>,
     /// Counts the sessions that have ended, so that others can tell when their documents are gone.
     generation: u32,
@@ -64,6 +72,8 @@ impl Browser {
         Self {
             connector,
             vault: Arc::new(Vault::new(&settings.secrets)),
+            passwords: Vault::default(),
+            overrides: Overrides::new(settings.viewport),
             settings,
             session: None,
             generation: 0,
@@ -267,6 +277,14 @@ impl Browser {
 
     pub fn console(&mut self) -> Vec<ConsoleEntry> {
         self.with_history(|history| history.console.iter().cloned().collect())
+    }
+
+    /// Those after the first `seen` of all time, and how many there have been.
+    pub fn console_after(&mut self, seen: u64) -> (Vec<ConsoleEntry>, u64) {
+        self.with_history(|history| {
+            let old = history.console.len().saturating_sub(history.logged.saturating_sub(seen) as usize);
+            (history.console.range(old..).cloned().collect(), history.logged)
+        })
     }
 
     pub fn clear_console(&mut self, which: impl Fn(&ConsoleEntry) -> bool) {

@@ -31,6 +31,7 @@ impl Browser {
     /// Ends the session, and forgets cookies and storage. `None` if the browser did not answer in time.
     pub async fn close(&mut self) -> Option<tabhand_backend::Result<()>> {
         self.saved = Default::default();
+        self.forget_overrides();
         let Some(session) = self.detach() else { return Some(Ok(())) };
         self.history.origins.clear();
         timeout(self.settings.deadline, session.backend.close()).await.ok()
@@ -87,6 +88,7 @@ impl Browser {
         options.hook_script = self.settings.page_hooks.then(|| script::HOOKS.clone());
         options.max_download_bytes = self.settings.max_download_bytes;
         options.filter = Some(self.settings.policy.filter());
+        options.log_network = true;
         let backend = self.connector.connect(options).await?;
         let events = backend.events().ok_or(Fault::Lost)?;
         let state = State::new(Default::default(), kept, Arc::clone(&self.vault), self.settings.policy.clone());
@@ -94,6 +96,7 @@ impl Browser {
         // The first tab comes first, because closing its last tab ends some browsers.
         let tab = session.backend.open_tab().await?;
         restore(&session, &self.saved).await?;
+        self.apply_overrides(&*session.backend).await?;
         {
             let mut state = session.state();
             state.history = std::mem::take(&mut self.history);

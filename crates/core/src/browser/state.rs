@@ -11,6 +11,7 @@ use tabhand_snapshot::shorten;
 use tokio::time::Instant;
 
 use super::downloads;
+use super::log::Log;
 use crate::facts::{News, Note};
 use crate::output::ConsoleEntry;
 use crate::policy::UrlPolicy;
@@ -18,6 +19,8 @@ use crate::secrets::Vault;
 
 const MAX_CONSOLE_ENTRIES: usize = 1000;
 const MAX_CONSOLE_CHARS: usize = 2000;
+const MAX_URL_CHARS: usize = 300;
+const MAX_NEW_EXCEPTIONS: usize = 20;
 /// Requests that never end must not pile up.
 const MAX_REQUESTS: usize = 500;
 
@@ -54,6 +57,9 @@ pub(crate) struct Request {
 #[derive(Default)]
 pub(super) struct History {
     pub console: VecDeque<ConsoleEntry>,
+    /// How many entries the console has ever had.
+    pub logged: u64,
+    pub log: Log,
     pub news: News,
     pub downloaded: Vec<PathBuf>,
     /// Every origin that was visited, and whether that was after its storage was last read.
@@ -74,6 +80,8 @@ pub(crate) struct State {
     pub(super) history: History,
     /// Where the current tab last set out for, if the URL policy forbids it. After a redirect, that is its target.
     pub blocked: Option<String>,
+    /// What the current tab has thrown since the action began, each with whether it had before.
+    pub new_exceptions: Vec<(String, bool)>,
     download_dir: PathBuf,
     vault: Arc<Vault>,
     policy: UrlPolicy,
@@ -91,6 +99,7 @@ impl State {
             downloads_started: 0,
             history,
             blocked: None,
+            new_exceptions: Vec::new(),
             download_dir,
             vault,
             policy,
@@ -117,6 +126,10 @@ impl State {
             Err(why) => Note::DownloadFailed { name, why },
         };
         self.history.news.add(note);
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.history.log
     }
 
     pub fn tab(&self, id: &TabId) -> Option<&Tab> {
@@ -194,21 +207,33 @@ impl State {
             }
             Event::Console { tab, .. } | Event::Exception { tab, .. }
                 if self.tab(&tab).is_some_and(|tab| !tab.forbidden.is_empty()) => {}
-            Event::Console { level, text, .. } => self.log(level, &text),
-            Event::Exception { text, .. } => self.log("exception".into(), &text),
+            Event::Console { tab, level, text } => self.add_to_console(&tab, level, &text),
+            Event::Exception { tab, text } => self.add_to_console(&tab, "exception".into(), &text),
+            Event::Network { tab, .. } if self.tab(&tab).is_none_or(|tab| !tab.forbidden.is_empty()) => {}
+            Event::Network { tab, id, progress } => {
+                if let Some(failed) = self.history.log.absorb(tab, id, *progress) {
+                    self.history.news.add(failed.failure());
+                }
+            }
             Event::Disconnected { reason } => self.gone = Some(reason),
             event => self.absorb_in_tab(event),
         }
     }
 
-    fn log(&mut self, level: String, text: &str) {
-        if self.history.console.len() == MAX_CONSOLE_ENTRIES {
-            self.history.console.pop_front();
+    fn add_to_console(&mut self, tab: &TabId, level: String, text: &str) {
+        let text: String = shorten(&self.vault.masked_with_beginnings(text), MAX_CONSOLE_CHARS).into();
+        let url = shorten(&self.vault.masked(self.tab(tab).map_or("", |tab| &tab.url)), MAX_URL_CHARS).into();
+        let console = &mut self.history.console;
+        let is_watched =
+            self.is_acting && self.current.as_ref() == Some(tab) && self.new_exceptions.len() < MAX_NEW_EXCEPTIONS;
+        if is_watched && level == "exception" && self.new_exceptions.iter().all(|(earlier, _)| *earlier != text) {
+            self.new_exceptions.push((text.clone(), console.iter().any(|earlier| earlier.text == text)));
         }
-        self.history.console.push_back(ConsoleEntry {
-            level,
-            text: shorten(&self.vault.masked_with_beginnings(text), MAX_CONSOLE_CHARS).into(),
-        });
+        if console.len() == MAX_CONSOLE_ENTRIES {
+            console.pop_front();
+        }
+        console.push_back(ConsoleEntry { level, text, url });
+        self.history.logged += 1;
     }
 
     fn absorb_in_tab(&mut self, event: Event) {

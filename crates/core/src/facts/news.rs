@@ -31,6 +31,8 @@ pub(crate) enum Note {
         is_top: bool,
     },
     HttpStatus(u16),
+    RequestFailed(Box<FailedRequest>),
+    Exception(String),
     Busy(Busy),
     TabOpened {
         number: u32,
@@ -73,12 +75,25 @@ pub(crate) enum Topic {
     TabOpened,
     TabClosed,
     HttpStatus,
+    FailedRequest,
+    Exception,
     Download,
     FailedDownload,
     Busy,
     Advice,
     Redrawn,
     BlockedRequest,
+}
+
+/// A request of an action's own. Its texts are not masked yet.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct FailedRequest {
+    pub number: u64,
+    pub method: String,
+    pub url: String,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+    pub body: Option<String>,
 }
 
 /// Why a PDF's text, or a part of it, is not shown.
@@ -130,6 +145,8 @@ impl Note {
             Self::BrowserLost { .. } | Self::TabReplaced { .. } | Self::ScriptStopped => Topic::Recovery,
             Self::Dialog(_) | Self::PromptDeclined(_) => Topic::Dialog,
             Self::HttpStatus(_) => Topic::HttpStatus,
+            Self::RequestFailed(_) => Topic::FailedRequest,
+            Self::Exception(_) => Topic::Exception,
             Self::Busy(_) => Topic::Busy,
             Self::TabOpened { .. } => Topic::TabOpened,
             Self::TabClosed { .. } => Topic::TabClosed,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tabhand_backend::Button;
+use tabhand_backend::{Button, Emulation};
 
 use super::problem::Problem;
 use super::target::Target;
@@ -64,6 +64,8 @@ pub(crate) enum Done {
     Answered {
         accepted: bool,
     },
+    Emulating(Emulation),
+    NewUserAgent,
     Waited,
     Shows(String),
     Gone(String),

@@ -133,12 +133,17 @@ replies! {
         pub download: bool,
         pub closing: bool,
         pub prompts: Vec<Prompt>,
+        pub caused: Option<Caused>,
     }
+
+    /// The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.
+    #[derive(Default)]
+    pub(crate) struct Caused { pub requests: Vec<String>, pub exceptions: Vec<String>, pub rejections: Vec<String> }
 
     /// A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
     #[derive(PartialEq)]
     #[serde(tag = "for")]
-    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey, Print, PrintFrame }
+    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey, Print, PrintFrame, Permission { name: String, origin: String } }
 
     /// Whether guarded input reached its target.
     #[serde(tag = "state")]

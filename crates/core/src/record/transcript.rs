@@ -17,6 +17,8 @@ pub(crate) enum RecordedCall {
     Open(String),
     /// One that has no text, such as [`Step::Back`].
     Plain(Step),
+    /// Steps whose texts are no templates yet.
+    Literal(Vec<Step>),
     Click(ClickOptions),
     Hover(Option<(f64, f64)>),
     Drag(DragOptions),
@@ -61,6 +63,13 @@ impl Transcript {
         let step = match call {
             RecordedCall::Open(url) => Step::Open(self.address(&vault.masked(&url))),
             RecordedCall::Plain(step) => step,
+            RecordedCall::Literal(steps) => {
+                for mut step in steps {
+                    step.change_texts(text);
+                    self.push(step);
+                }
+                return;
+            }
             RecordedCall::Click(options) => Step::Click(targets.next().map(|it| self.element(it)), click(options)),
             RecordedCall::Hover(point) => Step::Hover(targets.next().map(|it| self.element(it)), point),
             RecordedCall::Drag(options) => {

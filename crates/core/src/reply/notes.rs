@@ -5,7 +5,7 @@ use tabhand_snapshot::{quote, shorten};
 
 use super::{Writer, label};
 use crate::browser::MAX_PDF_BYTES;
-use crate::facts::{Busy, News, NoPdf, Note, Topic};
+use crate::facts::{Busy, FailedRequest, News, NoPdf, Note, Topic};
 use crate::protocol::Prompt;
 
 /// Past this many notes of a topic, the earlier ones are only counted.
@@ -59,6 +59,8 @@ impl Writer<'_> {
                 self.quoted(url, 200)
             ),
             Note::HttpStatus(status) => format!("the server answered with HTTP status {status}"),
+            Note::RequestFailed(request) => self.word_failed_request(request),
+            Note::Exception(text) => format!("the page threw {}", self.concealed(text, 200)),
             Note::Busy(busy) => format!("still busy: {}", self.word_busy(busy)),
             Note::TabOpened { number, is_current: true } => format!("tab {number} opened, and is now the current tab"),
             Note::TabOpened { number, .. } => format!("the page opened tab {number}; browser_tabs switches to it"),
@@ -74,6 +76,12 @@ impl Writer<'_> {
             Note::PromptDeclined(Prompt::Passkey) => {
                 "the page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way"
                     .into()
+            }
+            Note::PromptDeclined(Prompt::Permission { name, origin }) => {
+                format!(
+                    "{} asked for the {name}, and was denied. The setting permissions.{name} grants it",
+                    self.quoted(origin, 80)
+                )
             }
             Note::PromptDeclined(Prompt::Print) => "the page asked to be printed".into(),
             Note::PromptDeclined(Prompt::PrintFrame) => {
@@ -95,6 +103,29 @@ impl Writer<'_> {
             Note::RecordingFailed(error) => error.to_string(),
             Note::RequestBlocked { origin } => self.quoted(origin, 80),
         }
+    }
+
+    fn concealed(&self, text: &str, chars: usize) -> String {
+        quote(&shorten(&self.page.browser().conceal(text), chars))
+    }
+
+    fn word_failed_request(&self, request: &FailedRequest) -> String {
+        let FailedRequest { number, method, url, status, error, body } = request;
+        let (url, here) =
+            (url::Url::parse(url).ok(), self.page.browser().about_tab(|tab| url::Url::parse(&tab.url).ok()));
+        let is_local = url.as_ref().map(url::Url::origin) == here.flatten().as_ref().map(url::Url::origin);
+        let start = if is_local { url::Position::BeforePath } else { url::Position::BeforeHost };
+        let address = self.concealed(url.as_ref().map_or("", |url| &url[start..]), 100);
+        // An error page's markup would fill the line with its head.
+        let said = body.as_deref().map(str::trim).filter(|body| !body.is_empty() && !body.starts_with('<'));
+        let outcome = match (status.filter(|status| *status >= 400), error.as_deref().unwrap_or_default(), said) {
+            (Some(status), _, Some(said)) => format!("got status {status}: {}", self.concealed(said, 160)),
+            (Some(status), ..) => format!("got status {status}"),
+            // All that chromedriver says of what CORS refuses.
+            (_, error @ "net::ERR_FAILED", _) if !is_local => format!("failed: {error}, most likely CORS"),
+            (_, error, _) => format!("failed: {error}"),
+        };
+        format!("request r{number}, {} {address}, {outcome}", shorten(&self.masked(method), 12))
     }
 
     pub(super) fn word_dialog(&self, dialog: &Dialog) -> String {
@@ -142,6 +173,8 @@ fn things(topic: Topic) -> &'static str {
         Topic::TabClosed => "tabs closed",
         Topic::Download => "files were downloaded to that folder",
         Topic::FailedDownload => "downloads failed",
+        Topic::FailedRequest => "requests failed; browser_network lists them",
+        Topic::Exception => "exceptions; browser_console lists them",
         Topic::Redrawn => "elements were drawn again",
         _ => "of this kind",
     }

@@ -8,6 +8,12 @@ use crate::facts::Step;
 use crate::output::{Evaluated, Reply};
 
 impl Writer<'_> {
+    /// Only what was done, and the news.
+    pub fn alone(mut self) -> Reply {
+        let opening = self.opening(self.budget);
+        self.finish_below(opening, Rendered { text: String::new(), refs: Vec::new() })
+    }
+
     pub fn tabs(mut self) -> Step<Reply> {
         let (tabs, current) = self.page.browser().state().map(|state| (state.tabs.clone(), state.current.clone()))?;
         let opening = self.opening(self.budget / 2);

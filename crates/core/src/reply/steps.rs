@@ -1,6 +1,6 @@
 //! What an action did, in words.
 
-use tabhand_backend::Button;
+use tabhand_backend::{Button, Emulation};
 use tabhand_snapshot::{estimate_tokens, quote};
 
 use super::{Writer, label};
@@ -88,6 +88,8 @@ impl Writer<'_> {
                 None => format!("nothing here has a scroll bar; turned the wheel {}", way(*direction)),
             },
             Done::Answered { accepted } => format!("{} the dialog", if *accepted { "accepted" } else { "dismissed" }),
+            Done::Emulating(emulation) => word_emulation(emulation),
+            Done::NewUserAgent => "the open page may notice the device only after browser_reload".into(),
             Done::Waited => "waited".into(),
             Done::Shows(text) => format!("{} shows", self.quoted(text, 80)),
             Done::Gone(text) => format!("{} is gone", self.quoted(text, 80)),
@@ -108,6 +110,17 @@ impl Writer<'_> {
         let labels: Vec<String> = labels.iter().map(|label| self.quoted(label, 80)).collect();
         if labels.is_empty() { "nothing".into() } else { labels.join(", ") }
     }
+}
+
+fn word_emulation(emulation: &Emulation) -> String {
+    let parts = [
+        Some(format!("the screen is {}x{}", emulation.viewport.width, emulation.viewport.height)),
+        emulation.touch.then(|| "touch".into()),
+        emulation.color_scheme.map(Into::into),
+        emulation.offline.then(|| "offline".into()),
+        emulation.location.map(|(latitude, longitude)| format!("at {latitude},{longitude}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn way(direction: Direction) -> &'static str {

@@ -1,6 +1,7 @@
-//! What `tabhand-check` asks of a task. None of it is part of the library's promised surface.
+//! What `tabhand-check` and the journal ask of a task. None of it is part of the library's promised surface.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use tabhand_backend::{Rect, Viewport};
 use tabhand_snapshot::{Handle, Locator, Node, Part, Tree};
@@ -12,6 +13,7 @@ pub use crate::file::write_whole;
 pub use crate::observe::{Behaviour, Obstacle};
 use crate::observe::{by_document, request_for};
 use crate::options::Area;
+use crate::output::{ConsoleEntry, NetworkEntry};
 use crate::protocol::{NextChange, Observe};
 use crate::settings::Settings;
 use crate::storage::StorageState;
@@ -62,6 +64,32 @@ pub fn complete_url(url: &str) -> Result<String> {
 /// The logins as the last action left them. It asks the browser nothing.
 pub fn checkpoint(task: &Task) -> StorageState {
     task.page.browser().saved().clone()
+}
+
+/// How far a reader has come in a task's requests and console.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Bookmark {
+    requests: u64,
+    messages: u64,
+}
+
+/// The requests and console entries since the last reading.
+pub fn activity(task: &mut Task, bookmark: &mut Bookmark) -> (Vec<NetworkEntry>, Vec<ConsoleEntry>) {
+    let browser = task.page.browser_mut();
+    let (requests, (console, messages)) =
+        (browser.requests_after(bookmark.requests), browser.console_after(bookmark.messages));
+    *bookmark = Bookmark { requests: browser.request_count(), messages };
+    (requests, console)
+}
+
+/// Masks secrets, and the passwords that were typed as plain text.
+pub fn conceal(task: &Task, text: &str) -> String {
+    task.page.browser().conceal(text)
+}
+
+/// A PNG of the screen, if the page can give one at once. Unlike a call, it starts no browser and changes nothing.
+pub async fn glimpse(task: &mut Task) -> Option<Vec<u8>> {
+    tokio::time::timeout(Duration::from_secs(2), task.page.browser().screenshot(None)).await.ok()?.ok()
 }
 
 /// Looks for a locator once.

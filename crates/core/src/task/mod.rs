@@ -15,6 +15,7 @@ macro_rules! run {
 mod acting;
 pub mod batch;
 pub mod inspect;
+mod network;
 mod reading;
 mod session;
 

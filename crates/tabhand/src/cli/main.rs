@@ -5,6 +5,7 @@ mod doctor;
 mod flows;
 mod hermes;
 mod invocation;
+mod journal;
 mod outcome;
 mod pdf;
 mod runtime;
@@ -31,6 +32,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     (flows::run_command, flows::run),
     (check::command, check::run),
     (pdf::command, pdf::run),
+    (journal::command, journal::run),
     (state::command, state::run),
     (session::close_command, session::close),
     (session::list_command, session::list),

@@ -43,5 +43,7 @@ pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> 
 fn start_logging() {
     let level = std::env::var("TABHAND_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
     let filter = EnvFilter::new(format!("tabhand={level}"));
-    let _ = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(std::io::stderr).try_init();
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(std::io::stderr);
+    let is_json = std::env::var("TABHAND_LOG_FORMAT").is_ok_and(|format| format.trim().eq_ignore_ascii_case("json"));
+    _ = if is_json { log.json().flatten_event(true).with_span_list(false).try_init() } else { log.try_init() };
 }

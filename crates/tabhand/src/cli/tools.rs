@@ -49,6 +49,18 @@ pub fn command(tool: &Tool) -> Command {
                 output.value_hint(ValueHint::FilePath).help("Write all rows to this file, as JSON if it ends in .json"),
             )
         }
+        "network" => {
+            let har = Arg::new("har").long("har").value_name("FILE").conflicts_with_all(["filter", "id", "cursor"]);
+            command.arg(har.value_hint(ValueHint::FilePath).help("Write all requests to this file, as an HTTP Archive"))
+        }
+        // Left out, it stays as it is.
+        "emulate" => command.mut_arg("offline", |offline| {
+            offline
+                .action(ArgAction::Set)
+                .num_args(0..=1)
+                .default_missing_value("true")
+                .value_parser(clap::value_parser!(bool))
+        }),
         "snapshot" => {
             let page = Arg::new("page").value_name("URL|FILE").value_hint(ValueHint::FilePath);
             let page = page.help("Print this page in a browser of its own, instead of the session's page");
@@ -109,6 +121,13 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
         return write_table(Session::chosen(invocation)?.send(request)?, file, invocation);
     }
     let as_json = invocation.wants_json();
+    if tool.short_name() == "network"
+        && let Some(file) = invocation.text("har")
+    {
+        let request = Request::SaveHar { file: std::path::absolute(file).map_err(Failure::usage)?, task };
+        let ended = || Failure::usage("the session is not running, so there is nothing to save. Open a page first.");
+        return report(Session::chosen(invocation)?.send_if_running(request)?.ok_or_else(ended)?, as_json);
+    }
     let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json };
     report(Session::chosen(invocation)?.send(request)?, as_json)
 }
@@ -139,7 +158,7 @@ fn write_table(mut result: Value, file: &str, invocation: &Invocation) -> Outcom
 /// Numbers stay text: the registry reads them, and words its complaints, as it does for a model.
 fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failure> {
     if parameter.kind == Kind::Flag {
-        return Ok(invocation.matches.get_flag(parameter.name).into());
+        return Ok(invocation.matches.get_one::<bool>(parameter.name).copied().into());
     }
     let Some(words) = invocation.matches.get_many::<String>(parameter.name) else { return Ok(Value::Null) };
     let field = |word: &String| {

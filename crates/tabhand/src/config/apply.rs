@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tabhand_backend::Permission;
 use tabhand_core::{Result, Secret, Settings, UrlPolicy};
 use tabhand_tools::{Provider, RegistryOptions, Toolset, VisionModel, read_storage_state};
 
@@ -32,6 +33,10 @@ impl Config {
         settings.policy = if self.flag("policy.allow_files") { policy.allow_files() } else { policy };
         settings.expressions = self.flag("policy.expressions");
         settings.page_hooks = self.flag("page_hooks");
+        for (name, permission) in Permission::ALL {
+            let origins = self.origins(&format!("permissions.{name}"))?;
+            settings.permissions.extend(origins.into_iter().map(|origin| (*permission, origin)));
+        }
         for (name, (secret, _)) in &self.secrets {
             // The variable goes unnamed, in case the user wrote the value in its place.
             let unset = |_| wrong(format!("the variable that secrets.{name}.env names is not set. Export it first."));
@@ -53,7 +58,40 @@ impl Config {
         options.auto_screenshot = self.flag("vision.auto");
         options.screenshot_dir = self.path("vision.dir");
         options.tools = self.tools()?;
+        #[cfg(feature = "journal")]
+        {
+            use tabhand_tools::{JournalOptions, Pictures};
+            options.journal = self.journal_dir().map(JournalOptions::new);
+            if let Some(journal) = &mut options.journal {
+                journal.max_bytes = self.count("journal.max_megabytes").saturating_mul(1 << 20);
+                journal.pictures = match self.text("journal.pictures").as_deref() {
+                    Some("always") => Pictures::Always,
+                    Some("never") => Pictures::Never,
+                    _ => Pictures::OnFailure,
+                };
+            }
+        }
+        if self.journal_dir().is_some() && !cfg!(feature = "journal") {
+            return Err(wrong("journal.dir needs the Cargo feature `journal`.".into()));
+        }
         Ok(options)
+    }
+
+    /// The setting `journal.dir`.
+    #[doc(hidden)]
+    pub fn journal_dir(&self) -> Option<PathBuf> {
+        self.path("journal.dir")
+    }
+
+    pub(crate) fn origins(&self, key: &str) -> Result<Vec<String>> {
+        let origin = |written: &String| {
+            let url = url::Url::parse(written).ok().filter(|url| url.scheme().starts_with("http") && url.path() == "/");
+            let origin = url.filter(|_| !written.contains('*')).map(|url| url.origin().ascii_serialization());
+            origin.ok_or_else(|| {
+                wrong(format!("{key}: {written:?} is not an origin. Write one like https://shop.example."))
+            })
+        };
+        self.list(key).iter().map(origin).collect()
     }
 
     /// The tools that the setting `tools` names, or else all.

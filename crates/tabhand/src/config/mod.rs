@@ -20,7 +20,8 @@ use value::Value;
 
 const DEFAULT: &str = "default";
 /// Variables that choose what to load, rather than a setting.
-const CHOOSERS: &[&str] = &["TABHAND_CONFIG", "TABHAND_PROFILE", "TABHAND_SESSION", "TABHAND_LOG"];
+const CHOOSERS: &[&str] =
+    &["TABHAND_CONFIG", "TABHAND_PROFILE", "TABHAND_SESSION", "TABHAND_LOG", "TABHAND_LOG_FORMAT"];
 
 /// Which browser to use, and the rules for it. The default is a local Chromium, headless, at 1280×720.
 ///

@@ -9,6 +9,7 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use axum::routing::get;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
@@ -18,7 +19,9 @@ use tokio::net::TcpListener;
 use super::{Server, connections};
 use crate::{Browser, Config};
 
-/// An MCP endpoint at `/mcp` that listens, and does not yet answer.
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+/// An MCP endpoint at `/mcp`, with `/health` and `/metrics`, that listens, and does not yet answer.
 pub struct HttpServer {
     listener: TcpListener,
     address: SocketAddr,
@@ -45,7 +48,11 @@ impl HttpServer {
         let registry = browser.registry().clone();
         let server = move || Ok(Server::for_one_of_many(registry.clone()));
         let service = StreamableHttpService::new(server, Arc::new(sessions), transport.with_allowed_origins(origins));
-        let routes = Router::new().route_service("/mcp", service).layer(from_fn_with_state(token, require_token));
+        let registry = browser.registry().clone();
+        let metrics = get(async move || ([(header::CONTENT_TYPE, OPEN_METRICS)], registry.metrics()));
+        let routes = Router::new().route_service("/mcp", service).route("/metrics", metrics);
+        // A probe carries no token.
+        let routes = routes.layer(from_fn_with_state(token, require_token)).route("/health", get("ok\n"));
         Ok(Self { listener, address, routes })
     }
 

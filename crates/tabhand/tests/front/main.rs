@@ -5,6 +5,7 @@ mod cli;
 mod cloud;
 mod docs;
 mod hermes;
+mod journal;
 mod library;
 mod mcp_http;
 mod mcp_stdio;

@@ -54,6 +54,24 @@ async fn the_typescript_sdk_drives_http_and_its_clients_stay_apart() {
 }
 
 #[tokio::test]
+async fn health_needs_no_token_and_metrics_count_calls() {
+    let (home, client) = (Home::new(), tabhand_testkit::site::http_client());
+    let get = async |server: &Server, path| client.get(server.url.replace("/mcp", path)).send().await.unwrap();
+    let guarded = Server::start(&home, &[("TABHAND_MCP_TOKEN", "a long random secret")]).await;
+    assert_eq!(get(&guarded, "/health").await.status(), StatusCode::OK);
+    assert_eq!(get(&guarded, "/metrics").await.status(), StatusCode::UNAUTHORIZED);
+
+    let server = Server::start(&home, &[]).await;
+    let opened = server.call("browser_navigate", json!({"url": "data:text/html,a"})).await;
+    server.call("browser_click", json!({"ref": "e99", "task_id": opened.split_whitespace().nth(1)})).await;
+    let metrics = get(&server, "/metrics").await.text().await.unwrap();
+    assert_has(&metrics, "tabhand_calls_total{tool=\"browser_navigate\",outcome=\"ok\"} 1\n");
+    assert_has(&metrics, "tabhand_calls_total{tool=\"browser_click\",outcome=\"not_found\"} 1\n");
+    assert_has(&metrics, "tabhand_call_duration_seconds_count{tool=\"browser_click\"} 1\n");
+    assert_has(&metrics, "tabhand_tasks 1\n");
+}
+
+#[tokio::test]
 async fn the_conformance_scenarios_for_a_tool_server_pass() {
     let home = Home::new();
     let server = Server::start(&home, &[]).await;

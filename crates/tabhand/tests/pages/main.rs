@@ -3,6 +3,7 @@
 mod answers;
 mod bounds;
 mod clicking;
+mod devices;
 mod dialogs_and_tabs;
 mod edits;
 mod faults;
@@ -11,6 +12,7 @@ mod forms;
 mod goldens;
 mod hands;
 mod modules;
+mod network;
 mod oracle;
 mod pdfs;
 mod real_apps;

@@ -1,7 +1,7 @@
 //! The functions of a script: each tool with its main arguments by position, and a few questions about the page.
 
 use serde_json::{Map, Value};
-use tabhand_core::{Error, ErrorKind, Result, Table, batch};
+use tabhand_core::{Error, ErrorKind, Mock, Result, Table, batch};
 
 use crate::registry::Call;
 use crate::{Arguments, Effect, Kind, Output, Tool, Toolset};
@@ -15,7 +15,7 @@ fn tools(offered: &Toolset) -> impl Iterator<Item = &Tool> {
 
 /// Those that a message lists.
 pub(super) fn main_names(offered: &Toolset) -> Vec<&str> {
-    tools(offered).map(Tool::short_name).chain(QUESTIONS).collect()
+    tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(["mock", "unmock"]).collect()
 }
 
 pub(super) fn names(offered: &Toolset) -> Vec<String> {
@@ -30,6 +30,9 @@ pub(super) fn is_log(name: &str) -> bool {
 pub(super) async fn call(host: &mut Call<'_>, name: &str, arguments: Vec<Value>) -> (Effect, Result<Output>) {
     match tools(host.tools).find(|tool| tool.short_name() == name) {
         Some(tool) => (tool.effect, call_tool(host, tool, arguments).await),
+        None if name.ends_with("mock") => {
+            (Effect::Reads, mock(host, name, &arguments).await.map(|()| Output::default()))
+        }
         None => {
             let answer = ask(host, name, &arguments).await;
             (Effect::Reads, answer.map(|value| Output { data: Some(value), ..Output::default() }))
@@ -74,6 +77,25 @@ fn named(tool: &Tool, mut given: Vec<Value>) -> Result<Map<String, Value>> {
     let skipped = skipped.min(open.iter().take_while(|parameter| !parameter.required).count());
     named.extend(open.into_iter().skip(skipped).map(|parameter| parameter.name.to_owned()).zip(given));
     Ok(named)
+}
+
+/// `mock('/api/items', body, { status: 500, type: 'text/csv' })`. A body that is no string is sent as JSON.
+async fn mock(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<()> {
+    let wrong = || Error::new(ErrorKind::Argument, "call mock(pattern, body, { status, type }), or unmock().");
+    let (pattern, body, options) = match (name, arguments) {
+        ("unmock", []) => return host.open.task.unmock().await,
+        ("mock", [Value::String(pattern), body]) => (pattern, body, &Map::new()),
+        ("mock", [Value::String(pattern), body, Value::Object(options)]) => (pattern, body, options),
+        _ => return Err(wrong()),
+    };
+    let status = options.get("status").map_or(Some(200), |status| status.as_u64()?.try_into().ok());
+    let status = status.filter(|_| options.keys().all(|key| key == "status" || key == "type")).ok_or_else(wrong)?;
+    let body = body.as_str().map_or_else(|| body.to_string(), Into::into);
+    let mock = match options.get("type") {
+        Some(given) => Mock::with_type(pattern, status, given.as_str().ok_or_else(wrong)?, body.as_bytes()),
+        None => Mock::new(pattern, status, &body),
+    };
+    host.open.task.mock(mock?).await
 }
 
 async fn ask(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<Value> {

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use nix::unistd;
 use serde_json::json;
-use tabhand::tools::{read_storage_state, write_storage_state};
+use tabhand::tools::{har, read_storage_state, write_private, write_storage_state};
 use tabhand::{ConfigEntry, Registry, StorageState};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
@@ -181,6 +181,12 @@ impl Daemon {
                 let unwritten = |error| Failure::usage(format!("{} cannot be written: {error}.", file.display()));
                 tokio::fs::write(&file, &pdf).await.map_err(unwritten)?;
                 Ok(json!({"text": format!("saved {} ({} bytes)", file.display(), pdf.len())}))
+            }
+            Request::SaveHar { file, task } => {
+                let archive = har(&mut *self.registry.task(&task).await?).await?;
+                write_private(&file, format!("{archive:#}").as_bytes())?;
+                let count = archive["log"]["entries"].as_array().map_or(0, Vec::len);
+                Ok(json!({"text": format!("saved {} (requests: {count})", file.display())}))
             }
             Request::LoadState { file, task } => {
                 let state = read_storage_state(&file)?;

@@ -46,6 +46,7 @@ pub enum Request {
     SaveState { file: PathBuf, task: String },
     LoadState { file: PathBuf, task: String },
     SavePdf { file: PathBuf, task: String },
+    SaveHar { file: PathBuf, task: String },
     CloseTask { task: String },
     Flow { order: crate::flows::Order, task: String },
     Hermes(hermes::Order),

@@ -1,0 +1,88 @@
+//! Reports every request of a tab for the session's log, and reads their bodies.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+use tabhand_backend::{
+    BodyOf, Error, Event, Headers, HttpRequest, HttpResponse, MAX_BODY_BYTES, Progress, Result, TabId,
+};
+
+use super::state::State;
+use super::{Session, items, text};
+
+pub(super) fn headers(list: &Value) -> Headers {
+    items(list).iter().map(|header| (text(&header["name"]), text(&header["value"]["value"]))).collect()
+}
+
+fn sent(given: &Value, is_navigation: bool) -> Progress {
+    let mut request = HttpRequest::default();
+    let initiator = given["goog:resourceType"].as_str().or(given["initiatorType"].as_str());
+    request.kind = match (given["destination"].as_str(), initiator) {
+        _ if is_navigation => "document",
+        (_, Some("fetch" | "xmlhttprequest" | "Fetch" | "XHR")) => "fetch",
+        (Some("script"), _) => "script",
+        (Some("style"), _) => "style",
+        (Some("image"), _) => "image",
+        (Some("font"), _) => "font",
+        _ => "other",
+    };
+    (request.method, request.url) = (text(&given["method"]), text(&given["url"]));
+    (request.headers, request.body) = (headers(&given["headers"]), given["goog:postData"].as_str().map(Into::into));
+    Progress::Sent(request)
+}
+
+fn answered(given: &Value) -> Progress {
+    let mut response = HttpResponse::default();
+    response.status = given["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or_default();
+    (response.protocol, response.headers) = (text(&given["protocol"]), headers(&given["headers"]));
+    Progress::Answered(response)
+}
+
+impl State {
+    pub fn log_request(&self, event: &str, params: &Value) {
+        let request = &params["request"];
+        let is_http = request["url"].as_str().is_some_and(|url| url.starts_with("http"));
+        let Some(tab) = self.tab_of(params["context"].as_str().unwrap_or_default()).filter(|_| is_http) else { return };
+        let steps = match (event, params["errorText"].as_str()) {
+            ("beforeRequestSent", _) => vec![sent(request, params["navigation"].is_string())],
+            ("responseCompleted", _) => vec![answered(&params["response"]), Progress::Finished],
+            // Firefox's word for what CORS refuses.
+            (_, Some(error @ "NS_ERROR_DOM_BAD_URI")) => vec![Progress::Failed(format!("CORS refused it: {error}"))],
+            (_, Some(error)) => vec![Progress::Failed(error.into())],
+            _ => Vec::new(),
+        };
+        for progress in steps {
+            self.emit(Event::Network { tab: tab.clone(), id: text(&request["request"]), progress: progress.into() });
+        }
+    }
+}
+
+impl Session {
+    /// Chromium keeps bodies unasked, and chromedriver's collector would keep a second copy of each.
+    pub(super) async fn collect_bodies(&self) {
+        if self.link.options.log_network && !self.is_chromium() {
+            let params = json!({"dataTypes": ["request", "response"], "maxEncodedDataSize": MAX_BODY_BYTES});
+            _ = self.send("network.addDataCollector", params).await;
+        }
+    }
+
+    pub(super) async fn read_body(&self, tab: &TabId, id: &str, of: BodyOf) -> Result<Option<Vec<u8>>> {
+        let (part, method, field) = match of {
+            BodyOf::Request => ("request", "Network.getRequestPostData", "postData"),
+            BodyOf::Response => ("response", "Network.getResponseBody", "body"),
+        };
+        let found = if self.is_chromium() {
+            let answer = self.send_cdp(&tab.0, method, json!({"requestId": id})).await;
+            answer.map(|it| (text(&it["result"][field]), it["result"]["base64Encoded"] == true))
+        } else {
+            let answer = self.send("network.getData", json!({"request": id, "dataType": part})).await;
+            answer.map(|it| (text(&it["bytes"]["value"]), it["bytes"]["type"] == "base64"))
+        };
+        let bytes = match found {
+            Ok((body, true)) => BASE64_STANDARD.decode(body).ok(),
+            Ok((body, false)) => Some(body.into_bytes()),
+            Err(Error::Protocol(_) | Error::Unsupported(_)) => None,
+            Err(error) => return Err(error),
+        };
+        Ok(bytes.filter(|bytes| bytes.len() <= MAX_BODY_BYTES))
+    }
+}

@@ -1,0 +1,88 @@
+//! Finds the failed requests and the exceptions that an action caused, among those that the page has anyway.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use url::Url;
+
+use super::Action;
+use crate::boxed;
+use crate::browser::{LogEntry, State};
+use crate::facts::{Note, Step};
+
+/// The page may hear of a request's end a moment before we do.
+const LAG: Duration = Duration::from_millis(150);
+/// Each body costs a round trip.
+const MAX_BODIES: usize = 4;
+/// All that a page may know of an exception in another origin's script.
+const MUTED: &str = "Script error.";
+
+fn host(url: &str) -> Option<String> {
+    Url::parse(url).ok()?.host_str().map(Into::into)
+}
+
+/// Polls differ only in their numbers.
+fn is_same_poll(one: &str, other: &str) -> bool {
+    let letters = |c: &char| !c.is_ascii_digit() && *c != '.';
+    one.chars().filter(letters).eq(other.chars().filter(letters))
+}
+
+impl Action<'_> {
+    /// Of a page that loads, only what it asks of its own host counts: the rest is mostly trackers.
+    fn own_requests(&self, state: &State) -> Vec<u64> {
+        let Some(tab) = state.current_tab() else { return Vec::new() };
+        let (here, is_new) = (host(&tab.url), tab.id != self.tab || self.start.has_new_document(state, &self.tab));
+        let mut own: Vec<&LogEntry> = Vec::new();
+        for entry in state.log().after(self.start.requests).filter(|entry| entry.tab == tab.id) {
+            let url = &entry.request.url;
+            let mut before = state.log().after(0).take_while(|it| it.number <= self.start.requests);
+            let is_own = match (entry.request.kind, &self.work.caused) {
+                _ if own.iter().any(|earlier| earlier.id == entry.id) => true,
+                ("script" | "style", _) => host(url) == here,
+                ("fetch", _) if is_new && host(url) != here => false,
+                ("fetch", Some(caused)) => caused.requests.contains(url),
+                ("fetch", None) => !before.any(|it| it.has_failed() && is_same_poll(&it.request.url, url)),
+                _ => false,
+            };
+            own.extend(is_own.then_some(entry));
+        }
+        own.iter().map(|entry| entry.number).collect()
+    }
+
+    fn own_exceptions(&self, state: &State) -> Vec<String> {
+        let plain = |(text, _): &(String, bool)| text.trim_start_matches("Uncaught (in promise) ").to_owned();
+        let mut novel = state.new_exceptions.iter().filter(|(_, is_repeat)| !is_repeat).map(plain);
+        let Some(caused) = &self.work.caused else { return novel.collect() };
+        let last = novel.next_back();
+        let unmuted = |text: &String| last.as_ref().filter(|_| text == MUTED).unwrap_or(text).clone();
+        let is_own = |text: &String| caused.rejections.iter().any(|it| !it.is_empty() && text.ends_with(it));
+        caused.exceptions.iter().map(unmuted).chain(state.new_exceptions.iter().map(plain).filter(is_own)).collect()
+    }
+
+    /// Whether the browser has told all that the page knows.
+    fn has_caught_up(&self, state: &State, requests: &[u64]) -> bool {
+        let is_known = |entry: &LogEntry| entry.took.is_some() || (entry.has_outcome() && !entry.has_failed());
+        let may_throw = self.work.caused.as_ref().is_some_and(|caused| !caused.rejections.is_empty());
+        requests.iter().filter_map(|it| state.log().get(*it)).all(|it| it.request.kind != "fetch" || is_known(it))
+            && !(may_throw && self.own_exceptions(state).is_empty())
+    }
+
+    #[boxed]
+    pub(super) async fn note_faults(&mut self) -> Step<()> {
+        let requests = self.own_requests(&*self.browser().state()?);
+        if !requests.is_empty() && !self.work.is_busy() {
+            let (tab, limit) = (self.browser().current_tab()?, Instant::now() + LAG);
+            _ = self.browser().wait_for(&tab, limit, |state| self.has_caught_up(state, &requests)).await;
+        }
+        let exceptions = self.own_exceptions(&*self.browser().state()?);
+        let mut bodies = 0;
+        for number in requests {
+            let is_rejected = |it: &LogEntry| it.request.kind == "fetch" && it.status() >= Some(400);
+            let with_body = bodies < MAX_BODIES && self.browser().state()?.log().get(number).is_some_and(is_rejected);
+            bodies += usize::from(with_body);
+            self.page.browser_mut().watch_request(number, with_body).await;
+        }
+        exceptions.into_iter().for_each(|text| self.page.browser_mut().note(Note::Exception(text)));
+        Ok(())
+    }
+}

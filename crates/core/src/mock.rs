@@ -1,0 +1,105 @@
+//! A fixed response for the addresses that match a pattern.
+
+use std::path::Path;
+
+use tabhand_backend::{FixedResponse, Responder};
+use url::{Position, Url};
+use wildmatch::WildMatchPattern;
+
+use crate::error::{Error, ErrorKind, Result};
+
+const MAX_BYTES: usize = 16 << 20;
+
+/// A response that pages get in place of a server's, so that they run on fixed data.
+#[derive(Debug, Clone)]
+pub struct Mock {
+    pub(crate) pattern: String,
+    pub(crate) response: FixedResponse,
+}
+
+fn wrong<T>(kind: ErrorKind, why: String) -> Result<T> {
+    Err(Error::new(kind, why))
+}
+
+impl Mock {
+    /// `pattern` is a path such as `/api/items/*`, on any host, or a whole URL. `*` stands for any text, and the query
+    /// counts only if the pattern has a `?`. The body is served as JSON if it is JSON, and else as HTML.
+    pub fn new(pattern: &str, status: u16, body: &str) -> Result<Self> {
+        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(body).is_ok();
+        let content_type = if is_json { "application/json" } else { "text/html; charset=utf-8" };
+        Self::with_type(pattern, status, content_type, body.as_bytes())
+    }
+
+    /// Serves a file as it is now, with the content type of its ending.
+    pub fn from_file(pattern: &str, status: u16, path: &Path) -> Result<Self> {
+        let unread = |error: std::io::Error| format!("{} cannot be read: {}.", path.display(), error.kind());
+        let body = std::fs::read(path).map_err(|error| Error::new(ErrorKind::File, unread(error)))?;
+        let guessed = mime_guess::from_path(path).first_or_octet_stream();
+        let charset = if guessed.type_() == "text" { "; charset=utf-8" } else { "" };
+        Self::with_type(pattern, status, &format!("{guessed}{charset}"), &body)
+    }
+
+    /// Serves any bytes.
+    pub fn with_type(pattern: &str, status: u16, content_type: &str, body: &[u8]) -> Result<Self> {
+        let pattern = pattern.trim();
+        let is_whole = pattern.starts_with("http://") || pattern.starts_with("https://");
+        // A URL holds a space, and any letter beyond ASCII, only in its percent form.
+        if !(is_whole || pattern.starts_with(['/', '*'])) || !pattern.chars().all(|c| c.is_ascii_graphic() && c != '#')
+        {
+            let advice = "Write a path like /api/items/* or a whole URL, as browser_network shows it";
+            return wrong(ErrorKind::Argument, format!("{pattern:?} would match no address. {advice}."));
+        }
+        if !matches!(status, 200..=299 | 400..=599) {
+            return wrong(
+                ErrorKind::Argument,
+                format!("a fixed response cannot have the status {status}. Give 200 to 299, or 400 to 599."),
+            );
+        }
+        if !content_type.contains('/') || !content_type.chars().all(|c| c == ' ' || c.is_ascii_graphic()) {
+            return wrong(
+                ErrorKind::Argument,
+                format!("{content_type:?} is no content type. Write one like text/csv."),
+            );
+        }
+        if body.len() > MAX_BYTES {
+            return wrong(ErrorKind::Limit, format!("a fixed response has at most {} MiB.", MAX_BYTES >> 20));
+        }
+        Ok(Self { pattern: pattern.into(), response: FixedResponse::new(status, content_type, body) })
+    }
+
+    fn matches(&self, url: &Url) -> bool {
+        let start = if self.pattern.starts_with('/') { Position::BeforePath } else { Position::BeforeScheme };
+        let end = if self.pattern.contains('?') { Position::AfterQuery } else { Position::AfterPath };
+        WildMatchPattern::<'*', '\0'>::new(&self.pattern).matches(&url[start..end])
+    }
+}
+
+/// The latest mock that matches wins.
+pub(crate) fn responder(mocks: &[Mock]) -> Option<Responder> {
+    let mocks = (!mocks.is_empty()).then(|| mocks.to_vec())?;
+    Some(Responder::new(move |url| {
+        let url = Url::parse(url).ok()?;
+        mocks.iter().rfind(|mock| mock.matches(&url)).map(|mock| mock.response.clone())
+    }))
+}
+
+#[test]
+fn a_pattern_matches_a_whole_path_or_url() {
+    let url = Url::parse("https://shop.test/api/items/7?page=2").unwrap();
+    for (pattern, matches) in [
+        ("/api/items/7", true),
+        ("/api/*", true),
+        ("**/items/*", true),
+        ("https://*.test/api/*", true),
+        ("/api/*?page=2", true),
+        ("/api/*?page=3", false),
+        ("/api/items", false),
+        ("/items/*", false),
+        ("http://shop.test/*", false),
+    ] {
+        assert_eq!(Mock::new(pattern, 200, "").unwrap().matches(&url), matches, "{pattern}");
+    }
+    for pattern in ["", "api/items", "/a b", "/é", "HTTP://shop.test/"] {
+        assert!(Mock::new(pattern, 200, "").is_err(), "{pattern}");
+    }
+}

@@ -1,0 +1,164 @@
+//! Why an action failed, the log of requests, and fixed responses.
+
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::response::Redirect;
+use axum::routing::any;
+use serde_json::{Value, json};
+use tabhand::{ErrorKind, Mock, Registry, Secret, Settings, UrlPolicy};
+use tabhand_testkit::backends::connector;
+use tabhand_testkit::site::Site;
+
+use crate::support::*;
+
+fn routes() -> Router {
+    let answer = async |Path(status): Path<u16>| {
+        let body = if status == 422 { r#"{"error":"the name is taken"}"# } else { "<h1>Sorry</h1>" };
+        (StatusCode::from_u16(status).unwrap(), [("set-cookie", "visit=daisy")], body)
+    };
+    Router::new()
+        .route("/api/{status}", any(answer))
+        .route("/api/hang", any(std::future::pending::<()>))
+        .route("/api/slowly", any(|| tokio::time::sleep(Duration::from_millis(400))))
+        .route("/api/moved", any(async || Redirect::to("/api/401")))
+        .route("/echo", any(async |body: String| body))
+}
+
+async fn tools(site: &Site, settings: Settings, html: &str) -> impl AsyncFn(&str, Value) -> String + use<> {
+    let registry = Registry::new(connector().await, settings, Default::default());
+    registry.dispatch("navigate", json!({"url": site.page(html)}), "").await.unwrap();
+    async move |tool, arguments| {
+        registry.dispatch(tool, arguments, "").await.map_or_else(|error| error.to_string(), |it| it.to_string())
+    }
+}
+
+#[tokio::test]
+async fn each_of_ten_faults_is_named_in_the_actions_reply_and_noise_is_not() {
+    let mut settings = settings();
+    settings.settle = Duration::from_secs(4);
+    let mut page = Page::on(connector().await, settings, routes()).await;
+    page.open("/faulty-app.html").await;
+    // What the page asked for while it loaded is the load's own, and is told with it or the call after.
+    page.click_on("Archive").await;
+    for (button, cause) in [
+        ("Save", r#"POST "/api/500", got status 500"#),
+        ("Rename", r#"POST "/api/422", got status 422: "{\"error\":\"the name is taken\"}""#),
+        ("Pay", "CORS"),
+        ("Add up", "the page threw \"TypeError: "),
+        ("Refresh", "the page threw \"SyntaxError: "),
+        ("Sync", r#"GET "/api/401", got status 401"#),
+        ("Chart", r#"GET "/api/404", got status 404"#),
+        ("Mail", "CONNECTION_REFUSED"),
+        ("Near me", "asked for the location, and was denied. The setting permissions.location grants it"),
+        ("Archive", "done"),
+        ("Export", "still busy: the request \"/api/hang\""),
+    ] {
+        let reply = page.click_on(button).await;
+        has(&reply, cause);
+        lacks(&reply, "noise");
+    }
+}
+
+#[tokio::test]
+async fn a_request_that_fails_after_the_reply_is_told_with_the_next() {
+    let release = std::sync::Arc::new(tokio::sync::Notify::new());
+    let held = release.clone();
+    let late = any(async move || (StatusCode::GATEWAY_TIMEOUT, held.notified().await));
+    let mut settings = settings();
+    settings.settle = Duration::from_secs(1);
+    let mut page = Page::on(connector().await, settings, Router::new().route("/late", late)).await;
+    page.show("<button onclick='window.asked = fetch(`/late`)'>Go</button>").await;
+    has(page.click_on("Go").await, "still busy");
+    release.notify_one();
+    let told = page.evaluate("asked.then(() => 1)").await.unwrap().reply.text + &page.view().await;
+    has(told, "GET \"/late\", got status 504");
+}
+
+#[tokio::test]
+async fn requests_are_listed_filtered_paged_and_masked() {
+    let (site, mut settings) = (Site::with(routes()).await, settings());
+    settings.secrets = vec![Secret::new("pw", "plum otter&41", &[site.url("")]).unwrap()];
+    settings.budget = 400;
+    let html = "<img src=/api/200><input aria-label=Key><input type=password aria-label=Word><button>Send</button><script>
+        document.querySelector('button').onclick = async () => {
+          const [key, word] = [...document.querySelectorAll('input')].map((it) => it.value);
+          const body = new URLSearchParams({ key, word, long: 'some words '.repeat(200) + 'end' });
+          await (await fetch(`/echo?key=${encodeURIComponent(key)}`, { method: 'POST', body, headers: { 'x-api-key': 'tulip' } })).text();
+          await Promise.all(Array.from({ length: 30 }, (_, at) => fetch(`/api/${at ? 200 : 403}?n=${at}`)));
+        }</script>";
+    let call = tools(&site, settings, html).await;
+    call("fill_form", json!({"fields": {"label \"Key\"": "{{pw}}", "label \"Word\"": "open sesame"}})).await;
+    call("click", json!({"ref": "button"})).await;
+
+    let follow = async |mut arguments: Value| {
+        let mut pages = vec![call("network", arguments.clone()).await];
+        while let Some((_, rest)) = pages.last().unwrap().split_once("with cursor \"") {
+            arguments["cursor"] = rest.split('"').next().into();
+            pages.push(call("network", arguments.clone()).await);
+        }
+        assert!(pages.len() > 1 && pages.iter().all(|page| tokens(page) <= 400), "{pages:#?}");
+        pages.join("\n")
+    };
+    let list = follow(json!({})).await;
+    assert_eq!(list.matches("?n=").count(), 30, "{list}");
+    lacks(&list, "image");
+    has(call("network", json!({"filter": "image"})).await, "/api/200\" image");
+    for filter in ["403", "4xx n=", "FAILED api"] {
+        assert_eq!(call("network", json!({"filter": filter})).await.matches("?n=").count(), 1, "{filter}");
+    }
+    let posts = call("network", json!({"filter": "post"})).await;
+    let one = follow(json!({"id": posts.split(' ').next()})).await;
+    for part in [
+        "/echo?key={{pw}}",
+        "request body: \"key={{pw}}&word=(password)&",
+        "response body: \"key={{pw}}",
+        "+end\"",
+        "x-api-key: \"***\"",
+    ] {
+        has(&one, part);
+    }
+    ["otter", "sesame", "tulip"].into_iter().for_each(|word| lacks(format!("{one}{list}"), word));
+    has(call("network", json!({"id": "r999"})).await, "does not exist");
+}
+
+#[tokio::test]
+async fn the_console_names_each_messages_page() {
+    let site = Site::start().await;
+    let call = tools(&site, settings(), "<script>console.log('first')</script>").await;
+    call("navigate", json!({"url": site.other_url("/html?body=b")})).await;
+    call("console", json!({"expression": "console.log('second')"})).await;
+    let console = call("console", json!({})).await;
+    assert!(console.starts_with(&format!("on \"{}", site.url("/html"))), "{console}");
+    has(console, &format!("log \"first\"\non \"{}\":\nlog \"second\"", site.other_url("/html?body=b")));
+}
+
+#[tokio::test]
+async fn a_script_fixes_a_response_unless_expressions_are_off() {
+    let site = Site::with(routes()).await;
+    let html = "<button onclick='fetch(`/api/422?a=1`).then(async (it) => out.value = it.status + await it.text())'>Load</button>
+        <output id=out>none</output>";
+    let code = "await mock('/api/*', {items: [1]}, {status: 201}); await click('button')
+        const fixed = await text('id=out'); await unmock(); await click('button'); return fixed";
+    let reply = tools(&site, settings(), html).await("script", json!({"code": code})).await;
+    has(&reply, r#"201{\"items\":[1]}"#);
+    has(&reply, "got status 422");
+
+    let mut strict = settings();
+    strict.expressions = false;
+    has(tools(&site, strict, html).await("script", json!({"code": code})).await, "turned off with expressions");
+}
+
+#[tokio::test]
+async fn a_fixed_response_does_not_open_a_forbidden_address() {
+    let mut settings = settings();
+    settings.policy = UrlPolicy::new(&["127.0.0.1"], &[] as &[&str]).unwrap();
+    let mut page = Page::blank(settings).await;
+    page.mock(Mock::new("/fixed", 200, "<h1>Fixed page</h1>").unwrap()).await.unwrap();
+    has(page.open("/fixed").await, "Fixed page");
+    let foreign = format!("fetch('{}').then(() => 'reached', () => 'stopped')", page.site.other_url("/fixed"));
+    assert_eq!(page.js(&foreign).await, "stopped");
+    fails(Mock::new("fixed", 200, ""), ErrorKind::Argument, "would match no address");
+}

@@ -1,0 +1,151 @@
+//! Writes each call to the journal, before its reply goes out.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use serde_json::Value;
+use tabhand_core::{Task, inspect, quote};
+use tabhand_journal::{Entry, Journal, Request, RunFile};
+
+use crate::lists::cut;
+use crate::report::Ended;
+use crate::tasks::Open;
+
+// Stated in docs/debugging.md.
+const MAX_TEXT_CHARS: usize = 20_000;
+const MAX_LISTED: usize = 50;
+/// Past this many tasks, each goes on in a new file.
+const MAX_RUNS: usize = 1024;
+
+/// Where a [`Registry`](crate::Registry) keeps its journal.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct JournalOptions {
+    /// The folder.
+    pub dir: PathBuf,
+    /// Past this, the oldest runs are deleted.
+    pub max_bytes: u64,
+    /// When a picture of the screen is kept.
+    pub pictures: Pictures,
+}
+
+/// Which calls get a picture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pictures {
+    /// None.
+    Never,
+    /// Those that fail, or during which a request or a script of the page does.
+    OnFailure,
+    /// All.
+    Always,
+}
+
+impl JournalOptions {
+    /// At most 500 MB, with pictures on failure.
+    pub fn new(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into(), max_bytes: 500 << 20, pictures: Pictures::OnFailure }
+    }
+}
+
+pub(crate) struct Keeper {
+    journal: Journal,
+    pictures: Pictures,
+    runs: Mutex<HashMap<String, RunFile>>,
+}
+
+fn concealed(value: &Value, task: &Task) -> Value {
+    let text = |text: &str| cut(&inspect::conceal(task, text), MAX_TEXT_CHARS);
+    match value {
+        Value::String(given) => text(given).into(),
+        Value::Number(number) if text(&number.to_string()) != number.to_string() => text(&number.to_string()).into(),
+        Value::Array(items) => items.iter().take(MAX_TEXT_CHARS / 100).map(|item| concealed(item, task)).collect(),
+        Value::Object(fields) => {
+            let given = fields.iter().filter(|(_, value)| !value.is_null()).take(MAX_LISTED);
+            given.map(|(name, value)| (text(name), concealed(value, task))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+/// Failures come first when there are too many, and the order stays.
+fn requests(all: &[tabhand_core::NetworkEntry]) -> Vec<Request> {
+    let mut order: Vec<usize> = (0..all.len()).collect();
+    order.sort_by_key(|&at| (!all[at].has_failed, all[at].kind != "fetch"));
+    order.truncate(MAX_LISTED);
+    order.sort_unstable();
+    let listed = order.iter().map(|&at| Request { line: crate::network::line(&all[at]), failed: all[at].has_failed });
+    let more = (all.len() > MAX_LISTED)
+        .then(|| Request { line: format!("and {} more", all.len() - MAX_LISTED), failed: false });
+    listed.chain(more).collect()
+}
+
+impl Keeper {
+    pub fn new(options: &JournalOptions) -> Self {
+        let journal = Journal::new(options.dir.clone(), options.max_bytes);
+        Self { journal, pictures: options.pictures, runs: Mutex::default() }
+    }
+
+    /// `task` masks the texts.
+    pub fn entry(ended: &Ended<'_>, task: &Task) -> Entry {
+        let mut arguments = concealed(ended.arguments, task);
+        // A text that may not have reached its field is not known to be no password.
+        let unsure: &[&str] = match (ended.error.as_deref(), ended.tool) {
+            (Some(_), "browser_type" | "browser_fill_form" | "unknown") => &["text", "value", "fields"],
+            (Some("cancelled"), _) => &["code", "script"],
+            _ => &[],
+        };
+        let given = arguments.as_object_mut().into_iter().flatten();
+        given.filter(|(name, _)| unsure.contains(&name.as_str())).for_each(|(_, value)| *value = "(left out)".into());
+        Entry {
+            time: humantime::format_rfc3339_millis(SystemTime::now() - ended.took).to_string(),
+            task: inspect::conceal(task, ended.task),
+            tool: cut(ended.tool, 60),
+            arguments,
+            millis: ended.took.as_millis() as u64,
+            reply: cut(&inspect::conceal(task, &ended.reply), MAX_TEXT_CHARS),
+            error: ended.error.clone(),
+            ..Entry::default()
+        }
+    }
+
+    /// A call that ran, with what its page did meanwhile. Returns what to tell if it could not be kept.
+    pub async fn keep_call(&self, ended: &Ended<'_>, open: &mut Open) -> Option<String> {
+        let mut entry = Self::entry(ended, &open.task);
+        let (all, console) = inspect::activity(&mut open.task, &mut open.journaled);
+        // A missing icon or tracker is listed, and is no fault of the call.
+        let is_fault = all.iter().any(|it| it.has_failed && matches!(it.kind.as_str(), "document" | "fetch"));
+        entry.requests = requests(&all);
+        let errors = console.iter().filter(|it| matches!(it.level.as_str(), "error" | "exception")).take(MAX_LISTED);
+        entry.console =
+            errors.map(|it| format!("{} {}", it.level, quote(&inspect::conceal(&open.task, &it.text)))).collect();
+        let has_failed = entry.error.is_some() || is_fault || console.iter().any(|it| it.level == "exception");
+        let picture = match self.pictures {
+            Pictures::Always => inspect::glimpse(&mut open.task).await,
+            Pictures::OnFailure if has_failed => inspect::glimpse(&mut open.task).await,
+            _ => None,
+        };
+        self.keep(ended.task, entry, picture.as_deref())
+    }
+
+    pub fn keep(&self, task: &str, entry: Entry, picture: Option<&[u8]>) -> Option<String> {
+        let mut runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut run = runs.remove(task);
+        let outcome = self.journal.append(&mut run, entry, picture);
+        if runs.len() >= MAX_RUNS {
+            runs.clear();
+        }
+        runs.extend(run.map(|run| (task.into(), run)));
+        let why =
+            format!("the journal cannot be written to {}: {}", self.journal.folder().display(), outcome.err()?.kind());
+        tracing::warn!("{why}");
+        Some(why)
+    }
+
+    /// The next call of a task that was closed begins a new run.
+    pub fn end_runs(&self, which: impl Fn(&str) -> bool) {
+        self.runs.lock().unwrap_or_else(PoisonError::into_inner).retain(|task, _| !which(task));
+    }
+}

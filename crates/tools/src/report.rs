@@ -1,0 +1,123 @@
+//! Tells of each call once it has ended, however it ended: in the log, the metrics and the journal.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tabhand_core::{Error, Result, Task};
+
+use crate::tasks::Open;
+use crate::{Output, RegistryOptions};
+
+/// A call that has ended. Its texts are not masked yet.
+#[cfg_attr(not(feature = "journal"), expect(dead_code, reason = "only the journal reads them all"))]
+pub(crate) struct Ended<'a> {
+    pub task: &'a str,
+    pub tool: &'a str,
+    pub arguments: &'a Value,
+    pub took: Duration,
+    pub reply: String,
+    /// Its kind, or `cancelled`.
+    pub error: Option<String>,
+}
+
+/// What all calls of a registry report to.
+pub(crate) struct Reporter {
+    /// A task that is never opened, to mask the calls that reached none.
+    mask: std::sync::Mutex<Task>,
+    #[cfg(feature = "journal")]
+    pub journal: Option<crate::journal::Keeper>,
+    #[cfg(feature = "metrics")]
+    pub metrics: crate::metrics::Metrics,
+}
+
+/// A call under way. If it is dropped before it is finished, it was cancelled.
+pub(crate) struct Report {
+    reporter: Arc<Reporter>,
+    task: String,
+    /// `unknown` for a name that is no tool's, so that a model cannot grow the metrics.
+    tool: &'static str,
+    arguments: Value,
+    began: Instant,
+    is_finished: bool,
+    pub span: tracing::Span,
+}
+
+impl Reporter {
+    pub fn new(mask: Task, _options: &RegistryOptions) -> Self {
+        Self {
+            mask: mask.into(),
+            #[cfg(feature = "journal")]
+            journal: _options.journal.as_ref().map(crate::journal::Keeper::new),
+            #[cfg(feature = "metrics")]
+            metrics: crate::metrics::Metrics::new(),
+        }
+    }
+
+    fn mask(&self) -> std::sync::MutexGuard<'_, Task> {
+        self.mask.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+
+    pub fn begin(self: &Arc<Self>, task: String, tool: &'static str, arguments: &Value) -> Report {
+        let span = tracing::info_span!("call", task = self.mask().mask(&task), tool);
+        #[cfg(feature = "journal")]
+        let is_kept = self.journal.is_some();
+        #[cfg(not(feature = "journal"))]
+        let is_kept = false;
+        let from_text = || serde_json::from_str(arguments.as_str()?).ok();
+        let arguments = if is_kept { from_text().unwrap_or_else(|| arguments.clone()) } else { Value::Null };
+        Report { reporter: self.clone(), task, tool, arguments, began: Instant::now(), is_finished: false, span }
+    }
+}
+
+impl Report {
+    /// Writes the log and the metrics. They hold no argument, since one may be a password.
+    fn end(&mut self, reply: String, error: Option<String>) -> (Ended<'_>, &Reporter) {
+        self.is_finished = true;
+        let (took, outcome) = (self.began.elapsed(), error.as_deref().unwrap_or("ok"));
+        let first_line = || self.reporter.mask().mask(reply.lines().next().unwrap_or_default());
+        let millis = took.as_millis() as u64;
+        tracing::info!(parent: &self.span, outcome, millis, "{}", crate::lists::cut(&first_line(), 200));
+        #[cfg(feature = "metrics")]
+        self.reporter.metrics.count(self.tool, outcome, took);
+        (Ended { task: &self.task, tool: self.tool, arguments: &self.arguments, took, reply, error }, &self.reporter)
+    }
+
+    fn end_without_task(&mut self, reply: String, error: String) {
+        let (_ended, _reporter) = self.end(reply, Some(error));
+        #[cfg(feature = "journal")]
+        if let Some(journal) = &_reporter.journal {
+            let entry = crate::journal::Keeper::entry(&_ended, &_reporter.mask());
+            journal.keep(_ended.task, entry, None);
+        }
+    }
+
+    /// For a call that reached no task.
+    pub fn refuse(mut self, error: Error) -> Error {
+        self.end_without_task(error.to_string(), kind_of(&error));
+        error
+    }
+
+    /// Returns what the agent must be told beside the reply.
+    pub async fn finish(mut self, result: &Result<Output>, _open: &mut Open) -> Option<String> {
+        let reply = result.as_ref().map_or_else(ToString::to_string, ToString::to_string);
+        let (_ended, _reporter) = self.end(reply, result.as_ref().err().map(kind_of));
+        #[cfg(feature = "journal")]
+        if let Some(journal) = &_reporter.journal {
+            return journal.keep_call(&_ended, _open).await;
+        }
+        None
+    }
+}
+
+impl Drop for Report {
+    fn drop(&mut self) {
+        if !self.is_finished {
+            self.end_without_task("the call was cancelled, done or not".into(), "cancelled".into());
+        }
+    }
+}
+
+fn kind_of(error: &Error) -> String {
+    serde_json::json!(error.kind()).as_str().unwrap_or_default().into()
+}
