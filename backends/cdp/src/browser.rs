@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
 use futures_util::future::join_all;
-use tabhand_backend::{Error, Result, Viewport};
+use tabhand_backend::{Error, Result, SessionOptions};
 use tabhand_rpc::{Connection, Event, Handler, Transport};
 use tokio::time::timeout;
 
@@ -30,9 +30,9 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub async fn launch(options: &CdpOptions, size: Viewport) -> Result<Arc<Self>> {
+    pub async fn launch(options: &CdpOptions, session: &SessionOptions) -> Result<Arc<Self>> {
         let proxy = options.proxy.as_deref().map(Proxy::parse).transpose()?;
-        let Launched { process, transport, error_output } = Process::launch(options, proxy.as_ref(), size)?;
+        let Launched { process, transport, error_output } = Process::launch(options, proxy.as_ref(), session)?;
         let browser = Self::over(transport, Place::Launched(process), options, proxy);
         if browser.answers().await {
             return Ok(browser);
@@ -64,7 +64,13 @@ impl Browser {
             return Err(Error::Start("cdp.first_tab needs cdp.default_context, where that tab is. Set both.".into()));
         }
         let transport = endpoint::dial(url, &options.headers).await.map_err(|error| {
-            let advice = "Check the URL and its headers, and that the browser runs with --remote-debugging-port.";
+            let advice = match options.url.as_deref().is_some_and(crate::discover::is_auto) {
+                true => "Try again, and click Allow when the browser asks.",
+                false => {
+                    "Check the URL and its headers, and that the browser runs with --remote-debugging-port. For \
+                    the Chrome that you use yourself, set cdp.url to auto."
+                }
+            };
             Error::Start(format!("could not attach to the browser: {error}. {advice}"))
         })?;
         Ok(Self::over(transport, Place::Attached { loopback: endpoint::is_loopback(url) }, options, proxy))

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use tabhand_backend::{BrowserBackend, Connector, Result, SessionOptions, async_trait};
 use tokio::sync::Mutex;
 
-use crate::CdpOptions;
 use crate::browser::Browser;
 use crate::session::Session;
+use crate::{CdpOptions, discover};
 
 /// Launches one browser, or attaches to one, and gives each session a browser context of its own.
 ///
@@ -34,8 +34,13 @@ impl CdpConnector {
             browser.shutdown().await;
         }
         let browser = match &self.options.url {
+            Some(url) if discover::is_auto(url) => {
+                let url = discover::running_browser(self.options.profile_dir.as_deref()).await?;
+                Browser::attach(&url, &CdpOptions { default_context: true, profile_dir: None, ..self.options.clone() })
+                    .await?
+            }
             Some(url) => Browser::attach(url, &self.options).await?,
-            None => Browser::launch(&self.options, session.viewport).await?,
+            None => Browser::launch(&self.options, session).await?,
         };
         Ok((slot.insert(browser).clone(), true))
     }

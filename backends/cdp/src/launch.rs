@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tabhand_backend::{Error, Result, Viewport};
 
@@ -124,7 +125,7 @@ pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
 }
 
 /// Turns off "Preload pages". What speculation rules fetch is seen by no request filter, and no flag stops them.
-pub(crate) fn write_preferences(profile: &Path) -> std::io::Result<()> {
+pub(crate) fn write_preferences(profile: &Path, authorities: &[Vec<u8>]) -> std::io::Result<()> {
     const NEVER: u8 = 2;
     let file = profile.join("Default/Preferences");
     let stored = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
@@ -134,6 +135,11 @@ pub(crate) fn write_preferences(profile: &Path) -> std::io::Result<()> {
         return Ok(());
     }
     preferences["net"]["network_prediction_options"] = NEVER.into();
+    if !authorities.is_empty() {
+        // The preference behind https://chromeenterprise.google/policies/#CACertificates
+        preferences["certificates"]["ca_certificates"] =
+            authorities.iter().map(|it| BASE64_STANDARD.encode(it)).collect();
+    }
     std::fs::create_dir_all(profile.join("Default"))?;
     std::fs::write(file, preferences.to_string())
 }

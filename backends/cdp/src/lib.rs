@@ -6,6 +6,7 @@
 mod browser;
 mod connector;
 mod devices;
+mod discover;
 mod endpoint;
 mod host;
 pub mod hosted;

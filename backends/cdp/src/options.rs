@@ -24,6 +24,9 @@ pub struct CdpOptions {
     /// A folder in which cookies and storage last from run to run. It serves one session at a time.
     pub profile_dir: Option<PathBuf>,
     /// The `ws`, `wss`, `http` or `https` URL of a running browser to attach to, instead of launching one.
+    ///
+    /// `auto` finds the browser that the person is using, in its usual profile folder or in
+    /// [`profile_dir`](Self::profile_dir), and implies [`default_context`](Self::default_context).
     pub url: Option<String>,
     /// Names and values of headers to send to [`url`](Self::url).
     pub headers: Vec<(String, String)>,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
-use tabhand_backend::{Error, Result, Viewport};
+use tabhand_backend::{Error, Result, SessionOptions};
 use tabhand_rpc::{Scratch, Transport};
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -47,7 +47,7 @@ pub(crate) struct Launched {
 }
 
 impl Process {
-    pub fn launch(options: &CdpOptions, proxy: Option<&Proxy>, size: Viewport) -> Result<Launched> {
+    pub fn launch(options: &CdpOptions, proxy: Option<&Proxy>, session: &SessionOptions) -> Result<Launched> {
         let executable = launch::find_browser(options.browser.as_deref())?;
         let snap_folder = tabhand_rpc::snap_folder(&executable);
         let scratch = Scratch::within(snap_folder.as_deref()).map_err(|error| {
@@ -59,11 +59,18 @@ impl Process {
             })?,
             None => scratch.path().join("profile"),
         };
-        launch::write_preferences(&profile).map_err(|error| {
+        // A profile that lasts would go on trusting them once the setting is gone.
+        let authorities = if options.profile_dir.is_none() { &session.authorities[..] } else { &[] };
+        launch::write_preferences(&profile, authorities).map_err(|error| {
             Error::Start(format!("the profile folder {profile:?} cannot be written ({error}). Choose another."))
         })?;
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", MOVE_PIPE]).arg(&executable).args(launch::arguments(options, proxy, &profile, size));
+        command.args(["-c", MOVE_PIPE]).arg(&executable).args(launch::arguments(
+            options,
+            proxy,
+            &profile,
+            session.viewport,
+        ));
         // What a killed browser leaves in its temporary folder is then removed with ours.
         if scratch.path().as_os_str().len() <= MAX_TMPDIR_BYTES {
             command.env("TMPDIR", scratch.path());

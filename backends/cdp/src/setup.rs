@@ -37,6 +37,11 @@ impl Setup {
         matches!(self.place, Place::Attached { .. }) && self.options.default_context
     }
 
+    /// Whether a person is at this browser, so that no tab of ours may come to the front.
+    pub fn is_in_use(&self) -> bool {
+        self.options.url.as_deref().is_some_and(crate::discover::is_auto)
+    }
+
     /// The gate takes the place of a context's proxy, and the browser must be able to reach it.
     pub fn can_have_gate(&self) -> bool {
         let has_proxy = self.proxy.is_some() || !tabhand_rpc::Gate::fits(&self.options.args);

@@ -180,9 +180,9 @@ impl Browser {
             capabilities["unhandledPromptBehavior"] = json!({"default": "ignore", "beforeUnload": "ignore"});
         }
         let own = match (self.engine, self.name.as_str()) {
-            (_, EDGE) => Some(("ms:edgeOptions", chromium_options(options, is_local))),
+            (_, EDGE) => Some(("ms:edgeOptions", chromium_options(options, session, is_local))),
             (_, SAFARI) => None,
-            (Engine::Chromium, _) => Some(("goog:chromeOptions", chromium_options(options, is_local))),
+            (Engine::Chromium, _) => Some(("goog:chromeOptions", chromium_options(options, session, is_local))),
             (Engine::Firefox, _) => Some(("moz:firefoxOptions", firefox_options(options, session))),
             (Engine::WebKit, _) => {
                 let args: Vec<_> =
@@ -221,7 +221,7 @@ fn merge(ours: &mut Value, theirs: &Value) {
     }
 }
 
-fn chromium_options(options: &WebDriverOptions, is_local: bool) -> Value {
+fn chromium_options(options: &WebDriverOptions, session: &SessionOptions, is_local: bool) -> Value {
     let mut args = CHROMIUM_ARGS.to_vec();
     if !options.headed {
         args.push("--headless");
@@ -238,6 +238,11 @@ fn chromium_options(options: &WebDriverOptions, is_local: bool) -> Value {
     let mut prefs = json!({"credentials_enable_service": false, "profile.password_manager_leak_detection": false});
     // Turns off "Preload pages": no request filter sees what speculation rules fetch.
     prefs["net.network_prediction_options"] = 2.into();
+    if !session.authorities.is_empty() {
+        // The preference behind https://chromeenterprise.google/policies/#CACertificates
+        let encode = |der| base64::Engine::encode(&base64::prelude::BASE64_STANDARD, der);
+        prefs["certificates.ca_certificates"] = session.authorities.iter().map(encode).collect();
+    }
     if let Some(locale) = &options.locale {
         prefs["intl.accept_languages"] = locale.as_str().into();
     }

@@ -23,7 +23,7 @@ pub use error::{Error, Result};
 pub use event::{Dialog, DialogKind, Event, Events, RequestKind};
 pub use input::{Button, FramePoint, Input, Key};
 pub use network::{BodyOf, FixedResponse, Headers, HttpRequest, HttpResponse, MAX_BODY_BYTES, Progress, Responder};
-pub use session::{RequestFilter, SessionOptions, Viewport};
+pub use session::{HttpLogin, RequestFilter, SessionOptions, Viewport};
 pub use types::{Capabilities, Cookie, Evaluation, FrameId, Navigation, Rect, SameSite, TabId};
 
 /// The name of the isolated world (a sandbox, in BiDi) in which the page script lives.

@@ -22,9 +22,60 @@ pub struct SessionOptions {
     pub filter: Option<RequestFilter>,
     /// Whether to send [`Event::Network`](crate::Event::Network), and to keep bodies.
     pub log_network: bool,
+    /// Needs [`Capabilities::http_logins`](crate::Capabilities::http_logins).
+    pub http_logins: Vec<HttpLogin>,
+    /// More certificate authorities to trust, in DER. A browser that serves several sessions takes its first one's.
+    ///
+    /// Needs [`Capabilities::trust_authorities`](crate::Capabilities::trust_authorities).
+    pub authorities: Vec<Vec<u8>>,
+    /// The origins whose certificates are accepted unchecked.
+    ///
+    /// Needs [`Capabilities::accept_certificates`](crate::Capabilities::accept_certificates).
+    pub unchecked_origins: Vec<String>,
+}
+
+/// The answer to one origin's HTTP authentication. It is given once for each request, and to no proxy.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct HttpLogin {
+    /// Such as `https://wiki.example:8443`.
+    pub origin: String,
+    /// The user's name.
+    pub user: String,
+    /// The user's password.
+    pub password: String,
+}
+
+impl HttpLogin {
+    /// A login for an origin, written as a browser writes it.
+    pub fn new(origin: String, user: String, password: String) -> Self {
+        Self { origin, user, password }
+    }
+}
+
+impl fmt::Debug for HttpLogin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("HttpLogin").field("origin", &self.origin).finish_non_exhaustive()
+    }
+}
+
+/// Whether an absolute URL, as a browser writes it, is on an origin.
+fn is_on(url: &str, origin: &str) -> bool {
+    url.strip_prefix(origin).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl SessionOptions {
+    /// The login for a request's URL.
+    pub fn http_login(&self, url: &str) -> Option<&HttpLogin> {
+        self.http_logins.iter().find(|login| is_on(url, &login.origin))
+    }
+
+    /// Whether a request's URL is on one of the [`unchecked_origins`](Self::unchecked_origins).
+    pub fn accepts_certificate(&self, url: &str) -> bool {
+        let url = url.strip_prefix("wss:").map_or_else(|| url.into(), |rest| format!("https:{rest}"));
+        self.unchecked_origins.iter().any(|origin| is_on(&url, origin))
+    }
+
     /// Options with the default viewport, no hooks, no filter and no limit on downloads.
     pub fn new(page_script: Arc<str>, download_dir: PathBuf) -> Self {
         let (viewport, max_download_bytes) = (Viewport::default(), u64::MAX);
@@ -36,6 +87,9 @@ impl SessionOptions {
             max_download_bytes,
             filter: None,
             log_network: false,
+            http_logins: Vec::new(),
+            authorities: Vec::new(),
+            unchecked_origins: Vec::new(),
         }
     }
 }

@@ -83,6 +83,14 @@ pub struct Capabilities {
     pub emulate_touch: bool,
     /// A colour scheme can be emulated too.
     pub emulate_color_scheme: bool,
+    /// HTTP authentication can be answered.
+    pub http_logins: bool,
+    /// More certificate authorities can be trusted.
+    pub trust_authorities: bool,
+    /// The certificates of named origins can be accepted unchecked.
+    pub accept_certificates: bool,
+    /// The cookies and storage are a person's own. They outlive the session, and nothing may be restored over them.
+    pub persons_logins: bool,
     /// The page script runs in the page's own world, where the page can see it and mislead it.
     pub no_isolated_world: bool,
     /// The page script and the hooks start after the page's own scripts, and miss what those did.

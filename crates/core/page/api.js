@@ -126,6 +126,7 @@ async function call(method, json) {
   }
   const request = JSON.parse(json);
   [action.wait, action.continues] = [request.wait ?? 0, !!request.continues];
+  action.wasHandedOver = !!request.wasHandedOver;
   let reply;
   try {
     if (request.document && request.document !== documentToken) throw new Refusal('otherDocument');

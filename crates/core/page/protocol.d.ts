@@ -183,18 +183,6 @@ skip: { [key in string]: Array<number> } | null, settle: SettleLimits | null, };
 type OfferChooser = Record<symbol, never>;
 type OfferViewer = Record<symbol, never>;
 /**
- * The local storage of one origin.
- */
-type OriginStorage = { 
-/**
- * Scheme, host and port.
- */
-origin: string, 
-/**
- * Its items.
- */
-localStorage: Array<StorageItem>, };
-/**
  * Work of an action that has not ended.
  */
 type PageWork = { kind: string, label: string, };
@@ -294,7 +282,7 @@ otherFrame: boolean, };
 /**
  * What the page script saw of an action.
  */
-type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, };
+type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, wall: Wall | null, };
 /**
  * One item of local storage.
  */
@@ -307,6 +295,14 @@ name: string,
  * Its value.
  */
 value: string, };
+/**
+ * What a document's origin keeps.
+ */
+type Stored = { origin: string, items: Array<StorageItem>, 
+/**
+ * `None` if they were not read.
+ */
+databases: unknown[] | null, hasSession: boolean, leftOut: Array<string>, };
 type Sweep = { 
 /**
  * Where to scroll the table to, if anywhere.
@@ -350,6 +346,10 @@ type Unlisted = { element: Mention, anchor: number, shown: boolean, };
  * What a click on an option did.
  */
 type Verdict = { "is": "held" } | { "is": "unchosen" } | { "is": "untouched" } | { "is": "kept", value: string, } | { "is": "unknown" };
+/**
+ * What stands between the agent and a page.
+ */
+type Wall = "login" | "code" | "botCheck";
 type Wheel = { 
 /**
  * Where the wheel moves the right box; otherwise the page script moves it.
@@ -359,7 +359,7 @@ point: Point | null, by: [number, number],
  * Whether the box has no scroll bar, and may only clip its content.
  */
 isGuess: boolean, };
-type WriteStorage = { items: Array<StorageItem>, };
+type WriteStorage = { items: Array<StorageItem>, databases: any[], };
 
 interface Methods {
   observe: (request: Observe) => RawPage | Promise<RawPage>;
@@ -373,8 +373,8 @@ interface Methods {
   insideSelector: (request: InsideSelector) => Array<number> | null | Promise<Array<number> | null>;
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;
   marksOf: (request: On<MarksOf>) => Marks | Promise<Marks>;
-  readStorage: (request: ReadStorage) => OriginStorage | null | Promise<OriginStorage | null>;
-  writeStorage: (request: WriteStorage) => null | Promise<null>;
+  readStorage: (request: ReadStorage) => Stored | null | Promise<Stored | null>;
+  writeStorage: (request: WriteStorage) => string | null | Promise<string | null>;
   begin: (request: Begin) => Begun | Promise<Begun>;
   focused: (request: Focused) => Focus | Promise<Focus>;
   keyHandled: (request: KeyHandled) => boolean | Promise<boolean>;

@@ -56,7 +56,7 @@ pub use tabhand_snapshot::fitting_prefix;
 pub use tabhand_snapshot::{Format, Table, TableFormat, estimate_tokens, quote};
 pub use task::Task;
 #[doc(hidden)]
-pub use task::{batch, inspect};
+pub use task::{batch, handover, inspect};
 
 /// Gives one text to the parsers of refs, locators, keys, cursors, URLs, policy patterns and placeholders.
 #[cfg(fuzzing)]

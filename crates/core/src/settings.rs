@@ -43,6 +43,10 @@ pub struct Settings {
     pub record_dir: Option<PathBuf>,
     /// What pages may have, each for an origin such as `https://maps.example`.
     pub permissions: Vec<(Permission, String)>,
+    /// More certificate authorities to trust, in DER.
+    pub authorities: Vec<Vec<u8>>,
+    /// The origins whose certificates are accepted unchecked, such as `https://printer.example`.
+    pub unchecked_origins: Vec<String>,
 }
 
 impl Settings {
@@ -84,6 +88,8 @@ impl Default for Settings {
             page_hooks: true,
             record_dir: None,
             permissions: Vec::new(),
+            authorities: Vec::new(),
+            unchecked_origins: Vec::new(),
         }
     }
 }

@@ -20,7 +20,7 @@
 //!
 //! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
 //! and baselines, `script` is the tool `browser_script`, `pdf` reads the text of PDFs, `journal` keeps every call,
-//! and `cli` is the `tabhand` command.
+//! `handover` lets a person take over, and `cli` is the `tabhand` command.
 
 mod browser;
 mod config;

@@ -14,7 +14,6 @@ const POLL: Duration = Duration::from_millis(10);
 /// The unused pipe makes the browser exit with the test, however that ends.
 const MOVE_PIPE: &str = r#"exec "$0" "$@" 3<&0 4>/dev/null </dev/null"#;
 const FLAGS: &[&str] = &[
-    "--headless",
     "--remote-debugging-pipe",
     "--remote-debugging-port=0",
     "--no-first-run",
@@ -25,7 +24,6 @@ const FLAGS: &[&str] = &[
     "--disable-extensions",
     "--password-store=basic",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,NetworkTimeServiceQuerying",
-    "about:blank",
 ];
 
 /// A browser with one blank tab, killed when dropped.
@@ -46,6 +44,11 @@ impl Chromium {
 
     /// Starts one with this profile folder, or a temporary one.
     pub async fn with_profile(profile: Option<&Path>) -> Self {
+        Self::launch(profile, None, "about:blank").await
+    }
+
+    /// Starts one that shows a page, in a window on this X display if there is one.
+    pub async fn launch(profile: Option<&Path>, display: Option<&str>, url: &str) -> Self {
         let scratch = Scratch::new().expect("a temporary folder");
         let profile = profile.map_or_else(|| scratch.path().join("profile"), PathBuf::from);
         let port_file = profile.join("DevToolsActivePort");
@@ -54,6 +57,9 @@ impl Chromium {
             .args(["-c", MOVE_PIPE])
             .arg(tabhand_cdp::find_browser(None).expect("a browser is installed"))
             .args(FLAGS)
+            .args(display.is_none().then_some("--headless"))
+            .envs(display.map(|display| ("DISPLAY", display)))
+            .arg(url)
             .args(geteuid().is_root().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.display()))
             .env("TMPDIR", scratch.path())

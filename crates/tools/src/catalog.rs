@@ -310,6 +310,18 @@ pub static TOOLS: &[Tool] = &[
         example: "--device phone --color-scheme dark",
         run: |call| Box::pin(emulate(call)),
     },
+    #[cfg(feature = "handover")]
+    Tool {
+        name: "browser_handover",
+        description: "Ask a person to do what you cannot, such as a code, a CAPTCHA or a payment. Gives a link for them.",
+        parameters: &[
+            Parameter::optional("reason", Text, "What they must do").or(&["message"]).positional(),
+            Parameter::optional("cancel", Flag, "Withdraw the link").obvious(),
+        ],
+        effect: Acts,
+        example: "'Enter the code from your phone'",
+        run: |call| Box::pin(crate::handover::begin(call)),
+    },
     #[cfg(feature = "script")]
     Tool {
         name: "browser_script",

@@ -123,6 +123,8 @@ impl Keeper {
             errors.map(|it| format!("{} {}", it.level, quote(&inspect::conceal(&open.task, &it.text)))).collect();
         let has_failed = entry.error.is_some() || is_fault || console.iter().any(|it| it.level == "exception");
         let picture = match self.pictures {
+            // It would show what the person types.
+            _ if tabhand_core::handover::remote(&open.task).has_had_person() => None,
             Pictures::Always => inspect::glimpse(&mut open.task).await,
             Pictures::OnFailure if has_failed => inspect::glimpse(&mut open.task).await,
             _ => None,

@@ -5,6 +5,8 @@
 mod arguments;
 mod calls;
 mod catalog;
+#[cfg(feature = "handover")]
+mod handover;
 mod har;
 #[cfg(feature = "journal")]
 mod journal;
@@ -26,6 +28,8 @@ mod worker;
 
 pub use arguments::{Arguments, nearest};
 pub use catalog::TOOLS;
+#[cfg(feature = "handover")]
+pub use handover::HandoverOptions;
 pub use har::har;
 #[cfg(feature = "journal")]
 pub use journal::{JournalOptions, Pictures};

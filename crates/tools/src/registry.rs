@@ -38,6 +38,9 @@ pub struct RegistryOptions {
     pub screenshot_dir: Option<PathBuf>,
     /// The tools that may be called.
     pub tools: Toolset,
+    /// Where people take a task over, or watch it.
+    #[cfg(feature = "handover")]
+    pub handover: crate::HandoverOptions,
     /// Where every call is kept.
     #[cfg(feature = "journal")]
     pub journal: Option<crate::JournalOptions>,
@@ -53,6 +56,8 @@ impl Default for RegistryOptions {
             auto_screenshot: false,
             screenshot_dir: None,
             tools: Toolset::default(),
+            #[cfg(feature = "handover")]
+            handover: crate::HandoverOptions::default(),
             #[cfg(feature = "journal")]
             journal: None,
         }
@@ -90,6 +95,11 @@ pub(crate) struct Call<'a> {
 impl Call<'_> {
     pub async fn run(self) -> Result<Output> {
         let Self { tool, open, arguments, .. } = self;
+        #[cfg(feature = "handover")]
+        if let Some(result) = crate::handover::intercept(&mut Call { open: &mut *open, ..self }).await {
+            open.framing.after(tool, arguments, "about:blank");
+            return result;
+        }
         let result = (tool.run)(Call { open: &mut *open, ..self }).await;
         open.framing.after(tool, arguments, result.as_ref().map_or("", |output| &output.reply.url));
         result
@@ -156,6 +166,15 @@ impl Registry {
         let result = with_note(result, guard.take_note(), arguments);
         let unkept = report.finish(&result, guard.open()).await;
         with_note(result, unkept, arguments)
+    }
+
+    /// A link at which a person sees every task as it runs, and can do nothing. It works for 12 hours.
+    #[cfg(feature = "handover")]
+    pub async fn watch(&self) -> Result<String> {
+        let tasks = Arc::downgrade(&self.tasks);
+        let list =
+            move || tasks.upgrade().iter().flat_map(|it| it.remotes()).map(|(id, it)| (shown(&id), it)).collect();
+        self.tasks.desk.watch(Box::new(list)).await
     }
 
     /// Counts and times of calls, and the open tasks, in the text format that Prometheus reads.

@@ -11,6 +11,8 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use crate::RegistryOptions;
+#[cfg(feature = "handover")]
+use crate::handover::Desk;
 use crate::vision::Framing;
 
 /// How many expired tasks keep their logins. Each costs only its cookies and local storage.
@@ -27,6 +29,8 @@ pub(crate) struct Tasks {
     settings: Settings,
     pub options: RegistryOptions,
     table: Mutex<Table>,
+    #[cfg(feature = "handover")]
+    pub desk: Arc<Desk>,
 }
 
 #[derive(Default)]
@@ -35,12 +39,20 @@ struct Table {
     /// Oldest first, each with its logins.
     expired: VecDeque<(String, StorageState)>,
     ended: bool,
+    /// The way to see each open task, even while it is in a call.
+    #[cfg(feature = "handover")]
+    remotes: HashMap<String, tabhand_core::handover::Remote>,
 }
 
 /// A task, and what the tools remember about it.
 pub(crate) struct Open {
     pub task: Task,
     pub framing: Framing,
+    #[cfg(feature = "handover")]
+    pub desk: Arc<Desk>,
+    /// While a person has the task.
+    #[cfg(feature = "handover")]
+    pub handover: Option<tabhand_handover::Link>,
     #[cfg(feature = "journal")]
     pub journaled: inspect::Bookmark,
     last_call: Instant,
@@ -57,7 +69,14 @@ pub struct TaskGuard(OwnedMutexGuard<Open>);
 
 impl Tasks {
     pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
-        Self { connector, settings, options, table: Mutex::default() }
+        Self {
+            #[cfg(feature = "handover")]
+            desk: Arc::new(Desk::new(options.handover.clone())),
+            connector,
+            settings,
+            options,
+            table: Mutex::default(),
+        }
     }
 
     fn table(&self) -> MutexGuard<'_, Table> {
@@ -67,6 +86,11 @@ impl Tasks {
     #[cfg(feature = "metrics")]
     pub fn count(&self) -> usize {
         self.table().open.len()
+    }
+
+    #[cfg(feature = "handover")]
+    pub fn remotes(&self) -> HashMap<String, tabhand_core::handover::Remote> {
+        self.table().remotes.clone()
     }
 
     pub fn knows(&self, id: &str) -> bool {
@@ -108,8 +132,19 @@ impl Tasks {
         let place = table.expired.iter().position(|(expired, _)| expired == id);
         let kept = place.and_then(|place| table.expired.remove(place)).map(|(_, logins)| logins);
         let note = kept.is_some().then(|| IDLE_NOTE.into());
+        let task = Task::new(self.connector.clone(), self.settings.clone());
+        #[cfg(feature = "handover")]
+        {
+            let Table { open, remotes, .. } = &mut *table;
+            remotes.retain(|id, _| open.contains_key(id));
+            remotes.insert(id.into(), tabhand_core::handover::remote(&task));
+        }
         let queue = Queue::new(tokio::sync::Mutex::new(Open {
-            task: Task::new(self.connector.clone(), self.settings.clone()),
+            task,
+            #[cfg(feature = "handover")]
+            desk: self.desk.clone(),
+            #[cfg(feature = "handover")]
+            handover: None,
             framing: Framing::default(),
             #[cfg(feature = "journal")]
             journaled: inspect::Bookmark::default(),
@@ -144,6 +179,10 @@ impl Tasks {
 async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<Open>>) {
     while let (Some(tasks), Some(queue)) = (tasks.upgrade(), queue.upgrade()) {
         let mut open = queue.lock_owned().await;
+        #[cfg(feature = "handover")]
+        if open.handover.as_ref().is_some_and(|link| link.ending().is_none()) {
+            open.last_call = Instant::now();
+        }
         let due = open.last_call + tasks.options.idle;
         if open.closed {
             return;
@@ -176,6 +215,8 @@ async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<O
 
 impl Open {
     async fn close(&mut self) {
+        #[cfg(feature = "handover")]
+        drop(self.handover.take());
         if let Err(error) = self.task.close().await {
             tracing::debug!(%error, "a task did not close cleanly");
         }

@@ -253,6 +253,10 @@ impl BrowserBackend for Session {
         capabilities.upload = true;
         (capabilities.log_network, capabilities.respond, capabilities.emulate) = (true, true, true);
         (capabilities.emulate_touch, capabilities.emulate_color_scheme) = (true, true);
+        (capabilities.http_logins, capabilities.accept_certificates) = (true, true);
+        let setup = &self.browser.setup;
+        capabilities.trust_authorities = matches!(setup.place, Place::Launched(_)) && setup.isolates();
+        capabilities.persons_logins = setup.is_users_context();
         capabilities.command_key = self.is_mac;
         capabilities.download = self.browser.setup.can_download();
         capabilities.filter_requests = !self.browser.setup.is_users_context();
@@ -284,6 +288,9 @@ impl BrowserBackend for Session {
     async fn activate_tab(&self, tab: &TabId) -> Result<()> {
         let link = self.with(|state| self.any_tab(state, tab).map(|_| state.link.clone())).await?;
         *self.front() = Some(tab.clone());
+        if self.browser.setup.is_in_use() {
+            return Ok(());
+        }
         self.done(Some(tab), link.send(target::ActivateTargetParams::new(tab.0.clone()))).await.map(drop)
     }
 

@@ -41,6 +41,8 @@ pub(crate) struct Navigation {
     /// Also the id of its request. Unknown until the browser process has taken the navigation over.
     pub loader: Option<String>,
     pub status: Option<u16>,
+    /// What its request last asked for, after any redirects.
+    pub requested: String,
     /// Why it failed. It ends only when the error page has committed, which would otherwise race the next call.
     pub error: Option<String>,
 }
@@ -230,7 +232,8 @@ impl State {
     pub(super) fn begin_navigation(&mut self, id: &FrameId, url: String, loader: Option<String>) {
         let serial = self.next_number();
         let Some(frame) = self.frames.get_mut(id) else { return };
-        frame.navigation = Some(Navigation { serial, url: url.clone(), loader, status: None, error: None });
+        frame.navigation =
+            Some(Navigation { serial, url: url.clone(), loader, status: None, requested: String::new(), error: None });
         let tab = frame.tab.clone();
         self.emit(&tab, Event::NavigationStarted { tab: tab.clone(), frame: id.clone(), url });
     }

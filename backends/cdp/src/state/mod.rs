@@ -4,6 +4,7 @@ mod console;
 mod downloads;
 mod frames;
 mod log;
+mod logins;
 mod overrides;
 mod requests;
 mod targets;
@@ -137,8 +138,8 @@ pub(crate) struct Target {
     worker: Option<String>,
     pub crashed: bool,
     console_messages: u64,
-    /// The request that was last given the proxy's credentials.
-    last_login: Option<String>,
+    /// The requests that were last given a login, each with whether that was the proxy's.
+    logins: VecDeque<(String, bool)>,
 }
 
 impl State {
@@ -151,6 +152,7 @@ impl State {
             "Browser.downloadProgress" => self.download_progressed(event.parse()?),
             "Fetch.requestPaused" if event.session.is_none() => self.document_paused(event.parse()?),
             "Fetch.requestPaused" => self.request_paused(target, event.parse()?),
+            "Security.certificateError" => self.certificate_refused(target, event.parse()?),
             "Fetch.authRequired" => self.login_required(target, event.parse()?),
             _ => {
                 if let Some((tab, _)) = self.targets.get(target).and_then(|target| target.page.clone()) {

@@ -1,4 +1,4 @@
-//! Requests: reporting them, filtering them, and logging in to a proxy.
+//! Requests: reporting them, filtering them and answering them.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::{fetch, network};
@@ -29,7 +29,6 @@ pub(super) struct RequestEvent {
     request: Request,
     response: Response,
     error_text: Option<String>,
-    auth_challenge: Challenge,
 }
 
 #[derive(Deserialize, Default)]
@@ -42,11 +41,6 @@ struct Request {
 #[derive(Deserialize, Default)]
 struct Response {
     status: u16,
-}
-
-#[derive(Deserialize, Default)]
-struct Challenge {
-    source: Option<String>,
 }
 
 /// For the whole browser. A link that is clicked with the wheel sends its request before its tab can be given a filter,
@@ -81,6 +75,7 @@ impl State {
             "Document" => {
                 if let Some(navigation) = self.frames.get_mut(&frame).and_then(|frame| frame.navigation.as_mut()) {
                     navigation.loader.get_or_insert(id);
+                    navigation.requested = event.request.url;
                 }
                 return;
             }
@@ -143,14 +138,15 @@ impl State {
             Some(Some(only)) => only.iter().map(String::as_str).collect(),
             None => Vec::new(),
         };
-        patterns.extend(also);
+        let guarded: Vec<_> = options.http_logins.iter().map(|login| format!("{}/*", login.origin)).collect();
+        patterns.extend(guarded.iter().map(String::as_str).chain(also));
         let pattern = |text: &&str| fetch::RequestPattern {
             url_pattern: Some(text.replace('\\', r"\\").replace('?', r"\?")),
             ..Default::default()
         };
         (!patterns.is_empty()).then(|| fetch::EnableParams {
             patterns: Some(patterns.iter().map(pattern).collect()),
-            handle_auth_requests: Some(logs_in),
+            handle_auth_requests: Some(logs_in || !guarded.is_empty()),
         })
     }
 
@@ -206,22 +202,5 @@ impl State {
         } else {
             link.send(fetch::ContinueRequestParams::new(id));
         }
-    }
-
-    /// Gives the proxy its credentials, once for each request. A site never gets them.
-    pub(super) fn login_required(&mut self, target: &str, event: RequestEvent) {
-        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
-
-        let id = event.request_id;
-        let is_first = self
-            .targets
-            .get_mut(target)
-            .is_some_and(|target| target.last_login.replace(id.clone()).as_ref() != Some(&id));
-        let is_proxy = event.auth_challenge.source.as_deref() == Some("Proxy");
-        let credentials = self.setup.proxy.as_ref().and_then(|proxy| proxy.credentials.clone());
-        let (username, password) = credentials.filter(|_| is_proxy && is_first).unzip();
-        let response = if username.is_some() { ProvideCredentials } else { CancelAuth };
-        let answer = fetch::AuthChallengeResponse { response, username, password };
-        self.link.to(target).send(fetch::ContinueWithAuthParams::new(id, answer));
     }
 }

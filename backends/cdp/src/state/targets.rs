@@ -1,10 +1,11 @@
 //! Tabs, out-of-process frames and workers. Each waits, paused, until it has the session's scripts, size and filter.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use chromiumoxide::cdp::browser_protocol::{emulation, input, inspector, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use serde::Deserialize;
+use serde_json::json;
 use tabhand_backend::{Error, Event, FrameId, MAX_BODY_BYTES, Result, TabId, WORLD};
 use tabhand_rpc::Call;
 use tokio::sync::oneshot;
@@ -101,6 +102,7 @@ impl State {
         session.opening += 1;
         let create = target::CreateTargetParams {
             browser_context_id: session.context.clone().map(Into::into),
+            background: self.setup.is_in_use().then_some(true),
             ..target::CreateTargetParams::new("about:blank")
         };
         let attach =
@@ -255,6 +257,11 @@ impl State {
         if let Some(interception) = self.interception(key, None) {
             link.send(interception);
         }
+        if !options.unchecked_origins.is_empty() {
+            let send = |method, params| link.connection.call_in(link.target.as_deref(), method, params);
+            send("Security.enable", json!({}));
+            send("Security.setOverrideCertificateErrors", json!({"override": true}));
+        }
         link.send(inspector::EnableParams::default());
         link.send(page::EnableParams::default());
         if !attached.waiting_for_debugger {
@@ -360,7 +367,7 @@ impl Attached {
 
 impl Target {
     fn new(session: SessionKey, page: Option<(TabId, FrameId)>) -> Self {
-        Self { session, page, worker: None, crashed: false, console_messages: 0, last_login: None }
+        Self { session, page, worker: None, crashed: false, console_messages: 0, logins: VecDeque::new() }
     }
 
     pub fn is_in(&self, tab: &TabId) -> bool {

@@ -34,6 +34,7 @@ pub(super) fn parse(event: tabhand_rpc::Event<'_>) -> tabhand_rpc::Result<Value>
 pub(super) fn report(state: &State, entry: &Value) {
     let Some(tab) = state.tab_of(&text(&entry["source"]["context"])) else { return };
     if entry["type"] == "javascript" && entry["level"] == "error" {
+        state.log_cors_refusal(&tab, &text(&entry["text"]));
         return state.emit(Event::Exception { tab, text: bounded(text(&entry["text"]), MAX_CHARS) });
     }
     let level = match (entry["level"].as_str(), entry["method"].as_str()) {

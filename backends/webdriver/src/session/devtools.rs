@@ -6,8 +6,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tabhand_rpc::{Connection, Event, Handler, Transport};
+use tabhand_rpc::{Call, Connection, Event, Handler, Transport};
 
 use super::link::Link;
 use super::text;
@@ -24,12 +25,35 @@ pub(super) async fn open(link: &Arc<Link>) -> Option<Connection> {
     let tabs =
         json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
     let watching = devtools.call("Target.setAutoAttach", tabs);
-    if let Some(filter) = &link.options.filter {
-        let globs = filter.only.clone().unwrap_or_else(|| vec!["*".into()]);
-        let patterns: Vec<_> = globs.iter().map(|glob| json!({"urlPattern": glob})).collect();
-        devtools.call("Fetch.enable", json!({"patterns": patterns})).await.ok()?;
-    }
+    intercept(link, &devtools).await.ok()?;
     watching.await.ok().map(|_| devtools)
+}
+
+/// Pauses the requests that the filter, the responder or a login must see.
+pub(super) fn intercept(link: &Link, devtools: &Connection) -> Call {
+    let mut globs = match link.options.filter.as_ref().map(|filter| filter.only.clone()) {
+        _ if link.state().responder.is_some() => vec!["*".into()],
+        Some(only) => only.unwrap_or_else(|| vec!["*".into()]),
+        // A document that loads while nothing is intercepted can never be intercepted.
+        None => vec!["about:nothing".into()],
+    };
+    globs.extend(link.options.http_logins.iter().map(|login| format!("{}/*", login.origin)));
+    let patterns: Vec<_> = globs.iter().map(|glob| json!({"urlPattern": glob})).collect();
+    devtools
+        .call("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": !link.options.http_logins.is_empty()}))
+}
+
+/// The parameters of `Fetch.fulfillRequest`, if the responder has an answer.
+fn fixed_response(link: &Link, paused: &Value) -> Option<Value> {
+    let (responder, request) = (link.state().responder.clone()?, &paused["request"]);
+    let headers: Vec<_> =
+        request["headers"].as_object()?.iter().map(|(name, value)| (name.clone(), text(value))).collect();
+    let response = responder.answer(request["url"].as_str()?, &headers)?;
+    let headers: Vec<_> = response.headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+    Some(json!({
+        "requestId": paused["requestId"], "responseCode": response.status, "responsePhrase": "Fixed",
+        "responseHeaders": headers, "body": BASE64_STANDARD.encode(response.body),
+    }))
 }
 
 async fn address(server: &Server) -> Option<String> {
@@ -76,10 +100,22 @@ impl Handler for Watcher {
         let navigating = params["frameId"].as_str().filter(|_| params["resourceType"] == "Document");
         match event.method {
             "Fetch.requestPaused" if self.link.admits(&text(&params["request"]["url"]), navigating) => {
-                devtools.call("Fetch.continueRequest", json!({"requestId": request}));
+                match fixed_response(&self.link, &params) {
+                    Some(response) => devtools.call("Fetch.fulfillRequest", response),
+                    None => devtools.call("Fetch.continueRequest", json!({"requestId": request})),
+                };
             }
             "Fetch.requestPaused" => {
                 devtools.call("Fetch.failRequest", json!({"requestId": request, "errorReason": "BlockedByClient"}));
+            }
+            "Fetch.authRequired" => {
+                let (challenge, id) = (&params["authChallenge"], text(request));
+                let login =
+                    (challenge["source"] != "Proxy").then(|| self.link.login_for(&id, &text(&challenge["origin"])));
+                let answer = login.flatten().map_or(json!({"response": "CancelAuth"}), |login| {
+                    json!({"response": "ProvideCredentials", "username": login.user, "password": login.password})
+                });
+                devtools.call("Fetch.continueWithAuth", json!({"requestId": id, "authChallengeResponse": answer}));
             }
             "Target.attachedToTarget" if params["waitingForDebugger"] == true => {
                 prepare_tab(&self.link, devtools, &params);

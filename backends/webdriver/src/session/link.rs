@@ -176,6 +176,9 @@ impl Link {
     }
 
     fn receive(self: &Arc<Self>, bidi: &Connection, method: &str, params: Value) {
+        if params["isBlocked"] == true && method == "network.authRequired" {
+            return self.log_in(bidi, &params);
+        }
         if params["isBlocked"] == true {
             self.decide(bidi, &params);
         }

@@ -9,6 +9,8 @@ use tabhand_backend::{
 use super::state::State;
 use super::{Session, items, text};
 
+const REMEMBERED_FETCHES: usize = 64;
+
 pub(super) fn headers(list: &Value) -> Headers {
     items(list).iter().map(|header| (text(&header["name"]), text(&header["value"]["value"]))).collect()
 }
@@ -38,7 +40,17 @@ fn answered(given: &Value) -> Progress {
 }
 
 impl State {
-    pub fn log_request(&self, event: &str, params: &Value) {
+    /// Firefox reports a response that CORS keeps from the page as a success, and tells the rest only as an error.
+    pub fn log_cors_refusal(&self, tab: &TabId, error: &str) -> Option<()> {
+        let (_, reason) = error.rsplit_once('(').filter(|_| error.contains("CORS"))?;
+        let (_, id) = self.fetches.iter().find(|(url, _)| error.contains(&format!(" {url}. (")))?;
+        let reason = reason.split(')').next().unwrap_or_default();
+        let progress = Progress::Failed(format!("CORS refused it: {}", tabhand_rpc::bounded(reason.into(), 120)));
+        self.emit(Event::Network { tab: tab.clone(), id: id.clone(), progress: progress.into() });
+        Some(())
+    }
+
+    pub fn log_request(&mut self, event: &str, params: &Value) {
         let request = &params["request"];
         let is_http = request["url"].as_str().is_some_and(|url| url.starts_with("http"));
         let Some(tab) = self.tab_of(params["context"].as_str().unwrap_or_default()).filter(|_| is_http) else { return };
@@ -51,6 +63,10 @@ impl State {
             _ => Vec::new(),
         };
         for progress in steps {
+            if let Progress::Sent(sent @ HttpRequest { kind: "fetch", .. }) = &progress {
+                self.fetches.push_front((sent.url.clone(), text(&request["request"])));
+                self.fetches.truncate(REMEMBERED_FETCHES);
+            }
             self.emit(Event::Network { tab: tab.clone(), id: text(&request["request"]), progress: progress.into() });
         }
     }

@@ -57,6 +57,14 @@ impl Session {
     pub(super) async fn set_responder(&self, responder: Option<Responder>) -> Result<()> {
         let is_wanted = responder.is_some();
         self.link.state().responder = responder;
+        // chromedriver's own interception lets a CORS preflight go to the server.
+        if let Some(devtools) = &self.devtools {
+            return self
+                .link
+                .unless_lost(None, super::devtools::intercept(&self.link, devtools).parse())
+                .await
+                .map(drop);
+        }
         let intercept = self.link.state().responders_intercept.clone();
         let intercept = match (intercept, is_wanted) {
             (None, true) => Some(self.send("network.addIntercept", json!({"phases": ["beforeRequestSent"]})).await?),

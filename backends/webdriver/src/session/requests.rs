@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tabhand_backend::{Event, FixedResponse, FrameId, RequestKind};
+use tabhand_backend::{Event, FixedResponse, FrameId, HttpLogin, RequestKind};
 use tabhand_rpc::Connection;
 
 use super::link::Link;
@@ -12,7 +12,31 @@ use super::{items, text};
 /// The icon spares the server a request for its own.
 const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
 
+/// More than a page has under way at once.
+const REMEMBERED_LOGINS: usize = 256;
+
 impl Link {
+    /// A second question for one request means that the login is wrong.
+    pub(super) fn login_for(&self, request: &str, url: &str) -> Option<&HttpLogin> {
+        let mut state = self.state();
+        let login = self.options.http_login(url).filter(|_| state.logins.iter().all(|earlier| earlier != request))?;
+        state.logins.push_front(request.into());
+        state.logins.truncate(REMEMBERED_LOGINS);
+        Some(login)
+    }
+
+    pub(super) fn log_in(&self, bidi: &Connection, params: &Value) {
+        let (request, url) = (text(&params["request"]["request"]), text(&params["request"]["url"]));
+        let answer = match (params["response"]["status"] == 401).then(|| self.login_for(&request, &url)).flatten() {
+            Some(login) => {
+                let credentials = json!({"type": "password", "username": login.user, "password": login.password});
+                json!({"request": request, "action": "provideCredentials", "credentials": credentials})
+            }
+            None => json!({"request": request, "action": "cancel"}),
+        };
+        bidi.call("network.continueWithAuth", answer);
+    }
+
     /// Whether the filter lets a request through. One that it stops is reported.
     ///
     /// `navigating` is the frame whose document is asked for, if one is.

@@ -82,6 +82,8 @@ impl Session {
             self.set_viewport()
         )?;
         self.collect_bodies().await;
+        self.capabilities.http_logins = self.intercept_logins().await;
+        self.capabilities.trust_authorities = is_chromium;
         self.capabilities.no_preload_scripts = !preloads;
         self.capabilities.download &= downloads;
         // In Firefox a preload script takes away what the filter cannot see.
@@ -127,6 +129,15 @@ impl Session {
             return self.install_extension().await;
         }
         Ok(intercepts)
+    }
+
+    /// Left to itself, Firefox opens a prompt that nobody answers.
+    async fn intercept_logins(&self) -> bool {
+        if self.is_chromium() {
+            return self.devtools.is_some();
+        }
+        self.send("session.subscribe", json!({"events": ["network.authRequired"]})).await.is_ok()
+            && self.send("network.addIntercept", json!({"phases": ["authRequired"]})).await.is_ok()
     }
 
     async fn install_extension(&self) -> Result<bool> {

@@ -23,6 +23,10 @@ pub(super) struct State {
     pub requests: HashMap<String, String>,
     /// URLs that are answered with an empty document.
     pub empty_pages: HashSet<String>,
+    /// The requests that were last given a login.
+    pub logins: std::collections::VecDeque<String>,
+    /// The URL and the id of the latest data requests.
+    pub fetches: std::collections::VecDeque<(String, String)>,
     pub emulation: Emulation,
     pub responder: Option<Responder>,
     /// What `network.removeIntercept` takes once there is no responder.

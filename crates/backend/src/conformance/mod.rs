@@ -69,6 +69,7 @@ const CHECKS: &[(&str, Check)] = checks! {
     network: [
         requests_are_logged_with_their_bodies,
         fixed_responses_stand_in_for_a_server,
+        http_authentication_is_answered_on_its_origin_alone,
         emulation_holds_for_every_tab_until_it_is_undone,
     ],
     input: [

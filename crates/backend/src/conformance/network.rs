@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::harness::{Harness, VIEWPORT, assert_unsupported};
 use crate::{
-    BodyOf, Connector, Emulation, Event, FixedResponse, HttpRequest, Permission, Progress, Responder, Viewport,
+    BodyOf, Connector, Emulation, Event, FixedResponse, HttpLogin, HttpRequest, Navigation, Permission, Progress,
+    Responder, Viewport,
 };
 
 async fn progress<T>(session: &mut Harness, wanted: &str, pick: impl Fn(&Progress) -> Option<T>) -> T {
@@ -73,6 +74,24 @@ pub async fn fixed_responses_stand_in_for_a_server(connector: &dyn Connector) {
     assert_eq!(session.other.paths(), [""; 0]);
     session.backend.respond(None).await.expect("the responder is removed");
     assert_eq!(ask(session.site.url("/fixed", &[])).await, "200");
+    session.close().await;
+}
+
+pub async fn http_authentication_is_answered_on_its_origin_alone(connector: &dyn Connector) {
+    let session = Harness::with(connector, |options, other| {
+        options.http_logins = vec![HttpLogin::new(other.into(), "ada".into(), "plum".into())];
+    });
+    let mut session = session.await.expect("a session opens");
+    if session.declared().http_logins {
+        session.visit(&session.other.url("/guarded", &[])).await;
+        assert_eq!(session.page_value(&session.top, "document.body.innerText").await, "Basic YWRhOnBsdW0=");
+        let url = session.site.url("/guarded", &[]);
+        // Chromium may show its own error page in place of the server's.
+        if session.navigate(Navigation::Url(url.clone())).await.is_ok() {
+            session.committed(&session.top.clone(), &url).await;
+            session.until(&session.top, "document.body?.innerText == 'no'").await;
+        }
+    }
     session.close().await;
 }
 

@@ -61,7 +61,7 @@ impl Drop for Server {
     }
 }
 
-/// `/silent` never answers, and `/cookies` answers with the request's cookies.
+/// `/silent` never answers, `/guarded` asks for a login and shows it, and `/cookies` answers with the request's cookies.
 async fn answer(
     State(paths): State<Log>,
     uri: Uri,
@@ -71,6 +71,13 @@ async fn answer(
     paths.lock().expect("no panic holds the lock").push(uri.path().into());
     let body = match uri.path() {
         "/silent" => std::future::pending().await,
+        "/guarded" => match request.get(header::AUTHORIZATION) {
+            Some(login) => login.to_str().unwrap_or_default().to_owned(),
+            None => {
+                return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Basic realm=\"a\"")], "no")
+                    .into_response();
+            }
+        },
         "/cookies" => request.get(header::COOKIE).and_then(|value| value.to_str().ok()).unwrap_or("none").to_owned(),
         _ => query.remove("body").unwrap_or_default(),
     };

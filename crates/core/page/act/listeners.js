@@ -4,6 +4,7 @@ import { action } from '../dom/action.js';
 import { connectHooks, hookChannel, onListens } from '../dom/hooks.js';
 import { markStale } from '../dom/mutations.js';
 import { closedRoots, rootOf } from '../dom/nodes.js';
+import { typedByOthers } from '../aria/values.js';
 import { KEY_EVENTS, POINTER_EVENTS, onGuardedEvent, onPointerArrival } from './guard.js';
 import { onScroll } from './settle.js';
 
@@ -75,6 +76,11 @@ function noteChooser(input) {
   input.addEventListener('click', catchChooser);
 }
 
+/** @param {Event} event */
+function onTyping(event) {
+  if (event.isTrusted && !action.isActive) typedByOthers.add(event.composedPath()[0]);
+}
+
 /**
  * Adding a listener twice does nothing, and `document.open()` removes them, so every call does this:
  * https://html.spec.whatwg.org/multipage/dynamic-markup-insertion.html#document-open-steps
@@ -87,6 +93,7 @@ export function listen() {
   removeEventListener('click', onLinkClick);
   addEventListener('click', onLinkClick);
   /** @type {{ navigation?: EventTarget }} */ (window).navigation?.addEventListener('navigate', onNavigate);
+  addEventListener('beforeinput', onTyping, true);
   addEventListener('scroll', onScroll, true);
   addEventListener('tabhand-listens', onListens, true);
   addEventListener('tabhand-channel', onChannel);

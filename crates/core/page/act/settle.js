@@ -26,6 +26,7 @@ import { observe } from '../observe/observe.js';
 import { isAnimatingSince } from './animations.js';
 import { causedSince } from './caused.js';
 import { releaseGuard } from './guard.js';
+import { newWall } from './walls.js';
 
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
 const MAX_RESTLESS_FRAMES = 40;
@@ -196,5 +197,6 @@ export async function settleAction(limits) {
     closing: closed,
     prompts: action.prompts.splice(0),
     caused: causedSince(action.start),
+    wall: causedChanges !== action.changesAtStart || action.start <= 0 ? newWall() : null,
   };
 }

@@ -1,5 +1,6 @@
 // What a field holds, and why it is invalid.
 
+import { action } from '../dom/action.js';
 import {
   SEEN,
   attributeOf,
@@ -21,8 +22,12 @@ import { drawnValue } from './widgets.js';
  */
 const passwordFields = new WeakSet();
 
+/** Fields that got real input outside any action. @type {WeakSet<EventTarget>} */
+export const typedByOthers = new WeakSet();
+
 /** @param {Element} element @returns {boolean} */
 export function isSecretField(element) {
+  if (action.wasHandedOver && typedByOthers.has(element)) return true;
   if (!(element instanceof HTMLInputElement)) return false;
   const isMasked = !/^(none|)$/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
   // Pickers ask for a new password only to keep autofill away.
@@ -102,7 +107,7 @@ export function valueOf(element, role) {
         ? drawnValue(element, element.value)
         : element.value;
   }
-  if (element instanceof HTMLTextAreaElement) return drawnValue(element, element.value);
+  if (element instanceof HTMLTextAreaElement) return isSecretField(element) ? null : drawnValue(element, element.value);
   if (element instanceof HTMLSelectElement) {
     return [...element.selectedOptions].map((option) => option.label).join(', ');
   }

@@ -24,6 +24,7 @@
  *   server answers.
  * @property {number} wait How many milliseconds its target may take to be ready.
  * @property {boolean} continues Whether it has sent input already.
+ * @property {boolean} wasHandedOver Whether a person has had the task, so that what others typed is not shown.
  * @property {Event | null} lastKey The last key that was pressed.
  * @property {Protocol.Prompt[]} prompts The browser's prompts that were kept from opening, and not yet reported.
  */
@@ -40,6 +41,7 @@ export const action = {
   startsDownload: false,
   wait: 0,
   continues: false,
+  wasHandedOver: false,
   lastKey: null,
   prompts: [],
 };

@@ -17,7 +17,7 @@ export function greetHooks() {
 }
 
 /**
- * @param {'listeners' | 'work' | 'cause' | 'caused' | 'load'} question
+ * @param {'listeners' | 'work' | 'cause' | 'caused' | 'load' | 'written'} question
  * @param {string} [argument]
  * @returns {string} Empty where there are no hooks.
  */

@@ -6,6 +6,7 @@ import {
   answerQuestions,
   declinePasskeys,
   reportClosedRoots,
+  reportDatabaseWrites,
   reportListeners,
   reportPermissions,
   reportPrinting,
@@ -21,6 +22,7 @@ followExceptions();
 declinePasskeys();
 reportPermissions();
 reportPrinting();
+reportDatabaseWrites();
 reportListeners();
 reportClosedRoots();
 reportScriptedClicks();

@@ -29,6 +29,8 @@ let untold = [];
 /** @type {WeakSet<Element>} */
 const noted = new WeakSet();
 let waitsForLoad = false;
+/** Opening a database counts, so what the document before wrote as it left is seen too. */
+let hasWritten = false;
 /** @type {Document | null} */
 let offeredIn = null;
 
@@ -125,6 +127,7 @@ export function answerQuestions() {
   channel.addEventListener('listeners', tellListeners);
   channel.addEventListener('work', () => (channel.title = describeWork(Number(channel.title))));
   channel.addEventListener('caused', () => (channel.title = describeCaused(Number(channel.title))));
+  channel.addEventListener('written', () => ([channel.title, hasWritten] = [hasWritten ? 'yes' : '', false]));
   channel.addEventListener('cause', () => (channel.title = String(currentCause()?.start ?? clock())));
   channel.addEventListener('load', () => (channel.title = waitsForLoad || window.onload ? 'yes' : ''));
 
@@ -161,6 +164,15 @@ export function reportPermissions() {
         return apply(native, self, args);
       });
     }
+  }
+}
+
+export function reportDatabaseWrites() {
+  for (const [owner, method] of [[window.IDBDatabase, 'transaction'], [window.IDBFactory, 'open'], [window.IDBFactory, 'deleteDatabase']]) {
+    wrap(/** @type {Function} */ (owner)?.prototype ?? {}, String(method), (native, self, args) => {
+      hasWritten ||= method !== 'transaction' || args[1] === 'readwrite';
+      return apply(native, self, args);
+    });
   }
 }
 

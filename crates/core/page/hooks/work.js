@@ -243,6 +243,23 @@ function followRequests() {
   });
 }
 
+/** Apps that work offline draw nothing until their database has answered. */
+function followDatabases() {
+  /** @param {any} type @param {string} method @param {string[]} endings */
+  const follow = (type, method, endings) =>
+    wrap(type?.prototype ?? {}, method, (native, self, args) => {
+      const work = apply(native, self, args);
+      const cause = nextCause('database', true);
+      begin(work, cause, 'timer', '');
+      // The events of a transaction's requests pass through it first.
+      apply(addListener, work, ['success', () => enter(cause), true]);
+      for (const ending of endings) apply(addListener, work, [ending, () => (pendingWork.delete(work), enter(cause))]);
+      return work;
+    });
+  follow(window.IDBFactory, 'open', ['success', 'error', 'blocked']);
+  follow(window.IDBDatabase, 'transaction', ['complete', 'abort']);
+}
+
 /**
  * The most telling work of chains that began at or after a time, as `kind:label`.
  * @param {number} since
@@ -266,6 +283,7 @@ export function followWork() {
   followTimers('setInterval', 'clearInterval', 1);
   followTimers('requestAnimationFrame', 'cancelAnimationFrame', -1);
   followRequests();
+  followDatabases();
   for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, () => (hasHadInput = true), true);
   for (const type of ['pointerover', 'pointerdown', 'pointerup', 'keydown', 'keyup', 'input', 'change']) {
     addEventListener(type, onInput, true);

@@ -40,7 +40,7 @@ pub(crate) use pointer::{Click, MAX_HOLD};
 use settle::Work;
 pub(crate) use table::{MAX_SWEEP, TableRead, read_table};
 pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
-pub(crate) use wait::{MAX_WAIT, wait};
+pub(crate) use wait::{MAX_WAIT, look_again, wait};
 
 /// An action under way.
 pub(crate) struct Action<'a> {

@@ -31,6 +31,7 @@ pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
     let place = |state: &State| (state.tab(&tab).map(|tab| (tab.commits, tab.url.clone())), state.downloads_started);
     let before = place(&*action.browser().state()?);
     let url = if let Navigation::Url(url) = &to { Some(url.clone()) } else { None };
+    action.work.asked_for.clone_from(&url);
     let is_shown = url.is_some() && before.0.as_ref().map(|(_, shown)| shown) == url.as_ref();
     action.start_navigation(to, url.as_deref().unwrap_or("that page")).await?;
     // Going to the fragment that is shown already asks no server, so no download can follow.

@@ -10,7 +10,7 @@ use crate::boxed;
 use crate::browser::State;
 use crate::facts::{Busy, Fault, Note, Problem, Step};
 use crate::observe::{FRAME_SETTLE, Observation};
-use crate::protocol::{Caused, Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled};
+use crate::protocol::{Caused, Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled, Wall};
 
 /// How long the browser may take to begin what the page has asked for: a pop-up's first page, a download, a close.
 pub(super) const GRACE: Duration = Duration::from_millis(700);
@@ -24,6 +24,8 @@ pub(super) struct Work {
     pub asks_to_print: bool,
     /// Whether a navigation began, which is a download if it ends without a page.
     pub may_download: bool,
+    /// The address that was to be opened. A login form that is found there is no wall.
+    pub asked_for: Option<String>,
     /// `None` without the page's hooks.
     pub caused: Option<Caused>,
     /// How long to settle, if not the task's own time.
@@ -143,7 +145,18 @@ impl Action<'_> {
             self.work.asks_to_print |= prompt == Prompt::Print;
             self.page.browser_mut().note(Note::PromptDeclined(prompt));
         }
+        if let Some(wall) = settled.wall.filter(|wall| *wall != Wall::Login || self.was_turned_away()) {
+            self.page.browser_mut().note(Note::Wall(wall));
+        }
         self.confirm_press(settled.delivery)
+    }
+
+    fn was_turned_away(&self) -> bool {
+        let path = |url: &str| Some(url::Url::parse(url).ok()?.path().trim_end_matches('/').to_owned());
+        self.work
+            .asked_for
+            .as_ref()
+            .is_some_and(|asked| self.browser().about_tab(|tab| path(&tab.url)) != Some(path(asked)))
     }
 
     /// Returns why the last press did not arrive, if it did not.

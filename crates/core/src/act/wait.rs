@@ -37,6 +37,15 @@ pub(crate) async fn wait(page: &mut Observer, options: &WaitOptions, time: Durat
     action.conclude(failure).await
 }
 
+/// A fresh view, after someone else has used the page.
+#[boxed]
+pub(crate) async fn look_again(page: &mut Observer, done: Done) -> Step<Ended> {
+    let mut action = Action::begin(page)?;
+    action.show = Show::View;
+    action.did(done);
+    action.conclude(None).await
+}
+
 impl Action<'_> {
     /// Returns why the wait failed, if it did.
     async fn wait_for_text(&mut self, options: &WaitOptions, time: Duration) -> Step<Option<Problem>> {

@@ -1,4 +1,4 @@
-//! Reads, keeps and restores what logs a task in: its cookies and local storage.
+//! Reads, keeps and restores what logs a task in: its cookies, local storage and IndexedDB.
 
 use std::sync::Arc;
 
@@ -8,9 +8,12 @@ use tokio::time::{Instant, timeout};
 use super::session::{Session, decode};
 use super::{Browser, CLEAN_UP};
 use crate::boxed;
-use crate::facts::{Fault, Problem, Step};
-use crate::protocol::{ReadStorage, Request, WriteStorage, encode};
+use crate::error::ErrorKind;
+use crate::facts::{Fault, Problem, Step, invalid};
+use crate::protocol::{ReadStorage, Request, Stored, WriteStorage, encode};
 use crate::storage::{OriginStorage, StorageState};
+
+const MAX_LEFT_OUT: usize = 20;
 
 impl Browser {
     /// What the last action or reading left. It is what a recovery restores.
@@ -38,7 +41,7 @@ impl Browser {
             && Instant::now() < self.deadline
         {
             if let Some(stored) = tab.call_at(origin, &ReadStorage { always: true }).await? {
-                self.remember(stored);
+                self.take_in(stored);
             }
             self.with_history(|history| history.origins.insert(origin.clone(), false));
             left = rest;
@@ -64,24 +67,39 @@ impl Browser {
         self.activate().await
     }
 
+    fn take_in(&mut self, Stored { origin, items, databases, has_session, left_out }: Stored) {
+        let mut notes: Vec<_> =
+            left_out.iter().take(5).map(|what| format!("{origin}: {}", self.vault.quoted(what, 160))).collect();
+        // It belongs to one tab, and a new tab begins without it.
+        notes.extend(has_session.then(|| format!("{origin}: its session storage")));
+        notes.retain(|note| !self.saved.left_out.contains(note));
+        self.saved.left_out.extend(notes.into_iter().take(MAX_LEFT_OUT.saturating_sub(self.saved.left_out.len())));
+        let known =
+            || self.saved.origins.iter().find(|known| known.origin == origin).map(|known| known.indexed_db.clone());
+        let indexed_db = databases.or_else(known).unwrap_or_default();
+        self.remember(OriginStorage { origin, local_storage: items, indexed_db });
+    }
+
     fn remember(&mut self, stored: OriginStorage) {
         let origins = &mut self.saved.origins;
         origins.retain(|known| known.origin != stored.origin);
-        if !stored.local_storage.is_empty() {
+        if !stored.local_storage.is_empty() || !stored.indexed_db.is_empty() {
             origins.insert(origins.partition_point(|known| known.origin < stored.origin), stored);
         }
     }
 
     /// Saves what a recovery needs. It is awaited, so that a login that was reported is never lost.
     pub async fn checkpoint(&mut self) {
-        let Ok(session) = self.session() else { return };
+        let Some(session) = self.session.as_ref().filter(|it| !it.backend.capabilities().persons_logins) else {
+            return;
+        };
         let storage = self.call_top(&ReadStorage { always: false });
         let (cookies, storage) = tokio::join!(timeout(CLEAN_UP, session.backend.cookies()), timeout(CLEAN_UP, storage));
         if let Ok(Ok(cookies)) = cookies {
             self.saved.cookies = cookies;
         }
         if let Ok(Ok(Some(stored))) = storage {
-            self.remember(stored);
+            self.take_in(stored);
         }
     }
 }
@@ -95,7 +113,14 @@ pub(super) async fn restore(session: &Session, state: &StorageState) -> Step<()>
     }
     let tab = HiddenTab::open(session).await?;
     for stored in &state.origins {
-        tab.call_at(&stored.origin, &WriteStorage { items: stored.local_storage.clone() }).await?;
+        let request = WriteStorage { items: stored.local_storage.clone(), databases: stored.indexed_db.clone() };
+        if let Some(name) = tab.call_at(&stored.origin, &request).await? {
+            let what = format!("the database {name:?} of {} cannot be restored", stored.origin);
+            return Err(invalid(
+                ErrorKind::File,
+                format!("{what}: it is not in Playwright's form. Save the state again."),
+            ));
+        }
     }
     tab.close().await
 }
@@ -119,7 +144,7 @@ impl HiddenTab {
     /// Calls the page script in an empty document of an origin.
     async fn call_at<R: Request>(&self, origin: &str, request: &R) -> Step<R::Reply> {
         self.backend.navigate(&self.id, Navigation::EmptyAt(origin.into())).await?;
-        decode(&self.backend.call(&self.id.frame(), R::METHOD, &encode(request, None)).await?)
+        decode(&self.backend.call(&self.id.frame(), R::METHOD, &encode(request, None, false)).await?)
     }
 
     async fn close(mut self) -> Step<()> {

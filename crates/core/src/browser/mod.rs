@@ -8,6 +8,7 @@ mod network;
 mod overrides;
 mod pdf;
 mod recovery;
+mod remote;
 mod session;
 mod state;
 mod tabs;
@@ -31,6 +32,7 @@ use downloads::Folders;
 pub(crate) use log::Entry as LogEntry;
 use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
+pub use remote::{Glance, Remote};
 use session::Session;
 use state::History;
 pub(crate) use state::State;
@@ -45,6 +47,9 @@ pub(crate) struct Browser {
     /// Masks what was typed into password fields as plain text, in logs.
     passwords: Vault,
     overrides: Overrides,
+    remote: Remote,
+    /// Whether a person has ever had the task.
+    was_handed_over: bool,
     session: Option<Session>,
     /// Counts the sessions that have ended, so that others can tell when their documents are gone.
     generation: u32,
@@ -69,9 +74,12 @@ pub(crate) struct Browser {
 
 impl Browser {
     pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
+        let vault = Arc::new(Vault::new(&settings.secrets));
         Self {
             connector,
-            vault: Arc::new(Vault::new(&settings.secrets)),
+            remote: Remote::new(vault.clone()),
+            was_handed_over: false,
+            vault,
             passwords: Vault::default(),
             overrides: Overrides::new(settings.viewport),
             settings,
@@ -185,7 +193,7 @@ impl Browser {
         request: &R,
         address: Option<Address<'_>>,
     ) -> Step<R::Reply> {
-        let request = encode(request, address);
+        let request = encode(request, address, self.was_handed_over);
         let call = self.session()?.call(tab, frame, R::METHOD, &request);
         if R::IS_INPUT { self.counted(call).await } else { call.await }
     }
@@ -198,7 +206,7 @@ impl Browser {
         request: &R,
         address: Option<Address<'_>>,
     ) -> Step<R::Reply> {
-        self.session()?.long_call(tab, frame, R::METHOD, &encode(request, address)).await
+        self.session()?.long_call(tab, frame, R::METHOD, &encode(request, address, self.was_handed_over)).await
     }
 
     /// Calls the page script in the top frame of the current tab.

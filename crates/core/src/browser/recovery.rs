@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tabhand_backend::{SessionOptions, TabId};
+use tabhand_backend::{Capabilities, SessionOptions, TabId};
 use tokio::time::{Instant, timeout};
 
 use super::downloads::Folders;
@@ -16,13 +16,33 @@ use crate::error::ErrorKind;
 use crate::facts::{Fault, Note, Problem, Step, invalid};
 use crate::protocol::PING;
 use crate::script;
+use crate::secrets::Secret;
 
 /// Stopping a script takes effect only once the browser's own work, such as a large layout, is done.
 const INTERRUPT: Duration = Duration::from_secs(8);
 
+/// A setting that a backend would ignore is an error.
+fn check_supported(options: &SessionOptions, can: Capabilities) -> Step<()> {
+    let lack = match options {
+        _ if !options.http_logins.is_empty() && !can.http_logins => {
+            "a secret's http_user. Use cdp, or WebDriver with BiDi"
+        }
+        _ if !options.authorities.is_empty() && !can.trust_authorities => {
+            "tls.authorities, which needs a Chromium that tabhand starts with a new profile. Import the authority into \
+             the browser's own profile, or use tls.accept"
+        }
+        _ if !options.unchecked_origins.is_empty() && !can.accept_certificates => {
+            "tls.accept. Use cdp, or tls.authorities"
+        }
+        _ => return Ok(()),
+    };
+    Err(invalid(ErrorKind::Unsupported, format!("this browser does not support {lack}.")))
+}
+
 impl Browser {
     fn detach(&mut self) -> Option<Session> {
         let session = self.session.take()?;
+        self.remote.follow(None);
         self.history = std::mem::take(&mut session.state().history);
         (self.generation, self.activated) = (self.generation + 1, None);
         Some(session)
@@ -89,13 +109,19 @@ impl Browser {
         options.max_download_bytes = self.settings.max_download_bytes;
         options.filter = Some(self.settings.policy.filter());
         options.log_network = true;
-        let backend = self.connector.connect(options).await?;
+        options.http_logins = self.settings.secrets.iter().flat_map(Secret::http_logins).collect();
+        (options.authorities, options.unchecked_origins) =
+            (self.settings.authorities.clone(), self.settings.unchecked_origins.clone());
+        let backend = self.connector.connect(options.clone()).await?;
+        check_supported(&options, backend.capabilities())?;
         let events = backend.events().ok_or(Fault::Lost)?;
         let state = State::new(Default::default(), kept, Arc::clone(&self.vault), self.settings.policy.clone());
         let session = Session::new(backend, events, state, self.settings.deadline);
         // The first tab comes first, because closing its last tab ends some browsers.
         let tab = session.backend.open_tab().await?;
-        restore(&session, &self.saved).await?;
+        if !session.backend.capabilities().persons_logins {
+            restore(&session, &self.saved).await?;
+        }
         self.apply_overrides(&*session.backend).await?;
         {
             let mut state = session.state();
@@ -104,6 +130,7 @@ impl Browser {
             state.current = Some(tab.clone());
         }
         self.activated = self.saved.origins.is_empty().then_some(tab);
+        self.remote.follow(Some(&session));
         self.session = Some(session);
         Ok(())
     }

@@ -29,7 +29,7 @@ pub(super) struct Session {
     silence: Duration,
 }
 
-struct Shared {
+pub(super) struct Shared {
     events: Mutex<(Events, State)>,
     changes: watch::Sender<()>,
 }
@@ -46,6 +46,17 @@ impl Deref for Locked<'_> {
 impl DerefMut for Locked<'_> {
     fn deref_mut(&mut self) -> &mut State {
         &mut self.0.1
+    }
+}
+
+impl Shared {
+    pub fn state(&self) -> Locked<'_> {
+        let mut events = self.events.lock().unwrap_or_else(PoisonError::into_inner);
+        while let Ok(event) = events.0.try_recv() {
+            events.1.absorb(event);
+            self.changes.send_replace(());
+        }
+        Locked(events)
     }
 }
 
@@ -71,12 +82,11 @@ impl Session {
 
     /// The state, with every event so far absorbed.
     pub fn state(&self) -> Locked<'_> {
-        let mut events = self.shared.events.lock().unwrap_or_else(PoisonError::into_inner);
-        while let Ok(event) = events.0.try_recv() {
-            events.1.absorb(event);
-            self.shared.changes.send_replace(());
-        }
-        Locked(events)
+        self.shared.state()
+    }
+
+    pub fn parts(&self) -> (Arc<dyn BrowserBackend>, Arc<Shared>) {
+        (self.backend.clone(), self.shared.clone())
     }
 
     pub async fn until<T>(&self, test: impl Fn(&State) -> Option<T>) -> T {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabhand_backend::{Dialog, Event, FrameId, RequestKind, TabId};
+use tabhand_backend::{Dialog, Event, FrameId, Progress, RequestKind, TabId};
 use tabhand_snapshot::shorten;
 use tokio::time::Instant;
 
@@ -72,6 +72,8 @@ pub(crate) struct State {
     pub current: Option<TabId>,
     /// Whether an action is under way, so that a new tab is its doing.
     pub is_acting: bool,
+    /// Whether a person has the task, so that nothing of what the page does is logged.
+    pub is_handed_over: bool,
     /// Why the session is gone.
     pub gone: Option<String>,
     /// The names of downloads that are under way, by id.
@@ -94,6 +96,7 @@ impl State {
             tabs,
             current: None,
             is_acting: false,
+            is_handed_over: false,
             gone: None,
             downloading,
             downloads_started: 0,
@@ -180,10 +183,11 @@ impl State {
         match event {
             Event::TabOpened { tab, opener } => {
                 let number = self.add_tab(tab.clone(), opener.or_else(|| self.current.clone()));
-                if self.is_acting {
+                let is_current = self.is_acting || self.is_handed_over;
+                if is_current {
                     self.current = Some(tab);
                 }
-                self.history.news.add(Note::TabOpened { number, is_current: self.is_acting });
+                self.history.news.add(Note::TabOpened { number, is_current });
             }
             Event::TabClosed { tab } => {
                 let was_current = self.current.as_ref() == Some(&tab);
@@ -205,6 +209,8 @@ impl State {
                 let name = self.downloading.remove(&id).unwrap_or_default();
                 self.keep_download(name, file);
             }
+            Event::Console { .. } | Event::Exception { .. } if self.is_handed_over => {}
+            Event::Network { progress, .. } if self.is_handed_over && matches!(*progress, Progress::Sent(_)) => {}
             Event::Console { tab, .. } | Event::Exception { tab, .. }
                 if self.tab(&tab).is_some_and(|tab| !tab.forbidden.is_empty()) => {}
             Event::Console { tab, level, text } => self.add_to_console(&tab, level, &text),

@@ -6,7 +6,7 @@ use tabhand_backend::Dialog;
 
 use super::target::Target;
 use crate::error::Error;
-use crate::protocol::{Mention, Prompt};
+use crate::protocol::{Mention, Prompt, Wall};
 
 /// A page that opens tabs or starts downloads in a loop must not fill the memory. The rest is counted.
 const KEPT_OF_A_TOPIC: usize = 64;
@@ -50,6 +50,7 @@ pub(crate) enum Note {
         name: String,
         why: String,
     },
+    Wall(Wall),
     AsksForFile,
     NothingOpened,
     PromptDeclined(Prompt),
@@ -155,7 +156,7 @@ impl Note {
             Self::Downloaded { .. } => Topic::Download,
             Self::DownloadFailed { .. } => Topic::FailedDownload,
             Self::AsksForFile | Self::NothingOpened | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
-            Self::PdfUnread(_) | Self::NotPrinted => Topic::Advice,
+            Self::PdfUnread(_) | Self::NotPrinted | Self::Wall(_) => Topic::Advice,
             Self::Redrawn { .. } => Topic::Redrawn,
             Self::RequestBlocked { .. } => Topic::BlockedRequest,
         }

@@ -73,8 +73,8 @@ methods! {
     "insideSelector": InsideSelector => Option<Vec<u32>>;
     "rowsAround": RowsAround => Vec<RowText>;
     "marksOf" on element: MarksOf => Marks;
-    "readStorage": ReadStorage => Option<crate::storage::OriginStorage>;
-    "writeStorage": WriteStorage => ();
+    "readStorage": ReadStorage => Option<Stored>;
+    "writeStorage": WriteStorage => Option<String>;
 
     "begin": Begin => Begun;
     "focused": Focused => Focus;
@@ -128,15 +128,18 @@ pub(crate) struct Address<'a> {
     pub continues: bool,
 }
 
-pub(crate) fn encode(request: &impl Request, address: Option<Address<'_>>) -> String {
+pub(crate) fn encode(request: &impl Request, address: Option<Address<'_>>, was_handed_over: bool) -> String {
     #[derive(Serialize)]
     struct Envelope<'a, R> {
         #[serde(flatten)]
         address: Option<Address<'a>>,
         #[serde(flatten)]
         request: &'a R,
+        #[serde(rename = "wasHandedOver", skip_serializing_if = "std::ops::Not::not")]
+        was_handed_over: bool,
     }
-    serde_json::to_string(&Envelope { address, request }).expect("a request is a struct with string keys")
+    serde_json::to_string(&Envelope { address, request, was_handed_over })
+        .expect("a request is a struct with string keys")
 }
 
 #[derive(Deserialize)]

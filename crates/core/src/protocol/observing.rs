@@ -84,7 +84,11 @@ requests! {
         /// Whether to answer even if nothing changed since the last time.
         pub always: bool,
     }
-    pub(crate) struct WriteStorage { pub items: Vec<StorageItem> }
+    pub(crate) struct WriteStorage {
+        pub items: Vec<StorageItem>,
+        #[cfg_attr(test, ts(type = "any[]"))]
+        pub databases: Vec<serde_json::Value>,
+    }
 }
 
 impl Observe {
@@ -134,6 +138,24 @@ replies! {
         pub closing: bool,
         pub prompts: Vec<Prompt>,
         pub caused: Option<Caused>,
+        pub wall: Option<Wall>,
+    }
+
+    /// What stands between the agent and a page.
+    #[derive(Copy, PartialEq)]
+    pub(crate) enum Wall { Login, Code, BotCheck }
+
+    /// What a document's origin keeps.
+    pub(crate) struct Stored {
+        pub origin: String,
+        pub items: Vec<StorageItem>,
+        /// `None` if they were not read.
+        #[cfg_attr(test, ts(type = "unknown[] | null"))]
+        pub databases: Option<Vec<serde_json::Value>>,
+        #[serde(default)]
+        pub has_session: bool,
+        #[serde(default)]
+        pub left_out: Vec<String>,
     }
 
     /// The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.

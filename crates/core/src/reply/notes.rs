@@ -6,10 +6,15 @@ use tabhand_snapshot::{quote, shorten};
 use super::{Writer, label};
 use crate::browser::MAX_PDF_BYTES;
 use crate::facts::{Busy, FailedRequest, News, NoPdf, Note, Topic};
-use crate::protocol::Prompt;
+use crate::protocol::{Prompt, Wall};
 
 /// Past this many notes of a topic, the earlier ones are only counted.
 const MAX_LISTED: usize = 4;
+
+pub(super) const HTTP_LOGIN: &str =
+    "have the user set a secret with http_user for this origin, or check the one that is set";
+pub(super) const PROXY_LOGIN: &str =
+    "the proxy wants a login. Have the user write it as proxy = \"http://user:password@host:port\"";
 
 impl Writer<'_> {
     pub(super) fn word_news(&mut self, news: &News) -> Vec<String> {
@@ -37,7 +42,7 @@ impl Writer<'_> {
         match note {
             Note::BrowserLost { reason, url } => format!(
                 "the browser was lost ({reason}), and a new one is running. Cookies and local storage are restored; \
-                tabs, refs and unsaved input are gone.{}",
+                tabs, refs, session storage and unsaved input are gone.{}",
                 self.way_back(url)
             ),
             Note::TabReplaced { crashed, url } => format!(
@@ -58,6 +63,19 @@ impl Writer<'_> {
                 if *is_top { "a tab" } else { "a frame" },
                 self.quoted(url, 200)
             ),
+            Note::HttpStatus(401) => {
+                format!("the server answered with HTTP status 401. If it wants HTTP authentication, {HTTP_LOGIN}")
+            }
+            Note::HttpStatus(407) => format!("the server answered with HTTP status 407: {PROXY_LOGIN}"),
+            Note::Wall(Wall::Login) => {
+                "this is a login wall. If you have no login, browser_handover asks a person".into()
+            }
+            Note::Wall(Wall::Code) => {
+                "this asks for a one-time code. If you have none, browser_handover asks a person".into()
+            }
+            Note::Wall(Wall::BotCheck) => {
+                "this is a bot check, which only a person may pass: browser_handover asks one".into()
+            }
             Note::HttpStatus(status) => format!("the server answered with HTTP status {status}"),
             Note::RequestFailed(request) => self.word_failed_request(request),
             Note::Exception(text) => format!("the page threw {}", self.concealed(text, 200)),

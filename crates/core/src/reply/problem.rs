@@ -3,6 +3,7 @@
 use tabhand_backend::Viewport;
 use tabhand_snapshot::{Part, lone_line, quote, shorten};
 
+use super::notes::{HTTP_LOGIN, PROXY_LOGIN};
 use super::refusal::left_behind;
 use super::{Writer, label};
 use crate::error::ErrorKind::{self, *};
@@ -10,7 +11,7 @@ use crate::error::{Error, ErrorFacts, Outcome};
 use crate::facts::{Mismatch, NearLine, Problem};
 
 /// Parts of the browsers' own error names, and what they mean.
-const CAUSES: [(&[&str], &str); 7] = [
+const CAUSES: [(&[&str], &str); 8] = [
     (
         &["CACHE_MISS", "NOT_CACHED", "NOTCACHED"],
         "it was the answer to a form, and the browser would have to send that form again. Open the form's page instead",
@@ -19,9 +20,10 @@ const CAUSES: [(&[&str], &str); 7] = [
     (&["NAME_NOT_RESOLVED", "UNKNOWN_HOST", "DNSNOTFOUND"], "the host name was not found. Check its spelling"),
     (&["REDIRECT"], "it redirects in a loop. Try another address of the site"),
     (
-        &["CERT", "SSL", "NSSFAILURE"],
-        "there is no secure connection to it: its certificate is not trusted, or it only speaks http://",
+        &["CERT", "NSSFAILURE", "SEC_ERROR", "PKIX"],
+        "its certificate is not trusted. If it is a private one, have the user set tls.authorities or tls.accept",
     ),
+    (&["SSL"], "there is no secure connection to it: its certificate is not trusted, or it only speaks http://"),
     (&["FILE_NOT_FOUND", "FILENOTFOUND"], "there is no such file. Check the path"),
     (&["UNSAFE_PORT", "DENIEDPORT", "PORT_ACCESS"], "browsers do not connect to that port. Use another"),
 ];
@@ -293,6 +295,10 @@ impl Writer<'_> {
         if let (None, Some(Err(refusal))) = (cause, blocked.map(|blocked| policy.check(blocked))) {
             return (refusal.kind(), refusal.to_string());
         }
+        let says = |parts: [&str; 2]| parts.iter().any(|part| name.contains(part));
+        let login = format!("it wants HTTP authentication: {HTTP_LOGIN}");
+        let has_proxy_asked = says(["HTTP 407", "PROXY_AUTH"]).then_some(PROXY_LOGIN);
+        let cause = cause.or(has_proxy_asked).or(says(["HTTP 401", "INVALID_AUTH"]).then_some(login.as_str()));
         let cause = cause.unwrap_or("the request failed. Check the address, or try again");
         (Navigation, format!("could not open {}: {cause} ({reason}).", self.quoted(url, 200)))
     }

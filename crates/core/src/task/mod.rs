@@ -14,6 +14,7 @@ macro_rules! run {
 
 mod acting;
 pub mod batch;
+pub mod handover;
 pub mod inspect;
 mod network;
 mod reading;

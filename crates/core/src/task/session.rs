@@ -24,7 +24,7 @@ impl Task {
         run!(self, self.page.browser().live_view_url())
     }
 
-    /// The cookies, and the local storage of every origin that the task has visited.
+    /// The cookies, and the local storage and IndexedDB of every origin that the task has visited.
     pub async fn storage_state(&mut self) -> Result<StorageState> {
         if self.page.browser().is_open() {
             run!(self, self.page.browser_mut().read_logins())?;
@@ -32,7 +32,7 @@ impl Task {
         Ok(self.page.browser().saved().clone())
     }
 
-    /// Adds cookies and local storage to the task, without any request to their sites.
+    /// Adds cookies and storage to the task, without any request to their sites.
     pub async fn load_storage_state(&mut self, state: &StorageState) -> Result<()> {
         run!(self, self.page.browser_mut().load_logins(state))
     }

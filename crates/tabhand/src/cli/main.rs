@@ -14,6 +14,7 @@ mod session;
 mod setup;
 mod state;
 mod tools;
+mod watch;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -33,6 +34,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     (check::command, check::run),
     (pdf::command, pdf::run),
     (journal::command, journal::run),
+    (watch::command, watch::run),
     (state::command, state::run),
     (session::close_command, session::close),
     (session::list_command, session::list),

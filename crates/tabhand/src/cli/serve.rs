@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
 
-use clap::{Arg, Command};
+use clap::{Arg, ArgAction, Command};
 use tabhand::mcp::{HttpServer, serve_stdio};
 
 use crate::invocation::Invocation;
@@ -19,6 +19,9 @@ pub fn command() -> Command {
                 .default_missing_value("8931")
                 .help("Serve Streamable HTTP, by default on 127.0.0.1:8931"),
         )
+        .arg(
+            Arg::new("watch").long("watch").action(ArgAction::SetTrue).help("Print a link at which you see every task"),
+        )
         .after_help("Examples:\n  tabhand mcp\n  tabhand mcp --http 8931")
 }
 
@@ -31,6 +34,9 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 pub fn run(invocation: &Invocation) -> Outcome {
     let config = invocation.config()?;
     with_browser(&config, async |browser| {
+        if invocation.matches.get_flag("watch") {
+            eprintln!("tabhand: watch the tasks at {}", browser.registry().watch().await?);
+        }
         let served = match invocation.matches.get_one::<SocketAddr>("http") {
             None => serve_stdio(browser, &config).await,
             Some(address) => {

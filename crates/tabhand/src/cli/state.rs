@@ -10,7 +10,7 @@ use crate::session::{Request, Session};
 
 pub fn command() -> Command {
     Command::new("state")
-        .about("Save or load cookies and local storage, in Playwright's storage-state format")
+        .about("Save or load cookies, local storage and IndexedDB, in Playwright's storage-state format")
         .arg(Arg::new("action").value_name("ACTION").value_parser(["save", "load"]).required(true))
         .arg(Arg::new("file").value_name("FILE").value_parser(value_parser!(PathBuf)).required(true))
         .arg(crate::tools::task_flag())

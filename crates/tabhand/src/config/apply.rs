@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use rustls_pki_types::CertificateDer;
+use rustls_pki_types::pem::PemObject;
 use tabhand_backend::Permission;
 use tabhand_core::{Result, Secret, Settings, UrlPolicy};
 use tabhand_tools::{Provider, RegistryOptions, Toolset, VisionModel, read_storage_state};
@@ -40,11 +42,24 @@ impl Config {
         for (name, (secret, _)) in &self.secrets {
             // The variable goes unnamed, in case the user wrote the value in its place.
             let unset = |_| wrong(format!("the variable that secrets.{name}.env names is not set. Export it first."));
-            settings.secrets.push(Secret::new(
-                name,
-                &std::env::var(&secret.variable).map_err(unset)?,
-                &secret.origins,
-            )?);
+            let value = std::env::var(&secret.variable).map_err(unset)?;
+            let made = if secret.is_totp {
+                Secret::totp(name, &value, &secret.origins)
+            } else {
+                Secret::new(name, &value, &secret.origins)
+            };
+            settings.secrets.push(secret.http_user.iter().try_fold(made?, |made, user| made.with_http_user(user))?);
+        }
+        settings.unchecked_origins = self.origins("tls.accept")?;
+        for file in self.list("tls.authorities") {
+            let found = CertificateDer::pem_file_iter(&file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+            let found = found.map_err(|error| wrong(format!("tls.authorities: {file} cannot be read: {error}.")))?;
+            if found.is_empty() {
+                return Err(wrong(format!(
+                    "tls.authorities: {file} has no BEGIN CERTIFICATE line. Give a file in PEM."
+                )));
+            }
+            settings.authorities.extend(found.iter().map(|certificate| certificate.to_vec()));
         }
         Ok(settings)
     }
@@ -58,6 +73,10 @@ impl Config {
         options.auto_screenshot = self.flag("vision.auto");
         options.screenshot_dir = self.path("vision.dir");
         options.tools = self.tools()?;
+        #[cfg(feature = "handover")]
+        {
+            options.handover = self.handover()?;
+        }
         #[cfg(feature = "journal")]
         {
             use tabhand_tools::{JournalOptions, Pictures};
@@ -74,6 +93,28 @@ impl Config {
         if self.journal_dir().is_some() && !cfg!(feature = "journal") {
             return Err(wrong("journal.dir needs the Cargo feature `journal`.".into()));
         }
+        Ok(options)
+    }
+
+    #[cfg(feature = "handover")]
+    fn handover(&self) -> Result<tabhand_tools::HandoverOptions> {
+        let mut options = tabhand_tools::HandoverOptions::default();
+        let listen = self.text("handover.listen").and_then(|address| address.parse().ok());
+        options.listen =
+            listen.ok_or_else(|| wrong("handover.listen must be an address such as 127.0.0.1:8932.".into()))?;
+        let is_plain = |url: &url::Url| url.scheme().starts_with("http") && url.query().or(url.fragment()).is_none();
+        let url = self.text("handover.url").map(|url| url.parse().ok().filter(is_plain).ok_or(()));
+        options.url =
+            url.transpose().map_err(|()| wrong("handover.url must be a URL such as https://help.example.".into()))?;
+        if options.listen.ip().is_unspecified() && options.url.is_none() {
+            return Err(wrong(
+                "handover.listen names no one address. Set handover.url to where people reach it.".into(),
+            ));
+        }
+        options.timeout = self
+            .duration("handover.timeout")
+            .filter(|time| !time.is_zero())
+            .ok_or_else(|| wrong("handover.timeout must be more than 0.".into()))?;
         Ok(options)
     }
 

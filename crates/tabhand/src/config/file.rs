@@ -30,6 +30,8 @@ pub(super) struct Layer {
 pub(super) struct SecretEntry {
     pub variable: String,
     pub origins: Vec<String>,
+    pub http_user: Option<String>,
+    pub is_totp: bool,
 }
 
 /// `tabhand.toml` in the working directory, or else in the user's config folder.
@@ -112,12 +114,23 @@ impl Layer {
 
     fn add_secret(&mut self, name: &str, given: &Toml) -> Result<(), String> {
         let read = || {
-            let fields = given.as_table().filter(|fields| fields.len() == 2)?;
+            let known = |name: &String| ["env", "origins", "httpuser", "kind"].contains(&squeezed(name).as_str());
+            let fields = given.as_table().filter(|fields| fields.keys().all(known))?;
             let field = |wanted: &str| fields.iter().find(|(name, _)| squeezed(name) == wanted).map(|(_, value)| value);
-            Some(SecretEntry { variable: field("env")?.as_str()?.trim().into(), origins: list(field("origins")?)? })
+            let text =
+                |name| field(name).map_or(Some(None), |value| value.as_str().map(|text| Some(text.trim().to_owned())));
+            let is_totp =
+                text("kind")?.map_or(Some(false), |kind| kind.eq_ignore_ascii_case("totp").then_some(true))?;
+            Some(SecretEntry {
+                variable: text("env")??,
+                origins: list(field("origins")?)?,
+                http_user: text("httpuser")?,
+                is_totp,
+            })
         };
         let form = r#"env = "NAME_OF_VARIABLE" and origins = ["https://example.com"]"#;
-        let entry = read().ok_or_else(|| format!("[secrets.{name}] takes just {form}. No value goes in the file."))?;
+        let more = r#"It may add http_user = "NAME" or kind = "totp". No value goes in the file."#;
+        let entry = read().ok_or_else(|| format!("[secrets.{name}] takes just {form}. {more}"))?;
         self.secrets.insert(name.into(), entry);
         Ok(())
     }

@@ -119,7 +119,13 @@ impl Config {
         });
         let secrets = self.secrets.iter().map(|(name, (secret, source))| ConfigEntry {
             key: format!("secrets.{name}"),
-            value: Some(format!("{{ env = {:?}, origins = {:?} }}", secret.variable, secret.origins)),
+            value: Some(format!(
+                "{{ env = {:?}, origins = {:?}{}{} }}",
+                secret.variable,
+                secret.origins,
+                secret.http_user.as_ref().map(|user| format!(", http_user = {user:?}")).unwrap_or_default(),
+                if secret.is_totp { ", kind = \"totp\"" } else { "" }
+            )),
             source: Some(source.clone()),
         });
         settings.chain(secrets).collect()

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::shop;
 use crate::support::{Home, assert_has, eventually};
 
-fn folder(home: &Home) -> PathBuf {
+pub fn folder(home: &Home) -> PathBuf {
     home.path().join(format!("tabhand-{}", geteuid()))
 }
 

@@ -9,8 +9,9 @@ use crate::{Arguments, Effect, Kind, Output, Tool, Toolset};
 const QUESTIONS: [&str; 4] = ["exists", "text", "value", "all"];
 const LOGS: [&str; 4] = ["console.log", "console.info", "console.warn", "console.error"];
 
+/// A script must not go on reading the page while a person has it.
 fn tools(offered: &Toolset) -> impl Iterator<Item = &Tool> {
-    offered.iter().filter(|tool| tool.name != "browser_script")
+    offered.iter().filter(|tool| !matches!(tool.name, "browser_script" | "browser_handover"))
 }
 
 /// Those that a message lists.

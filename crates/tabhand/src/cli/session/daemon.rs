@@ -171,7 +171,9 @@ impl Daemon {
                 }
                 let state = self.registry.task(&task).await?.storage_state().await?;
                 write_storage_state(&file, &state)?;
-                Ok(json!({"text": format!("saved {} to {}", contents(&state), file.display())}))
+                let left_out: String = state.left_out.iter().map(|what| format!("\nleft out, of {what}")).collect();
+                let text = format!("saved {} to {}{left_out}", contents(&state), file.display());
+                Ok(json!({"text": text, "left_out": state.left_out}))
             }
             Request::SavePdf { file, task } => {
                 if !self.registry.has_task(&task) {
@@ -199,6 +201,7 @@ impl Daemon {
             }
             Request::Flow { order, task } => order.carry_out(&mut *self.registry.task(&task).await?).await,
             Request::Hermes(order) => Ok(self.translator.carry_out(order, &mut *self.registry.task("").await?).await?),
+            Request::Watch => Ok(json!({"text": self.registry.watch().await?})),
             Request::Close => Ok(json!({})),
         }
     }
@@ -206,5 +209,8 @@ impl Daemon {
 
 fn contents(state: &StorageState) -> String {
     let items: usize = state.origins.iter().map(|origin| origin.local_storage.len()).sum();
-    format!("the logins (cookies: {}, local storage items: {items})", state.cookies.len())
+    let databases =
+        Some(state.origins.iter().map(|origin| origin.indexed_db.len()).sum::<usize>()).filter(|it| *it > 0);
+    let databases = databases.map(|count| format!(", databases: {count}")).unwrap_or_default();
+    format!("the logins (cookies: {}, local storage items: {items}{databases})", state.cookies.len())
 }

@@ -50,6 +50,7 @@ pub enum Request {
     CloseTask { task: String },
     Flow { order: crate::flows::Order, task: String },
     Hermes(hermes::Order),
+    Watch,
     Close,
 }
 

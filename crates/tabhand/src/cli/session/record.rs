@@ -74,7 +74,7 @@ fn is_weaker(key: &str, old: Option<Value>, new: Option<Value>) -> bool {
         "policy.allow" | "tools" => !items(&old).is_empty() && (items(&new).is_empty() || !is_within(&new, &old)),
         "policy.deny" => !is_within(&old, &new),
         "policy.upload_dirs" => new.is_none() || !is_within(&new, &old),
-        _ if key.starts_with("permissions.") => !is_within(&new, &old),
+        _ if key.starts_with("permissions.") || key.starts_with("tls.") => !is_within(&new, &old),
         "policy.allow_files" | "policy.expressions" => new == Some(Value::Boolean(true)),
         // Without it, traffic would leave by another way.
         "proxy" => old.is_some(),

@@ -2,6 +2,7 @@
 
 mod by_scripts;
 mod by_steps;
+mod second_factor;
 
 use serde_json::{Value, json};
 use tabhand::Registry;

@@ -1,0 +1,155 @@
+//! A small web server with a page on which a person sees a task's tab, and may take it over.
+//!
+//! Each page is behind a [`Link`], which works until it is dropped, answered or out of time.
+
+mod routes;
+mod socket;
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
+
+use subtle::ConstantTimeEq;
+use tabhand_core::handover::Remote;
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+/// How a link ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    /// The person pressed Done.
+    Done,
+    /// The person pressed Cancel.
+    Cancelled,
+    /// Its time ran out, or it was withdrawn.
+    Expired,
+}
+
+/// Gives every open task, with its name.
+pub type Tasks = Box<dyn Fn() -> Vec<(String, Remote)> + Send + Sync>;
+
+/// What a link lets a person do.
+pub enum Offer {
+    /// Drive one task. The text says why.
+    TakeOver(Remote, String),
+    /// See any task.
+    Watch(Tasks),
+}
+
+struct Room {
+    token: String,
+    offer: Offer,
+    expires: Instant,
+    ending: watch::Sender<Option<Ending>>,
+    /// Counts the pages that have opened it. Only the latest may drive.
+    visits: watch::Sender<u64>,
+}
+
+impl Room {
+    fn end(&self, ending: Ending) {
+        self.ending.send_modify(|first| _ = first.get_or_insert(ending));
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        self.ending.borrow().or((Instant::now() >= self.expires).then_some(Ending::Expired))
+    }
+
+    async fn ended(&self) -> Ending {
+        _ = timeout_at(self.expires, self.ending.subscribe().wait_for(Option::is_some)).await;
+        self.ending().unwrap_or(Ending::Expired)
+    }
+}
+
+/// An address for a person. Dropping it ends it.
+pub struct Link {
+    url: String,
+    room: Arc<Room>,
+}
+
+impl Link {
+    /// Whoever has it can use it.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// `None` while it works.
+    pub fn ending(&self) -> Option<Ending> {
+        self.room.ending()
+    }
+
+    /// Waits for its end.
+    pub async fn ended(&self) -> Ending {
+        self.room.ended().await
+    }
+
+    /// Whether anyone has opened it.
+    pub fn was_opened(&self) -> bool {
+        *self.room.visits.borrow() > 0
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.room.end(Ending::Expired);
+    }
+}
+
+struct Shared {
+    /// What links begin with. It ends in a slash.
+    base: Url,
+    /// The origins under which the server may be reached.
+    origins: Vec<Url>,
+    rooms: Mutex<Vec<Weak<Room>>>,
+}
+
+impl Shared {
+    fn room(&self, token: &str) -> Option<Arc<Room>> {
+        let rooms = self.rooms.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_it = |room: &Arc<Room>| room.token.as_bytes().ct_eq(token.as_bytes()).into();
+        rooms.iter().filter_map(Weak::upgrade).find(is_it).filter(|room| room.ending().is_none())
+    }
+}
+
+/// The server. Dropping it stops it.
+pub struct Server {
+    shared: Arc<Shared>,
+    serving: JoinHandle<()>,
+}
+
+impl Server {
+    /// `public` is the address at which people reach it, if that is not `address`.
+    pub async fn bind(address: SocketAddr, public: Option<Url>) -> io::Result<Self> {
+        let listener = tokio::net::TcpListener::bind(address).await?;
+        let address = listener.local_addr()?;
+        let own = [format!("http://{address}/"), format!("http://localhost:{}/", address.port())];
+        let origins: Vec<Url> = public.into_iter().chain(own.iter().filter_map(|url| url.parse().ok())).collect();
+        let mut base = origins[0].clone();
+        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
+        let shared = Arc::new(Shared { base, origins, rooms: Mutex::default() });
+        let routes = routes::all(shared.clone());
+        // Small messages, such as the one before each picture, must not wait for more.
+        let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
+        Ok(Self { shared, serving: tokio::spawn(async { _ = axum::serve(listener, routes).await }) })
+    }
+
+    /// A new link, with 122 random bits in it.
+    pub fn offer(&self, offer: Offer, lifetime: Duration) -> Link {
+        let (token, expires) = (uuid::Uuid::new_v4().simple().to_string(), Instant::now() + lifetime);
+        let url = format!("{}{token}", self.shared.base);
+        let room = Arc::new(Room { token, offer, expires, ending: Default::default(), visits: Default::default() });
+        let mut rooms = self.shared.rooms.lock().unwrap_or_else(PoisonError::into_inner);
+        rooms.retain(|room| room.strong_count() > 0);
+        rooms.push(Arc::downgrade(&room));
+        Link { url, room }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.serving.abort();
+    }
+}

@@ -1,0 +1,160 @@
+//! A person takes over, played by a second browser.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tabhand::{Browser, ClickOptions, DragOptions, ErrorKind, Registry, Task, WaitOptions};
+use tabhand_testkit::site::{Site, http_client};
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+
+use crate::support::{Home, assert_has, browser, call, eventually};
+
+async fn hand_over(registry: &Registry) -> String {
+    let reply = call(registry, "handover", json!({"reason": "<b>Enter</b> the code"})).await;
+    reply.lines().find(|line| line.starts_with("http")).expect(&reply).into()
+}
+
+struct Person {
+    task: Task,
+    /// How large the picture is drawn.
+    scale: f64,
+    _browser: Browser,
+}
+
+impl Person {
+    async fn opening(link: &str, viewport: &str) -> Self {
+        let browser = browser(&[("viewport", viewport)]);
+        let mut task = browser.task().await.unwrap();
+        task.navigate(link).await.unwrap();
+        let drawn = "new Promise((done) => setInterval(() => { const it = document.images[0];
+            if (it.naturalWidth && it.width) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
+        Self { scale: task.evaluate(drawn).await.unwrap().value.as_f64().unwrap(), task, _browser: browser }
+    }
+
+    async fn click_at(&mut self, x: f64, y: f64) {
+        let mut options = ClickOptions::default();
+        options.point = Some((x * self.scale, y * self.scale));
+        self.task.click("id=screen", &options).await.unwrap();
+    }
+
+    async fn sees(&mut self, text: &str) {
+        let mut options = WaitOptions::default();
+        (options.text, options.timeout) = (Some(text.into()), Some(Duration::from_secs(60)));
+        self.task.wait(&options).await.unwrap();
+    }
+}
+
+async fn a_person_logs_in(backend: &[(&str, &str)], viewport: &str) {
+    let (site, home) = (Site::start().await, Home::new());
+    let kept = home.path().to_str().unwrap();
+    let agent =
+        browser(&[backend, &[("journal.dir", kept), ("journal.pictures", "always"), ("record.dir", kept)]].concat());
+    let registry = agent.registry();
+    let opened = call(registry, "navigate", json!({"url": site.url("/second-factor.html")})).await;
+    assert_has(&opened, "this asks for a one-time code");
+    let link = hand_over(registry).await;
+    let refused = async |tool, arguments| registry.dispatch(tool, arguments, "").await.unwrap_err();
+    assert_eq!(refused("snapshot", json!({})).await.kind(), ErrorKind::Refused);
+    assert_has(refused("wait", json!({"timeout": 0.1})).await, "nobody has opened the link");
+
+    let play = async {
+        let mut person = Person::opening(&link, viewport).await;
+        person.sees("An agent asks: <b>Enter</b> the code").await;
+        assert_eq!(
+            person.task.evaluate("document.documentElement.scrollWidth <= innerWidth").await.unwrap().value,
+            true
+        );
+        person.click_at(500.0, 150.0).await;
+        for key in ["4", "8", "1", "5", "1", "9", "Backspace", "6", "Tab"] {
+            person.task.press(key).await.unwrap();
+        }
+        person.task.evaluate("document.execCommand('insertText', false, '739')").await.unwrap();
+        let mut slide = DragOptions::default();
+        (slide.from, slide.path) =
+            (Some((408.0 * person.scale, 290.0 * person.scale)), vec![(420.0 * person.scale, 0.0)]);
+        person.task.drag_with("id=screen", &slide).await.unwrap();
+        person.click_at(500.0, 365.0).await;
+        person.task.click("button \"Done\"", &Default::default()).await.unwrap();
+        person.sees("The agent goes on").await;
+    };
+    let (mut told, ()) = tokio::join!(call(registry, "wait", json!({"timeout": 300})), play);
+    assert_has(&told, "the person is done");
+    told += &call(registry, "wait", json!({"text": "Welcome"})).await;
+    assert_has(call(registry, "console", json!({"expression": "document.cookie"})).await, "member=yes");
+    for (tool, arguments) in
+        [("snapshot", json!({})), ("read", json!({})), ("console", json!({})), ("network", json!({"filter": "all"}))]
+    {
+        told += &call(registry, tool, arguments).await;
+    }
+    assert_has(&told, "Welcome. (typed by the person) was right");
+    let files: Vec<_> = home.path().read_dir().unwrap().map(|file| file.unwrap().path()).collect();
+    told.extend(files.iter().filter_map(|file| std::fs::read_to_string(file).ok()));
+    assert!(!told.contains("481516") && !told.contains("\"739") && !told.contains("code is"), "{told}");
+    assert_eq!(files.iter().filter(|file| file.extension().unwrap() == "png").count(), 1, "only from before");
+    assert_eq!(http_client().get(&link).send().await.unwrap().status(), 404);
+    agent.shutdown().await;
+}
+
+#[tokio::test]
+async fn on_cdp_from_a_phone() {
+    a_person_logs_in(&[], "390x844").await;
+}
+
+#[tokio::test]
+async fn on_firefox_from_a_desktop() {
+    a_person_logs_in(&[("backend", "webdriver"), ("webdriver.browser_name", "firefox")], "1400x900").await;
+}
+
+#[tokio::test]
+async fn a_wrong_expired_or_foreign_request_gets_nothing() {
+    let (agent, brief) = (browser(&[]), browser(&[("handover.timeout", "1s")]));
+    let link = hand_over(agent.registry()).await;
+    let (origin, token) = link.rsplit_once('/').unwrap();
+    let page = async |url: &str, header: (&str, &str)| {
+        http_client().get(url).header(header.0, header.1).send().await.unwrap().status().as_u16()
+    };
+    let connects = async |url: &str, header: Option<(&'static str, &str)>| {
+        let mut request = format!("{}/live", url.replacen("http", "ws", 1)).into_client_request().unwrap();
+        request.headers_mut().extend(header.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
+            as Option<(axum::http::HeaderName, _)>);
+        tokio_tungstenite::connect_async(request).await.is_ok()
+    };
+    let wrong = format!("{origin}/{}", token.chars().rev().collect::<String>());
+    assert_eq!(page(&link, ("origin", origin)).await, 200);
+    assert!(connects(&link, Some(("origin", origin))).await);
+    for (url, header) in [
+        (&*wrong, ("origin", origin)),
+        (origin, ("origin", origin)),
+        (&link, ("origin", "http://127.0.0.1:1")),
+        (&link, ("origin", "null")),
+        (&link, ("host", "rebound.test")),
+    ] {
+        assert_eq!(page(url, header).await, 404, "{url} {header:?}");
+        assert!(!connects(url, Some(header)).await, "{url} {header:?}");
+    }
+    assert!(!connects(&link, None).await);
+    assert_has(call(agent.registry(), "handover", json!({"cancel": true})).await, "the link is withdrawn");
+    assert_eq!(page(&link, ("origin", origin)).await, 404);
+
+    let link = hand_over(brief.registry()).await;
+    assert_has(brief.registry().dispatch("wait", json!({}), "").await.unwrap_err(), "the link expired");
+    assert_eq!(page(&link, ("accept", "*/*")).await, 404);
+    call(brief.registry(), "snapshot", json!({})).await;
+}
+
+#[tokio::test]
+async fn a_watcher_sees_each_task_and_can_do_nothing() {
+    let (site, home) = (Site::start().await, Home::new());
+    let page = site.page("<body style='height:100vh' onpointerdown='document.title = `touched`'>Here");
+    home.ok(&["open", &page]).await;
+    home.ok(&["open", &site.other_url("/html?body=There"), "--task", "b"]).await;
+    let mut person = Person::opening(home.ok(&["watch"]).await.trim(), "1280x720").await;
+    person.click_at(100.0, 100.0).await;
+    person.task.select("id=tasks", &["b".into()]).await.unwrap();
+    person.sees(&site.other_url("")).await;
+    assert!(!home.ok(&["snapshot"]).await.contains("title: \"touched\""));
+    home.ok(&["handover", "Pay", "--task", "b"]).await;
+    person.sees("A person has taken this task over").await;
+    home.ok(&["close"]).await;
+    eventually("the session's processes end", async || home.processes().is_empty()).await;
+}
