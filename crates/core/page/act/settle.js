@@ -132,12 +132,16 @@ export async function settle({ action: id, since, limit, otherFrame: isOtherFram
   const start = action.start;
   while (start <= 0 && document.readyState === 'loading' && performance.now() - began < limit) await parsedOrLater();
   if (isOtherFrame && !pendingSince(start)) return null;
-  for (let restless = 0; ;) {
+  for (let restless = 0, hasSaidBusy = false; ;) {
     const changes = causedChanges + scrollEvents;
     await nextFrame();
     const pending = pendingSince(start);
     const waited = performance.now() - began;
-    if (!pending && (causedChanges + scrollEvents === changes || ++restless > MAX_RESTLESS_FRAMES)) return null;
+    if (!pending && (causedChanges + scrollEvents === changes || ++restless > MAX_RESTLESS_FRAMES)) {
+      // Nothing is left to wait for, such as a socket that has gone quiet, and yet the page says that it works.
+      return hasSaidBusy && looksBusy() ? { kind: 'said', label: '' } : null;
+    }
+    hasSaidBusy ||= pending?.kind === 'long timer';
     const mayBePoll =
       start <= 0 &&
       /request|stream/.test(pending?.kind ?? '') &&

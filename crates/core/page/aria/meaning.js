@@ -29,9 +29,10 @@ export function meaningOf(element, role, acts) {
   return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
 }
 
-/** @param {string} name @param {Element} element @returns {string} Once, if an icon repeats the words beside it. */
+/** @param {string} name @param {Element} element @returns {string} Once, if an icon or a second label repeats it. */
 function saidOnce(name, element) {
   const half = name.slice(0, name.length >> 1);
   const isDoubled = !!half && name[half.length] === ' ' && name.length % 2 === 1 && name.endsWith(half);
+  if (isDoubled && referencedBy(element, 'aria-labelledby').length > 1) return half;
   return isDoubled && queryOne(element, 'img,svg,[role=img]') && !tidy(textOf(element)).includes(name) ? half : name;
 }

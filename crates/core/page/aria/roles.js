@@ -165,7 +165,8 @@ export function roleOf(element) {
   const isEditable = (attributeOf(element, 'contenteditable') !== null || tag === 'body') && isEditor(element);
   if (given && implicit !== 'iframe') {
     for (const word of given.toLowerCase().split(/\s+/)) {
-      const role = ROLE_ALIASES.get(word) ?? word;
+      // One mark of a chart, such as a bar, is a picture with a name: https://www.w3.org/TR/graphics-aria-1.0/#graphics-symbol
+      const role = word === 'graphics-symbol' && !element.firstElementChild ? 'img' : (ROLE_ALIASES.get(word) ?? word);
       if (CONTROL_ROLES.has(role)) return role;
       // A control stays usable whatever role it is given:
       // https://www.w3.org/TR/wai-aria-1.2/#conflict_resolution_presentation_none

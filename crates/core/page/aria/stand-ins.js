@@ -128,6 +128,11 @@ function drawingAround(field, hider) {
 export function standInOf(element) {
   const image = areaImages.get(element);
   if (image) return isSeen(image) ? image : null;
+  // It leaves the pointer to the box round it.
+  if (matches(element, '[role=combobox] input') && getComputedStyle(element).pointerEvents === 'none') {
+    const box = closest(parentOf(element) ?? element, '[role=combobox]');
+    if (box && !hiderOf(element)) return box;
+  }
   const hider = matches(element, FIELD_SELECTOR) ? hiderOf(element) : null;
   if (!hider) return null;
   const isToggle = matches(element, TOGGLE_SELECTOR);

@@ -76,6 +76,9 @@ export const MAP_SELECTOR = '.leaflet-container,.gm-style,.ol-viewport';
 export function writeElement(walk, scope, tag, flags, hasArea) {
   const { element } = scope;
   let role = scope.isPlain ? implicitRole(element, tag) : roleOf(element);
+  // The field inside has the name and the value.
+  if (role === 'combobox' && queryOne(element, 'input[role=combobox]:not([aria-hidden=true])')) role = '';
+  if (!scope.isPlain && CELL_ROLES.has(role) && isInCell(element)) role = '';
   const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
   const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && !showsContent(element)));
   // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
@@ -108,6 +111,12 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (CARD_HOLDERS.has(role) && !scope.control && !scope.isInRow) scope.cardShape = shapeOfFewCards(element);
   if (role || clicks || isCard(scope)) writeNode(walk, scope, role, flags, clicks);
   else walk.children(scope);
+}
+
+/** @param {Element} cell @returns {boolean} Whether it only repeats the role of a cell round it, in the same row. */
+function isInCell(cell) {
+  const outer = cell.parentElement?.closest('tr,[role=row],[role$=cell],[role$=header]');
+  return !!outer && CELL_ROLES.has(attributeOf(outer, 'role') ?? '');
 }
 
 /** @param {Scope} scope @returns {boolean} */

@@ -22,6 +22,30 @@ test('a label stands in for a switch in a clipped wrapper', () => {
   equal(standInOf(field), label);
 });
 
+test("a chart's marks are named, and its axes keep their text", () => {
+  const axis = '<g role=graphics-symbol aria-label=Axis><text y=90>Desk</text></g>';
+  const bar = '<path role=graphics-symbol aria-label="Desk: 7" d="M0 0h20v60h-20z"/>';
+  equal(lines(`<svg width=90 height=99 role=graphics-document>${axis}${bar}</svg>`), ['text Desk', 'img Desk: 7']);
+});
+
+test('two labels with the same words name a field once', () => {
+  const labels = '<i id=a hidden>Least</i><i id=b hidden>Least</i>';
+  equal(lines(`${labels}<input aria-labelledby="a b">`), ['textbox Least']);
+});
+
+test('a cell inside a cell is its content', () => {
+  const cell = '<div role=columnheader><div role=columnheader>Size</div></div>';
+  const headers = lines(`<div role=grid><div role=row>${cell}</div></div>`).filter((it) => /^columnh/.test(it));
+  equal(headers.length, 1);
+});
+
+test('a combobox round a combobox that takes no pointer is one widget', () => {
+  const html = `<div id=box role=combobox style="${FRAME}"><input id=field role=combobox aria-label=Markets style="pointer-events: none"></div>`;
+  equal(lines(html), ['combobox Markets']);
+  const { box, field } = page(html);
+  equal(standInOf(field), box);
+});
+
 test('a thumb stands in for a slider, and its track gets no line', () => {
   const html = `<div style="${FRAME}"><div style="width: 20px; height: 20px; background: red">
     <div style="${CLIPPED}"><input type=range aria-label=Volume value=30></div></div></div>`;

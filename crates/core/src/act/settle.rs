@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::{Action, Show};
 use crate::boxed;
 use crate::browser::State;
-use crate::facts::{Busy, Fault, Note, Problem, Step};
+use crate::facts::{Busy, Done, Fault, Note, Problem, Step};
 use crate::observe::{FRAME_SETTLE, Observation};
 use crate::protocol::{Caused, Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled, Wall};
 
@@ -127,6 +127,7 @@ impl Action<'_> {
             "request" => Busy::Request(label),
             "document" => Busy::Document,
             "stream" => Busy::Stream,
+            "said" => Busy::Said,
             "blank" => Busy::Blank,
             "animation" => Busy::Animation,
             _ => Busy::Timer,
@@ -138,7 +139,10 @@ impl Action<'_> {
             caused.rejections.extend(rejections);
         }
         for prompt in settled.prompts {
-            if matches!(&prompt, Prompt::Permission { name, origin } if !self.browser().settings().denies(name, origin))
+            // An editor may look at the clipboard when we paste, and has its text without.
+            let has_typed = self.steps.iter().any(|step| matches!(step, Done::Typed { .. }));
+            if let Prompt::Permission { name, origin } = &prompt
+                && (!self.browser().settings().denies(name, origin) || (has_typed && name == "clipboard"))
             {
                 continue;
             }

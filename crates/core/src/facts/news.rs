@@ -136,6 +136,8 @@ pub(crate) enum Busy {
     Frame,
     Stream,
     Blank,
+    /// Only the page says so.
+    Said,
     Animation,
     Timer,
 }

@@ -172,6 +172,7 @@ impl Writer<'_> {
             Busy::Frame => "a frame is loading".into(),
             Busy::Stream => "an answer is still streaming; browser_wait waits for its end".into(),
             Busy::Blank => "the page has drawn nothing yet".into(),
+            Busy::Said => "the page says so; browser_wait waits for a text".into(),
             Busy::Animation => "an animation".into(),
             Busy::Timer => "a timer".into(),
         }
