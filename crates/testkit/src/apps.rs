@@ -123,6 +123,24 @@ impl App {
         Self::serve(&mut gitea(&["web"]), port, folder).await
     }
 
+    /// Streamlit with the dashboard of `fixtures/apps/sales.py`.
+    pub async fn streamlit() -> Self {
+        let (mut server, port) = (Command::new(installed("streamlit/bin/streamlit", "scripts/real-apps")), free_port().await);
+        server.arg("run").arg(crate::site::fixtures().join("apps/sales.py")).arg(format!("--server.port={port}"));
+        server.args(["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]);
+        Self::serve(&mut server, port, TempDir::new().expect("a folder")).await
+    }
+
+    /// Node-RED with no flow, and with all that would reach the internet turned off.
+    pub async fn node_red() -> Self {
+        let (folder, port) = (TempDir::new().expect("a folder"), free_port().await);
+        let settings = "module.exports = { uiHost: '127.0.0.1', telemetry: { enabled: false, updateNotification: false },
+            externalModules: { palette: { allowInstall: false } }, editorTheme: { tours: false, palette: { catalogues: [] } } }";
+        std::fs::write(folder.path().join("settings.js"), settings).expect("a file");
+        let mut server = Command::new(installed("node-red/node_modules/.bin/node-red", "scripts/real-apps"));
+        Self::serve(server.args(["--userDir", ".", "--settings", "./settings.js", "--port", &port.to_string()]), port, folder).await
+    }
+
     /// Django's manual as Debian packages it.
     pub async fn manual() -> Self {
         let (pages, port) =
@@ -139,6 +157,69 @@ impl Drop for App {
         if let Some(id) = self.process.id() {
             _ = kill(Pid::from_raw(id as i32), Signal::SIGTERM);
         }
+    }
+}
+
+const WORDPRESS_CONFIG: &str = r#"<?php
+foreach (['NAME' => 'mysql', 'USER' => 'root', 'PASSWORD' => '', 'HOST' => getenv('DATABASE')] as $name => $value) {
+    define("DB_$name", $value);
+}
+foreach (['WP_HTTP_BLOCK_EXTERNAL', 'AUTOMATIC_UPDATER_DISABLED', 'DISABLE_WP_CRON'] as $name) define($name, true);
+define('WP_SITEURL', getenv('SITE'));
+$table_prefix = 'wp_';
+require ABSPATH . 'wp-settings.php';
+"#;
+const WORDPRESS_SEED: &str = r#"
+define('WP_INSTALLING', true);
+function wp_mail() {}
+require 'wp-load.php';
+require 'wp-admin/includes/upgrade.php';
+wp_install('Garden', 'admin', 'admin@example.test', false, '', getenv('PASSWORD'));
+update_option('show_avatars', 0);
+update_option('permalink_structure', '');
+foreach (['Pruning', 'Compost', 'Seeds', 'Tools'] as $title) {
+    wp_insert_post(['post_title' => $title, 'post_status' => 'publish', 'post_author' => 1]);
+}
+"#;
+
+/// WordPress on MariaDB, with the administrator `admin` and five posts.
+pub struct WordPress {
+    site: App,
+    _database: App,
+}
+
+impl WordPress {
+    /// Makes a database and a copy of Debian's files, and serves them.
+    pub async fn start() -> Self {
+        let (data, database_port) = (TempDir::new().expect("a folder"), free_port().await);
+        let mariadb = |program: &str| {
+            let mut command = Command::new(program);
+            command.arg("--no-defaults").arg(format!("--datadir={}", data.path().display()));
+            command.args(Uid::effective().is_root().then_some("--user=root"));
+            command
+        };
+        output_of(mariadb("mariadb-install-db").arg("--auth-root-authentication-method=normal")).await;
+        let mut server = mariadb("/usr/sbin/mariadbd");
+        server.args(["--socket=socket", "--bind-address=127.0.0.1", &format!("--port={database_port}")]);
+        let database = App::serve(&mut server, database_port, data).await;
+
+        let (folder, port) = (TempDir::new().expect("a folder"), free_port().await);
+        let files = installed("wordpress/usr/share/wordpress", "scripts/real-apps");
+        output_of(Command::new("cp").arg("-rLT").arg(files).arg(folder.path())).await;
+        std::fs::write(folder.path().join("wp-config.php"), WORDPRESS_CONFIG).expect("a file");
+        let php = || {
+            let mut php = Command::new("php");
+            php.env("DATABASE", format!("127.0.0.1:{database_port}")).env("SITE", format!("http://127.0.0.1:{port}"));
+            php
+        };
+        output_of(php().current_dir(&folder).env("PASSWORD", PASSWORD).args(["-r", WORDPRESS_SEED])).await;
+        let site = App::serve(php().args(["-S", &format!("127.0.0.1:{port}")]), port, folder).await;
+        Self { site, _database: database }
+    }
+
+    /// The URL of a path such as `/wp-admin/`.
+    pub fn url(&self, path: &str) -> String {
+        self.site.url(path)
     }
 }
 

@@ -3,9 +3,10 @@
 mod by_scripts;
 mod by_steps;
 mod second_factor;
+mod widgets;
 
 use serde_json::{Value, json};
-use tabhand::Registry;
+use tabhand::{Registry, UrlPolicy};
 use tabhand_testkit::backends::connector;
 
 use crate::support::*;
@@ -24,6 +25,8 @@ impl Agent {
     async fn new() -> Self {
         let (mut settings, downloads) = (settings(), tempfile::tempdir().unwrap());
         settings.download_dir = Some(downloads.path().into());
+        // Some of the apps would ask their makers' servers for news.
+        settings.policy = UrlPolicy::new(&["127.0.0.1"], &[] as &[&str]).unwrap();
         let registry = Registry::new(connector().await, settings, Default::default());
         Self { registry, downloads, seen: String::new(), calls: 0, tokens: 0 }
     }
