@@ -229,8 +229,10 @@ async fn a_script_runs_from_a_file_and_a_table_goes_to_one() {
 
 #[tokio::test]
 async fn a_page_is_saved_as_a_pdf_and_a_bomb_costs_one_message() {
-    // Each filter makes 128 bytes of every two, so this unpacks to 137 GB.
-    let bomb = tabhand_testkit::pdf::with_streams(&[("/Filter [/RL /RL /RL /RL /RL /RL]", &[0x81; 2])]);
+    // Each filter makes 128 bytes of every two, so this unpacks to 137 GB. The rest passes an end mark on to each.
+    let ends = (0..5).fold(vec![0x80], |inner, _| [vec![inner.len() as u8 - 1], inner, vec![0x80]].concat());
+    let stream = [vec![0x81; 2], ends].concat();
+    let bomb = tabhand_testkit::pdf::with_streams(&[("/Filter [/RL /RL /RL /RL /RL /RL]", &stream)]);
     let home = Home::new();
     let saved = home.path().join("saved.pdf");
     let serve = |file: Vec<u8>| ([("content-type", "application/pdf")], file);

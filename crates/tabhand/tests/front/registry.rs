@@ -55,6 +55,9 @@ async fn every_tool_does_its_job() {
         ("tabs", json!({"action": "open", "url": site.url("/shop/login")}), "Sign in"),
         ("navigate", json!({"url": site.url("/orders.html")}), "Orders"),
         ("table", json!({"format": "csv"}), "\n1041,Ada Ames,12.50"),
+        ("network", json!({"filter": "orders"}), "GET 200"),
+        ("emulate", json!({"device": "phone"}), "390x844"),
+        ("handover", json!({"reason": "Pay"}), "http://127.0.0.1:"),
     ];
     assert!(TOOLS.iter().all(|tool| steps.iter().any(|step| step.0 == tool.short_name())));
     for (tool, arguments, expected) in steps {
