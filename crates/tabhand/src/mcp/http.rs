@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::http::{Method, StatusCode, header};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -50,7 +50,7 @@ impl HttpServer {
         let service = StreamableHttpService::new(server, Arc::new(sessions), transport.with_allowed_origins(origins));
         let registry = browser.registry().clone();
         let metrics = get(async move || ([(header::CONTENT_TYPE, OPEN_METRICS)], registry.metrics()));
-        let routes = Router::new().route_service("/mcp", service).route("/metrics", metrics);
+        let routes = Router::new().route_service("/mcp", service).layer(from_fn(confirm_end)).route("/metrics", metrics);
         // A probe carries no token.
         let routes = routes.layer(from_fn_with_state(token, require_token)).route("/health", get("ok\n"));
         Ok(Self { listener, address, routes })
@@ -79,6 +79,13 @@ fn transport_for(address: SocketAddr, has_token: bool) -> Result<StreamableHttpS
     }
     transport.allowed_hosts.push(address.ip().to_string());
     Ok(transport)
+}
+
+/// The transport answers the end of a session with 202, which the Python SDK logs as a failure.
+async fn confirm_end(request: Request, next: Next) -> Response {
+    let is_end = request.method() == Method::DELETE;
+    let response = next.run(request).await;
+    if is_end && response.status() == StatusCode::ACCEPTED { StatusCode::NO_CONTENT.into_response() } else { response }
 }
 
 async fn require_token(State(token): State<Option<String>>, request: Request, next: Next) -> Response {
