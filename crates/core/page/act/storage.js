@@ -24,7 +24,7 @@ export async function readStorage({ always }) {
     /** @type {Set<string>} */
     const leftOut = new Set();
     const databases = hasWritten ? await readDatabases(leftOut) : null;
-    return { origin: location.origin, items, databases, hasSession, leftOut: [...leftOut] };
+    return { origin: location.origin, localStorage: items, databases, hasSession, leftOut: [...leftOut] };
   } catch {
     // A sandboxed document may not even look.
     return null;

@@ -67,7 +67,7 @@ impl Browser {
         self.activate().await
     }
 
-    fn take_in(&mut self, Stored { origin, items, databases, has_session, left_out }: Stored) {
+    fn take_in(&mut self, Stored { origin, local_storage, databases, has_session, left_out }: Stored) {
         let mut notes: Vec<_> =
             left_out.iter().take(5).map(|what| format!("{origin}: {}", self.vault.quoted(what, 160))).collect();
         // It belongs to one tab, and a new tab begins without it.
@@ -77,7 +77,7 @@ impl Browser {
         let known =
             || self.saved.origins.iter().find(|known| known.origin == origin).map(|known| known.indexed_db.clone());
         let indexed_db = databases.or_else(known).unwrap_or_default();
-        self.remember(OriginStorage { origin, local_storage: items, indexed_db });
+        self.remember(OriginStorage { origin, local_storage, indexed_db });
     }
 
     fn remember(&mut self, stored: OriginStorage) {

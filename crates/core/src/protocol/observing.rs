@@ -148,7 +148,7 @@ replies! {
     /// What a document's origin keeps.
     pub(crate) struct Stored {
         pub origin: String,
-        pub items: Vec<StorageItem>,
+        pub local_storage: Vec<StorageItem>,
         /// `None` if they were not read.
         #[cfg_attr(test, ts(type = "unknown[] | null"))]
         pub databases: Option<Vec<serde_json::Value>>,
