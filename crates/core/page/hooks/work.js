@@ -149,8 +149,10 @@ function followTimers(name, cancel, pool) {
     // Some schedulers debounce with an interval, so its first tick counts once there has been input.
     const counts = delay <= LONG_TIMER_MS && (name !== 'setInterval' || (hasHadInput && delay < SHORT_TIMER_MS));
     let cause = counts ? nextCause(delay, delay <= LOOP_TURN_MS) : background;
+    // A fast interval may be an animation, which shows as one only from its second step.
+    let ticksLeft = name === 'setInterval' && delay <= LOOP_TURN_MS ? 3 : 1;
     args[0] = /** @this {unknown} @param {unknown[]} given */ function (...given) {
-      pendingWork.delete(pool * id);
+      if (--ticksLeft <= 0) pendingWork.delete(pool * id);
       enter(cause);
       cause = background;
       return apply(callback, this, given);
