@@ -12,6 +12,8 @@ use super::state::State;
 use super::text;
 use crate::place::Place;
 
+/// A disk with less room than this is taken for the cause when a download of unknown size fails.
+const USUAL_BYTES: u64 = 16 << 20;
 const ID_PREFIX: &str = "download-";
 
 impl Link {
@@ -51,8 +53,10 @@ impl Link {
         let is_complete = params["status"] == "complete";
         // Measured before the partial file goes.
         let (folder, is_here) = (self.browsers_download_dir(), self.server.place == Place::Here);
+        // Firefox tells no size, and may have removed its partial file already.
+        let bytes = if state.download_bytes == 0 { USUAL_BYTES } else { state.download_bytes };
         let full_disk = (is_here && !is_complete)
-            .then(|| tabhand_rpc::full_disk(&folder, state.download_bytes.min(self.options.max_download_bytes)))
+            .then(|| tabhand_rpc::full_disk(&folder, bytes.min(self.options.max_download_bytes)))
             .flatten();
         if is_here && !is_complete && state.downloads.is_empty() {
             remove_partial_files(&folder);
