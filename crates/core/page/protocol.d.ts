@@ -298,7 +298,7 @@ value: string, };
 /**
  * What a document's origin keeps.
  */
-type Stored = { origin: string, items: Array<StorageItem>, 
+type Stored = { origin: string, localStorage: Array<StorageItem>, 
 /**
  * `None` if they were not read.
  */

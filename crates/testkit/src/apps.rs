@@ -125,7 +125,8 @@ impl App {
 
     /// Streamlit with the dashboard of `fixtures/apps/sales.py`.
     pub async fn streamlit() -> Self {
-        let (mut server, port) = (Command::new(installed("streamlit/bin/streamlit", "scripts/real-apps")), free_port().await);
+        let (mut server, port) =
+            (Command::new(installed("streamlit/bin/streamlit", "scripts/real-apps")), free_port().await);
         server.arg("run").arg(crate::site::fixtures().join("apps/sales.py")).arg(format!("--server.port={port}"));
         server.args(["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]);
         Self::serve(&mut server, port, TempDir::new().expect("a folder")).await
@@ -138,7 +139,12 @@ impl App {
             externalModules: { palette: { allowInstall: false } }, editorTheme: { tours: false, palette: { catalogues: [] } } }";
         std::fs::write(folder.path().join("settings.js"), settings).expect("a file");
         let mut server = Command::new(installed("node-red/node_modules/.bin/node-red", "scripts/real-apps"));
-        Self::serve(server.args(["--userDir", ".", "--settings", "./settings.js", "--port", &port.to_string()]), port, folder).await
+        Self::serve(
+            server.args(["--userDir", ".", "--settings", "./settings.js", "--port", &port.to_string()]),
+            port,
+            folder,
+        )
+        .await
     }
 
     /// Django's manual as Debian packages it.

@@ -50,7 +50,8 @@ impl HttpServer {
         let service = StreamableHttpService::new(server, Arc::new(sessions), transport.with_allowed_origins(origins));
         let registry = browser.registry().clone();
         let metrics = get(async move || ([(header::CONTENT_TYPE, OPEN_METRICS)], registry.metrics()));
-        let routes = Router::new().route_service("/mcp", service).layer(from_fn(confirm_end)).route("/metrics", metrics);
+        let routes =
+            Router::new().route_service("/mcp", service).layer(from_fn(confirm_end)).route("/metrics", metrics);
         // A probe carries no token.
         let routes = routes.layer(from_fn_with_state(token, require_token)).route("/health", get("ok\n"));
         Ok(Self { listener, address, routes })

@@ -9,7 +9,8 @@ use crate::support::*;
 
 impl Agent {
     async fn fill(&mut self, fields: &[(&str, &str)]) -> String {
-        let fields: Vec<_> = fields.iter().map(|(field, value)| json!({"ref": self.the(field), "value": value})).collect();
+        let fields: Vec<_> =
+            fields.iter().map(|(field, value)| json!({"ref": self.the(field), "value": value})).collect();
         self.call("fill_form", json!({"fields": fields})).await
     }
 
@@ -38,7 +39,8 @@ async fn streamlit() {
     let (app, mut agent) = (App::streamlit().await, Agent::new().await);
     agent.open(app.url("/")).await;
     agent.wait_for("Download orders").await;
-    let filters = [("combobox \"Regions", "South"), ("combobox \"Product", "Desk"), ("slider \"Minimum amount\"", "350")];
+    let filters =
+        [("combobox \"Regions", "South"), ("combobox \"Product", "Desk"), ("slider \"Minimum amount\"", "350")];
     let reply = agent.fill(&[&filters[..], &[("year, Since", "2031-02-01"), ("Largest first", "true")]].concat()).await;
     has(reply, "2031-02-10 | North | Desk | 680");
     agent.click("Download orders").await;
@@ -67,7 +69,9 @@ async fn node_red() {
     agent.wait_for("http response").await;
     let function = ref_after(&agent.seen, "clickable \"function\"", "clickable \"function\"");
     let mut nodes = Vec::new();
-    for (kind, place) in [(agent.the("\"http in\""), "130,100"), (function, "350,100"), (agent.the("\"http response\""), "570,100")] {
+    for (kind, place) in
+        [(agent.the("\"http in\""), "130,100"), (function, "350,100"), (agent.the("\"http response\""), "570,100")]
+    {
         let reply = agent.call("drag", json!({"ref": kind, "to": agent.the("(drawing"), "path": place})).await;
         let ports = reply.lines().filter(|line| line.contains("flow port")).map(|line| ref_of(line, "port"));
         nodes.push((ref_of(&reply, "+ clickable \""), ports.collect::<Vec<_>>()));
