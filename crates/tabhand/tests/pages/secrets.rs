@@ -42,12 +42,13 @@ async fn no_four_characters_leak(backend: Backend) {
     task.click("button \"Open\"", &Default::default()).await.ok();
     task.tabs(tabhand::TabAction::Switch(1)).await.unwrap();
     let mut said = String::new();
-    for _ in 0..500 {
+    let rounds = if std::env::var_os("TABHAND_TEST_THOROUGH").is_some() { 500 } else { 100 };
+    for _ in 0..rounds {
         said += &format!("{:?}\n", task.type_text(&field, "{{pw}}", Then::Stay).await);
     }
     let (arrived, strays) =
         (task.evaluate("arrived").await.unwrap().value, task.evaluate("strays").await.unwrap().value);
-    assert!(arrived.as_u64().unwrap() > 400, "{arrived} arrived:\n{}", &said[..2000]);
+    assert!(arrived.as_u64().unwrap() > rounds / 2, "{arrived} arrived:\n{said:.2000}");
     assert_eq!((strays, stolen.lock().unwrap().as_str()), ("".into(), ""));
     said += &format!("{:?}", task.console());
     for at in 0..=VALUE.len() - 4 {

@@ -42,7 +42,7 @@ async fn django(agent: &mut Agent) {
     assert_eq!(saved, "hana@example.test editors");
 
     let delete = r#"await click('link "351 total"')
-        await click('group "By active" >> link "No"')
+        await click('row "By active" >> link "No"')
         await click('checkbox ~"Select all objects"')
         await select('label "Action:"', ['Delete selected users'])
         await click('button "Go"')
@@ -57,7 +57,7 @@ async fn jupyter(agent: &mut Agent) {
         await wait('Python 3', {timeout: 60})
         await click((await all('button ~"Python 3"'))[0])
         await wait('| Idle', {timeout: 60})
-        await type('region ~"notebook content" >> textbox', "total = 0\nfor i in range(100):\n    total += i * i\nprint('total', total)")
+        await type('region "main area content" >> textbox', "total = 0\nfor i in range(100):\n    total += i * i\nprint('total', total)")
         await press('Shift+Enter')
         await wait('total 3', {timeout: 60})"#;
     has(agent.run(&[("url", &lab.url("/lab?token=demo"))], compute).await, "total 328350");

@@ -27,7 +27,8 @@ async fn gitea_with_totp() {
     // Gitea takes no code twice, and takes that of the period before.
     let totp = totp_rs::Builder::new().with_secret(totp_rs::Secret::try_from_base32(key).unwrap()).build_noncompliant();
     let earlier = totp.generate(std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() - 30).to_string();
-    has(owner.type_text("textbox ~\"Passcode\"", &earlier, Then::Submit).await.unwrap(), "successfully enrolled");
+    owner.type_text("textbox ~\"Passcode\"", &earlier, Then::Stay).await.unwrap();
+    has(owner.click("button \"Verify\"", &Default::default()).await.unwrap(), "successfully enrolled");
 
     let (mut agent, mut told) = log_in(&forge, Some(key)).await;
     has(&told, "this asks for a one-time code");

@@ -67,7 +67,9 @@ async fn node_red() {
     let (app, mut agent) = (App::node_red().await, Agent::new().await);
     agent.open(app.url("/")).await;
     agent.wait_for("http response").await;
-    let function = ref_after(&agent.seen, "clickable \"function\"", "clickable \"function\"");
+    // The first of that name is its category.
+    let function =
+        ref_of(agent.seen.lines().rfind(|line| line.contains("clickable \"function\"")).unwrap(), "function");
     let mut nodes = Vec::new();
     for (kind, place) in
         [(agent.the("\"http in\""), "130,100"), (function, "350,100"), (agent.the("\"http response\""), "570,100")]
@@ -100,6 +102,8 @@ async fn node_red() {
     agent.upload("select a file", "flow.json", flow.to_string().as_bytes()).await;
     agent.click("button \"Import\"").await;
     agent.click("link \"Deploy\"").await;
+    // A toast lies over the tabs for a while.
+    agent.call("wait", json!({"text": "Imported:", "gone": true})).await;
     agent.click("link \"Imported\"").await;
     agent.click_after("clickable \"Ping\"", "clickable (icon").await;
     has(agent.click("icon bug").await, "pong 42");
