@@ -65,7 +65,8 @@ async function readDatabase(name, leftOut) {
     const stores = names.flatMap((each) => transaction?.objectStore(each) ?? []);
     const counts = await Promise.all(stores.map((store) => result(store.count())));
     if (counts.reduce((sum, count) => sum + count, 0) > MAX_RECORDS) throw new Error(`has over ${MAX_RECORDS} records`);
-    const leaveOut = (/** @type {string} */ kind) => leftOut.add(`records of the database "${name}" that hold a ${kind}`);
+    const leaveOut = (/** @type {string} */ kind) =>
+      leftOut.add(`records of the database "${name}" that hold a ${kind}`);
     const read = await Promise.all(stores.map((store) => readStore(store, leaveOut)));
     if (JSON.stringify(read).length > MAX_CHARS) throw new Error('has over 5 MB');
     return { name, version: database.version, stores: read };
@@ -81,7 +82,9 @@ export async function readDatabases(leftOut) {
     try {
       all.push(await readDatabase(name, leftOut));
     } catch (error) {
-      leftOut.add(`the database "${name}", which ${error instanceof DOMException ? 'cannot be read' : /** @type {Error} */ (error).message}`);
+      leftOut.add(
+        `the database "${name}", which ${error instanceof DOMException ? 'cannot be read' : /** @type {Error} */ (error).message}`,
+      );
     }
   }
   return all.sort((one, other) => (one.name < other.name ? -1 : 1));

@@ -168,7 +168,11 @@ export function reportPermissions() {
 }
 
 export function reportDatabaseWrites() {
-  for (const [owner, method] of [[window.IDBDatabase, 'transaction'], [window.IDBFactory, 'open'], [window.IDBFactory, 'deleteDatabase']]) {
+  for (const [owner, method] of [
+    [window.IDBDatabase, 'transaction'],
+    [window.IDBFactory, 'open'],
+    [window.IDBFactory, 'deleteDatabase'],
+  ]) {
     wrap(/** @type {Function} */ (owner)?.prototype ?? {}, String(method), (native, self, args) => {
       hasWritten ||= method !== 'transaction' || args[1] === 'readwrite';
       return apply(native, self, args);
