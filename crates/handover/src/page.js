@@ -152,6 +152,10 @@ keys.onkeydown = (event) => {
   send('key', { key: event.key, modifiers: [isShortcut && 'Control', event.shiftKey && 'Shift'].filter(Boolean) });
   keys.value = mirrored = '';
 };
+// A person who just begins to type means the page.
+document.addEventListener('keydown', (event) => {
+  if (event.target === document.body && event.key.length === 1) keys.focus({ preventScroll: true });
+});
 picture.addEventListener('pointerdown', () => (keys.value = mirrored = ''));
 
 for (const [id, way] of Object.entries({ up: -1, down: 1 })) {
