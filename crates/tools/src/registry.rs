@@ -89,6 +89,7 @@ pub(crate) struct Call<'a> {
     pub open: &'a mut Open,
     pub arguments: &'a Arguments,
     pub vision: &'a Vision,
+    #[cfg_attr(not(feature = "script"), expect(dead_code, reason = "only scripts report their steps"))]
     pub progress: &'a (dyn Fn(&str) + Send + Sync),
 }
 

@@ -1,12 +1,15 @@
 //! Shows a PDF as a document: a heading for each page with its text, and a button that saves the file.
 
+#[cfg(feature = "pdf")]
+mod pages;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use tabhand_backend::{FrameId, TabId};
-use tabhand_snapshot::{Flags, Handle, Node, Place};
+use tabhand_snapshot::{Flags, Handle, Node};
 use tokio::time::Instant;
 
 use super::Observer;
@@ -18,9 +21,6 @@ use crate::protocol::{Extent, Observe, RawPage};
 const SAVE: u32 = 1 << 30;
 const KEPT_FILES: usize = 8;
 const MAX_TIME: Duration = Duration::from_secs(20);
-/// About what the page script lets a whole page hold.
-const MAX_CHARACTERS: usize = 7_000_000;
-const OUTLINED_PAGES: usize = 3;
 
 struct File {
     document: u32,
@@ -41,12 +41,6 @@ impl Pdfs {
 /// Whether a target is a line that we made for a PDF, and no element.
 pub(super) fn is_part(target: &Target) -> bool {
     target.id >= SAVE
-}
-
-/// The page that an address asks for, from 0: https://www.rfc-editor.org/rfc/rfc8118#section-3
-fn first_page(url: &str) -> usize {
-    let mut parameters = url.split_once('#').map_or("", |(_, fragment)| fragment).split('&');
-    parameters.find_map(|each| each.strip_prefix("page=")?.parse::<usize>().ok()).unwrap_or(1).saturating_sub(1)
 }
 
 fn file_name(url: &str) -> String {
@@ -113,59 +107,6 @@ impl Observer {
     #[cfg(not(feature = "pdf"))]
     async fn pdf_pages(&mut self, _: Arc<Vec<u8>>, _: u32, _: &mut RawPage, _: &Observe) -> Result<Vec<Node>, NoPdf> {
         Err(NoPdf::NotBuilt)
-    }
-
-    /// A view reads only as many pages as it can show, so that it costs the same for a file of any length.
-    #[cfg(feature = "pdf")]
-    async fn pdf_pages(
-        &mut self,
-        file: Arc<Vec<u8>>,
-        document: u32,
-        raw: &mut RawPage,
-        request: &Observe,
-    ) -> Result<Vec<Node>, NoPdf> {
-        let one_page = raw.section.checked_sub(SAVE + 1).map(|page| page as usize);
-        let is_view = request.extent != Extent::Whole;
-        let (first, characters) = match one_page {
-            Some(page) => (page, 0),
-            None if is_view => (first_page(&raw.url), self.browser.settings().budget(None).unwrap_or(0) * 4),
-            None => (0, MAX_CHARACTERS),
-        };
-        let excerpt = tabhand_pdf::read(file, tabhand_pdf::Wanted { first, characters, time: self.pdf_time() }).await?;
-        let (count, end) = (excerpt.count, excerpt.first + excerpt.pages.len());
-        let shown = first_page(&raw.url).min(count - 1);
-        raw.screens = (shown, count - 1 - shown);
-        let flags = |page: usize| {
-            Flags::default().placed(match page.cmp(&shown) {
-                std::cmp::Ordering::Less => Place::Above,
-                std::cmp::Ordering::Equal => Place::Screen,
-                std::cmp::Ordering::Greater => Place::Below,
-            })
-        };
-        let heading = |page: usize| {
-            let (name, id) = (format!("Page {} of {count}", page + 1), SAVE + 1 + page as u32);
-            let handle = Some(Handle::Node { document, id });
-            let mut heading = Node { role: "heading", name, flags: flags(page), handle, ..Node::default() };
-            heading.details_mut().level = Some(2);
-            heading
-        };
-        let gap = |pages: std::ops::Range<usize>| {
-            let (flags, children) = (flags(pages.start), pages.clone().take(OUTLINED_PAGES).map(heading).collect());
-            (is_view && !pages.is_empty()).then(|| Node { role: "gap", flags, children, ..Node::default() })
-        };
-        let mut nodes = Vec::from_iter(gap(excerpt.first.saturating_sub(1)..excerpt.first));
-        for (number, page) in (excerpt.first..).zip(excerpt.pages) {
-            nodes.push(heading(number));
-            let advice = page.needs_vision.then(|| {
-                format!("(a picture: browser_vision reads it, with #page={} after the PDF's address)", number + 1)
-            });
-            nodes.extend(advice.into_iter().chain(page.paragraphs).map(|text| Node::text(text, flags(number))));
-        }
-        nodes.extend(gap(end..count));
-        if end < count && !is_view && one_page.is_none() {
-            self.browser.note(Note::PdfUnread(NoPdf::From(end + 1)));
-        }
-        Ok(nodes)
     }
 
     /// Saves a PDF with the downloads, if the target is its button.
