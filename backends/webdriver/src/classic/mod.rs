@@ -19,7 +19,7 @@ use std::time::Duration;
 use http::Method;
 use serde_json::{Value, json};
 use tabhand_backend::{
-    BrowserBackend, Button, Capabilities, Cookie, DialogKind, Error, Evaluation, Event, Events, FrameId, Input,
+    BrowserBackend, Button, Capabilities, Cookie, DialogKind, Error, Evaluation, Event, Events, FrameId, Input, Key,
     Navigation, Rect, Result, SessionOptions, TabId, async_trait,
 };
 use tokio::sync::mpsc::UnboundedSender;
@@ -103,10 +103,14 @@ impl Session {
         Ok(Self { remote, server, outbox, page_script, capabilities, events, jar, jobs, poller })
     }
 
-    /// WebKit's driver presses the left button for the middle one, and makes a double click of any two quick clicks.
+    /// WebKit's driver presses the left button for the middle one and the main Enter for the number pad's, and makes a
+    /// double click of any two quick clicks.
     async fn prepare_webkit_for(&self, tab: &TabId, events: &[Input]) -> Result<()> {
         if events.iter().any(|event| matches!(event, Input::Press(Button::Middle, _))) {
             return Err(Error::Unsupported("the middle button in WebKit".into()));
+        }
+        if events.iter().any(|event| matches!(event, Input::KeyDown(Key::Numpad('\n')))) {
+            return Err(Error::Unsupported("the number pad's Enter in WebKit".into()));
         }
         let Some(press) = events.iter().position(|event| matches!(event, Input::Press(_, 1))) else { return Ok(()) };
         let mut remote = self.remote.lock().await;

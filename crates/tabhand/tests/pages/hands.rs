@@ -161,3 +161,16 @@ async fn a_time_or_an_amount_that_was_never_seen_to_tick_is_part_of_the_record()
         assert_eq!(page.log().await, "");
     }
 }
+
+#[tokio::test]
+async fn webkit_refuses_a_key_for_which_its_driver_sends_another() {
+    let connector = tabhand_testkit::backends::Backend::WebKit.connector().await;
+    let site = tabhand_testkit::site::Site::with(axum::Router::new()).await;
+    let mut task = tabhand::Task::new(connector, settings());
+    task.navigate(&site.page("<p id=keys></p><script>onkeydown = (event) => keys.append(event.code)</script>"))
+        .await
+        .unwrap();
+    has(task.press("NumpadEnter").await.unwrap_err().to_string(), "the number pad's Enter");
+    task.press("Numpad1").await.unwrap();
+    assert_eq!(task.evaluate("keys.textContent").await.unwrap().value, "Numpad1");
+}
