@@ -94,7 +94,7 @@ async fn gitea(agent: &mut Agent) {
         await click((await all('link "Issues"'))[1])
         await click('link "New Issue"')
         await type('textbox "Title"', 'The total is wrong')
-        await select('text "Labels"', ['bug'])
+        await select('combobox = "Labels"', ['bug'])
         await click('button "Create Issue"')"#;
     agent.run(&[("url", &forge.url("/user/login")), ("password", PASSWORD)], file_an_issue).await;
     let answer = tabhand_testkit::site::http_client().get(forge.url("/api/v1/repos/demo/sums/issues/1")).send().await;

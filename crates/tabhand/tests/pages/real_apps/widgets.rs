@@ -103,7 +103,7 @@ async fn node_red() {
     agent.click("button \"Import\"").await;
     agent.click("link \"Deploy\"").await;
     // A toast lies over the tabs for a while.
-    agent.call("wait", json!({"text": "Imported:", "gone": true})).await;
+    agent.call("wait", json!({"gone": "Imported:", "timeout": 30})).await;
     agent.click("link \"Imported\"").await;
     agent.click_after("clickable \"Ping\"", "clickable (icon").await;
     has(agent.click("icon bug").await, "pong 42");
