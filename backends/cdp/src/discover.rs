@@ -1,6 +1,6 @@
 //! Finds the browser that a person is using, by the file in which it announces its debugging socket.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tabhand_backend::{Error, Result};
 
@@ -9,28 +9,9 @@ pub(crate) fn is_auto(url: &str) -> bool {
     url.trim().eq_ignore_ascii_case("auto")
 }
 
-/// <https://chromium.googlesource.com/chromium/src/+/main/docs/user_data_dir.md>
-fn usual_folders() -> Vec<PathBuf> {
-    let home = std::env::home_dir().unwrap_or_default();
-    let variable = |name| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
-    if cfg!(windows) {
-        let base = variable("LOCALAPPDATA").unwrap_or_default();
-        let names = [r"Google\Chrome", r"Microsoft\Edge", "Chromium", r"Google\Chrome Beta"];
-        return names.map(|name| base.join(name).join("User Data")).into();
-    }
-    if cfg!(target_os = "macos") {
-        let names = ["Google/Chrome", "Microsoft Edge", "Chromium", "Google/Chrome Beta"];
-        return names.map(|name| home.join("Library/Application Support").join(name)).into();
-    }
-    let base = variable("CHROME_CONFIG_HOME").or(variable("XDG_CONFIG_HOME")).unwrap_or(home.join(".config"));
-    let packaged = ["snap/chromium/common/chromium", ".var/app/com.google.Chrome/config/google-chrome"];
-    let names = ["google-chrome", "microsoft-edge", "chromium", "google-chrome-beta"];
-    names.map(|name| base.join(name)).into_iter().chain(packaged.map(|path| home.join(path))).collect()
-}
-
 /// The socket's URL. A browser that was killed leaves its file behind, so the port is tried, which asks nobody.
 pub(crate) async fn running_browser(profile: Option<&Path>) -> Result<String> {
-    for folder in profile.map_or_else(usual_folders, |folder| vec![folder.into()]) {
+    for folder in profile.map_or_else(tabhand_platform::browsers::profile_folders, |folder| vec![folder.into()]) {
         let announced = tokio::fs::read_to_string(folder.join("DevToolsActivePort")).await.unwrap_or_default();
         let mut lines = announced.lines().map(str::trim);
         let (port, path) = (lines.next().and_then(|port| port.parse::<u16>().ok()), lines.next());

@@ -6,24 +6,12 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tabhand_backend::{Error, Result, Viewport};
+use tabhand_platform::{Brand, browsers};
 
 use crate::{CdpOptions, Proxy};
 
-const BROWSERS: &[&str] = &[
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "microsoft-edge",
-    "microsoft-edge-stable",
-    "chromium-headless-shell",
-    "/opt/google/chrome/chrome",
-    "/opt/microsoft/msedge/msedge",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-];
+/// It starts sooner, but has no preferences, so it is only used where there is no other.
+const HEADLESS_SHELL: &str = "chromium-headless-shell";
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
@@ -102,12 +90,10 @@ const ENABLED_FEATURES: &[&str] = &["NetworkServiceInProcess2"];
 /// The executable that `wanted` names, as a path or on `PATH`; without it, the first Chromium, Chrome or Edge found.
 pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
     let Some(wanted) = wanted else {
-        return tabhand_rpc::find_program(BROWSERS).ok_or_else(|| {
-            Error::Start(
-                "no Chromium, Chrome or Edge was found. Install one (Debian: `sudo apt install chromium`; macOS: \
-                 `brew install --cask google-chrome`), or set TABHAND_BROWSER to its executable."
-                    .into(),
-            )
+        let programs = [Brand::Chromium, Brand::Chrome, Brand::Edge].into_iter().flat_map(browsers::programs);
+        return tabhand_rpc::find_program(programs.chain([HEADLESS_SHELL.into()])).ok_or_else(|| {
+            let advice = tabhand_rpc::install_advice();
+            Error::Start(format!("no Chromium, Chrome or Edge was found. Set TABHAND_BROWSER to one, or {advice}."))
         });
     };
     let name = wanted.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -119,7 +105,8 @@ pub fn find_browser(wanted: Option<&Path>) -> Result<PathBuf> {
     which::which(wanted).map_err(|_| {
         Error::Start(format!(
             "the browser {wanted:?} is not an executable file. Set TABHAND_BROWSER to that of Chromium, Chrome or \
-             Edge, or install one (Debian: `sudo apt install chromium`)."
+             Edge, or {}.",
+            tabhand_rpc::install_advice()
         ))
     })
 }

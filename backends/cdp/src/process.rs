@@ -1,23 +1,20 @@
 //! A browser process that we started. It exits when its pipe closes, so it cannot outlive us, even after SIGKILL.
 
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
 use tabhand_backend::{Error, Result, SessionOptions};
+use tabhand_platform::files::TEMP_VARIABLE;
+use tabhand_platform::process::Group;
 use tabhand_rpc::{Scratch, Transport};
 use tokio::io::AsyncReadExt;
-use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::process::ChildStderr;
 use tokio::task::JoinHandle;
 
 use crate::{CdpOptions, Proxy, launch};
 
-/// Chromium wants the pipe on descriptors 3 and 4. The shell moves it there, which spares us unsafe code.
-const MOVE_PIPE: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 /// How long a browser may take to write a persistent profile to disk.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(10);
 const EXIT_POLL: Duration = Duration::from_millis(5);
@@ -34,7 +31,7 @@ pub(crate) struct Process {
 }
 
 struct Running {
-    child: Child,
+    group: Group,
     saves_profile: bool,
     _scratch: Scratch,
 }
@@ -51,12 +48,16 @@ impl Process {
         let executable = launch::find_browser(options.browser.as_deref())?;
         let snap_folder = tabhand_rpc::snap_folder(&executable);
         let scratch = Scratch::within(snap_folder.as_deref()).map_err(|error| {
-            Error::Start(format!("no temporary folder could be made ({error}). Set TMPDIR to a writable folder."))
+            Error::Start(format!(
+                "no temporary folder could be made ({error}). Set {TEMP_VARIABLE} to a writable folder."
+            ))
         })?;
         let profile = match &options.profile_dir {
-            Some(folder) => std::fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).map_err(|error| {
-                Error::Start(format!("the profile folder {folder:?} cannot be used ({error}). Choose another."))
-            })?,
+            Some(folder) => {
+                std::fs::create_dir_all(folder).and_then(|()| dunce::canonicalize(folder)).map_err(|error| {
+                    Error::Start(format!("the profile folder {folder:?} cannot be used ({error}). Choose another."))
+                })?
+            }
             None => scratch.path().join("profile"),
         };
         // A profile that lasts would go on trusting them once the setting is gone.
@@ -64,24 +65,20 @@ impl Process {
         launch::write_preferences(&profile, authorities).map_err(|error| {
             Error::Start(format!("the profile folder {profile:?} cannot be written ({error}). Choose another."))
         })?;
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", MOVE_PIPE]).arg(&executable).args(launch::arguments(
-            options,
-            proxy,
-            &profile,
-            session.viewport,
-        ));
-        // What a killed browser leaves in its temporary folder is then removed with ours.
-        if scratch.path().as_os_str().len() <= MAX_TMPDIR_BYTES {
-            command.env("TMPDIR", scratch.path());
-        }
-        command.envs(tabhand_rpc::utf8_locale());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        let spawned = Group::chromium(&executable, |command| {
+            command.args(launch::arguments(options, proxy, &profile, session.viewport));
+            // What a killed browser leaves in its temporary folder is then removed with ours.
+            if scratch.path().as_os_str().len() <= MAX_TMPDIR_BYTES {
+                command.env(TEMP_VARIABLE, scratch.path());
+            }
+            command.envs(tabhand_rpc::utf8_locale()).stderr(Stdio::piped());
+        });
         let failed = |error| Error::Start(format!("{executable:?} could not be started: {error}"));
-        let child = command.spawn().map_err(failed)?;
+        let (group, output, input) = spawned.map_err(failed)?;
         let shared_folder = snap_folder.map(|_| scratch.path().to_owned());
-        let mut running = Running { child, saves_profile: options.profile_dir.is_some(), _scratch: scratch };
-        let (input, output, log) = pipes(&mut running.child).map_err(failed)?;
+        let mut running = Running { group, saves_profile: options.profile_dir.is_some(), _scratch: scratch };
+        let log = running.group.leader().stderr.take().ok_or(std::io::ErrorKind::BrokenPipe.into());
+        let log = log.and_then(ChildStderr::from_std).map_err(failed)?;
         Ok(Launched {
             process: Self { running: Arc::new(Mutex::new(Some(running))), shared_folder },
             transport: Transport::pipe(output, input),
@@ -100,29 +97,20 @@ impl Process {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let group = Pid::from_raw(self.child.id().cast_signed());
         if self.saves_profile {
             // If we run on the thread that would close the pipe, only a signal asks the browser to save and exit.
-            let _ = nix::sys::signal::kill(group, Signal::SIGINT);
+            self.group.interrupt();
             let start = Instant::now();
             while start.elapsed() < SAVE_TIMEOUT {
-                if !matches!(self.child.try_wait(), Ok(None)) {
+                if !matches!(self.group.leader().try_wait(), Ok(None)) {
                     return;
                 }
                 std::thread::sleep(EXIT_POLL);
             }
         }
         // The child is not reaped yet, so its id cannot have passed to another process.
-        let _ = killpg(group, Signal::SIGKILL);
-        let _ = self.child.wait();
+        self.group.kill();
     }
-}
-
-fn pipes(child: &mut Child) -> std::io::Result<(ChildStdin, ChildStdout, ChildStderr)> {
-    let (Some(input), Some(output), Some(log)) = (child.stdin.take(), child.stdout.take(), child.stderr.take()) else {
-        return Err(std::io::ErrorKind::BrokenPipe.into());
-    };
-    Ok((ChildStdin::from_std(input)?, ChildStdout::from_std(output)?, ChildStderr::from_std(log)?))
 }
 
 async fn tail(mut log: ChildStderr) -> String {

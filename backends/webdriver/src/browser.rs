@@ -4,22 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 use tabhand_backend::{Error, Result, SessionOptions};
+use tabhand_platform::Brand;
+use tabhand_platform::browsers::programs;
 use url::Url;
 
 use crate::WebDriverOptions;
 
-const CHROMIUM_PROGRAMS: &[&str] = &[
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-];
-// Debian's `firefox` is a wrapper script, which geckodriver refuses, so `firefox-esr` comes first.
-const FIREFOX_PROGRAMS: &[&str] = &["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"];
-const EDGE_PROGRAMS: &[&str] =
-    &["microsoft-edge", "microsoft-edge-stable", "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge"];
 const EDGE: &str = "MicrosoftEdge";
 const SAFARI: &str = "safari";
 /// WebKitGTK's own browser.
@@ -122,21 +112,25 @@ impl Browser {
         let find = tabhand_rpc::find_program;
         let wants_camoufox =
             options.browser_name.as_ref().is_some_and(|name| name.trim().eq_ignore_ascii_case("camoufox"));
-        let programs = match named.engine {
+        let candidates = match named.engine {
             // Its driver knows where it is.
             Engine::WebKit => return Ok(named),
-            Engine::Firefox if wants_camoufox => &["camoufox-bin", "camoufox"],
-            Engine::Firefox => FIREFOX_PROGRAMS,
-            Engine::Chromium if named.name == EDGE => EDGE_PROGRAMS,
-            Engine::Chromium => CHROMIUM_PROGRAMS,
+            Engine::Firefox if wants_camoufox => vec!["camoufox-bin".into(), "camoufox".into()],
+            Engine::Firefox => programs(Brand::Firefox),
+            Engine::Chromium if named.name == EDGE => programs(Brand::Edge),
+            Engine::Chromium => [programs(Brand::Chromium), programs(Brand::Chrome)].concat(),
         };
-        if let Some(program) = find(programs) {
+        if let Some(program) = find(candidates) {
             return Ok(Self { program: Some(program), ..named });
         }
-        match find(FIREFOX_PROGRAMS) {
+        match find(programs(Brand::Firefox)) {
             Some(program) if options.browser_name.is_none() && options.driver.is_none() => {
                 Ok(Self { engine: Engine::Firefox, name: "firefox".into(), program: Some(program) })
             }
+            _ if named.name == "chrome" => Err(Error::Start(format!(
+                "no Chromium or Chrome was found. Set TABHAND_BROWSER to one, or {}.",
+                tabhand_rpc::install_advice()
+            ))),
             _ => Err(Error::Start(format!(
                 "{} was not found. Install it, or set TABHAND_BROWSER to its executable.",
                 options.browser_name.as_ref().unwrap_or(&named.name)

@@ -54,7 +54,7 @@ impl Driver {
                     .arg(format!("--port={port}"))
                     .args((browser.engine == Engine::Firefox).then_some("--websocket-port=0"));
                 // The drivers make the browser's profile here.
-                command.env("TMPDIR", scratch.path()).envs(tabhand_rpc::utf8_locale());
+                command.env(tabhand_platform::files::TEMP_VARIABLE, scratch.path()).envs(tabhand_rpc::utf8_locale());
                 // Without this, a release build of Firefox keeps polling Mozilla's settings server.
                 command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1");
                 if let Some(number) = number {

@@ -118,7 +118,7 @@ impl Server {
             };
             // chromedriver does not pass on the browser's own complaint.
             let may_lack_sandbox =
-                browser.engine == Engine::Chromium && why.contains("exited") && !nix::unistd::geteuid().is_root();
+                browser.engine == Engine::Chromium && why.contains("exited") && !tabhand_platform::process::is_root();
             let sandbox = if may_lack_sandbox { format!(" {}", tabhand_rpc::SANDBOX_ADVICE) } else { String::new() };
             let program =
                 options.browser.as_ref().map(|program| format!(" The browser setting is {}.", program.display()));

@@ -2,10 +2,11 @@
 
 use std::io::{Read, Seek};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use tabhand_core::{Error, ErrorKind, Result};
+use tabhand_platform::process::{Group, shell};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout_at};
@@ -27,7 +28,7 @@ pub(crate) struct Server {
 }
 
 /// Ends the server, and the processes that it started, when dropped.
-pub(crate) struct Running(Child);
+pub(crate) struct Running(Group);
 
 impl Server {
     /// `None` if something answers already.
@@ -41,7 +42,7 @@ impl Server {
         let (mut running, mut log) = self.spawn().map_err(|error| failed(format!("cannot be started: {error}.")))?;
         while !answers().await {
             // A command such as `docker compose up -d` ends well, and leaves its server starting.
-            let why = match running.0.try_wait() {
+            let why = match running.0.leader().try_wait() {
                 Ok(Some(status)) if !status.success() => format!("ended ({status})"),
                 _ if Instant::now() >= limit => {
                     let place = &self.url[Position::BeforeHost..Position::AfterPath];
@@ -64,13 +65,10 @@ impl Server {
 
     fn spawn(&self) -> std::io::Result<(Running, std::fs::File)> {
         let log = tempfile::tempfile()?;
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let mut command = Command::new(shell);
-        command.args([flag, &self.command]).current_dir(PathBuf::from(".").join(&self.folder));
+        let mut command = shell(&self.command);
+        command.current_dir(PathBuf::from(".").join(&self.folder));
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Ok((Running(command.spawn()?), log))
+        Ok((Running(Group::spawn(&mut command)?), log))
     }
 }
 
@@ -92,16 +90,11 @@ async fn is_ready(url: &Url) -> std::io::Result<bool> {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        #[cfg(unix)]
-        {
-            use nix::sys::signal::{Signal, killpg};
-            let (group, limit) = (nix::unistd::Pid::from_raw(self.0.id() as i32), Instant::now() + GRACE);
-            _ = killpg(group, Signal::SIGTERM);
-            while matches!(self.0.try_wait(), Ok(None)) && Instant::now() < limit {
-                std::thread::sleep(POLL / 10);
-            }
-            _ = killpg(group, Signal::SIGKILL);
+        self.0.terminate();
+        let limit = Instant::now() + GRACE;
+        while matches!(self.0.leader().try_wait(), Ok(None)) && Instant::now() < limit {
+            std::thread::sleep(POLL / 10);
         }
-        _ = self.0.kill().and_then(|()| self.0.wait());
+        self.0.kill();
     }
 }

@@ -26,9 +26,13 @@ pub struct RunFile {
     calls: u32,
 }
 
-/// A temporary file is made with mode 600, under a name that no other process has.
+/// Makes it under a name that no other process has.
 fn private_file(folder: &Path, stem: &str, ending: &str, random: usize) -> io::Result<(File, PathBuf)> {
-    Ok(tempfile::Builder::new().prefix(stem).rand_bytes(random).suffix(ending).tempfile_in(folder)?.keep()?)
+    Ok(tabhand_platform::private_file_in(
+        tempfile::Builder::new().prefix(stem).rand_bytes(random).suffix(ending),
+        folder,
+    )?
+    .keep()?)
 }
 
 impl Journal {
@@ -43,10 +47,7 @@ impl Journal {
     }
 
     fn begin_run(&self, time: &str) -> io::Result<RunFile> {
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.folder)?;
+        tabhand_platform::ensure_private_folder(&self.folder)?;
         let digits: String = time.chars().filter(char::is_ascii_digit).take(14).collect();
         let (day, clock) = digits.split_at(digits.len().min(8));
         let (mut file, path) = private_file(&self.folder, &format!("{PREFIX}{day}-{clock}-"), ".jsonl", 4)?;

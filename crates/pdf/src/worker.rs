@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, OnceLock};
 
-use nix::sys::resource::{Resource, setrlimit};
+use tabhand_platform::process::{limit_memory, this_program};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
@@ -27,9 +27,7 @@ pub fn isolate_pdfs() {
     if std::env::args_os().nth(1).is_some_and(|word| word == WORKER_WORD) {
         std::process::exit(serve().map_or(1, |()| 0));
     }
-    // On Linux this still names the running program after an upgrade has replaced its file.
-    let program = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
-    _ = program.map(|program| PROGRAM.set(program));
+    _ = this_program().map(|program| PROGRAM.set(program));
 }
 
 /// Reads pages of a file.
@@ -58,9 +56,7 @@ async fn in_process(program: &Path, file: &[u8], wanted: Wanted) -> io::Result<R
 }
 
 fn serve() -> io::Result<()> {
-    // These fail where a lower limit is set already, and on macOS.
-    _ = setrlimit(Resource::RLIMIT_DATA, MAX_MEMORY_BYTES, MAX_MEMORY_BYTES);
-    _ = setrlimit(Resource::RLIMIT_CORE, 0, 0);
+    limit_memory(MAX_MEMORY_BYTES);
     let (mut input, mut line, mut file) = (io::stdin().lock(), String::new(), Vec::new());
     input.read_line(&mut line)?;
     input.read_to_end(&mut file)?;

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use tabhand_platform::files::free_bytes;
+
 const DISK_FULL: &str = "the disk that holds the download folder is full. Free some space, or set downloads.dir";
 /// A write can fail while a few blocks are left.
 const NEARLY_NOTHING: u64 = 64 << 10;
@@ -10,11 +12,6 @@ const NEARLY_NOTHING: u64 = 64 << 10;
 /// Says so if the folder's disk has no room for these bytes. Ask before the partial file is removed.
 pub fn full_disk(folder: &Path, missing_bytes: u64) -> Option<String> {
     (free_bytes(folder)? < missing_bytes.max(NEARLY_NOTHING).into()).then(|| DISK_FULL.into())
-}
-
-pub(crate) fn free_bytes(folder: &Path) -> Option<u128> {
-    let disk = nix::sys::statvfs::statvfs(folder).ok().filter(|disk| disk.blocks() > 0)?;
-    Some(u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()))
 }
 
 /// Moves a finished download, to another disk if need be. A failure leaves nothing in either place.

@@ -140,7 +140,7 @@ mod tests {
         };
 
         let before = open().await;
-        sender.send(Err(nix::errno::Errno::EMFILE.into())).unwrap();
+        sender.send(Err(std::io::Error::other("too many open files"))).unwrap();
         let after = open().await;
 
         for (mut browser, mut server) in [before, after] {

@@ -18,7 +18,7 @@ pub use connection::{Call, Connection, Handler};
 pub use downloads::{full_disk, move_download, unsaved_download};
 pub use error::{Error, Result};
 pub use gate::Gate;
-pub use machine::{SANDBOX_ADVICE, copy_into, find_program, machine_flags, snap_folder};
+pub use machine::{SANDBOX_ADVICE, copy_into, find_program, install_advice, machine_flags, snap_folder};
 pub use message::{Event, Reply};
 pub use scratch::Scratch;
 pub use tls::{tls_config, tls_provider};

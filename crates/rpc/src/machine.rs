@@ -14,17 +14,24 @@ const MAX_WRAPPER_BYTES: u64 = 16 << 10;
 /// The flags that Chromium needs on this machine.
 pub fn machine_flags<'a>() -> impl Iterator<Item = &'a str> {
     let is_memory_small =
-        crate::downloads::free_bytes(Path::new("/dev/shm")).is_some_and(|free| free < ENOUGH_SHARED_MEMORY);
+        tabhand_platform::files::free_bytes(Path::new("/dev/shm")).is_some_and(|free| free < ENOUGH_SHARED_MEMORY);
     // Chromium refuses to start its sandbox as root.
-    [(nix::unistd::geteuid().is_root(), "--no-sandbox"), (is_memory_small, "--disable-dev-shm-usage")]
+    [(tabhand_platform::process::is_root(), "--no-sandbox"), (is_memory_small, "--disable-dev-shm-usage")]
         .into_iter()
         .filter_map(|(is_needed, flag)| is_needed.then_some(flag))
 }
 
 /// The first of these programs that is installed. A snap comes last, since files must be copied for it.
-pub fn find_program(names: &[&str]) -> Option<PathBuf> {
-    let mut installed = names.iter().filter_map(|name| which::which(name).ok());
-    installed.clone().find(|program| snap_name(program).is_none()).or_else(|| installed.next())
+pub fn find_program(names: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+    let mut installed = names.into_iter().filter_map(|name| which::which(name).ok());
+    let first = installed.next()?;
+    [first.clone()].into_iter().chain(installed).find(|program| snap_name(program).is_none()).or(Some(first))
+}
+
+/// How to get a Chromium on this system, as the end of a sentence.
+pub fn install_advice() -> String {
+    let command = tabhand_platform::browsers::install_command();
+    command.map_or_else(|| "install Chromium with your package manager".into(), |it| format!("install one: `{it}`"))
 }
 
 /// For a snap, a folder that both it and we can reach. It has its own `/tmp`, and sees little of the rest.

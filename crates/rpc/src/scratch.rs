@@ -1,10 +1,11 @@
 //! Temporary folders that outlive their owner only until the next start, even after SIGKILL.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
+
+use tabhand_platform::{files, private_folder_in};
 
 const PREFIX: &str = "tabhand-";
 /// Marks a folder as ours. Its owner holds a lock on it, which the system releases however the owner ends.
@@ -39,13 +40,13 @@ impl Scratch {
     }
 
     fn inside(parent: &Path) -> io::Result<Self> {
-        let folder =
-            tempfile::Builder::new().prefix(PREFIX).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?;
+        let path = private_folder_in(PREFIX, parent)?;
         // The marker gets its name only once it is locked, so no sweep can take a new folder for a stale one.
-        let marker = tempfile::NamedTempFile::new_in(&folder)?;
-        marker.as_file().lock()?;
-        let lock = marker.persist(folder.path().join(MARKER))?;
-        Ok(Self { path: folder.keep(), _lock: lock })
+        let lock = tempfile::NamedTempFile::new_in(&path).and_then(|marker| {
+            marker.as_file().lock()?;
+            Ok(marker.persist(path.join(MARKER))?)
+        });
+        Ok(Self { _lock: lock.inspect_err(|_| remove(&path))?, path })
     }
 }
 
@@ -66,10 +67,9 @@ fn remove(folder: &Path) {
 }
 
 fn sweep(parent: &Path) {
-    let user = nix::unistd::geteuid().as_raw();
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
-            && entry.metadata().is_ok_and(|metadata| metadata.is_dir() && metadata.uid() == user)
+            && entry.metadata().is_ok_and(|metadata| metadata.is_dir() && files::is_own(&metadata))
             && let Ok(marker) = File::open(entry.path().join(MARKER))
             && marker.try_lock().is_ok()
         {
@@ -87,7 +87,7 @@ mod tests {
         let parent = tempfile::tempdir().unwrap();
         let folder = |name: &str, file: &str| {
             let path = parent.path().join(name);
-            fs::create_dir_all(path.join("Default")).unwrap();
+            files::create_private_folder(&path).and_then(|()| fs::create_dir(path.join("Default"))).unwrap();
             fs::write(path.join(file), "").unwrap();
             path
         };
@@ -95,7 +95,7 @@ mod tests {
         let stale = folder("tabhand-stale", MARKER);
         let checkout = folder("tabhand-main", "Cargo.toml");
         let linked = folder("elsewhere", MARKER);
-        std::os::unix::fs::symlink(&linked, parent.path().join("tabhand-link")).unwrap();
+        files::link(&linked, &parent.path().join("tabhand-link")).unwrap();
 
         sweep(parent.path());
 

@@ -26,8 +26,7 @@ pub fn write_storage_state(path: &Path, state: &StorageState) -> Result<()> {
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
         let path = std::path::absolute(path)?;
-        // A temporary file is made with mode 600.
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        let mut file = tabhand_platform::private_file_in(&tempfile::Builder::new(), path.parent().unwrap_or(&path))?;
         file.write_all(bytes)?;
         file.persist(path)?;
         Ok(())

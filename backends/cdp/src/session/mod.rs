@@ -108,7 +108,8 @@ impl Session {
         let version = browser.shared.lock().link.send(GetVersionParams::default());
         let version: Version = version.parse().await.map_err(refused)?;
         version.check()?;
-        let is_mac = version.is_mac() || (cfg!(target_os = "macos") && matches!(setup.place, Place::Launched(_)));
+        let is_mac =
+            version.is_mac() || (tabhand_platform::browsers::IS_MAC && matches!(setup.place, Place::Launched(_)));
         let mut context = None;
         if setup.isolates() {
             let proxy = setup.proxy.as_ref().map(|proxy| &proxy.server);

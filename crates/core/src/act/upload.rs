@@ -110,11 +110,13 @@ impl Action<'_> {
     /// Links are followed first, so that none leads out of an allowed folder.
     fn uploadable(&self, path: &Path) -> Step<PathBuf> {
         let shown = quote(&path.to_string_lossy());
-        let file = path
-            .canonicalize()
+        let file = dunce::canonicalize(path)
             .map_err(|error| invalid(ErrorKind::File, format!("not uploaded: {shown}: {error}. Check the path.")))?;
         if let Some(folders) = &self.browser().settings().upload_dirs
-            && !folders.iter().filter_map(|folder| folder.canonicalize().ok()).any(|folder| file.starts_with(folder))
+            && !folders
+                .iter()
+                .filter_map(|folder| dunce::canonicalize(folder).ok())
+                .any(|folder| file.starts_with(folder))
         {
             let allowed: Vec<String> = folders.iter().map(|folder| quote(&folder.to_string_lossy())).collect();
             let message = format!(

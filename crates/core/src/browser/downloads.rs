@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tabhand_platform::files;
 use tempfile::TempDir;
 
 /// Leaves room for a counter within the 255 bytes that file systems allow.
@@ -29,7 +30,7 @@ impl Folders {
                 tempfile::Builder::new().prefix(OUR_FOLDER).tempdir()?.keep()
             }
         };
-        let lock = chosen.is_none().then(|| File::open(&kept).inspect(|folder| _ = folder.lock())).transpose()?;
+        let lock = chosen.is_none().then(|| files::lock_folder(&kept)).transpose()?;
         Ok(Self { incoming: Some(tempfile::Builder::new().prefix(INCOMING).tempdir_in(&kept)?), kept, lock })
     }
 
@@ -60,7 +61,7 @@ fn sweep(parent: &Path) {
     for kept in folders(parent, OUR_FOLDER) {
         // A live process locks its folder before it makes the inner one.
         for incoming in folders(&kept, INCOMING) {
-            if File::open(&kept).is_ok_and(|folder| folder.try_lock().is_ok()) {
+            if files::is_unlocked(&kept) {
                 _ = fs::remove_dir_all(incoming).and_then(|()| fs::remove_dir(&kept));
             }
         }
@@ -93,7 +94,11 @@ fn safe_name(suggested: &str) -> String {
     let start = plain.ceil_char_boundary(plain.len().saturating_sub(MAX_NAME_BYTES));
     // A leading dot hides a file, and a leading dash makes it an option.
     let name = plain[start..].trim_start_matches(['.', '-', ' ']).trim_end_matches(['.', ' ']);
-    if name.is_empty() { "download".into() } else { name.into() }
+    match name {
+        "" => "download".into(),
+        device if files::is_device_name(device) => format!("_{device}"),
+        name => name.into(),
+    }
 }
 
 #[cfg(test)]

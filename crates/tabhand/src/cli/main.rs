@@ -78,7 +78,7 @@ fn main() -> ExitCode {
     if words.next().is_some_and(|word| word == session::DAEMON_WORD) {
         return outcome::finish(session::run_daemon(), false);
     }
-    if Path::new(&program).file_name().is_some_and(|name| name == hermes::PROGRAM) {
+    if Path::new(&program).file_stem().is_some_and(|name| name == hermes::PROGRAM) {
         return hermes::main();
     }
     let mut matches = match command().try_get_matches() {

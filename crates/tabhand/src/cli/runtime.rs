@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use tabhand::{Browser, Config};
-use tokio::signal::unix::{SignalKind, signal};
+use tabhand_platform::process::end_requested;
 use tracing_subscriber::EnvFilter;
 
 use crate::outcome::{Failure, Outcome};
@@ -17,17 +17,13 @@ pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> 
     start_logging();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
     let outcome = runtime.block_on(async {
-        let listen = |kind| signal(kind).map_err(Failure::broken);
-        let (mut hangup, mut interrupt, mut terminate) =
-            (listen(SignalKind::hangup())?, listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+        let ending = end_requested().map_err(Failure::broken)?;
         let browsers = configs.iter().copied().map(Browser::new).collect::<Result<Vec<_>, _>>()?;
         // Kept until the browsers have ended, so that a server can still tell its clients why their calls did.
         let mut work = std::pin::pin!(work(&browsers));
         let outcome = tokio::select! {
             outcome = &mut work => outcome,
-            _ = hangup.recv() => Ok(ExitCode::from(129)),
-            _ = interrupt.recv() => Ok(ExitCode::from(130)),
-            _ = terminate.recv() => Ok(ExitCode::from(143)),
+            code = ending => Ok(ExitCode::from(code)),
         };
         for browser in &browsers {
             browser.shutdown().await;

@@ -36,8 +36,7 @@ pub(super) struct SecretEntry {
 
 /// `tabhand.toml` in the working directory, or else in the user's config folder.
 pub(super) fn discover(variables: &BTreeMap<String, String>) -> Option<PathBuf> {
-    let home = || Some(Path::new(variables.get("HOME")?).join(".config"));
-    let folder = variables.get("XDG_CONFIG_HOME").map(PathBuf::from).or_else(home);
+    let folder = tabhand_platform::files::config_folder(variables);
     let places = [Some(PathBuf::new()), folder.map(|folder| folder.join("tabhand"))];
     places.into_iter().flatten().map(|folder| folder.join("tabhand.toml")).find(|path| path.exists())
 }

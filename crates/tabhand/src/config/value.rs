@@ -73,7 +73,7 @@ impl Kind {
                 let word = squeezed(&text()?);
                 Value::Text(words.iter().find(|known| squeezed(known) == word)?.to_string())
             }
-            Self::Program if !text()?.contains('/') => Value::Text(text()?),
+            Self::Program if !text()?.contains(std::path::is_separator) => Value::Text(text()?),
             Self::Path | Self::Program => Value::Text(path(&text()?, base)),
             Self::Paths => Value::List(list(given)?.iter().map(|item| path(item, base)).collect()),
             Self::Table => {

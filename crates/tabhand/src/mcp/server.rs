@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use base64::Engine;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    InitializeRequestParams, InitializeResult, JsonObject, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
+    ErrorCode, Implementation, InitializeRequestParams, InitializeResult, JsonObject, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -23,6 +23,9 @@ const HANDLE_PREFIX: &str = "t_";
 const FACTS_KEY: &str = "tabhand/facts";
 /// In the `_meta` of a failed call's result.
 const ERROR_KEY: &str = "tabhand/error";
+/// In the `_meta` of a request, names the caller's task. A `task_id` that a model gives then lies within it.
+const TASK_KEY: &str = "tabhand/task";
+const CLOSE_METHOD: &str = "tabhand/close_task";
 
 pub(super) struct Server {
     registry: Registry,
@@ -39,8 +42,23 @@ impl Server {
         Self { registry, scope: OnceLock::new() }
     }
 
-    async fn call(&self, tool: &Tool, arguments: JsonObject, step: watch::Sender<String>) -> Result<Output> {
-        match self.scope.get() {
+    /// The task that a request names, or else the client's own. Only a sole client may name any.
+    fn task_of<'a>(&'a self, context: &'a RequestContext<RoleServer>) -> Result<Option<&'a str>, ErrorData> {
+        match (self.scope.get().map(String::as_str), context.meta.get(TASK_KEY)) {
+            (scope, None) => Ok(scope),
+            (Some(""), Some(Value::String(task))) => Ok(Some(task)),
+            _ => Err(ErrorData::invalid_params(format!("{TASK_KEY} is a string, and only for stdio."), None)),
+        }
+    }
+
+    async fn call(
+        &self,
+        tool: &Tool,
+        arguments: JsonObject,
+        task: Option<&str>,
+        step: watch::Sender<String>,
+    ) -> Result<Output> {
+        match task {
             Some(scope) => self.dispatch(tool, arguments, scope, step).await,
             None => self.call_by_handle(tool, arguments, step).await,
         }
@@ -132,11 +150,12 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = self.registry.tools().named(&request.name);
         let tool = tool.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let task = self.task_of(&context)?;
         let (step, last_step) = watch::channel(String::new());
         let result = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
-            result = self.call(tool, request.arguments.unwrap_or_default(), step) => result,
+            result = self.call(tool, request.arguments.unwrap_or_default(), task, step) => result,
             never = report_progress(&context, last_step) => match never {},
         };
         // Claude Code and Codex give a model structured content in place of the text, so it is sent only when asked for.
@@ -153,6 +172,18 @@ impl ServerHandler for Server {
         };
         answer.structured_content = facts;
         Ok(answer.into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        match self.task_of(&context)? {
+            Some(task) if request.method == CLOSE_METHOD => self.registry.close_task(task).await,
+            _ => return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
+        }
+        Ok(CustomResult::new(json!({})))
     }
 }
 

@@ -58,7 +58,8 @@ impl Vision {
     fn save(&self, png: &[u8]) -> io::Result<PathBuf> {
         let folder = self.folder.clone().unwrap_or_else(std::env::temp_dir);
         std::fs::create_dir_all(&folder)?;
-        let mut file = tempfile::Builder::new().prefix("tabhand-screenshot-").suffix(".png").tempfile_in(folder)?;
+        let mut name = tempfile::Builder::new();
+        let mut file = tabhand_platform::private_file_in(name.prefix("tabhand-screenshot-").suffix(".png"), &folder)?;
         file.write_all(png)?;
         if self.folder.is_some() {
             return Ok(file.keep()?.1);

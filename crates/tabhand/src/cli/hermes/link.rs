@@ -1,5 +1,6 @@
 //! `tabhand link-hermes`: makes the link, and asks Hermes whether it will use it.
 
+use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -33,10 +34,11 @@ pub fn link(invocation: &Invocation) -> Outcome {
     let beside = program.parent().unwrap_or(Path::new("."));
     let folder = invocation.matches.get_one::<PathBuf>("folder").map_or(beside, PathBuf::as_path);
     let folder = std::path::absolute(folder).map_err(Failure::usage)?;
-    let link = folder.join(PROGRAM);
-    let is_ours = |file: &Path| file.canonicalize().is_ok_and(|target| target == program);
+    let link = folder.join(PROGRAM).with_extension(EXE_EXTENSION);
+    let is_ours =
+        |file: &Path| file.canonicalize().is_ok_and(|target| program.canonicalize().is_ok_and(|it| it == target));
     if !is_ours(&link) {
-        std::fs::create_dir_all(&folder).and_then(|()| std::os::unix::fs::symlink(&program, &link)).map_err(
+        std::fs::create_dir_all(&folder).and_then(|()| tabhand_platform::files::link(&program, &link)).map_err(
             |error| {
                 Failure::new(ErrorKind::File, format!("{} was not made: {error}. Give another folder.", link.display()))
             },
@@ -75,7 +77,9 @@ pub fn link(invocation: &Invocation) -> Outcome {
 }
 
 fn on_path(name: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.exists())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(name).with_extension(EXE_EXTENSION))
+        .find(|file| file.exists())
 }
 
 /// Runs Hermes's own look-ups, with the Python of its environment.

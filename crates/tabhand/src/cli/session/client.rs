@@ -2,17 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 use serde_json::Value;
 use tabhand::{Browser, Config, ErrorKind, Settings};
+use tabhand_platform::files::RUNTIME_VARIABLE;
+use tabhand_platform::process;
+use tabhand_platform::socket::{MAX_PATH_BYTES, Stream, connect, spawn_server};
 
 use super::files::{self, private_folder};
 use super::record::{self, Record};
@@ -31,7 +29,7 @@ pub struct Session {
     flags: ConfigFlags,
 }
 
-type Connection = BufReader<UnixStream>;
+type Connection = BufReader<Stream>;
 
 impl Session {
     pub fn new(folder: Option<PathBuf>, name: &str, flags: ConfigFlags) -> Result<Self, Failure> {
@@ -39,9 +37,8 @@ impl Session {
             return Err(Failure::usage(format!("{name:?} cannot name a session. Use letters, digits, - and _.")));
         }
         let socket = private_folder(folder)?.join(format!("{name}.sock"));
-        // The limit of macOS, which is the lower one.
-        if socket.as_os_str().len() > 103 {
-            let advice = "Use a shorter session name, or set XDG_RUNTIME_DIR to a short path.";
+        if socket.as_os_str().len() > MAX_PATH_BYTES {
+            let advice = format!("Use a shorter session name, or set {RUNTIME_VARIABLE} to a short path.");
             return Err(Failure::usage(format!("{} is too long for a socket. {advice}", socket.display())));
         }
         Ok(Self { socket, flags })
@@ -65,7 +62,7 @@ impl Session {
     }
 
     pub fn is_running(&self) -> bool {
-        UnixStream::connect(&self.socket).is_ok()
+        connect(&self.socket).is_ok()
     }
 
     /// Whether it runs, and yet does not greet a command.
@@ -130,12 +127,11 @@ impl Session {
         Ok(was_running)
     }
 
-    /// Ends the process by signals. While its socket takes connections it is alive, so its id is still its own.
+    /// Ends the process from outside. While its socket takes connections it is alive, so its id is still its own.
     fn terminate(&self) -> Result<bool, Failure> {
-        for signals in [&[Signal::SIGTERM, Signal::SIGCONT][..], &[Signal::SIGKILL]] {
-            let id = files::read_pid(&self.socket).and_then(|id| i32::try_from(id).ok()).filter(|id| *id > 1);
-            for (id, signal) in id.filter(|_| self.is_running()).into_iter().cycle().zip(signals) {
-                _ = kill(Pid::from_raw(id), *signal);
+        for is_forced in [false, true] {
+            if let Some(id) = files::read_pid(&self.socket).filter(|_| self.is_running()) {
+                process::end(id, is_forced);
             }
             let limit = Instant::now() + MIN_SILENCE;
             while self.is_running() && Instant::now() < limit {
@@ -147,11 +143,11 @@ impl Session {
 
     /// A connection that the session has accepted, or none if it is not running or is just ending.
     fn connect(&self, request: &Request, silence: Duration) -> Result<Option<Connection>, Failure> {
-        let Ok(stream) = UnixStream::connect(&self.socket) else { return Ok(None) };
+        let Ok(stream) = connect(&self.socket) else { return Ok(None) };
         _ = (stream.set_read_timeout(Some(silence)), stream.set_write_timeout(Some(silence)));
         let (mut connection, mut greeting) = (BufReader::new(stream), String::new());
         match connection.read_line(&mut greeting) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(self.stuck("so the command was not done")),
+            Err(error) if is_timeout(&error) => Err(self.stuck("so the command was not done")),
             Err(_) | Ok(0) => Ok(None),
             Ok(_) if greeting == GREETING || matches!(request, Request::Close) => Ok(Some(connection)),
             Ok(_) => Err(Failure::usage("another version of tabhand runs this session. Run `tabhand close` first.")),
@@ -167,7 +163,7 @@ impl Session {
             line.clear();
             outcome = connection.read_line(&mut line).map(drop);
         }
-        if outcome.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
+        if outcome.is_err_and(|error| is_timeout(&error)) {
             return Err(self.stuck("and the command may or may not be done"));
         }
         let response =
@@ -193,21 +189,13 @@ impl Session {
         Ok(note)
     }
 
-    /// Binds the socket here and hands it over, so that commands can connect before the process is even up.
     fn spawn(&self) -> io::Result<()> {
         let _ = fs::remove_file(&self.socket);
-        let listener = files::bind(&self.socket)?;
         let launch = Launch { socket: self.socket.clone(), flags: self.flags.clone() };
-        let process = Command::new(std::env::current_exe()?)
-            // Hermes sweeps up only processes that bear the name under which it ran them.
-            .arg0(std::env::args_os().next().unwrap_or_default())
-            .args([DAEMON_WORD, &self.name()])
-            .env(LAUNCH_VARIABLE, serde_json::to_string(&launch)?)
-            .stdin(OwnedFd::from(listener))
-            .stdout(Stdio::null())
-            .stderr(File::create(self.socket.with_extension("log"))?)
-            .spawn()?;
-        files::write_pid(&self.socket, process.id())
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args([DAEMON_WORD, &self.name()]).env(LAUNCH_VARIABLE, serde_json::to_string(&launch)?);
+        command.stdout(Stdio::null()).stderr(File::create(self.socket.with_extension("log"))?);
+        files::write_pid(&self.socket, spawn_server(command, &self.socket)?)
     }
 
     fn stuck(&self, outcome: &str) -> Failure {
@@ -219,6 +207,10 @@ impl Session {
         let log = self.socket.with_extension("log");
         Failure::broken(format!("session {} {what}. See {}, or run `tabhand doctor`.", self.name(), log.display()))
     }
+}
+
+fn is_timeout(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
 }
 
 fn silence_limit(config: &Config) -> Duration {

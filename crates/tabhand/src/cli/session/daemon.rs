@@ -1,19 +1,17 @@
 //! The background process of a session.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use nix::unistd;
 use serde_json::json;
 use tabhand::tools::{har, read_storage_state, write_private, write_storage_state};
 use tabhand::{ConfigEntry, Registry, StorageState};
+use tabhand_platform::socket::{Accepted, Caller, Listener};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
@@ -45,9 +43,8 @@ pub fn run() -> Outcome {
     let Launch { socket, flags } =
         launch.ok_or_else(|| Failure::usage("sessions start by themselves, on first use."))?;
     let config = flags.load()?;
-    let listener = detach().map_err(Failure::broken)?;
     with_browser(&config, async |browser| {
-        let mut listener = UnixListener::from_std(listener).map_err(Failure::broken)?;
+        let mut listener = Listener::inherit(&socket).map_err(Failure::broken)?;
         let mut files = Files { socket, record: Record::of(&config) };
         let (registry, idle) = (browser.registry().clone(), browser.registry().idle_limit());
         let daemon = Arc::new(Daemon { registry, settings: config.entries(), translator: Translator::default() });
@@ -57,7 +54,7 @@ pub fn run() -> Outcome {
         loop {
             tokio::select! {
                 accepted = listener.accept() => {
-                    connections.spawn(daemon.clone().converse(accepted.map_err(Failure::broken)?.0));
+                    connections.spawn(daemon.clone().converse(accepted.map_err(Failure::broken)?));
                 }
                 Some(ended) = connections.join_next() => {
                     last_command = Instant::now();
@@ -82,15 +79,6 @@ pub fn run() -> Outcome {
     })
 }
 
-/// Leaves the terminal, and takes the listening socket off standard input so that no child inherits it.
-fn detach() -> io::Result<std::os::unix::net::UnixListener> {
-    unistd::setsid()?;
-    let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
-    unistd::dup2_stdin(File::open("/dev/null")?)?;
-    listener.set_nonblocking(true)?;
-    Ok(listener)
-}
-
 impl Files {
     fn is_owner(&self) -> bool {
         files::read_pid(&self.socket) == Some(std::process::id())
@@ -101,7 +89,7 @@ impl Files {
     }
 
     /// Makes them again, and returns the new listener if there is one. It fails if another session has the name now.
-    fn restore(&self) -> Result<Option<UnixListener>, Failure> {
+    fn restore(&self) -> Result<Option<Listener>, Failure> {
         let folder = self.socket.parent().filter(|folder| folder.parent().is_some_and(|outer| outer.exists()));
         files::private_folder(Some(folder.ok_or_else(|| Failure::broken("the session's folder is gone."))?.into()))?;
         let restore = || {
@@ -114,9 +102,7 @@ impl Files {
             if self.socket.exists() {
                 return Ok(None);
             }
-            let listener = files::bind(&self.socket)?;
-            listener.set_nonblocking(true)?;
-            UnixListener::from_std(listener).map(Some)
+            Listener::bind(&self.socket).map(Some)
         };
         restore().map_err(Failure::broken)
     }
@@ -132,11 +118,8 @@ impl Drop for Files {
 
 impl Daemon {
     /// Answers one command. Returns the connection if the command was to close the session.
-    async fn converse(self: Arc<Self>, stream: UnixStream) -> io::Result<Option<UnixStream>> {
-        if stream.peer_cred()?.uid() != unistd::geteuid().as_raw() {
-            return Ok(None);
-        }
-        let (mut connection, mut line) = (BufReader::new(stream), String::new());
+    async fn converse(self: Arc<Self>, caller: Caller) -> io::Result<Option<Accepted>> {
+        let (mut connection, mut line) = (BufReader::new(caller.admit().await?), String::new());
         connection.write_all(GREETING.as_bytes()).await?;
         connection.read_line(&mut line).await?;
         let envelope: Envelope = serde_json::from_str(&line)?;

@@ -1,0 +1,150 @@
+"""JSON-RPC with a `tabhand mcp` of our own.
+
+The MCP SDK would bring some thirty packages to everyone who only runs `uvx tabhand`.
+"""
+
+import asyncio
+import itertools
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from importlib import metadata
+from typing import Any
+
+from ._reply import TabhandError
+
+Json = dict[str, Any]
+_EXIT_SECONDS = 60
+_WRONG_USAGE = 2
+
+
+def installed_program() -> str:
+    """The binary that came in this wheel, wherever the installer put it."""
+    with suppress(metadata.PackageNotFoundError):
+        for file in metadata.files("tabhand") or []:
+            if file.name in ("tabhand", "tabhand.exe"):
+                return str(file.locate())
+    return "tabhand"
+
+
+class Connection:
+    """Any thread and any event loop may use it. The server ends when its input closes, so it cannot outlive us."""
+
+    def __init__(self, command: Sequence[str], env: Mapping[str, str]) -> None:
+        self._ids = itertools.count()
+        self._waiting: dict[int, Future[Json]] = {}
+        self._writing = threading.Lock()
+        self._ended: TabhandError | None = None
+        self._last_log: deque[str] = deque(maxlen=10)
+        pipe = subprocess.PIPE
+        try:
+            # In a session of its own, the server is spared a Ctrl+C that the program catches.
+            self._process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env={**os.environ, **env}, start_new_session=True
+            )
+        except OSError as error:
+            message = f"{command[0]} could not be started: {error}. Install the tabhand wheel, or pass program."
+            raise TabhandError("browser", message) from error
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def request(self, method: str, params: Json) -> Json:
+        future = self._start(method, params)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    async def request_async(self, method: str, params: Json) -> Json:
+        return await asyncio.wrap_future(self._start(method, params))
+
+    def notify(self, method: str, params: Json) -> None:
+        self._write(_line({"method": method, "params": params}))
+
+    @property
+    def is_open(self) -> bool:
+        return self._ended is None
+
+    def close(self) -> None:
+        """Returns when the server and its browser have ended."""
+        self._ended = self._ended or TabhandError("browser", "this browser is closed. Make a new one.")
+        with self._writing, suppress(OSError):
+            assert self._process.stdin
+            self._process.stdin.close()
+        self._reader.join(_EXIT_SECONDS)
+        self._process.kill()
+
+    def _start(self, method: str, params: Json) -> Future[Json]:
+        number, future = next(self._ids), Future[Json]()
+        line = _line({"id": number, "method": method, "params": params})
+
+        def finish(_: Future[Json]) -> None:
+            del self._waiting[number]
+            if future.cancelled():
+                self.notify("notifications/cancelled", {"requestId": number})
+
+        self._waiting[number] = future
+        future.add_done_callback(finish)
+        if self._ended:
+            _settle(future, self._ended)
+        else:
+            self._write(line)
+        return future
+
+    def _write(self, line: bytes) -> None:
+        # If the server is gone, the reader fails every call with the reason.
+        with self._writing, suppress(OSError, ValueError):
+            assert self._process.stdin
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
+
+    def _read(self) -> None:
+        log = threading.Thread(target=self._pass_log_on, daemon=True)
+        log.start()
+        assert self._process.stdout
+        try:
+            with self._process.stdout as lines:
+                for line in lines:
+                    message = json.loads(line)
+                    if future := self._waiting.get(message.get("id")):
+                        error = message.get("error")
+                        _settle(future, TabhandError("argument", error["message"]) if error else message["result"])
+        except ValueError:
+            self._process.kill()
+        code = self._process.wait()
+        log.join(1)
+        message = f"tabhand ended with code {code}. {''.join(self._last_log).strip() or 'Make a new Browser.'}"
+        self._ended = self._ended or TabhandError("argument" if code == _WRONG_USAGE else "browser", message)
+        for future in self._waiting.copy().values():
+            _settle(future, self._ended)
+
+    def _pass_log_on(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as lines:
+            for line in lines:
+                self._last_log.append(line.decode(errors="replace"))
+                print(self._last_log[-1], end="", file=sys.stderr)
+
+
+def _line(message: Json) -> bytes:
+    """The server could not answer a line that is not strict JSON, so half an emoji or a NaN is refused here."""
+    try:
+        text = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, allow_nan=False, default=os.fspath)
+        return text.encode() + b"\n"
+    except (TypeError, ValueError) as error:
+        raise TabhandError("argument", f"an argument cannot be sent as JSON: {error}.") from error
+
+
+def _settle(future: Future[Json], outcome: Json | TabhandError) -> None:
+    # Its caller may have cancelled it just now.
+    with suppress(InvalidStateError):
+        if isinstance(outcome, TabhandError):
+            future.set_exception(TabhandError(outcome.kind, str(outcome)))
+        else:
+            future.set_result(outcome)

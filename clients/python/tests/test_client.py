@@ -1,0 +1,78 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tabhand import AsyncBrowser, Browser, Ref, TabhandError
+
+
+def failure(call, *arguments, **options):
+    with pytest.raises(TabhandError) as caught:
+        call(*arguments, **options)
+    return caught.value
+
+
+def test_a_task_sees_and_acts(task, page):
+    seen = task.navigate(page)
+    print(seen)
+    assert (seen.title, seen.refs) == ("Greeter", [Ref("e1", "textbox", "Name"), Ref("e2", "button", "Greet")])
+    task.type("e1", "Zoë 😀")
+    assert "Hello Zoë 😀" in str(task.click("e2"))
+    assert task.script("return [1, 'a\\u2028b']").data == [1, "a\u2028b"]
+    assert task.vision().screenshot.startswith(b"\x89PNG")
+
+
+def test_an_error_has_its_kind_and_facts_and_the_task_goes_on(task):
+    task.navigate("data:text/html,<button>Pay</button><button style='position:fixed;inset:0;width:99%'>Wall</button>")
+    covered = failure(task.click, 'button "Pay"')
+    assert (covered.kind, covered.outcome, covered.cover.name) == ("refused", "not_done", "Wall")
+    assert failure(task.click, "e99").kind == "not_found"
+    assert failure(task.call, "browser_clack", {}).kind == "argument"
+    assert failure(task.type, "e1", "\ud83d").kind == "argument"
+    assert failure(task.click, "e1", x=float("nan")).kind == "argument"
+    assert "Pay" in task.snapshot().text
+
+
+def test_tasks_are_apart_even_when_a_model_names_another(browser, task, page):
+    task.navigate(page)
+    with browser.task() as other:
+        for name in ["default", *map(str, range(1, 12))][::4]:
+            assert other.call("snapshot", {"task_id": name}).title != "Greeter"
+    assert "closed" in str(failure(other.snapshot))
+    assert task.snapshot().title == "Greeter"
+
+
+def test_threads_share_a_browser(browser):
+    def title(number):
+        with browser.task() as task:
+            return task.navigate(f"data:text/html,<title>{number}</title>").title
+
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(title, range(3))) == ["0", "1", "2"]
+
+
+def test_settings_hold_and_a_closed_task_makes_room(program, page):
+    with Browser({"max_tasks": 1, "tools": ["navigate", "click"]}, program=program) as browser:
+        with browser.task() as first:
+            assert [tool.name for tool in first.tools] == ["browser_navigate", "browser_click"]
+            first.navigate(page)
+            assert failure(browser.task().navigate, page).kind == "limit"
+        assert browser.task().navigate(page).title == "Greeter"
+    assert "closed" in str(failure(browser.task().navigate, page))
+
+
+def test_a_wrong_setting_or_program_is_named_at_the_start(program):
+    wrong = failure(Browser, {"viewprot": "800x600"}, program=program)
+    assert wrong.kind == "argument" and "viewport" in str(wrong)
+    assert "could not be started" in str(failure(Browser, program="no-such-program"))
+
+
+def test_cancelling_an_async_call_frees_its_task(program, page):
+    async def main():
+        async with AsyncBrowser(program=program) as browser, browser.task() as task:
+            await task.navigate(page)
+            with pytest.raises(asyncio.TimeoutError):
+                await asyncio.wait_for(task.wait("never", timeout=600), 0.2)
+            return await asyncio.wait_for(task.snapshot(), 60)
+
+    assert asyncio.run(main()).title == "Greeter"

@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { Browser } from 'tabhand';
+
+import { page, start } from './support.mjs';
+
+test('a task sees and acts', async (t) => {
+  const task = (await start(t)).task();
+  const seen = await task.navigate(page);
+  console.log(seen.text);
+  assert.deepEqual(seen.refs[1], { ref: 'e2', role: 'button', name: 'Greet' });
+  await task.fillForm([{ ref: 'e1', value: 'Zoë 😀' }]);
+  assert.match((await task.click('e2', { count: 1 })).text, /Hello Zoë 😀/);
+  const long = 'é\u2028'.repeat(50_000);
+  assert.equal((await task.script("return 'é\\u2028'.repeat(50000)")).data, long);
+});
+
+test('an error has its kind and facts, and the task goes on', async (t) => {
+  const task = (await start(t)).task();
+  await task.navigate("data:text/html,<button>Pay</button><button style='position:fixed;inset:0;width:99%'>Wall");
+  const covered = await task.click('button "Pay"').catch((error) => error);
+  assert.deepEqual([covered.kind, covered.outcome, covered.cover.name], ['refused', 'not_done', 'Wall']);
+  await assert.rejects(task.call('browser_clack'), { name: 'TabhandError', kind: 'argument' });
+  await assert.rejects(task.call('browser_click', 'e1'), { kind: 'argument' });
+  await assert.rejects(task.type('e1', '\ud83d'), { kind: 'argument' });
+  await assert.rejects(task.wait('never', { timeout: 600, signal: AbortSignal.timeout(200) }), {
+    name: 'TimeoutError',
+  });
+  assert.match((await task.snapshot()).text, /Pay/);
+});
+
+test('settings hold, and a closed task makes room', async (t) => {
+  const browser = await start(t, { max_tasks: 1, tools: ['navigate', 'snapshot'] });
+  const [first, second] = [browser.task(), browser.task()];
+  assert.equal(first.tools.length, 2);
+  await first.navigate(page);
+  await assert.rejects(second.snapshot(), { kind: 'limit' });
+  await first[Symbol.asyncDispose]();
+  await assert.rejects(first.snapshot(), /closed/);
+  assert.equal((await second.snapshot()).title, '');
+  await browser.close();
+  await assert.rejects(second.snapshot(), /closed/);
+});
+
+test('a wrong setting or program is named at the start', async (t) => {
+  await assert.rejects(start(t, { viewprot: '800x600' }), { kind: 'argument', message: /viewport/ });
+  await assert.rejects(Browser.start({ program: 'no-such-program' }), /could not be started/);
+});

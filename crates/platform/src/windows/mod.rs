@@ -1,0 +1,7 @@
+//! Windows.
+
+pub mod browsers;
+pub mod files;
+pub mod process;
+pub mod socket;
+mod win32;
