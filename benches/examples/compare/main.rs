@@ -1,6 +1,7 @@
 //! tabhand beside agent-browser and Playwright MCP, each through its MCP server, on any folder of pages.
 
 mod chart;
+mod floor;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -148,13 +149,20 @@ async fn main() {
     let (browser, real) = (launcher.path().join("chromium"), launcher.path().join("real"));
     std::os::unix::fs::symlink(tabhand_cdp::find_browser(None).expect("a browser"), real).expect("a link");
     let script = "#!/bin/sh\n[ \"$(id -u)\" != 0 ] || set -- --no-sandbox \"$@\"\n\
+        printf '%s\\n' \"$@\" >\"${0%/*}/flags\"\n\
         exec \"$(readlink \"${0%/*}/real\")\" --disable-gpu --disable-background-networking \
         '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' \"$@\"\n";
     std::fs::write(&browser, script).expect("a file");
     std::fs::set_permissions(&browser, std::os::unix::fs::PermissionsExt::from_mode(0o755)).expect("a mode");
 
     let (names, mut results) = (["tabhand", "agent-browser", "Playwright MCP"], Vec::new());
-    for tool in [Tool::Tabhand, Tool::AgentBrowser, Tool::Playwright] {
+    results.push(measure(Tool::Tabhand, &browser, &site, &pages).await);
+    // The floor has the flags that tabhand has just used, and begins on a small page as the tools do.
+    let flags = std::fs::read_to_string(launcher.path().join("flags")).expect("the browser's flags");
+    let urls = pages.iter().map(|page| site.url(&format!("/pages/{page}")));
+    let urls: Vec<_> = [site.page("<button>Begin</button>")].into_iter().chain(urls).collect();
+    let floor = floor::open_each(&browser, &flags, &urls).await[1..].iter().sum::<f64>() / pages.len() as f64;
+    for tool in [Tool::AgentBrowser, Tool::Playwright] {
         results.push(measure(tool, &browser, &site, &pages).await);
     }
     println!(
@@ -166,6 +174,8 @@ async fn main() {
         let [ours, one, other] = [0, 1, 2].map(|tool| results[tool][row]);
         println!("| {measure} | {ours:.0} | {one:.0} | {other:.0} | {:.1} |", one.min(other) / ours);
     }
+    let open = MEASURES.iter().position(|measure| measure.starts_with("open")).map_or(0.0, |row| results[0][row]);
+    println!("\nThe floor for opening is {floor:.0} ms, and tabhand takes {:.2} times that.", open / floor);
     if let Some(path) = arguments.get(1) {
         std::fs::write(path, chart(names, &results)).expect("the chart can be written");
     }

@@ -36,7 +36,7 @@ def test_an_error_has_its_kind_and_facts_and_the_task_goes_on(task):
 def test_tasks_are_apart_even_when_a_model_names_another(browser, task, page):
     task.navigate(page)
     with browser.task() as other:
-        for name in ["default", *map(str, range(1, 12))][::4]:
+        for name in ["default", task._name]:
             assert other.call("snapshot", {"task_id": name}).title != "Greeter"
     assert "closed" in str(failure(other.snapshot))
     assert task.snapshot().title == "Greeter"
@@ -53,9 +53,10 @@ def test_threads_share_a_browser(browser):
 
 def test_settings_hold_and_a_closed_task_makes_room(program, page):
     with Browser({"max_tasks": 1, "tools": ["navigate", "click"]}, program=program) as browser:
-        with browser.task() as first:
-            assert [tool.name for tool in first.tools] == ["browser_navigate", "browser_click"]
-            first.navigate(page)
+        # The first task is the default one, which the limit does not count.
+        assert [tool.name for tool in browser.task().tools] == ["browser_navigate", "browser_click"]
+        with browser.task() as second:
+            second.navigate(page)
             assert failure(browser.task().navigate, page).kind == "limit"
         assert browser.task().navigate(page).title == "Greeter"
     assert "closed" in str(failure(browser.task().navigate, page))
