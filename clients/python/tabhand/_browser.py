@@ -5,14 +5,13 @@ import itertools
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from ._connection import Connection, Json, installed_program
 from ._reply import Reply, TabhandError, ToolSpec, read_result
 from ._tools import AsyncTools, Tools
 
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tabhand-python", "version": "1"}}
-_Self = TypeVar("_Self")
 
 
 class BaseTask:
@@ -52,7 +51,7 @@ class Task(BaseTask, Tools):
         """Closes its tabs, and forgets its logins."""
         self._end()
 
-    def __enter__(self: _Self) -> _Self:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -70,7 +69,7 @@ class AsyncTask(BaseTask, AsyncTools):
         """Closes its tabs, and forgets its logins."""
         await asyncio.to_thread(self._end)
 
-    async def __aenter__(self: _Self) -> _Self:
+    async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -117,7 +116,7 @@ class Browser(_BaseBrowser):
         """Ends the browser, and releases paid sessions."""
         self._connection.close()
 
-    def __enter__(self: _Self) -> _Self:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -135,7 +134,7 @@ class AsyncBrowser(_BaseBrowser):
         """Ends the browser, and releases paid sessions."""
         await asyncio.to_thread(self._connection.close)
 
-    async def __aenter__(self: _Self) -> _Self:
+    async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -1,7 +1,6 @@
 import os
 
 import pytest
-
 from tabhand import Browser
 
 # A scripted model must not send traces anywhere.

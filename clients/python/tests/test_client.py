@@ -2,7 +2,6 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 from tabhand import AsyncBrowser, Browser, Ref, TabhandError
 
 
@@ -72,7 +71,7 @@ def test_cancelling_an_async_call_frees_its_task(program, page):
     async def main():
         async with AsyncBrowser(program=program) as browser, browser.task() as task:
             await task.navigate(page)
-            with pytest.raises(asyncio.TimeoutError):
+            with pytest.raises(TimeoutError):
                 await asyncio.wait_for(task.wait("never", timeout=600), 0.2)
             return await asyncio.wait_for(task.snapshot(), 60)
 

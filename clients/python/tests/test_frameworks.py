@@ -3,14 +3,13 @@
 import asyncio
 
 import pytest
+import tabhand.langchain
+import tabhand.openai_agents
 from agents import Agent, Runner
 from agents.testing import ScriptedModel, assistant_message, function_call
 from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
-
-import tabhand.langchain
-import tabhand.openai_agents
 
 
 @pytest.fixture

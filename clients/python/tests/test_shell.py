@@ -5,7 +5,6 @@ import subprocess
 import uuid
 
 import pytest
-
 from tabhand._connection import installed_program
 
 
