@@ -1,12 +1,13 @@
 //! A connection to a background process, named by a path, that only its owner can make.
 //!
 //! The server listens on loopback. The path is a private file with its port and a token, which a caller sends first.
-//! The server keeps that file locked, so a port that has passed to another program is never called. Unlike a named
+//! The server keeps that file open, so a port that has passed to another program is never called. Unlike a named
 //! pipe, this has timeouts, and takes connections while the server is stuck.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::Ipv4Addr;
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsHandle;
 use std::os::windows::process::CommandExt;
 use std::path::Path;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use subtle::ConstantTimeEq;
 use tokio::io::AsyncReadExt;
+use windows_sys::Win32::Storage::FileSystem::{FILE_SHARE_DELETE, FILE_SHARE_READ};
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
 use super::{files, win32};
@@ -35,7 +37,8 @@ pub type Accepted = tokio::net::TcpStream;
 /// Connects, if the server's process is alive.
 pub fn connect(path: &Path) -> io::Result<Stream> {
     let mut file = File::open(path)?;
-    if !matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+    // Opening it without sharing writes works only once the server's own handle is closed.
+    if File::options().read(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path).is_ok() {
         return Err(io::ErrorKind::ConnectionRefused.into());
     }
     let (mut port, mut token) = ([0; 2], Token::default());
@@ -64,7 +67,7 @@ pub fn spawn_server(mut command: Command, path: &Path) -> io::Result<u32> {
 
 /// The server's socket. It is made within a Tokio runtime.
 pub struct Listener {
-    _locked: File,
+    _held: File,
     socket: tokio::net::TcpListener,
     token: Token,
 }
@@ -75,11 +78,8 @@ impl Listener {
         let (socket, token) = (std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, uuid::Uuid::new_v4());
         socket.set_nonblocking(true)?;
         let mut file = files::create_private(path)?;
-        // Nobody may write to a file that is locked for reading, so a caller's own short lock is waited out first.
-        file.lock()?;
         file.write_all(&[&socket.local_addr()?.port().to_be_bytes()[..], token.as_bytes()].concat())?;
-        file.unlock().and_then(|()| file.lock_shared())?;
-        Ok(Self { _locked: file, socket: tokio::net::TcpListener::from_std(socket)?, token: token.into_bytes() })
+        Ok(Self { _held: file, socket: tokio::net::TcpListener::from_std(socket)?, token: token.into_bytes() })
     }
 
     /// Listens at the path that [`spawn_server`] waits on.

@@ -78,8 +78,10 @@ pub struct Job(OwnedHandle);
 
 impl Job {
     pub fn new(memory_limit: Option<usize>) -> io::Result<Self> {
-        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-        limits.ProcessMemoryLimit = memory_limit.unwrap_or_default();
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION {
+            ProcessMemoryLimit: memory_limit.unwrap_or_default(),
+            ..Default::default()
+        };
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | memory_limit.map_or(0, |_| JOB_OBJECT_LIMIT_PROCESS_MEMORY);
         let (pointer, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
