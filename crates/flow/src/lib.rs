@@ -1,4 +1,4 @@
-//! The flow format: [`parse`] reads it and [`write`] writes it. `tabhand-core` records flows and `tabhand-check`
+//! The flow format: [`parse`] reads it and [`write()`] writes it. `tabhand-core` records flows and `tabhand-check`
 //! replays them; programs use the `tabhand` crate.
 //!
 //! Everything here is a pure function. Texts are kept as the file has them, with their `${variables}`, and
