@@ -15,6 +15,8 @@ const OUTLINE_TOKENS: usize = 160;
 const MAX_MESSAGE_LINES: usize = 12;
 /// A page that costs no more than this is shown with its secondary controls.
 const SMALL_PAGE_TOKENS: usize = 300;
+/// A grid's cells may take one part in this many of the budget. More would cost more than a search for one of them.
+const CELLS_SHARE: usize = 4;
 /// The longest fold label, reserved in the budget.
 const WIDEST_FOLD: &str = "999999 options, 999 shown";
 
@@ -34,6 +36,7 @@ pub fn fold(tree: &Tree, header: &Header, format: Format, budget: usize, refs: R
         if !view.show_all() {
             view.show_screen();
         }
+        view.show_few_cells();
     }
     view.write(header, &mut writer);
     writer.finish(None)
@@ -156,6 +159,22 @@ impl<'a> View<'a> {
     fn fold_secondary(&mut self) {
         for (folded, entry) in self.folded.iter_mut().zip(self.tree.entries()) {
             *folded |= entry.node.flags.has(Flags::SECONDARY);
+        }
+    }
+
+    /// Gives the refs of the cells on screen, all or none, from the room that is left.
+    fn show_few_cells(&mut self) {
+        let is_cell = |index: &usize| {
+            let entry = &self.tree.entries()[*index];
+            entry.node.flags.has(Flags::SECONDARY)
+                && !entry.node.flags.has(Flags::ON_HOVER)
+                && self.is_on_screen(*index)
+                && entry.parent.is_some_and(|row| self.shown[row])
+        };
+        let cells: Vec<usize> = (0..self.shown.len()).filter(is_cell).collect();
+        let cost: usize = cells.iter().map(|cell| self.line(*cell).cost(self.format)).sum();
+        if cost <= self.room.min(self.budget / CELLS_SHARE) {
+            cells.into_iter().all(|cell| self.show(cell));
         }
     }
 

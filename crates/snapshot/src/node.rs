@@ -58,7 +58,7 @@ impl Flags {
     const DESCENDING: u32 = 1 << 26;
     /// States that only a class or a style suggests.
     pub(crate) const GUESSES: u32 = 1 << 27 | 1 << 28;
-    const ON_HOVER: u32 = 1 << 29;
+    pub(crate) const ON_HOVER: u32 = 1 << 29;
     /// A control that a view counts and a diff leaves out: a cell whose row gives its text, or one that hovering shows.
     pub(crate) const SECONDARY: u32 = 1 << 30;
 

@@ -29,9 +29,17 @@ const GRID: &str = r#"<style>[role=row] { position: absolute; display: flex; hei
 #[tokio::test]
 async fn a_grid_is_a_table_in_the_order_of_the_screen() {
     let mut page = Page::of(GRID).await;
-    let rows =
-        "  row \"Name | Score (descending)\"\n  row \"run-1 | 99\"\n  row \"run-2 | 98\"\n  row \"run-3 | 97\"\n";
-    has(&page.opened, &format!("grid \"Runs\" (300 rows, 3 shown, only partly drawn) [ref=e1]\n{rows}"));
+    let rows = r#"grid "Runs" (300 rows, 3 shown, only partly drawn) [ref=e1]
+  row "Name | Score (descending)"
+  row "run-1 | 99"
+    clickable "run-1" [ref=e2]
+    clickable "99" [ref=e3]
+  row "run-2 | 98"
+    clickable "run-2" [ref=e4]
+    clickable "98" [ref=e5]
+  row "run-3 | 97"
+"#;
+    has(&page.opened, rows);
     has(page.find("61", None).await.unwrap().text, "row \"run-39 | 61\"\n    clickable \"run-39\"");
     has(page.find("run-41", None).await.unwrap().text, "no match in what is drawn");
     has(
@@ -39,6 +47,14 @@ async fn a_grid_is_a_table_in_the_order_of_the_screen() {
         "| Name | Score (descending) |\n| --- | --- |\n| run-1 | 99 |\n| run-2 | 98 |",
     );
     has(page.scroll(Direction::Down, Some("e1")).await.unwrap().text, "run-5 | 95");
+}
+
+#[tokio::test]
+async fn the_cells_of_a_large_grid_are_counted_and_not_listed() {
+    let row = |n| format!("<tr>{}", format!("<td role=gridcell tabindex=-1>{n}").repeat(10));
+    let page = Page::of(&format!("<table role=grid>{}</table>", (0..11).map(row).collect::<String>())).await;
+    has(&page.opened, "row \"9 | 9 | 9 | 9 | 9 | 9 | 9 | 9 | 9 | 9\"\n  row \"10 | 10 |");
+    has(&page.opened, "110 controls");
 }
 
 #[tokio::test]
