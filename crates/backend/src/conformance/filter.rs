@@ -69,15 +69,17 @@ pub async fn the_filter_holds_for_pages(connector: &dyn Connector) {
 pub async fn the_filter_holds_for_workers(connector: &dyn Connector) {
     let Some(mut session) = filtered(connector).await else { return };
     let fetching = |path: &str| session.site.script(&format!("fetch('{}')", session.other.url(path, &[])));
+    // In Firefox, a worker that starts another at once now and then hangs before any request, so the page tries again.
     let html = format!(
         "<script>
-            window.workers = [new Worker('{}'), new Worker('{}'), window.SharedWorker && new SharedWorker('{}')];
+            window.workers = [new Worker('{}'), new Worker('{outer}'), window.SharedWorker && new SharedWorker('{}')];
+            setInterval(() => workers.push(new Worker('{outer}')), 3000);
             navigator.serviceWorker?.register('{}');
         </script>",
         fetching("/dedicated"),
-        session.site.script(&format!("self.inner = new Worker('{}')", fetching("/inner"))),
         fetching("/shared"),
         fetching("/service"),
+        outer = session.site.script(&format!("self.inner = new Worker('{}')", fetching("/inner"))),
     );
     session.show(&html).await;
     // A backend that cannot filter a kind of worker takes it away.
