@@ -1,4 +1,4 @@
-//! 2,000 steps over 8 tasks at once through `tabhand mcp`, with a browser process killed every 200 steps.
+//! 4,000 steps over 8 tasks at once through `tabhand mcp`, with a browser process killed every 200 steps.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -16,7 +16,8 @@ use tabhand_testkit::processes::{Process, descendants};
 use tabhand_testkit::replies::find_ref;
 use tabhand_testkit::site::Site;
 
-const STEPS: usize = 2000;
+/// Enough that the network log, the console and the kept documents are full halfway, where growth is measured from.
+const STEPS: usize = 4000;
 const TASKS: usize = 8;
 const KILL_EVERY: usize = 200;
 const MAX_MEGABYTES: f64 = 50.0;
@@ -26,7 +27,8 @@ const SLACK_MEGABYTES: f64 = 1.0;
 const HANG: Duration = Duration::from_secs(40);
 
 const HOME: &str = "<p id=stored></p><input aria-label=Note><button onclick='this.after(` noted`)'>Keep</button>\
-    <script>stored.append(`stored ${localStorage.user}.`); console.log('shown'.repeat(20));\
+    <script>stored.append(`stored ${localStorage.user}.`);\
+    for (let count = 0; count < 25; count++) console.log(count, 'shown'.repeat(20));\
     for (let count = 0; count < 50; count++) fetch(`/html?count=${count}`)</script>";
 
 struct Soak {
