@@ -1,6 +1,6 @@
 //! What the length of a PDF adds to opening it and reading its first page.
 
-use axum::{Router, extract::Path, routing::get};
+use axum::{Router, body::Bytes, routing::get};
 use serde_json::json;
 use tabhand_benches::{Server, median, tabhand_mcp, timed};
 use tabhand_testkit::{pdf, site::Site};
@@ -17,8 +17,12 @@ fn terms(pages: usize) -> Vec<u8> {
 
 #[tokio::main]
 async fn main() {
-    let file = async |Path(pages): Path<usize>| ([("content-type", "application/pdf")], terms(pages));
-    let site = Site::with(Router::new().route("/terms/{pages}", get(file))).await;
+    let mut files = Router::new();
+    for pages in LENGTHS {
+        let file = ([("content-type", "application/pdf")], Bytes::from(terms(pages)));
+        files = files.route(&format!("/terms/{pages}"), get(file));
+    }
+    let site = Site::with(files).await;
     let server = Server::start(&mut tabhand_mcp()).await;
     let between = site.page("<p>Between two files</p>");
     let mut times = [Vec::new(), Vec::new()];
