@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Instant;
 
-use rquickjs::{Context, Ctx, Function, Promise, Runtime};
+use rquickjs::{Context, Ctx, Function, Persistent, Promise, Runtime};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
@@ -23,7 +23,11 @@ struct Host {
     deadline: Cell<Instant>,
     /// Once this is set, no call goes out, and the script is interrupted.
     stopped: RefCell<Option<Failure>>,
+    /// The first rejected promise that has no handler yet, and its reason.
+    rejection: RefCell<Option<(Kept, Kept)>>,
 }
+
+type Kept = Persistent<rquickjs::Value<'static>>;
 
 /// How `prelude.js` says that the script ended.
 #[derive(Deserialize)]
@@ -43,6 +47,15 @@ impl Host {
             self.stop(Failure::Time);
         }
         self.stopped.borrow().is_some()
+    }
+
+    fn track(&self, promise: Kept, reason: Kept, is_handled: bool) {
+        let mut rejection = self.rejection.borrow_mut();
+        if is_handled {
+            rejection.take_if(|(rejected, _)| *rejected == promise);
+        } else {
+            rejection.get_or_insert((promise, reason));
+        }
     }
 
     /// Returns the answer as JSON.
@@ -73,13 +86,19 @@ pub(crate) fn run(
 ) -> Result<Value, Failure> {
     let broken = |error: rquickjs::Error| Failure::Engine(error.to_string());
     let deadline = Cell::new(Instant::now() + limits.compute);
-    let host = Rc::new(Host { events, limits, deadline, stopped: RefCell::default() });
+    let host = Rc::new(Host { events, limits, deadline, stopped: RefCell::default(), rejection: RefCell::default() });
     let runtime = Runtime::new().map_err(broken)?;
     runtime.set_memory_limit(limits.memory);
     runtime.set_max_stack_size(SCRIPT_STACK);
     let watched = Rc::clone(&host);
     runtime.set_interrupt_handler(Some(Box::new(move || watched.must_stop())));
+    let tracking = Rc::clone(&host);
+    runtime.set_host_promise_rejection_tracker(Some(Box::new(move |context, promise, reason, is_handled| {
+        tracking.track(Persistent::save(&context, promise), Persistent::save(&context, reason), is_handled);
+    })));
     let ending = Context::full(&runtime).map_err(broken)?.with(|context| evaluate(&context, code, functions, &host));
+    // QuickJS aborts if one of its values outlives it.
+    host.rejection.take();
     if let Some(failure) = host.stopped.take() {
         return Err(failure);
     }
@@ -103,12 +122,21 @@ pub(crate) fn run(
 
 fn evaluate(context: &Ctx<'_>, code: String, functions: Vec<String>, host: &Rc<Host>) -> Result<String, Failure> {
     let called = Rc::clone(host);
-    let started = context.eval::<Function, _>(include_str!("prelude.js")).and_then(|prelude| {
+    let ending = context.eval::<Function, _>(include_str!("prelude.js")).and_then(|prelude| {
         let call = Function::new(context.clone(), move |request: String| called.call(&request))?;
-        prelude.call::<_, Promise>((code, functions, call))
+        let (stalled, _, fail) = context.promise()?;
+        let ending = prelude.call::<_, Promise>((code, functions, call, stalled))?;
+        // When a script stalls after an error that nothing caught, that error is the cause.
+        match (ending.finish(), host.rejection.take()) {
+            (Err(rquickjs::Error::WouldBlock), Some((_, reason))) => {
+                fail.call::<_, ()>((reason,))?;
+                ending.finish()
+            }
+            (ended, _) => ended,
+        }
     });
     // The prelude catches every exception, unless it has no memory to do so.
-    started.and_then(|promise| promise.finish()).map_err(|error| match error {
+    ending.map_err(|error| match error {
         rquickjs::Error::WouldBlock => Failure::Stuck,
         _ => Failure::Memory,
     })

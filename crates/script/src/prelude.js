@@ -4,9 +4,10 @@
  * @param {string} code
  * @param {string[]} names
  * @param {(request: string) => string | undefined} callHost
+ * @param {Promise<never>} stalled Rejects with the error that left the script waiting for ever.
  * @returns {Promise<string>} How the script ended, as JSON.
  */
-async (code, names, callHost) => {
+async (code, names, callHost, stalled) => {
   const { parse, stringify } = JSON;
   const AsyncFunction = Object.getPrototypeOf(async () => {}).constructor;
   /** The constructor puts this many lines before the body. */
@@ -59,7 +60,7 @@ async (code, names, callHost) => {
   }
 
   try {
-    const value = await new AsyncFunction(code)();
+    const value = await Promise.race([new AsyncFunction(code)(), stalled]);
     if (unhandled) throw unhandled;
     return `{"value":${stringify(value, plain) ?? null}}`;
   } catch (error) {

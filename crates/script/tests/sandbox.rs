@@ -71,18 +71,34 @@ async fn nothing_leads_out_but_the_named_functions() {
 
 #[tokio::test]
 async fn what_never_ends_is_stopped() {
+    // None of these may hold on to memory, or the machine's speed would decide which limit comes first.
     let hasty = Limits { compute: Duration::from_millis(200), ..LIMITS };
     for code in [
         "for (;;);",
         "for (;;) try { for (;;); } catch {}",
         "for (;;) await null",
-        "const again = () => Promise.resolve().then(again); again(); await new Promise(() => {})",
+        "const again = () => { Promise.resolve().then(again) }; again(); await new Promise(() => {})",
         "/(a+)+$/.test('a'.repeat(60) + 'b')",
         "return { toJSON() { for (;;); } }",
     ] {
         assert_eq!(run_within(code, hasty).await.0, Err(Failure::Time), "{code}");
     }
-    assert_eq!(run("await new Promise(() => {})").await, Err(Failure::Stuck));
+}
+
+#[tokio::test]
+async fn a_stalled_script_names_the_error_that_nothing_caught() {
+    let threw = Failure::Threw(Thrown { message: "Error: lost".into(), line: Some(2), call: None });
+    for (code, failure) in [
+        ("", Failure::Stuck),
+        ("try { await Promise.reject(new Error('caught')) } catch {}", Failure::Stuck),
+        ("\nthrow new Error('lost')", threw.clone()),
+        ("\nPromise.reject(new Error('lost'))\nPromise.reject(1).catch(() => {})", threw),
+        ("globalThis.all = []; for (;;) all = [all, {}, {}]", Failure::Memory),
+        ("const down = () => down() + 1; down()", Failure::Stack),
+    ] {
+        assert_eq!(run(&format!("await new Promise(async () => {{ {code} }})")).await, Err(failure), "{code}");
+    }
+    assert_eq!(run("Promise.reject(new Error('ignored')); return 1").await, Ok(json!(1)));
 }
 
 #[tokio::test]
