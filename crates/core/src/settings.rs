@@ -37,6 +37,8 @@ pub struct Settings {
     pub secrets: Vec<Secret>,
     /// Whether expressions may be evaluated.
     pub expressions: bool,
+    /// Whether tokens and passwords in addresses, bodies and cookies are shown, for debugging a login.
+    pub show_credentials: bool,
     /// Whether listeners, timers and requests are watched from inside the page, which the page can detect.
     pub page_hooks: bool,
     /// Where each task is recorded, as a flow in a file of its own.
@@ -85,6 +87,7 @@ impl Default for Settings {
             policy: UrlPolicy::default(),
             secrets: Vec::new(),
             expressions: true,
+            show_credentials: false,
             page_hooks: true,
             record_dir: None,
             permissions: Vec::new(),

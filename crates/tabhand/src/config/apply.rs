@@ -34,6 +34,7 @@ impl Config {
         let policy = UrlPolicy::new(&self.list("policy.allow"), &self.list("policy.deny"))?;
         settings.policy = if self.flag("policy.allow_files") { policy.allow_files() } else { policy };
         settings.expressions = self.flag("policy.expressions");
+        settings.show_credentials = self.flag("policy.show_credentials");
         settings.page_hooks = self.flag("page_hooks");
         for (name, permission) in Permission::ALL {
             let origins = self.origins(&format!("permissions.{name}"))?;

@@ -62,6 +62,7 @@ pub(super) static KEYS: &[Key] = &[
     key("policy.allow_files", Flag, "false"),
     key("policy.upload_dirs", Paths, ""),
     key("policy.expressions", Flag, "true"),
+    key("policy.show_credentials", Flag, "false"),
     key("cdp.url", Address, ""),
     key("cdp.headers", Token, ""),
     key("cdp.default_context", Flag, "false"),
