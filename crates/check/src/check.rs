@@ -178,7 +178,7 @@ impl Suite {
         results.into_iter().flat_map(|(_, results)| results).collect()
     }
 
-    fn path_of(&self, name: &str) -> PathBuf {
+    pub(crate) fn path_of(&self, name: &str) -> PathBuf {
         self.baselines.join(format!("{name}.txt"))
     }
 }

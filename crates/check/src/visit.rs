@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use tabhand_core::{Error, ErrorKind, Result, StorageState, Task, WaitOptions, inspect};
+use tabhand_core::{Error, ErrorKind, Result, StorageState, Task, inspect};
 
 use crate::finding::{Finding, Kind, Severity, Spot};
-use crate::flow::{expect_shown, finish_loading};
+use crate::flow::{expect_shown, finish_work};
 use crate::judge::Standard;
 use crate::report::{Mark, Picture};
 use crate::stable::{Seen, see};
@@ -41,7 +41,7 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
             };
             let logins = logins.await;
             _ = task.close().await;
-            let failed = |error: Error| Error::new(error.kind(), format!("the suite's login failed.\n{error}"));
+            let failed = |error: Error| error.with_prefix("the suite's login failed.\n");
             visitor.logins = Some(logins.map_err(failed)?);
         }
         Ok(visitor)
@@ -125,11 +125,7 @@ pub(crate) async fn open(task: &mut Task, url: &str) -> Result<()> {
         let advice = "If the machine is busy, run fewer --jobs or raise timeouts.call.";
         return Err(Error::new(ErrorKind::Timeout, format!("{}. {advice}", note.trim_end_matches('.'))));
     }
-    finish_loading(task, &reply).await?;
-    if reply.notes.iter().any(|note| note.starts_with("still busy")) {
-        task.wait(&WaitOptions::default()).await?;
-    }
-    Ok(())
+    finish_work(task, &reply).await.map(drop)
 }
 
 /// A step that the page no longer allows is a change. Any other failure says nothing of the page.

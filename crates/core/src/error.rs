@@ -1,5 +1,7 @@
 //! Why a call was not done, in words that tell a model what to do next.
 
+use std::path::PathBuf;
+
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
@@ -22,6 +24,7 @@ pub(crate) struct ErrorFacts {
     pub outcome: Outcome,
     pub cover: Option<Shown>,
     pub replacement: Option<Shown>,
+    pub downloads: Vec<PathBuf>,
     pub cause: Option<tabhand_backend::Error>,
 }
 
@@ -104,6 +107,19 @@ impl Error {
         self
     }
 
+    /// The same error, of a run of steps that had downloaded these files.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_downloads(mut self, downloads: Vec<PathBuf>) -> Self {
+        self.facts.downloads = downloads;
+        self
+    }
+
+    /// What a script or a flow had downloaded when it stopped.
+    pub fn downloads(&self) -> &[PathBuf] {
+        &self.facts.downloads
+    }
+
     /// What kind of failure this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -140,13 +156,16 @@ impl std::error::Error for Error {
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Error", 6)?;
+        let mut fields = serializer.serialize_struct("Error", 6 + usize::from(!self.facts.downloads.is_empty()))?;
         fields.serialize_field("kind", &self.kind)?;
         fields.serialize_field("message", &self.message)?;
         fields.serialize_field("outcome", &self.facts.outcome)?;
         fields.serialize_field("cover", &self.facts.cover)?;
         fields.serialize_field("replacement", &self.facts.replacement)?;
         fields.serialize_field("cause", &self.facts.cause.as_ref().map(ToString::to_string))?;
+        if !self.facts.downloads.is_empty() {
+            fields.serialize_field("downloads", &self.facts.downloads)?;
+        }
         fields.end()
     }
 }

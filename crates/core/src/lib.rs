@@ -34,6 +34,7 @@ mod secrets;
 mod settings;
 mod spelling;
 mod storage;
+mod uploads;
 
 /// Boxes the future of a room's entry point. A plain `async fn` is compiled again in every crate that awaits it.
 pub(crate) use async_recursion::async_recursion as boxed;
@@ -57,6 +58,8 @@ pub use tabhand_snapshot::{Format, Table, TableFormat, estimate_tokens, quote};
 pub use task::Task;
 #[doc(hidden)]
 pub use task::{batch, handover, inspect};
+#[doc(hidden)]
+pub use uploads::UploadGuard;
 
 /// Gives one text to the parsers of refs, locators, keys, cursors, URLs, policy patterns and placeholders.
 #[cfg(fuzzing)]

@@ -26,6 +26,12 @@ pub struct Reply {
     pub downloads: Vec<PathBuf>,
     /// The lines of the text that tell of events: tabs, downloads, an HTTP error, a recovery, work still pending.
     pub notes: Vec<String>,
+    /// Those of the notes that say `still busy`: work that the call has stopped waiting for.
+    #[serde(skip)]
+    pub busy: Vec<String>,
+    /// Whether that work is the loading of the page itself.
+    #[serde(skip)]
+    pub is_loading: bool,
     /// Whether a canvas or a map fills most of the screen, so that a screenshot says more than the text.
     pub mostly_pixels: bool,
 }

@@ -8,6 +8,7 @@ use tabhand_backend::{Permission, Viewport};
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::UrlPolicy;
 use crate::secrets::Secret;
+use crate::uploads::UploadGuard;
 
 /// The limits and rules of a task.
 #[derive(Debug, Clone)]
@@ -29,8 +30,12 @@ pub struct Settings {
     pub download_dir: Option<PathBuf>,
     /// A larger download is refused.
     pub max_download_bytes: u64,
-    /// The folders that uploads may come from. Unset, any file may be uploaded.
+    /// The folders that uploads may come from. Unset, a program may upload any file, and a model's tools take the task's
+    /// downloads and the working directory.
     pub upload_dirs: Option<Vec<PathBuf>>,
+    /// Set where a model chooses the files.
+    #[doc(hidden)]
+    pub upload_guard: Option<UploadGuard>,
     /// Which addresses the browser may reach.
     pub policy: UrlPolicy,
     /// Values that the agent types as `{{name}}` and never sees.
@@ -52,6 +57,13 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Makes these the settings of a model's tasks, unless they are already. It cannot upload from the `own` paths.
+    #[doc(hidden)]
+    pub fn guard_uploads(&mut self, own: impl IntoIterator<Item = PathBuf>) -> &UploadGuard {
+        let own = own.into_iter().chain(self.download_dir.clone()).collect();
+        self.upload_guard.get_or_insert_with(|| UploadGuard::new(own))
+    }
+
     /// Whether there is a permission of this name, and the origin lacks it.
     pub(crate) fn denies(&self, name: &str, origin: &str) -> bool {
         let permission = Permission::ALL.iter().find(|(known, _)| *known == name);
@@ -84,6 +96,7 @@ impl Default for Settings {
             download_dir: None,
             max_download_bytes: 1 << 30,
             upload_dirs: None,
+            upload_guard: None,
             policy: UrlPolicy::default(),
             secrets: Vec::new(),
             expressions: true,

@@ -1,20 +1,24 @@
-//! Runs JavaScript in QuickJS, on a thread of its own. A script has the language's built-ins, and can reach nothing but
+//! Runs JavaScript in QuickJS, in a process or on a thread. A script has the language's built-ins, and can reach nothing but
 //! the functions that its caller names and answers.
 //!
 //! This crate serves `tabhand-tools`; programs use the `tabhand` crate.
 
 mod engine;
+mod worker;
 
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use engine::{Job, Message};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+use worker::Worker;
+pub use worker::isolate_scripts;
 
 /// What a script may use.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Limits {
-    /// Its own running time, without the time that its calls take.
+    /// The processor time that it takes itself.
     pub compute: Duration,
     /// The bytes of its heap.
     pub memory: usize,
@@ -27,8 +31,17 @@ pub struct Limits {
 pub enum Event {
     /// It calls one of the named functions, and waits for the answer.
     Call(Call),
-    /// It has ended, with the value that it returned.
-    End(Result<Value, Failure>),
+    /// It has ended, and so have all its callbacks.
+    End(Result<Returned, Failure>),
+}
+
+/// What a script returned.
+#[derive(Debug, Deserialize)]
+pub struct Returned {
+    /// Null if it returned nothing.
+    pub value: Value,
+    /// Whether calls that it had not awaited were still to be made.
+    pub is_early: bool,
 }
 
 /// A call of one of the named functions.
@@ -45,7 +58,7 @@ pub struct Call {
 }
 
 /// Why a script did not return.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Failure {
     /// It threw, or is not valid JavaScript.
     Threw(Thrown),
@@ -59,12 +72,14 @@ pub enum Failure {
     Message,
     /// It awaits something that can never happen.
     Stuck,
+    /// It made no call, and returned nothing.
+    Idle,
     /// The engine could not run it.
     Engine(String),
 }
 
 /// An exception that nothing caught.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Thrown {
     /// Such as `TypeError: x is not a function`.
     pub message: String,
@@ -74,27 +89,68 @@ pub struct Thrown {
     pub call: Option<usize>,
 }
 
+/// How `prelude.js` says that the script ended.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Ending {
+    Returned(Returned),
+    Thrown(Thrown),
+    Stuck,
+    Idle,
+}
+
 /// A running script. Dropping it stops the script.
 #[derive(Debug)]
 pub struct Script {
-    events: mpsc::Receiver<Event>,
+    worker: Worker,
+    answer: Option<oneshot::Receiver<Result<Value, Value>>>,
 }
 
 impl Script {
-    /// Starts the body of an async function. Each of `functions` is a global that returns a promise.
+    /// Starts the body of an async function, or a whole function.
+    ///
+    /// Each of `functions` is a global that returns a promise. One with a dot, such as `console.log`, is called at once
+    /// and returns nothing.
     pub fn start(code: String, functions: Vec<String>, limits: Limits) -> std::io::Result<Self> {
-        let (sender, events) = mpsc::channel(1);
-        std::thread::Builder::new().name("tabhand-script".into()).stack_size(engine::THREAD_STACK).spawn(
-            move || {
-                let outcome = engine::run(code, functions, limits, sender.clone());
-                _ = sender.blocking_send(Event::End(outcome));
-            },
-        )?;
-        Ok(Self { events })
+        Ok(Self { worker: Worker::start(Job { code, functions, limits })?, answer: None })
     }
 
     /// Waits until it makes a call or ends.
     pub async fn next(&mut self) -> Event {
-        self.events.recv().await.unwrap_or_else(|| Event::End(Err(Failure::Engine("its thread ended".into()))))
+        if let Some(answer) = self.answer.take() {
+            let Ok(answer) = answer.await else { return Event::End(Err(Failure::Engine("a call was dropped".into()))) };
+            self.worker
+                .answer(answer.map_or_else(|error| json!({"error": error}), |it| json!({"value": it})).to_string());
+        }
+        let request = match self.worker.next().await {
+            Message::End(ending) => return Event::End(ending.and_then(|ending| read_ending(&ending))),
+            Message::Call(request) => request,
+        };
+        match serde_json::from_str(&request) {
+            Ok((name, arguments, line)) => {
+                let (answer, answered) = oneshot::channel();
+                self.answer = Some(answered);
+                Event::Call(Call { name, arguments, line, answer })
+            }
+            Err(error) => Event::End(Err(not_plain("an argument", &error))),
+        }
+    }
+}
+
+fn not_plain(what: &str, error: &serde_json::Error) -> Failure {
+    Failure::Threw(Thrown { message: format!("{what} is not plain data: {error}"), ..Thrown::default() })
+}
+
+fn read_ending(ending: &str) -> Result<Returned, Failure> {
+    match serde_json::from_str(ending).map_err(|error| not_plain("the value", &error))? {
+        Ending::Returned(returned) => Ok(returned),
+        Ending::Stuck => Err(Failure::Stuck),
+        Ending::Idle => Err(Failure::Idle),
+        // With no memory left for an error, QuickJS throws null.
+        Ending::Thrown(thrown) if ["InternalError: out of memory", "null"].contains(&thrown.message.as_str()) => {
+            Err(Failure::Memory)
+        }
+        Ending::Thrown(thrown) if thrown.message.starts_with("RangeError: Maximum call stack") => Err(Failure::Stack),
+        Ending::Thrown(thrown) => Err(Failure::Threw(thrown)),
     }
 }

@@ -13,7 +13,7 @@ async fn run_within(code: &str, limits: Limits) -> (Result<Value, Failure>, Vec<
     let mut calls = Vec::new();
     loop {
         match script.next().await {
-            Event::End(outcome) => return (outcome, calls),
+            Event::End(outcome) => return (outcome.map(|returned| returned.value), calls),
             Event::Call(call) => {
                 calls.push(format!("{}:{}", call.name, call.line.unwrap_or_default()));
                 let first = call.arguments.into_iter().next().unwrap_or_default();
@@ -36,6 +36,8 @@ async fn a_failed_call_ends_the_script_unless_it_is_caught() {
         "echo()\nfail()\necho()",
         "echo()\nfail()",
         "echo()\nawait Promise.all([fail(), echo()])",
+        "echo();\n[1, 2].forEach(async () => { await fail(); await echo() }); return 'ok'",
+        "echo().then(() =>\nfail()).then(() => echo()); return 'ok'",
     ] {
         let (outcome, calls) = run_within(code, LIMITS).await;
         assert_eq!(outcome, Err(Failure::Threw(Thrown { message: "Error: no".into(), line: Some(2), call: Some(2) })));
@@ -98,7 +100,67 @@ async fn a_stalled_script_names_the_error_that_nothing_caught() {
     ] {
         assert_eq!(run(&format!("await new Promise(async () => {{ {code} }})")).await, Err(failure), "{code}");
     }
-    assert_eq!(run("Promise.reject(new Error('ignored')); return 1").await, Ok(json!(1)));
+}
+
+#[tokio::test]
+async fn callbacks_run_to_their_end_and_their_errors_are_the_scripts() {
+    let code =
+        "const all = []; [1].forEach(async () => { for (let i = 0; i < 8; i++) all.push(await echo(i)) }); return all";
+    assert_eq!(run(code).await, Ok(json!([0, 1, 2, 3, 4, 5, 6, 7])));
+    let each_catches = "await Promise.all([1, 2, 3].map(async () => { try { await fail() } catch {} }))";
+    assert_eq!(run_within(each_catches, LIMITS).await, (Ok(Value::Null), vec!["fail:1".to_owned(); 3]));
+    for code in [
+        "[1].forEach(async () => { await echo(); null.x }); await echo(); await echo(); await echo()",
+        "const first = Promise.reject(1); Promise.reject(new TypeError()); first.catch(() => {}); return 1",
+    ] {
+        let (outcome, calls) = run_within(code, LIMITS).await;
+        assert!(matches!(outcome, Err(Failure::Threw(it)) if it.message.starts_with("TypeError")) && calls.len() < 2);
+    }
+}
+
+#[tokio::test]
+async fn a_script_that_is_one_function_is_run_once_and_an_empty_one_is_refused() {
+    for code in [
+        "async () => { return await echo(7) }",
+        "// Counts.\n/* 1 */ async (page) => echo(7);\n// The end.\n",
+        "page => echo(7)",
+        "async function () { return echo(7) }",
+        "async function main() { return echo(7) };",
+        "function main() { return echo(7) }\nreturn main()",
+        "(async () => { return echo(7) })();",
+        "(async function () { return echo(7) })",
+        "return async () => echo(7)",
+    ] {
+        let (outcome, calls) = run_within(code, LIMITS).await;
+        assert_eq!((outcome, calls.len()), (Ok(json!(7)), 1), "{code}");
+    }
+    let declares_and_goes_on = "function unused() { fail() }\n[1].forEach(() => echo())";
+    assert_eq!(run_within(declares_and_goes_on, LIMITS).await, (Ok(Value::Null), vec!["echo:2".into()]));
+    assert_eq!(run_within("async () => {\nawait fail() }", LIMITS).await.1, ["fail:2"]);
+    for code in ["", " \n", "// nothing", "const main = async () => { await echo() }", "async () => {}"] {
+        assert_eq!(run(code).await, Err(Failure::Idle), "{code}");
+    }
+}
+
+#[tokio::test]
+async fn a_locale_is_refused_and_not_ignored() {
+    for code in
+        ["new Date(0).toLocaleDateString('de-DE')", "(1.5).toLocaleString('de')", "'a'.localeCompare('b', 'sv')"]
+    {
+        let outcome = run(&format!("return {code}")).await;
+        assert!(matches!(outcome, Err(Failure::Threw(it)) if it.message.contains("no locales")), "{code}");
+    }
+    assert_eq!(run("return 'a'.localeCompare('b')").await, Ok(json!(-1)));
+}
+
+#[tokio::test]
+async fn time_in_which_it_does_not_compute_is_not_counted() {
+    let hasty = Limits { compute: Duration::from_millis(500), ..LIMITS };
+    let mut script = Script::start("return echo()".into(), vec!["echo".into()], hasty).unwrap();
+    let Event::Call(call) = script.next().await else { panic!("it made no call") };
+    tokio::time::sleep(hasty.compute * 2).await;
+    call.answer.send(Ok(json!(1))).unwrap();
+    assert!(matches!(script.next().await, Event::End(Ok(_))));
 }
 
 #[tokio::test]
@@ -158,7 +220,7 @@ async fn any_code_ends_without_harm_to_the_engine() {
         let code = (0..random.usize(1..6)).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" ");
         let outcome = run(&code).await;
         assert!(!matches!(outcome, Err(Failure::Engine(_) | Failure::Time)), "{code:?}: {outcome:?}");
-        returned += usize::from(outcome.is_ok());
+        returned += usize::from(matches!(outcome, Ok(_) | Err(Failure::Idle)));
     }
     assert!(returned > 10);
 }

@@ -176,6 +176,8 @@ pub struct Position {
     pub across: u32,
     /// Whether a row is in the table's head.
     pub header: bool,
+    /// Whether a row is in the table's foot.
+    pub footer: bool,
 }
 
 static NO_DETAILS: Details = Details {
@@ -194,7 +196,7 @@ static NO_DETAILS: Details = Details {
     controls: None,
     covers: None,
     size: None,
-    position: Position { index: 0, top: 0, down: 0, across: 0, header: false },
+    position: Position { index: 0, top: 0, down: 0, across: 0, header: false, footer: false },
 };
 
 /// A node and its children.

@@ -1,12 +1,11 @@
 //! The entry point of the library.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tabhand_backend::Connector;
-use tabhand_core::{Result, Settings, StorageState, Task};
+use tabhand_core::{Result, Settings, StorageState, Task, UploadGuard};
 use tabhand_tools::{Registry, RegistryOptions};
 
 use crate::{Config, connector};
@@ -24,6 +23,8 @@ pub struct Browser {
     settings: Settings,
     logins: Option<StorageState>,
     registry: Registry,
+    #[cfg_attr(not(feature = "mcp"), expect(dead_code, reason = "only the HTTP server changes it"))]
+    pub(crate) uploads: UploadGuard,
 }
 
 /// What a [`Browser`] is made of: the config's values, typed, to change before [`build`](Self::build).
@@ -53,8 +54,17 @@ impl BrowserBuilder {
         let connector = connector.map_or_else(|| connector::from(&config), Ok)?;
         let logins = options.storage_state.clone();
         let mut for_models = settings.clone();
-        for_models.upload_dirs.get_or_insert_with(default_upload_dirs);
-        Ok(Browser { registry: Registry::new(connector.clone(), for_models, options), connector, settings, logins })
+        let own = config.own_paths().into_iter().chain(options.screenshot_dir.clone());
+        #[cfg(feature = "journal")]
+        let own = own.chain(options.journal.as_ref().map(|journal| journal.dir.clone()));
+        let uploads = for_models.guard_uploads(own).clone();
+        Ok(Browser {
+            registry: Registry::new(connector.clone(), for_models, options),
+            connector,
+            settings,
+            logins,
+            uploads,
+        })
     }
 }
 
@@ -109,12 +119,4 @@ impl Browser {
         let _ = tokio::time::timeout(GRACE, self.registry.abort()).await;
         self.connector.shutdown().await;
     }
-}
-
-/// The working directory, unless it holds the user's home: desktop apps start their MCP servers there.
-fn default_upload_dirs() -> Vec<PathBuf> {
-    let too_wide = |folder: &PathBuf| {
-        folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home.starts_with(folder))
-    };
-    std::env::current_dir().into_iter().filter(|folder| !too_wide(folder)).collect()
 }

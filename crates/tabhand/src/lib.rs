@@ -29,6 +29,8 @@ mod connector;
 pub mod mcp;
 
 pub use browser::{Browser, BrowserBuilder};
+#[doc(hidden)]
+pub use config::Trust;
 pub use config::{Config, ConfigEntry};
 pub use tabhand_backend as backend;
 pub use tabhand_backend::Button;
@@ -43,4 +45,6 @@ pub use tabhand_core::{
     UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
+#[cfg(feature = "script")]
+pub use tabhand_tools::isolate_scripts;
 pub use tabhand_tools::{Dialect, Output, Registry, Toolset};

@@ -38,6 +38,8 @@ pub use registry::{Registry, RegistryOptions};
 #[doc(hidden)]
 pub use state::write_private;
 pub use state::{read_storage_state, write_storage_state};
+#[cfg(feature = "script")]
+pub use tabhand_script::isolate_scripts;
 pub use tasks::TaskGuard;
 pub use tool::{Dialect, Effect, Kind, Parameter, Tool, ToolFuture};
 pub use toolset::Toolset;

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use replay::{Played, ReplayOptions};
-pub(crate) use replay::{expect_shown, finish_loading, vet_locator};
+pub(crate) use replay::{expect_shown, finish_work, vet_locator};
 use tabhand_core::Result;
 use tabhand_flow::{Source, Step};
 

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tabhand_backend::Button;
+use tabhand_core::batch;
 use tabhand_core::inspect::{self, Matches};
 use tabhand_core::{
-    Answer, ClickOptions, Direction, EmulateOptions, Error, ErrorKind, Field, Reply, Result, SnapshotOptions,
+    Answer, ClickOptions, Direction, EmulateOptions, Error, ErrorKind, Field, Outcome, Reply, Result, SnapshotOptions,
     TabAction, Task, Then, WaitOptions,
 };
 use tabhand_flow::source::suggestion;
@@ -17,6 +18,9 @@ use tokio::time::Instant;
 
 use super::{Flow, Resolved};
 use crate::source::Mistakes;
+
+/// How long a flow's last step waits for its downloads, which would end with the task.
+const LAST_DOWNLOADS: Duration = Duration::from_secs(600);
 
 /// How a flow is replayed.
 #[derive(Debug, Clone)]
@@ -44,10 +48,15 @@ pub struct Played {
     pub step: String,
     /// A sentence for each element that only a fallback found.
     pub fallbacks: Vec<String>,
+    /// What happened beside it, as in [`Reply::notes`]: failed requests, exceptions, downloads, work still pending.
+    pub notes: Vec<String>,
+    /// The files that finished downloading.
+    pub downloads: Vec<PathBuf>,
 }
 
 impl Flow {
-    /// Does the steps in order, and tells `on_step` of each. The error names the line at which it stopped.
+    /// Does the steps in order, and tells `on_step` of each. The error names the line at which it stopped, and is
+    /// [`Outcome::PartlyDone`] once any step has opened a page or sent input.
     ///
     /// A secret that the task lacks, or a selector that the browser cannot read, is an error before the first step.
     pub async fn replay(
@@ -88,25 +97,32 @@ impl Flow {
     ) -> Result<()> {
         for index in steps {
             let resolved @ Resolved { step, source, .. } = &self.steps[index];
-            let mut player = Player { task, patience: options.patience, fallbacks: Vec::new() };
+            let mut player = Player { task, patience: options.patience, told: Told::default() };
             let next = self.steps.get(index + 1).map(|next| &next.step);
-            let answers_next = matches!(next, Some(Step::AcceptDialog(_) | Step::DismissDialog));
-            match Box::pin(player.act(step)).await {
-                Err(error) if !(error.kind() == ErrorKind::Dialog && may_meet_dialog(step) && answers_next) => {
-                    let why = self.conceal(&error.to_string());
-                    return Err(Error::new(
-                        error.kind(),
-                        format!("{}: stopped at {}\n{why}", resolved.place(), source.text),
-                    ));
-                }
-                _ => {}
+            let outcome = Box::pin(player.play(step, next)).await;
+            let Told { fallbacks, notes, downloads, has_acted } = player.finish();
+            let notes: Vec<_> = notes.iter().map(|note| self.conceal(note)).collect();
+            if let Err(error) = outcome {
+                let has_acted = has_acted || self.steps[..index].iter().any(|earlier| acts(&earlier.step));
+                let lines =
+                    [format!("{}: stopped at {}", resolved.place(), source.text), self.conceal(&error.to_string())];
+                let warning =
+                    has_acted.then(|| "partly done: what the flow did before it stopped is not undone.".into());
+                let message: Vec<_> = lines.into_iter().chain(notes).chain(warning).collect();
+                let outcome = if has_acted { Outcome::PartlyDone } else { error.outcome() };
+                // Its other facts hold page text, which may show a variable's value.
+                return Err(Error::new(error.kind(), message.join("\n"))
+                    .with_outcome(outcome)
+                    .with_downloads(downloads));
             }
             let told = |note: &String| format!("{}: {}", resolved.place(), self.conceal(note));
             on_step(Played {
                 file: resolved.file.to_string(),
                 line: source.line,
                 step: source.text.clone(),
-                fallbacks: player.fallbacks.iter().map(told).collect(),
+                fallbacks: fallbacks.iter().map(told).collect(),
+                notes,
+                downloads,
             });
         }
         Ok(())
@@ -148,22 +164,18 @@ pub(crate) async fn look_until(
 }
 
 /// On half a page a locator may seem unique, and a baseline would lack the rest. So a load gets a call's whole time.
-pub(crate) async fn finish_loading(task: &mut Task, reply: &Reply) -> Result<()> {
-    let is_loading = |reply: &Reply| reply.notes.iter().any(|note| note == "still busy: the page is still loading");
-    if !is_loading(reply) {
-        return Ok(());
+///
+/// Other work gets that time too. Returns the reply of the wait, if there was one.
+pub(crate) async fn finish_work(task: &mut Task, reply: &Reply) -> Result<Option<Reply>> {
+    if reply.busy.is_empty() {
+        return Ok(None);
     }
-    let limit = Instant::now() + task.settings().deadline;
-    while is_loading(&task.snapshot(&SnapshotOptions::default()).await?) {
-        if Instant::now() >= limit {
-            return Err(Error::new(
-                ErrorKind::Timeout,
-                "the page did not finish loading. Raise timeouts.call if it is slow.",
-            ));
-        }
-        inspect::next_change(task).await?;
+    let later = batch::finish_work(task).await?;
+    if later.is_loading {
+        let message = "the page did not finish loading. Raise timeouts.call if it is slow.";
+        return Err(Error::new(ErrorKind::Timeout, message).with_outcome(Outcome::PartlyDone));
     }
-    Ok(())
+    Ok(Some(later))
 }
 
 /// Waits until something matches.
@@ -175,18 +187,69 @@ pub(crate) async fn expect_shown(task: &mut Task, locator: &Locator, patience: D
 struct Player<'a> {
     task: &'a mut Task,
     patience: Duration,
+    told: Told,
+}
+
+/// What one step has to tell.
+#[derive(Default)]
+struct Told {
     fallbacks: Vec<String>,
+    notes: Vec<String>,
+    downloads: Vec<PathBuf>,
+    has_acted: bool,
+}
+
+impl Told {
+    fn add(&mut self, reply: &Reply) {
+        let new: Vec<_> = reply.notes.iter().filter(|note| !self.notes.contains(note)).cloned().collect();
+        self.notes.extend(new);
+        self.downloads.extend(reply.downloads.iter().cloned());
+    }
 }
 
 impl Player<'_> {
-    async fn act(&mut self, step: &Step) -> Result<()> {
+    fn finish(mut self) -> Told {
+        self.told.add(&batch::news(self.task));
+        self.told
+    }
+
+    /// Does a step, and waits for its work.
+    async fn play(&mut self, step: &Step, next: Option<&Step>) -> Result<()> {
+        let is_answered = may_meet_dialog(step) && matches!(next, Some(Step::AcceptDialog(_) | Step::DismissDialog));
+        let reply = match self.act(step).await {
+            Err(error) if error.kind() == ErrorKind::Dialog && is_answered => return Ok(()),
+            outcome => outcome?,
+        };
+        self.told.has_acted = acts(step);
+        self.told.add(&reply);
+        if reply.is_loading || !matches!(next, Some(Step::Wait(_))) {
+            match finish_work(self.task, &reply).await {
+                Ok(Some(later)) => {
+                    self.told.notes.retain(|note| !reply.busy.contains(note));
+                    self.told.add(&later);
+                }
+                Err(error) if error.kind() != ErrorKind::Dialog => return Err(error),
+                _ => {}
+            }
+        }
+        if next.is_none()
+            && let Some(name) = batch::finish_downloads(self.task, LAST_DOWNLOADS).await
+        {
+            let message = format!("the download of {} did not end.", quote(&name));
+            return Err(Error::new(ErrorKind::Timeout, message));
+        }
+        Ok(())
+    }
+
+    async fn act(&mut self, step: &Step) -> Result<Reply> {
         let mut refs = [String::new(), String::new()];
         for (found, element) in refs.iter_mut().zip(step.elements()) {
             *found = self.find(element).await?;
         }
         let [target, onto] = refs;
         let task = &mut *self.task;
-        let done = match step {
+        let silent = |()| Reply::default();
+        match step {
             Step::Open(url) => task.navigate(url).await,
             Step::Back => task.back().await,
             Step::Forward => task.forward().await,
@@ -218,13 +281,14 @@ impl Player<'_> {
             Step::SwitchTab(tab) => task.tabs(TabAction::Switch(*tab)).await,
             Step::CloseTab(tab) => task.tabs(TabAction::Close(*tab)).await,
             Step::Wait(wait) => task.wait(&wait_options(wait)).await,
-            Step::Mock(pattern, status, body) => return task.mock(super::resolve::mock(pattern, *status, body)?).await,
-            Step::Unmock => return task.unmock().await,
+            Step::Mock(pattern, status, body) => {
+                task.mock(super::resolve::mock(pattern, *status, body)?).await.map(silent)
+            }
+            Step::Unmock => task.unmock().await.map(silent),
             Step::Emulate(name, value) => task.emulate(EmulateOptions::default().set(name, value)?).await,
-            Step::Expect(expectation) => return self.expect(expectation).await,
-            Step::Snapshot(_) => return Ok(()),
-        };
-        finish_loading(task, &done?).await
+            Step::Expect(expectation) => self.expect(expectation).await.map(silent),
+            Step::Snapshot(_) => Ok(Reply::default()),
+        }
     }
 
     /// The ref of a step's element.
@@ -256,7 +320,7 @@ impl Player<'_> {
                 return Err(Error::new(error.kind(), message));
             }
             let problem = if found.count == 0 { "nothing matches" } else { "no one element matches" };
-            self.fallbacks.push(format!("{problem} {first}; the fallback {chosen} found {}", mention(node)));
+            self.told.fallbacks.push(format!("{problem} {first}; the fallback {chosen} found {}", mention(node)));
         }
         Ok(reference.clone())
     }
@@ -278,7 +342,9 @@ impl Player<'_> {
     async fn expect_of_page(&mut self, what: &str, wanted: &Wanted, read: fn(Reply) -> String) -> Result<()> {
         let limit = Instant::now() + self.patience;
         loop {
-            let now = read(self.task.snapshot(&SnapshotOptions::default()).await?);
+            let reply = self.task.snapshot(&SnapshotOptions::default()).await?;
+            self.told.add(&reply);
+            let now = read(reply);
             if wanted.fits(&now) {
                 return Ok(());
             }
@@ -288,6 +354,12 @@ impl Player<'_> {
             inspect::next_change(self.task).await?;
         }
     }
+}
+
+/// Whether a site may have seen this step.
+fn acts(step: &Step) -> bool {
+    use Step::{Emulate, Expect, Mock, Snapshot, Unmock, Wait};
+    !matches!(step, Expect(_) | Snapshot(_) | Wait(_) | Mock(..) | Unmock | Emulate(..))
 }
 
 /// Whether a dialog that interrupts this step, such as a leave-page prompt, is the next step's to answer.

@@ -4,7 +4,7 @@ mod file;
 mod names;
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tabhand_backend::Viewport;
 use tabhand_core::{Error, ErrorKind, Mock, Result, inspect};
@@ -144,6 +144,26 @@ impl Suite {
     /// Whether a page is a local file, which the task's policy must then allow.
     pub fn opens_files(&self) -> bool {
         self.items.iter().any(|item| matches!(&item.subject, Subject::Page(url) if url.starts_with("file:")))
+    }
+
+    /// What it does beyond opening web pages and keeping baselines in the working directory, such as `runs a command`.
+    #[doc(hidden)]
+    pub fn beyond_looking(&self) -> Option<&'static str> {
+        // Links are followed, as a write would.
+        let real = |path: &Path| Path::new(".").join(path).ancestors().find_map(|place| place.canonicalize().ok());
+        let is_here = |path: PathBuf| {
+            let is_plain = path.components().all(|part| part != Component::ParentDir);
+            is_plain && real(&path).zip(real(Path::new("."))).is_some_and(|(path, here)| path.starts_with(here))
+        };
+        let mut baselines = self.items.iter().flat_map(Item::checkpoints).map(|(name, _)| self.path_of(&name));
+        let powers = [
+            (self.server.is_some(), "runs a command"),
+            (self.login.is_some() || self.items.iter().any(|item| item.flow().is_some()), "replays flows"),
+            (self.opens_files(), "opens files"),
+            (self.items.iter().any(|item| !item.mocks.is_empty()), "fixes responses"),
+            (!baselines.all(is_here), "keeps baselines outside this folder"),
+        ];
+        powers.into_iter().find_map(|(has, what)| has.then_some(what))
     }
 
     /// Some file systems are blind to case, so names must differ in more than that.

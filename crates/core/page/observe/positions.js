@@ -3,7 +3,7 @@
 import { seemsGenerated } from '../dom/class-names.js';
 import { attributeOf, closest, firstElementOf, rectOf } from '../dom/nodes.js';
 
-/** @typedef {{ index?: number, top?: number, down?: number, across?: number, header?: boolean }} Position */
+/** @typedef {{ index?: number, top?: number, down?: number, across?: number, header?: boolean, footer?: boolean }} Position */
 
 /** @param {Element | null} element @param {string} name @returns {number} 0 if it is no count. */
 const countIn = (element, name) =>
@@ -27,6 +27,7 @@ export function positionOf(element, role) {
       (role === 'row' ? countIn(firstElementOf(element), 'aria-rowindex') : countIn(element, 'aria-posinset')),
     top: Math.round(rectOf(element).top),
     header: role === 'row' && !!closest(element, 'thead'),
+    footer: role === 'row' && element.parentElement?.localName === 'tfoot',
   };
 }
 

@@ -61,7 +61,9 @@ pub(crate) async fn read_table(page: &mut Observer, written: Option<&str>) -> St
     }
     let others = others.iter().filter(|other| other.is_table());
     let others = others.map(|other| Node { children: Vec::new(), ..other.node.clone() }).collect();
-    Ok(TableRead { table: sheet.finish(), total: source.node.details().total, others })
+    let (mut table, total) = (sheet.finish(), source.node.details().total);
+    table.total = total.filter(|total| *total as usize > table.rows.len());
+    Ok(TableRead { table, total, others })
 }
 
 async fn sweep(page: &mut Observer, target: &Target, first: &Source<'_>, sheet: &mut Sheet) -> Step<()> {

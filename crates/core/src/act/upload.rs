@@ -9,6 +9,7 @@ use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::protocol::{DropFiles, FilesTaken, OfferChooser, ReadyUpload, Refusal};
+use crate::uploads::Uploads;
 
 const MAX_IN_FOLDER: usize = 10_000;
 
@@ -110,20 +111,21 @@ impl Action<'_> {
     /// Links are followed first, so that none leads out of an allowed folder.
     fn uploadable(&self, path: &Path) -> Step<PathBuf> {
         let shown = quote(&path.to_string_lossy());
-        let file = dunce::canonicalize(path)
-            .map_err(|error| invalid(ErrorKind::File, format!("not uploaded: {shown}: {error}. Check the path.")))?;
-        if let Some(folders) = &self.browser().settings().upload_dirs
-            && !folders
-                .iter()
-                .filter_map(|folder| dunce::canonicalize(folder).ok())
-                .any(|folder| file.starts_with(folder))
-        {
-            let allowed: Vec<String> = folders.iter().map(|folder| quote(&folder.to_string_lossy())).collect();
-            let message = format!(
-                "not uploaded: {shown} is outside the folders that uploads may come from ({}). Only the user can add one.",
-                allowed.join(", ")
-            );
-            return Err(invalid(ErrorKind::Forbidden, message));
+        let (browser, settings) = (self.browser(), self.browser().settings());
+        let vault = browser.vault();
+        let uploads = Uploads {
+            named: settings.upload_dirs.as_deref(),
+            guard: settings.upload_guard.as_ref(),
+            downloads: browser.state()?.all_downloads().to_vec(),
+            holds_secret: &|text| !vault.is_empty() && vault.masked(text) != text,
+        };
+        let forbidden = |why: String| invalid(ErrorKind::Forbidden, format!("not uploaded: {shown} {why}"));
+        let file = dunce::canonicalize(path).map_err(|error| match uploads.has_no_folder() {
+            true => forbidden(uploads.outside()),
+            false => invalid(ErrorKind::File, format!("not uploaded: {shown}: {error}. Check the path.")),
+        })?;
+        if let Some(why) = uploads.refusal(path, &file) {
+            return Err(forbidden(why));
         }
         if !file.is_file() && !file.is_dir() {
             return Err(invalid(ErrorKind::File, format!("not uploaded: {shown} is not a file or a folder.")));

@@ -62,6 +62,8 @@ pub(super) struct History {
     pub log: Log,
     pub news: News,
     pub downloaded: Vec<PathBuf>,
+    /// Also those that a reply has told.
+    all_downloads: Vec<PathBuf>,
     /// Every origin that was visited, and whether that was after its storage was last read.
     pub origins: BTreeMap<String, bool>,
     last_tab_number: u32,
@@ -109,6 +111,10 @@ impl State {
         }
     }
 
+    pub fn all_downloads(&self) -> &[PathBuf] {
+        &self.history.all_downloads
+    }
+
     /// Takes a file that we made ourselves as a download.
     pub(super) fn save(&mut self, name: &str, bytes: &[u8]) {
         let write = || -> std::io::Result<PathBuf> {
@@ -124,6 +130,7 @@ impl State {
         let note = match file.and_then(keep) {
             Ok((path, bytes)) => {
                 self.history.downloaded.push(path.clone());
+                self.history.all_downloads.push(path.clone());
                 Note::Downloaded { path, bytes }
             }
             Err(why) => Note::DownloadFailed { name, why },

@@ -83,6 +83,8 @@ impl<'a> Writer<'a> {
                 self.page.browser_mut().take_downloads()
             },
             notes: opening.notes,
+            busy: opening.busy,
+            is_loading: opening.is_loading,
             mostly_pixels: false,
         }
     }

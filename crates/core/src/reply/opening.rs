@@ -3,22 +3,28 @@
 use tabhand_snapshot::{estimate_tokens, fitting_prefix};
 
 use super::Writer;
+use crate::facts::{Busy, News, Note};
 
 pub(super) struct Opening {
     pub lines: Vec<String>,
     pub cost: usize,
     /// Those of the lines that tell of events, uncut.
     pub notes: Vec<String>,
+    pub busy: Vec<String>,
+    pub is_loading: bool,
 }
 
 impl Writer<'_> {
     /// What was done and then the news, in at most `room` tokens. Call it once: it takes the news.
     pub(super) fn opening(&mut self, room: usize) -> Opening {
-        let news = self.news();
+        let is_loading = self.notes.contains(&Note::Busy(Busy::Document));
+        let mut busy = News::default();
+        self.notes.iter().filter(|note| matches!(note, Note::Busy(_))).for_each(|note| busy.add(note.clone()));
+        let (busy, news) = (self.word_news(&busy), self.news());
         let notes = self.word_news(&news);
         let mut lines: Vec<String> = self.said.iter().map(|line| self.masked(line)).chain(notes.clone()).collect();
         fit(&mut lines, room);
-        Opening { cost: lines.iter().map(|line| estimate_tokens(line) + 1).sum(), lines, notes }
+        Opening { cost: lines.iter().map(|line| estimate_tokens(line) + 1).sum(), lines, notes, busy, is_loading }
     }
 }
 

@@ -1,19 +1,22 @@
-//! What a script asks of a task: many calls with one reply, and small questions. None of it is part of the library's
-//! promised surface.
+//! What a script or a flow asks of a task: many calls with one reply, and small questions. None of it is part of the
+//! library's promised surface.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::Value;
 use tabhand_snapshot::{Locator, Node, plain_text};
+use tokio::time::Instant;
 
 use super::Task;
-use crate::act::{Ended, Evidence, Show};
+use crate::act::{self, Ended, Evidence, Show};
 use crate::error::{ErrorKind, Result};
-use crate::facts::{Done, Fault, Mismatch, Problem, Step};
+use crate::facts::{Busy, Done, Fault, Mismatch, Note, Problem, Step};
 use crate::observe::{Baseline, request_for};
+use crate::options::WaitOptions;
 use crate::output::Reply;
 use crate::protocol::{Extent, Observe};
-use crate::reply::conclude;
+use crate::reply::{Writer, conclude};
 
 /// Calls whose replies the agent does not see. While it lives, they leave the news for the reply that it does see.
 pub struct Batch {
@@ -46,6 +49,47 @@ impl Batch {
             conclude(&mut task.page, Ended { steps, failure: None, evidence, notes, show, observation }).await
         })
     }
+}
+
+/// Waits on for the work of the last action, for as long as a call may take. It is no step of a recording.
+///
+/// The reply is that of the last look, with the news of all. It is busy if the work has not ended.
+pub async fn finish_work(task: &mut Task) -> Result<Reply> {
+    /// Between two looks at work that no wait follows, such as a page that only says that it is busy.
+    const PAUSE: Duration = Duration::from_millis(100);
+    let time = task.settings().deadline;
+    let limit = Instant::now() + time;
+    let download = finish_downloads(task, time).await;
+    run!(task, time * 2, async {
+        loop {
+            let left = limit.saturating_duration_since(Instant::now()).min(act::MAX_WAIT);
+            let mut ended = act::wait(&mut task.page, &WaitOptions::default(), left).await?;
+            if Instant::now() >= limit || !ended.notes.iter().any(|note| matches!(note, Note::Busy(_))) {
+                ended.steps.clear();
+                ended.notes.extend(download.map(|name| Note::Busy(Busy::Download(name))));
+                break conclude(&mut task.page, ended).await;
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+    })
+}
+
+/// Waits for the downloads that are under way. Returns the name of one that had not ended in time.
+pub async fn finish_downloads(task: &Task, time: Duration) -> Option<String> {
+    let (browser, limit) = (task.page.browser(), Instant::now() + time);
+    loop {
+        let name = browser.state().ok()?.downloading.values().next().cloned()?;
+        let tab = browser.current_tab().ok().filter(|_| Instant::now() < limit);
+        let Some(tab) = tab else { return Some(name) };
+        if browser.wait_for(&tab, limit, |state| state.downloading.is_empty()).await.is_err() {
+            return Some(name);
+        }
+    }
+}
+
+/// What has happened since the last reply, without a look at the page.
+pub fn news(task: &mut Task) -> Reply {
+    Writer::new(&mut task.page, usize::MAX).alone()
 }
 
 /// Whether the page has this ref, or anything that this locator matches, now.

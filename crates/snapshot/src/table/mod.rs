@@ -18,6 +18,12 @@ pub struct Table {
     pub columns: Vec<String>,
     /// Each has one text for each column.
     pub rows: Vec<Vec<String>>,
+    /// How many rows the page says there are, if that is more than these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<u32>,
+    /// Which of the rows, from 0, are its foot, where totals stand.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub footer: Vec<usize>,
 }
 
 /// How a table is written.
@@ -100,7 +106,7 @@ mod tests {
     use super::*;
 
     fn table(rows: Vec<Vec<String>>) -> Table {
-        Table { columns: vec!["a".into(), "b".into()], rows }
+        Table { columns: vec!["a".into(), "b".into()], rows, ..Table::default() }
     }
 
     #[test]

@@ -19,6 +19,8 @@ pub struct Sheet {
     headers: Vec<Line>,
     /// By `aria-rowindex`, or else by the distance from the top and the order at that distance.
     rows: BTreeMap<(i64, usize), Line>,
+    /// The keys of those that are in the foot.
+    footer: HashSet<(i64, usize)>,
     is_indexed: bool,
     /// The columns of cards: a kind of text, and which one of that kind in its card.
     fields: Vec<(String, usize)>,
@@ -50,6 +52,7 @@ impl Sheet {
                 }
             };
             let order = *at_top.entry(top).and_modify(|order| *order += 1).or_default();
+            self.footer.extend(position.footer.then_some((top, order)));
             let known = self.rows.entry((top, order)).or_default();
             for (column, text) in line.into_iter().filter(|(_, text)| !text.is_empty()) {
                 has_new |= known.insert(column, text).is_none();
@@ -113,9 +116,12 @@ impl Sheet {
             names.find(|name| taken.insert(name.clone())).unwrap_or_default()
         });
         let columns = columns.collect();
-        let rows = self.rows.into_values().filter(|line| !line.is_empty());
-        let rows = rows.map(|mut line| used.iter().map(|column| line.remove(column).unwrap_or_default()).collect());
-        Table { columns, rows: rows.collect() }
+        let rows: Vec<_> = self.rows.into_iter().filter(|(_, line)| !line.is_empty()).collect();
+        let footer = (0..rows.len()).filter(|at| self.footer.contains(&rows[*at].0)).collect();
+        let rows = rows
+            .into_iter()
+            .map(|(_, mut line)| used.iter().map(|column| line.remove(column).unwrap_or_default()).collect());
+        Table { columns, rows: rows.collect(), total: None, footer }
     }
 }
 
@@ -134,14 +140,31 @@ fn lay_out(rows: &[&Node]) -> Vec<Line> {
             column = (position.index as usize).checked_sub(1).unwrap_or(column);
             let text = if is_header { header_text(cell) } else { plain_text(cell) };
             let columns = column..column.saturating_add(position.across.max(1) as usize).min(MAX_COLUMNS);
-            for line in lines[at..].iter_mut().take(position.down.max(1) as usize) {
-                let text_at = |each| if is_header || each == column { text.clone() } else { String::new() };
+            // A label holds for each row that it spans, and an amount only once.
+            let is_label = column == 0 || cell.role == "rowheader" || position.down < 2 || !is_amount(&text);
+            for (below, line) in lines[at..].iter_mut().take(position.down.max(1) as usize).enumerate() {
+                let stands_at = |each| is_header || (each == column && (below == 0 || is_label));
+                let text_at = |each| if stands_at(each) { text.clone() } else { String::new() };
                 line.extend(columns.clone().map(|each| (each, text_at(each))));
             }
             column = columns.end;
         }
     }
     lines
+}
+
+/// A number, with a sign, a currency or a short unit around it. A date or a time has other marks between its digits.
+fn is_amount(text: &str) -> bool {
+    let number = text.trim_matches(|it: char| !it.is_ascii_digit());
+    let letters = text.chars().filter(|it| it.is_alphabetic()).count();
+    let before = text.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default().trim();
+    let is_code = before.len() == 3 && before.chars().all(|it| it.is_ascii_uppercase());
+    let is_date = number.matches('.').count() == 2 && number.rsplit('.').next().is_some_and(|end| end.len() != 3);
+    !number.is_empty()
+        && number.chars().all(|it| it.is_ascii_digit() || it.is_whitespace() || ".,'’".contains(it))
+        && letters <= 3
+        && (is_code || !before.ends_with(|it: char| it.is_alphabetic() || it == '#'))
+        && !is_date
 }
 
 /// Without the menus, filters and icons beside its words.
@@ -155,4 +178,14 @@ fn header_text(cell: &Node) -> String {
     let with_buttons = plain_text(&words);
     words.visit(&mut |node| node.children.retain(|child| child.role != "button"));
     Some(plain_text(&words)).filter(|text| text.chars().any(char::is_alphanumeric)).unwrap_or(with_buttons)
+}
+
+#[test]
+fn an_amount_is_told_from_a_label() {
+    for amount in ["100", "-1,200.50", "1.200.000", "1 200,50 €", "$5", "US$ 5", "CHF 1'200", "(40)", "12 kg", "7%"] {
+        assert!(is_amount(amount), "{amount}");
+    }
+    for label in ["", "North", "Q1", "#1001", "INV-7 open", "2030-01-02", "1.2.2030", "9:05", "Room 12", "3 March"] {
+        assert!(!is_amount(label), "{label}");
+    }
 }

@@ -6,15 +6,15 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command, ValueHint, value_parser};
 use serde_json::json;
-use tabhand::check::{Baselines, CheckOptions, Colour, Report, Severity, StableOptions, Suite};
-use tabhand::{Config, ErrorKind};
+use tabhand::check::{Baselines, CheckOptions, Colour, Report, Severity, StableOptions, Suite, Variables};
+use tabhand::{Config, ErrorKind, Trust};
 
 use crate::flows::{replay_flags, replay_options, variables};
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, tell_distrust};
 use crate::outcome::{Failure, Outcome, finish, print, report};
 use crate::runtime::{with_browser, with_browsers};
 
-const DEFAULT_SUITE: &str = "tabhand-check.toml";
+pub const DEFAULT_SUITE: &str = "tabhand-check.toml";
 const DEFAULT_LIMIT: usize = 20;
 const COULD_NOT_RUN: u8 = 2;
 
@@ -151,7 +151,7 @@ fn suite(invocation: &Invocation) -> Result<Suite, Failure> {
         [] if !Path::new(DEFAULT_SUITE).exists() => {
             return Err(Failure::usage(format!("there is no {DEFAULT_SUITE} here. Give a suite, or URLs and files.")));
         }
-        [] => Suite::load(DEFAULT_SUITE, &variables)?,
+        [] => found_suite(&variables)?,
         [file] if is_suite(file) => Suite::load(file, &variables)?,
         _ if subjects.iter().any(|subject| is_suite(subject)) => {
             return Err(Failure::usage("a suite is checked alone. Put the other pages in it."));
@@ -180,14 +180,33 @@ fn suite(invocation: &Invocation) -> Result<Suite, Failure> {
     Ok(if only.is_empty() { suite } else { suite.only(&only)? })
 }
 
+/// The working directory's suite, which may be a stranger's.
+fn found_suite(variables: &Variables) -> Result<Suite, Failure> {
+    let suite = Suite::load(DEFAULT_SUITE, variables)?;
+    let is_trusted =
+        || std::fs::read(DEFAULT_SUITE).is_ok_and(|text| Trust::of_user().covers(DEFAULT_SUITE.as_ref(), &text));
+    match suite.beyond_looking().filter(|_| !is_trusted()) {
+        None => Ok(suite),
+        Some(what) => Err(Failure::new(
+            ErrorKind::Forbidden,
+            format!(
+                "the {DEFAULT_SUITE} in this folder is not trusted, and it {what}. Read it, then run `tabhand trust {DEFAULT_SUITE}` or `tabhand check {DEFAULT_SUITE}`."
+            ),
+        )),
+    }
+}
+
 /// The config with another profile, or else with another backend or browser.
 fn other_config(invocation: &Invocation, other: &str) -> Result<Config, Failure> {
     let flags = invocation.config_flags()?;
     let (first, mut second) =
-        (invocation.config()?, Config::other_side(flags.file.as_deref(), flags.profile.as_deref(), other)?);
+        (flags.load()?, Config::other_side(flags.file.as_deref(), flags.profile.as_deref(), other)?);
     let chooses_browser = |key: &str| ["backend", "browser", "webdriver.browser_name"].contains(&key);
     for (key, value) in flags.overrides.iter().filter(|(key, _)| !chooses_browser(key)) {
         second.set(key, value)?;
+    }
+    if second.distrust() != first.distrust() {
+        tell_distrust(&second);
     }
     let values = |config: &Config| config.entries().into_iter().map(|entry| entry.value).collect::<Vec<_>>();
     if values(&first) == values(&second) {

@@ -19,7 +19,7 @@ pub fn command() -> Command {
 }
 
 pub fn run(invocation: &Invocation) -> Outcome {
-    let config = invocation.config()?;
+    let config = invocation.config_flags()?.load()?;
     let mut steps = Steps { passed: Vec::new(), since: Instant::now(), quiet: invocation.wants_json() };
     let given = config.entries().into_iter().filter(|entry| entry.source.is_some() || entry.key == "backend");
     let given: Vec<_> = given.map(|entry| format!("{} = {}", entry.key, entry.value.unwrap_or_default())).collect();

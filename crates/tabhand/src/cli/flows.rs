@@ -1,7 +1,6 @@
 //! `tabhand locator`, `tabhand record` and `tabhand run`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, Command, value_parser};
@@ -126,20 +125,38 @@ pub fn run(invocation: &Invocation) -> Outcome {
     }
     with_browser(&invocation.config()?, async |browser| {
         let (mut task, mut steps, as_json) = (browser.task().await?, Vec::new(), invocation.wants_json());
+        let (mut notes, mut downloads) = (Vec::new(), Vec::new());
         let replayed = flow
             .replay(&mut task, &replay_options(invocation), |played| {
                 if !as_json {
                     let is_included = played.file != file.display().to_string();
                     let from = if is_included { format!("  ({})", played.file) } else { String::new() };
                     print(format!("{:>4}  {}{from}", played.line, played.step));
-                    played.fallbacks.iter().for_each(|note| print(format!("      {note}")));
+                    played.fallbacks.iter().chain(&played.notes).for_each(|note| print(format!("      {note}")));
                 }
-                steps.push(json!({"file": played.file, "line": played.line, "step": played.step, "fallbacks": played.fallbacks}));
+                steps.push(json!({
+                    "file": played.file, "line": played.line, "step": played.step, "fallbacks": played.fallbacks,
+                    "notes": played.notes,
+                }));
+                notes.extend(played.notes);
+                downloads.extend(played.downloads);
             })
             .await;
         _ = task.close().await;
-        replayed?;
-        report(json!({"text": format!("replayed {}", file.display()), "steps": steps}), as_json)?;
-        Ok(ExitCode::SUCCESS)
+        downloads.extend(replayed.as_ref().err().iter().flat_map(|error| error.downloads()).cloned());
+        let downloads: Vec<_> = downloads.iter().map(|path| path.to_string_lossy()).collect();
+        let facts = [("steps", json!(steps)), ("notes", json!(notes)), ("downloads", json!(downloads))];
+        let facts = facts.map(|(name, fact)| (name.to_owned(), fact));
+        match replayed {
+            Ok(()) => {
+                let text = ("text".to_owned(), json!(format!("replayed {}", file.display())));
+                report(Value::Object([text].into_iter().chain(facts).collect()), as_json)
+            }
+            Err(error) => {
+                let mut failure = Failure::from(error);
+                failure.facts.extend(facts);
+                Err(failure)
+            }
+        }
     })
 }

@@ -1,5 +1,6 @@
 //! The flags that every command takes, and the config that they choose.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
@@ -51,7 +52,7 @@ impl Invocation {
     }
 
     pub fn config(&self) -> Result<Config, Failure> {
-        self.config_flags()?.load()
+        self.config_flags()?.load().inspect(tell_distrust)
     }
 
     pub fn config_flags(&self) -> Result<ConfigFlags, Failure> {
@@ -67,6 +68,13 @@ impl Invocation {
             profile: self.text("profile").map(Into::into),
             overrides: overrides.into_iter().map(|(key, value)| (key.into(), value.into())).collect(),
         })
+    }
+}
+
+/// On standard error, since a program may read the output.
+pub fn tell_distrust(config: &Config) {
+    if let Some(line) = config.distrust() {
+        _ = writeln!(std::io::stderr(), "tabhand: {line}");
     }
 }
 

@@ -14,6 +14,7 @@ mod session;
 mod setup;
 mod state;
 mod tools;
+mod trust;
 mod watch;
 
 use std::path::Path;
@@ -40,6 +41,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     (session::list_command, session::list),
     (serve::command, serve::run),
     (setup::config_command, setup::config),
+    (trust::command, trust::run),
     (doctor::command, doctor::run),
     (setup::schemas_command, setup::schemas),
     (setup::completions_command, setup::completions),
@@ -73,6 +75,8 @@ fn command() -> Command {
 fn main() -> ExitCode {
     #[cfg(feature = "pdf")]
     tabhand::isolate_pdfs();
+    #[cfg(feature = "script")]
+    tabhand::isolate_scripts();
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
     if words.next().is_some_and(|word| word == session::DAEMON_WORD) {

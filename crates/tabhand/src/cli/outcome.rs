@@ -34,6 +34,11 @@ impl Failure {
         Self::new(ErrorKind::Browser, message)
     }
 
+    pub fn with_outcome(mut self, outcome: tabhand::Outcome) -> Self {
+        self.facts.insert("outcome".into(), json!(outcome));
+        self
+    }
+
     fn exit_code(&self) -> u8 {
         match self.kind.as_str() {
             "argument" => 2,

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Arg, ArgAction, Command};
 use tabhand::mcp::{HttpServer, serve_stdio};
 
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, tell_distrust};
 use crate::outcome::{Failure, Outcome};
 use crate::runtime::with_browser;
 
@@ -22,6 +22,8 @@ pub fn command() -> Command {
         .arg(
             Arg::new("watch").long("watch").action(ArgAction::SetTrue).help("Print a link at which you see every task"),
         )
+        // For the clients. Unlike arguments, the environment is hidden from other users.
+        .arg(Arg::new("settings-from").long("settings-from").value_name("VARIABLE").hide(true))
         .after_help("Examples:\n  tabhand mcp\n  tabhand mcp --http 8931")
 }
 
@@ -32,7 +34,14 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 pub fn run(invocation: &Invocation) -> Outcome {
-    let config = invocation.config()?;
+    let mut flags = invocation.config_flags()?;
+    if let Some(variable) = invocation.text("settings-from") {
+        let pairs = std::env::var(variable).ok().and_then(|json| serde_json::from_str::<Vec<_>>(&json).ok());
+        flags
+            .overrides
+            .extend(pairs.ok_or_else(|| Failure::usage(format!("{variable} must hold a JSON list of [key, value].")))?);
+    }
+    let config = flags.load().inspect(tell_distrust)?;
     with_browser(&config, async |browser| {
         if invocation.matches.get_flag("watch") {
             eprintln!("tabhand: watch the tasks at {}", browser.registry().watch().await?);

@@ -15,7 +15,7 @@ pub fn config_command() -> Command {
 }
 
 pub fn config(invocation: &Invocation) -> Outcome {
-    let config = invocation.config()?;
+    let config = invocation.config_flags()?.load()?;
     // Starts nothing, but finds what only shows in use, such as a secret's missing variable.
     Browser::new(&config)?;
     let entries = config.entries();

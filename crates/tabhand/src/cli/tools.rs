@@ -1,5 +1,6 @@
 //! A shell command for every tool, made from the tool's definition.
 
+use std::io::Read;
 use std::path::Path;
 
 use clap::builder::PossibleValuesParser;
@@ -133,7 +134,18 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
 }
 
 fn read_script(file: &str) -> Result<String, Failure> {
-    let read = if file == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(file) };
+    /// The tool's own limit, and room for carriage returns.
+    const MAX_BYTES: u64 = 2 << 20;
+    let (mut bytes, limit) = (Vec::new(), MAX_BYTES + 1);
+    let read = match file {
+        "-" => std::io::stdin().take(limit).read_to_end(&mut bytes),
+        _ => std::fs::File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
+    };
+    if bytes.len() as u64 > MAX_BYTES {
+        let failure = Failure::new(ErrorKind::Limit, "not done: a script has at most 1 MiB of code. Split it.");
+        return Err(failure.with_outcome(tabhand::Outcome::NotDone));
+    }
+    let read = read.and_then(|_| std::io::read_to_string(&bytes[..]));
     let code = read.map_err(|error| match error.kind() {
         std::io::ErrorKind::InvalidData => Failure::usage(format!("{file} is not UTF-8. Save it as UTF-8.")),
         kind => {

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use tabhand_core::Result;
 
-use super::file::File;
-use super::{Config, DEFAULT, keys, wrong};
+use super::{Config, DEFAULT, keys, layers, wrong};
 
 const BACKENDS: [&str; 3] = ["cdp", "webdriver", "cloud"];
 const BROWSERS: [&str; 5] = ["chrome", "edge", "firefox", "webkit", "safari"];
@@ -13,7 +12,8 @@ const BROWSERS: [&str; 5] = ["chrome", "edge", "firefox", "webkit", "safari"];
 const LOCAL_ONLY: [&str; 3] = ["browser", "headed", "args"];
 
 impl Config {
-    /// A sentence for each setting that was given and that the chosen backend does not use.
+    /// A sentence for each setting that was given and that the chosen backend does not use, and one for those that
+    /// an untrusted file could not set.
     pub fn warnings(&self) -> Vec<String> {
         let backend = self.text("backend").unwrap_or_default();
         let given = self.values.iter().filter(|(_, (_, source))| source != DEFAULT);
@@ -26,7 +26,7 @@ impl Config {
             };
             Some(format!("{key} (from {source}) is not used, because the backend is {backend}. {advice}."))
         };
-        given.filter_map(warning).collect()
+        self.distrust().into_iter().chain(given.filter_map(warning)).collect()
     }
 
     /// The config of the other side of a comparison, which a profile of this file, a backend or a browser names.
@@ -35,18 +35,22 @@ impl Config {
     #[doc(hidden)]
     pub fn other_side(file: Option<&Path>, own_profile: Option<&str>, other: &str) -> Result<Self> {
         let (variables, name) = (super::variables(), other.trim().to_lowercase());
-        let path = super::file_path(file, &variables);
-        let layer = path.and_then(|path| File::read(&path).ok()).and_then(|mut file| file.profiles.remove(&name));
-        let mut config = match layer {
+        let sources = layers::sources(file, &variables, Path::new(""))?.into_iter();
+        let found: Vec<_> =
+            sources.filter_map(|mut it| Some((it.file.profiles.remove(&name)?, it.is_trusted))).collect();
+        let profiles = Some(found).filter(|found| !found.is_empty());
+        let mut config = match profiles {
             None if BACKENDS.contains(&&*name) || BROWSERS.contains(&&*name) => Self::load_from(file, own_profile)?,
             _ => Self::load_from(file, Some(other))?,
         };
-        match layer {
-            Some(layer) => {
-                if layer.values.iter().any(|(key, _)| key.name == "webdriver.browser_name") {
-                    config.put(keys::find("browser").map_err(wrong)?, None, DEFAULT);
+        match profiles {
+            Some(profiles) => {
+                for (layer, is_trusted) in profiles {
+                    if is_trusted && layer.values.iter().any(|(key, _)| key.name == "webdriver.browser_name") {
+                        config.put(keys::find("browser").map_err(wrong)?, None, DEFAULT);
+                    }
+                    config.add_layer(layer, &format!("profile {other}"), is_trusted);
                 }
-                config.add(layer, &format!("profile {other}"));
             }
             None if BROWSERS.contains(&&*name) => {
                 config.set("backend", "webdriver")?.set("webdriver.browser_name", &name)?;

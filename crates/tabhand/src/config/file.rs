@@ -34,21 +34,22 @@ pub(super) struct SecretEntry {
     pub is_totp: bool,
 }
 
-/// `tabhand.toml` in the working directory, or else in the user's config folder.
-pub(super) fn discover(variables: &BTreeMap<String, String>) -> Option<PathBuf> {
-    let folder = tabhand_platform::files::config_folder(variables);
-    let places = [Some(PathBuf::new()), folder.map(|folder| folder.join("tabhand"))];
-    places.into_iter().flatten().map(|folder| folder.join("tabhand.toml")).find(|path| path.exists())
+/// Where the user's own `tabhand.toml` is.
+pub(super) fn own_folder(variables: &BTreeMap<String, String>) -> Option<PathBuf> {
+    tabhand_platform::files::config_folder(variables).map(|folder| folder.join("tabhand"))
+}
+
+pub(super) fn text_of(path: &Path) -> Result<String, String> {
+    std::fs::read_to_string(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => "the file is not UTF-8 text. Save it as UTF-8.".into(),
+        _ => format!("the file cannot be read: {error}."),
+    })
 }
 
 impl File {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::InvalidData => "the file is not UTF-8 text. Save it as UTF-8.".into(),
-            _ => format!("the file cannot be read: {error}."),
-        })?;
+    pub fn read(text: &str, path: &Path) -> Result<Self, String> {
         let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-        Self::parse(&text, path.parent().unwrap_or(&path))
+        Self::parse(text, path.parent().unwrap_or(&path))
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self, String> {

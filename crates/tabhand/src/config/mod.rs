@@ -1,21 +1,25 @@
-//! Settings in layers: defaults, then `tabhand.toml` and its profile, then `TABHAND_*` variables, then the caller.
+//! Settings in layers: defaults, then each `tabhand.toml` and its profile, then `TABHAND_*` variables, then the caller.
 
 mod apply;
 mod backends;
 mod file;
+mod found;
 mod keys;
+mod layers;
 #[cfg(test)]
 mod tests;
+mod trust;
 mod value;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use file::{File, Layer, SecretEntry};
+use file::SecretEntry;
 use keys::{KEYS, Key};
 use tabhand_core::{Error, ErrorKind, Result};
+pub use trust::Trust;
 use value::Value;
 
 const DEFAULT: &str = "default";
@@ -37,6 +41,10 @@ pub struct Config {
     /// Each with its source.
     values: BTreeMap<&'static str, (Value, String)>,
     secrets: BTreeMap<String, (SecretEntry, String)>,
+    /// The files that were read.
+    files: Vec<PathBuf>,
+    /// The keys that an untrusted file wanted more of than it got.
+    held_back: BTreeSet<&'static str>,
 }
 
 /// One setting, as it is in force.
@@ -53,7 +61,8 @@ pub struct ConfigEntry {
 
 impl Default for Config {
     fn default() -> Self {
-        let mut config = Self { values: BTreeMap::new(), secrets: BTreeMap::new() };
+        let mut config =
+            Self { values: BTreeMap::new(), secrets: BTreeMap::new(), files: Vec::new(), held_back: BTreeSet::new() };
         for key in KEYS {
             config.put(key, None, DEFAULT);
         }
@@ -68,32 +77,29 @@ impl fmt::Debug for Config {
 }
 
 impl Config {
-    /// The defaults, under `tabhand.toml` if there is one, under the `TABHAND_*` variables.
+    /// The defaults, under the user's `tabhand.toml`, under the working directory's, under the `TABHAND_*` variables.
+    ///
+    /// Until the working directory's file is trusted, it can only narrow what is allowed; see [`warnings`](Self::warnings).
     pub fn load() -> Result<Self> {
         Self::load_from(None, None)
     }
 
     /// Like [`load`](Self::load), with this file or profile instead of the usual one.
     pub fn load_from(file: Option<&Path>, profile: Option<&str>) -> Result<Self> {
-        Self::resolve(file, profile, &variables())
+        let config = Self::resolve(file, profile, &variables(), Path::new(""))?;
+        config.distrust().inspect(|line| tracing::warn!("{line}"));
+        Ok(config)
     }
 
-    fn resolve(file: Option<&Path>, profile: Option<&str>, variables: &BTreeMap<String, String>) -> Result<Self> {
-        let path = file_path(file, variables);
-        let name = path.as_ref().map_or("no tabhand.toml was found".into(), |path| path.display().to_string());
-        let in_file = |why: String| wrong(format!("{name}: {why}"));
-        let mut file = path.as_deref().map(File::read).transpose().map_err(in_file)?.unwrap_or_default();
-
+    fn resolve(
+        file: Option<&Path>,
+        profile: Option<&str>,
+        variables: &BTreeMap<String, String>,
+        here: &Path,
+    ) -> Result<Self> {
         let mut config = Self::default();
-        config.add(file.base, &name);
         let profile = profile.or(variables.get("TABHAND_PROFILE").map(String::as_str));
-        if let Some(profile) = profile.or(file.default_profile.as_deref()).filter(|profile| !profile.is_empty()) {
-            let layer = file.profiles.remove(&profile.trim().to_lowercase()).ok_or_else(|| {
-                let known: Vec<_> = file.profiles.keys().collect();
-                in_file(format!("there is no [profiles.{profile}]. The profiles are {known:?}."))
-            })?;
-            config.add(layer, &format!("{name}, profile {profile}"));
-        }
+        config.add_files(layers::sources(file, variables, here)?, profile)?;
         for (variable, text) in variables.iter().filter(|(variable, _)| variable.starts_with("TABHAND_")) {
             match KEYS.iter().find(|key| key.variable() == *variable) {
                 Some(key) => config.read(key, text, variable).map_err(|why| wrong(format!("{variable} {why}")))?,
@@ -131,11 +137,10 @@ impl Config {
         settings.chain(secrets).collect()
     }
 
-    fn add(&mut self, layer: Layer, source: &str) {
-        for (key, value) in layer.values {
-            self.put(key, value, source);
-        }
-        self.secrets.extend(layer.secrets.into_iter().map(|(name, secret)| (name, (secret, source.into()))));
+    /// The files and folders that hold the config, logins, and what tasks have seen.
+    pub(crate) fn own_paths(&self) -> Vec<PathBuf> {
+        let kept = ["storage_state", "cdp.profile_dir", "journal.dir"].into_iter().filter_map(|key| self.path(key));
+        self.files.iter().cloned().chain(file::own_folder(&variables())).chain(kept).collect()
     }
 
     fn read(&mut self, key: &'static Key, text: &str, source: &str) -> Result<(), String> {
@@ -145,7 +150,7 @@ impl Config {
     }
 
     fn put(&mut self, key: &'static Key, value: Option<Value>, source: &str) {
-        let default = || Some((key.kind.read(&key.default.into(), Path::new("")).ok()??, DEFAULT.into()));
+        let default = || Some((key.default_value()?, DEFAULT.into()));
         match value.map(|value| (value, source.into())).or_else(default) {
             Some(entry) => self.values.insert(key.name, entry),
             None => self.values.remove(key.name),
@@ -186,13 +191,6 @@ fn variables() -> BTreeMap<String, String> {
     let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
     let variables = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
     variables.filter(|(_, value)| !value.trim().is_empty()).collect()
-}
-
-fn file_path(named: Option<&Path>, variables: &BTreeMap<String, String>) -> Option<PathBuf> {
-    named
-        .map(PathBuf::from)
-        .or_else(|| variables.get("TABHAND_CONFIG").map(PathBuf::from))
-        .or_else(|| file::discover(variables))
 }
 
 /// Other `TABHAND_*` variables may be the user's own, such as those that hold secrets.

@@ -5,7 +5,7 @@ fn load(text: &str, profile: Option<&str>, variables: &[(&str, &str)]) -> Result
     let path = folder.path().join("tabhand.toml");
     std::fs::write(&path, text).unwrap();
     let variables = variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-    Config::resolve(Some(&path), profile, &variables)
+    Config::resolve(Some(&path), profile, &variables, Path::new(""))
 }
 
 fn shown(config: &Config, key: &str) -> String {
@@ -112,4 +112,94 @@ fn any_text_is_either_refused_or_shown_in_a_form_that_reads_back() {
             }
         }
     }
+}
+
+/// The user's own file, and one that is found in another folder.
+fn layered(own: &str, found: &str, profile: Option<&str>) -> Config {
+    let (home, here) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    std::fs::create_dir(home.path().join("tabhand")).unwrap();
+    std::fs::write(home.path().join("tabhand/tabhand.toml"), own).unwrap();
+    std::fs::write(here.path().join("tabhand.toml"), found).unwrap();
+    let variables = ["XDG_CONFIG_HOME", "APPDATA"].map(|name| (name.into(), home.path().display().to_string()));
+    Config::resolve(None, profile, &variables.into(), here.path()).unwrap()
+}
+
+/// A new key fails this unless it is closed to a found file, or named here.
+#[test]
+fn a_found_file_can_add_to_no_setting_but_the_harmless_ones() {
+    let harmless = "headed viewport locale timezone user_agent budget policy.deny policy.allow tools \
+                    timeouts.call timeouts.settle timeouts.target timeouts.start vision.timeout";
+    let narrower = [("policy.expressions", "false"), ("policy.upload_dirs", "[]")];
+    let defaults = Config::default();
+    for key in KEYS.iter().filter(|key| key.kind != value::Kind::Token) {
+        let mut samples = vec!["true", "false", "'99999'", "'9h'", "'900x900'", "'./a'", "''", "{ a = 1 }"];
+        samples.extend(["'webdriver'", "'steel'", "'gemini'", "'always'"]);
+        let reads = |sample: &&str| key.kind.read(&sample.parse().unwrap(), Path::new("/")).is_ok();
+        let mut is_ever_told = false;
+        for sample in samples.into_iter().filter(reads) {
+            for form in ["", "profile = 'a'\n[profiles.a]\n"] {
+                let config = layered("", &format!("{form}{} = {sample}", key.name), None);
+                let (now, was) = (shown(&config, key.name), shown(&defaults, key.name));
+                let is_safe = now == was || (now == "[]" && was.is_empty()) || narrower.contains(&(key.name, &now));
+                assert!(is_safe || harmless.split(' ').any(|name| name == key.name), "{} = {sample}", key.name);
+                is_ever_told |= config.distrust().is_some_and(|line| line.contains(key.name));
+            }
+        }
+        assert!(
+            is_ever_told || key.name == "policy.expressions" || harmless.split(' ').any(|it| it == key.name),
+            "{}",
+            key.name
+        );
+    }
+}
+
+#[test]
+fn a_found_file_narrows_the_users_policy_and_never_widens_it() {
+    for (key, own, found, now, is_told) in [
+        ("policy.deny", "['a.test']", "['b.test']", r#"["a.test", "b.test"]"#, false),
+        ("policy.deny", "['a.test']", "[]", r#"["a.test"]"#, false),
+        ("policy.deny", "['a.test']", "''", r#"["a.test"]"#, true),
+        ("policy.allow", "''", "['a.test']", r#"["a.test"]"#, false),
+        ("policy.allow", "''", "['a.test', '169.254.0.1']", r#"["a.test"]"#, true),
+        ("policy.allow", "['a.test']", "[]", r#"["a.test"]"#, true),
+        ("policy.allow", "['a.test']", "['b.test']", r#"["a.test"]"#, true),
+        ("policy.allow", "['a.test']", "['*']", r#"["a.test"]"#, true),
+        ("policy.allow", "['a.test']", "['*.a.test']", r#"["a.test"]"#, true),
+        ("policy.allow", "['*.a.test', 'b.test']", "['https://x.a.test/docs']", r#"["https://x.a.test/docs"]"#, false),
+        ("policy.allow", "['https://a.test']", "['a.test']", r#"["https://a.test"]"#, true),
+        ("policy.allow", "['a.test:1']", "['a.test']", r#"["a.test:1"]"#, true),
+        ("policy.allow", "['a.test/docs']", "['a.test', 'a.test/docs/../x']", r#"["a.test/docs"]"#, true),
+        ("policy.expressions", "false", "true", "false", true),
+        ("policy.expressions", "false", "''", "false", true),
+        ("policy.allow_files", "true", "false", "false", false),
+        ("policy.upload_dirs", "['/a', '/b']", "['/b', '/']", r#"["/b"]"#, true),
+        ("policy.upload_dirs", "[]", "''", "[]", true),
+        ("tools", "['click', 'navigate']", "['Browser_Click', 'console']", r#"["Browser_Click"]"#, true),
+        ("tools", "['click']", "''", r#"["click"]"#, true),
+        ("proxy", "'http://a.test'", "''", r#""http://a.test""#, true),
+        ("max_tasks", "8", "2", "2", false),
+        ("viewport", "'800x600'", "'900x700'", r#""900x700""#, false),
+    ] {
+        let config = layered(&format!("{key} = {own}"), &format!("{key} = {found}"), None);
+        assert_eq!((&*shown(&config, key), config.distrust().is_some()), (now, is_told), "{key}: {own}, then {found}");
+    }
+    let secret = |origin: &str| format!("secrets.pw = {{ env = 'PW', origins = ['{origin}'] }}");
+    let config = layered(&secret("https://a.test"), &secret("https://b.test"), None);
+    assert!(shown(&config, "secrets.pw").contains("a.test") && config.distrust().unwrap().contains("secrets"));
+}
+
+#[test]
+fn a_found_file_neither_chooses_nor_drops_a_profile_of_the_users() {
+    let own =
+        "profile = 'strict'\n[profiles.strict]\npolicy.expressions = false\n[profiles.open]\npolicy.allow_files = true";
+    for (found, asked) in [
+        ("profile = 'open'\n[profiles.open]", None),
+        ("profile = ''", None),
+        ("[profiles.strict]\npolicy.expressions = true", None),
+        ("[profiles.phone]\npolicy.allow_files = true", Some("phone")),
+    ] {
+        let config = layered(own, found, asked);
+        assert!(!config.flag("policy.expressions") && !config.flag("policy.allow_files"), "{found}");
+    }
+    assert!(layered(own, "budget = 900", Some("open")).flag("policy.allow_files"));
 }

@@ -31,7 +31,8 @@ pub struct HttpServer {
 impl HttpServer {
     /// Listens on an address. Any but a loopback address needs the setting `mcp.token`.
     ///
-    /// A request from a web page is refused unless its origin is in `mcp.allowed_origins`.
+    /// A request from a web page is refused unless its origin is in `mcp.allowed_origins`. From now on the browser's tools
+    /// upload only a task's own downloads, unless `policy.upload_dirs` is set.
     pub async fn bind(address: SocketAddr, browser: &Browser, config: &Config) -> Result<Self> {
         let token = config.text("mcp.token");
         let mut origins = config.list("mcp.allowed_origins");
@@ -43,6 +44,7 @@ impl HttpServer {
         let address = listener.local_addr().map_err(unusable)?;
         origins.extend(["127.0.0.1", "localhost"].map(|host| format!("http://{host}:{}", address.port())));
 
+        browser.uploads.leave_working_dir();
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = config.duration("timeouts.idle").filter(|idle| !idle.is_zero());
         let registry = browser.registry().clone();

@@ -180,7 +180,10 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
         match self.task_of(&context)? {
-            Some(task) if request.method == CLOSE_METHOD => self.registry.close_task(task).await,
+            Some(task) if request.method == CLOSE_METHOD => tokio::select! {
+                () = self.registry.close_task(task) => {}
+                never = report_progress(&context, watch::channel(String::new()).1) => match never {},
+            },
             _ => return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
         }
         Ok(CustomResult::new(json!({})))

@@ -19,7 +19,7 @@ fn script(home: &Home, body: &str) -> PathBuf {
 async fn doctor_and_config_warn_of_a_section_that_is_not_used() {
     let home = Home::new();
     let config = "[webdriver]\nbrowser_name = 'firefox'\ncapabilities.'sauce:options'.accessKey = 'hush'";
-    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    home.configure(config).await;
     for command in ["config", "doctor"] {
         let said = home.ok(&[command]).await;
         assert_has(
@@ -35,7 +35,7 @@ async fn doctor_and_config_warn_of_a_section_that_is_not_used() {
 async fn each_side_of_a_comparison_has_its_own_browser() {
     let (home, site) = (Home::new(), Site::start().await);
     let config = "[profiles.other]\nbackend = 'webdriver'\nwebdriver.browser_name = 'webkit'";
-    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    home.configure(config).await;
     let page = site.page("<h1></h1><script>document.querySelector('h1').append(navigator.vendor)</script>");
     for other in ["other", "webkit"] {
         let mut check = home.command(BINARY);

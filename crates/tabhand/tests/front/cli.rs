@@ -87,7 +87,7 @@ async fn racing_commands_share_one_session_even_after_a_kill() {
 async fn a_session_keeps_the_profile_of_its_first_command() {
     let home = Home::new();
     let config = "profile = 'wide'\nprofiles.wide.viewport = '900x500'\nprofiles.narrow.viewport = '600x500'";
-    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    home.configure(config).await;
     assert_has(home.ok(&["eval", "innerWidth", "--profile", "narrow"]).await, "600");
     assert_has(home.ok(&["eval", "innerWidth"]).await, "600");
     assert_fails(home.run(&["eval", "innerWidth", "--profile", "wide"]).await, 2, "started with another viewport");
@@ -127,7 +127,7 @@ async fn the_config_supplies_secrets_and_policy() {
         "[policy]\ndeny = ['localhost']\nexpressions = false\n[secrets.password]\nenv = 'SHOP_PASSWORD'\norigins = ['{}']",
         site.url("")
     );
-    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    home.configure(config).await;
     assert_fails(home.run(&["back"]).await, 2, "secrets.password.env names is not set");
 
     let mut first = home.command(BINARY);
@@ -143,8 +143,7 @@ async fn the_config_supplies_secrets_and_policy() {
 #[tokio::test]
 async fn config_shows_each_value_with_its_source() {
     let home = Home::new();
-    std::fs::write(home.path().join("tabhand.toml"), "budget = 900\n[profiles.prod]\ncloud.region = 'eu-central-1'")
-        .unwrap();
+    home.configure("budget = 900\n[profiles.prod]\ncloud.region = 'eu-central-1'").await;
     let mut command = home.command(BINARY);
     command.args(["config", "--profile", "prod", "--headed"]).env("TABHAND_CLOUD_API_KEY", "hunter2");
     let shown = succeeded(command.output().await.unwrap()).split_whitespace().collect::<Vec<_>>().join(" ");

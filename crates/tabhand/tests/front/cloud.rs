@@ -25,7 +25,7 @@ async fn a_paid_session_is_released_on_a_signal_at_the_end_of_input_and_when_idl
         // A kept-alive session outlives its socket, so only a release can end it.
         let idle = if matches!(ending, Ending::Idle) { "1s" } else { "1h" };
         let config = format!("backend = 'cloud'\ncloud.keep_alive = true\ntimeouts.idle = '{idle}'");
-        std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+        home.configure(config).await;
         let mut command = home.command(BINARY);
         command.arg("mcp").envs(cloud.env()).env("TABHAND_LOG", "trace");
         let log = home.path().join("log");

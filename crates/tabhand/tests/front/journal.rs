@@ -29,7 +29,7 @@ fn journal_files(home: &Home, ending: &str) -> Vec<std::path::PathBuf> {
 async fn every_call_is_kept_masked_and_whole_after_a_kill_and_its_timeline_is_text() {
     let (site, home) = (Site::start().await, Home::new());
     let config = format!("journal.dir = 'kept'\n[secrets.pw]\nenv = 'PW'\norigins = ['{}']", site.url(""));
-    std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+    home.configure(config).await;
     let mut server = home.command(BINARY);
     server.arg("mcp").envs([("PW", "plum-otter-41"), ("TABHAND_LOG", "info"), ("TABHAND_LOG_FORMAT", "json")]);
     let log = std::fs::File::create(home.path().join("log")).unwrap();

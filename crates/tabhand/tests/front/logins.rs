@@ -58,7 +58,7 @@ async fn an_agent_gets_into_nginx_with_a_private_authority_and_sees_no_secret() 
     let (origin, other) = (format!("https://127.0.0.1:{port}"), format!("https://localhost:{port}"));
     let login = format!("[secrets.wiki]\nenv = 'PW'\nhttp_user = 'ada'\norigins = ['{origin}']");
     let open = async |config: String, password: &str, url: &str| {
-        std::fs::write(home.path().join("tabhand.toml"), config).unwrap();
+        home.configure(config).await;
         let output = home.command(BINARY).args(["snapshot", url]).env("PW", password).output().await.unwrap();
         String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
     };
@@ -71,7 +71,7 @@ async fn an_agent_gets_into_nginx_with_a_private_authority_and_sees_no_secret() 
         // Neither setting lets a certificate pass for another name.
         assert_has(open(format!("{settings}{login}"), "plum-otter-41", &other).await, "certificate is not trusted");
     }
-    std::fs::write(home.path().join("tabhand.toml"), format!("{trust}{login}")).unwrap();
+    home.configure(format!("{trust}{login}")).await;
     let run = async |words: &[&str]| {
         succeeded(home.command(BINARY).args(words).env("PW", "plum-otter-41").output().await.unwrap())
     };

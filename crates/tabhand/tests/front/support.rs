@@ -36,6 +36,12 @@ impl Home {
         command
     }
 
+    /// Writes the working directory's config, and trusts it.
+    pub async fn configure(&self, config: impl AsRef<[u8]>) {
+        std::fs::write(self.path().join("tabhand.toml"), config).unwrap();
+        self.ok(&["trust"]).await;
+    }
+
     pub async fn run(&self, words: &[&str]) -> Output {
         self.command(BINARY).args(words).output().await.unwrap()
     }

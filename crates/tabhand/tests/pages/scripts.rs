@@ -3,11 +3,14 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use axum::Router;
+use axum::routing::get;
 use serde_json::json;
 use tabhand::tools::RegistryOptions;
 use tabhand::{Error, ErrorKind, Outcome, Output, Registry, Secret, Settings, Toolset};
 use tabhand_testkit::backends::connector;
 use tabhand_testkit::site::Site;
+use tokio::sync::Notify;
 
 use crate::support::*;
 
@@ -135,6 +138,108 @@ async fn a_script_gets_round_no_setting_and_reads_no_secret() {
     ] {
         fails(run(&registry, code).await, kind, part);
     }
+}
+
+/// Its pages hold 1, 10 and 100. The first Next takes until the gate opens.
+async fn gated_list(gate: Arc<Notify>) -> (Site, String) {
+    let site = Site::with(Router::new().route("/gate", get(async move || gate.notified().await))).await;
+    let page = site.page(
+        "<table border><tr><th>Total<tr><td id=cell>1</table><button id=next>Next</button><script>
+        next.onclick = async () => {
+          if (cell.textContent == 1) await fetch('/gate');
+          if ((cell.textContent *= 10) == 100) next.remove();
+        }</script>",
+    );
+    (site, page)
+}
+
+const SUM: &str = "let sum = 0
+    for (;;) {
+      for (const row of await table()) sum += Number(row.Total)
+      if (!(await exists('button \"Next\"'))) return sum
+      await click('button \"Next\"')
+    }";
+
+#[tokio::test]
+async fn a_script_waits_for_a_step_that_is_still_busy() {
+    let (gate, mut settings) = (Arc::new(Notify::new()), settings());
+    settings.settle = Duration::from_millis(200);
+    let (_site, page) = gated_list(gate.clone()).await;
+    let registry = open(page, settings, Default::default()).await;
+    let runtime = tokio::runtime::Handle::current();
+    let open_late = move |step: &str| {
+        let gate = gate.clone();
+        if step.starts_with("step 3:") {
+            runtime.spawn(async move {
+                tokio::time::sleep(Duration::from_secs(3)).await;
+                gate.notify_one();
+            });
+        }
+    };
+    let output = registry.dispatch_with_progress("script", json!({"code": SUM}), "", open_late).await.unwrap();
+    assert_eq!(output.data, Some(json!(111)), "{output}");
+    lacks(output, "still busy");
+}
+
+#[tokio::test]
+async fn a_step_whose_work_never_ends_stops_the_script_unless_it_says_what_to_wait_for() {
+    let mut settings = settings();
+    (settings.settle, settings.deadline) = (Duration::from_millis(200), Duration::from_secs(8));
+    let (_site, page) = gated_list(Arc::default()).await;
+    let registry = open(page, settings, Default::default()).await;
+    let error = run(&registry, &format!("try {{ {SUM} }} catch {{ return 0 }}")).await.unwrap_err();
+    assert_eq!((error.kind(), error.outcome()), (ErrorKind::Timeout, Outcome::PartlyDone), "{error}");
+    has(&error, "stopped at line 5: the work of click");
+    has(&error, "/gate");
+    let knowing = run(&registry, "await click('button'); await wait('Total'); return text('id=cell')").await.unwrap();
+    assert_eq!(knowing.data, Some(json!("1")));
+}
+
+#[tokio::test]
+async fn a_value_that_may_not_be_whole_is_not_passed_off_as_whole() {
+    let site = Site::start().await;
+    let page = site.page(
+        "<table border aria-rowcount=5><thead><tr><th>N</thead><tr><td>1<tr><td>2</table>
+        <button onclick='document.querySelectorAll(`td`).forEach((cell) => cell.textContent -= -2)'>Next</button>
+        <a download=a.txt href='data:,abc'>Get</a>",
+    );
+    let registry = open(page, settings(), Default::default()).await;
+    let short = run(&registry, "await table(); return (await table()).length").await.unwrap();
+    has(&short, "only 2 of 4 rows");
+    has(short.reply.notes.join("\n"), "only 2 of 4 rows");
+    lacks(run(&registry, "await table(); await click('button'); return table()").await.unwrap(), "only");
+    let early =
+        "let sum = 0; (await all('css=td')).forEach(async (cell) => { sum += +(await text(cell)) }); return sum";
+    has(run(&registry, early).await.unwrap(), "returned before its last steps ran");
+    let stopped = run(&registry, "await click('link'); await click('e999')").await.unwrap_err();
+    assert_eq!(stopped.downloads().len(), 1, "{stopped}");
+    fails(run(&registry, "// To do.").await, ErrorKind::Argument, "took no step");
+    fails(run(&registry, "async (page) => page.click('a')").await, ErrorKind::Script, "with these functions");
+}
+
+#[tokio::test]
+async fn a_sum_counts_no_total_and_no_amount_twice() {
+    let site = Site::start().await;
+    let page = site.page(
+        "<table border><thead><tr><th>Order<th>Day<th>Item<th>Total<tfoot><tr><td>All<td><td><td>105<tbody>
+        <tr><td rowspan=2>1001<td rowspan=2>2030-01-02<td>Lamp<td rowspan=2>100<tr><td>Bulb
+        <tr><td>1002<td>2030-01-03<td>Plug<td>5</table>",
+    );
+    let registry = open(page, settings(), Default::default()).await;
+    let code = "const rows = await table(); return [rows.reduce((sum, row) => sum + +row.Total, 0), rows[1]]";
+    let output = run(&registry, code).await.unwrap();
+    assert_eq!(output.data, Some(json!([105, {"Order": "1001", "Day": "2030-01-02", "Item": "Bulb", "Total": ""}])));
+    has(output, "left out the foot");
+    has(registry.dispatch("table", json!({}), "").await.unwrap(), "All,,,105");
+}
+
+#[tokio::test]
+async fn fixed_responses_are_off_with_the_console() {
+    let (site, mut options) = (Site::start().await, RegistryOptions::default());
+    options.tools = Toolset::only(&["navigate", "script"]).unwrap();
+    let registry = open(site.page(FORM), settings(), options).await;
+    fails(run(&registry, "await mock('/a', '<script></script>')").await, ErrorKind::Forbidden, "the setting tools");
+    lacks(run(&registry, "nothing()").await.unwrap_err(), "mock");
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 mod cli;
 mod django;
 mod locators;
+mod outcomes;
 mod recording;
 mod redesign;
 mod report;

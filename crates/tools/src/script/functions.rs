@@ -1,12 +1,13 @@
 //! The functions of a script: each tool with its main arguments by position, and a few questions about the page.
 
 use serde_json::{Map, Value};
-use tabhand_core::{Error, ErrorKind, Mock, Result, Table, batch};
+use tabhand_core::{Error, ErrorKind, Mock, Result, batch};
 
 use crate::registry::Call;
 use crate::{Arguments, Effect, Kind, Output, Tool, Toolset};
 
 const QUESTIONS: [&str; 4] = ["exists", "text", "value", "all"];
+const MOCKS: [&str; 2] = ["mock", "unmock"];
 const LOGS: [&str; 4] = ["console.log", "console.info", "console.warn", "console.error"];
 
 /// A script must not go on reading the page while a person has it.
@@ -16,22 +17,34 @@ fn tools(offered: &Toolset) -> impl Iterator<Item = &Tool> {
 
 /// Those that a message lists.
 pub(super) fn main_names(offered: &Toolset) -> Vec<&str> {
-    tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(["mock", "unmock"]).collect()
+    let mocks = MOCKS.into_iter().filter(|_| may_mock(offered));
+    tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(mocks).collect()
+}
+
+/// A fixed response can run any JavaScript in a site, as an expression can.
+fn may_mock(offered: &Toolset) -> bool {
+    offered.iter().any(|tool| tool.name == "browser_console")
 }
 
 pub(super) fn names(offered: &Toolset) -> Vec<String> {
-    main_names(offered).into_iter().chain(LOGS).map(Into::into).collect()
+    tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(MOCKS).chain(LOGS).map(Into::into).collect()
 }
 
 pub(super) fn is_log(name: &str) -> bool {
     LOGS.contains(&name)
 }
 
+/// Whether a call says by itself what to wait for, or answers what the page waits for.
+pub(super) fn takes_over_waiting(name: &str, arguments: &[Value]) -> bool {
+    let names_text = |given: &Value| given.is_string() || given.get("text").or(given.get("gone")).is_some();
+    name == "dialog" || (name == "wait" && arguments.iter().any(names_text))
+}
+
 /// Also returns what the function may change.
 pub(super) async fn call(host: &mut Call<'_>, name: &str, arguments: Vec<Value>) -> (Effect, Result<Output>) {
     match tools(host.tools).find(|tool| tool.short_name() == name) {
         Some(tool) => (tool.effect, call_tool(host, tool, arguments).await),
-        None if name.ends_with("mock") => {
+        None if MOCKS.contains(&name) => {
             (Effect::Reads, mock(host, name, &arguments).await.map(|()| Output::default()))
         }
         None => {
@@ -47,12 +60,7 @@ async fn call_tool(host: &mut Call<'_>, tool: &Tool, given: Vec<Value>) -> Resul
         return Err(Error::new(ErrorKind::Argument, "a script stays in its own task. Leave task_id out."));
     }
     let (tools, vision, progress) = (host.tools, host.vision, host.progress);
-    let mut output = Call { tool, tools, open: &mut *host.open, arguments: &arguments, vision, progress }.run().await?;
-    if tool.name == "browser_table" {
-        let table = output.data.take().and_then(|data| serde_json::from_value::<Table>(data).ok());
-        output.data = table.map(|table| table.records().into());
-    }
-    Ok(output)
+    Call { tool, tools, open: &mut *host.open, arguments: &arguments, vision, progress }.run().await
 }
 
 /// `type('e5', 'Ada', { submit: true })` as the object that the tool takes.
@@ -82,6 +90,10 @@ fn named(tool: &Tool, mut given: Vec<Value>) -> Result<Map<String, Value>> {
 
 /// `mock('/api/items', body, { status: 500, type: 'text/csv' })`. A body that is no string is sent as JSON.
 async fn mock(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<()> {
+    if !may_mock(host.tools) {
+        let message = "not done: fixed responses are switched off with browser_console, by the setting tools.";
+        return Err(Error::new(ErrorKind::Forbidden, message));
+    }
     let wrong = || Error::new(ErrorKind::Argument, "call mock(pattern, body, { status, type }), or unmock().");
     let (pattern, body, options) = match (name, arguments) {
         ("unmock", []) => return host.open.task.unmock().await,

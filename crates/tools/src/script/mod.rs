@@ -2,13 +2,14 @@
 
 mod functions;
 mod report;
+mod tables;
 
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tabhand_core::batch::Batch;
-use tabhand_core::{Error, ErrorKind, Outcome, Result};
-use tabhand_script::{Event, Failure, Limits, Script};
+use tabhand_core::batch::{self, Batch};
+use tabhand_core::{Error, ErrorKind, Outcome, Result, Table, Task};
+use tabhand_script::{Event, Failure, Limits, Returned, Script};
 use tokio::time::{Instant, timeout_at};
 
 use crate::registry::Call;
@@ -30,6 +31,11 @@ struct Run {
     log: String,
     /// The last reply that shows refs. Its page text is quoted already, so a script may return it as it is.
     last_view: String,
+    /// Whether the work of the last step may still go on.
+    is_busy: bool,
+    /// What outlasted the wait for that work.
+    still_busy: Vec<String>,
+    tables: tables::Tally,
 }
 
 /// One call of a tool or a helper.
@@ -47,6 +53,8 @@ enum Stop {
     Script(Failure),
     TooManySteps,
     TooLong,
+    /// The work of the last step did not end, or failed, and another step was to follow.
+    Unfinished(Error),
 }
 
 pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
@@ -56,7 +64,7 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
     }
     let names = functions::names(call.tools);
     let mut script = Script::start(code.into(), names, LIMITS).map_err(|error| {
-        Error::new(ErrorKind::Limit, format!("not done: the system gives no more threads ({error}). Try again."))
+        Error::new(ErrorKind::Limit, format!("not done: the script cannot start: {error}. Use single calls."))
     })?;
     let (batch, mut run) = (Batch::begin(&mut call.open.task), Run::default());
     let ended = timeout_at(Instant::now() + MAX_TIME, run.serve(&mut script, &mut call)).await;
@@ -67,24 +75,30 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
         budget => budget / 2,
     };
     match ended {
-        Ok(mut value) => {
+        Ok(Returned { mut value, is_early }) => {
             mask(&mut value, &call.open.task);
-            let reply = batch.end(&mut call.open.task, run.word_return(&value, room)).await?;
+            let doubts = run.word_doubts(is_early);
+            let mut lines = run.word_return(&value, room);
+            lines.splice(1..1, doubts.clone());
+            let mut reply =
+                batch.end(&mut call.open.task, lines).await.map_err(|error| error.with_outcome(run.outcome()))?;
+            reply.notes.extend(doubts);
+            reply.busy.extend(run.still_busy);
             Ok(Output { data: Some(value), ..reply.into() })
         }
         Err(stop) => {
             let (error, lines) = run.word_stop(&stop, call.tools, room);
             let reply = batch.end(&mut call.open.task, lines.clone()).await;
-            let text = reply.map_or_else(|late| format!("{}\n{late}", lines.join("\n")), |reply| reply.text);
-            let has_acted = matches!(stop, Stop::TooLong) || run.steps.iter().any(Step::has_changed_page);
-            let error = error.reworded(call.open.task.mask(&text));
-            Err(error.with_outcome(if has_acted { Outcome::PartlyDone } else { Outcome::NotDone }))
+            let late = |late: Error| (format!("{}\n{late}", lines.join("\n")), Vec::new());
+            let (text, downloads) = reply.map_or_else(late, |reply| (reply.text, reply.downloads));
+            let outcome = if matches!(stop, Stop::TooLong) { Outcome::PartlyDone } else { run.outcome() };
+            Err(error.reworded(call.open.task.mask(&text)).with_outcome(outcome).with_downloads(downloads))
         }
     }
 }
 
 /// A script can put a secret together from parts that were each harmless.
-fn mask(value: &mut Value, task: &tabhand_core::Task) {
+fn mask(value: &mut Value, task: &Task) {
     match value {
         Value::String(text) => *text = task.mask(text),
         Value::Array(items) => items.iter_mut().for_each(|item| mask(item, task)),
@@ -100,10 +114,15 @@ impl Step {
 }
 
 impl Run {
-    async fn serve(&mut self, script: &mut Script, host: &mut Call<'_>) -> Result<Value, Stop> {
+    async fn serve(&mut self, script: &mut Script, host: &mut Call<'_>) -> Result<Returned, Stop> {
         loop {
             let call = match script.next().await {
-                Event::End(outcome) => return outcome.map_err(Stop::Script),
+                Event::End(outcome) => {
+                    let returned = outcome.map_err(Stop::Script)?;
+                    // Nothing reads the page after this, so the reply need only say what is left.
+                    self.finish_work(&mut host.open.task).await?;
+                    return Ok(returned);
+                }
                 Event::Call(call) => call,
             };
             self.calls += 1;
@@ -115,20 +134,53 @@ impl Run {
             if self.steps.len() == MAX_STEPS {
                 return Err(Stop::TooManySteps);
             }
+            if !functions::takes_over_waiting(&call.name, &call.arguments) {
+                self.finish_work(&mut host.open.task).await?;
+                if !self.still_busy.is_empty() {
+                    return Err(Stop::Unfinished(self.word_busy()));
+                }
+            }
             let summary = host.open.task.mask(&report::summary(&call.name, &call.arguments));
             (host.progress)(&format!("step {}: {summary}", self.steps.len() + 1));
             let (effect, outcome) = functions::call(host, &call.name, call.arguments).await;
             let error = outcome.as_ref().err().cloned();
+            self.is_busy = match &outcome {
+                Ok(output) => !output.reply.busy.is_empty(),
+                Err(error) => error.outcome() != Outcome::NotDone,
+            };
             self.steps.push(Step { call: self.calls, line: call.line, summary, effect, error });
-            _ = call.answer.send(outcome.map(|output| self.value_of(output)).map_err(|error| json!(error)));
+            _ = call.answer.send(outcome.map(|output| self.value_of(&call.name, output)).map_err(|error| json!(error)));
         }
     }
 
-    fn value_of(&mut self, output: Output) -> Value {
+    /// A script cannot see that its step was cut short, and would read the page from before.
+    async fn finish_work(&mut self, task: &mut Task) -> Result<(), Stop> {
+        if !std::mem::take(&mut self.is_busy) {
+            return Ok(());
+        }
+        match batch::finish_work(task).await {
+            Ok(reply) => self.still_busy = reply.busy,
+            // The next step meets it, and may be the one that answers it.
+            Err(error) if error.kind() == ErrorKind::Dialog => {}
+            Err(error) => return Err(Stop::Unfinished(error)),
+        }
+        Ok(())
+    }
+
+    fn outcome(&self) -> Outcome {
+        if self.steps.iter().any(Step::has_changed_page) { Outcome::PartlyDone } else { Outcome::NotDone }
+    }
+
+    fn value_of(&mut self, function: &str, mut output: Output) -> Value {
         if !output.reply.refs.is_empty() {
             self.last_view.clone_from(&output.reply.text);
         }
-        output.data.unwrap_or(output.reply.text.into())
+        let table =
+            output.data.take_if(|_| function == "table").and_then(|data| serde_json::from_value::<Table>(data).ok());
+        match table {
+            Some(table) => self.tables.records(&table),
+            None => output.data.unwrap_or(output.reply.text.into()),
+        }
     }
 
     fn add_to_log(&mut self, values: &[Value]) {

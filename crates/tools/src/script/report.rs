@@ -50,6 +50,33 @@ impl Run {
         lines
     }
 
+    /// Why the value may not be what its author takes it for.
+    pub(super) fn word_doubts(&self, is_early: bool) -> Vec<String> {
+        let short =
+            |(read, total)| format!("table() gave only {read} of {total} rows; the rest are on other pages of it");
+        let early = "it returned before its last steps ran, so the value may lack their results. Await them, with for…of in place of forEach";
+        let footer =
+            self.tables.has_dropped_footer.then(|| "table() left out the foot; text('css=tfoot') reads it".into());
+        let busy = self.still_busy.iter().cloned();
+        self.tables
+            .short()
+            .take(LISTED_STEPS)
+            .map(short)
+            .chain(footer)
+            .chain(is_early.then(|| early.into()))
+            .chain(busy)
+            .collect()
+    }
+
+    pub(super) fn word_busy(&self) -> Error {
+        let step = self.steps.last().map_or("the last step", |step| &step.summary);
+        let advice = "To go on regardless, follow that step with wait('a text that shows when it is done').";
+        Error::new(
+            ErrorKind::Timeout,
+            format!("the work of {step} has not ended ({}). {advice}", self.still_busy.join("; ")),
+        )
+    }
+
     /// The error whose kind and facts the reply has, and the reply's first lines.
     pub(super) fn word_stop(&self, stop: &Stop, tools: &Toolset, room: usize) -> (Error, Vec<String>) {
         let failed_step = match stop {
@@ -61,6 +88,7 @@ impl Run {
                 (*line, error.clone().with_prefix(&format!("{summary}: ")))
             }
             (_, Stop::Script(Failure::Threw(thrown))) => (thrown.line, word_exception(&thrown.message, tools)),
+            (_, Stop::Unfinished(_)) => (self.steps.last().and_then(|step| step.line), word_limit(stop)),
             _ => (None, word_limit(stop)),
         };
         let place = line.map(|line| format!(" at line {line}")).unwrap_or_default();
@@ -95,8 +123,13 @@ fn word_exception(message: &str, tools: &Toolset) -> Error {
 }
 
 fn word_limit(stop: &Stop) -> Error {
-    use ErrorKind::{Browser, Limit, Script, Timeout};
+    use ErrorKind::{Argument, Browser, Limit, Script, Timeout};
     let (kind, message) = match stop {
+        Stop::Unfinished(error) => return error.clone(),
+        Stop::Script(Failure::Idle) => (
+            Argument,
+            "it took no step and returned nothing. Give statements such as await click('e5'), or one function.".into(),
+        ),
         Stop::TooManySteps => (Limit, format!("a script takes at most {MAX_STEPS} steps. Split the job.")),
         Stop::TooLong => {
             let minutes = MAX_TIME.as_secs() / 60;

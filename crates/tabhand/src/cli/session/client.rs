@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tabhand::{Browser, Config, ErrorKind, Settings};
+use tabhand::{Browser, Config, ErrorKind, Outcome, Settings};
 use tabhand_platform::files::RUNTIME_VARIABLE;
 use tabhand_platform::process;
 use tabhand_platform::socket::{MAX_PATH_BYTES, Stream, connect, spawn_server};
@@ -15,7 +15,7 @@ use tabhand_platform::socket::{MAX_PATH_BYTES, Stream, connect, spawn_server};
 use super::files::{self, private_folder};
 use super::record::{self, Record};
 use super::{DAEMON_WORD, Envelope, GREETING, LAUNCH_VARIABLE, Launch, Request, Response};
-use crate::invocation::{ConfigFlags, Invocation};
+use crate::invocation::{ConfigFlags, Invocation, tell_distrust};
 use crate::outcome::Failure;
 
 /// The least silence after which a session counts as stuck: several heartbeats, and more than a start takes.
@@ -82,6 +82,7 @@ impl Session {
             Some(connection) => connection,
             None => {
                 // What would stop the background process is better reported from here.
+                tell_distrust(&config);
                 Browser::new(&config)?;
                 note = self.start(&config)?;
                 self.connect(&request, silence)?.ok_or_else(|| self.failure("ended as it started"))?
@@ -147,7 +148,9 @@ impl Session {
         _ = (stream.set_read_timeout(Some(silence)), stream.set_write_timeout(Some(silence)));
         let (mut connection, mut greeting) = (BufReader::new(stream), String::new());
         match connection.read_line(&mut greeting) {
-            Err(error) if is_timeout(&error) => Err(self.stuck("so the command was not done")),
+            Err(error) if is_timeout(&error) => {
+                Err(self.stuck("so the command was not done").with_outcome(Outcome::NotDone))
+            }
             Err(_) | Ok(0) => Ok(None),
             Ok(_) if greeting == GREETING || matches!(request, Request::Close) => Ok(Some(connection)),
             Ok(_) => Err(Failure::usage("another version of tabhand runs this session. Run `tabhand close` first.")),
@@ -164,10 +167,10 @@ impl Session {
             outcome = connection.read_line(&mut line).map(drop);
         }
         if outcome.is_err_and(|error| is_timeout(&error)) {
-            return Err(self.stuck("and the command may or may not be done"));
+            return Err(self.stuck("and the command may or may not be done").with_outcome(Outcome::PartlyDone));
         }
-        let response =
-            serde_json::from_str(&line).map_err(|_| self.failure("ended during the command, done or not"))?;
+        let response = serde_json::from_str(&line)
+            .map_err(|_| self.failure("ended during the command, done or not").with_outcome(Outcome::PartlyDone))?;
         if matches!(envelope.request, Request::Close) {
             // The socket closes when the process ends, which is after its browser has.
             let _ = connection.get_ref().set_read_timeout(Some(EXIT_LIMIT));

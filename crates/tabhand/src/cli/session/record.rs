@@ -75,7 +75,7 @@ fn is_weaker(key: &str, old: Option<Value>, new: Option<Value>) -> bool {
         "policy.deny" => !is_within(&old, &new),
         "policy.upload_dirs" => new.is_none() || !is_within(&new, &old),
         _ if key.starts_with("permissions.") || key.starts_with("tls.") => !is_within(&new, &old),
-        "policy.allow_files" | "policy.expressions" => new == Some(Value::Boolean(true)),
+        "policy.allow_files" | "policy.expressions" | "policy.show_credentials" => new == Some(Value::Boolean(true)),
         // Without it, traffic would leave by another way.
         "proxy" => old.is_some(),
         _ => key.starts_with("policy."),
