@@ -11,6 +11,7 @@ from ._connection import Connection, Json, installed_program
 from ._reply import Reply, TabhandError, ToolSpec, read_result
 from ._tools import AsyncTools, Tools
 
+_SETTINGS = "TABHAND_CLIENT_SETTINGS"
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tabhand-python", "version": "1"}}
 
 
@@ -36,6 +37,7 @@ class BaseTask:
 
     def _end(self) -> None:
         self._is_closed = True
+        self._connection.cancel_calls(self._name)
         if self._connection.is_open:
             self._connection.request("tabhand/close_task", {"_meta": {"tabhand/task": self._name}})
 
@@ -48,7 +50,7 @@ class Task(BaseTask, Tools):
         return self._call(tool, arguments)
 
     def close(self) -> None:
-        """Closes its tabs, and forgets its logins."""
+        """Stops its calls, closes its tabs, and forgets its logins."""
         self._end()
 
     def __enter__(self) -> Self:
@@ -66,7 +68,7 @@ class AsyncTask(BaseTask, AsyncTools):
         return await self._call_async(tool, arguments)
 
     async def close(self) -> None:
-        """Closes its tabs, and forgets its logins."""
+        """Stops its calls, closes its tabs, and forgets its logins."""
         await asyncio.to_thread(self._end)
 
     async def __aenter__(self) -> Self:
@@ -88,12 +90,13 @@ class _BaseBrowser:
     ) -> None:
         """Starts tabhand, which takes milliseconds, and raises `TabhandError` if the config is wrong.
 
-        `settings` overrides the config, as in `{"viewport": "800x600"}`. Other users can see them in the list of
-        processes, so keys and secrets go in `env`, which adds to this process's environment.
+        `settings` overrides the config, as in `{"viewport": "800x600"}`. `env` adds to this process's environment.
         """
         flags = [f"--{name}={value}" for name, value in (("config", config), ("profile", profile)) if value]
-        flags += [f"--set={key}={_written(value)}" for key, value in (settings or {}).items()]
-        self._connection = Connection([os.fspath(program or installed_program()), "mcp", *flags], env or {})
+        # Other users can read a command's arguments, and a setting may hold a password.
+        pairs = json.dumps([[key, _written(value)] for key, value in (settings or {}).items()])
+        command = [os.fspath(program or installed_program()), "mcp", f"--settings-from={_SETTINGS}", *flags]
+        self._connection = Connection(command, {**(env or {}), _SETTINGS: pairs})
         try:
             self._connection.request("initialize", _HELLO)
             self._connection.notify("notifications/initialized", {})

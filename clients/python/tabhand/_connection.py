@@ -22,6 +22,10 @@ from ._reply import TabhandError
 Json = dict[str, Any]
 _EXIT_SECONDS = 60
 _WRONG_USAGE = 2
+# A server that works tells its progress every two seconds.
+_SILENCE_SECONDS = 20
+# The server cannot read, and so cannot answer, a line that nests much deeper.
+_MAX_DEPTH = 100
 
 
 def installed_program() -> str:
@@ -38,7 +42,9 @@ class Connection:
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str]) -> None:
         self._ids = itertools.count()
-        self._waiting: dict[int, Future[Json]] = {}
+        self._waiting: dict[int, tuple[Future[Json], Json]] = {}
+        self._silent_seconds = 0
+        self._has_ended = threading.Event()
         self._writing = threading.Lock()
         self._ended: TabhandError | None = None
         self._last_log: deque[str] = deque(maxlen=10)
@@ -53,6 +59,7 @@ class Connection:
             raise TabhandError("browser", message) from error
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def request(self, method: str, params: Json) -> Json:
         future = self._start(method, params)
@@ -66,6 +73,12 @@ class Connection:
 
     def notify(self, method: str, params: Json) -> None:
         self._write(_line({"method": method, "params": params}))
+
+    def cancel_calls(self, task: str) -> None:
+        for number, (future, meta) in self._waiting.copy().items():
+            if meta.get("tabhand/task") == task:
+                self.notify("notifications/cancelled", {"requestId": number})
+                _settle(future, _cut_off(TabhandError("argument", "this task was closed. Make a new one.")))
 
     @property
     def is_open(self) -> bool:
@@ -82,14 +95,15 @@ class Connection:
 
     def _start(self, method: str, params: Json) -> Future[Json]:
         number, future = next(self._ids), Future[Json]()
-        line = _line({"id": number, "method": method, "params": params})
+        meta = {**params.get("_meta", {}), "progressToken": number}
+        line = _line({"id": number, "method": method, "params": {**params, "_meta": meta}})
 
         def finish(_: Future[Json]) -> None:
             del self._waiting[number]
             if future.cancelled():
                 self.notify("notifications/cancelled", {"requestId": number})
 
-        self._waiting[number] = future
+        self._waiting[number] = (future, meta if method == "tools/call" else {})
         future.add_done_callback(finish)
         if self._ended:
             _settle(future, self._ended)
@@ -112,8 +126,9 @@ class Connection:
             with self._process.stdout as lines:
                 for line in lines:
                     message = json.loads(line)
-                    if future := self._waiting.get(message.get("id")):
-                        error = message.get("error")
+                    self._silent_seconds = 0
+                    if waiting := self._waiting.get(message.get("id")):
+                        future, error = waiting[0], message.get("error")
                         _settle(future, TabhandError("argument", error["message"]) if error else message["result"])
         except ValueError:
             self._process.kill()
@@ -121,8 +136,17 @@ class Connection:
         log.join(1)
         message = f"tabhand ended with code {code}. {''.join(self._last_log).strip() or 'Make a new Browser.'}"
         self._ended = self._ended or TabhandError("argument" if code == _WRONG_USAGE else "browser", message)
-        for future in self._waiting.copy().values():
-            _settle(future, self._ended)
+        self._has_ended.set()
+        for future, call in self._waiting.copy().values():
+            _settle(future, _cut_off(self._ended) if call else self._ended)
+
+    def _watch(self) -> None:
+        # Seconds are counted, not read from a clock, so that a machine's sleep is no silence.
+        while not self._has_ended.wait(1):
+            self._silent_seconds = self._silent_seconds + 1 if self._waiting and self.is_open else 0
+            if self._silent_seconds > _SILENCE_SECONDS:
+                self._ended = TabhandError("timeout", "tabhand stopped answering, and was ended. Make a new Browser.")
+                self._process.kill()
 
     def _pass_log_on(self) -> None:
         assert self._process.stderr
@@ -134,6 +158,8 @@ class Connection:
 
 def _line(message: Json) -> bytes:
     """The server could not answer a line that is not strict JSON, so half an emoji or a NaN is refused here."""
+    if _is_too_deep(message, _MAX_DEPTH):
+        raise TabhandError("argument", f"an argument nests more than {_MAX_DEPTH} deep. Give a flatter one.")
     try:
         text = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, allow_nan=False, default=os.fspath)
         return text.encode() + b"\n"
@@ -141,10 +167,19 @@ def _line(message: Json) -> bytes:
         raise TabhandError("argument", f"an argument cannot be sent as JSON: {error}.") from error
 
 
+def _is_too_deep(value: object, room: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return room < 0 or any(_is_too_deep(each, room - 1) for each in inner)
+
+
+def _cut_off(why: TabhandError) -> TabhandError:
+    return TabhandError(why.kind, f"the call was cut off, done or not: {why}", "partly_done")
+
+
 def _settle(future: Future[Json], outcome: Json | TabhandError) -> None:
     # Its caller may have cancelled it just now.
     with suppress(InvalidStateError):
         if isinstance(outcome, TabhandError):
-            future.set_exception(TabhandError(outcome.kind, str(outcome)))
+            future.set_exception(TabhandError(outcome.kind, str(outcome), outcome.outcome))
         else:
             future.set_result(outcome)

@@ -7,6 +7,8 @@ from typing import Any, Literal, TypedDict
 
 from ._kinds import ErrorKind
 
+Outcome = Literal["not_done", "partly_done"]
+
 
 class Field(TypedDict):
     """One field of `fill_form`."""
@@ -66,16 +68,18 @@ class TabhandError(Exception):
     """A call that failed. Its message is written for a model, and the task goes on."""
 
     kind: ErrorKind
-    outcome: Literal["not_done", "partly_done"] | None = None
+    outcome: Outcome
     """After `not_done`, the page is untouched."""
+    downloads: list[Path]
+    """What a script had downloaded when it stopped."""
     cover: Ref | None = None
     """What lies over the target."""
     replacement: Ref | None = None
     """What has taken the place of a stale ref."""
 
-    def __init__(self, kind: ErrorKind, message: str) -> None:
+    def __init__(self, kind: ErrorKind, message: str, outcome: Outcome = "not_done") -> None:
         super().__init__(kind, message)
-        self.kind = kind
+        self.kind, self.outcome, self.downloads = kind, outcome, []
 
     def __str__(self) -> str:
         return str(self.args[1])
@@ -85,8 +89,8 @@ def read_result(result: dict[str, Any]) -> Reply:
     """The reply in an MCP tool result. Raises the error, if it holds one."""
     facts = result["structuredContent"]
     if failure := facts.get("error"):
-        error = TabhandError(failure["kind"], failure["message"])
-        error.outcome = failure["outcome"]
+        error = TabhandError(failure["kind"], failure["message"], failure["outcome"])
+        error.downloads = [Path(file) for file in failure.get("downloads", [])]
         error.cover = failure["cover"] and _ref(failure["cover"])
         error.replacement = failure["replacement"] and _ref(failure["replacement"])
         raise error

@@ -1,7 +1,11 @@
 import asyncio
+import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import tabhand._connection
 from tabhand import AsyncBrowser, Browser, Ref, TabhandError
 
 
@@ -29,6 +33,10 @@ def test_an_error_has_its_kind_and_facts_and_the_task_goes_on(task):
     assert failure(task.call, "browser_clack", {}).kind == "argument"
     assert failure(task.type, "e1", "\ud83d").kind == "argument"
     assert failure(task.click, "e1", x=float("nan")).kind == "argument"
+    nested = []
+    for _ in range(200):
+        nested = [nested]
+    assert failure(task.call, "click", {"ref": nested}).outcome == "not_done"
     assert "Pay" in task.snapshot().text
 
 
@@ -52,6 +60,7 @@ def test_threads_share_a_browser(browser):
 
 def test_settings_hold_and_a_closed_task_makes_room(program, page):
     with Browser({"max_tasks": 1, "tools": ["navigate", "click"]}, program=program) as browser:
+        assert "navigate" not in str(browser._connection._process.args)
         # The first task is the default one, which the limit does not count.
         assert [tool.name for tool in browser.task().tools] == ["browser_navigate", "browser_click"]
         with browser.task() as second:
@@ -76,3 +85,38 @@ def test_cancelling_an_async_call_frees_its_task(program, page):
             return await asyncio.wait_for(task.snapshot(), 60)
 
     assert asyncio.run(main()).title == "Greeter"
+
+
+@pytest.mark.parametrize("end", ["kill", "stop", "close"])
+def test_a_call_that_is_cut_off_is_partly_done(program, end, monkeypatch):
+    paid, ended = threading.Event(), threading.Event()
+
+    class Shop(BaseHTTPRequestHandler):
+        def do_POST(self):
+            paid.set()
+            ended.wait()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as shop, Browser(program=program) as browser:
+        shop.daemon_threads = True
+        threading.Thread(target=shop.serve_forever, daemon=True).start()
+        task = browser.task()
+        task.navigate(f"data:text/html,<form method=post action=http://127.0.0.1:{shop.server_port}><button>Pay")
+        with ThreadPoolExecutor() as pool:
+            click = pool.submit(failure, task.script, "await click('e1'); await wait('never', { timeout: 600 })")
+            assert paid.wait(60)
+            monkeypatch.setattr(tabhand._connection, "_SILENCE_SECONDS", 2 if end == "stop" else 60)
+            if end == "close":
+                task.close()
+            else:
+                browser._connection._process.send_signal(signal.SIGKILL if end == "kill" else signal.SIGSTOP)
+            error = click.result()
+        ended.set()
+        shop.shutdown()
+        assert error.outcome == "partly_done" and "cut off" in str(error)
+        assert failure(task.snapshot).outcome == "not_done"
+
+
+def test_a_long_call_is_no_silence(task, page, monkeypatch):
+    task.navigate(page)
+    monkeypatch.setattr(tabhand._connection, "_SILENCE_SECONDS", 5)
+    assert "stopped answering" not in str(failure(task.wait, "never", timeout=8))

@@ -2,6 +2,7 @@
 
 import { jsonSchema, tool } from 'ai';
 
+import { Order } from './order.js';
 import { forModel } from './reply.js';
 
 /**
@@ -10,13 +11,23 @@ import { forModel } from './reply.js';
  * @returns {import('ai').ToolSet}
  */
 export function tools(task) {
+  const order = new Order();
+  /** The messages that the latest turn answers. @type {unknown} */
+  let asked;
   const entries = task.tools.map(({ name, description, parameters }) => [
     name,
     tool({
       description,
       inputSchema: jsonSchema(parameters),
       strict: false,
-      execute: (args, { abortSignal }) => forModel(task.call(name, args, abortSignal)),
+      // The SDK calls this in the model's order.
+      onInputAvailable({ toolCallId, messages }) {
+        if (messages !== asked) order.beginTurn();
+        asked = messages;
+        order.expect(toolCallId);
+      },
+      execute: (args, { toolCallId, abortSignal }) =>
+        forModel(order.run(toolCallId, () => task.call(name, args, abortSignal))),
       toModelOutput({ output: { text, screenshot } }) {
         if (!screenshot) return { type: 'text', value: text };
         return {

@@ -7,13 +7,31 @@ import { TabhandError } from './reply.js';
 const EXIT_MS = 60_000;
 const WRONG_USAGE = 2;
 const LOG_TAIL = 1000;
+// A server that works tells its progress every two seconds.
+const SILENCE_SECONDS = 20;
+// The server cannot read, and so cannot answer, a line that nests much deeper.
+const MAX_DEPTH = 100;
+
+/** @param {unknown} value @param {number} room @returns {boolean} */
+function isTooDeep(value, room) {
+  const inner = typeof value === 'object' && value ? Object.values(value) : [];
+  return room < 0 || inner.some((each) => isTooDeep(each, room - 1));
+}
+
+/** @param {TabhandError} why @returns {TabhandError} */
+function cutOff(why) {
+  const error = new TabhandError(why.kind, `the call was cut off, done or not: ${why.message}`);
+  error.outcome = 'partly_done';
+  return error;
+}
 
 /** The server ends when its input closes, so it cannot outlive us. */
 export class Connection {
   #child;
   #exited;
   #nextId = 0;
-  /** @type {Map<number, { resolve: (result: any) => void, reject: (error: unknown) => void }>} */
+  #silentSeconds = 0;
+  /** @type {Map<number, { resolve: (result: any) => void, reject: (error: unknown) => void, task: unknown }>} */
   #waiting = new Map();
   /** @type {TabhandError | undefined} */
   #ended;
@@ -34,6 +52,7 @@ export class Connection {
     });
     // `readline` would also split at U+2028, which a page's text may hold.
     this.#child.stdout.setEncoding('utf8').on('data', (/** @type {string} */ text) => {
+      this.#silentSeconds = 0;
       const lines = text.split('\n');
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? '';
@@ -42,10 +61,12 @@ export class Connection {
     this.#child.on('error', (error) => {
       this.#ended ??= new TabhandError('browser', `${program} could not be started: ${error.message}. Check the path.`);
     });
+    const watch = setInterval(this.#watch, 1000).unref();
     this.#exited = new Promise((resolve) => this.#child.on('close', resolve)).then((code) => {
       const message = `tabhand ended with code ${code}. ${log.trim() || 'Start a new Browser.'}`;
-      this.#ended ??= new TabhandError(code === WRONG_USAGE ? 'argument' : 'browser', message);
-      this.#waiting.forEach(({ reject }) => reject(this.#ended));
+      const ended = (this.#ended ??= new TabhandError(code === WRONG_USAGE ? 'argument' : 'browser', message));
+      clearInterval(watch);
+      this.#waiting.forEach(({ reject, task }) => reject(task === undefined ? ended : cutOff(ended)));
     });
   }
 
@@ -56,7 +77,7 @@ export class Connection {
 
   /**
    * @param {string} method
-   * @param {object} params
+   * @param {Record<string, any>} params
    * @param {AbortSignal} [signal]
    * @returns {Promise<any>}
    */
@@ -68,10 +89,11 @@ export class Connection {
       this.notify('notifications/cancelled', { requestId: id });
       this.#waiting.get(id)?.reject(signal?.reason);
     };
-    this.#write({ id, method, params });
+    const task = method === 'tools/call' ? params._meta['tabhand/task'] : undefined;
+    this.#write({ id, method, params: { ...params, _meta: { ...params._meta, progressToken: id } } });
     signal?.addEventListener('abort', cancel);
     try {
-      return await new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
+      return await new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject, task }));
     } finally {
       this.#waiting.delete(id);
       signal?.removeEventListener('abort', cancel);
@@ -87,6 +109,15 @@ export class Connection {
     this.#write({ method, params });
   }
 
+  /** @param {string} name A task's. @returns {void} */
+  cancelCalls(name) {
+    for (const [id, { reject, task }] of this.#waiting) {
+      if (task !== name) continue;
+      this.notify('notifications/cancelled', { requestId: id });
+      reject(cutOff(new TabhandError('argument', 'this task was closed. Make a new one.')));
+    }
+  }
+
   /** @returns {Promise<void>} When the server and its browser have ended. */
   async close() {
     this.#ended ??= new TabhandError('browser', 'this browser is closed. Start a new one.');
@@ -95,6 +126,14 @@ export class Connection {
     await this.#exited;
     clearTimeout(limit);
   }
+
+  /** Seconds are counted, not read from a clock, so that a machine's sleep is no silence. @type {() => void} */
+  #watch = () => {
+    this.#silentSeconds = this.#waiting.size > 0 && this.isOpen ? this.#silentSeconds + 1 : 0;
+    if (this.#silentSeconds <= SILENCE_SECONDS) return;
+    this.#ended = new TabhandError('timeout', 'tabhand stopped answering, and was ended. Start a new Browser.');
+    this.#child.kill('SIGKILL');
+  };
 
   /** @type {(line: string) => void} */
   #receive = (line) => {
@@ -109,6 +148,9 @@ export class Connection {
 
   /** @type {(message: object) => void} */
   #write = (message) => {
+    if (isTooDeep(message, MAX_DEPTH)) {
+      throw new TabhandError('argument', `an argument nests more than ${MAX_DEPTH} deep. Give a flatter one.`);
+    }
     const line = JSON.stringify({ jsonrpc: '2.0', ...message }, (key, value) => {
       // The server could not answer a line with half an emoji, and NaN would be sent as a value that is left out.
       if (Number.isNaN(value) || /\p{Surrogate}/u.test(typeof value === 'string' ? `${key} ${value}` : key)) {

@@ -21,13 +21,14 @@ export { TabhandError };
 
 /**
  * @typedef {object} BrowserOptions
- * @property {Record<string, string | number | boolean | string[]>} [settings] Overrides of the config, such as `{ viewport: '800x600' }`. Other users can see them in the list of processes.
+ * @property {Record<string, string | number | boolean | string[]>} [settings] Overrides of the config, such as `{ viewport: '800x600' }`.
  * @property {string} [config] A file to read in place of `tabhand.toml`.
  * @property {string} [profile] A profile of the config.
- * @property {Record<string, string>} [env] Adds to this process's environment. Keys and secrets go here.
+ * @property {Record<string, string>} [env] Adds to this process's environment.
  * @property {string} [program] Another `tabhand` binary than this package's.
  */
 
+const SETTINGS = 'TABHAND_CLIENT_SETTINGS';
 const HELLO = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'tabhand-node', version: '1' } };
 
 /** A browser on the configured backend, shared by any number of tasks. */
@@ -53,10 +54,10 @@ export class Browser {
    */
   static async start({ settings = {}, config, profile, env = {}, program = installedProgram() } = {}) {
     const flags = Object.entries({ config, profile }).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
-    for (const [key, value] of Object.entries(settings)) {
-      flags.push(`--set=${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`);
-    }
-    const connection = new Connection(program, ['mcp', ...flags], env);
+    // Other users can read a command's arguments, and a setting may hold a password.
+    const pairs = Object.entries(settings).map(([key, it]) => [key, typeof it === 'string' ? it : JSON.stringify(it)]);
+    const variables = { ...env, [SETTINGS]: JSON.stringify(pairs) };
+    const connection = new Connection(program, ['mcp', `--settings-from=${SETTINGS}`, ...flags], variables);
     await connection.request('initialize', HELLO);
     connection.notify('notifications/initialized', {});
     /** @type {{ tools: { name: string, description: string, inputSchema: ToolSpec['parameters'] }[] }} */
@@ -122,9 +123,10 @@ export class Task extends Tools {
     return readResult(await this.#connection.request('tools/call', params, signal));
   }
 
-  /** @returns {Promise<void>} When its tabs are closed, and its logins forgotten. */
+  /** @returns {Promise<void>} When its calls are stopped, its tabs closed, and its logins forgotten. */
   async close() {
     this.#isClosed = true;
+    this.#connection.cancelCalls(this.#meta['tabhand/task']);
     if (this.#connection.isOpen) await this.#connection.request('tabhand/close_task', { _meta: this.#meta });
   }
 

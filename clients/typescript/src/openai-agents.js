@@ -2,6 +2,7 @@
 
 import { tool } from '@openai/agents';
 
+import { Order } from './order.js';
 import { forModel } from './reply.js';
 
 /**
@@ -10,6 +11,7 @@ import { forModel } from './reply.js';
  * @returns {import('@openai/agents').Tool[]}
  */
 export function tools(task) {
+  const order = new Order();
   return task.tools.map(({ name, description, parameters }) =>
     tool({
       name,
@@ -17,8 +19,24 @@ export function tools(task) {
       parameters: { required: [], ...parameters, additionalProperties: true },
       // A strict schema would make every argument required.
       strict: false,
+      // The SDK asks this before each turn.
+      isEnabled() {
+        order.beginTurn();
+        return true;
+      },
+      // It runs the first guardrail of each call in the model's order. Later ones may take any time.
+      inputGuardrails: [
+        {
+          name: 'tabhand_order',
+          async run({ toolCall }) {
+            order.expect(toolCall.callId);
+            return { behavior: { type: 'allow' } };
+          },
+        },
+      ],
       async execute(args, _context, details) {
-        const { text, screenshot } = await forModel(task.call(name, args, details?.signal));
+        const call = order.run(details?.toolCall?.callId, () => task.call(name, args, details?.signal));
+        const { text, screenshot } = await forModel(call);
         if (!screenshot) return text;
         return [
           { type: 'text', text },

@@ -19,8 +19,10 @@
 /** A call that failed. Its message is written for a model, and the task goes on. */
 export class TabhandError extends Error {
   name = 'TabhandError';
-  /** @type {'not_done' | 'partly_done' | null} After `not_done`, the page is untouched. */
-  outcome = null;
+  /** @type {'not_done' | 'partly_done'} After `not_done`, the page is untouched. */
+  outcome = 'not_done';
+  /** @type {string[]} What a script had downloaded when it stopped. */
+  downloads = [];
   /** @type {Ref | null} What lies over the target. */
   cover = null;
   /** @type {Ref | null} What has taken the place of a stale ref. */
@@ -43,8 +45,8 @@ export class TabhandError extends Error {
  */
 export function readResult({ content, structuredContent: facts }) {
   if (facts.error) {
-    const { kind, message, outcome, cover, replacement } = facts.error;
-    throw Object.assign(new TabhandError(kind, message), { outcome, cover, replacement });
+    const { kind, message, outcome, cover, replacement, downloads = [] } = facts.error;
+    throw Object.assign(new TabhandError(kind, message), { outcome, cover, replacement, downloads });
   }
   return { ...facts, screenshot: content.find((block) => block.type === 'image')?.data ?? null };
 }

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { test } from 'node:test';
 
 import { Browser } from 'tabhand';
@@ -24,6 +27,8 @@ test('an error has its kind and facts, and the task goes on', async (t) => {
   await assert.rejects(task.call('browser_clack'), { name: 'TabhandError', kind: 'argument' });
   await assert.rejects(task.call('browser_click', 'e1'), { kind: 'argument' });
   await assert.rejects(task.type('e1', '\ud83d'), { kind: 'argument' });
+  const nested = JSON.parse('['.repeat(200) + ']'.repeat(200));
+  await assert.rejects(task.call('click', { ref: nested }), { kind: 'argument', outcome: 'not_done' });
   await assert.rejects(task.wait('never', { timeout: 600, signal: AbortSignal.timeout(200) }), {
     name: 'TimeoutError',
   });
@@ -48,3 +53,21 @@ test('a wrong setting or program is named at the start', async (t) => {
   await assert.rejects(start(t, { viewprot: '800x600' }), { kind: 'argument', message: /viewport/ });
   await assert.rejects(Browser.start({ program: 'no-such-program' }), /could not be started/);
 });
+
+for (const end of ['SIGKILL', 'SIGSTOP', 'close']) {
+  test(`a call that is cut off by ${end} is partly done`, async (t) => {
+    const shop = createServer().listen(0, '127.0.0.1');
+    t.after(() => shop.close().closeAllConnections());
+    if (end === 'SIGSTOP') t.mock.timers.enable({ apis: ['setInterval'] });
+    const task = (await start(t)).task();
+    await task.navigate(`data:text/html,<form method=post action=http://127.0.0.1:${shop.address().port}><button>Pay`);
+    const click = task.script("await click('e1'); await wait('never', { timeout: 600 })").catch((error) => error);
+    await once(shop, 'request');
+    if (end === 'close') await task.close();
+    else process.kill(Number(execFileSync('pgrep', ['-P', String(process.pid), '-x', 'tabhand'])), end);
+    if (end === 'SIGSTOP') t.mock.timers.tick(30_000);
+    const { outcome, message } = await click;
+    assert.deepEqual([outcome, message.includes('cut off')], ['partly_done', true]);
+    await assert.rejects(task.snapshot(), { outcome: 'not_done' });
+  });
+}

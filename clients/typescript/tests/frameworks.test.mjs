@@ -2,15 +2,17 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
+import { Order } from '../src/order.js';
 import { page, start } from './support.mjs';
 
 import { fakeModel } from '@langchain/core/testing';
 import { Agent, run } from '@openai/agents';
 import { assistantMessage, functionCall, ScriptedModel } from '@openai/agents/testing';
-import { generateText, stepCountIs } from 'ai';
+import { generateText, simulateReadableStream, stepCountIs, streamText } from 'ai';
 import { MockLanguageModelV4 } from 'ai/test';
-import { AIMessage, createAgent } from 'langchain';
+import { AIMessage, createAgent, createMiddleware } from 'langchain';
 import { tools as aiTools } from 'tabhand/ai';
 import { tools as langchainTools } from 'tabhand/langchain';
 import { tools as openaiTools } from 'tabhand/openai-agents';
@@ -73,4 +75,72 @@ test('LangChain', async (t) => {
     messages.filter((message) => message.type === 'tool').map((message) => message.content),
     'image',
   );
+});
+
+// Each appends its letter, and the first of a turn is held up the longest.
+const turns = ['abc', 'de'].map((turn) => [...turn].map((text) => ({ ref: 'e1', text, append: true })));
+const holdUp = (id) => sleep({ a: 400, b: 200, d: 200 }[id] ?? 0);
+
+async function assertInOrder(t, runAgent) {
+  const task = (await start(t)).task();
+  await task.navigate(page);
+  await runAgent(task);
+  assert.equal((await task.script("return value('e1')")).data, 'abcde');
+}
+
+for (const streams of [false, true]) {
+  test(`the Vercel AI SDK keeps the order of a turn${streams ? ' that streams' : ''}`, (t) =>
+    assertInOrder(t, async (task) => {
+      const call = (args) => ({
+        type: 'tool-call',
+        toolCallId: args.text,
+        toolName: 'browser_type',
+        input: JSON.stringify(args),
+      });
+      const end = {
+        finishReason: { unified: 'tool-calls' },
+        usage: { inputTokens: {}, outputTokens: {} },
+        warnings: [],
+      };
+      const model = new MockLanguageModelV4({
+        doGenerate: turns.map((turn) => ({ content: turn.map(call), ...end })),
+        doStream: turns.map((turn) => ({
+          stream: simulateReadableStream({ chunks: [...turn.map(call), { type: 'finish', ...end }] }),
+        })),
+      });
+      const onToolExecutionStart = ({ toolCall }) => holdUp(toolCall.toolCallId);
+      const options = { model, tools: aiTools(task), prompt: 'Go.', stopWhen: stepCountIs(2), onToolExecutionStart };
+      await (streams ? streamText(options).consumeStream() : generateText(options));
+    }));
+}
+
+test('the OpenAI Agents SDK keeps the order of a turn', (t) =>
+  assertInOrder(t, async (task) => {
+    const calls = turns.map((turn) => turn.map((args) => functionCall('browser_type', args, { callId: args.text })));
+    const slow = async ({ toolCall }) => (await holdUp(toolCall.callId), { behavior: { type: 'allow' } });
+    const tools = openaiTools(task);
+    tools.forEach((tool) => (tool.inputGuardrails ??= []).push({ type: 'tool_input', name: 'slow', run: slow }));
+    await run(
+      new Agent({ name: 'A', model: new ScriptedModel([...calls, [assistantMessage('Typed.')]]), tools }),
+      'Go.',
+    );
+  }));
+
+test('LangChain keeps the order of a turn', (t) =>
+  assertInOrder(t, async (task) => {
+    const calls = (turn) => turn.map((args, at) => ({ name: 'browser_type', args, id: `c${at}` }));
+    const model = turns.reduce((model, turn) => model.respondWithTools(calls(turn)), fakeModel());
+    model.respond(new AIMessage('Typed.'));
+    const wrapToolCall = async (request, handler) => (await holdUp(request.toolCall.args.text), handler(request));
+    const middleware = [createMiddleware({ name: 'slow', wrapToolCall })];
+    await createAgent({ model, tools: langchainTools(task), middleware }).invoke({ messages: ['Go.'] });
+  }));
+
+test('no call overtakes one that never comes, and the next turn is free of it', async () => {
+  const order = new Order(10);
+  order.expectTurn(['a', 'b', 'c']);
+  const refused = (key) => assert.rejects(order.run(key, assert.fail), /an earlier call of this turn has not run/);
+  await Promise.all(['c', 'b'].map(refused));
+  order.expectTurn(['d']);
+  assert.equal(await order.run('d', async () => 1), 1);
 });
