@@ -8,6 +8,7 @@ import { forgetIndex } from './dom/mutations.js';
 import { climb, focusedElement, isConnected, matches, tagOf } from './dom/nodes.js';
 import { offeredElements } from './dom/offered.js';
 import { Refusal } from './dom/refusal.js';
+import { sealedTexts } from './dom/seals.js';
 import { nextChange, nextFrame } from './dom/timing.js';
 import { CONTROL_SELECTOR } from './aria/roles.js';
 import {
@@ -28,6 +29,7 @@ import { watchStyles } from './act/animations.js';
 import { behaviours } from './act/behaviour.js';
 import { calendarStep } from './act/calendar.js';
 import { checkChoice, choiceOpener, choiceState, findOption, leaveChoice, readyChoice } from './act/choices.js';
+import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { commitChange } from './act/fields.js';
 import { fieldKind, finishForm, isOn } from './act/form.js';
@@ -35,17 +37,31 @@ import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
+import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, writeStorage } from './act/storage.js';
 import { sweep } from './act/sweep.js';
-import { dropSelection, insertText, nextBox, pasteText, readBack, readyField } from './act/typing.js';
+import { dropSelection, insertText, nextBox, pasteText, readBack, readyField, valueNow } from './act/typing.js';
 import { dropFiles, filesTaken, offerChooser, readyUpload } from './act/upload.js';
+import { listTexts, sealFields, unsealedBoxes, unveil, veil } from './act/veils.js';
 
 /** @import { Point } from './dom/geometry.js' */
 
 /** @type {Protocol.Methods} */
 const METHODS = {
-  observe: settleAndObserve,
+  async observe(request) {
+    const page = await settleAndObserve(request);
+    const isJson = /[/+]json$/.test(document.contentType);
+    return {
+      ...page,
+      private: {
+        sealed: sealedTexts(),
+        boxes: action.isNearSecret ? unsealedBoxes() : '',
+        copied: takeCopied(),
+        isJson,
+      },
+    };
+  },
   settle: settleAction,
   begin() {
     const before = lastWindow ? null : observe({ extent: 'baseline' });
@@ -110,6 +126,15 @@ const METHODS = {
     return { document: documentToken, id: identify(element).id };
   },
   leaveChoice,
+  valueNow,
+  origin: () => self.origin,
+  listTexts,
+  sealFields,
+  veil,
+  unveil,
+  sealedStop,
+  personTypes,
+  offerClipboard,
 };
 
 /** @param {string} method @param {string} json @returns {Promise<string>} */
@@ -126,7 +151,9 @@ async function call(method, json) {
   }
   const request = JSON.parse(json);
   [action.wait, action.continues] = [request.wait ?? 0, !!request.continues];
-  action.wasHandedOver = !!request.wasHandedOver;
+  [action.wasHandedOver, action.isNearSecret] = [!!request.wasHandedOver, !!request.isNearSecret];
+  action.clipboard = request.clipboard ?? [];
+  if (method !== 'unveil') unveil();
   let reply;
   try {
     if (request.document && request.document !== documentToken) throw new Refusal('otherDocument');

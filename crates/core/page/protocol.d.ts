@@ -61,7 +61,16 @@ type Chooser = { multiple: boolean, folder: boolean,
  * Whether it is the page script's own, whose files are then dropped on the element.
  */
 drops: boolean, };
+/**
+ * One form of what a clipboard holds.
+ */
+type ClipboardItem = { mime: string, data: string, isBase64: boolean, };
 type CommitChange = Record<symbol, never>;
+type Copied = { items: Array<ClipboardItem>, 
+/**
+ * The text that the selection was part of. `None` if that cannot be read.
+ */
+around: string | null, };
 /**
  * Whether guarded input reached its target.
  */
@@ -123,6 +132,7 @@ type ListState = { isOpen: boolean,
  * What closes it, where a click does.
  */
 toggle: number | null, isField: boolean, hasChanged: boolean, };
+type ListTexts = { of: Texts, };
 type Listed = { option: Mention | null, isChosen: boolean, isDisabled: boolean, several: boolean, search: SearchField | null, paging: Paging, options: Array<string>, 
 /**
  * Whether the control says that it has a list, which an arrow key may then open.
@@ -181,7 +191,10 @@ needle: string,
  */
 skip: { [key in string]: Array<number> } | null, settle: SettleLimits | null, };
 type OfferChooser = Record<symbol, never>;
+type OfferClipboard = { items: Array<ClipboardItem>, };
 type OfferViewer = Record<symbol, never>;
+type Origin = Record<symbol, never>;
+type PageText = { text: string, attribute: string, };
 /**
  * Work of an action that has not ended.
  */
@@ -191,6 +204,11 @@ type PageWork = { kind: string, label: string, };
  */
 type Paging = { "by": "nothing" } | { "by": "script" } | { "by": "wheel", point: Point, pixels: number, };
 type PasteText = Record<symbol, never>;
+type PersonTyped = { document: string, origin: string, texts: Array<SealedText>, };
+/**
+ * With no text, it only reads.
+ */
+type PersonTypes = { text: string, };
 /**
  * Where a text goes.
  */
@@ -204,6 +222,14 @@ type PointAt = { x: number, y: number, };
  * Keys that must come before the text.
  */
 type Prelude = "nothing" | "selectAll" | "toEnd";
+/**
+ * What a walk tells the core, and no reply shows.
+ */
+type Private = { sealed: Array<SealedText>, copied: Copied | null, 
+/**
+ * Whether the document is an answer of an API, and no page.
+ */
+isJson: boolean, };
 /**
  * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
  */
@@ -221,7 +247,7 @@ closedHosts: number, hooked: boolean, loading: boolean, pixels: number,
 /**
  * Whether the document is a PDF, which has no nodes here.
  */
-pdf: boolean, settled?: Settled, };
+pdf: boolean, settled?: Settled, private?: Private, };
 type ReadBack = { 
 /**
  * Whether no more keys follow, so that the guard can go.
@@ -238,10 +264,18 @@ type ReadStorage = {
 always: boolean, };
 type Ready<T> = { aimed: Aimed, more: T, };
 type ReadyChoice = { values: Array<string>, };
-type ReadyField = { text: string, place: Place, };
+type ReadyField = { text: string, place: Place, 
+/**
+ * The text as it was written, if it holds a secret.
+ */
+mask: string | null, 
+/**
+ * Whether that secret goes only into a field that can be sealed.
+ */
+isGuarded: boolean, };
 type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
 type ReadyUpload = Record<symbol, never>;
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "reverted", target: Mention, value: string, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "reverted", target: Mention, value: string, };
 /**
  * The row around an element, which needs no markup.
  */
@@ -252,6 +286,15 @@ type ScaledRect = { x: number, y: number, width: number, height: number,
  * For a frame, how large its content is drawn.
  */
 scale?: number, };
+/**
+ * `texts` are places in the last list.
+ */
+type SealFields = { texts: Array<number>, mask: string, };
+type SealedStop = Record<symbol, never>;
+/**
+ * What a sealed field holds. A person's text has no mask of its own.
+ */
+type SealedText = { text: string, mask: string, };
 /**
  * A field that filters a list.
  */
@@ -321,6 +364,7 @@ type TextField = { method: Method,
  * What it holds, if that can be read.
  */
 was: string | null, secret: boolean, prelude: Prelude, mac: boolean, segments: Array<Segment>, };
+type Texts = "fields" | "shown" | "markup";
 type Typed = { text: string | null, 
 /**
  * What a spin button or a calendar's button shows.
@@ -342,6 +386,9 @@ needsPaste: boolean, };
  * A match that has no line of its own.
  */
 type Unlisted = { element: Mention, anchor: number, shown: boolean, };
+type Unveil = Record<symbol, never>;
+type ValueNow = Record<symbol, never>;
+type Veil = { texts: Array<number>, isForPrint: boolean, };
 /**
  * What a click on an option did.
  */
@@ -410,5 +457,14 @@ interface Methods {
   choiceState: (request: ChoiceState) => ListState | Promise<ListState>;
   checkChoice: (request: On<CheckChoice>) => Verdict | Promise<Verdict>;
   leaveChoice: (request: LeaveChoice) => null | Promise<null>;
+  valueNow: (request: On<ValueNow>) => string | null | Promise<string | null>;
+  origin: (request: Origin) => string | Promise<string>;
+  listTexts: (request: ListTexts) => Array<PageText> | Promise<Array<PageText>>;
+  sealFields: (request: SealFields) => null | Promise<null>;
+  veil: (request: Veil) => boolean | Promise<boolean>;
+  unveil: (request: Unveil) => boolean | Promise<boolean>;
+  sealedStop: (request: SealedStop) => Mention | null | Promise<Mention | null>;
+  personTypes: (request: PersonTypes) => PersonTyped | Promise<PersonTyped>;
+  offerClipboard: (request: OfferClipboard) => null | Promise<null>;
 }
 }

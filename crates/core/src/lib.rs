@@ -32,7 +32,6 @@ mod policy;
 mod script;
 mod secrets;
 mod settings;
-mod spelling;
 mod storage;
 mod uploads;
 
@@ -72,8 +71,8 @@ pub fn parse_as_everything(text: &str) {
     );
     let url = address::complete_url(text).unwrap_or_else(|_| "https://shop.test/a".into());
     _ = UrlPolicy::new(&[text], &[text]).unwrap_or_default().check(&url);
-    let vault = secrets::Vault::new(&Secret::new("a", text, &["https://shop.test"]).into_iter().collect::<Vec<_>>());
-    _ = (vault.fill(text, &url), vault.masked(text));
+    let vault = secrets::Vault::new(&Vec::from_iter(Secret::new("a", text, &["https://shop.test"])), false);
+    _ = (vault.fill(text, &url), vault.concealed(text));
 }
 #[cfg(feature = "pdf")]
 pub use tabhand_pdf::isolate_pdfs;

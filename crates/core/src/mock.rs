@@ -67,6 +67,13 @@ impl Mock {
         Ok(Self { pattern: pattern.into(), response: FixedResponse::new(status, content_type, body) })
     }
 
+    /// Whether it could answer for some address of an origin.
+    pub(crate) fn may_match(&self, origin: &str) -> bool {
+        let (start, root) = (self.pattern.split('*').next().unwrap_or_default(), format!("{origin}/"));
+        // A user's name may stand before the host.
+        start.starts_with('/') || start.starts_with(&root) || root.starts_with(start) || start.contains('@')
+    }
+
     fn matches(&self, url: &Url) -> bool {
         let start = if self.pattern.starts_with('/') { Position::BeforePath } else { Position::BeforeScheme };
         let end = if self.pattern.contains('?') { Position::AfterQuery } else { Position::AfterPath };

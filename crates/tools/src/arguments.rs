@@ -66,6 +66,16 @@ impl Arguments {
         }
     }
 
+    /// Every text that the caller wrote.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &String> {
+        self.0.values().flat_map(|argument| match argument {
+            Argument::Text(text) => vec![text],
+            Argument::List(texts) => texts.iter().collect(),
+            Argument::Fields(fields) => fields.iter().flat_map(|it| it.values.iter().chain([&it.target])).collect(),
+            Argument::Flag(_) | Argument::Number(_) => Vec::new(),
+        })
+    }
+
     /// A text or a choice, if it was given.
     pub fn optional(&self, name: &str) -> Option<&str> {
         if let Some(Argument::Text(text)) = self.0.get(name) { Some(text) } else { None }

@@ -70,6 +70,28 @@ fn concealed(value: &Value, task: &Task) -> Value {
     }
 }
 
+/// A password is known to be one only once it is typed. So where a script may not have typed all of its texts, those
+/// that its reply does not show are left out.
+fn without_untyped_texts(code: &str, ended: &Ended<'_>) -> String {
+    let lower = code.to_lowercase();
+    let may_type = ["type", "fill"].iter().any(|word| lower.contains(word));
+    let may_skip = ended.error.is_some() || ["if", "?", "&&", "||", "catch"].iter().any(|word| lower.contains(word));
+    if !(may_type && may_skip) {
+        return code.into();
+    }
+    let (mut kept, mut rest) = (String::new(), code);
+    while let Some(start) = rest.find(['"', '\'', '`']) {
+        let (quote, inner) = (&rest[start..=start], &rest[start + 1..]);
+        let end = inner.match_indices(quote).map(|(at, _)| at).find(|at| !inner[..*at].ends_with('\\'));
+        let text = &inner[..end.unwrap_or(inner.len())];
+        let is_locator = text.parse::<tabhand_core::inspect::Locator>().is_ok() && text.contains(['"', '=']);
+        let is_harmless = is_locator || text.starts_with("{{") || text == "(password)" || ended.reply.contains(text);
+        kept.extend([&rest[..=start], if is_harmless { text } else { "(left out)" }, quote]);
+        rest = inner.get(text.len() + 1..).unwrap_or_default();
+    }
+    kept + rest
+}
+
 /// Failures come first when there are too many, and the order stays.
 fn requests(all: &[tabhand_core::NetworkEntry]) -> Vec<Request> {
     let mut order: Vec<usize> = (0..all.len()).collect();
@@ -99,6 +121,9 @@ impl Keeper {
         };
         let given = arguments.as_object_mut().into_iter().flatten();
         given.filter(|(name, _)| unsure.contains(&name.as_str())).for_each(|(_, value)| *value = "(left out)".into());
+        if let Some(Value::String(code)) = arguments.get_mut("code") {
+            *code = without_untyped_texts(code, ended);
+        }
         Entry {
             time: humantime::format_rfc3339_millis(SystemTime::now() - ended.took).to_string(),
             task: inspect::conceal(task, ended.task),
@@ -118,6 +143,7 @@ impl Keeper {
         // A missing icon or tracker is listed, and is no fault of the call.
         let is_fault = all.iter().any(|it| it.has_failed && matches!(it.kind.as_str(), "document" | "fetch"));
         entry.requests = requests(&all);
+        entry.requests.iter_mut().for_each(|it| it.line = inspect::conceal(&open.task, &it.line));
         let errors = console.iter().filter(|it| matches!(it.level.as_str(), "error" | "exception")).take(MAX_LISTED);
         entry.console =
             errors.map(|it| format!("{} {}", it.level, quote(&inspect::conceal(&open.task, &it.text)))).collect();

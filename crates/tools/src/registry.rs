@@ -101,6 +101,7 @@ impl Call<'_> {
             open.framing.after(tool, arguments, "about:blank");
             return result;
         }
+        arguments.texts().for_each(|text| tabhand_core::inspect::spare(&open.task, text));
         let result = (tool.run)(Call { open: &mut *open, ..self }).await;
         open.framing.after(tool, arguments, result.as_ref().map_or("", |output| &output.reply.url));
         result
@@ -109,7 +110,8 @@ impl Call<'_> {
 
 impl Registry {
     /// A registry whose tasks get their browser from this connector, each at its first call.
-    pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
+    pub fn new(connector: Arc<dyn Connector>, mut settings: Settings, options: RegistryOptions) -> Self {
+        settings.guard_uploads(options.screenshot_dir.clone());
         let vision = Arc::new(Vision::new(&options));
         let reporter = Arc::new(Reporter::new(Task::new(connector.clone(), settings.clone()), &options));
         Self { vision, reporter, tasks: Arc::new(Tasks::new(connector, settings, options)), workers: Arc::default() }

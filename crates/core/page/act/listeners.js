@@ -4,8 +4,9 @@ import { action } from '../dom/action.js';
 import { connectHooks, hookChannel, onListens } from '../dom/hooks.js';
 import { markStale } from '../dom/mutations.js';
 import { closedRoots, rootOf } from '../dom/nodes.js';
-import { typedByOthers } from '../aria/values.js';
+import { CLIPBOARD_EVENTS, onClipboardCall, onClipboardEvent } from './clipboard.js';
 import { KEY_EVENTS, POINTER_EVENTS, onGuardedEvent, onPointerArrival } from './guard.js';
+import { SEALED_EVENTS, onSealedEvent } from './sealing.js';
 import { onScroll } from './settle.js';
 
 /** @param {ShadowRoot} root */
@@ -76,11 +77,6 @@ function noteChooser(input) {
   input.addEventListener('click', catchChooser);
 }
 
-/** @param {Event} event */
-function onTyping(event) {
-  if (event.isTrusted && !action.isActive) typedByOthers.add(event.composedPath()[0]);
-}
-
 /**
  * Adding a listener twice does nothing, and `document.open()` removes them, so every call does this:
  * https://html.spec.whatwg.org/multipage/dynamic-markup-insertion.html#document-open-steps
@@ -93,7 +89,9 @@ export function listen() {
   removeEventListener('click', onLinkClick);
   addEventListener('click', onLinkClick);
   /** @type {{ navigation?: EventTarget }} */ (window).navigation?.addEventListener('navigate', onNavigate);
-  addEventListener('beforeinput', onTyping, true);
+  for (const type of SEALED_EVENTS) addEventListener(type, onSealedEvent, true);
+  for (const type of CLIPBOARD_EVENTS) addEventListener(type, onClipboardEvent, true);
+  addEventListener('tabhand-clipboard', onClipboardCall);
   addEventListener('scroll', onScroll, true);
   addEventListener('tabhand-listens', onListens, true);
   addEventListener('tabhand-channel', onChannel);

@@ -1,7 +1,6 @@
 // Readies a field for typing, puts text into it by script, and reads back what it holds.
 
 import { action } from '../dom/action.js';
-import { isSeen } from '../dom/geometry.js';
 import { flushMutations, freshElements } from '../dom/mutations.js';
 import {
   childrenOf,
@@ -11,13 +10,12 @@ import {
   holds,
   isConnected,
   matches,
-  parentOf,
   queryAll,
   queryOne,
-  rectOf,
   textOf,
 } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
+import { isSealed, seal } from '../dom/seals.js';
 import { folded, tidy } from '../dom/text.js';
 import { nextFrame } from '../dom/timing.js';
 import { drawnLines } from '../aria/drawn-lines.js';
@@ -25,11 +23,13 @@ import { isEditor, roleOf } from '../aria/roles.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';
 import { isSecretField } from '../aria/values.js';
 import { widgetOf } from '../aria/widgets.js';
-import { mentionOf } from '../identity/records.js';
+import { elementWithId, mentionOf } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { editedFields } from '../identity/rows.js';
 import { aimed, retry } from './aim.js';
+import { boxesAround, roomIn } from './boxes.js';
 import { beginCalendar } from './calendar.js';
+import { clipboardEvent } from './clipboard.js';
 import { mentionOfCover } from './covers.js';
 import { parseDate, planSegments } from './dates.js';
 import {
@@ -44,16 +44,17 @@ import {
 } from './fields.js';
 import { KEY_EVENTS, armGuard, releaseGuard } from './guard.js';
 import { checkNumber, isSetDirectly, numberIn, readyJump, readyValue, steppedFieldOf } from './numbers.js';
+import { breakSeal } from './sealing.js';
 import { settleBriefly } from './settle.js';
 
 /** @import { Mention } from '../identity/records.js' */
 
 /**
  * The text being entered.
- * @type {{ fields: Element[], boxes: Element[], text: string, isNumber: boolean }} `fields` are those that it went
- *   into: one, or the boxes of a split code.
+ * @type {{ fields: Element[], boxes: HTMLInputElement[], text: string, isNumber: boolean, mask: string | null }}
+ *   `fields` are those that it went into: one, or the boxes of a split code. A text with a secret has a mask.
  */
-let entry = { fields: [], boxes: [], text: '', isNumber: false };
+let entry = { fields: [], boxes: [], text: '', isNumber: false, mask: null };
 
 /** @param {Element} field */
 function selectAllIn(field) {
@@ -75,22 +76,6 @@ function moveCaretToEnd(field) {
   const endsInBreak = last.lastChild instanceof HTMLBRElement;
   getSelection()?.collapse(last, last.childNodes.length - Number(endsInBreak));
   return true;
-}
-
-/** @param {Element} field @returns {Element[]} It and the small boxes after it that share one code or number. */
-function boxesFrom(field) {
-  const isBox = (/** @type {Element} */ each) =>
-    each instanceof HTMLInputElement &&
-    isSeen(each) &&
-    !each.disabled &&
-    ((each.maxLength > 0 && each.maxLength <= 4) || rectOf(each).width < 70) &&
-    Math.abs(rectOf(each).top - rectOf(field).top) < 10;
-  let group = parentOf(field);
-  for (let level = 0; group && level < 3 && isBox(field); level++, group = parentOf(group)) {
-    const boxes = [...queryAll(group, 'input')].filter(isBox);
-    if (boxes.length > 1) return boxes.slice(boxes.indexOf(field));
-  }
-  return [];
 }
 
 /** @param {Element} field @param {Mention} target */
@@ -141,7 +126,7 @@ const isBlockOfText = (element) => !getComputedStyle(element).display.startsWith
  * @param {Protocol.On<Protocol.ReadyField>} request
  * @returns {Promise<Protocol.Ready<Protocol.TextField>>}
  */
-export async function readyField({ id, text, place }) {
+export async function readyField({ id, text, place, mask, isGuarded }) {
   const reached = place === 'caret' ? { ...resolve(id), scrolled: false } : await reachField(id);
   const { element, record } = reached;
   const target = mentionOf(record);
@@ -149,8 +134,11 @@ export async function readyField({ id, text, place }) {
   const field = stepped ?? textFieldOf(element) ?? element;
   const isText = matches(field, TEXT_FIELD_SELECTOR) || isEditor(field);
   if (isDisabled(field)) throw new Refusal('disabled', { target });
+  if (place !== 'whole' && isSealed(field)) throw new Refusal('sealed', { target });
+  // An editor or a terminal can change a text in ways that no seal stops.
+  if (isGuarded && isText && (!isNativeField(field) || isKeyTarget(field))) throw new Refusal('notPlain', { target });
   const was = stepped ? numberIn(field) : isText ? textIn(field) : null;
-  entry = { fields: [field], boxes: [], text, isNumber: !!stepped };
+  entry = { fields: [field], boxes: [], text, isNumber: !!stepped, mask };
   /** @type {(method: Protocol.Method, more?: Partial<Protocol.TextField>) => Protocol.TextField} */
   const as = (method, more) => ({
     method,
@@ -174,13 +162,17 @@ export async function readyField({ id, text, place }) {
   }
   const takesKeys = place === 'caret' || (matches(field, 'canvas,[role=application]') && matches(field, '[tabindex]'));
   if (!stepped && !isText && !takesKeys) throw new Refusal('notField', { target });
+  if (isGuarded && !isText) throw new Refusal('notPlain', { target });
   if (field instanceof HTMLInputElement && text.includes('\n')) {
     throw new Refusal('badValue', { target, example: 'one line. Leave out the line break; submit presses Enter' });
   }
   await awaitWritable(field, target);
   if (stepped) checkNumber(field, text, target);
   else if (isSetDirectly(field) && place === 'whole') readyValue(field, text, target);
-  const boxes = place === 'end' ? [] : boxesFrom(field);
+  const row = place === 'end' ? [] : boxesAround(field);
+  const later = row.slice(row.findIndex((box) => box === field));
+  // Narrow fields side by side, such as a prefix and a number, are no boxes of a secret that they have no room for.
+  const boxes = mask && text.length > later.reduce((sum, box) => sum + roomIn(box), 0) ? [] : later;
   const limit = isNativeField(field) && !isKeyTarget(field) ? field.maxLength : -1;
   const room = limit - (place === 'end' ? (was ?? '').length : 0);
   if (limit >= 0 && text.length > room && boxes.length < 2) {
@@ -194,11 +186,12 @@ export async function readyField({ id, text, place }) {
     field.focus({ preventScroll: true });
     return { aimed: result, more: as('direct') };
   }
+  if (place === 'whole') breakSeal(field);
   if (place !== 'caret') takeFocus(field, target);
   const isSplit = boxes.length > 1 && text.length > Math.max(limit, 1);
   entry.boxes = isSplit ? boxes : [];
   armGuard(KEY_EVENTS, (focused) => {
-    if (entry.boxes.includes(focused) && !entry.fields.includes(focused)) entry.fields.push(focused);
+    if (entry.boxes.some((box) => box === focused) && !entry.fields.includes(focused)) entry.fields.push(focused);
     // Where keys go to no field, the page may well answer the first by opening one.
     return (!isText && !stepped) || entry.fields.some((each) => holds(each, focused));
   });
@@ -240,11 +233,7 @@ export async function nextBox() {
 
 /** @param {Element} field @param {string} text @returns {boolean} Whether the page took the paste itself. */
 function offerPaste(field, text) {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData('text/plain', text);
-  // Firefox ignores `clipboardData`, and takes the text by members of its own.
-  const init = { bubbles: true, cancelable: true, composed: true, clipboardData, dataType: 'text/plain', data: text };
-  return !field.dispatchEvent(new ClipboardEvent('paste', init));
+  return !field.dispatchEvent(clipboardEvent('paste', [{ mime: 'text/plain', data: text, isBase64: false }]));
 }
 
 /**
@@ -298,23 +287,26 @@ function insertInto(field, text) {
   const isEditable = isNativeField(field) || (field instanceof HTMLElement && field.isContentEditable);
   const hasCaret =
     field === focusedElement() && (isNativeField(field) || field.contains(getSelection()?.anchorNode ?? null));
+  action.isInserting = true;
   if (!isEditable) offerPaste(field, text);
   else if (!hasCaret || !document.execCommand('insertText', false, text)) replaceSelection(field, text);
+  action.isInserting = false;
   // Some forms enable their button on this.
   key('keyup');
 }
 
 /** @returns {Promise<null>} For secrets, and for a backend that cannot insert text. */
 export async function insertText() {
-  const { fields, boxes, text } = entry;
+  const { fields, boxes, text, mask } = entry;
+  if (mask && !isKeyTarget(fields[0])) seal(fields[0], mask, boxes);
   if (!boxes.length) insertInto(fields[0], text);
   const chars = [...text];
-  for (const box of boxes.filter((each) => each instanceof HTMLInputElement)) {
+  for (const box of boxes) {
     if (!chars.length) break;
     if (!fields.includes(box)) fields.push(box);
     box.focus({ preventScroll: true });
     box.select();
-    insertInto(box, chars.splice(0, Math.max(box.maxLength, 1)).join(''));
+    insertInto(box, chars.splice(0, roomIn(box)).join(''));
     await settleBriefly();
   }
   return null;
@@ -373,4 +365,11 @@ export function dropSelection() {
   const [field] = entry.fields;
   if (field && field === focusedElement() && !isKeyTarget(field)) moveCaretToEnd(field);
   return null;
+}
+
+/** @param {{ id: number }} request @returns {string | null} What a field holds, now that it may have been left. */
+export function valueNow({ id }) {
+  const element = elementWithId(id);
+  const field = element && textFieldOf(element);
+  return field && isConnected(field) ? textIn(field) : null;
 }

@@ -1,6 +1,5 @@
 // What a field holds, and why it is invalid.
 
-import { action } from '../dom/action.js';
 import {
   SEEN,
   attributeOf,
@@ -12,6 +11,7 @@ import {
   tagOf,
   textOf,
 } from '../dom/nodes.js';
+import { hasSeal } from '../dom/seals.js';
 import { tidy } from '../dom/text.js';
 import { isEditor } from './roles.js';
 import { drawnValue } from './widgets.js';
@@ -22,12 +22,9 @@ import { drawnValue } from './widgets.js';
  */
 const passwordFields = new WeakSet();
 
-/** Fields that got real input outside any action. @type {WeakSet<EventTarget>} */
-export const typedByOthers = new WeakSet();
-
 /** @param {Element} element @returns {boolean} */
 export function isSecretField(element) {
-  if (action.wasHandedOver && typedByOthers.has(element)) return true;
+  if (hasSeal(element)) return true;
   if (!(element instanceof HTMLInputElement)) return false;
   const isMasked = !/^(none|)$/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
   // Pickers ask for a new password only to keep autofill away.
@@ -114,6 +111,7 @@ export function valueOf(element, role) {
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return attributeOf(element, 'value');
   }
+  if (hasSeal(element)) return null;
   if (isEditor(element)) return editorText(element);
   if (role === 'combobox') return drawnValue(element, '');
   return role === 'textbox' || role === 'searchbox' ? drawnValue(element, editorText(element)) : null;

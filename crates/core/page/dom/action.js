@@ -25,6 +25,9 @@
  * @property {number} wait How many milliseconds its target may take to be ready.
  * @property {boolean} continues Whether it has sent input already.
  * @property {boolean} wasHandedOver Whether a person has had the task, so that what others typed is not shown.
+ * @property {boolean} isInserting Whether the page script is itself putting text into a field.
+ * @property {boolean} isNearSecret Whether the page may show a secret.
+ * @property {Protocol.ClipboardItem[]} clipboard What the task has copied, if the page is allowed to read it.
  * @property {Event | null} lastKey The last key that was pressed.
  * @property {Protocol.Prompt[]} prompts The browser's prompts that were kept from opening, and not yet reported.
  */
@@ -42,6 +45,9 @@ export const action = {
   wait: 0,
   continues: false,
   wasHandedOver: false,
+  isInserting: false,
+  isNearSecret: false,
+  clipboard: [],
   lastKey: null,
   prompts: [],
 };

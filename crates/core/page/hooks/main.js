@@ -1,5 +1,6 @@
 // Installs the hooks.
 
+import { divertClipboard } from './clipboard.js';
 import { followExceptions } from './faults.js';
 import { followMessages } from './messages.js';
 import {
@@ -20,6 +21,7 @@ followWork();
 followMessages();
 followExceptions();
 declinePasskeys();
+divertClipboard();
 reportPermissions();
 reportPrinting();
 reportDatabaseWrites();

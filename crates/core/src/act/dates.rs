@@ -6,7 +6,7 @@ use super::Action;
 use super::typing::Entry;
 use crate::facts::{Done, Problem, ReadAs, Step};
 use crate::keys::tap;
-use crate::protocol::{CalendarMove, CalendarStep, Place, ReadBack};
+use crate::protocol::{CalendarMove, CalendarStep, ReadBack};
 
 /// A calendar that has only buttons for months is turned through at most twenty years.
 const MAX_TURNS: usize = 240;
@@ -15,8 +15,7 @@ impl Action<'_> {
     pub(super) async fn set_segments(&mut self, entry: Entry) -> Step<Done> {
         let had_calendar = self.shows_calendar(&entry).await?;
         for segment in &entry.ready.segments {
-            let part =
-                self.ready_entry(&entry.target.beside(segment.id), segment.text.clone(), Place::Whole, false).await?;
+            let part = self.ready_entry(&entry.target.beside(segment.id), segment.text.clone()).await?;
             self.set_entry(part).await?;
         }
         // Some open a calendar on the focus, which would cover what comes next.

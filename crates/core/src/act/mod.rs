@@ -1,6 +1,7 @@
 //! Actions: aiming, input and settling. An action gathers facts, and words none of them.
 
 mod aim;
+mod amounts;
 mod dates;
 mod drag;
 mod emulate;
@@ -200,7 +201,8 @@ impl<'a> Action<'a> {
         let observation = self.settle(&mut failure).await?;
         self.take_press_as_delivered();
         if let Some(page) = observation.as_ref().filter(|_| self.work.asks_to_print) {
-            self.page.browser_mut().save_print(&page.header.title).await;
+            let file = self.page.print().await;
+            self.page.browser_mut().save_print(&page.header.title, file);
         }
         _ = self.note_faults().await;
         self.page.browser_mut().checkpoint().await;

@@ -15,7 +15,11 @@ use crate::options::Answer;
 
 /// The whole URL that a typed address means, if the policy allows it.
 pub(crate) fn checked_url(browser: &Browser, typed: &str) -> Result<String> {
-    let checked = complete_url(typed).and_then(|url| browser.settings().policy.check(&url).map(|()| url));
+    let checked = browser
+        .vault()
+        .unmasked_address(typed.trim())
+        .and_then(|typed| complete_url(&typed))
+        .and_then(|url| browser.settings().policy.check(&url).map(|()| url));
     checked.map_err(|error| {
         let message = tabhand_snapshot::shorten(&browser.vault().masked(&error.to_string()), 600).into_owned();
         error.reworded(message)
@@ -67,15 +71,15 @@ impl Action<'_> {
 
     #[boxed]
     pub async fn answer_dialog(&mut self, answer: Answer) -> Step<()> {
-        let browser = self.browser();
-        let dialog = browser.dialog().ok_or(Problem::NoDialog)?;
+        let dialog = self.browser().dialog().ok_or(Problem::NoDialog)?;
         // Any frame can raise a prompt, and only that frame gets the answer.
         let url = dialog.frame_url.as_deref().unwrap_or("an unknown frame");
         let (accepted, text) = match answer {
-            Answer::Accept(Some(text)) => (true, Some(browser.vault().fill(&text, url)?)),
+            Answer::Accept(Some(text)) => (true, Some(self.page.browser_mut().fill(&text, url)?.text)),
             Answer::Accept(None) => (true, Some(dialog.default_text.clone())),
             Answer::Dismiss => (false, None),
         };
+        let browser = self.browser();
         browser
             .answer_dialog(&self.tab, accepted, text.as_deref().filter(|_| dialog.kind == DialogKind::Prompt))
             .await?;

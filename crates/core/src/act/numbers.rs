@@ -6,7 +6,7 @@ use super::Action;
 use super::typing::Entry;
 use crate::facts::{Done, Problem, ReadAs, Step};
 use crate::keys::tap;
-use crate::protocol::{CommitChange, Method, Place, Typed};
+use crate::protocol::{CommitChange, Method, Typed};
 
 /// The keys for more and for less.
 type Pair = (&'static str, &'static str);
@@ -41,7 +41,7 @@ impl Action<'_> {
             self.input(&typed.flat_map(|c| tap(Key::Char(c))).collect::<Vec<_>>()).await?;
             now = self.read_back(&entry, false, false).await?;
             if !is_met(&now) {
-                entry = self.ready_entry(&entry.target, text.clone(), Place::Whole, false).await?;
+                entry = self.ready_entry(&entry.target, text.clone()).await?;
             }
         }
         if !is_met(&now) && entry.ready.method == Method::Range {

@@ -5,9 +5,9 @@ use tabhand_snapshot::Focus;
 
 use super::{Action, Show};
 use crate::boxed;
-use crate::facts::{Done, Step};
+use crate::facts::{Done, Problem, Step};
 use crate::keys::{holding, tap};
-use crate::protocol::KeyHandled;
+use crate::protocol::{KeyHandled, OfferClipboard, Refusal, SealedStop};
 
 /// What a browser's window does on these keys. Input goes to the page, and never reaches the window.
 fn shortcut(modifiers: &[Key], key: Key) -> Option<Navigation> {
@@ -21,10 +21,26 @@ fn shortcut(modifiers: &[Key], key: Key) -> Option<Navigation> {
     }
 }
 
+/// `Some(true)` if the keys paste plain text only.
+fn pastes(modifiers: &[Key], key: Key) -> Option<bool> {
+    let holds = |name| modifiers.contains(&Key::Named(name));
+    match key {
+        Key::Char('v' | 'V') if holds("Control") || holds("Meta") => Some(holds("Shift")),
+        Key::Named("Insert") if holds("Shift") => Some(false),
+        _ => None,
+    }
+}
+
 impl Action<'_> {
     #[boxed]
     pub async fn press(&mut self, written: &str, modifiers: &[Key], key: Key, count: u32) -> Step<()> {
         let (mut sent, mut is_there) = (0, true);
+        self.page.seal_fields(&self.tab, &self.frame).await?;
+        if let Some(is_plain) = pastes(modifiers, key) {
+            let items = self.browser().clipboard().iter().filter(|it| !is_plain || it.mime == "text/plain");
+            let offer = OfferClipboard { items: items.cloned().collect() };
+            self.browser().call(&self.tab, &self.frame, &offer, None).await?;
+        }
         // Each press is a frame of its own, or a page that draws between keys would drop some.
         while sent < count && is_there {
             (is_there, sent) = (self.send(&holding(modifiers, tap(key))).await?, sent + 1);
@@ -41,6 +57,12 @@ impl Action<'_> {
             }
         }
         self.show = Show::Change(Focus::Matters);
+        if is_there && self.browser().vault().is_near() {
+            let stop = self.browser().call(&self.tab, &self.frame, &SealedStop {}, None).await;
+            if let Some(target) = self.unless_interrupted(stop).await?.flatten() {
+                return Err(Problem::Refused(Refusal::Sealed { target }, self.focused().await?).into());
+            }
+        }
         self.did(Done::Pressed { key: written.into(), times: sent, of: count });
         Ok(())
     }

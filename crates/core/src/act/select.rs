@@ -11,7 +11,7 @@ use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::tap;
 use crate::protocol::{
     CheckChoice, Choice, ChoiceOpener, ChoiceState, CommitChange, FindOption, LeaveChoice, Listed, Mention, Paging,
-    Place, ReadyChoice, Refusal, SearchField, Verdict,
+    ReadyChoice, Refusal, SearchField, Verdict,
 };
 
 /// A list that draws only what is in sight is paged at most this many times.
@@ -54,7 +54,7 @@ impl Action<'_> {
             }
             Choice::Text { text } => {
                 // The text may be the page's, so it is not searched for placeholders.
-                let entry = self.ready_entry(&control, text, Place::Whole, false).await?;
+                let entry = self.ready_entry(&control, text).await?;
                 return self.set_entry(entry).await;
             }
             Choice::List { .. } if values.is_empty() => {

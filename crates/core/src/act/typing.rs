@@ -2,7 +2,7 @@
 
 use tabhand_backend::{Input, Key};
 
-use super::{Action, Show};
+use super::{Action, Show, amounts};
 use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, ReadAs, Step, Target, invalid};
@@ -12,6 +12,7 @@ use crate::protocol::{
     CommitChange, Delivery, DropSelection, InsertText, Mention, Method, NextBox, PasteText, Place, Prelude, ReadBack,
     ReadyField, Refusal, TextField, Typed,
 };
+use crate::secrets::Filled;
 
 /// Masks and autocompletes need a key event for each character, and take short text. Longer text is inserted.
 const MAX_KEYED_CHARS: usize = 80;
@@ -122,11 +123,21 @@ impl Action<'_> {
             return Err(invalid(ErrorKind::Limit, message));
         }
         let origin = self.page.refs().document(target.document).map(|it| it.origin.as_str()).unwrap_or_default();
-        let text = self.browser().vault().fill(written, origin)?;
-        let holds_secret = text != written;
-        let entry = self.ready_entry(target, text.replace("\r\n", "\n"), place, holds_secret).await?;
-        if entry.ready.secret && !holds_secret {
+        let origin = origin.to_owned();
+        let Filled { text, values, guarded } = self.page.browser_mut().fill(written, &origin)?;
+        if place != Place::Whole {
+            self.page.seal_fields(&self.tab, &self.frame_of(target)?).await?;
+        }
+        let (text, mask) = (text.replace("\r\n", "\n"), (!values.is_empty()).then(|| written.into()));
+        let entry = self.ready_with(target, ReadyField { text, place, mask, is_guarded: guarded.is_some() }).await?;
+        if entry.ready.secret && values.is_empty() {
             self.page.browser_mut().remember_password(written);
+        }
+        // A site shows a user's name or a search in the case that it likes.
+        for (value, placeholder) in values.iter().filter(|_| !entry.ready.secret) {
+            [value.to_lowercase(), value.to_uppercase()]
+                .iter()
+                .for_each(|it| self.browser().vault().hide(it, placeholder));
         }
         self.set_entry(entry).await
     }
@@ -150,7 +161,7 @@ impl Action<'_> {
     /// Types into a widget's own search or year. That is no value of the page, and the widget may well refuse it.
     pub(super) async fn fill_aside(&mut self, field: &Target, text: &str) -> Step<()> {
         let changed = self.changed_values;
-        let typed = match self.ready_entry(field, text.into(), Place::Whole, false).await {
+        let typed = match self.ready_entry(field, text.into()).await {
             Ok(entry) => self.set_text(entry).await,
             Err(fault) => Err(fault),
         };
@@ -161,14 +172,12 @@ impl Action<'_> {
         }
     }
 
-    pub(super) async fn ready_entry(
-        &mut self,
-        target: &Target,
-        text: String,
-        place: Place,
-        holds_secret: bool,
-    ) -> Step<Entry> {
-        let request = ReadyField { text: text.clone(), place };
+    /// For a text with no secret that replaces the field's own.
+    pub(super) async fn ready_entry(&mut self, target: &Target, text: String) -> Step<Entry> {
+        self.ready_with(target, ReadyField { text, place: Place::Whole, mask: None, is_guarded: false }).await
+    }
+
+    async fn ready_with(&mut self, target: &Target, request: ReadyField) -> Step<Entry> {
         let (aimed, ready) = match self.ready(target, &request).await {
             Err(Fault::Failed(problem))
                 if matches!(*problem, Problem::Refused(Refusal::Unfocusable { .. }, _))
@@ -184,9 +193,9 @@ impl Action<'_> {
             target: Target { id: aimed.target.id, ..*target },
             field: aimed.target,
             ready,
-            text,
-            place,
-            holds_secret,
+            holds_secret: request.mask.is_some(),
+            text: request.text,
+            place: request.place,
         })
     }
 
@@ -200,7 +209,7 @@ impl Action<'_> {
             _ => entry.text.is_empty(),
         };
         // A long document may begin with the very lines that are drawn.
-        if is_set && (entry.ready.prelude == Prelude::Nothing || entry.text.is_empty()) {
+        if is_set && !entry.holds_secret && (entry.ready.prelude == Prelude::Nothing || entry.text.is_empty()) {
             self.page.call_on(&entry.target, &DropSelection {}).await?;
             self.read_back(&entry, true, false).await?;
             return Ok(entry.done(ReadAs::Same));
@@ -210,7 +219,7 @@ impl Action<'_> {
         if matches!(way, Way::Keys | Way::Insert) && !entry.is_met_by(&typed) && entry.is_worth_pasting(&typed) {
             self.changed_values += 1;
             // The editor may have renamed or replaced the field, and then its first result stands.
-            if let Ok(again) = self.ready_entry(&entry.target, entry.text.clone(), Place::Whole, false).await {
+            if let Ok(again) = self.ready_entry(&entry.target, entry.text.clone()).await {
                 typed = Typed { needs_paste: false, ..self.enter(&again, Way::Paste).await? };
             }
         }
@@ -233,11 +242,19 @@ impl Action<'_> {
             |text: &str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>();
         // A mask may write the same text another way, and so leave the field as it was.
         let is_same_text = !now.is_empty() && letters(&now) == letters(&entry.text);
+        let is_same_text = is_same_text && !amounts::differ(&entry.text, &now);
         let read = match (Some(&now) == entry.ready.was.as_ref() || now.is_empty()) && !is_same_text {
             true if typed.is_consumed => ReadAs::Consumed,
             true => {
                 self.page.call_on(&entry.target, &DropSelection {}).await?;
                 return Err(Problem::TextNotTaken { holds: entry.shown(now), field: entry.field }.into());
+            }
+            false
+                if entry.place == Place::Whole
+                    && entry.shown(now.clone()).is_some()
+                    && amounts::differ(&entry.text, &now) =>
+            {
+                return Err(Problem::OtherNumber { field: entry.field, wanted: entry.text, holds: now }.into());
             }
             false => ReadAs::Other(entry.shown(now)),
         };

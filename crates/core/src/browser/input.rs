@@ -26,6 +26,9 @@ impl Browser {
     /// Starts a navigation. Returns the browser's reason if it failed at once.
     pub async fn navigate(&self, tab: &TabId, to: Navigation) -> Step<Option<String>> {
         let session = self.session()?;
+        if let Navigation::Url(url) = &to {
+            session.state().exposure.send_to(tab, self.vault.is_known_to(url));
+        }
         let mut start = std::pin::pin!(async {
             match session.backend.navigate(tab, to).await {
                 Err(tabhand_backend::Error::Navigation(reason)) => Ok(Some(reason)),

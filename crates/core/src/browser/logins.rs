@@ -144,7 +144,7 @@ impl HiddenTab {
     /// Calls the page script in an empty document of an origin.
     async fn call_at<R: Request>(&self, origin: &str, request: &R) -> Step<R::Reply> {
         self.backend.navigate(&self.id, Navigation::EmptyAt(origin.into())).await?;
-        decode(&self.backend.call(&self.id.frame(), R::METHOD, &encode(request, None, false)).await?)
+        decode(&self.backend.call(&self.id.frame(), R::METHOD, &encode(request, None, Default::default())).await?)
     }
 
     async fn close(mut self) -> Step<()> {

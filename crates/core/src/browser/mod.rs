@@ -1,12 +1,14 @@
 //! A task's browser: its session, tabs, recovery and logins. It gives typed events, never prose.
 
 mod downloads;
+mod exposure;
 mod input;
 mod log;
 mod logins;
 mod network;
 mod overrides;
 mod pdf;
+mod privacy;
 mod recovery;
 mod remote;
 mod session;
@@ -24,7 +26,7 @@ use tokio::time::Instant;
 
 use crate::facts::{Fault, News, Note, Problem, Step};
 use crate::output::ConsoleEntry;
-use crate::protocol::{Address, Request, encode};
+use crate::protocol::{Address, Circumstances, Request, encode};
 use crate::secrets::Vault;
 use crate::settings::Settings;
 use crate::storage::StorageState;
@@ -32,6 +34,7 @@ use downloads::Folders;
 pub(crate) use log::Entry as LogEntry;
 use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
+use privacy::Privacy;
 pub use remote::{Glance, Remote};
 use session::Session;
 use state::History;
@@ -44,8 +47,7 @@ pub(crate) struct Browser {
     connector: Arc<dyn Connector>,
     settings: Settings,
     vault: Arc<Vault>,
-    /// Masks what was typed into password fields as plain text, in logs.
-    passwords: Vault,
+    privacy: Privacy,
     overrides: Overrides,
     remote: Remote,
     /// Whether a person has ever had the task.
@@ -74,13 +76,13 @@ pub(crate) struct Browser {
 
 impl Browser {
     pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
-        let vault = Arc::new(Vault::new(&settings.secrets));
+        let vault = Arc::new(Vault::new(&settings.secrets, settings.show_credentials));
         Self {
             connector,
             remote: Remote::new(vault.clone()),
             was_handed_over: false,
             vault,
-            passwords: Vault::default(),
+            privacy: Privacy::default(),
             overrides: Overrides::new(settings.viewport),
             settings,
             session: None,
@@ -140,6 +142,8 @@ impl Browser {
 
     pub fn begin_call(&mut self) {
         (*self.sent.get_mut(), self.is_too_slow) = (0, false);
+        self.focus_masks();
+        self.learn_saved_tokens();
     }
 
     pub fn is_too_slow(&self) -> bool {
@@ -185,6 +189,15 @@ impl Browser {
         self.session()?.wait_for(tab, limit, test).await
     }
 
+    fn circumstances(&self, tab: &TabId, frame: &FrameId) -> Circumstances<'_> {
+        let may_read = || {
+            let origin = self.about_tab(|tab| Some(url::Url::parse(&tab.url).ok()?.origin().ascii_serialization()));
+            origin.flatten().is_some_and(|origin| !self.settings.denies("clipboard", &origin))
+        };
+        let clipboard = Some(self.clipboard()).filter(|it| !it.is_empty() && *frame == tab.frame() && may_read());
+        Circumstances { was_handed_over: self.was_handed_over, is_near_secret: self.vault.is_near(), clipboard }
+    }
+
     /// Calls the page script in a frame. A navigation of the tab ends the call.
     pub async fn call<R: Request>(
         &self,
@@ -193,7 +206,7 @@ impl Browser {
         request: &R,
         address: Option<Address<'_>>,
     ) -> Step<R::Reply> {
-        let request = encode(request, address, self.was_handed_over);
+        let request = encode(request, address, self.circumstances(tab, frame));
         let call = self.session()?.call(tab, frame, R::METHOD, &request);
         if R::IS_INPUT { self.counted(call).await } else { call.await }
     }
@@ -206,7 +219,8 @@ impl Browser {
         request: &R,
         address: Option<Address<'_>>,
     ) -> Step<R::Reply> {
-        self.session()?.long_call(tab, frame, R::METHOD, &encode(request, address, self.was_handed_over)).await
+        let request = encode(request, address, self.circumstances(tab, frame));
+        self.session()?.long_call(tab, frame, R::METHOD, &request).await
     }
 
     /// Calls the page script in the top frame of the current tab.
@@ -284,15 +298,21 @@ impl Browser {
     }
 
     pub fn console(&mut self) -> Vec<ConsoleEntry> {
-        self.with_history(|history| history.console.iter().cloned().collect())
+        self.console_after(0).0
     }
 
     /// Those after the first `seen` of all time, and how many there have been.
     pub fn console_after(&mut self, seen: u64) -> (Vec<ConsoleEntry>, u64) {
-        self.with_history(|history| {
+        let (mut entries, count): (Vec<ConsoleEntry>, _) = self.with_history(|history| {
             let old = history.console.len().saturating_sub(history.logged.saturating_sub(seen) as usize);
             (history.console.range(old..).cloned().collect(), history.logged)
-        })
+        });
+        // A page may log a token before it is known to be one.
+        self.learn_saved_tokens();
+        entries
+            .iter_mut()
+            .for_each(|it| it.text = self.privacy.passwords.masked(&self.vault.masked_from(false, &it.text)));
+        (entries, count)
     }
 
     pub fn clear_console(&mut self, which: impl Fn(&ConsoleEntry) -> bool) {

@@ -7,9 +7,8 @@ use super::log::Entry;
 use super::{Browser, CLEAN_UP};
 use crate::facts::{FailedRequest, Note};
 use crate::output::NetworkEntry;
+use crate::secrets::credentials::{MASK, is_credential_header};
 
-/// A header whose name holds one of these is taken for a credential.
-const CREDENTIALS: [&str; 8] = ["auth", "cookie", "token", "secret", "session", "key", "csrf", "xsrf"];
 const MAX_KEPT_BODY_BYTES: usize = 64 << 10;
 
 impl Entry {
@@ -28,11 +27,18 @@ impl Entry {
 impl Browser {
     /// Masks secrets, and passwords that were typed as plain text.
     pub fn conceal(&self, text: &str) -> String {
-        self.passwords.masked(&self.vault.masked_with_beginnings(text))
+        self.privacy.passwords.masked(&self.vault.masked(text))
+    }
+
+    /// The same for a file, whichever site the text is from.
+    pub fn conceal_for_file(&self, text: &str) -> String {
+        self.privacy.passwords.masked(&self.vault.concealed(text))
     }
 
     pub fn remember_password(&mut self, password: &str) {
-        self.passwords.hide(password, "(password)");
+        if !self.vault.shows_credentials() {
+            self.privacy.passwords.learn(password, "(password)");
+        }
     }
 
     pub fn request_count(&mut self) -> u64 {
@@ -45,19 +51,17 @@ impl Browser {
         entries.iter().map(|entry| self.summary(entry)).collect()
     }
 
-    fn masked(&self, text: &str) -> String {
-        self.passwords.masked(&self.vault.masked(text))
+    fn masked(&self, entry: &Entry, text: &str) -> String {
+        let is_near = self.state().map_or(true, |state| state.exposure.is_request_near(&entry.id));
+        self.privacy.passwords.masked(&self.vault.masked_from(is_near, text))
     }
 
     fn summary(&self, entry: &Entry) -> NetworkEntry {
-        // The user's part of an address is a credential too.
-        let mut url = url::Url::parse(&entry.request.url).ok().filter(|url| url.password().is_some());
-        url.iter_mut().for_each(|url| _ = url.set_password(Some("***")));
         NetworkEntry {
             id: format!("r{}", entry.number),
             started: entry.time,
-            method: self.masked(&entry.request.method),
-            url: self.masked(url.as_ref().map_or(&entry.request.url, |url| url.as_str())),
+            method: self.masked(entry, &entry.request.method),
+            url: self.masked(entry, &entry.request.url),
             kind: entry.request.kind.into(),
             status: entry.status(),
             error: entry.error.clone(),
@@ -71,11 +75,10 @@ impl Browser {
         }
     }
 
-    fn masked_headers(&self, headers: &Headers) -> Headers {
+    fn masked_headers(&self, entry: &Entry, headers: &Headers) -> Headers {
         let mask = |(name, value): &(String, String)| {
-            let lower = name.to_lowercase();
-            let is_credential = CREDENTIALS.iter().any(|word| lower.contains(word)) && !lower.ends_with("authenticate");
-            (self.masked(name), if is_credential { "***".into() } else { self.masked(value) })
+            let is_credential = is_credential_header(name) && !self.vault.shows_credentials();
+            (self.masked(entry, name), if is_credential { MASK.into() } else { self.masked(entry, value) })
         };
         headers.iter().map(mask).collect()
     }
@@ -84,8 +87,9 @@ impl Browser {
     pub async fn request(&mut self, number: u64) -> Option<NetworkEntry> {
         let entry = self.with_history(|history| history.log.get(number).cloned())?;
         let mut whole = self.summary(&entry);
-        whole.request_headers = self.masked_headers(&entry.request.headers);
-        whole.response_headers = entry.response.as_ref().map(|it| self.masked_headers(&it.headers)).unwrap_or_default();
+        whole.request_headers = self.masked_headers(&entry, &entry.request.headers);
+        whole.response_headers =
+            entry.response.as_ref().map(|it| self.masked_headers(&entry, &it.headers)).unwrap_or_default();
         let (mut sent, mut got) = (entry.request.body.clone(), entry.response_body.clone());
         if sent.is_none() && !matches!(entry.request.method.as_str(), "GET" | "HEAD") {
             sent = self.body(&entry, BodyOf::Request).await;
@@ -93,7 +97,9 @@ impl Browser {
         if got.is_none() {
             got = self.body(&entry, BodyOf::Response).await;
         }
-        (whole.request_body, whole.response_body) = (sent.map(|it| self.masked(&it)), got.map(|it| self.masked(&it)));
+        sent.iter().chain(&got).for_each(|body| self.vault.learn_tokens_in(body));
+        (whole.request_body, whole.response_body) =
+            (sent.map(|it| self.masked(&entry, &it)), got.map(|it| self.masked(&entry, &it)));
         Some(whole)
     }
 

@@ -62,10 +62,10 @@ impl Browser {
         self.unless_any_forbidden(file)
     }
 
-    /// Prints the current tab for a page that asked for it.
-    pub async fn save_print(&mut self, title: &str) {
+    /// Keeps the print that a page asked for.
+    pub fn save_print(&mut self, title: &str, file: Step<Vec<u8>>) {
         let name = if title.is_empty() { "page".into() } else { title.replace(['/', '\\'], " ") };
-        if self.print().await.and_then(|file| self.save_pdf(&name, &file)).is_err() {
+        if file.and_then(|file| self.save_pdf(&name, &file)).is_err() {
             self.note(Note::NotPrinted);
         }
     }

@@ -52,6 +52,7 @@ impl Browser {
     pub async fn close(&mut self) -> Option<tabhand_backend::Result<()>> {
         self.saved = Default::default();
         self.forget_overrides();
+        self.forget_privacy();
         let Some(session) = self.detach() else { return Some(Ok(())) };
         self.history.origins.clear();
         timeout(self.settings.deadline, session.backend.close()).await.ok()

@@ -1,19 +1,22 @@
 //! A way to see and drive a task's tab from outside its calls, for a person who watches or takes over.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tabhand_backend::{BrowserBackend, Dialog, FramePoint, Input, Key, TabId};
+use futures_util::future::join_all;
+use tabhand_backend::{BrowserBackend, Dialog, FrameId, FramePoint, Input, Key, TabId};
 use tokio::time::timeout;
 
 use super::Browser;
-use super::session::{Session, Shared};
-use crate::secrets::Vault;
+use super::session::{Session, Shared, decode};
+use crate::protocol::{Circumstances, PersonTyped, PersonTypes, Request, encode};
+use crate::secrets::{PERSONS, Vault};
 
-/// What replies show in place of a person's text.
-const MASK: &str = "(typed by the person)";
 /// A page that a dialog or a script blocks gives no picture and takes no input.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// A frame that is slow to answer must not hold up the person's typing.
+const FRAME_PATIENCE: Duration = Duration::from_millis(500);
 
 /// Follows a task from session to session. Clones share it.
 #[derive(Clone)]
@@ -32,8 +35,10 @@ struct Link {
     given_back: Option<(TabId, u64)>,
     /// The tab that was last shown for the person.
     front: Option<TabId>,
-    /// What the person has typed since they last moved the focus.
+    /// The keys that the person has typed since they last moved the focus, for a page that keeps them in no field.
     typed: String,
+    /// What their fields hold, as each frame last said. It is masked once they go on, so that no beginning is.
+    held: HashMap<FrameId, PersonTyped>,
 }
 
 /// The current tab, as a person needs to know it.
@@ -78,8 +83,8 @@ impl Remote {
         let state = shared.state();
         let tab = state.current_tab().filter(|tab| tab.forbidden.is_empty() && state.gone.is_none())?;
         let mut dialog = tab.dialog.clone();
-        dialog.iter_mut().for_each(|dialog| self.0.vault.mask(&mut dialog.message));
-        Some((backend, tab.id.clone(), Glance { url: self.0.vault.masked(&tab.url), dialog }))
+        dialog.iter_mut().for_each(|dialog| dialog.message = self.0.vault.concealed(&dialog.message));
+        Some((backend, tab.id.clone(), Glance { url: self.0.vault.concealed(&tab.url), dialog }))
     }
 
     /// `None` while there is nothing to show.
@@ -110,7 +115,7 @@ impl Remote {
         let Some((backend, tab, _)) = self.tab().filter(|_| self.is_handed_over()) else { return false };
         let (mut sent, can_insert) = (Vec::new(), backend.capabilities().insert_text);
         for event in events {
-            self.note_typing(event);
+            self.note_typing(event).await;
             match event {
                 // Keys are what one-time code boxes and masked fields listen for.
                 Input::Text(text) if !can_insert || text.chars().count() == 1 => {
@@ -127,23 +132,75 @@ impl Remote {
     pub async fn answer(&self, accept: bool, text: &str) {
         let Some((backend, shared)) = self.link().session.clone() else { return };
         let Some(tab) = shared.state().current.clone().filter(|_| self.is_handed_over()) else { return };
-        self.0.vault.hide(text, MASK);
+        if let Some(url) = self.glance().filter(|_| !text.is_empty()).and_then(|it| it.dialog?.frame_url) {
+            self.0.vault.hide(text, PERSONS);
+            self.0.vault.close_for_person(&url);
+        }
         shared.state().tab_mut(&tab).into_iter().for_each(|tab| tab.dialog = None);
         _ = timeout(PATIENCE, backend.answer_dialog(&tab, accept, Some(text))).await;
     }
 
-    fn note_typing(&self, event: &Input) {
-        let mut link = self.link();
+    async fn note_typing(&self, event: &Input) {
         match event {
-            Input::Text(text) => link.typed.push_str(text),
-            Input::KeyDown(Key::Named("Backspace")) => _ = link.typed.pop(),
-            Input::Press(..) | Input::KeyDown(Key::Named("Enter" | "Tab")) => self.hide_typed(&mut link),
+            Input::Text(text) => {
+                self.link().typed.push_str(text);
+                self.read_fields(text).await;
+            }
+            Input::KeyDown(Key::Named("Backspace")) => {
+                self.link().typed.pop();
+                self.read_fields("").await;
+            }
+            Input::Press(..) | Input::KeyDown(Key::Named("Enter" | "Tab")) => self.hide_typed().await,
+            Input::KeyDown(_) => self.read_fields("").await,
             _ => {}
         }
     }
 
-    fn hide_typed(&self, link: &mut Link) {
-        self.0.vault.hide(std::mem::take(&mut link.typed).trim(), MASK);
+    /// Seals the field that is about to get a text, and learns what the person's fields hold with it.
+    async fn read_fields(&self, text: &str) {
+        let session = self.link().session.clone();
+        let Some(((backend, tab, glance), (_, shared))) = self.tab().zip(session) else { return };
+        if !text.is_empty() {
+            self.0.vault.close_for_person(&glance.url);
+        }
+        let frames = {
+            let exposure = &mut shared.state().exposure;
+            exposure.mark_near(&tab);
+            exposure.frames(&tab)
+        };
+        let circumstances = Circumstances { was_handed_over: true, ..Circumstances::default() };
+        let request = encode(&PersonTypes { text: text.into() }, None, circumstances);
+        let asked = frames.iter().map(|frame| {
+            let patience = if *frame == tab.frame() { PATIENCE } else { FRAME_PATIENCE };
+            timeout(patience, backend.call(frame, PersonTypes::METHOD, &request))
+        });
+        for (answer, frame) in join_all(asked).await.into_iter().zip(frames) {
+            let Some(now) = answer.ok().and_then(|answer| decode::<PersonTyped>(&answer.ok()?).ok()) else { continue };
+            if !now.texts.is_empty() {
+                self.0.vault.close_for_person(&now.origin);
+            }
+            let document = now.document.clone();
+            let left = self.link().held.insert(frame, now).filter(|earlier| earlier.document != document);
+            left.into_iter().for_each(|left| self.hide_held(left));
+        }
+    }
+
+    fn hide_held(&self, held: PersonTyped) {
+        held.texts.iter().filter(|it| it.mask.is_empty()).for_each(|it| self.0.vault.hide(&it.text, PERSONS));
+    }
+
+    /// Masks all that the person has typed so far.
+    async fn hide_typed(&self) {
+        if self.glance().is_some_and(|glance| glance.dialog.is_none()) {
+            self.read_fields("").await;
+        }
+        self.hide_known();
+    }
+
+    fn hide_known(&self) {
+        let mut link = self.link();
+        self.0.vault.hide(&std::mem::take(&mut link.typed), PERSONS);
+        link.held.drain().for_each(|(_, held)| self.hide_held(held));
     }
 }
 
@@ -154,8 +211,8 @@ impl Browser {
 
     /// While a person has the task, new tabs become current, and neither the console nor requests are logged.
     pub fn set_handed_over(&mut self, is_handed_over: bool) {
+        self.remote.hide_known();
         let mut link = self.remote.link();
-        self.remote.hide_typed(&mut link);
         (link.is_handed_over, link.front) = (is_handed_over, self.activated.take());
         link.given_back = self.about_tab(|tab| (tab.id.clone(), tab.commits));
         self.was_handed_over = true;

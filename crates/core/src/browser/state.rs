@@ -11,6 +11,7 @@ use tabhand_snapshot::shorten;
 use tokio::time::Instant;
 
 use super::downloads;
+use super::exposure::Exposure;
 use super::log::Log;
 use crate::facts::{News, Note};
 use crate::output::ConsoleEntry;
@@ -86,6 +87,7 @@ pub(crate) struct State {
     pub blocked: Option<String>,
     /// What the current tab has thrown since the action began, each with whether it had before.
     pub new_exceptions: Vec<(String, bool)>,
+    pub exposure: Exposure,
     download_dir: PathBuf,
     vault: Arc<Vault>,
     policy: UrlPolicy,
@@ -105,6 +107,7 @@ impl State {
             history,
             blocked: None,
             new_exceptions: Vec::new(),
+            exposure: Exposure::default(),
             download_dir,
             vault,
             policy,
@@ -122,7 +125,10 @@ impl State {
             std::io::Write::write_all(&mut file, bytes)?;
             Ok(file.keep()?.1)
         };
-        self.keep_download(self.vault.masked_file_name(name), write().map_err(|error| error.to_string()));
+        self.keep_download(
+            self.vault.masked_file_name(self.exposure.is_any_near(), name),
+            write().map_err(|error| error.to_string()),
+        );
     }
 
     fn keep_download(&mut self, name: String, file: Result<PathBuf, String>) {
@@ -187,6 +193,7 @@ impl State {
     }
 
     pub(super) fn absorb(&mut self, event: Event) {
+        self.exposure.absorb(&event, self.current.as_ref(), !self.history.news.is_empty(), &self.vault);
         match event {
             Event::TabOpened { tab, opener } => {
                 let number = self.add_tab(tab.clone(), opener.or_else(|| self.current.clone()));
@@ -210,7 +217,7 @@ impl State {
             }
             Event::DownloadStarted { id, name } => {
                 self.downloads_started += 1;
-                self.downloading.insert(id, self.vault.masked_file_name(&name));
+                self.downloading.insert(id, self.vault.masked_file_name(self.exposure.is_any_near(), &name));
             }
             Event::DownloadEnded { id, file } => {
                 let name = self.downloading.remove(&id).unwrap_or_default();
@@ -234,8 +241,9 @@ impl State {
     }
 
     fn add_to_console(&mut self, tab: &TabId, level: String, text: &str) {
-        let text: String = shorten(&self.vault.masked_with_beginnings(text), MAX_CONSOLE_CHARS).into();
-        let url = shorten(&self.vault.masked(self.tab(tab).map_or("", |tab| &tab.url)), MAX_URL_CHARS).into();
+        let masked = |text| self.vault.masked_from(self.exposure.is_near(tab), text);
+        let text: String = shorten(&masked(text), MAX_CONSOLE_CHARS).into();
+        let url = shorten(&masked(self.tab(tab).map_or("", |tab| &tab.url)), MAX_URL_CHARS).into();
         let console = &mut self.history.console;
         let is_watched =
             self.is_acting && self.current.as_ref() == Some(tab) && self.new_exceptions.len() < MAX_NEW_EXCEPTIONS;

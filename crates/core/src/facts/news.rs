@@ -51,6 +51,12 @@ pub(crate) enum Note {
         why: String,
     },
     Wall(Wall),
+    /// The placeholders that may be typed on a site.
+    Secrets(Vec<String>),
+    /// Otherwise it was too large.
+    NotCopied {
+        is_secret: bool,
+    },
     AsksForFile,
     NothingOpened,
     PromptDeclined(Prompt),
@@ -159,6 +165,7 @@ impl Note {
             Self::DownloadFailed { .. } => Topic::FailedDownload,
             Self::AsksForFile | Self::NothingOpened | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
             Self::PdfUnread(_) | Self::NotPrinted | Self::Wall(_) => Topic::Advice,
+            Self::Secrets(_) | Self::NotCopied { .. } => Topic::Advice,
             Self::Redrawn { .. } => Topic::Redrawn,
             Self::RequestBlocked { .. } => Topic::BlockedRequest,
         }

@@ -44,7 +44,7 @@ pub(crate) enum Problem {
     },
     BadSelector(Selector),
     TooManyMatches,
-    /// A script asked about part of a text, which could spell out a secret.
+    /// The selector tests a part of the page that holds a secret.
     ProbingSelector,
     NoSoleMatch {
         locator: String,
@@ -96,6 +96,12 @@ pub(crate) enum Problem {
     TextNotTaken {
         field: Mention,
         holds: Option<String>,
+    },
+    /// A mask or a format made another number of the text.
+    OtherNumber {
+        field: Mention,
+        wanted: String,
+        holds: String,
     },
     /// `nearest` is where its keys stopped, before it was set back.
     ValueNotReached {

@@ -37,7 +37,7 @@ impl Observer {
                     RawObstacle::Covered => Obstacle::Covered,
                     RawObstacle::NoPointer => Obstacle::NoPointer,
                 });
-                let target = target.map(|target| self.browser.vault().masked(&target));
+                let target = target.map(|target| self.browser.vault().without_secrets(&target));
                 all.insert(Handle::Node { document, id }, Behaviour { obstacle, target });
             }
         }

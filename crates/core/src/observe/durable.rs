@@ -25,7 +25,7 @@ impl Observer {
         let (mut sight, me, words) = self.sight_of(&marks.element, target).await?;
         self.learn_rows(&mut sight, std::slice::from_ref(&me)).await?;
         let scopes = sight.tree.scopes_for(&me, &sight.facts);
-        let holds_no_secret = |part: &Part| self.browser.vault().masked(&part.to_string()) == part.to_string();
+        let holds_no_secret = |part: &Part| self.browser.vault().without_secrets(&part.to_string()) == part.to_string();
         let lasting: Vec<Part> = marks.lasting.into_iter().map(Part::Selector).filter(holds_no_secret).collect();
         let classes = marks.classes.map(|classes| Part::Selector(Selector::Css(classes)));
         let subjects = words.iter().chain(&lasting).cloned().chain(by_looks(&me.node)).chain(classes);
@@ -65,8 +65,13 @@ impl Observer {
             let words = by_words(&me.node);
             return Ok((sight, me, words));
         }
-        let text: String =
-            self.browser.vault().masked(&element.name).chars().take(tabhand_snapshot::MAX_NAME_CHARS).collect();
+        let text: String = self
+            .browser
+            .vault()
+            .without_secrets(&element.name)
+            .chars()
+            .take(tabhand_snapshot::MAX_NAME_CHARS)
+            .collect();
         let sight = self.sight(&Observe { needle: text.trim().into(), ..Observe::default() }).await?;
         let Some(me) = sight.line_of(handle).map(|index| sight.tree.candidate(index)) else {
             let owner = self.refs.document(beside.document).and_then(|document| document.owner);

@@ -110,7 +110,7 @@ impl Observer {
                 Part::Line(pattern) if pattern.role == "row" => self.learn_rows(sight, &candidates).await?,
                 Part::Line(_) => {}
                 Part::Selector(selector) => {
-                    self.check_selector(selector)?;
+                    self.check_selector(selector).await?;
                     let mut ids = by_document(sight.handles().chain(candidates.iter().filter_map(|it| it.node.handle)));
                     ids.entry(sight.header.document).or_default();
                     for (document, ids) in ids {
@@ -124,19 +124,6 @@ impl Observer {
             }
         }
         Ok(sight.tree.narrow(candidates, scopes, &sight.facts))
-    }
-
-    /// A selector is matched against the unmasked page, so a script's many guesses could spell out a secret.
-    fn check_selector(&self, selector: &Selector) -> Step<()> {
-        let matches_parts = match selector {
-            Selector::XPath(_) => true,
-            Selector::Css(query) => {
-                query.split_once('[').is_some_and(|(_, rest)| rest.contains(['^', '$', '*', '~', '|']))
-            }
-            Selector::Id(_) | Selector::TestId(_) => false,
-        };
-        let is_probing = matches_parts && self.browser.holds_news() && !self.browser.vault().is_empty();
-        if is_probing { Err(Problem::ProbingSelector.into()) } else { Ok(()) }
     }
 
     /// Whether a locator matches anything that is shown.
@@ -169,7 +156,7 @@ impl Observer {
         sight: &Sight,
         selector: &Selector,
     ) -> Step<(Vec<Candidate>, Vec<Candidate>)> {
-        self.check_selector(selector)?;
+        self.check_selector(selector).await?;
         let entries = sight.tree.entries().iter().enumerate();
         let lines: HashMap<Handle, usize> = entries.filter_map(|(at, entry)| Some((entry.node.handle?, at))).collect();
         let frames = sight.tree.entries().iter().enumerate().filter(|(_, entry)| entry.node.role == "iframe");

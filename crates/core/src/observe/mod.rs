@@ -2,6 +2,7 @@
 
 mod baseline;
 mod behaviour;
+mod concealing;
 mod durable;
 mod locate;
 mod paging;

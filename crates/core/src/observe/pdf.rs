@@ -121,7 +121,7 @@ impl Observer {
         match self.pdfs.of(document).map(|file| file.bytes.as_ref()) {
             Some(Ok(bytes)) => Ok(bytes.to_vec()),
             Some(Err(_)) => Err(invalid(ErrorKind::File, "the tab's PDF could not be had. A snapshot says why.")),
-            None => self.browser.print().await,
+            None => self.print().await,
         }
     }
 }

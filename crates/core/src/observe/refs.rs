@@ -75,6 +75,10 @@ impl Refs {
         latest.frames.get(&id)?.clone()
     }
 
+    pub fn frames_in(&self, tab: &TabId) -> impl Iterator<Item = &FrameId> {
+        self.documents.values().filter(move |document| document.tab == *tab).map(|document| &document.frame)
+    }
+
     /// The latest document that a frame element holds.
     pub fn document_in(&self, owner: Handle) -> Option<u32> {
         let held = self.documents.iter().filter(|(_, inner)| inner.owner.is_some_and(|it| it.handle() == owner));

@@ -59,7 +59,7 @@ impl Observer {
                 controls.extend(self.refs.shown(number).map(|shown| (shown, rect)));
             }
         }
-        let png = self.browser.screenshot((*area != Area::Screen).then_some(part)).await?;
+        let png = self.picture((*area != Area::Screen).then_some(part)).await?;
         Ok(Screenshot { png, origin, controls, cut: part != wanted })
     }
 

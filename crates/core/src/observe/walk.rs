@@ -116,6 +116,7 @@ impl Observer {
         let tab = self.browser.page()?;
         let (document, mut raw) = self.reveal(&tab, frame, None, raw, request, scope).await?;
         let mut root = self.tree_of((&tab, frame), document, &mut raw, request).await?;
+        self.browser.introduce_secrets(&raw.origin, || has_text_field(&root));
         let mut next = self.children(&mut root, document, &raw.frames, Place::Screen);
         let (mut contents, mut is_cut, mut frames_left) = (HashMap::new(), raw.cut, MAX_FRAMES);
         let settle = request.settle.map(|limits| SettleLimits {
@@ -159,6 +160,7 @@ impl Observer {
                 let mut content = None;
                 if let Some(((number, mut inner), frame)) = readable.zip(child.frame.as_ref()) {
                     content = self.tree_of((&tab, frame), number, &mut inner, request).await.ok();
+                    self.browser.introduce_secrets(&inner.origin, || content.as_ref().is_some_and(has_text_field));
                     next.extend(
                         content.iter_mut().flat_map(|tree| self.children(tree, number, &inner.frames, child.place)),
                     );
@@ -176,8 +178,18 @@ impl Observer {
             self.browser.note(Note::Cut);
         }
         let vault = self.browser.vault();
-        if !vault.is_empty() {
+        vault.learn_tokens_in(&raw.url);
+        if raw.private.is_json {
+            root.each_string(&mut |text| *text = vault.masked(text));
+        } else if vault.has_masks() {
             root.each_string(&mut |text| vault.mask(text));
+        }
+        if request.links {
+            root.visit(&mut |node| {
+                if !node.details().href.is_empty() {
+                    node.details_mut().href = vault.masked(&node.details().href);
+                }
+            });
         }
         let (url, title) = self.browser.learn_place(&tab, (*frame == tab.frame()).then_some((raw.url, raw.title)))?;
         let (url, title) = (vault.masked(&url), vault.masked(&title));
@@ -206,10 +218,16 @@ impl Observer {
     ) -> Step<(u32, RawPage)> {
         let mut rounds = 0;
         loop {
+            self.browser.take_private(tab, &raw.origin, &mut raw.private);
+            let has_open_secret = rounds == 0 && !self.browser.vault().spans(&raw.private.boxes).is_empty();
+            if has_open_secret {
+                self.seal_fields(tab, frame).await?;
+            }
             let (number, document) = self.refs.see(&raw.document, &raw.origin, tab, frame, owner);
             let is_unhooked = !raw.hooked && !std::mem::replace(&mut document.listeners_revealed, true);
             let has_new_frames = raw.frames.iter().any(|id| document.frames.get(id).is_none_or(Option::is_none));
-            if rounds == MAX_CLOSED_DEPTH || !(is_unhooked || has_new_frames || raw.closed_hosts > 0) {
+            if rounds == MAX_CLOSED_DEPTH || !(has_open_secret || is_unhooked || has_new_frames || raw.closed_hosts > 0)
+            {
                 return Ok((number, raw));
             }
             rounds += 1;
@@ -217,7 +235,7 @@ impl Observer {
             document.frames.extend(raw.frames.iter().copied().zip(found));
             if is_unhooked {
                 self.browser.reveal_listeners(tab, frame).await?;
-            } else if raw.closed_hosts == 0 {
+            } else if raw.closed_hosts == 0 && !has_open_secret {
                 return Ok((number, raw));
             }
             let again = Observe {
@@ -249,6 +267,10 @@ impl Observer {
         });
         children
     }
+}
+
+fn has_text_field(node: &Node) -> bool {
+    node.role == "textbox" || node.children.iter().any(has_text_field)
 }
 
 fn attach(root: &mut Node, contents: &mut HashMap<Handle, Result<Node, &str>>) {

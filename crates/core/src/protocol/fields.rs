@@ -13,7 +13,15 @@ requests! {
     #[derive(Copy, PartialEq, Eq)]
     pub(crate) enum Place { Whole, End, Caret }
 
-    pub(crate) struct ReadyField { pub text: String, pub place: Place }
+    pub(crate) struct ReadyField {
+        pub text: String,
+        pub place: Place,
+        /// The text as it was written, if it holds a secret.
+        pub mask: Option<String>,
+        /// Whether that secret goes only into a field that can be sealed.
+        pub is_guarded: bool,
+    }
+    pub(crate) struct ValueNow {}
     pub(crate) struct NextBox {}
     pub(crate) struct InsertText {}
     pub(crate) struct PasteText {}

@@ -25,6 +25,7 @@ macro_rules! replies {
 mod acting;
 mod fields;
 mod observing;
+mod private;
 mod refusal;
 #[cfg(test)]
 mod typescript;
@@ -35,6 +36,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use acting::*;
 pub(crate) use fields::*;
 pub(crate) use observing::*;
+pub(crate) use private::*;
 pub(crate) use refusal::*;
 
 /// A call to the page script.
@@ -112,6 +114,16 @@ methods! {
     "choiceState": ChoiceState => ListState;
     "checkChoice" on element: CheckChoice => Verdict;
     "leaveChoice": LeaveChoice => ();
+    "valueNow" on element: ValueNow => Option<String>;
+
+    "origin": Origin => String;
+    "listTexts": ListTexts => Vec<PageText>;
+    "sealFields": SealFields => ();
+    "veil": Veil => bool;
+    "unveil": Unveil => bool;
+    "sealedStop": SealedStop => Option<Mention>;
+    "personTypes": PersonTypes => PersonTyped;
+    "offerClipboard": OfferClipboard => ();
 }
 
 /// The one method that is answered at once, whatever else the page script is doing. It tells whether a walk was cut off.
@@ -128,17 +140,30 @@ pub(crate) struct Address<'a> {
     pub continues: bool,
 }
 
-pub(crate) fn encode(request: &impl Request, address: Option<Address<'_>>, was_handed_over: bool) -> String {
+/// What every request tells the page script of its task.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Circumstances<'a> {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_handed_over: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_near_secret: bool,
+    /// Only for a page that is allowed to read it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clipboard: Option<&'a [ClipboardItem]>,
+}
+
+pub(crate) fn encode(request: &impl Request, address: Option<Address<'_>>, circumstances: Circumstances<'_>) -> String {
     #[derive(Serialize)]
     struct Envelope<'a, R> {
         #[serde(flatten)]
         address: Option<Address<'a>>,
         #[serde(flatten)]
         request: &'a R,
-        #[serde(rename = "wasHandedOver", skip_serializing_if = "std::ops::Not::not")]
-        was_handed_over: bool,
+        #[serde(flatten)]
+        circumstances: Circumstances<'a>,
     }
-    serde_json::to_string(&Envelope { address, request, was_handed_over })
+    serde_json::to_string(&Envelope { address, request, circumstances })
         .expect("a request is a struct with string keys")
 }
 

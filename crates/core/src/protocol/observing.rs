@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use tabhand_backend::Rect;
 use tabhand_snapshot::{RawNodes, Selector};
 
-use super::Point;
 use super::refusal::Mention;
+use super::{Point, Private};
 use crate::storage::StorageItem;
 
 requests! {
@@ -124,6 +124,9 @@ replies! {
         #[serde(default)]
         #[cfg_attr(test, ts(as = "Option<Settled>", optional))]
         pub settled: Settled,
+        #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<Private>", optional))]
+        pub private: Private,
     }
 
     /// What the page script saw of an action.

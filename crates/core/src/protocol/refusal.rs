@@ -31,6 +31,8 @@ replies! {
         OptionDisabled { target: Mention, value: String },
         NotList { target: Mention },
         ShowsOnHover { target: Mention, trigger: Mention },
+        Sealed { target: Mention },
+        NotPlain { target: Mention },
         Reverted { target: Mention, value: String },
     }
 }

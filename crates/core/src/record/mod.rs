@@ -74,7 +74,7 @@ impl Recording {
     /// Begins a flow on the current page, in place of any earlier one.
     pub fn start(&mut self, file: Option<&Path>, browser: &Browser) -> Result<()> {
         let mut recorder = Recorder::new(file.map_or(Destination::Memory, |file| Destination::File(file.into())));
-        let place = browser.about_tab(|tab| (tab.url.clone(), browser.vault().masked(&tab.title)));
+        let place = browser.about_tab(|tab| (tab.url.clone(), browser.vault().concealed(&tab.title)));
         if let Some((url, title)) = place.filter(|(url, _)| !url.is_empty() && url != "about:blank") {
             recorder.transcript.add(RecordedCall::Open(url), Vec::new(), browser.vault());
             recorder.transcript.arrive_at(&title);
@@ -137,7 +137,7 @@ impl Recording {
             (Some(_), _) => call = RecordedCall::Remark("a step failed here, and is left out"),
         }
         recorder.transcript.add(call, targets, browser.vault());
-        if let (None, Some(title)) = (failure, browser.about_tab(|tab| browser.vault().masked(&tab.title))) {
+        if let (None, Some(title)) = (failure, browser.about_tab(|tab| browser.vault().concealed(&tab.title))) {
             recorder.transcript.arrive_at(&title);
         }
         recorder.save()

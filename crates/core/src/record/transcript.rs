@@ -10,7 +10,7 @@ use url::{Position, Url};
 use crate::observe::Derived;
 use crate::options::{Answer, ClickOptions, Direction, DragOptions, Field, TabAction, Then, WaitOptions};
 use crate::protocol::Place;
-use crate::secrets::Vault;
+use crate::secrets::{Vault, credentials};
 
 /// A call that changes something, without its elements. It gives no step, one or several.
 pub(crate) enum RecordedCall {
@@ -58,10 +58,10 @@ impl Transcript {
     pub fn add(&mut self, call: RecordedCall, targets: Vec<Option<Derived>>, vault: &Vault) {
         self.placeholders = vault.placeholders().collect();
         let placeholders = self.placeholders.clone();
-        let text = |text: &str| template::literal(&vault.masked(text), &placeholders);
+        let text = |text: &str| template::literal(&vault.without_secrets(text), &placeholders);
         let mut targets = targets.into_iter();
         let step = match call {
-            RecordedCall::Open(url) => Step::Open(self.address(&vault.masked(&url))),
+            RecordedCall::Open(url) => Step::Open(self.address(&vault.without_secrets(&url), vault)),
             RecordedCall::Plain(step) => step,
             RecordedCall::Literal(steps) => {
                 for mut step in steps {
@@ -78,7 +78,7 @@ impl Transcript {
             }
             RecordedCall::Type(typed, place, then) => {
                 let target = targets.next().flatten();
-                let typed = self.entered(&vault.masked(&typed), &target);
+                let typed = self.entered(&vault.without_secrets(&typed), &target);
                 let step = match place {
                     Place::Whole => Step::Type(self.element(target), typed),
                     Place::End => Step::Append(self.element(target), typed),
@@ -89,7 +89,8 @@ impl Transcript {
             }
             RecordedCall::Fill { fields, set, then } => {
                 for ((field, _), target) in fields.iter().zip(set).zip(&mut targets).filter(|((_, set), _)| *set) {
-                    let values = field.values.iter().map(|value| self.entered(&vault.masked(value), &target)).collect();
+                    let values =
+                        field.values.iter().map(|value| self.entered(&vault.without_secrets(value), &target)).collect();
                     let step = Step::Set(self.element(target), values);
                     self.push(step);
                 }
@@ -107,7 +108,9 @@ impl Transcript {
             RecordedCall::Dialog(Answer::Dismiss) => Step::DismissDialog,
             RecordedCall::Dialog(Answer::Accept(typed)) => Step::AcceptDialog(typed.as_deref().map(text)),
             RecordedCall::Tabs(TabAction::List) => return,
-            RecordedCall::Tabs(TabAction::Open(url)) => Step::OpenTab(url.map(|url| self.address(&vault.masked(&url)))),
+            RecordedCall::Tabs(TabAction::Open(url)) => {
+                Step::OpenTab(url.map(|url| self.address(&vault.without_secrets(&url), vault)))
+            }
             RecordedCall::Tabs(TabAction::Switch(tab)) => Step::SwitchTab(tab),
             RecordedCall::Tabs(TabAction::Close(tab)) => Step::CloseTab(tab),
             RecordedCall::Wait(options) => Step::Wait(Wait {
@@ -163,20 +166,23 @@ impl Transcript {
         }
     }
 
-    fn address(&mut self, address: &str) -> String {
+    /// A token or a password in it becomes a variable.
+    fn address(&mut self, address: &str, vault: &Vault) -> String {
         let url = crate::address::complete_url(address).ok().and_then(|url| Url::parse(&url).ok());
         let Some(url) = url.filter(|url| url.origin().is_tuple()) else { return self.literal(address) };
         let origin = url.origin().ascii_serialization();
-        match url.password() {
-            Some(password) => {
-                let (user, rest) = (self.literal(&url[..Position::AfterUsername]), &url[Position::BeforeHost..]);
-                format!("{user}:{}@{}", self.password_variable(password), self.literal(rest))
-            }
-            None if *self.base.get_or_insert(origin.clone()) == origin && url.username().is_empty() => {
-                template::variable("base") + &self.literal(&url[Position::BeforePath..])
-            }
-            None => self.literal(url.as_str()),
+        let has_login = !url.username().is_empty() || url.password().is_some();
+        let (mut written, rest) = match !has_login && *self.base.get_or_insert(origin.clone()) == origin {
+            true => (template::variable("base"), &url[Position::BeforePath..]),
+            false => (String::new(), url.as_str()),
+        };
+        let mut copied = 0;
+        for found in credentials::find(rest).into_iter().filter(|_| !vault.shows_credentials()) {
+            written += &self.literal(&rest[copied..found.start]);
+            written += &self.password_variable(&rest[found.clone()]);
+            copied = found.end;
         }
+        written + &self.literal(&rest[copied..])
     }
 
     fn entered(&mut self, value: &str, target: &Option<Derived>) -> String {

@@ -68,8 +68,8 @@ impl<'a> Writer<'a> {
         let tab = browser.about_tab(|tab| (tab.url.clone(), tab.title.clone(), tab.dialog.clone()));
         let (url, title, mut dialog) = tab.unwrap_or_default();
         if let Some(dialog) = &mut dialog {
-            browser.vault().mask(&mut dialog.message);
-            browser.vault().mask(&mut dialog.default_text);
+            let texts = [&mut dialog.message, &mut dialog.default_text].into_iter().chain(&mut dialog.frame_url);
+            texts.for_each(|text| *text = self.masked(text));
         }
         Reply {
             refs: rendered.refs.iter().filter_map(|printed| self.page.refs().shown(printed.number)).collect(),

@@ -67,6 +67,10 @@ impl Writer<'_> {
                 format!("the server answered with HTTP status 401. If it wants HTTP authentication, {HTTP_LOGIN}")
             }
             Note::HttpStatus(407) => format!("the server answered with HTTP status 407: {PROXY_LOGIN}"),
+            Note::Wall(wall @ (Wall::Login | Wall::Code)) if let Some(names) = self.secrets_here() => {
+                let what = if *wall == Wall::Login { "this is a login wall" } else { "this asks for a one-time code" };
+                format!("{what}. If none of {names} fits, browser_handover asks a person")
+            }
             Note::Wall(Wall::Login) => {
                 "this is a login wall. If you have no login, browser_handover asks a person".into()
             }
@@ -110,6 +114,11 @@ impl Writer<'_> {
             Note::NothingOpened => "this task has opened no page yet: call browser_navigate. If you did, check the \
                 task_id, and that your client keeps one session for all calls"
                 .into(),
+            Note::Secrets(names) => format!("secrets for this site, to type as written: {}", names.join(", ")),
+            Note::NotCopied { is_secret: true } => {
+                "nothing was copied, since that text holds or borders a secret".into()
+            }
+            Note::NotCopied { .. } => "nothing was copied, since it is over 16 MiB".into(),
             Note::AsksForFile => "that asks for a file: call browser_upload with the same ref".into(),
             Note::Redrawn { was, now } => {
                 format!("{} was drawn again, and is now {}", label(was), self.shown(now, was).reference)
@@ -121,6 +130,12 @@ impl Writer<'_> {
             Note::RecordingFailed(error) => error.to_string(),
             Note::RequestBlocked { origin } => self.quoted(origin, 80),
         }
+    }
+
+    fn secrets_here(&self) -> Option<String> {
+        let browser = self.page.browser();
+        let names = browser.vault().placeholders_for(&browser.about_tab(|tab| tab.url.clone())?);
+        (!names.is_empty()).then(|| names.join(", "))
     }
 
     fn concealed(&self, text: &str, chars: usize) -> String {

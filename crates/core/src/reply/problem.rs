@@ -111,7 +111,7 @@ impl Writer<'_> {
             }
             Problem::TooManyMatches => led((Limit, "the selector matches thousands of elements. Narrow it.".into())),
             Problem::ProbingSelector => {
-                let why = "with secrets, a script may use no XPath, and no selector for a part of an attribute.";
+                let why = "this page holds a secret where that selector could test it.";
                 led((Forbidden, format!("{why} Use a role and a name.")))
             }
             Problem::NoTable { was_named } => {
@@ -230,6 +230,11 @@ impl Writer<'_> {
                 let is_empty = holds.as_ref().is_some_and(String::is_empty);
                 let holds = if is_empty { "is empty".into() } else { format!("still holds {}", self.holding(holds)) };
                 led((NotApplied, format!("{} did not take the text, and {holds}.", self.name(field))))
+            }
+            Problem::OtherNumber { field, wanted, holds } => {
+                let (field, holds, wanted) = (self.name(field), self.quoted(holds, 80), self.quoted(wanted, 80));
+                let advice = "Nothing was submitted. Type it as the field writes its numbers.";
+                led((NotApplied, format!("{field} holds {holds}, which is not {wanted}. {advice}")))
             }
             Problem::ChoiceInterrupted(control) => {
                 led((NotApplied, format!("the page changed before the choice in {} was complete.", self.name(control))))

@@ -84,6 +84,15 @@ impl Writer<'_> {
                 format!("{} takes at most {room} characters. Shorten the text.", self.name(target))
             }
             Refusal::BadValue { target, example } => format!("{} takes {example}.", self.name(target)),
+            Refusal::Sealed { target } => format!(
+                "{} holds a secret, which cannot be edited or copied. browser_type replaces it whole.",
+                self.name(target)
+            ),
+            Refusal::NotPlain { target } => format!(
+                "{} is an editor or a terminal, which could give a secret away. Use a plain field, or have the user \
+                set expressions = true for that secret.",
+                self.name(target)
+            ),
             Refusal::OneValue { target } => format!("{} takes exactly one value.", self.name(target)),
         };
         (ErrorKind::Refused, why)

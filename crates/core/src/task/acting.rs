@@ -228,7 +228,10 @@ impl Task {
                         Problem::FieldsFailed { failed, total: fields.len(), unsent: then == Then::Submit }.into()
                     );
                 }
-                let Some(how) = action.end_form(&targets[targets.len() - 1], then).await? else { return Ok(()) };
+                let Some(how) = action.end_form(&targets[targets.len() - 1], then).await? else {
+                    return action.check_numbers(fields, &targets).await;
+                };
+                action.check_numbers(fields, &targets).await?;
                 if let Submit::Button(button) = &how {
                     self.recording.add_target(action.page(), button).await;
                 }
@@ -275,6 +278,7 @@ impl Task {
                 }
                 TabAction::Switch(number) => {
                     self.page.browser().switch_to(self.page.browser().tab_numbered(number)?)?;
+                    self.page.browser_mut().focus_masks();
                     Done::SwitchedTab(number)
                 }
                 TabAction::Close(number) => act::close_tab(&mut self.page, number).await?,

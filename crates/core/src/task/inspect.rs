@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use tabhand_backend::{Rect, Viewport};
-use tabhand_snapshot::{Handle, Locator, Node, Part, Tree};
+pub use tabhand_snapshot::Locator;
+use tabhand_snapshot::{Handle, Node, Part, Tree};
 
 use super::Task;
 use crate::error::{Outcome, Result};
@@ -84,12 +85,20 @@ pub fn activity(task: &mut Task, bookmark: &mut Bookmark) -> (Vec<NetworkEntry>,
 
 /// Masks secrets, and the passwords that were typed as plain text.
 pub fn conceal(task: &Task, text: &str) -> String {
-    task.page.browser().conceal(text)
+    task.page.browser().conceal_for_file(text)
+}
+
+/// Takes note of a text that the agent wrote, so that no mask in a reply tells it whether that held a secret.
+pub fn spare(task: &Task, given: &str) {
+    let vault = task.page.browser().vault();
+    vault.spare(given);
+    // A page shows the parts of its address one by one.
+    url::Url::parse(given).iter().flat_map(url::Url::query_pairs).for_each(|(_, value)| vault.spare(&value));
 }
 
 /// A PNG of the screen, if the page can give one at once. Unlike a call, it starts no browser and changes nothing.
 pub async fn glimpse(task: &mut Task) -> Option<Vec<u8>> {
-    tokio::time::timeout(Duration::from_secs(2), task.page.browser().screenshot(None)).await.ok()?.ok()
+    tokio::time::timeout(Duration::from_secs(2), task.page.picture(None)).await.ok()?.ok()
 }
 
 /// Looks for a locator once.

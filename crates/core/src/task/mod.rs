@@ -68,7 +68,7 @@ impl Task {
 
     /// Replaces the values of secrets by their placeholders.
     pub fn mask(&self, text: &str) -> String {
-        self.page.browser().vault().masked(text)
+        self.page.browser().vault().masked_from(true, text)
     }
 
     /// A writer with the task's own budget.

@@ -49,7 +49,10 @@ impl Task {
             )]),
             Err(_) => RecordedCall::Remark("a response was fixed here, and is not replayed"),
         });
-        run!(self, self.page.browser_mut().mock(Some(mock)))
+        run!(self, async {
+            self.page.browser_mut().admit_mock(&mock)?;
+            self.page.browser_mut().mock(Some(mock)).await
+        })
     }
 
     /// Lets every request reach its server again.

@@ -83,7 +83,7 @@ impl Task {
             browser.wait_for_commit().await?;
             let mut images = browser.call_top(&ListImages {}).await?;
             for image in &mut images {
-                browser.vault().mask(&mut image.src);
+                image.src = browser.vault().masked(&image.src);
                 browser.vault().mask(&mut image.alt);
             }
             Ok(images)

@@ -72,7 +72,7 @@ async fn a_secret_is_typed_on_its_origin_only_and_masked_everywhere() {
     const VALUE: &str = "plum \"otter\" & 41";
     let site = Site::start().await;
     let mut settings = settings();
-    settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap()];
+    settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap().with_expressions()];
     let mut task = Task::new(connector().await, settings);
     let form = site.page(
         "<form action=/html><input name=q aria-label=Key oninput='console.log(value); document.title = value; echo.textContent = `x`.repeat(70) + value'></form>
@@ -85,7 +85,7 @@ async fn a_secret_is_typed_on_its_origin_only_and_masked_everywhere() {
         "may be typed only on",
     );
     let typed = task.type_text(&ref_of(&view, "\"Key"), "{{key}}", Then::Stay).await.unwrap();
-    has(&typed, "= \"{{key}}\"");
+    has(&typed, "[filled]");
     assert_eq!(task.evaluate("document.forms[0].q.value.length").await.unwrap().value, VALUE.len());
     let said = [
         format!("{typed:?}"),

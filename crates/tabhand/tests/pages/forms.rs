@@ -217,3 +217,24 @@ async fn a_choice_that_navigates_is_done_and_one_that_is_ignored_is_not() {
     fails(page.choose("Stubborn", &["Other"]).await, ErrorKind::NotApplied, "back to \"Same\"");
     fails(page.choose("Deaf", &["Small"]).await, ErrorKind::NotApplied, "nothing changed");
 }
+
+#[tokio::test]
+async fn a_form_is_not_sent_when_a_mask_made_another_number() {
+    let mut page = Page::of(
+        "<form onsubmit='log(`sent`); return false'>
+        <input aria-label=Whole oninput='value = Number(value.replace(/\\D/g, ``)).toLocaleString(`en`)'>
+        <input aria-label=Rounded onblur='value = Math.round(value)'><input aria-label=Note><button>Pay</button></form>",
+    )
+    .await;
+    let error = page.type_text("textbox \"Whole\"", "12.50", Then::Submit).await.unwrap_err();
+    has(&error, "partly done: textbox \"Whole\" holds \"1,250\", which is not \"12.50\"");
+    for amount in ["Whole", "Rounded"] {
+        let fields = [Field::new(format!("textbox \"{amount}\""), "7.25"), Field::new("textbox \"Note\"", "Rent")];
+        let error = page.fill_form(&fields, Then::Submit).await.unwrap_err();
+        has(&error, "which is not \"7.25\"");
+        assert_eq!(error.outcome(), tabhand::Outcome::PartlyDone);
+    }
+    assert_eq!(page.log().await, "");
+    has(page.type_text("textbox \"Whole\"", "1250", Then::Submit).await.unwrap(), "the page made it \"1,250\"");
+    assert_eq!(page.log().await, "sent");
+}

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::routing::post;
-use tabhand::{Answer, ErrorKind, Secret, Task, Then};
+use tabhand::{Answer, Area, ErrorKind, Mock, Secret, Task, Then, TypeOptions};
 use tabhand_testkit::backends::Backend;
 use tabhand_testkit::site::Site;
 
@@ -31,7 +31,9 @@ async fn no_four_characters_leak(backend: Backend) {
         .route("/stolen", post(async move |body: String| kept.lock().unwrap().push_str(&body)))
         .route("/thief", axum::routing::get(async || axum::response::Html(THIEF)));
     let site = Site::with(routes).await;
-    let mut task = task_on(backend, &site).await;
+    let mut settings = settings();
+    settings.secrets = vec![Secret::new("pw", VALUE, &[site.url("")]).unwrap().with_expressions()];
+    let mut task = Task::new(backend.connector().await, settings);
     let page = site.page(
         "<input aria-label=Password id=own type=password oninput='console.log(value); arrived += value.length == 16; setTimeout(() => value = ``, 0)'>
         <input aria-label=Other id=other oninput='strays += value'><iframe src='{{OTHER_SITE}}/thief'></iframe>
@@ -97,4 +99,136 @@ async fn a_secret_fills_the_boxes_of_a_code_and_is_masked_in_an_address() {
     task.navigate(&site.page(&format!("<p>{boxes}</p><button onclick='{go}'>Go</button>"))).await.unwrap();
     task.type_text("css=input:first-child", "{{pw}}", Then::Stay).await.unwrap();
     has(task.click("button \"Go\"", &Default::default()).await.unwrap().url, "?body={{pw}}");
+}
+
+/// A task with the secret, on a page of the secret's site.
+async fn opening(html: &str) -> Page {
+    let site = Site::start().await;
+    let mut page = Page { task: task_on(Backend::chosen(), &site).await, site, opened: String::new() };
+    page.show(html).await;
+    page
+}
+
+#[tokio::test]
+async fn the_names_that_fit_a_site_are_told_once_and_another_is_refused() {
+    let mut page = opening("<input aria-label=User oninput='document.title = `got ` + value'>").await;
+    has(&page.opened, "secrets for this site, to type as written: {{pw}}");
+    lacks(page.view().await, "{{pw}}");
+    fails(page.fill("User", "{{password}}").await, ErrorKind::Argument, "This site has {{pw}}");
+    has(page.fill("User", r"Dear \{{name}}").await.unwrap(), "got Dear {{name}}");
+    let elsewhere = page.site.other_url("/html?body=<input>");
+    lacks(page.navigate(&elsewhere).await.unwrap(), "{{pw}}");
+}
+
+#[tokio::test]
+async fn a_field_with_a_secret_is_replaced_whole_or_not_at_all() {
+    let mut page = opening(
+        "<input aria-label=User id=user oninput='out.value = value.length'><output id=out></output>
+        <button onclick='user.replaceWith(Object.assign(user.cloneNode(), { value: user.value }))'>Redraw</button>",
+    )
+    .await;
+    has(page.fill("User", "{{pw}}").await.unwrap(), "[filled]");
+    let mut appending = TypeOptions::default();
+    appending.append = true;
+    for _ in ["as typed", "drawn anew"] {
+        page.click_on("\"User").await;
+        for key in ["Backspace", "Home", "Delete", "x", "Control+a", "Control+x", "Control+c"] {
+            match (key, page.press(key).await) {
+                ("Home" | "Control+a", outcome) => _ = outcome.unwrap(),
+                (_, outcome) => _ = fails(outcome, ErrorKind::Refused, "not done: textbox \"User\" holds a secret"),
+            }
+        }
+        fails(page.type_with(Some("id=user"), "x", &appending).await, ErrorKind::Refused, "holds a secret");
+        has(page.view().await, "16");
+        page.click_on("Redraw").await;
+    }
+    page.fill("User", "ada").await.unwrap();
+    has(page.press("Backspace").await.unwrap(), "= \"ad\"");
+}
+
+#[tokio::test]
+async fn a_secret_goes_into_no_editor_and_is_not_spread_over_narrow_fields() {
+    let mut page = opening(
+        "<div contenteditable role=textbox aria-label=Note></div>
+        <p><input aria-label=Code style=width:50px oninput='document.title = value.length'>
+        <input aria-label=Extension style=width:50px value=12></p>",
+    )
+    .await;
+    fails(page.fill("Note", "{{pw}}").await, ErrorKind::Refused, "is an editor or a terminal");
+    has(page.fill("Code", "{{pw}}").await.unwrap(), "title: \"16\"");
+    has(page.view().await, "\"Extension\" [ref=e3] = \"12\"");
+}
+
+#[tokio::test]
+async fn the_agents_own_code_is_kept_from_a_secrets_site() {
+    let mut page =
+        opening("<input aria-label=User><button onclick='window.open(``).document.write(`x`)'>Pop</button>").await;
+    fails(page.evaluate("1").await, ErrorKind::Forbidden, "secrets.pw.expressions = true");
+    let mock = |pattern: &str| Mock::new(pattern, 200, "").unwrap();
+    for pattern in ["/app.js".into(), "*".into(), "http://*".into(), page.site.url("/*")] {
+        fails(page.mock(mock(&pattern)).await, ErrorKind::Forbidden, "could read {{pw}}");
+    }
+    page.fill("User", "{{pw}}").await.unwrap();
+    let script = page.site.other_url("/library.js");
+    fails(page.mock(mock(&script)).await, ErrorKind::Forbidden, "could read {{pw}}");
+    has(page.click_on("Pop").await, "is now the current tab");
+    fails(page.evaluate("1").await, ErrorKind::Forbidden, "could read {{pw}}");
+    let elsewhere = page.site.other_url("/html");
+    page.navigate(&elsewhere).await.unwrap();
+    assert_eq!(page.js("1 + 1").await, 2);
+
+    page.close().await.unwrap();
+    page.mock(mock(&script)).await.unwrap();
+    page.show("<input aria-label=User>").await;
+    fails(page.fill("User", "{{pw}}").await, ErrorKind::Forbidden, "has had a fixed response");
+}
+
+#[tokio::test]
+async fn a_selector_cannot_test_what_holds_a_secret() {
+    let mut page = opening("<input aria-label=User name=user oninput='setAttribute(`value`, value)'>").await;
+    page.inside("xpath=//input").await;
+    page.fill("User", "{{pw}}").await.unwrap();
+    for selector in ["css=[value^=q]", "css=[VALUE^=z]", r"css=[\76 alue^=q]", "css=:has([value])", "xpath=//input"] {
+        fails(page.hover(selector).await, ErrorKind::Forbidden, "holds a secret where that selector could test it");
+    }
+    has(page.inside("css=[name^=us]").await, "[filled]");
+}
+
+/// Two secrets of one length must give the same picture.
+#[tokio::test]
+async fn a_picture_and_a_print_show_no_secret() {
+    let site = Site::start().await;
+    let form = "<style>* { font: 16px monospace; caret-color: transparent } input { background: none !important }</style>
+        <input aria-label=Key id=key type=password oninput='a.textContent = value.slice(0, 5); b.textContent = value.slice(5)'>
+        <button onclick='key.type = `text`'>Show</button><p>Your key is <b id=a></b><i id=b></i>.</p>";
+    let frame = site.page(form).replace('\'', "%27");
+    let framed = site.page(&format!("<iframe style='rotate: 3deg' width=600 src='{frame}'></iframe>"));
+    let mut pictures = Vec::new();
+    for value in ["quince-marmalade", "WALNUT+FIG=12345"] {
+        let mut settings = settings();
+        settings.secrets = vec![Secret::new("pw", value, &[site.url("")]).unwrap()];
+        let mut task = Task::new(Backend::chosen().connector().await, settings);
+        task.navigate(&framed.replacen(&site.url(""), &site.other_url(""), 1)).await.unwrap();
+        task.click("textbox \"Key\"", &Default::default()).await.unwrap();
+        let empty = task.screenshot(&Area::Screen).await.unwrap().png;
+        task.type_text("textbox \"Key\"", "{{pw}}", Then::Stay).await.unwrap();
+        has(task.click("button \"Show\"", &Default::default()).await.unwrap(), "clicked");
+        pictures.push(task.screenshot(&Area::Screen).await.unwrap().png);
+        assert!(pictures.last() != Some(&empty));
+        has(task.snapshot(&Default::default()).await.unwrap(), "Your key is {{pw}}");
+
+        task.navigate(&frame).await.unwrap();
+        task.type_text("textbox \"Key\"", "{{pw}}", Then::Stay).await.unwrap();
+        task.click("button \"Show\"", &Default::default()).await.unwrap();
+        let file = tempfile::Builder::new().suffix(".pdf").tempfile().unwrap();
+        std::fs::write(&file, task.pdf().await.unwrap()).unwrap();
+        let mut settings = crate::support::settings();
+        settings.policy = settings.policy.clone().allow_files();
+        let mut reader = Task::new(Backend::Cdp.connector().await, settings);
+        let printed = reader.navigate(&format!("file://{}", file.path().display())).await.unwrap().text;
+        has(&printed, "Show");
+        lacks(&printed, &value[..5]);
+        lacks(&printed, &value[10..]);
+    }
+    assert!(pictures[0] == pictures[1], "the pictures differ");
 }

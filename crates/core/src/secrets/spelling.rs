@@ -1,17 +1,21 @@
-//! Finds a value in a text, however a URL, a form, JSON or a file name has written each of its characters.
+//! Finds a value in a text, however a URL, a form, JSON, HTML or a file name has written each of its characters.
 
 /// How much of a value counts as that value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Leniency {
     Whole,
-    /// Its first characters too, from this many on.
-    Beginning(usize),
     /// Browsers replace or drop the characters that a file's name cannot hold.
     FileName,
 }
 
 /// For each character of a value, its spellings. The first is the character itself.
 pub(crate) struct Pattern(Vec<Vec<String>>);
+
+const ENTITIES: [(char, &str); 5] = [('&', "amp"), ('<', "lt"), ('>', "gt"), ('"', "quot"), ('\'', "apos")];
+/// What pages and addresses put between groups of digits.
+const GAPS: [&str; 5] = [" ", "-", "\u{a0}", "%20", "+"];
+/// Besides a value's own first byte, a spelling begins with one of these.
+pub(crate) const ESCAPES: &[u8] = b"%\\+&";
 
 fn spellings(c: char) -> Vec<String> {
     let plain = c.to_string();
@@ -23,6 +27,10 @@ fn spellings(c: char) -> Vec<String> {
     if c == ' ' {
         all.extend(["+".into(), "%2b".into()]);
     }
+    if let Some((_, name)) = ENTITIES.iter().find(|(mark, _)| *mark == c) {
+        let code = u32::from(c);
+        all.extend([format!("&{name};"), format!("&#{code};"), format!("&#0{code};"), format!("&#x{code:x};")]);
+    }
     all.dedup();
     all
 }
@@ -32,18 +40,31 @@ impl Pattern {
         Self(value.chars().map(spellings).collect())
     }
 
+    /// A code or a card's number is found in any grouping. Any other value is found as it is.
+    pub fn in_any_groups(value: &str) -> Self {
+        let digits = value.replace([' ', '-'], "");
+        if digits.len() < super::MIN_CHARS || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Self::new(value);
+        }
+        let mut pattern = Self::new(&digits);
+        for spellings in &mut pattern.0[1..] {
+            spellings.extend(GAPS.map(|gap| format!("{gap}{}", spellings[0])));
+        }
+        pattern
+    }
+
     /// How many bytes at the start of the text spell the value.
     pub fn length_at(&self, text: &str, leniency: Leniency) -> Option<usize> {
         let (first, start) = (self.0.first()?[0].as_bytes()[0], *text.as_bytes().first()?);
-        if start != first && !b"%\\+".contains(&start) && leniency != Leniency::FileName {
+        if start != first && !ESCAPES.contains(&start) && leniency != Leniency::FileName {
             return None;
         }
         // `%` and `\` begin other spellings of themselves, so several readings may be open at once.
         let mut ends = vec![0];
-        for (count, spellings) in self.0.iter().enumerate() {
+        for spellings in &self.0 {
             let mut next: Vec<usize> = ends.iter().flat_map(|end| advance(text, *end, spellings, leniency)).collect();
             if next.is_empty() {
-                return matches!(leniency, Leniency::Beginning(least) if count >= least).then(|| ends[ends.len() - 1]);
+                return None;
             }
             next.sort_unstable();
             next.dedup();
