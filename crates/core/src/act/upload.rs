@@ -117,7 +117,7 @@ impl Action<'_> {
             named: settings.upload_dirs.as_deref(),
             guard: settings.upload_guard.as_ref(),
             downloads: browser.state()?.all_downloads().to_vec(),
-            holds_secret: &|text| !vault.is_empty() && vault.without_secrets(text) != text,
+            holds_secret: &|text| vault.without_secrets(text) != text,
         };
         let forbidden = |why: String| invalid(ErrorKind::Forbidden, format!("not uploaded: {shown} {why}"));
         let file = dunce::canonicalize(path).map_err(|error| match uploads.has_no_folder() {
