@@ -225,7 +225,11 @@ type Prelude = "nothing" | "selectAll" | "toEnd";
 /**
  * What a walk tells the core, and no reply shows.
  */
-type Private = { sealed: Array<SealedText>, copied: Copied | null, 
+type Private = { sealed: Array<SealedText>, 
+/**
+ * The values of short fields that are not sealed, joined: a browser restores the boxes of a code one by one.
+ */
+boxes: string, copied: Copied | null, 
 /**
  * Whether the document is an answer of an API, and no page.
  */
