@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use futures_util::{StreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
-use tabhand_core::{Result, Task};
+use tabhand_core::{Result, Task, inspect};
 
 use crate::flow::vet_locator;
 use crate::judge::Standard;
 use crate::server::Running;
 use crate::source::Mistakes;
-use crate::stable::Seen;
+use crate::stable::{Seen, without_credentials};
 use crate::suite::Item;
 use crate::visit::Visitor;
 use crate::{Checked, ReplayOptions, Report, Severity, Suite, Verdict, baseline, upkeep};
@@ -77,13 +77,22 @@ impl Suite {
             stored.extend(read.flatten().map(|baseline| (name, baseline)));
         }
         mistakes.finish(())?;
-        self.vet(&new_task).await?;
+        // A task that has seen no page masks both sides alike.
+        let blank = self.vet(&new_task).await?;
+        let conceal = |address: &str| inspect::conceal(&blank, address);
+        stored.values_mut().for_each(|baseline| baseline.lines = without_credentials(&baseline.lines, conceal));
         let (_server, mut notes) = self.start_server().await?;
         let visitor = Visitor::log_in(self, &new_task, options).await?;
         let one = async |item: &Item| {
             let mut judge = |standard: &Standard, seen: &Seen| {
                 let (stored, path) = (stored.get(standard.name), self.path_of(standard.name));
-                standard.against_baseline(seen, stored, &path, options.baselines)
+                standard.against_baseline(
+                    seen.status,
+                    &without_credentials(&seen.lines, conceal),
+                    stored,
+                    &path,
+                    options.baselines,
+                )
             };
             visitor.visit(item, &mut judge).await
         };
@@ -135,7 +144,8 @@ impl Suite {
         Ok((running, note.into_iter().collect()))
     }
 
-    async fn vet(&self, new_task: &impl AsyncFn() -> Result<Task>) -> Result<()> {
+    /// Returns the task that it used, closed.
+    async fn vet(&self, new_task: &impl AsyncFn() -> Result<Task>) -> Result<Task> {
         let (mut task, mut mistakes) = (new_task().await?, Mistakes::default());
         let vetted = async {
             for (place, locator) in &self.locators {
@@ -148,7 +158,7 @@ impl Suite {
         };
         let vetted = vetted.await;
         _ = task.close().await;
-        vetted
+        vetted.map(|()| task)
     }
 
     async fn each(&self, one: impl AsyncFn(&Item) -> Vec<Checked>, options: &CheckOptions) -> Vec<Checked> {

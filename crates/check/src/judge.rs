@@ -6,7 +6,6 @@ use crate::baseline::{self, Baseline};
 use crate::compare::compare;
 use crate::finding::{Finding, Kind, Severity};
 use crate::line::{EXCEPTION, Line};
-use crate::stable::Seen;
 use crate::{Baselines, Checked, Verdict};
 
 const ERROR_STATUS: Kind = Kind::error("error status");
@@ -21,19 +20,26 @@ pub(crate) struct Standard<'a> {
 }
 
 impl Standard<'_> {
-    pub fn against_baseline(&self, seen: &Seen, stored: Option<&Baseline>, path: &Path, policy: Baselines) -> Checked {
-        let is_unexpected = seen.status >= 400 && self.status != Some(seen.status);
+    pub fn against_baseline(
+        &self,
+        status: u16,
+        seen: &[Line],
+        stored: Option<&Baseline>,
+        path: &Path,
+        policy: Baselines,
+    ) -> Checked {
+        let is_unexpected = status >= 400 && self.status != Some(status);
         // An error page that an earlier release stored is still compared, but not written again.
-        let was_stored = stored.is_some_and(|stored| !stored.has_behaviour && stored.status() == Some(seen.status));
+        let was_stored = stored.is_some_and(|stored| !stored.has_behaviour && stored.status() == Some(status));
         if is_unexpected && !was_stored {
-            let advice = format!("If that is right, give its entry in a suite `status = {}`", seen.status);
-            return Checked::failed(self.name, ERROR_STATUS, format!("the server answered {}. {advice}", seen.status));
+            let advice = format!("If that is right, give its entry in a suite `status = {status}`");
+            return Checked::failed(self.name, ERROR_STATUS, format!("the server answered {status}. {advice}"));
         }
         let mut checked = match stored {
-            Some(stored) if stored.has_behaviour => self.against(&stored.lines, &seen.lines),
+            Some(stored) if stored.has_behaviour => self.against(&stored.lines, seen),
             Some(stored) => {
                 // Exceptions come last, so the other lines keep their places.
-                self.against(&stored.lines, &seen.lines.iter().filter_map(Line::without_behaviour).collect::<Vec<_>>())
+                self.against(&stored.lines, &seen.iter().filter_map(Line::without_behaviour).collect::<Vec<_>>())
             }
             None if matches!(policy, Baselines::Keep | Baselines::Upgrade) => {
                 let why = format!("{} is missing. Write it with --update, and commit it", path.display());
@@ -49,7 +55,7 @@ impl Standard<'_> {
         if is_unexpected || !stored.is_none_or(is_due) {
             return checked;
         }
-        if let Err(error) = baseline::write(path, &seen.lines) {
+        if let Err(error) = baseline::write(path, seen) {
             return Checked::not_run(self.name, &error);
         }
         checked.verdict = if stored.is_some() { Verdict::Updated } else { Verdict::New };

@@ -100,6 +100,15 @@ pub(crate) async fn see(task: &mut Task, options: &StableOptions, conceal: Conce
     Ok(Seen { matched: matched.collect(), url: steadier.url, status, lines, nodes, tokens })
 }
 
+/// The lines with their addresses concealed, since baselines are committed.
+pub(crate) fn without_credentials(lines: &[Line], conceal: impl Fn(&str) -> String) -> Vec<Line> {
+    let concealed = |line: &Line| match line.role {
+        "url:" => fact(line.role, &conceal(&line.name)),
+        _ => Line { target: line.target.as_deref().map(&conceal), ..line.clone() },
+    };
+    lines.iter().map(concealed).collect()
+}
+
 fn fact(role: &'static str, text: &str) -> Line {
     Line { role, name: text.into(), text: format!("{role} {}", quote(text)), ..Line::default() }
 }

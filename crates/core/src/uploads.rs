@@ -11,9 +11,8 @@ use tabhand_snapshot::quote;
 /// How much of a file is searched for a key.
 const SEARCHED_BYTES: u64 = 4 << 20;
 
-/// With any ending, such as `.bak`, except that of a public key.
-const KEY_STEMS: &[&str] =
-    &["id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "kubeconfig"];
+/// With anything after them, such as `.bak`, except the ending of a public key.
+const KEY_STARTS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "kubeconfig"];
 const KEY_ENDINGS: &[&str] =
     &["env", "key", "p8", "p12", "pfx", "jks", "keystore", "keytab", "ppk", "kdbx", "tfstate", "tfvars"];
 /// With no ending, or that of a file of settings.
@@ -26,7 +25,8 @@ const KEY_MARKS: &[&str] = &[
     "private key ----",
     "putty-user-key-file-",
     "age-secret-key-1",
-    "aws_secret_access_key",
+    "aws_secret_access_key=",
+    "aws_secret_access_key =",
     "client-key-data:",
 ];
 
@@ -159,7 +159,7 @@ impl Content {
         let is_presentation = name.ends_with(".key") && self.bytes.starts_with(b"PK");
         let has_ending = endings.split('.').rfind(|it| !["bak", "backup", "old", "orig", "local"].contains(it));
         self.is_file
-            && ((KEY_STEMS.contains(&stem) && !name.ends_with(".pub"))
+            && ((KEY_STARTS.iter().any(|start| name.starts_with(start)) && !name.ends_with(".pub"))
                 || (has_ending.is_some_and(|ending| KEY_ENDINGS.contains(&ending)) && !is_presentation)
                 || (SETTINGS_STEMS.contains(&stem) && SETTINGS_ENDINGS.contains(&has_ending.unwrap_or_default()))
                 || (stem.starts_with("client_secret") && has_ending == Some("json")))
@@ -175,7 +175,11 @@ impl Content {
                 | [0xfe, 0xed, 0xfe, 0xed, ..]
         );
         let text = self.text.to_ascii_lowercase();
-        is_binary_key || KEY_MARKS.iter().any(|mark| text.contains(mark))
+        // An encrypted one begins with the name of a scheme of PKCS #5.
+        let is_encrypted = self.bytes.starts_with(b"0")
+            && self.bytes.windows(8).take(12).any(|it| it == b"\x2a\x86\x48\x86\xf7\x0d\x01\x05");
+        let is_web_key = text.contains("\"kty\"") && (text.contains("\"d\"") || text.contains("\"k\""));
+        is_binary_key || is_encrypted || is_web_key || KEY_MARKS.iter().any(|mark| text.contains(mark))
     }
 
     /// Wherever it lies, since a command may be told to write it anywhere, and so may another process.

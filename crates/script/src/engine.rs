@@ -1,6 +1,7 @@
 //! The script's own thread: one QuickJS runtime, its limits, and the one function that leads out of it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use cpu_time::ThreadTime;
@@ -42,8 +43,9 @@ struct Host {
     began: ThreadTime,
     /// Once this is set, no call goes out, and the script is interrupted.
     stopped: RefCell<Option<Failure>>,
-    /// The rejected promises that have no handler yet, and their reasons.
-    rejections: RefCell<Vec<(Kept, Kept)>>,
+    /// The rejected promises that have no handler yet, each with its number and its reason.
+    rejections: RefCell<HashMap<Kept, (u64, Kept)>>,
+    rejected: Cell<u64>,
 }
 
 type Kept = Persistent<rquickjs::Value<'static>>;
@@ -62,10 +64,10 @@ impl Host {
 
     fn track(&self, promise: Kept, reason: Kept, is_handled: bool) {
         let mut rejections = self.rejections.borrow_mut();
-        if !is_handled {
-            rejections.push((promise, reason));
-        } else if let Some(at) = rejections.iter().rposition(|(rejected, _)| *rejected == promise) {
-            rejections.remove(at);
+        if is_handled {
+            rejections.remove(&promise);
+        } else {
+            rejections.insert(promise, (self.rejected.replace(self.rejected.get() + 1), reason));
         }
     }
 
@@ -87,8 +89,9 @@ impl Host {
 /// Returns how the script ended.
 pub(crate) fn run(Job { code, functions, limits }: Job, caller: impl Caller) -> Result<String, Failure> {
     let broken = |error: rquickjs::Error| Failure::Engine(error.to_string());
-    let (stopped, rejections) = Default::default();
-    let host = Rc::new(Host { caller: Box::new(caller), limits, began: ThreadTime::now(), stopped, rejections });
+    let (stopped, rejections, rejected) = Default::default();
+    let host =
+        Rc::new(Host { caller: Box::new(caller), limits, began: ThreadTime::now(), stopped, rejections, rejected });
     let runtime = Runtime::new().map_err(broken)?;
     runtime.set_memory_limit(limits.memory);
     runtime.set_max_stack_size(SCRIPT_STACK);
@@ -120,7 +123,8 @@ fn evaluate(context: &Ctx<'_>, code: String, functions: Vec<String>, host: &Rc<H
             Err(rquickjs::Error::WouldBlock) => {}
             failed => failed?,
         }
-        let uncaught: Vec<Kept> = host.rejections.take().into_iter().map(|(_, reason)| reason).take(1).collect();
+        let first = host.rejections.take().into_values().min_by_key(|(number, _)| *number);
+        let uncaught = Vec::from_iter(first.map(|(_, reason)| reason));
         if let Some(ending) = advance.call((uncaught,))? {
             return Ok(ending);
         }

@@ -65,7 +65,7 @@
         const isAll = source.startsWith(declared) && /^(\s|;|\/\/.*)*$/.test(source.slice(declared.length));
         if (isAll) return new AsyncFunction(`return ${name};${code}`);
       } else if (/^(\(|async\b|function\b|[\w$]+\s*=>)/.test(source)) {
-        return new AsyncFunction(`return (${code.replace(/;\s*(\n\s*\/\/.*\s*)*$/, '')}\n)`);
+        return new AsyncFunction(`return (${code.replace(/(?<=[)}]);\s*(\/\/.*\s*)*$|;\s*$/, '')}\n)`);
       }
     } catch {
       // It is more than one expression, or has a mistake that is reported below.

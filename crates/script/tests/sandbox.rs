@@ -124,6 +124,7 @@ async fn a_script_that_is_one_function_is_run_once_and_an_empty_one_is_refused()
         "async () => { return await echo(7) }",
         "// Counts.\n/* 1 */ async (page) => echo(7);\n// The end.\n",
         "page => echo(7)",
+        "async () => { return echo(7) }; // done",
         "async function () { return echo(7) }",
         "async function main() { return echo(7) };",
         "function main() { return echo(7) }\nreturn main()",

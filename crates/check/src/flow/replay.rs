@@ -248,6 +248,8 @@ impl Player<'_> {
         }
         let [target, onto] = refs;
         let task = &mut *self.task;
+        let secrets: Vec<_> = task.settings().secrets.iter().map(|secret| secret.name().to_owned()).collect();
+        let typed = |text: &String| with_plain_braces(text, &secrets);
         let silent = |()| Reply::default();
         match step {
             Step::Open(url) => task.navigate(url).await,
@@ -266,16 +268,19 @@ impl Player<'_> {
             Step::Append(_, text) => {
                 let mut options = tabhand_core::TypeOptions::default();
                 options.append = true;
-                task.type_with(Some(&target), text, &options).await
+                task.type_with(Some(&target), &typed(text), &options).await
             }
-            Step::TypeAtCaret(text) => task.type_with(None, text, &Default::default()).await,
-            Step::Type(_, text) => task.type_text(&target, text, Then::Stay).await,
-            Step::Set(_, values) => task.fill_form(&[Field::with_values(target, values.clone())], Then::Stay).await,
+            Step::TypeAtCaret(text) => task.type_with(None, &typed(text), &Default::default()).await,
+            Step::Type(_, text) => task.type_text(&target, &typed(text), Then::Stay).await,
+            Step::Set(_, values) => {
+                task.fill_form(&[Field::with_values(target, values.iter().map(typed).collect::<Vec<_>>())], Then::Stay)
+                    .await
+            }
             Step::Select(_, values) => task.select(&target, values).await,
             Step::Upload(_, paths) => task.upload(&target, &paths.iter().map(PathBuf::from).collect::<Vec<_>>()).await,
             Step::Press(key, count) => task.press_repeatedly(key, *count).await,
             Step::Scroll(element, way) => task.scroll(direction(*way), element.as_ref().map(|_| target.as_str())).await,
-            Step::AcceptDialog(text) => task.dialog(Answer::Accept(text.clone())).await,
+            Step::AcceptDialog(text) => task.dialog(Answer::Accept(text.as_ref().map(typed))).await,
             Step::DismissDialog => task.dialog(Answer::Dismiss).await,
             Step::OpenTab(url) => task.tabs(TabAction::Open(url.clone())).await,
             Step::SwitchTab(tab) => task.tabs(TabAction::Switch(*tab)).await,
@@ -354,6 +359,21 @@ impl Player<'_> {
             inspect::next_change(self.task).await?;
         }
     }
+}
+
+/// A task refuses a `{{name}}` that is no secret's, unless a backslash stands before it.
+fn with_plain_braces(text: &str, secrets: &[String]) -> String {
+    let mut written = String::new();
+    for (at, letter) in text.char_indices() {
+        let inner = text[at..].strip_prefix("{{").unwrap_or_default();
+        let name = inner.split(|it: char| !(it.is_alphanumeric() || "_- ".contains(it))).next().unwrap_or_default();
+        let is_placeholder = !name.trim().is_empty() && inner[name.len()..].starts_with("}}");
+        if is_placeholder && !secrets.iter().any(|secret| secret == name) && !written.ends_with('\\') {
+            written.push('\\');
+        }
+        written.push(letter);
+    }
+    written
 }
 
 /// Whether a site may have seen this step.

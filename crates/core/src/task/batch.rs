@@ -35,8 +35,10 @@ impl Batch {
         let Self { _hold: hold, before } = self;
         drop(hold);
         if !task.page.browser().is_open() {
-            return Ok(Reply { text: task.mask(&lines.join("\n")), ..Reply::default() });
+            return Ok(Reply { text: lines.join("\n"), ..Reply::default() });
         }
+        // A script sees only masked text, so a mask on its own words would only tell a right guess from a wrong one.
+        lines.iter().for_each(|line| task.page.browser().vault().spare(line));
         run!(task, async {
             let budget = task.settings().budget(None)?;
             let observation = match task.page.observe(&Observe::of(Extent::Screen, budget), None).await {

@@ -49,6 +49,7 @@ impl Config {
             } else {
                 Secret::new(name, &value, &secret.origins)
             };
+            let made = made.map(|made| if secret.allows_expressions { made.with_expressions() } else { made });
             settings.secrets.push(secret.http_user.iter().try_fold(made?, |made, user| made.with_http_user(user))?);
         }
         settings.unchecked_origins = self.origins("tls.accept")?;

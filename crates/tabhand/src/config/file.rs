@@ -32,6 +32,7 @@ pub(super) struct SecretEntry {
     pub origins: Vec<String>,
     pub http_user: Option<String>,
     pub is_totp: bool,
+    pub allows_expressions: bool,
 }
 
 /// Where the user's own `tabhand.toml` is.
@@ -114,22 +115,26 @@ impl Layer {
 
     fn add_secret(&mut self, name: &str, given: &Toml) -> Result<(), String> {
         let read = || {
-            let known = |name: &String| ["env", "origins", "httpuser", "kind"].contains(&squeezed(name).as_str());
+            let known = |name: &String| {
+                ["env", "origins", "httpuser", "kind", "expressions"].contains(&squeezed(name).as_str())
+            };
             let fields = given.as_table().filter(|fields| fields.keys().all(known))?;
             let field = |wanted: &str| fields.iter().find(|(name, _)| squeezed(name) == wanted).map(|(_, value)| value);
             let text =
                 |name| field(name).map_or(Some(None), |value| value.as_str().map(|text| Some(text.trim().to_owned())));
             let is_totp =
                 text("kind")?.map_or(Some(false), |kind| kind.eq_ignore_ascii_case("totp").then_some(true))?;
+            let flag = |given| Kind::Flag.read(given, Path::new("")).ok().map(|it| it == Some(Value::Flag(true)));
             Some(SecretEntry {
                 variable: text("env")??,
                 origins: list(field("origins")?)?,
                 http_user: text("httpuser")?,
                 is_totp,
+                allows_expressions: field("expressions").map_or(Some(false), flag)?,
             })
         };
         let form = r#"env = "NAME_OF_VARIABLE" and origins = ["https://example.com"]"#;
-        let more = r#"It may add http_user = "NAME" or kind = "totp". No value goes in the file."#;
+        let more = r#"It may add http_user = "NAME", kind = "totp" or expressions = true. No value goes in the file."#;
         let entry = read().ok_or_else(|| format!("[secrets.{name}] takes just {form}. {more}"))?;
         self.secrets.insert(name.into(), entry);
         Ok(())

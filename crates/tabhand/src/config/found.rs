@@ -66,7 +66,7 @@ impl Config {
                 let (kept, more): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| own.contains(item));
                 (list(kept), more.is_empty())
             }
-            (Found::FewerTools, Some(Value::List(items))) => {
+            (Found::FewerTools, Some(Value::List(items))) if !items.is_empty() => {
                 let tool = |name: &String| Tool::named(name).ok().map(|tool| tool.name);
                 let is_offered = |name: &String| own.is_empty() || own.iter().any(|own| tool(own) == tool(name));
                 let (kept, more): (Vec<_>, Vec<_>) = items.into_iter().partition(is_offered);

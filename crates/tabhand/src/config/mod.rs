@@ -126,11 +126,12 @@ impl Config {
         let secrets = self.secrets.iter().map(|(name, (secret, source))| ConfigEntry {
             key: format!("secrets.{name}"),
             value: Some(format!(
-                "{{ env = {:?}, origins = {:?}{}{} }}",
+                "{{ env = {:?}, origins = {:?}{}{}{} }}",
                 secret.variable,
                 secret.origins,
                 secret.http_user.as_ref().map(|user| format!(", http_user = {user:?}")).unwrap_or_default(),
-                if secret.is_totp { ", kind = \"totp\"" } else { "" }
+                if secret.is_totp { ", kind = \"totp\"" } else { "" },
+                if secret.allows_expressions { ", expressions = true" } else { "" }
             )),
             source: Some(source.clone()),
         });

@@ -186,6 +186,9 @@ fn a_found_file_narrows_the_users_policy_and_never_widens_it() {
     let secret = |origin: &str| format!("secrets.pw = {{ env = 'PW', origins = ['{origin}'] }}");
     let config = layered(&secret("https://a.test"), &secret("https://b.test"), None);
     assert!(shown(&config, "secrets.pw").contains("a.test") && config.distrust().unwrap().contains("secrets"));
+    let open = secret("https://a.test").replace(" }", ", Expressions = 'yes' }");
+    assert!(!shown(&layered(&secret("https://a.test"), &open, None), "secrets.pw").contains("expressions"));
+    assert!(shown(&layered(&open, "", None), "secrets.pw").ends_with("expressions = true }"));
 }
 
 #[test]

@@ -47,6 +47,10 @@ async fn no_hidden_path_no_key_and_none_of_our_own_files_is_uploaded() {
     write(&at("blob.bin"), key.signing_key.serialize_der());
     write(&at("cert.pem"), key.cert.pem());
     write(&at("cert.der"), key.cert.der());
+    write(&at("locked.bin"), b"\x30\x82\x05\x2d\x30\x57\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x05\x0d");
+    write(&at("web.json"), r#"{"kty": "EC", "x": "a", "y": "b", "d": "c"}"#);
+    write(&at("guide.md"), "Set AWS_SECRET_ACCESS_KEY first.");
+    write(&at("id_rsa copy"), "text");
     write(&at("todo.txt"), "log in with plum-otter-41");
     write(&at("talk.key"), "PK\x03\x04");
     let plain = ".env .git/config site/.npmrc site/a.html id_rsa ID_ED25519.bak id_rsa.pub prod.env tls.key a.p12 \
@@ -61,7 +65,7 @@ async fn no_hidden_path_no_key_and_none_of_our_own_files_is_uploaded() {
     for (paths, why) in [
         (&[".env", ".git/config", "site/../.env", "a.csv", "open/config"][..], "is hidden"),
         (&["id_rsa", "ID_ED25519.bak", "b.csv", "prod.env", "tls.key", "a.p12", "credentials.json"], "a key file"),
-        (&["notes.txt", "blob.bin"], "a key file"),
+        (&["notes.txt", "blob.bin", "locked.bin", "web.json", "id_rsa copy"], "a key file"),
         (&["todo.txt"], "holds a secret"),
         (&ours, "tabhand's own files"),
         (&[journal.to_str().unwrap(), "browser/key4.db", "sub/tabhand.toml"], "tabhand's own files"),
@@ -79,7 +83,9 @@ async fn no_hidden_path_no_key_and_none_of_our_own_files_is_uploaded() {
         run(&["eval", "[...document.querySelectorAll('input')].map((it) => it.files.length)"]).await["data"],
         json!([0, 0])
     );
-    for path in ["report.csv", "c.csv", "cert.pem", "cert.der", "id_rsa.pub", "talk.key", "secrets.pdf", &own] {
+    for path in
+        ["report.csv", "c.csv", "cert.pem", "cert.der", "id_rsa.pub", "talk.key", "secrets.pdf", "guide.md", &own]
+    {
         assert_eq!(run(&["upload", "e1", path]).await["ok"], true, "{path}");
     }
 }

@@ -129,6 +129,9 @@ async fn a_script_gets_round_no_setting_and_reads_no_secret() {
     let code = "await type('textbox', '{{pw}}')
         return [await value('textbox'), await text('textbox'), (await table())[0].Key].map((text) => [...text].reverse().join(''))";
     assert_eq!(run(&registry, code).await.unwrap().data, Some(json!(["}}wp{{", "}}wp{{", "}}wp{{"])));
+    let guesses =
+        run(&registry, "const all = [40, 41].map((end) => 'plum-otter-' + end); console.log(all); return all").await;
+    assert_eq!(guesses.unwrap().reply.text.matches(r#"plum-otter-41"#).count(), 2, "no mask tells the right guess");
     for (code, kind, part) in [
         ("await console('1')", ErrorKind::Forbidden, "expressions are turned off"),
         ("await navigate('file:///')", ErrorKind::Forbidden, "file"),

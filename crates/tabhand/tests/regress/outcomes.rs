@@ -51,3 +51,38 @@ async fn a_flow_tells_its_steps_its_failed_requests_and_its_downloads_however_it
     ["got status 500", "a.txt\" (4000 bytes)", "replayed"].iter().for_each(|part| assert_has(&text, part));
     assert_eq!(json("expect no button\nclick button").await["error"]["outcome"], "not_done");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn plain_braces_are_typed_as_they_are() {
+    let (home, site) = (Home::new(), Site::start().await);
+    let page = site.page("<input oninput='document.title = value'><button onclick='document.title = prompt()'>Ask");
+    let steps = format!("open \"{page}\"\n")
+        + r#"type "${{a}}" into textbox
+        append "${{b}}" to textbox
+        insert "${{c}}"
+        expect title "${{a}}${{b}}${{c}}"
+        set "${{d}}" in textbox
+        expect title "${{d}}"
+        click button
+        dialog accept "${{e}}"
+        expect title "${{e}}""#;
+    assert_has(run(&home, &steps, &["--json"]).await, r#""ok":true"#);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_baseline_holds_no_token_and_one_that_did_still_compares() {
+    let home = Home::new();
+    let (page, baseline) = (home.path().join("a.html"), home.path().join("baselines/a.txt"));
+    let check = async |link: &str| {
+        std::fs::write(&page, format!("<a href='https://shop.test/{link}'>Go</a>")).unwrap();
+        crate::cli::check(&home, &["a.html"], &[]).await
+    };
+    check("in?access_token=tok_first_4711").await;
+    let stored = std::fs::read_to_string(&baseline).unwrap();
+    assert_has(&stored, "in?access_token=***");
+    for earlier in ["tok_first_4711", "{word}"] {
+        std::fs::write(&baseline, stored.replace("***", earlier)).unwrap();
+        assert_eq!(check("in?access_token=tok_other_0815").await.0, 0, "{earlier}");
+    }
+    assert_eq!(check("out?access_token=tok_other_0815").await.0, 1);
+}

@@ -106,6 +106,7 @@ async fn findings_are_grouped_ranked_and_accepted_one_entry_at_a_time() {
     let entries: String = ["a", "b", "c", "d"].map(|name| format!("[[page]]\nfile = '{name}.html'\n")).concat();
     let rules = "masks = ['Version {date}']\nignore = ['css=.advret']\nfail_on = 'Warning'";
     write(&home, "tabhand-check.toml", &format!("version = 1\n{rules}\n{entries}"));
+    home.ok(&["trust", "tabhand-check.toml"]).await;
     write(&home, "baselines/old.txt", "tabhand baseline 1\n");
     write(&home, "baselines/README.txt", "Not a baseline");
     pages("Version one", "<button>Pay</button>");
@@ -155,6 +156,7 @@ async fn a_login_runs_once_for_every_page_and_viewport() {
         site.url("")
     );
     write(&home, "tabhand-check.toml", &suite);
+    home.ok(&["trust", "tabhand-check.toml"]).await;
     assert!(check(&home, &[], &[]).await.1.ends_with("3 new\n"));
     for (name, text) in
         [("account@900x600", "Ada at 900"), ("account@500x800", "Ada at 500"), ("guest@700x600", "nobody at 700")]

@@ -75,8 +75,7 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
         budget => budget / 2,
     };
     match ended {
-        Ok(Returned { mut value, is_early }) => {
-            mask(&mut value, &call.open.task);
+        Ok(Returned { value, is_early }) => {
             let doubts = run.word_doubts(is_early);
             let mut lines = run.word_return(&value, room);
             lines.splice(1..1, doubts.clone());
@@ -92,18 +91,8 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
             let late = |late: Error| (format!("{}\n{late}", lines.join("\n")), Vec::new());
             let (text, downloads) = reply.map_or_else(late, |reply| (reply.text, reply.downloads));
             let outcome = if matches!(stop, Stop::TooLong) { Outcome::PartlyDone } else { run.outcome() };
-            Err(error.reworded(call.open.task.mask(&text)).with_outcome(outcome).with_downloads(downloads))
+            Err(error.reworded(text).with_outcome(outcome).with_downloads(downloads))
         }
-    }
-}
-
-/// A script can put a secret together from parts that were each harmless.
-fn mask(value: &mut Value, task: &Task) {
-    match value {
-        Value::String(text) => *text = task.mask(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask(item, task)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| mask(field, task)),
-        _ => {}
     }
 }
 
@@ -140,7 +129,7 @@ impl Run {
                     return Err(Stop::Unfinished(self.word_busy()));
                 }
             }
-            let summary = host.open.task.mask(&report::summary(&call.name, &call.arguments));
+            let summary = report::summary(&call.name, &call.arguments);
             (host.progress)(&format!("step {}: {summary}", self.steps.len() + 1));
             let (effect, outcome) = functions::call(host, &call.name, call.arguments).await;
             let error = outcome.as_ref().err().cloned();

@@ -143,7 +143,7 @@ fn word_limit(stop: &Stop) -> Error {
             (Timeout, format!("it computed for more than {seconds} s. Look for a loop that never ends."))
         }
         Stop::Script(Failure::Memory) => {
-            (Limit, format!("it used more than {} MiB. Keep less data.", LIMITS.memory >> 20))
+            (Limit, format!("it used more than {} MiB, or threw null. Keep less data.", LIMITS.memory >> 20))
         }
         Stop::Script(Failure::Stack) => (Limit, "its calls nest too deeply. Use a loop in place of recursion.".into()),
         Stop::Script(Failure::Message) => {

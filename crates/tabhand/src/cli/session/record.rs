@@ -76,6 +76,10 @@ fn is_weaker(key: &str, old: Option<Value>, new: Option<Value>) -> bool {
         "policy.upload_dirs" => new.is_none() || !is_within(&new, &old),
         _ if key.starts_with("permissions.") || key.starts_with("tls.") => !is_within(&new, &old),
         "policy.allow_files" | "policy.expressions" | "policy.show_credentials" => new == Some(Value::Boolean(true)),
+        _ if key.starts_with("secrets.") => {
+            let allows = |secret: &Option<Value>| secret.as_ref().is_some_and(|it| it.get("expressions").is_some());
+            old.is_some() && allows(&new) && !allows(&old)
+        }
         // Without it, traffic would leave by another way.
         "proxy" => old.is_some(),
         _ => key.starts_with("policy."),
@@ -96,6 +100,7 @@ fn only_a_policy_that_allows_more_is_weaker() {
         ("policy.upload_dirs", "", "[]", false),
         ("policy.expressions", "false", "true", true),
         ("policy.allow_files", "true", "false", false),
+        ("secrets.pw", "{ env = 'A' }", "{ env = 'A', expressions = true }", true),
         ("proxy", "'http://a'", "", true),
         ("viewport", "'800x600'", "'900x600'", false),
     ] {
