@@ -123,8 +123,9 @@ pub async fn text(task: &mut Task, target: &str) -> Result<String> {
     run!(task, async { Ok(plain_text(&content(task, target).await?)) })
 }
 
-/// What a field holds: its text, or whether it is checked. A password gives null.
+/// What a field holds: its text, or whether it is checked. A password or a secret gives null.
 pub async fn value(task: &mut Task, target: &str) -> Result<Value> {
+    const FILLED: u32 = 1 << 12;
     run!(task, async {
         let mut node = content(task, target).await?;
         while !node.acts() && node.children.len() == 1 {
@@ -132,7 +133,7 @@ pub async fn value(task: &mut Task, target: &str) -> Result<Value> {
         }
         Ok(match node.role {
             "checkbox" | "radio" | "switch" | "menuitemcheckbox" | "menuitemradio" => node.flags.has(1).into(),
-            _ if node.details().kind == "password" => Value::Null,
+            _ if node.details().kind == "password" || node.flags.has(FILLED) => Value::Null,
             role if tabhand_snapshot::is_field_role(role) || !node.details().value.is_empty() => {
                 node.details().value.as_str().into()
             }

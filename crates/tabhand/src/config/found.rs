@@ -93,6 +93,10 @@ fn admits(list: &[String], pattern: &str) -> bool {
     };
     let (scheme, rest) = pattern.trim().split_once("://").unwrap_or(("*", pattern.trim()));
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    // In an address these would end the host, and hide the port that is tried.
+    if authority.contains(['#', '?', '\\']) {
+        return false;
+    }
     let (host, port) = authority.rsplit_once(':').filter(|_| !authority.ends_with(']')).unwrap_or((authority, "*"));
     let schemes = if scheme == "*" { ["http", "https"] } else { [scheme; 2] };
     let ports = if port == "*" { ["1", "65535"] } else { [port; 2] };

@@ -169,6 +169,7 @@ fn a_found_file_narrows_the_users_policy_and_never_widens_it() {
         ("policy.allow", "['https://a.test']", "['a.test']", r#"["https://a.test"]"#, true),
         ("policy.allow", "['a.test:1']", "['a.test']", r#"["a.test:1"]"#, true),
         ("policy.allow", "['a.test/docs']", "['a.test', 'a.test/docs/../x']", r#"["a.test/docs"]"#, true),
+        ("policy.allow", "['a.test:443']", "['https://a.test#']", r#"["a.test:443"]"#, true),
         ("policy.expressions", "false", "true", "false", true),
         ("policy.expressions", "false", "''", "false", true),
         ("policy.allow_files", "true", "false", "false", false),

@@ -127,16 +127,16 @@ async fn a_script_gets_round_no_setting_and_reads_no_secret() {
     let page = "<table border><tr><th>Key<tr><td><input aria-label=Key oninput='setAttribute(`value`, value)'></table>";
     let registry = open(site.page(page), settings, options).await;
     let code = "await type('textbox', '{{pw}}')
-        return [await value('textbox'), await text('textbox'), (await table())[0].Key].map((text) => [...text].reverse().join(''))";
-    assert_eq!(run(&registry, code).await.unwrap().data, Some(json!(["}}wp{{", "}}wp{{", "}}wp{{"])));
+        return [await value('textbox'), await text('textbox'), await table()]";
+    assert_eq!(run(&registry, code).await.unwrap().data, Some(json!([null, "", []])));
     let guesses =
         run(&registry, "const all = [40, 41].map((end) => 'plum-otter-' + end); console.log(all); return all").await;
     assert_eq!(guesses.unwrap().reply.text.matches(r#"plum-otter-41"#).count(), 2, "no mask tells the right guess");
     for (code, kind, part) in [
         ("await console('1')", ErrorKind::Forbidden, "expressions are turned off"),
         ("await navigate('file:///')", ErrorKind::Forbidden, "file"),
-        ("await exists('css=[value^=p]')", ErrorKind::Forbidden, "with secrets"),
-        ("await exists('xpath=//input')", ErrorKind::Forbidden, "with secrets"),
+        ("await exists('css=[value^=p]')", ErrorKind::Forbidden, "holds a secret"),
+        ("await exists('xpath=//input')", ErrorKind::Forbidden, "holds a secret"),
         ("await click('textbox')", ErrorKind::Script, "click is not defined"),
     ] {
         fails(run(&registry, code).await, kind, part);
