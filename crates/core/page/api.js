@@ -38,7 +38,7 @@ import { adoptRoot, listen } from './act/listeners.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { personTypes, sealedStop } from './act/sealing.js';
-import { beginAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
+import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, writeStorage } from './act/storage.js';
 import { sweep } from './act/sweep.js';
 import { dropSelection, insertText, nextBox, pasteText, readBack, readyField, valueNow } from './act/typing.js';
@@ -63,6 +63,7 @@ const METHODS = {
     };
   },
   settle: settleAction,
+  end: endAction,
   begin() {
     const before = lastWindow ? null : observe({ extent: 'baseline' });
     const focused = focusedElement();

@@ -50,7 +50,7 @@ type CalendarStep = { date: string, };
 /**
  * The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.
  */
-type Caused = { requests: Array<string>, exceptions: Array<string>, rejections: Array<string>, };
+type Caused = { requests: Array<string>, writes: Array<Write>, exceptions: Array<string>, rejections: Array<string>, };
 type CheckChoice = { label: string, };
 type Checked = Record<symbol, never>;
 type Choice = { "kind": "native", labels: Array<string>, isSet: boolean, } | { "kind": "text", text: string, } | { "kind": "list", isOpen: boolean, held: Array<string | null>, };
@@ -83,6 +83,7 @@ type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
 type DragByEvents = { from: number, to: number, at: Point | null, };
 type DropFiles = Record<symbol, never>;
 type DropSelection = Record<symbol, never>;
+type End = Record<symbol, never>;
 type Extent = "screen" | "baseline" | "changes" | "whole";
 type FieldKind = Record<symbol, never>;
 type FilesTaken = Record<symbol, never>;
@@ -325,11 +326,23 @@ since: number, limit: number,
 /**
  * The action was in another frame, so this one waits only if it has work.
  */
-otherFrame: boolean, };
+otherFrame: boolean, 
+/**
+ * The agent has asked to wait, so also for the work that the last reply only named.
+ */
+patient: boolean, };
 /**
  * What the page script saw of an action.
  */
-type Settled = { delivery: Delivery | null, busy: PageWork | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, wall: Wall | null, };
+type Settled = { delivery: Delivery | null, busy: PageWork | null, 
+/**
+ * Work that was not waited for.
+ */
+later: PageWork | null, 
+/**
+ * What a new document's `<meta http-equiv=refresh>` says.
+ */
+refresh: string | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, wall: Wall | null, };
 /**
  * One item of local storage.
  */
@@ -410,6 +423,10 @@ point: Point | null, by: [number, number],
  * Whether the box has no scroll bar, and may only clip its content.
  */
 isGuess: boolean, };
+/**
+ * A request with another method than `GET`, `HEAD` and `OPTIONS`.
+ */
+type Write = { method: string, url: string, };
 type WriteStorage = { items: Array<StorageItem>, databases: any[], };
 
 interface Methods {
@@ -427,6 +444,7 @@ interface Methods {
   readStorage: (request: ReadStorage) => Stored | null | Promise<Stored | null>;
   writeStorage: (request: WriteStorage) => string | null | Promise<string | null>;
   begin: (request: Begin) => Begun | Promise<Begun>;
+  end: (request: End) => null | Promise<null>;
   focused: (request: Focused) => Focus | Promise<Focus>;
   keyHandled: (request: KeyHandled) => boolean | Promise<boolean>;
   delivery: (request: AskDelivery) => Delivery | null | Promise<Delivery | null>;

@@ -1,6 +1,8 @@
 //! A fixed response for the addresses that match a pattern.
 
+use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tabhand_backend::{FixedResponse, Responder};
 use url::{Position, Url};
@@ -9,12 +11,54 @@ use wildmatch::WildMatchPattern;
 use crate::error::{Error, ErrorKind, Result};
 
 const MAX_BYTES: usize = 16 << 20;
+/// More requests than a page has under way at once.
+const MAX_ANSWERED: usize = 1000;
 
 /// A response that pages get in place of a server's, so that they run on fixed data.
 #[derive(Debug, Clone)]
 pub struct Mock {
     pub(crate) pattern: String,
     pub(crate) response: FixedResponse,
+    pub(crate) answered: Answered,
+}
+
+/// The addresses that a task's fixed responses have answered. Clones share them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Answered(Arc<Mutex<Addresses>>);
+
+#[derive(Debug, Default)]
+struct Addresses {
+    latest: VecDeque<String>,
+    /// Those that are not in the news yet.
+    untold: VecDeque<String>,
+}
+
+impl Answered {
+    fn addresses(&self) -> MutexGuard<'_, Addresses> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, url: &str) {
+        let Addresses { latest, untold } = &mut *self.addresses();
+        for list in [latest, untold] {
+            list.retain(|earlier| earlier != url);
+            list.truncate(MAX_ANSWERED - 1);
+            list.push_front(url.into());
+        }
+    }
+
+    pub fn has(&self, is_it: impl Fn(&str) -> bool) -> bool {
+        self.addresses().latest.iter().any(|url| is_it(url))
+    }
+
+    /// Oldest first.
+    pub fn take_untold(&self) -> Vec<String> {
+        self.addresses().untold.drain(..).rev().collect()
+    }
+
+    pub fn forget(&self) {
+        self.addresses().latest.clear();
+    }
 }
 
 fn wrong<T>(kind: ErrorKind, why: String) -> Result<T> {
@@ -64,7 +108,8 @@ impl Mock {
         if body.len() > MAX_BYTES {
             return wrong(ErrorKind::Limit, format!("a fixed response has at most {} MiB.", MAX_BYTES >> 20));
         }
-        Ok(Self { pattern: pattern.into(), response: FixedResponse::new(status, content_type, body) })
+        let response = FixedResponse::new(status, content_type, body);
+        Ok(Self { pattern: pattern.into(), response, answered: Answered::default() })
     }
 
     /// Whether it could answer for some address of an origin.
@@ -85,8 +130,10 @@ impl Mock {
 pub(crate) fn responder(mocks: &[Mock]) -> Option<Responder> {
     let mocks = (!mocks.is_empty()).then(|| mocks.to_vec())?;
     Some(Responder::new(move |url| {
-        let url = Url::parse(url).ok()?;
-        mocks.iter().rfind(|mock| mock.matches(&url)).map(|mock| mock.response.clone())
+        let parsed = Url::parse(url).ok()?;
+        let mock = mocks.iter().rfind(|mock| mock.matches(&parsed))?;
+        mock.answered.add(url);
+        Some(mock.response.clone())
     }))
 }
 

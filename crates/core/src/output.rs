@@ -101,6 +101,10 @@ pub struct NetworkEntry {
     pub error: Option<String>,
     /// Whether it has an error status, or an error other than that the page gave it up.
     pub has_failed: bool,
+    /// Whether a fixed response answered it, so that no server got it.
+    pub is_fixed: bool,
+    /// Whether it failed because the browser was offline.
+    pub was_offline: bool,
     /// How long it took, once it has ended.
     pub millis: Option<u64>,
     /// Such as `http/1.1`.

@@ -2,6 +2,7 @@
 
 pub mod apps;
 pub mod backends;
+pub mod bundle;
 pub mod chromium;
 pub mod cloud;
 pub mod delay;

@@ -3,15 +3,17 @@
 use serde_json::{Value, json};
 use tabhand_core::{NetworkEntry, Result, Task};
 
+use crate::network::{dropped, mark};
+
 /// Every request that the task has kept, with headers and bodies, masked as in `browser_network`.
 pub async fn har(task: &mut Task) -> Result<Value> {
-    let mut entries = Vec::new();
+    let (mut entries, comment) = (Vec::new(), dropped(task.requests_dropped()).unwrap_or_default());
     for listed in task.requests()? {
         // It may have left the log while the earlier ones were read.
         entries.push(entry(&task.request(&listed.id).await.unwrap_or(listed)));
     }
     let creator = json!({"name": "tabhand", "version": env!("CARGO_PKG_VERSION")});
-    Ok(json!({"log": {"version": "1.2", "creator": creator, "entries": entries}}))
+    Ok(json!({"log": {"version": "1.2", "creator": creator, "entries": entries, "comment": comment}}))
 }
 
 fn pairs<T: AsRef<str>>(pairs: impl IntoIterator<Item = (T, T)>) -> Value {
@@ -45,9 +47,10 @@ fn entry(it: &NetworkEntry) -> Value {
         "redirectURL": header(&it.response_headers, "location"), "headersSize": -1, "bodySize": -1,
         "comment": it.error.clone().unwrap_or_default(),
     });
+    let comment = mark(it).map_or_else(|| it.id.clone(), |mark| format!("{}, {mark}", it.id));
     json!({
         "startedDateTime": humantime::format_rfc3339_millis(it.started).to_string(), "time": millis,
         "request": request, "response": response, "cache": {}, "timings": {"send": 0, "wait": millis, "receive": 0},
-        "comment": it.id,
+        "comment": comment,
     })
 }

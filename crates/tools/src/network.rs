@@ -24,7 +24,20 @@ pub(crate) async fn run(call: Call<'_>) -> Result<Output> {
     }
     let all = task.requests()?;
     let (chosen, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|entry| is_wanted(entry, filter));
-    Ok(Output { data: Some(json!(chosen)), ..Output::text(list(&chosen, others.len(), cursor, budget)) })
+    let dropped = dropped(task.requests_dropped());
+    let budget =
+        if budget == 0 { 0 } else { budget.saturating_sub(dropped.as_deref().map_or(0, estimate_tokens)).max(1) };
+    let lines: Vec<String> = dropped.into_iter().chain([list(&chosen, others.len(), cursor, budget)]).collect();
+    Ok(Output { data: Some(json!(chosen)), ..Output::text(lines.join("\n")) })
+}
+
+pub(crate) fn dropped(count: u64) -> Option<String> {
+    (count > 0).then(|| format!("the log has dropped its oldest requests, up to r{count}"))
+}
+
+/// Says that no server got a request.
+pub(crate) fn mark(entry: &NetworkEntry) -> Option<&'static str> {
+    entry.is_fixed.then_some("fixed response").or(entry.was_offline.then_some("offline"))
 }
 
 /// Every word must fit. With none, what only dresses a page is left out unless it failed.
@@ -37,6 +50,7 @@ fn is_wanted(entry: &NetworkEntry, filter: &str) -> bool {
         "all" => true,
         "failed" | "error" | "errors" => entry.has_failed,
         "pending" => entry.millis.is_none(),
+        "fixed" => entry.is_fixed,
         "xhr" => entry.kind == "fetch",
         _ if word.len() == 3 && word.ends_with("xx") => status.starts_with(word.trim_end_matches('x')),
         "get" | "head" | "post" | "put" | "patch" | "delete" | "options" => entry.method.eq_ignore_ascii_case(word),
@@ -57,7 +71,8 @@ pub(crate) fn line(entry: &NetworkEntry) -> String {
         _ => "no answer".into(),
     };
     let time = entry.millis.map(|millis| format!(", {millis} ms")).unwrap_or_default();
-    format!("{id} {} {outcome} {} {kind}{time}", cut(method, 12), quote(&cut(&entry.url, MAX_URL_CHARS)))
+    let mark = mark(entry).map(|mark| format!(", {mark}")).unwrap_or_default();
+    format!("{id} {} {outcome} {} {kind}{time}{mark}", cut(method, 12), quote(&cut(&entry.url, MAX_URL_CHARS)))
 }
 
 fn number(entry: &NetworkEntry) -> usize {

@@ -173,13 +173,14 @@ const isUnusable = (element) => isDisabled(element) || !!closest(element, 'butto
  * @returns {Promise<Reached & { point: Point }>}
  */
 export async function reach(id, { offset, disabledToo }) {
-  const began = performance.now();
+  const [began, { endings }] = [performance.now(), action];
   /** @type {ScrollLogicalPosition[]} */
   const blocks = ['center', 'end', 'start'];
   let scrolled = false;
   let lastPlace = '';
   let restingFrames = 0;
   for (; ; await nextFrame(), forgetReadings()) {
+    if (action.endings !== endings) throw new Refusal('stale');
     const { element, record } = resolve(id);
     const target = mentionOf(record);
     const rect = frameOf(element);

@@ -43,23 +43,24 @@ export function watchStyles() {
 const showsSomething = (element) =>
   !!firstChildOf(element) || floatingElements.has(element) || matches(element, CONTROL_SELECTOR);
 
+/** @returns {Animation[]} */
+export const allAnimations = () => [document, ...shadowRoots].flatMap((root) => root.getAnimations());
+
 /** @returns {Animation[]} Running animations that will end soon and that move, show or hide something. */
 function passingAnimations() {
-  return [document, ...shadowRoots]
-    .flatMap((root) => root.getAnimations())
-    .filter((animation) => {
-      const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
-      const target = effect?.target;
-      return (
-        animation.playState === 'running' &&
-        !!target &&
-        !effect.pseudoElement &&
-        animation.timeline === document.timeline &&
-        Number(effect.getComputedTiming().endTime) <= MAX_ANIMATION_MS &&
-        !(animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) &&
-        showsSomething(target)
-      );
-    });
+  return allAnimations().filter((animation) => {
+    const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
+    const target = effect?.target;
+    return (
+      animation.playState === 'running' &&
+      !!target &&
+      !effect.pseudoElement &&
+      animation.timeline === document.timeline &&
+      Number(effect.getComputedTiming().endTime) <= MAX_ANIMATION_MS &&
+      !(animation instanceof CSSTransition && COSMETIC.test(animation.transitionProperty)) &&
+      showsSomething(target)
+    );
+  });
 }
 
 /** @param {number} start @returns {boolean} Whether an animation that began since then is still running. */

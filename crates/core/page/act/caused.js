@@ -11,11 +11,19 @@ function whole(url) {
   }
 }
 
+/** @param {string} text A method and an address. @returns {Protocol.Write} */
+const write = (text) => ({ method: text.split(' ', 1)[0], url: whole(text.slice(text.indexOf(' ') + 1)) });
+
 /** @param {number} start @returns {Protocol.Caused | null} Nothing without hooks, or if the page has broken them. */
 export function causedSince(start) {
   try {
-    const [requests, exceptions, rejections] = JSON.parse(askHooks('caused', String(Math.max(start, 0))));
-    return { requests: requests.map(whole), exceptions: exceptions.map(String), rejections: rejections.map(String) };
+    const [requests, writes, exceptions, rejections] = JSON.parse(askHooks('caused', String(Math.max(start, 0))));
+    return {
+      requests: requests.map(whole),
+      writes: writes.map(write),
+      exceptions: exceptions.map(String),
+      rejections: rejections.map(String),
+    };
   } catch {
     return null;
   }

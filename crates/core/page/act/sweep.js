@@ -2,12 +2,13 @@
 
 import { action } from '../dom/action.js';
 import { pageScroller, scrollsAlong } from '../dom/geometry.js';
-import { askHooks } from '../dom/hooks.js';
 import { causedChanges, flushMutations } from '../dom/mutations.js';
 import { climb, firstElementsIn, queryOne, textOf } from '../dom/nodes.js';
 import { nextFrame } from '../dom/timing.js';
 import { resolve } from '../identity/resolve.js';
-import { beginAction, settle } from './settle.js';
+import { ownWork } from './pending.js';
+import { markStart, settle } from './settle.js';
+import { busySign } from './signs.js';
 
 /** A scroll box comes before its rows, but after a header that may have hundreds of elements. */
 const MAX_SEARCHED = 3000;
@@ -31,7 +32,8 @@ export async function sweep({ id, to, settles }) {
   const [across, down] = scrollers.get(element) ?? [scrollerOf(element, 'x'), scrollerOf(element, 'y')];
   scrollers.set(element, [across, down]);
   if (to) {
-    if (!settles) beginAction();
+    // Reading is no action: the page gets no leeway for what changes meanwhile.
+    if (!settles) markStart();
     across.scrollTo({ left: to.x, behavior: 'instant' });
     down.scrollTo({ top: to.y, behavior: 'instant' });
     // Grids set a timer on every scroll. Waiting for each would take minutes, so only rows that are loading are awaited.
@@ -41,10 +43,11 @@ export async function sweep({ id, to, settles }) {
       flushMutations();
     }
     const isLoading =
-      /^request/.test(askHooks('work', String(action.start))) ||
+      ['request', 'task'].some((kind) => ownWork(action.start).has(kind)) ||
+      !!busySign(action.start) ||
       /\bloading\b/i.test(textOf(element)) ||
       !!queryOne(element, '[aria-busy=true]');
-    if (settles || isLoading) await settle({ action: 0, since: 0, limit: LOADING_MS, otherFrame: false });
+    if (settles || isLoading) await settle({ since: performance.now() - action.start, limit: LOADING_MS });
   }
   return {
     at: { x: across.scrollLeft, y: down.scrollTop },

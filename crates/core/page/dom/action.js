@@ -12,6 +12,7 @@
  *
  * @typedef {object} Action
  * @property {boolean} isActive From just before its input until its result has been observed.
+ * @property {number} endings How often an action was ended from outside. A wait that sees this grow gives up.
  * @property {number} start When it began, by this document's clock.
  * @property {number} changesAtStart What `causedChanges` was then.
  * @property {number | null | undefined} loadedBy The action that loaded this document, to which all of the document's
@@ -35,6 +36,7 @@
 /** @type {Action} */
 export const action = {
   isActive: false,
+  endings: 0,
   start: 0,
   changesAtStart: 0,
   loadedBy: undefined,

@@ -44,6 +44,11 @@ const staleSubtrees = new Map();
 /** Elements whose content the current action added or changed. @type {Set<Element>} */
 export const freshElements = new Set();
 /**
+ * The latest elements that the current action changed, each with when, and whether its content is new or only an attribute.
+ * @type {Map<Element, { at: number, isNew: boolean }>}
+ */
+export const changedElements = new Map();
+/**
  * How often, and when last, an interval, a poll or a socket changed each element's own text.
  * @type {WeakMap<Node, { count: number, at: number }>}
  */
@@ -55,6 +60,7 @@ export let shrinkCount = 0;
 export let mutationCount = 0;
 /** Counts batches of mutations that no ticker or poll explains. */
 export let causedChanges = 0;
+export let lastCausedAt = -Infinity;
 
 export const MESSAGE_SELECTOR =
   'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
@@ -71,6 +77,7 @@ const WIDGET_LEVELS = 7;
 const MAX_WIDGET_FIELDS = 16;
 /** More changes than a reply could show. */
 const MAX_FRESH = 30;
+const MAX_CHANGED = 100;
 /** Past this many changed subtrees, one new index is cheaper than keeping the list. */
 const MAX_UNSURVEYED = 20000;
 
@@ -80,7 +87,7 @@ function noteMutations(mutations) {
   const now = performance.now();
   const cause = Number(askHooks('cause') || now);
   const isCaused = cause >= action.start;
-  if (isCaused) causedChanges++;
+  if (isCaused) [causedChanges, lastCausedAt] = [causedChanges + 1, now];
   const touched = /** @type {Set<Element>} */ (new Set());
   for (const { type, target, addedNodes, removedNodes } of mutations) {
     const element =
@@ -89,6 +96,7 @@ function noteMutations(mutations) {
         : (parentOf(target) ?? /** @type {ShadowRoot} */ (target).host);
     if (type === 'childList' ? removedNodes.length : type === 'characterData' || firstChildOf(target)) shrinkCount++;
     if (type === 'attributes') {
+      if (isCaused) noteChanged(element, false, now);
       plainElements.delete(element);
       if (floatingElements.has(element) || undisplayed.has(element)) watchForMessage(element);
       if (!staleSubtrees.has(element)) staleSubtrees.set(element, RESTYLE_REACH);
@@ -106,6 +114,7 @@ function noteMutations(mutations) {
       if (fresh) watchForMessage(fresh);
       if (!isElement && element && cause < 0) noteTick(element, now);
       if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
+      if (fresh && isCaused) noteChanged(fresh, true, now);
     }
     for (let up = /** @type {Element | null} */ (element); up && !touched.has(up); up = parentOf(up)) {
       touched.add(up);
@@ -113,6 +122,14 @@ function noteMutations(mutations) {
     }
   }
   if (staleSubtrees.size > MAX_UNSURVEYED) reindex();
+}
+
+/** @param {Element} element @param {boolean} isNew @param {number} at */
+function noteChanged(element, isNew, at) {
+  changedElements.set(element, { at, isNew: isNew || !!changedElements.get(element)?.isNew });
+  // What comes first is as telling as what comes last, so the middle is what goes.
+  if (changedElements.size < 2 * MAX_CHANGED) return;
+  for (const each of [...changedElements.keys()].slice(MAX_CHANGED / 2, -MAX_CHANGED / 2)) changedElements.delete(each);
 }
 
 /** @param {Element} element @param {number} now */

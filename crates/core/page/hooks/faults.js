@@ -1,6 +1,7 @@
 // Notes the page's uncaught exceptions, each with the chain of work that it came from.
 
-import { latestStarts, rejections, sentRequests } from './work.js';
+import { latestStarts } from './causes.js';
+import { rejections, sentRequests, sentWrites } from './requests.js';
 
 const MAX_KEPT = 20;
 /** Far more than is shown, so that no secret is cut before it is masked. */
@@ -32,9 +33,9 @@ export function followExceptions() {
   addEventListener('unhandledrejection', (event) => note(event.reason, 'a promise was rejected', true));
 }
 
-/** @param {number} since @returns {string} What the chains since then asked for, threw and were refused, as JSON. */
+/** @param {number} since @returns {string} What the chains since then asked for, wrote, threw and were refused, as JSON. */
 export function describeCaused(since) {
   const texts = (/** @type {{ start: number, text: string }[]} */ all) =>
     stringify(all.filter((each) => each.start >= since).map((each) => each.text));
-  return `[${texts(sentRequests)},${texts(thrown.splice(0))},${texts(rejections.splice(0))}]`;
+  return `[${texts(sentRequests)},${texts(sentWrites.splice(0))},${texts(thrown.splice(0))},${texts(rejections.splice(0))}]`;
 }

@@ -1,8 +1,10 @@
 // Installs the hooks.
 
+import { followInput } from './causes.js';
 import { divertClipboard } from './clipboard.js';
 import { followExceptions } from './faults.js';
 import { followMessages } from './messages.js';
+import { followPorts } from './ports.js';
 import {
   answerQuestions,
   declinePasskeys,
@@ -13,12 +15,18 @@ import {
   reportPrinting,
   reportScriptedClicks,
 } from './report.js';
-import { followWork } from './work.js';
+import { followRequests } from './requests.js';
+import { followServices } from './services.js';
+import { followTimers } from './timers.js';
 import { keepNames } from './wrap.js';
 
 keepNames();
-followWork();
+followInput();
+followTimers();
+followRequests();
+followServices();
 followMessages();
+followPorts();
 followExceptions();
 declinePasskeys();
 divertClipboard();

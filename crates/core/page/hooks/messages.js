@@ -1,6 +1,8 @@
 // Follows answers that come as messages or in chunks: from a socket, a worker, an event stream or a streamed response.
 
-import { LONG_TIMER_MS, currentCause, enter, nextCause, pendingWork } from './work.js';
+import { background, enter, hasHadInput, nextCause, sameCause } from './causes.js';
+import { LONG_TIMER_MS } from './timers.js';
+import { begin, pendingWork } from './work.js';
 import { addListener, apply, clock, then, wrap, wrapConstructor } from './wrap.js';
 
 /** A server or a worker gets this long to begin its answer. */
@@ -27,28 +29,31 @@ function channelOf(source) {
   return channel;
 }
 
-/** @param {object} source */
-function hear(source) {
+/** @param {object} source @param {Event} [event] */
+function hear(source, event) {
   const channel = channelOf(source);
   const work = pendingWork.get(source);
   channel.heardAt = clock();
   channel.parts = Math.max(channel.parts, 0) + 1;
+  // What comes unasked, or long after the question, is the page's own business.
+  enter(work && work.cause.start > clock() - LONG_TIMER_MS ? work.cause : background, event);
   if (!work) return;
-  if (work.cause.start > clock() - LONG_TIMER_MS) enter(work.cause);
   if (channel.isChatty) pendingWork.delete(source);
   work.until = clock() + (channel.parts < STREAM_PARTS ? QUIET_MS : STREAM_QUIET_MS);
+  if (work.later === 'answer') work.later = '';
 }
 
-/** @this {EventTarget} */
-function onMessage() {
-  hear(this);
+/** @this {EventTarget} @param {Event} event */
+function onMessage(event) {
+  // A port that has asked nothing may be a scheduler's, which `ports.js` follows.
+  if (!(this instanceof MessagePort) || channels.has(this)) hear(this, event);
 }
 
 /** @param {EventTarget} source */
-const listenTo = (source) => apply(addListener, source, ['message', onMessage, true]);
+export const listenTo = (source) => apply(addListener, source, ['message', onMessage, true]);
 
-/** @param {EventTarget} source */
-function ask(source) {
+/** @param {EventTarget} source Where the answer to a message that was just sent will come. */
+export function ask(source) {
   listenTo(source);
   const [channel, cause] = [channelOf(source), nextCause('message', false)];
   if (cause.start < 0) return;
@@ -58,7 +63,42 @@ function ask(source) {
   const isMute = channel.parts === 0 && !isUnderWay;
   const isChatty = !isUnderWay && channel.parts >= STREAM_PARTS && clock() - channel.heardAt < STREAM_QUIET_MS;
   Object.assign(channel, { parts: 0, isChatty });
-  pendingWork.set(source, { cause, kind: 'stream', label: '', until: clock() + (isMute ? 0 : ANSWER_MS) });
+  begin(source, { cause, kind: 'stream', label: '', until: clock() + (isMute ? -1 : ANSWER_MS), later: 'answer' });
+}
+
+/** @param {EventSource} source */
+function openEvents(source) {
+  ask(source);
+  const work = pendingWork.get(source);
+  if (work) Object.assign(work, { later: 'open stream', isOver: () => source.readyState === 2 });
+}
+
+/** @param {Function} native @param {object} self A reader, or an iterator. @param {unknown[]} args @returns {unknown} */
+function read(native, self, args) {
+  const promise = apply(native, self, args);
+  const cause = sameCause();
+  const isFirst = channelOf(self).parts < 0;
+  // Every chunk is a part of one answer.
+  channelOf(self).parts = STREAM_PARTS;
+  if (isFirst && cause.start >= 0) {
+    begin(self, { cause, kind: 'stream', label: '', until: clock() + ANSWER_MS });
+  }
+  const work = pendingWork.get(self);
+  if (!work) return promise;
+  // Only while the page asks for more is more to come.
+  work.later = 'open stream';
+  return apply(then, promise, [
+    (/** @type {ReadableStreamReadResult<unknown>} */ chunk) => {
+      hear(self);
+      work.later = '';
+      if (chunk.done) pendingWork.delete(self);
+      return chunk;
+    },
+    (/** @type {unknown} */ error) => {
+      pendingWork.delete(self);
+      throw error;
+    },
+  ]);
 }
 
 export function followMessages() {
@@ -74,24 +114,12 @@ export function followMessages() {
       return result;
     });
   }
+  wrap(Worker.prototype, 'terminate', (native, self, args) => (pendingWork.delete(self), apply(native, self, args)));
   wrapConstructor(window, 'WebSocket', listenTo);
-  wrapConstructor(window, 'EventSource', ask);
-  wrap(ReadableStreamDefaultReader.prototype, 'read', (native, self, args) => {
-    const promise = apply(native, self, args);
-    const cause = currentCause();
-    const isFirst = channelOf(self).parts < 0;
-    // Every chunk is a part of one answer.
-    channelOf(self).parts = STREAM_PARTS;
-    if (isFirst && cause && cause.start >= 0) {
-      pendingWork.set(self, { cause, kind: 'stream', label: '', until: clock() + ANSWER_MS });
-    }
-    if (!pendingWork.has(self)) return promise;
-    /** @param {ReadableStreamReadResult<unknown>} chunk */
-    const onChunk = (chunk) => {
-      hear(self);
-      if (chunk.done) pendingWork.delete(self);
-      return chunk;
-    };
-    return apply(then, promise, [onChunk]);
-  });
+  // A worker that input starts may need no question.
+  wrapConstructor(window, 'Worker', (worker) => (hasHadInput ? ask : listenTo)(worker));
+  wrapConstructor(window, 'EventSource', openEvents);
+  wrap(ReadableStreamDefaultReader.prototype, 'read', read);
+  const iterator = /** @type {any} */ (new ReadableStream()).values?.();
+  if (iterator) wrap(Object.getPrototypeOf(iterator), 'next', read);
 }

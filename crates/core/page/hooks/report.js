@@ -1,7 +1,9 @@
 // Tells the page script what only this world can see. The two worlds share nothing but DOM nodes and their events.
 
+import { currentCause } from './causes.js';
 import { describeCaused } from './faults.js';
-import { currentCause, describeWork } from './work.js';
+import { awaitedImages } from './requests.js';
+import { describeWork } from './work.js';
 import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap } from './wrap.js';
 
 /**
@@ -78,6 +80,7 @@ export function reportListeners() {
   wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
     if (ACTING_EVENTS.has(args[0])) noteListener(self);
     else if (args[0] === 'load' && (self ?? window) === window) waitsForLoad = true;
+    else if (args[0] === 'load' && self instanceof HTMLImageElement) awaitedImages.add(self);
     return apply(native, self, args);
   });
 

@@ -4,6 +4,7 @@
 export const { apply, construct } = Reflect;
 const NativeProxy = Proxy;
 export const NativeError = Error;
+export const NativePromise = Promise;
 export const NativeEvent = Event;
 export const NativeFocusEvent = FocusEvent;
 export const NativeWeakRef = WeakRef;

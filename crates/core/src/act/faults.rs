@@ -1,4 +1,4 @@
-//! Finds the failed requests and the exceptions that an action caused, among those that the page has anyway.
+//! Finds the writes, the failed requests and the exceptions that an action caused, among those that the page has anyway.
 
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use super::Action;
 use crate::boxed;
 use crate::browser::{LogEntry, State};
 use crate::facts::{Note, Step};
+use crate::protocol::Write;
 
 /// The page may hear of a request's end a moment before we do.
 const LAG: Duration = Duration::from_millis(150);
@@ -59,22 +60,62 @@ impl Action<'_> {
         caused.exceptions.iter().map(unmuted).chain(state.new_exceptions.iter().map(plain).filter(is_own)).collect()
     }
 
+    /// Each request that writes, with its entry once the browser has told of it.
+    fn own_writes<'s>(&self, state: &'s State) -> Vec<(Write, Option<&'s LogEntry>)> {
+        let writes = |entry: &&LogEntry| !matches!(entry.request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
+        let mut logged: Vec<&LogEntry> = state.log().after(self.start.requests).filter(writes).collect();
+        let mut own = Vec::new();
+        for write in self.work.caused.iter().flat_map(|caused| &caused.writes) {
+            let at = logged.iter().position(|it| it.request.method == write.method && it.request.url == write.url);
+            own.push((write.clone(), at.map(|at| logged.remove(at))));
+        }
+        // No hook sees a form, or what another frame sends. What the page was sending anyway is left out.
+        let is_new = |entry: &&LogEntry| {
+            let mut before = state.log().after(0).take_while(|it| it.number <= self.start.requests);
+            entry.request.kind == "document"
+                || self.work.caused.is_none()
+                || !before.any(|it| writes(&it) && is_same_poll(&it.request.url, &entry.request.url))
+        };
+        let write = |it: &LogEntry| Write { method: it.request.method.clone(), url: it.request.url.clone() };
+        own.extend(logged.into_iter().filter(is_new).map(|entry| (write(entry), Some(entry))));
+        own
+    }
+
+    /// What tells that the action did something, though the page does not show it.
+    fn traces(&self, state: &State, has_thrown: bool) -> Vec<Note> {
+        // A failure or an exception has a note of its own, and is mostly what was logged.
+        let mut requests = self.own_requests(state).into_iter().filter_map(|number| state.log().get(number));
+        let error = state.new_error.clone().filter(|_| !has_thrown && !requests.any(LogEntry::has_failed));
+        let is_told = |entry: &LogEntry| entry.has_failed() && self.own_requests(state).contains(&entry.number);
+        let sent = self.own_writes(state).into_iter().filter(|(_, entry)| !entry.is_some_and(is_told));
+        let sent = sent.map(|(Write { method, url }, entry)| Note::Sent {
+            method,
+            url,
+            status: entry.and_then(LogEntry::status),
+        });
+        sent.chain(error.map(Note::LoggedError)).collect()
+    }
+
     /// Whether the browser has told all that the page knows.
     fn has_caught_up(&self, state: &State, requests: &[u64]) -> bool {
         let is_known = |entry: &LogEntry| entry.took.is_some() || (entry.has_outcome() && !entry.has_failed());
         let may_throw = self.work.caused.as_ref().is_some_and(|caused| !caused.rejections.is_empty());
         requests.iter().filter_map(|it| state.log().get(*it)).all(|it| it.request.kind != "fetch" || is_known(it))
+            && (self.work.changed || self.own_writes(state).iter().all(|(_, it)| it.is_some_and(LogEntry::has_outcome)))
             && !(may_throw && self.own_exceptions(state).is_empty())
     }
 
     #[boxed]
     pub(super) async fn note_faults(&mut self) -> Step<()> {
         let requests = self.own_requests(&*self.browser().state()?);
-        if !requests.is_empty() && !self.work.is_busy() {
+        let has_written = self.work.caused.as_ref().is_some_and(|caused| !caused.writes.is_empty());
+        if (has_written || !requests.is_empty()) && !self.work.is_busy() {
             let (tab, limit) = (self.browser().current_tab()?, Instant::now() + LAG);
             _ = self.browser().wait_for(&tab, limit, |state| self.has_caught_up(state, &requests)).await;
         }
         let exceptions = self.own_exceptions(&*self.browser().state()?);
+        let traces = self.traces(&*self.browser().state()?, !exceptions.is_empty());
+        self.work.traces = traces;
         let mut bodies = 0;
         for number in requests {
             let is_rejected = |it: &LogEntry| it.request.kind == "fetch" && it.status() >= Some(400);

@@ -13,6 +13,7 @@ mod numbers;
 mod outcome;
 mod pointer;
 mod press;
+mod refresh;
 mod scroll;
 mod select;
 mod settle;
@@ -26,7 +27,7 @@ use tabhand_backend::{FrameId, Input, TabId};
 use tabhand_snapshot::Focus;
 use tokio::time::Instant;
 
-use crate::browser::{Browser, State};
+use crate::browser::{Acting, Browser, State};
 use crate::facts::{Done, Fault, Note, Problem, Step, Target};
 use crate::observe::{Observation, Observer};
 use crate::protocol::Mention;
@@ -46,6 +47,7 @@ pub(crate) use wait::{MAX_WAIT, look_again, wait};
 /// An action under way.
 pub(crate) struct Action<'a> {
     page: &'a mut Observer,
+    acting: Acting,
     tab: TabId,
     /// The frame that got the last input.
     frame: FrameId,
@@ -121,10 +123,11 @@ impl<'a> Action<'a> {
     pub fn begin(page: &'a mut Observer) -> Step<Self> {
         let browser = page.browser();
         let tab = browser.current_tab()?;
-        browser.begin_action(&tab)?;
+        let acting = browser.begin_action(&tab)?;
         let (navigations, commits) = browser.about_tab(|tab| (tab.navigations, tab.commits)).ok_or(Fault::Moved)?;
         let (downloads, requests) = browser.state().map(|state| (state.downloads_started, state.log().count))?;
         Ok(Self {
+            acting,
             frame: tab.frame(),
             tab,
             start: Start { at: Instant::now(), serial: fastrand::u32(..), navigations, commits, downloads, requests },
@@ -199,6 +202,9 @@ impl<'a> Action<'a> {
 
     async fn conclude(mut self, mut failure: Option<Problem>) -> Step<Ended> {
         let observation = self.settle(&mut failure).await?;
+        if observation.is_some() {
+            self.acting.conclude();
+        }
         self.take_press_as_delivered();
         if let Some(page) = observation.as_ref().filter(|_| self.work.asks_to_print) {
             let file = self.page.print().await;

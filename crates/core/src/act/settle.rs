@@ -5,15 +5,20 @@ use std::time::Duration;
 use tabhand_backend::{RequestKind, TabId};
 use tokio::time::Instant;
 
+use super::refresh::Refresh;
 use super::{Action, Show};
 use crate::boxed;
-use crate::browser::State;
-use crate::facts::{Busy, Done, Fault, Note, Problem, Step};
+use crate::browser::{Browser, State};
+use crate::facts::{Busy, Done, Fault, Later, Note, Problem, Step};
 use crate::observe::{FRAME_SETTLE, Observation};
 use crate::protocol::{Caused, Delivery, Extent, Observe, PageWork, Prompt, SettleLimits, Settled, Wall};
 
 /// How long the browser may take to begin what the page has asked for: a pop-up's first page, a download, a close.
 pub(super) const GRACE: Duration = Duration::from_millis(700);
+/// A page that goes on by itself this soon is only a step on the way, and is waited out.
+const SHORT_REFRESH: Duration = Duration::from_secs(1);
+/// One that stays longer than this is as good as there for good.
+const LONG_REFRESH: Duration = Duration::from_secs(60);
 
 /// What an action has set going, as far as is known.
 #[derive(Default)]
@@ -30,8 +35,16 @@ pub(super) struct Work {
     pub caused: Option<Caused>,
     /// How long to settle, if not the task's own time.
     pub time: Option<Duration>,
+    /// Whether to wait also for what the last reply only named.
+    pub is_patient: bool,
+    /// What the action sent and logged, for a reply that has no change to show.
+    pub traces: Vec<Note>,
     /// What was still pending when time ran out.
     busy: Option<Busy>,
+    /// What was not waited for, and may still bring a result.
+    later: Option<Later>,
+    /// The order of the page's `<meta http-equiv=refresh>`.
+    refresh: Option<String>,
     expects_download: bool,
     /// Data requests are waited for here only when the page's own hooks cannot tell which matter.
     is_hooked: bool,
@@ -47,7 +60,8 @@ impl Work {
     }
 
     pub fn into_notes(self) -> Vec<Note> {
-        self.busy.map(Note::Busy).into_iter().chain(self.opened_chooser.then_some(Note::AsksForFile)).collect()
+        let pending = self.busy.map(Note::Busy).or(self.later.map(Note::Later));
+        pending.into_iter().chain(self.opened_chooser.then_some(Note::AsksForFile)).chain(self.traces).collect()
     }
 }
 
@@ -77,6 +91,8 @@ struct Settling {
     limit: Instant,
     failure: Option<Problem>,
     has_asked_opener: bool,
+    /// How many of the tab's scripts had come when the page was last read.
+    scripts_seen: u64,
 }
 
 impl Settling {
@@ -88,6 +104,20 @@ impl Settling {
         state.current.as_ref() != Some(&self.tab)
             || state.tab(&self.tab).is_none_or(|tab| tab.loading.is_some() || tab.dialog.is_some())
     }
+}
+
+fn later_work(PageWork { kind, label }: PageWork) -> Option<Later> {
+    Some(match kind.as_str() {
+        "long timer" | "far timer" => Later::Timer {
+            delay: Duration::try_from_secs_f64(label.parse::<f64>().ok()? / 1000.0).ok()?,
+            is_far: kind == "far timer",
+        },
+        "open stream" => Later::Stream,
+        "poll" => Later::Poll(label),
+        "image" => Later::Image,
+        "answer" => Later::Answer,
+        _ => Later::Loop,
+    })
 }
 
 impl Action<'_> {
@@ -103,6 +133,7 @@ impl Action<'_> {
             since: millis(self.start.at.elapsed()),
             limit: millis(limit.saturating_duration_since(Instant::now())),
             other_frame: false,
+            patient: self.work.is_patient,
         }
     }
 
@@ -126,15 +157,20 @@ impl Action<'_> {
         self.work.busy = settled.busy.map(|PageWork { kind, label }| match kind.as_str() {
             "request" => Busy::Request(label),
             "document" => Busy::Document,
-            "stream" => Busy::Stream,
+            "stream" | "open stream" => Busy::Stream,
+            "poll" => Busy::Request(label),
+            "task" | "loop" | "answer" | "image" => Busy::Task,
             "said" => Busy::Said,
             "blank" => Busy::Blank,
             "animation" => Busy::Animation,
             _ => Busy::Timer,
         });
-        if let Some(Caused { requests, exceptions, rejections }) = settled.caused {
+        self.work.later = settled.later.and_then(later_work);
+        self.work.refresh = settled.refresh;
+        if let Some(Caused { requests, writes, exceptions, rejections }) = settled.caused {
             let caused = self.work.caused.get_or_insert_default();
             caused.requests.extend(requests);
+            caused.writes.extend(writes);
             caused.exceptions.extend(exceptions);
             caused.rejections.extend(rejections);
         }
@@ -183,7 +219,8 @@ impl Action<'_> {
     #[boxed]
     pub(super) async fn settle(&mut self, failure: &mut Option<Problem>) -> Step<Option<Observation>> {
         let limit = self.work.time.map_or_else(|| self.settle_limit(), |time| Instant::now() + time);
-        let mut run = Settling { tab: self.tab.clone(), limit, failure: failure.take(), has_asked_opener: false };
+        let (tab, has_asked_opener, scripts_seen) = (self.tab.clone(), false, 0);
+        let mut run = Settling { tab, limit, failure: failure.take(), has_asked_opener, scripts_seen };
         self.page.browser_mut().set_last_action(self.start.at);
         if self.frame != self.tab.frame() {
             match self.pause().await {
@@ -191,6 +228,7 @@ impl Action<'_> {
                 outcome => _ = outcome?,
             }
         }
+        let in_frame = (self.frame != self.tab.frame()).then(|| (self.work.busy.take(), self.work.later.take()));
         let mut phase = Phase::PopUp;
         let observation = loop {
             phase = match self.advance(phase, &mut run).await {
@@ -205,6 +243,11 @@ impl Action<'_> {
             };
         };
         *failure = run.failure;
+        // The top frame, which settles last, knows nothing of the work in the frame that got the input.
+        let has_stayed = run.tab == self.tab && !self.start.has_new_document(&*self.browser().state()?, &self.tab);
+        if let Some((busy, later)) = in_frame.filter(|_| has_stayed) {
+            (self.work.busy, self.work.later) = (self.work.busy.take().or(busy), later.or(self.work.later.take()));
+        }
         Ok(observation)
     }
 
@@ -255,7 +298,11 @@ impl Action<'_> {
         let extent = if self.show == Show::View || is_elsewhere { Extent::Screen } else { Extent::Changes };
         let settle = (Instant::now() < run.limit + GRACE).then(|| self.limits(run.limit));
         let request = Observe { settle, ..Observe::of(extent, self.browser().settings().budget(None)?) };
+        let scripts = |browser: &Browser| browser.about_tab(|tab| tab.scripts_come).unwrap_or_default();
+        let scripts_before = scripts(self.browser());
         let mut observation = Box::new(self.page.observe_once(&request, None).await?);
+        // A new document has waited for its scripts. An old one cannot see an `import()` that is under way.
+        run.scripts_seen = if is_elsewhere { scripts(self.browser()) } else { scripts_before };
         let settled = std::mem::take(&mut observation.settled);
         let is_closing = settled.closing;
         if self.frame != run.tab.frame() {
@@ -266,7 +313,8 @@ impl Action<'_> {
         self.work.is_hooked = observation.hooked;
         // A page that has nothing to show yet is worth a longer wait than one that can be used.
         let longest = (self.start.at + self.browser().settings().deadline.mul_f32(0.75)).min(self.browser().deadline());
-        if self.work.busy.is_some() && !observation.root.holds_control() && is_elsewhere && Instant::now() < longest {
+        let is_at_work = self.work.busy.as_ref().is_some_and(|busy| *busy != Busy::Said);
+        if is_at_work && !observation.root.holds_control() && is_elsewhere && Instant::now() < longest {
             run.limit = self.settle_limit().min(longest);
             return Ok(Phase::PopUp);
         }
@@ -302,15 +350,51 @@ impl Action<'_> {
             self.page.browser_mut().discard_pop_up(&run.tab).await?;
             return Ok(Phase::PopUp);
         }
+        if self.await_refresh(run, &observation.header.url).await? {
+            return Ok(Phase::PopUp);
+        }
         Ok(Phase::Network(observation))
     }
 
-    async fn await_network(&mut self, run: &Settling, observation: Box<Observation>) -> Step<Phase> {
-        let (has_moved_on, pending) = {
-            let state = self.browser().state()?;
-            (run.has_moved_on(&state), self.pending(&state, &run.tab))
+    /// Waits out a page that is about to go on by itself, or else names that. Returns whether it has gone.
+    async fn await_refresh(&mut self, run: &Settling, here: &str) -> Step<bool> {
+        let order = self.work.refresh.take().or(self.refresh_header(&*self.browser().state()?, &run.tab));
+        let Some(Refresh { after, to }) = order.and_then(|order| Refresh::parse(&order, here)) else {
+            return Ok(false);
         };
-        if has_moved_on {
+        let left = run.limit.saturating_duration_since(Instant::now());
+        if after < left && (self.work.is_patient || (after <= SHORT_REFRESH && to.is_some())) {
+            let (limit, commits) = (Instant::now() + after + GRACE, self.browser().about_tab(|tab| tab.commits));
+            let has_gone =
+                |state: &State| run.has_moved_on(state) || state.tab(&run.tab).map(|it| it.commits) != commits;
+            let has_ended = |state: &State| has_gone(state) || self.start.has_downloaded(state);
+            if self.browser().wait_for(&run.tab, limit.min(run.limit), has_ended).await? {
+                self.work.is_patient = false;
+                return Ok(has_gone(&*self.browser().state()?));
+            }
+        }
+        if after <= LONG_REFRESH {
+            self.work.later = Some(Later::Refresh { after, to });
+        }
+        Ok(false)
+    }
+
+    /// That of the page that the action, or the one that it waits for, has loaded.
+    fn refresh_header(&self, state: &State, tab: &TabId) -> Option<String> {
+        let here = state.tab(tab)?.url.split('#').next()?;
+        let recent = state.log().after(0).rev().take_while(|entry| entry.started >= self.start.at);
+        let mut pages = recent.filter(|entry| entry.tab == *tab && entry.request.kind == "document");
+        let headers = &pages.find(|entry| entry.request.url == here)?.response.as_ref()?.headers;
+        headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("refresh")).map(|(_, order)| order.clone())
+    }
+
+    async fn await_network(&mut self, run: &Settling, observation: Box<Observation>) -> Step<Phase> {
+        let (is_outdated, pending) = {
+            let state = self.browser().state()?;
+            let has_new_script = state.tab(&run.tab).is_some_and(|tab| tab.scripts_come > run.scripts_seen);
+            (run.has_moved_on(&state) || (has_new_script && Instant::now() < run.limit), self.pending(&state, &run.tab))
+        };
+        if is_outdated {
             tokio::task::yield_now().await;
             return Ok(Phase::PopUp);
         }

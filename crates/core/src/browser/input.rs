@@ -9,15 +9,6 @@ use crate::facts::{Fault, Step};
 use crate::script;
 
 impl Browser {
-    /// From now until the call ends, a new tab is the action's doing. Earlier failures are not.
-    pub fn begin_action(&self, tab: &TabId) -> Step<()> {
-        let mut state = self.session()?.state();
-        (state.is_acting, state.blocked) = (true, None);
-        state.new_exceptions.clear();
-        state.tab_mut(tab).ok_or(Fault::Moved)?.failure = None;
-        Ok(())
-    }
-
     pub async fn input(&self, tab: &TabId, frame: &FrameId, events: &[Input]) -> Step<()> {
         let session = self.session()?;
         self.counted(session.watched(tab, frame, session.backend.input(tab, frame, events))).await

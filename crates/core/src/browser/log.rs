@@ -6,6 +6,10 @@ use std::time::{Duration, SystemTime};
 use tabhand_backend::{Headers, HttpRequest, HttpResponse, Progress, TabId};
 use tokio::time::Instant;
 
+use super::Browser;
+use super::state::History;
+use crate::mock::Answered;
+
 // Stated in docs/debugging.md.
 const MAX_ENTRIES: usize = 1000;
 const MAX_BYTES: usize = 8 << 20;
@@ -13,6 +17,8 @@ const MAX_BYTES: usize = 8 << 20;
 const MAX_TEXT_BYTES: usize = 8 << 10;
 /// How the browsers end a request that the page gave up, or that the URL policy stopped, which has its own note.
 const NOT_FAILURES: [&str; 4] = ["ERR_ABORTED", "NS_BINDING_ABORTED", "ERR_BLOCKED_BY_CLIENT", "NS_ERROR_ABORT"];
+/// How they end one while they are offline.
+const OFFLINE: [&str; 2] = ["ERR_INTERNET_DISCONNECTED", "NS_ERROR_OFFLINE"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
@@ -29,6 +35,8 @@ pub(crate) struct Entry {
     pub took: Option<Duration>,
     /// Whether an action caused it and has ended, so that its failure will be news.
     pub is_watched: bool,
+    /// Whether a fixed response answered it, and no server.
+    pub is_fixed: bool,
     /// That of a failure, which must outlive its page.
     pub response_body: Option<String>,
 }
@@ -41,6 +49,10 @@ impl Entry {
     pub fn has_failed(&self) -> bool {
         let is_failure = |error: &String| !NOT_FAILURES.iter().any(|word| error.contains(word));
         self.status() >= Some(400) || self.error.as_ref().is_some_and(is_failure)
+    }
+
+    pub fn was_offline(&self) -> bool {
+        self.error.as_ref().is_some_and(|error| OFFLINE.iter().any(|word| error.contains(word)))
     }
 
     pub fn has_outcome(&self) -> bool {
@@ -60,6 +72,45 @@ pub(crate) struct Log {
     /// How many requests there have been, which is the number of the last.
     pub count: u64,
     bytes: usize,
+    pub answered: Answered,
+}
+
+impl Browser {
+    /// Where fixed responses keep what they have answered.
+    pub fn answered(&mut self) -> Answered {
+        self.with_history(|history| history.log.answered.clone())
+    }
+
+    /// Also of the requests that are not logged, such as a worker's.
+    pub fn note_fixed(&mut self) {
+        self.with_history(History::note_fixed);
+    }
+
+    /// For when the fixed responses have ended, so that the same addresses reach their servers again.
+    pub fn forget_answered(&mut self) {
+        self.with_history(|history| {
+            let Log { entries, answered, .. } = &mut history.log;
+            for entry in entries.iter_mut().filter(|entry| !entry.has_outcome()) {
+                entry.is_fixed = answered.has(|url| kept_url(url.into()) == entry.request.url);
+            }
+            answered.forget();
+        });
+    }
+
+    /// How many of the oldest requests are no longer kept.
+    pub fn requests_dropped(&mut self) -> u64 {
+        self.with_history(|history| history.log.count - history.log.entries.len() as u64)
+    }
+}
+
+/// A long address loses its query, or all but its origin.
+fn kept_url(url: String) -> String {
+    if url.len() <= MAX_TEXT_BYTES {
+        return url;
+    }
+    let end = url.find(['?', '#']).filter(|end| *end < MAX_TEXT_BYTES);
+    let origin = || url::Url::parse(&url).map(|url| url.origin().ascii_serialization());
+    end.map_or_else(|| origin().unwrap_or_default() + "/…", |end| format!("{}?…", &url[..end]))
 }
 
 fn drop_long_values(headers: &mut Headers) {
@@ -102,7 +153,11 @@ impl Log {
             }
             Progress::Answered(mut response) => {
                 drop_long_values(&mut response.headers);
-                self.change(earlier?, |entry| entry.response = Some(response));
+                let asked = &self.get(earlier?)?.request.url;
+                let is_fixed = self.answered.has(|url| kept_url(url.into()) == *asked);
+                self.change(earlier?, |entry| {
+                    (entry.response, entry.is_fixed) = (Some(response), entry.is_fixed || is_fixed)
+                });
             }
             Progress::Failed(error) => self.change(earlier?, |entry| (entry.error, _) = (Some(error), end(entry))),
             _ => self.change(earlier?, end),
@@ -115,16 +170,24 @@ impl Log {
     fn add(&mut self, tab: TabId, id: String, mut request: HttpRequest, is_watched: bool) {
         drop_long_values(&mut request.headers);
         request.body.take_if(|body| body.len() > 2 * MAX_TEXT_BYTES);
-        if request.url.len() > MAX_TEXT_BYTES {
-            let end = request.url.find(['?', '#']).filter(|end| *end < MAX_TEXT_BYTES);
-            let origin = || url::Url::parse(&request.url).map(|url| url.origin().ascii_serialization());
-            request.url =
-                end.map_or_else(|| origin().unwrap_or_default() + "/…", |end| format!("{}?…", &request.url[..end]));
-        }
+        request.url = kept_url(request.url);
         self.count += 1;
         let (number, started, time) = (self.count, Instant::now(), SystemTime::now());
-        let (response, error, took, response_body) = Default::default();
-        let entry = Entry { number, id, tab, started, time, request, response, error, took, is_watched, response_body };
+        let (response, error, took, is_fixed, response_body) = Default::default();
+        let entry = Entry {
+            number,
+            id,
+            tab,
+            started,
+            time,
+            request,
+            response,
+            error,
+            took,
+            is_watched,
+            is_fixed,
+            response_body,
+        };
         self.bytes += entry.bytes();
         self.entries.push_back(entry);
         self.change(number, |_| {});

@@ -1,5 +1,6 @@
 //! A task's browser: its session, tabs, recovery and logins. It gives typed events, never prose.
 
+mod acting;
 mod downloads;
 mod exposure;
 mod input;
@@ -30,6 +31,7 @@ use crate::protocol::{Address, Circumstances, Request, encode};
 use crate::secrets::Vault;
 use crate::settings::Settings;
 use crate::storage::StorageState;
+pub(crate) use acting::Acting;
 use downloads::Folders;
 pub(crate) use log::Entry as LogEntry;
 use overrides::Overrides;
@@ -148,10 +150,6 @@ impl Browser {
 
     pub fn is_too_slow(&self) -> bool {
         self.is_too_slow
-    }
-
-    pub fn end_call(&mut self) {
-        self.session.iter().for_each(|session| session.state().is_acting = false);
     }
 
     /// How often the current call has sent input.

@@ -66,6 +66,8 @@ impl Browser {
             status: entry.status(),
             error: entry.error.clone(),
             has_failed: entry.has_failed(),
+            is_fixed: entry.is_fixed,
+            was_offline: entry.was_offline(),
             millis: entry.took.map(|took| took.as_millis() as u64),
             protocol: entry.response.as_ref().map(|response| response.protocol.clone()).unwrap_or_default(),
             request_headers: Vec::new(),

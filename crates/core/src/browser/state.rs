@@ -45,6 +45,8 @@ pub(crate) struct Tab {
     pub forbidden: HashMap<FrameId, String>,
     pub loading_frames: HashMap<FrameId, Instant>,
     pub requests: HashMap<String, Request>,
+    /// How many scripts and style sheets have come.
+    pub scripts_come: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -70,11 +72,20 @@ pub(super) struct History {
     last_tab_number: u32,
 }
 
+impl History {
+    /// Makes news of the requests that fixed responses have answered.
+    pub fn note_fixed(&mut self) {
+        self.log.answered.take_untold().into_iter().for_each(|url| self.news.add(Note::Fixed(url)));
+    }
+}
+
 pub(crate) struct State {
     pub tabs: Vec<Tab>,
     pub current: Option<TabId>,
     /// Whether an action is under way, so that a new tab is its doing.
     pub is_acting: bool,
+    /// The tab in which an action was left open.
+    pub(super) abandoned: Option<TabId>,
     /// Whether a person has the task, so that nothing of what the page does is logged.
     pub is_handed_over: bool,
     /// Why the session is gone.
@@ -88,6 +99,8 @@ pub(crate) struct State {
     /// What the current tab has thrown since the action began, each with whether it had before.
     pub new_exceptions: Vec<(String, bool)>,
     pub exposure: Exposure,
+    /// The first error that it has logged since then.
+    pub new_error: Option<String>,
     download_dir: PathBuf,
     vault: Arc<Vault>,
     policy: UrlPolicy,
@@ -100,6 +113,7 @@ impl State {
             tabs,
             current: None,
             is_acting: false,
+            abandoned: None,
             is_handed_over: false,
             gone: None,
             downloading,
@@ -108,6 +122,7 @@ impl State {
             blocked: None,
             new_exceptions: Vec::new(),
             exposure: Exposure::default(),
+            new_error: None,
             download_dir,
             vault,
             policy,
@@ -178,6 +193,7 @@ impl State {
             forbidden: HashMap::new(),
             loading_frames: HashMap::new(),
             requests: HashMap::new(),
+            scripts_come: 0,
         });
         number
     }
@@ -234,6 +250,7 @@ impl State {
                 if let Some(failed) = self.history.log.absorb(tab, id, *progress) {
                     self.history.news.add(failed.failure());
                 }
+                self.history.note_fixed();
             }
             Event::Disconnected { reason } => self.gone = Some(reason),
             event => self.absorb_in_tab(event),
@@ -249,6 +266,9 @@ impl State {
             self.is_acting && self.current.as_ref() == Some(tab) && self.new_exceptions.len() < MAX_NEW_EXCEPTIONS;
         if is_watched && level == "exception" && self.new_exceptions.iter().all(|(earlier, _)| *earlier != text) {
             self.new_exceptions.push((text.clone(), console.iter().any(|earlier| earlier.text == text)));
+        }
+        if is_watched && level == "error" {
+            self.new_error.get_or_insert_with(|| text.clone());
         }
         if console.len() == MAX_CONSOLE_ENTRIES {
             console.pop_front();
@@ -321,7 +341,9 @@ impl State {
                 }
                 tab.requests.insert(id, Request { started: Instant::now(), kind, url });
             }
-            Event::RequestEnded { id, .. } => _ = tab.requests.remove(&id),
+            Event::RequestEnded { id, .. } => {
+                tab.scripts_come += u64::from(tab.requests.remove(&id).is_some_and(|it| it.kind == RequestKind::Code));
+            }
             Event::DialogOpened { mut dialog, .. } => {
                 if tab.forbidden.contains_key(&top) || dialog.frame_url.as_deref().is_some_and(forbids) {
                     (dialog.message, dialog.default_text) = Default::default();

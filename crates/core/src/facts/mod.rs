@@ -7,7 +7,7 @@ mod step;
 mod target;
 
 pub(crate) use fault::{Fault, Step, invalid};
-pub(crate) use news::{Busy, FailedRequest, News, NoPdf, Note, Topic};
+pub(crate) use news::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic};
 pub(crate) use problem::{Mismatch, NearLine, Problem};
 pub(crate) use step::{Done, ReadAs};
 pub(crate) use target::Target;

@@ -1,6 +1,7 @@
 //! What happened beside a call, kept until a reply tells the agent.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use tabhand_backend::Dialog;
 
@@ -33,7 +34,18 @@ pub(crate) enum Note {
     HttpStatus(u16),
     RequestFailed(Box<FailedRequest>),
     Exception(String),
+    /// A request that writes. Its address is not masked yet.
+    Sent {
+        method: String,
+        url: String,
+        status: Option<u16>,
+    },
+    LoggedError(String),
+    /// A fixed response answered this address.
+    Fixed(String),
+    Offline,
     Busy(Busy),
+    Later(Later),
     TabOpened {
         number: u32,
         is_current: bool,
@@ -82,7 +94,10 @@ pub(crate) enum Topic {
     TabOpened,
     TabClosed,
     HttpStatus,
+    Offline,
+    Fixed,
     FailedRequest,
+    Sent,
     Exception,
     Download,
     FailedDownload,
@@ -146,17 +161,50 @@ pub(crate) enum Busy {
     Said,
     Animation,
     Timer,
+    /// A render in slices, or work that the browser does for the page.
+    Task,
+}
+
+/// Work of an action that was not waited for.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Later {
+    Timer {
+        delay: Duration,
+        is_far: bool,
+    },
+    Stream,
+    Poll(String),
+    /// With no address, the page loads itself again.
+    Refresh {
+        after: Duration,
+        to: Option<String>,
+    },
+    Answer,
+    Image,
+    Loop,
 }
 
 impl Note {
+    /// Whether it is told only in place of `nothing changed`, since beside a change it would mostly be noise.
+    pub fn is_trace(&self) -> bool {
+        use Later::{Answer, Image, Loop, Timer};
+        matches!(
+            self,
+            Self::Sent { .. } | Self::LoggedError(_) | Self::Later(Timer { is_far: true, .. } | Answer | Image | Loop)
+        )
+    }
+
     pub fn topic(&self) -> Topic {
         match self {
             Self::BrowserLost { .. } | Self::TabReplaced { .. } | Self::ScriptStopped => Topic::Recovery,
             Self::Dialog(_) | Self::PromptDeclined(_) => Topic::Dialog,
             Self::HttpStatus(_) => Topic::HttpStatus,
             Self::RequestFailed(_) => Topic::FailedRequest,
-            Self::Exception(_) => Topic::Exception,
-            Self::Busy(_) => Topic::Busy,
+            Self::Sent { .. } => Topic::Sent,
+            Self::Fixed(_) => Topic::Fixed,
+            Self::Offline => Topic::Offline,
+            Self::Exception(_) | Self::LoggedError(_) => Topic::Exception,
+            Self::Busy(_) | Self::Later(_) => Topic::Busy,
             Self::TabOpened { .. } => Topic::TabOpened,
             Self::TabClosed { .. } => Topic::TabClosed,
             Self::DialogGone(_) => Topic::Dialog,

@@ -79,6 +79,20 @@ impl Refs {
         self.documents.values().filter(move |document| document.tab == *tab).map(|document| &document.frame)
     }
 
+    /// A tab's top frame, and the frames that were seen in its latest document or below.
+    pub fn frames_of(&self, tab: &TabId) -> Vec<FrameId> {
+        let mut frames = vec![tab.frame()];
+        let mut next = 0;
+        while let Some(outer) = frames.get(next).cloned() {
+            let latest = self.documents.values().filter(|it| it.frame == outer).max_by_key(|it| it.last_seen);
+            let inner = latest.into_iter().flat_map(|document| document.frames.values().flatten());
+            let unseen: Vec<FrameId> = inner.filter(|frame| !frames.contains(frame)).cloned().collect();
+            frames.extend(unseen);
+            next += 1;
+        }
+        frames
+    }
+
     /// The latest document that a frame element holds.
     pub fn document_in(&self, owner: Handle) -> Option<u32> {
         let held = self.documents.iter().filter(|(_, inner)| inner.owner.is_some_and(|it| it.handle() == owner));

@@ -16,6 +16,7 @@ pub(crate) struct Point {
 
 requests! {
     pub(crate) struct Begin {}
+    pub(crate) struct End {}
     pub(crate) struct NextFrame {}
     pub(crate) struct NextChange {}
     pub(crate) struct Aim {

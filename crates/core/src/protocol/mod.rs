@@ -79,6 +79,7 @@ methods! {
     "writeStorage": WriteStorage => Option<String>;
 
     "begin": Begin => Begun;
+    "end": End => ();
     "focused": Focused => Focus;
     "keyHandled": KeyHandled => bool;
     "delivery": AskDelivery => Option<Delivery>;

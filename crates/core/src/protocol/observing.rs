@@ -52,6 +52,8 @@ requests! {
         pub limit: u32,
         /// The action was in another frame, so this one waits only if it has work.
         pub other_frame: bool,
+        /// The agent has asked to wait, so also for the work that the last reply only named.
+        pub patient: bool,
     }
 
     pub(crate) struct Describe {}
@@ -135,6 +137,10 @@ replies! {
     pub(crate) struct Settled {
         pub delivery: Option<Delivery>,
         pub busy: Option<PageWork>,
+        /// Work that was not waited for.
+        pub later: Option<PageWork>,
+        /// What a new document's `<meta http-equiv=refresh>` says.
+        pub refresh: Option<String>,
         pub changed: bool,
         pub chooser: bool,
         pub download: bool,
@@ -163,7 +169,15 @@ replies! {
 
     /// The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.
     #[derive(Default)]
-    pub(crate) struct Caused { pub requests: Vec<String>, pub exceptions: Vec<String>, pub rejections: Vec<String> }
+    pub(crate) struct Caused {
+        pub requests: Vec<String>,
+        pub writes: Vec<Write>,
+        pub exceptions: Vec<String>,
+        pub rejections: Vec<String>,
+    }
+
+    /// A request with another method than `GET`, `HEAD` and `OPTIONS`.
+    pub(crate) struct Write { pub method: String, pub url: String }
 
     /// A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
     #[derive(PartialEq)]

@@ -6,7 +6,7 @@ use super::Writer;
 use crate::act::{Ended, Show};
 use crate::boxed;
 use crate::error::{Error, Outcome};
-use crate::facts::{Done, Fault, Problem, Step};
+use crate::facts::{Done, Fault, Note, Problem, Step};
 use crate::observe::{Baseline, Observation, Observer};
 use crate::output::Reply;
 use crate::protocol::{Extent, Observe};
@@ -23,8 +23,14 @@ enum Body {
 pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     let Ended { steps, failure, evidence, notes, show, observation } = ended;
     let budget = page.browser().settings().budget(None)?;
+    page.browser_mut().note_fixed();
+    // The reply to emulating says so anyway.
+    let is_offline = page.browser().emulation().offline && !matches!(steps[..], [Done::Emulating(_), ..]);
+    let offline = is_offline.then_some(Note::Offline);
+    let (traces, notes): (Vec<_>, Vec<_>) = notes.into_iter().partition(Note::is_trace);
     let mut writer = Writer::new(page, budget).after(&steps);
     if let Some(problem @ Problem::LoadFailed { .. }) = &failure {
+        writer.notes.extend(offline);
         return Err(writer.fail(problem, Outcome::PartlyDone).into());
     }
     (writer.notes, writer.has_failed) = (notes, failure.is_some());
@@ -39,9 +45,14 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     let looks_different = !matches!(&body, Body::Change { lines, .. } if lines.text.is_empty());
     let error = failure.map(|problem| writer.word_failure(&problem, evidence.outcome(looks_different), &steps));
     error.iter().for_each(|error| writer.said[0] = error.to_string());
+    if !looks_different && (show != Show::AnyChange || error.is_some()) {
+        writer.notes.extend(traces);
+    }
+    let is_silent = !looks_different && show != Show::AnyChange && !writer.has_news();
+    writer.notes.extend(offline);
     let reply = match body {
         Body::Change { mut lines, mostly_pixels } => {
-            if !looks_different && show != Show::AnyChange && !writer.has_news() {
+            if is_silent {
                 lines.text = if evidence.page_reacted { "nothing changed in view" } else { "nothing changed" }.into();
             }
             let opening = writer.opening(budget / 2);
@@ -118,7 +129,8 @@ impl Writer<'_> {
         };
         // The opening may take half of the budget. Without news, its cost is known.
         let said = estimate_tokens(&self.said.join("\n")) + self.said.len();
-        let spare = if self.has_news() { 0 } else { (self.budget / 2).saturating_sub(said) };
+        let has_news = self.has_news() || self.page.browser().emulation().offline;
+        let spare = if has_news { 0 } else { (self.budget / 2).saturating_sub(said) };
         let room = (self.budget / 2).checked_sub(estimate_tokens(&lines.join("\n")))? + spare;
         let mut changes = self.page.changes_since(earlier, focus, room)?;
         lines.extend((!changes.text.is_empty()).then(|| std::mem::take(&mut changes.text)));

@@ -5,12 +5,13 @@ use tabhand_snapshot::{quote, shorten};
 
 use super::{Writer, label};
 use crate::browser::MAX_PDF_BYTES;
-use crate::facts::{Busy, FailedRequest, News, NoPdf, Note, Topic};
+use crate::facts::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic};
 use crate::protocol::{Prompt, Wall};
 
 /// Past this many notes of a topic, the earlier ones are only counted.
 const MAX_LISTED: usize = 4;
 
+const SLOW_MACHINE: &str = "If the machine is only slow, the setting timeouts.call gives a script longer";
 pub(super) const HTTP_LOGIN: &str =
     "have the user set a secret with http_user for this origin, or check the one that is set";
 pub(super) const PROXY_LOGIN: &str =
@@ -28,6 +29,10 @@ impl Writer<'_> {
                     let what = if count == 1 { "a request" } else { "requests" };
                     let more = if earlier > 0 { format!(" and {earlier} more") } else { String::new() };
                     lines.push(format!("the URL policy blocked {what} to {}{more}", worded.join(", ")));
+                }
+                Topic::Fixed => {
+                    let more = if earlier > 0 { format!(" and {earlier} more") } else { String::new() };
+                    lines.push(format!("a fixed response, not the server, answered {}{more}", worded.join(", ")));
                 }
                 _ => {
                     lines.extend(worded);
@@ -47,11 +52,14 @@ impl Writer<'_> {
             ),
             Note::TabReplaced { crashed, url } => format!(
                 "{}, and its tab was replaced by a blank one. Cookies and local storage are kept; its refs and unsaved \
-                input are gone.{}",
+                input are gone.{}{}",
                 if *crashed { "the page crashed" } else { "a script was blocking the page" },
+                if *crashed { String::new() } else { format!(" {SLOW_MACHINE}.") },
                 self.way_back(url)
             ),
-            Note::ScriptStopped => "a script was blocking the page and was stopped, so its work is unfinished".into(),
+            Note::ScriptStopped => {
+                format!("a script was blocking the page and was stopped, so its work is unfinished. {SLOW_MACHINE}")
+            }
             Note::Dialog(dialog) => self.word_dialog(dialog),
             Note::DialogGone(dialog) => format!(
                 "the dialog {} was closed before you answered it, by the browser's provider or a person. Check what \
@@ -83,6 +91,14 @@ impl Writer<'_> {
             Note::HttpStatus(status) => format!("the server answered with HTTP status {status}"),
             Note::RequestFailed(request) => self.word_failed_request(request),
             Note::Exception(text) => format!("the page threw {}", self.concealed(text, 200)),
+            Note::Sent { method, url, status } => {
+                let status = status.map(|status| format!(", {status}")).unwrap_or_default();
+                format!("sent {} {}{status}", self.method(method), self.address(url))
+            }
+            Note::LoggedError(text) => format!("the page logged the error {}", self.concealed(text, 200)),
+            Note::Fixed(url) => self.address(url),
+            Note::Offline => "offline is emulated, so no request reaches a server; browser_emulate ends that".into(),
+            Note::Later(later) => self.word_later(later),
             Note::Busy(busy) => format!("still busy: {}", self.word_busy(busy)),
             Note::TabOpened { number, is_current: true } => format!("tab {number} opened, and is now the current tab"),
             Note::TabOpened { number, .. } => format!("the page opened tab {number}; browser_tabs switches to it"),
@@ -142,13 +158,47 @@ impl Writer<'_> {
         quote(&shorten(&self.page.browser().conceal(text), chars))
     }
 
+    fn is_local(&self, url: &str) -> bool {
+        let origin = |url: &str| Some(url::Url::parse(url).ok()?.origin());
+        origin(url) == self.page.browser().about_tab(|tab| origin(&tab.url)).flatten()
+    }
+
+    /// Quoted, and without its host if that is the page's own.
+    fn address(&self, url: &str) -> String {
+        let start = if self.is_local(url) { url::Position::BeforePath } else { url::Position::BeforeHost };
+        self.concealed(url::Url::parse(url).as_ref().map_or(url, |url| &url[start..]), 100)
+    }
+
+    /// A page can make up its own.
+    fn method(&self, method: &str) -> String {
+        let plain: String = self.masked(method).chars().filter(|c| c.is_ascii_graphic()).collect();
+        shorten(&plain, 12).into_owned()
+    }
+
+    fn word_later(&self, later: &Later) -> String {
+        match later {
+            Later::Timer { delay, .. } => {
+                format!("a timer of {} s is pending", (delay.as_millis() / 100) as f64 / 10.0)
+            }
+            Later::Stream => "a streamed answer has paused, and has not ended".into(),
+            Later::Poll(url) => format!("the page keeps asking {}", self.address(url)),
+            Later::Refresh { after, to: Some(url) } => {
+                format!(
+                    "after {} s the page goes on to {}; browser_wait waits for that",
+                    after.as_secs(),
+                    self.address(url)
+                )
+            }
+            Later::Refresh { after, to: None } => format!("after {} s the page loads itself again", after.as_secs()),
+            Later::Answer => "the page is still awaiting an answer".into(),
+            Later::Image => "an image is still loading".into(),
+            Later::Loop => "a timer keeps running".into(),
+        }
+    }
+
     fn word_failed_request(&self, request: &FailedRequest) -> String {
         let FailedRequest { number, method, url, status, error, body } = request;
-        let (url, here) =
-            (url::Url::parse(url).ok(), self.page.browser().about_tab(|tab| url::Url::parse(&tab.url).ok()));
-        let is_local = url.as_ref().map(url::Url::origin) == here.flatten().as_ref().map(url::Url::origin);
-        let start = if is_local { url::Position::BeforePath } else { url::Position::BeforeHost };
-        let address = self.concealed(url.as_ref().map_or("", |url| &url[start..]), 100);
+        let (is_local, address) = (self.is_local(url), self.address(url));
         // An error page's markup would fill the line with its head.
         let said = body.as_deref().map(str::trim).filter(|body| !body.is_empty() && !body.starts_with('<'));
         let outcome = match (status.filter(|status| *status >= 400), error.as_deref().unwrap_or_default(), said) {
@@ -158,7 +208,7 @@ impl Writer<'_> {
             (_, error @ "net::ERR_FAILED", _) if !is_local => format!("failed: {error}, most likely CORS"),
             (_, error, _) => format!("failed: {error}"),
         };
-        format!("request r{number}, {} {address}, {outcome}", shorten(&self.masked(method), 12))
+        format!("request r{number}, {} {address}, {outcome}", self.method(method))
     }
 
     pub(super) fn word_dialog(&self, dialog: &Dialog) -> String {
@@ -181,7 +231,7 @@ impl Writer<'_> {
 
     fn word_busy(&self, busy: &Busy) -> String {
         match busy {
-            Busy::Request(url) => format!("the request {}", self.quoted(url, 100)),
+            Busy::Request(url) => format!("the request {}", self.concealed(url, 100)),
             Busy::Download(name) => format!("the download of {}", self.quoted(name, 80)),
             Busy::Document => "the page is still loading".into(),
             Busy::Frame => "a frame is loading".into(),
@@ -190,6 +240,7 @@ impl Writer<'_> {
             Busy::Said => "the page says so; browser_wait waits for a text".into(),
             Busy::Animation => "an animation".into(),
             Busy::Timer => "a timer".into(),
+            Busy::Task => "the page is computing; browser_wait waits for its end".into(),
         }
     }
 
@@ -208,6 +259,7 @@ fn things(topic: Topic) -> &'static str {
         Topic::Download => "files were downloaded to that folder",
         Topic::FailedDownload => "downloads failed",
         Topic::FailedRequest => "requests failed; browser_network lists them",
+        Topic::Sent => "requests were sent; browser_network lists them",
         Topic::Exception => "exceptions; browser_console lists them",
         Topic::Redrawn => "elements were drawn again",
         _ => "of this kind",

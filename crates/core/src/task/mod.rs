@@ -84,6 +84,7 @@ impl Task {
         if let Err(fault) = self.page.ensure_session().await {
             return Err(self.error_of(Some(fault)).await);
         }
+        self.page.browser().end_abandoned(|tab| self.page.refs().frames_of(tab)).await;
         let end = Instant::now() + time.min(Duration::from_secs(86_400));
         self.page.browser_mut().set_deadline(end - (time / 6).min(MAX_RESERVE));
         Ok(end - (time / 12).min(MAX_RESERVE / 2))
@@ -91,7 +92,6 @@ impl Task {
 
     /// `outcome` is `None` if the deadline passed.
     async fn leave<T>(&mut self, outcome: Option<Step<T>>) -> Result<T> {
-        self.page.browser_mut().end_call();
         let result = match outcome {
             Some(Ok(value)) => Ok(value),
             Some(Err(fault)) => Err(self.error_of(Some(fault)).await),
@@ -126,6 +126,9 @@ impl Task {
                 Problem::TimeRanOut(loading.map(|(_, url)| url))
             }
         };
+        if matches!(problem, Problem::LoadFailed { .. }) && browser.emulation().offline {
+            browser.note(Note::Offline);
+        }
         let outcome = Evidence::unread(browser.sent());
         Writer::new(&mut self.page, usize::MAX).fail(&problem, outcome)
     }

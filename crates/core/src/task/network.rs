@@ -22,6 +22,11 @@ impl Task {
         Ok(self.page.browser_mut().requests_after(0))
     }
 
+    /// How many of the oldest requests [`requests`](Self::requests) no longer has.
+    pub fn requests_dropped(&mut self) -> u64 {
+        self.page.browser_mut().requests_dropped()
+    }
+
     /// One request, such as `r12`, with its headers and bodies. Credentials and secrets are masked.
     pub async fn request(&mut self, id: &str) -> Result<NetworkEntry> {
         let browser = self.page.browser_mut();
@@ -35,7 +40,7 @@ impl Task {
     }
 
     /// From now on, answers the requests that match in place of their server. It replaces one of the same pattern.
-    pub async fn mock(&mut self, mock: Mock) -> Result<()> {
+    pub async fn mock(&mut self, mut mock: Mock) -> Result<()> {
         // A page or a script of one's own can do all that an expression can.
         if !self.settings().expressions {
             let message = "not done: fixed responses are turned off with expressions, by a setting.";
@@ -49,6 +54,7 @@ impl Task {
             )]),
             Err(_) => RecordedCall::Remark("a response was fixed here, and is not replayed"),
         });
+        mock.answered = self.page.browser_mut().answered();
         run!(self, async {
             self.page.browser_mut().admit_mock(&mock)?;
             self.page.browser_mut().mock(Some(mock)).await
@@ -58,7 +64,9 @@ impl Task {
     /// Lets every request reach its server again.
     pub async fn unmock(&mut self) -> Result<()> {
         self.recording.next(|| RecordedCall::Plain(FlowStep::Unmock));
-        run!(self, self.page.browser_mut().mock(None))
+        run!(self, self.page.browser_mut().mock(None))?;
+        self.page.browser_mut().forget_answered();
+        Ok(())
     }
 
     /// Changes the device that this task's pages find, and says what changed.

@@ -160,6 +160,7 @@ impl Scripted {
                 world.storage.insert(origin, request["items"][0]["value"].as_str().unwrap().into());
                 Value::Null
             }
+            "end" => Value::Null,
             "ping" => false.into(),
             _ => panic!("the scripted page has no method {method}"),
         })

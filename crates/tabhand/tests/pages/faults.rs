@@ -51,7 +51,9 @@ fn hasty() -> Settings {
 async fn an_endless_script_is_stopped() {
     let mut page = logged_in(connector().await, settings(), Router::new()).await;
     page.show("<button onclick='for (;;);'>Spin</button>").await;
-    has(page.click_on("Spin").await, "a script was blocking the page");
+    let stopped = page.click_on("Spin").await;
+    has(&stopped, "a script was blocking the page");
+    has(stopped, "the setting timeouts.call");
     fails(page.evaluate("for (;;);").await, ErrorKind::Timeout, "script blocking the page");
     has(page.show("<p>Before</p><script>for (;;);</script>").await, "a script was blocking the page");
     still_logged_in(&mut page).await;

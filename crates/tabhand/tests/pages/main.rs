@@ -1,5 +1,6 @@
 //! What an agent sees and does, in a real browser. `TABHAND_TEST_BACKEND` chooses the backend.
 
+mod abandoned;
 mod answers;
 mod bounds;
 mod clicking;
@@ -19,6 +20,7 @@ mod network;
 mod oracle;
 mod pdfs;
 mod persons;
+mod react;
 mod real_apps;
 mod refs;
 mod scripts;
@@ -26,6 +28,7 @@ mod secrets;
 mod seeing;
 mod setters;
 mod settling;
+mod signs;
 mod support;
 mod tables;
 mod views;

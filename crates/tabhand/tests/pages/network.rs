@@ -162,3 +162,40 @@ async fn a_fixed_response_does_not_open_a_forbidden_address() {
     assert_eq!(page.js(&foreign).await, "stopped");
     fails(Mock::new("fixed", 200, ""), ErrorKind::Argument, "would match no address");
 }
+
+#[tokio::test]
+async fn fixed_responses_and_offline_are_marked_in_the_reply_the_log_and_the_archive() {
+    let mut page = Page::on(connector().await, settings(), routes()).await;
+    page.show(
+        "<button onclick='fetch(`/api/200`, { method: `POST` }).then(() => this.after(`Paid`), () => {})'>Pay</button>",
+    )
+    .await;
+    page.mock(Mock::new("/api/*", 200, "{}").unwrap()).await.unwrap();
+    has(page.click_on("Pay").await, "a fixed response, not the server, answered \"/api/200\"");
+    page.unmock().await.unwrap();
+    lacks(page.click_on("Pay").await, "fixed");
+    page.emulate(tabhand::EmulateOptions::default().set("offline", "true").unwrap()).await.unwrap();
+    has(page.click_on("Pay").await, "offline is emulated");
+    has(page.reload().await.unwrap_err(), "offline is emulated");
+
+    let posts: Vec<_> = page.requests().unwrap().into_iter().filter(|it| it.method == "POST").collect();
+    let marks: Vec<_> = posts.iter().map(|it| (it.is_fixed, it.was_offline)).collect();
+    assert_eq!(marks, [(true, false), (false, false), (false, true)], "{posts:#?}");
+    let archive = tabhand::tools::har(&mut page).await.unwrap();
+    has(&archive, &format!("\"{}, fixed response\"", posts[0].id));
+    has(&archive, &format!("\"{}, offline\"", posts[2].id));
+}
+
+#[tokio::test]
+async fn the_log_marks_a_fixed_response_and_says_what_it_has_dropped() {
+    let site = Site::with(routes()).await;
+    let call = tools(&site, settings(), "<button onclick='fetch(`/api/500`)'>Go</button>").await;
+    has(call("script", json!({"code": "await mock('/api/500', {}); await click('button')"})).await, "a fixed response");
+    let listed = call("network", json!({"filter": "fixed"})).await;
+    has(&listed, " ms, fixed response");
+    lacks(listed, "dropped");
+    call("script", json!({"code": "await unmock()"})).await;
+    let many = "Promise.all(Array.from({ length: 1020 }, (_, at) => fetch(`/api/204?${at}`))).then(() => 1)";
+    call("console", json!({"expression": many})).await;
+    has(call("network", json!({"filter": "fixed"})).await, "the log has dropped its oldest requests, up to r");
+}

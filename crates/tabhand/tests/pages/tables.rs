@@ -52,7 +52,7 @@ async fn a_card_that_lacks_a_text_shifts_no_column() {
 }
 
 /// Draws only the rows and columns in sight, in reverse order. Each cell holds `row.column`.
-fn virtual_grid(rows: usize, columns: usize, has_indexes: bool) -> String {
+pub fn virtual_grid(rows: usize, columns: usize, has_indexes: bool) -> String {
     format!(
         "<div role=grid id=grid style='height:680px; width:600px; overflow:auto; font-size:8px'><div id=body style='position:relative'></div></div>
         <script>const [ROWS, COLUMNS, INDEXED] = [{rows}, {columns}, {has_indexes}];
