@@ -11,7 +11,7 @@ use crate::protocol::{Prompt, Wall};
 /// Past this many notes of a topic, the earlier ones are only counted.
 const MAX_LISTED: usize = 4;
 
-const SLOW_MACHINE: &str = "If the machine is only slow, the setting timeouts.call gives a script longer";
+const SLOW_MACHINE: &str = "If the page was only slow, the user can raise timeouts.call";
 pub(super) const HTTP_LOGIN: &str =
     "have the user set a secret with http_user for this origin, or check the one that is set";
 pub(super) const PROXY_LOGIN: &str =
@@ -61,6 +61,9 @@ impl Writer<'_> {
                 format!("a script was blocking the page and was stopped, so its work is unfinished. {SLOW_MACHINE}")
             }
             Note::Dialog(dialog) => self.word_dialog(dialog),
+            Note::DialogGone(dialog) if dialog.kind == DialogKind::LeavePage => {
+                "the page had unsaved work, and was left without asking, so that work is lost".into()
+            }
             Note::DialogGone(dialog) => format!(
                 "the dialog {} was closed before you answered it, by the browser's provider or a person. Check what \
                 the page did",

@@ -53,7 +53,7 @@ async fn an_endless_script_is_stopped() {
     page.show("<button onclick='for (;;);'>Spin</button>").await;
     let stopped = page.click_on("Spin").await;
     has(&stopped, "a script was blocking the page");
-    has(stopped, "the setting timeouts.call");
+    has(stopped, "raise timeouts.call");
     fails(page.evaluate("for (;;);").await, ErrorKind::Timeout, "script blocking the page");
     has(page.show("<p>Before</p><script>for (;;);</script>").await, "a script was blocking the page");
     still_logged_in(&mut page).await;
