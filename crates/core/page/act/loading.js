@@ -3,7 +3,6 @@
 import { holdsDocument } from '../dom/embedded.js';
 import { areaOf } from '../dom/geometry.js';
 import { askHooks } from '../dom/hooks.js';
-import { lastCausedAt } from '../dom/mutations.js';
 import {
   LEAF_TAGS,
   descend,
@@ -84,13 +83,13 @@ function noteScripts(entries) {
 const scriptObserver = new PerformanceObserver((list) => noteScripts(list.getEntries()));
 scriptObserver.observe({ type: 'resource' });
 
-/** @param {number} start @returns {boolean} Whether a script that was asked for since then has come, and has yet to show. */
+/** @param {number} start @returns {boolean} Whether a script that was asked for since then has come, and may not have run. */
 export function awaitsScript(start) {
   noteScripts(scriptObserver.takeRecords());
   if (!lastScript || lastScript.startTime < start) return false;
   const { responseEnd, decodedBodySize } = lastScript;
   // The document has waited for those that came before it was ready.
-  if (responseEnd < (navigationTimes()?.domContentLoadedEventStart ?? 0) || lastCausedAt > responseEnd) return false;
+  if (responseEnd < (navigationTimes()?.domContentLoadedEventStart ?? 0)) return false;
   return performance.now() - responseEnd < COMPILE_MS + decodedBodySize / COMPILED_BYTES_PER_MS;
 }
 

@@ -60,7 +60,6 @@ export let shrinkCount = 0;
 export let mutationCount = 0;
 /** Counts batches of mutations that no ticker or poll explains. */
 export let causedChanges = 0;
-export let lastCausedAt = -Infinity;
 
 export const MESSAGE_SELECTOR =
   'dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
@@ -87,7 +86,7 @@ function noteMutations(mutations) {
   const now = performance.now();
   const cause = Number(askHooks('cause') || now);
   const isCaused = cause >= action.start;
-  if (isCaused) [causedChanges, lastCausedAt] = [causedChanges + 1, now];
+  if (isCaused) causedChanges++;
   const touched = /** @type {Set<Element>} */ (new Set());
   for (const { type, target, addedNodes, removedNodes } of mutations) {
     const element =

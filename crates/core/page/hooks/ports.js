@@ -4,7 +4,7 @@ import { enter, repeating, sameCause, sharedTurns } from './causes.js';
 import { ask, listenTo } from './messages.js';
 import { LONG_TIMER_MS } from './timers.js';
 import { begin, pendingWork } from './work.js';
-import { addListener, apply, clock, wrap, wrapConstructor } from './wrap.js';
+import { addListener, apply, clock, wrap, wrapConstructor, wrapSetter } from './wrap.js';
 
 /** @import { Work } from './work.js' */
 
@@ -66,11 +66,10 @@ function pair({ port1, port2 }) {
   [one.twin, other.twin] = [other, one];
 }
 
-/** @param {Function} native @param {MessagePort} self @param {unknown[]} args @returns {unknown} */
-function start(native, self, args) {
-  const end = ends.get(self);
+/** @param {MessagePort} port */
+function noteStart(port) {
+  const end = ends.get(port);
   if (end) end.isStarted = true;
-  return apply(native, self, args);
 }
 
 /** Wrapping `window.postMessage` would change a message's `source`, so these are known only as they come. */
@@ -88,10 +87,8 @@ function followWindowMessages() {
 export function followPorts() {
   const owner = MessagePort.prototype;
   wrapConstructor(window, 'MessageChannel', pair);
-  wrap(owner, 'start', start);
-  const handler = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(owner, 'onmessage'));
-  wrap(handler, 'set', start);
-  Object.defineProperty(owner, 'onmessage', handler);
+  wrap(owner, 'start', (native, self, args) => (noteStart(self), apply(native, self, args)));
+  wrapSetter(owner, 'onmessage', noteStart);
   wrap(owner, 'postMessage', (native, self, args) => {
     const result = apply(native, self, args);
     const end = ends.get(self);

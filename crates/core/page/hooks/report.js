@@ -2,9 +2,10 @@
 
 import { currentCause } from './causes.js';
 import { describeCaused } from './faults.js';
-import { awaitedImages } from './requests.js';
+import { awaitImage } from './requests.js';
+import { awaitedTransitions } from './services.js';
 import { describeWork } from './work.js';
-import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap } from './wrap.js';
+import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap, wrapSetter } from './wrap.js';
 
 /**
  * A detached element that only the two worlds hold. Chromium shows no tree of tags for an XML document that has made
@@ -80,21 +81,16 @@ export function reportListeners() {
   wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
     if (ACTING_EVENTS.has(args[0])) noteListener(self);
     else if (args[0] === 'load' && (self ?? window) === window) waitsForLoad = true;
-    else if (args[0] === 'load' && self instanceof HTMLImageElement) awaitedImages.add(self);
+    else if (args[0] === 'load' && self instanceof HTMLImageElement) awaitImage(self);
+    else if (args[0] === 'transitionend' && self instanceof NativeElement) awaitedTransitions.add(self);
     return apply(native, self, args);
   });
 
   // React marks each element that has an onClick by setting this property.
   for (const prototype of [HTMLElement.prototype, SVGElement.prototype]) {
-    ACTING_EVENTS.forEach((type) => {
-      const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-      if (!property) return;
-      wrap(property, 'set', (native, self, args) => {
-        if (args[0]) noteListener(self);
-        return apply(native, self, args);
-      });
-      Object.defineProperty(prototype, `on${type}`, property);
-    });
+    ACTING_EVENTS.forEach((type) =>
+      wrapSetter(prototype, `on${type}`, (element, handler) => handler && noteListener(element)),
+    );
   }
 }
 

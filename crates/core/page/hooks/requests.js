@@ -2,7 +2,7 @@
 
 import { BACKGROUND, background, currentCause, enter, hasHadInput, nextCause, sameCause } from './causes.js';
 import { begin, followPromise, pendingWork } from './work.js';
-import { NativeError, addListener, apply, clock, wrap } from './wrap.js';
+import { NativeError, addListener, apply, clock, wrap, wrapSetter } from './wrap.js';
 
 /** @import { Cause } from './causes.js' */
 /** @typedef {{ start: number, text: string }[]} Kept */
@@ -12,6 +12,8 @@ const KEPT_REQUESTS = 100;
 const POLL_MS = 10000;
 /** An image that has not come by then is not what the page waits for. */
 const IMAGE_MS = 3000;
+/** An image's address may hold the whole image. */
+const MAX_URL_CHARS = 2000;
 
 /** The addresses that chains asked for most lately. @type {Kept} */
 export const sentRequests = [];
@@ -98,8 +100,14 @@ function followXmlHttpRequests() {
   });
 }
 
-/** @type {WeakSet<HTMLImageElement>} */
-export const awaitedImages = new WeakSet();
+/** Those that the page listens to. @type {WeakSet<HTMLImageElement>} */
+const awaitedImages = new WeakSet();
+
+/** @param {HTMLImageElement} image Has just got a listener. Its address may come by an attribute, which no hook sees. */
+export function awaitImage(image) {
+  awaitedImages.add(image);
+  if (!pendingWork.has(image)) followImage(image);
+}
 
 /** @this {HTMLImageElement} @param {Event} event */
 function onImageEnd(event) {
@@ -108,19 +116,21 @@ function onImageEnd(event) {
   if (work) enter(work.cause, event);
 }
 
-/** @param {HTMLImageElement} image Has just been given an address. Only one that the page listens to can change it. */
+/** @param {HTMLImageElement} image Only one that the page listens to can change it. */
 function followImage(image) {
-  if (image.loading === 'lazy') return;
   let wasComplete = false;
-  const label = image.src.slice(0, 2000);
+  const label = image.src.slice(0, MAX_URL_CHARS);
   begin(image, {
-    cause: causeOf(label),
+    cause: label ? causeOf(label) : sameCause(),
     // Some frameworks listen to every image that they draw, so in the document only `onload` is a sure sign.
     get kind() {
-      if (!image.onload && !awaitedImages.has(image)) return '';
+      if (!awaitedImages.has(image) && !image.onload) return '';
+      if (image.loading === 'lazy') return '';
       return !image.isConnected || (image.onload && hasHadInput) ? 'request' : 'image';
     },
-    label,
+    get label() {
+      return image.src.slice(0, MAX_URL_CHARS);
+    },
     until: clock() + IMAGE_MS,
     get later() {
       return this.kind && 'answer';
@@ -134,10 +144,12 @@ function followImage(image) {
 export function followRequests() {
   followFetch();
   followXmlHttpRequests();
-  const source = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, 'src'));
-  wrap(source, 'set', (native, self, args) => {
-    apply(native, self, args);
-    followImage(self);
-  });
-  Object.defineProperty(HTMLImageElement.prototype, 'src', source);
+  wrapSetter(HTMLImageElement.prototype, 'src', followImage);
+  for (const name of ['onload', 'onerror']) {
+    wrapSetter(
+      HTMLElement.prototype,
+      name,
+      (element, handler) => handler && element instanceof HTMLImageElement && awaitImage(element),
+    );
+  }
 }

@@ -26,6 +26,8 @@ const PROMISES = {
 /** Those that may wait for ever: on a person, another tab or a stream. */
 const OPEN_PROMISES = {
   Clipboard: '',
+  ServiceWorkerContainer: 'register getRegistration getRegistrations',
+  HTMLMediaElement: 'play',
   HTMLImageElement: 'decode',
   FontFace: 'load',
   FontFaceSet: 'load',
@@ -99,7 +101,22 @@ function followCallback(type, method) {
   });
 }
 
+/** @type {WeakSet<Element>} */
+export const awaitedTransitions = new WeakSet();
+
+/** Even a change of colour leads on to something, if its own element listens for its end. */
+function followTransitions() {
+  /** @param {Event} event */
+  const onRun = ({ target }) => {
+    if (!(target instanceof HTMLElement) || !(target.ontransitionend || awaitedTransitions.has(target))) return;
+    const isOver = () => !target.getAnimations().some((each) => each instanceof CSSTransition);
+    begin(target, { ...task(), until: clock() + OPEN_MS, isOver });
+  };
+  addEventListener('transitionrun', onRun, true);
+}
+
 export function followServices() {
+  followTransitions();
   for (const [type, methods] of Object.entries(PROMISES)) followMethods(prototypeOf(type), methods, task);
   for (const [type, methods] of Object.entries(OPEN_PROMISES)) followMethods(prototypeOf(type), methods, openTask);
   followMethods(window.WebAssembly ?? {}, 'compile instantiate compileStreaming instantiateStreaming', task);

@@ -9,7 +9,7 @@ import { apply, clock, wrap } from './wrap.js';
 
 /** Debounces are shorter than a second; clocks, toasts and carousels are not. */
 const SHORT_TIMER_MS = 1000;
-/** A longer timer is rarely a delayed result. */
+/** A timer this long is rarely a delayed result: it ends a toast, or gives up on something. */
 export const LONG_TIMER_MS = 5000;
 /** A longer one ends a session or refreshes a token. */
 const FAR_TIMER_MS = 60000;
@@ -18,13 +18,13 @@ const LOOP_TURN_MS = 50;
 
 /** @param {number} delay @returns {Work} */
 function timerWork(delay) {
-  const kind = delay < SHORT_TIMER_MS ? 'timer' : delay <= LONG_TIMER_MS ? 'long timer' : 'far timer';
+  const kind = delay < SHORT_TIMER_MS ? 'timer' : delay < LONG_TIMER_MS ? 'long timer' : 'far timer';
   const cause = delay > FAR_TIMER_MS ? background : nextCause(delay, delay <= LOOP_TURN_MS);
   return { cause, kind, label: `${delay}` };
 }
 
 /** @param {Work} work @returns {Cause} What its callback runs as. What follows a long wait is the page's own. */
-const causeAfter = ({ kind, cause }) => (kind === 'far timer' ? background : cause);
+const causeAfter = ({ kind, cause }) => (kind === 'far timer' ? repeating(cause) : cause);
 
 /**
  * @param {string} name

@@ -22,16 +22,20 @@ import { apply, clock, then } from './wrap.js';
 
 /** Work that has lapsed for this long is forgotten. */
 const KEPT_MS = 60000;
-/** Only a question clears lapsed work away, and a page may go unasked for days. */
+/** Only a question clears lapsed work away, and a page may go unasked for days. Past this, what can lapse goes. */
 const MAX_PENDING = 10000;
 
 /** @type {Map<unknown, Work>} */
 export const pendingWork = new Map();
+let pendingLimit = MAX_PENDING;
 
 /** @param {unknown} key @param {Work} work */
 export function begin(key, work) {
   if (work.cause.origin === BACKGROUND) return;
-  if (pendingWork.size >= MAX_PENDING) pendingWork.clear();
+  if (pendingWork.size >= pendingLimit) {
+    pendingWork.forEach(({ until }, other) => until && pendingWork.delete(other));
+    pendingLimit = MAX_PENDING + pendingWork.size;
+  }
   pendingWork.set(key, work);
 }
 

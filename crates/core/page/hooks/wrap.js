@@ -29,6 +29,22 @@ export function wrap(owner, name, handler) {
   if (typeof native === 'function') setNative((owner[name] = new NativeProxy(native, { apply: handler })), native);
 }
 
+/**
+ * Tells of each value that a property has been given.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(self: any, value: unknown) => unknown} handler
+ */
+export function wrapSetter(owner, name, handler) {
+  const property = Object.getOwnPropertyDescriptor(owner, name);
+  if (!property) return;
+  wrap(property, 'set', (native, self, args) => {
+    apply(native, self, args);
+    handler(self, args[0]);
+  });
+  Object.defineProperty(owner, name, property);
+}
+
 /** A proxy prints without a name, and libraries tell a built-in from a polyfill by how it prints. */
 export function keepNames() {
   wrap(Function.prototype, 'toString', (native, self, args) => apply(native, nativeOf(self) ?? self, args));

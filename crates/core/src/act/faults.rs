@@ -8,7 +8,7 @@ use url::Url;
 use super::Action;
 use crate::boxed;
 use crate::browser::{LogEntry, State};
-use crate::facts::{Note, Step};
+use crate::facts::{Later, Note, Step};
 use crate::protocol::Write;
 
 /// The page may hear of a request's end a moment before we do.
@@ -93,7 +93,12 @@ impl Action<'_> {
             url,
             status: entry.and_then(LogEntry::status),
         });
-        sent.chain(error.map(Note::LoggedError)).collect()
+        // The hooks know better which data requests are the action's.
+        let is_open =
+            |entry: &&LogEntry| !entry.has_outcome() && entry.request.kind != "fetch" && entry.request.method == "GET";
+        let open = state.log().after(self.start.requests).find(is_open).filter(|_| !self.work.has_pending());
+        let open = open.map(|entry| Note::Later(Later::Request(entry.request.url.clone())));
+        sent.chain(error.map(Note::LoggedError)).chain(open).collect()
     }
 
     /// Whether the browser has told all that the page knows.

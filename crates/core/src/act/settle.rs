@@ -59,6 +59,10 @@ impl Work {
         self.busy.is_some()
     }
 
+    pub fn has_pending(&self) -> bool {
+        self.is_busy() || self.later.is_some()
+    }
+
     pub fn into_notes(self) -> Vec<Note> {
         let pending = self.busy.map(Note::Busy).or(self.later.map(Note::Later));
         pending.into_iter().chain(self.opened_chooser.then_some(Note::AsksForFile)).chain(self.traces).collect()
@@ -114,7 +118,7 @@ fn later_work(PageWork { kind, label }: PageWork) -> Option<Later> {
         },
         "open stream" => Later::Stream,
         "poll" => Later::Poll(label),
-        "image" => Later::Image,
+        "image" => Later::Request(label),
         "answer" => Later::Answer,
         _ => Later::Loop,
     })

@@ -180,17 +180,20 @@ pub(crate) enum Later {
         to: Option<String>,
     },
     Answer,
-    Image,
+    /// A request that no hook follows, such as an image's or a video's.
+    Request(String),
     Loop,
 }
 
 impl Note {
     /// Whether it is told only in place of `nothing changed`, since beside a change it would mostly be noise.
     pub fn is_trace(&self) -> bool {
-        use Later::{Answer, Image, Loop, Timer};
+        use Later::{Answer, Loop, Request, Timer};
         matches!(
             self,
-            Self::Sent { .. } | Self::LoggedError(_) | Self::Later(Timer { is_far: true, .. } | Answer | Image | Loop)
+            Self::Sent { .. }
+                | Self::LoggedError(_)
+                | Self::Later(Timer { is_far: true, .. } | Answer | Request(_) | Loop)
         )
     }
 

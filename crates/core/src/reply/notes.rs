@@ -194,7 +194,7 @@ impl Writer<'_> {
             }
             Later::Refresh { after, to: None } => format!("after {} s the page loads itself again", after.as_secs()),
             Later::Answer => "the page is still awaiting an answer".into(),
-            Later::Image => "an image is still loading".into(),
+            Later::Request(url) => format!("the page is still loading {}", self.address(url)),
             Later::Loop => "a timer keeps running".into(),
         }
     }

@@ -160,6 +160,8 @@ async fn work_is_followed_through_schedulers_and_the_browsers_services() {
         ("the Cache API", "await (await caches.open('a')).add('/slow?ms=300'); await caches.match('/slow?ms=300'); done()"),
         ("an image", "Object.assign(new Image(), { src: '/picture?a', onload: done })"),
         ("an image with a listener", "const image = new Image(); image.addEventListener('load', done); image.src = '/picture?b'"),
+        ("an image by its attribute", "Object.assign(new Image(), { onload: done }).setAttribute('src', '/picture?d')"),
+        ("a change of colour that is listened to", "go.ontransitionend = done; go.style = 'transition: color .3s; color: red'"),
         ("decoding an image", "await Object.assign(new Image(), { src: '/picture?c' }).decode(); done()"),
         (
             "reading a file",
@@ -186,6 +188,7 @@ async fn work_that_is_not_waited_for_is_named() {
     for (work, note) in [
         ("setTimeout(done, 30000)", "a timer of 30 s is pending"),
         ("for (;;) await fetch('/slow?ms=50')", "the page keeps asking \"/slow?ms=50\""),
+        ("window.sound = new Audio('/slow?ms=9000')", "the page is still loading \"/slow?ms=9000\""),
         ("setInterval(() => {}, 100)", "a timer keeps running"),
         (
             "new ReadableStream({ start: (it) => it.enqueue(1) }).pipeTo(new WritableStream())",
@@ -207,8 +210,8 @@ async fn work_that_is_not_waited_for_is_named() {
 #[tokio::test]
 async fn work_that_is_pending_in_a_frame_is_named() {
     let mut page =
-        Page::of("<iframe srcdoc='<button onclick=\"setTimeout(() => {}, 5000)\">Go</button>'></iframe>").await;
-    has(page.click_on("Go").await, "a timer of 5 s is pending");
+        Page::of("<iframe srcdoc='<button onclick=\"setTimeout(() => {}, 4900)\">Go</button>'></iframe>").await;
+    has(page.click_on("Go").await, "a timer of 4.9 s is pending");
 }
 
 #[tokio::test]
