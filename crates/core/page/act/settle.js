@@ -16,6 +16,8 @@ import { newWall } from './walls.js';
 
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
 const MAX_RESTLESS_FRAMES = 40;
+/** On a busy machine a frame can be this many timeouts late. Animations and observers report only in a frame. */
+const MAX_LATE_FRAMES = 5;
 /** Between two inputs of one action. */
 const BRIEF_MS = 1000;
 
@@ -23,6 +25,8 @@ const BRIEF_MS = 1000;
 let watch = new Watch(0);
 /** The action that settled last. */
 let settledId = 0;
+/** Whether the document got its frames when it last settled. One that is hidden or off screen gets none. */
+let getsFrames = true;
 
 /** From now on, the page's changes and work count as caused. */
 export function markStart() {
@@ -66,13 +70,17 @@ export async function settle({ action: id = 0, since, limit, otherFrame, patient
   if (watch.start !== start) watch = new Watch(start, patient ? watch.named : null);
   while (start <= 0 && document.readyState === 'loading' && performance.now() - began < limit) await parsedOrLater();
   if (otherFrame && !watch.hasSureWork()) return null;
-  for (let restless = 0; ;) {
+  for (let restless = 0, late = 0, wasAnimating = false; ;) {
     const changes = causedChanges + scrollEvents;
-    await nextFrame();
+    const isDrawn = await nextFrame();
+    late = isDrawn ? 0 : late + 1;
+    getsFrames = isDrawn || (getsFrames && late <= MAX_LATE_FRAMES && window === top && !document.hidden);
     if (action.endings !== endings) throw new Refusal('stale');
     const waited = performance.now() - began;
     const pending = watch.check(waited, expectsChange, patient);
-    const isStill = causedChanges + scrollEvents === changes;
+    // An animation is over by the clock before the frame in which the page hears of that.
+    const isStill = causedChanges + scrollEvents === changes && !wasAnimating && (isDrawn || !getsFrames);
+    wasAnimating = pending?.kind === 'animation' || (wasAnimating && !isDrawn && getsFrames);
     const isOver = pending ? pending.isOverdue : isStill || ++restless > MAX_RESTLESS_FRAMES;
     if (isOver || waited > limit) return pending?.kind ? { kind: pending.kind, label: pending.label } : null;
   }

@@ -104,10 +104,10 @@ field2 instanceof HTMLTextAreaElement?field2.value:textOf(field2);function seal(
 [field2],last:""})}var hasSeal=field2=>seals.has(field2)||action.wasHandedOver&&typedByOthers.has(field2),isSealed=field2=>hasSeal(field2)&&(seals.get(field2)?.group??[field2]).some(each=>rawValueOf(each)!==
 "");function unsealIfEmpty(field2){if(!isSealed(field2))for(let each of seals.get(field2)?.group??[field2])seals.delete(each),typedByOthers.delete(each)}function sealedTexts(read=rawValueOf){for(let[field2,
 each]of seals)each.last=isConnected(field2)&&read(field2)||each.last;return[...seals].filter(([field2,{group}])=>field2===group[0]).map(([,{mask,group}])=>({mask,text:group.map(each=>seals.get(each)?.
-last??"").join("")}))}var FRAME_TIMEOUT_MS=100;function nextFrame(){return new Promise(done=>{let{port1,port2}=new MessageChannel;port1.onmessage=()=>{port1.close(),done()},requestAnimationFrame(()=>port2.postMessage(0)),AbortSignal.
-timeout(FRAME_TIMEOUT_MS).addEventListener("abort",()=>done())})}function parsedOrLater(){return new Promise(done=>{document.addEventListener("DOMContentLoaded",()=>done(),{once:!0}),AbortSignal.timeout(
-FRAME_TIMEOUT_MS).addEventListener("abort",()=>done())})}function nextChange(){return new Promise(done=>{let observer=new MutationObserver(()=>finish()),finish=()=>{observer.disconnect(),nextFrame().then(
-()=>done(null))};observer.observe(document,OBSERVED),AbortSignal.timeout(2*FRAME_TIMEOUT_MS).addEventListener("abort",finish)})}var CONTROL_ROLES=setOf(`
+last??"").join("")}))}var FRAME_TIMEOUT_MS=100;function nextFrame(){return new Promise(done=>{let{port1,port2}=new MessageChannel;port1.onmessage=()=>{port1.close(),done(!0)},requestAnimationFrame(()=>port2.postMessage(0)),
+AbortSignal.timeout(FRAME_TIMEOUT_MS).addEventListener("abort",()=>done(!1))})}function parsedOrLater(){return new Promise(done=>{document.addEventListener("DOMContentLoaded",()=>done(),{once:!0}),AbortSignal.
+timeout(FRAME_TIMEOUT_MS).addEventListener("abort",()=>done())})}function nextChange(){return new Promise(done=>{let observer=new MutationObserver(()=>finish()),finish=()=>{observer.disconnect(),nextFrame().
+then(()=>done(null))};observer.observe(document,OBSERVED),AbortSignal.timeout(2*FRAME_TIMEOUT_MS).addEventListener("abort",finish)})}var CONTROL_ROLES=setOf(`
   button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider
   spinbutton switch tab textbox treeitem
 `),FIELD_ROLES=setOf("checkbox combobox listbox radio searchbox slider spinbutton switch textbox"),NAMED_BY_CONTENT=setOf(`
@@ -701,19 +701,21 @@ isLoad?null:firstOf(this.work,POSSIBLE));return this.named=(likely??(causedChang
 told=new Set;function wall(){let shown=selector=>[...document.querySelectorAll(selector)].filter(each=>isRendered(each,SEEN)),[entry2]=performance.getEntriesByType("navigation");return[403,429,503].includes(
 entry2?.responseStatus)&&document.body&&ASKS_FOR_HUMAN.test(textOf(document.body).slice(0,2e4))||shown(CHALLENGE).some(each=>!each.matches(PASSIVE)&&areaOf(rectOf(each))>MIN_CHALLENGE_AREA)?"botCheck":
 shown("input[autocomplete~=one-time-code]").length?"code":shown("input[type=password]:not([autocomplete~=new-password])").length?"login":null}function newWall(){let found=window===top?wall():null;return!found||
-told.has(found)?null:(told.add(found),found)}var MAX_RESTLESS_FRAMES=40,BRIEF_MS=1e3,watch=new Watch(0),settledId=0;function markStart(){updateIndex(),action.start=performance.now(),action.changesAtStart=causedChanges,action.loadedBy=null,changedElements.
-clear()}function beginAction(){markStart(),action.chooser=action.guard=null,action.startsDownload=!1,action.isActive=!0}function endAction(){return action.endings++,action.isActive=action.startsDownload=
-!1,action.guard=action.readiedChange=null}async function settle({action:id=0,since,limit,otherFrame,patient},expectsChange=!1){if(isPdf())return null;let[began,{endings}]=[performance.now(),action];action.
-loadedBy===void 0&&(action.loadedBy=id),!action.isActive&&!(id&&id===settledId)&&(action.start=action.loadedBy===id?0:began-since,action.changesAtStart=causedChanges),settledId=id;let start=action.start;
-for(watch.start!==start&&(watch=new Watch(start,patient?watch.named:null));start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();if(otherFrame&&!watch.hasSureWork())
-return null;for(let restless=0;;){let changes=causedChanges+scrollEvents;if(await nextFrame(),action.endings!==endings)throw new Refusal("stale");let waited=performance.now()-began,pending=watch.check(
-waited,expectsChange,patient),isStill=causedChanges+scrollEvents===changes;if((pending?pending.isOverdue:isStill||++restless>MAX_RESTLESS_FRAMES)||waited>limit)return pending?.kind?{kind:pending.kind,
-label:pending.label}:null}}var settleBriefly=()=>settle({since:0,limit:BRIEF_MS});function hasWorkUnderWay(){let work=ownWork(action.start);return isAnimatingSince(0)||["request","timer","task"].some(
-kind=>work.has(kind))}function onScroll(event){event.isTrusted&&scrollEvents++}var scrollEvents=0,isWalkCutOff=!1;async function settleAndObserve(request){let settled=request.settle?await settleAction(
-request.settle):void 0;isWalkCutOff=!0;let observation;try{observation=observe(request)}finally{isWalkCutOff=!1}return request.settle&&(action.isActive=action.startsDownload=!1),{...observation,settled}}
-async function settleAction(limits){isWalkCutOff=!1;let focused=focusedElement(),isClick=!!action.guard?.types.includes("click")&&!(focused&&matches(focused,FIELD_SELECTOR)),delivery=releaseGuard(),busy=await settle(
-limits,isClick);return{delivery,busy,later:watch.later(),refresh:action.start<=0?refreshOrder():null,changed:causedChanges!==action.changesAtStart,chooser:action.isActive&&!!action.chooser,download:action.
-startsDownload,closing:closed,prompts:action.prompts.splice(0),caused:causedSince(action.start),wall:causedChanges!==action.changesAtStart||action.start<=0?newWall():null}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,LAZY_FRAMES=3,INNER_CONTROL_SELECTOR=`
+told.has(found)?null:(told.add(found),found)}var MAX_RESTLESS_FRAMES=40,MAX_LATE_FRAMES=5,BRIEF_MS=1e3,watch=new Watch(0),settledId=0,getsFrames=!0;function markStart(){updateIndex(),action.start=performance.now(),action.changesAtStart=causedChanges,
+action.loadedBy=null,changedElements.clear()}function beginAction(){markStart(),action.chooser=action.guard=null,action.startsDownload=!1,action.isActive=!0}function endAction(){return action.endings++,
+action.isActive=action.startsDownload=!1,action.guard=action.readiedChange=null}async function settle({action:id=0,since,limit,otherFrame,patient},expectsChange=!1){if(isPdf())return null;let[began,{endings}]=[
+performance.now(),action];action.loadedBy===void 0&&(action.loadedBy=id),!action.isActive&&!(id&&id===settledId)&&(action.start=action.loadedBy===id?0:began-since,action.changesAtStart=causedChanges),
+settledId=id;let start=action.start;for(watch.start!==start&&(watch=new Watch(start,patient?watch.named:null));start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();
+if(otherFrame&&!watch.hasSureWork())return null;for(let restless=0,late=0,wasAnimating=!1;;){let changes=causedChanges+scrollEvents,isDrawn=await nextFrame();if(late=isDrawn?0:late+1,getsFrames=isDrawn||
+getsFrames&&late<=MAX_LATE_FRAMES&&window===top&&!document.hidden,action.endings!==endings)throw new Refusal("stale");let waited=performance.now()-began,pending=watch.check(waited,expectsChange,patient),
+isStill=causedChanges+scrollEvents===changes&&!wasAnimating&&(isDrawn||!getsFrames);if(wasAnimating=pending?.kind==="animation"||wasAnimating&&!isDrawn&&getsFrames,(pending?pending.isOverdue:isStill||
+++restless>MAX_RESTLESS_FRAMES)||waited>limit)return pending?.kind?{kind:pending.kind,label:pending.label}:null}}var settleBriefly=()=>settle({since:0,limit:BRIEF_MS});function hasWorkUnderWay(){let work=ownWork(
+action.start);return isAnimatingSince(0)||["request","timer","task"].some(kind=>work.has(kind))}function onScroll(event){event.isTrusted&&scrollEvents++}var scrollEvents=0,isWalkCutOff=!1;async function settleAndObserve(request){
+let settled=request.settle?await settleAction(request.settle):void 0;isWalkCutOff=!0;let observation;try{observation=observe(request)}finally{isWalkCutOff=!1}return request.settle&&(action.isActive=action.
+startsDownload=!1),{...observation,settled}}async function settleAction(limits){isWalkCutOff=!1;let focused=focusedElement(),isClick=!!action.guard?.types.includes("click")&&!(focused&&matches(focused,
+FIELD_SELECTOR)),delivery=releaseGuard(),busy=await settle(limits,isClick);return{delivery,busy,later:watch.later(),refresh:action.start<=0?refreshOrder():null,changed:causedChanges!==action.changesAtStart,
+chooser:action.isActive&&!!action.chooser,download:action.startsDownload,closing:closed,prompts:action.prompts.splice(0),caused:causedSince(action.start),wall:causedChanges!==action.changesAtStart||action.
+start<=0?newWall():null}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,LAZY_FRAMES=3,INNER_CONTROL_SELECTOR=`
   a[href], button, input, select, textarea,
   [role=button], [role=link], [role=checkbox], [role=option], [role=menuitem], [role=treeitem]
 `;function lands(element,hit){let standIn=standInOf(element),control=element instanceof HTMLLabelElement?element.control:null,isIt=each=>!!each&&(each===element||each===control||each===standIn&&tagOf(

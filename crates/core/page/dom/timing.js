@@ -5,18 +5,18 @@ import { OBSERVED } from './nodes.js';
 /** A frame that is off screen or in the background gets no animation frames. */
 const FRAME_TIMEOUT_MS = 100;
 
-/** @returns {Promise<void>} After the next frame, and a task after it. */
+/** @returns {Promise<boolean>} After the next frame, and a task after it. False if no frame came in time. */
 export function nextFrame() {
   return new Promise((done) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
       port1.close();
-      done();
+      done(true);
     };
     requestAnimationFrame(() => port2.postMessage(0));
     // Unlike setTimeout, this fires in a sandboxed frame that may run no scripts:
     // https://dom.spec.whatwg.org/#dom-abortsignal-timeout
-    AbortSignal.timeout(FRAME_TIMEOUT_MS).addEventListener('abort', () => done());
+    AbortSignal.timeout(FRAME_TIMEOUT_MS).addEventListener('abort', () => done(false));
   });
 }
 

@@ -81,7 +81,7 @@ export function reportListeners() {
   wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
     if (ACTING_EVENTS.has(args[0])) noteListener(self);
     else if (args[0] === 'load' && (self ?? window) === window) waitsForLoad = true;
-    else if (args[0] === 'load' && self instanceof HTMLImageElement) awaitImage(self);
+    else if (self instanceof HTMLImageElement && (args[0] === 'load' || args[0] === 'error')) awaitImage(self);
     else if (args[0] === 'transitionend' && self instanceof NativeElement) awaitedTransitions.add(self);
     return apply(native, self, args);
   });

@@ -109,10 +109,12 @@ function followTransitions() {
   /** @param {Event} event */
   const onRun = ({ target }) => {
     if (!(target instanceof HTMLElement) || !(target.ontransitionend || awaitedTransitions.has(target))) return;
-    const isOver = () => !target.getAnimations().some((each) => each instanceof CSSTransition);
-    begin(target, { ...task(), until: clock() + OPEN_MS, isOver });
+    begin(target, { ...task(), until: clock() + OPEN_MS });
   };
   addEventListener('transitionrun', onRun, true);
+  for (const type of ['transitionend', 'transitioncancel']) {
+    addEventListener(type, ({ target }) => pendingWork.delete(target), true);
+  }
 }
 
 export function followServices() {

@@ -162,6 +162,7 @@ async fn work_is_followed_through_schedulers_and_the_browsers_services() {
         ("an image with a listener", "const image = new Image(); image.addEventListener('load', done); image.src = '/picture?b'"),
         ("an image by its attribute", "Object.assign(new Image(), { onload: done }).setAttribute('src', '/picture?d')"),
         ("a change of colour that is listened to", "go.ontransitionend = done; go.style = 'transition: color .3s; color: red'"),
+        ("the end of an animation", "go.animate({ marginLeft: [0, '9px'] }, 300).onfinish = done"),
         ("decoding an image", "await Object.assign(new Image(), { src: '/picture?c' }).decode(); done()"),
         (
             "reading a file",
