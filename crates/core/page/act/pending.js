@@ -26,6 +26,7 @@ const POSSIBLE = ['answer', 'image', 'far timer', 'loop'];
 const LOAD_REQUEST_MS = 2500;
 /** How long a sign is waited on with no work to be seen, since the work may be a server's or another frame's. */
 const SIGN_MS = { sure: 2500, likely: 1000, faint: 0 };
+const LASTING_SIGN_MS = 5000;
 /** Requests in turn and a computation in slices look like a poll and a clock, until they end. */
 const REPEAT_MS = 1500;
 /** Before a click is said to have changed nothing, work that no hook sees gets this long to show. */
@@ -57,6 +58,7 @@ export class Watch {
     /** When work was last seen. */
     this.workedAt = performance.now();
     this.began = performance.now();
+    this.hasLastingSign = false;
     /** The kind of work that the reply names as still to come. @type {string | null} */
     this.named = null;
     /** @type {Map<string, string>} */
@@ -107,6 +109,10 @@ export class Watch {
     const hasWork = !!firstOf(this.work, kinds);
     if (hasWork) this.workedAt = performance.now();
     const isOverdue = !hasWork && performance.now() - this.workedAt >= SIGN_MS[sign];
+    // A page that can be used, and has shown its sign from the start, may show it for good.
+    const hasStayed = isPatient && !hasWork && performance.now() - this.workedAt > LASTING_SIGN_MS;
+    this.hasLastingSign = isSure && hasStayed && this.isLoad && hasControl();
+    if (this.hasLastingSign) return null;
     if (isSure) return { kind: 'said', label: '', isOverdue: isOverdue && !isPatient };
     return isOverdue ? null : GUESS;
   }
@@ -121,8 +127,11 @@ export class Watch {
     );
   }
 
-  /** @returns {Protocol.PageWork | null} Work that was not waited for, and may still bring a result. */
-  later() {
+  /** @param {boolean} isBusy @returns {Protocol.PageWork | null} Work that was not waited for, and may bring a result. */
+  later(isBusy) {
+    this.named = null;
+    if (isBusy) return null;
+    if (this.hasLastingSign) return { kind: 'said', label: '' };
     // A page that can be used is full of timers that bring none.
     const isNamed = !this.isLoad || (!!firstOf(this.work, LIKELY) && !hasControl());
     const likely = isNamed ? firstOf(this.work, LIKELY) : null;

@@ -131,7 +131,7 @@ export async function settleAction(limits) {
   return {
     delivery,
     busy,
-    later: watch.later(),
+    later: watch.later(!!busy),
     refresh: action.start <= 0 ? refreshOrder() : null,
     changed: causedChanges !== action.changesAtStart,
     chooser: action.isActive && !!action.chooser,

@@ -682,19 +682,21 @@ rotate})=>/\b(3[56]\d(\.\d+)?deg|1turn)/.test(`${transform} ${rotate}`)),{width,
 reverse():document.body?[[document.body,{at:0,isNew:!0}]]:[],left=MAX_NODES2;for(let[root,{at,isNew}]of roots){if(at<start||!isConnected(root))continue;!isNew&&/^(wait|progress)$/.test(getComputedStyle(
 root).cursor)&&shows(root)&&(yield"sure");let nodes=[];for(let node of descend(root))if(nodes.push(node)>(isNew?left:MAX_RESTYLED_NODES))break;!isNew&&nodes.length>MAX_RESTYLED_NODES&&(nodes.length=1),
 left-=nodes.length;for(let node of nodes)yield signIn(node)}}function busySign(start){let found=null;for(let sign of signsSince(start)){if(sign==="sure")return sign;sign&&found!=="likely"&&(found=sign)}
-return found}var AWAITED=["request","stream","task","timer"],LIKELY=["open stream","poll","long timer"],POSSIBLE=["answer","image","far timer","loop"],LOAD_REQUEST_MS=2500,SIGN_MS={sure:2500,likely:1e3,faint:0},REPEAT_MS=1500,
-UNSEEN_MS=100,GUESS={kind:"",label:""};function ownWork(start){let lines=askHooks("work",String(Math.max(start,0))).matchAll(/^([a-z ]+):(.*)$/gm);return new Map([...lines].map(([,kind,label])=>[kind,
-label]))}function firstOf(work,kinds){let kind=kinds.find(each=>work.has(each));return kind?{kind,label:work.get(kind)??""}:null}var hasControl=()=>!!document.querySelector(CONTROL_SELECTOR),Watch=class{constructor(start,awaited=null){
-this.start=start,this.isLoad=start<=0,this.awaited=awaited,this.workedAt=performance.now(),this.began=performance.now(),this.named=null,this.work=new Map}check(waited,expectsChange,isPatient=!1){this.
-work=ownWork(this.start);let sure=this.sureWork(waited);return sure&&(this.workedAt=performance.now()),sure??this.signedWork(isPatient)??(this.mayYetChange(expectsChange)?GUESS:null)}hasSureWork(){return this.
-work=ownWork(this.start),!!this.sureWork(0)}sureWork(waited){let{isLoad,start}=this;if(isLoad&&(document.readyState==="loading"||awaitsEmbedded()))return{kind:"document",label:""};let work=firstOf(this.
-work,this.awaited?[...AWAITED,this.awaited]:AWAITED);if(work){let mayBePoll=isLoad&&/^(request|stream)/.test(work.kind)&&waited>LOAD_REQUEST_MS;return{...work,isOverdue:mayBePoll&&!busySign(start)&&hasControl()}}
-return isAnimatingSince(start)?{kind:"animation",label:""}:isLoad&&isStartingUp()?{kind:"blank",label:""}:isLoad&&awaitsLoadEvent()?{kind:"document",label:""}:awaitsScript(start)?GUESS:null}signedWork(isPatient){
-let sign=busySign(this.start);if(!sign)return null;let isSure=sign==="sure",kinds=!isSure||this.isLoad?["long timer"]:[...LIKELY,...POSSIBLE],hasWork=!!firstOf(this.work,kinds);hasWork&&(this.workedAt=
-performance.now());let isOverdue=!hasWork&&performance.now()-this.workedAt>=SIGN_MS[sign];return isSure?{kind:"said",label:"",isOverdue:isOverdue&&!isPatient}:isOverdue?null:GUESS}mayYetChange(expectsChange){
-if(this.isLoad)return!1;let[now,isUnchanged]=[performance.now(),causedChanges===action.changesAtStart];return!!firstOf(this.work,isUnchanged&&expectsChange?["poll","loop","image"]:["poll"])&&now-this.
-began<REPEAT_MS||isUnchanged&&expectsChange&&now-this.workedAt<UNSEEN_MS}later(){let likely=!this.isLoad||!!firstOf(this.work,LIKELY)&&!hasControl()?firstOf(this.work,LIKELY):null,found=likely??(this.
-isLoad?null:firstOf(this.work,POSSIBLE));return this.named=(likely??(causedChanges===action.changesAtStart?found:null))?.kind??null,found}};var CHALLENGE=`
+return found}var AWAITED=["request","stream","task","timer"],LIKELY=["open stream","poll","long timer"],POSSIBLE=["answer","image","far timer","loop"],LOAD_REQUEST_MS=2500,SIGN_MS={sure:2500,likely:1e3,faint:0},LASTING_SIGN_MS=5e3,
+REPEAT_MS=1500,UNSEEN_MS=100,GUESS={kind:"",label:""};function ownWork(start){let lines=askHooks("work",String(Math.max(start,0))).matchAll(/^([a-z ]+):(.*)$/gm);return new Map([...lines].map(([,kind,
+label])=>[kind,label]))}function firstOf(work,kinds){let kind=kinds.find(each=>work.has(each));return kind?{kind,label:work.get(kind)??""}:null}var hasControl=()=>!!document.querySelector(CONTROL_SELECTOR),
+Watch=class{constructor(start,awaited=null){this.start=start,this.isLoad=start<=0,this.awaited=awaited,this.workedAt=performance.now(),this.began=performance.now(),this.hasLastingSign=!1,this.named=null,
+this.work=new Map}check(waited,expectsChange,isPatient=!1){this.work=ownWork(this.start);let sure=this.sureWork(waited);return sure&&(this.workedAt=performance.now()),sure??this.signedWork(isPatient)??
+(this.mayYetChange(expectsChange)?GUESS:null)}hasSureWork(){return this.work=ownWork(this.start),!!this.sureWork(0)}sureWork(waited){let{isLoad,start}=this;if(isLoad&&(document.readyState==="loading"||
+awaitsEmbedded()))return{kind:"document",label:""};let work=firstOf(this.work,this.awaited?[...AWAITED,this.awaited]:AWAITED);if(work){let mayBePoll=isLoad&&/^(request|stream)/.test(work.kind)&&waited>
+LOAD_REQUEST_MS;return{...work,isOverdue:mayBePoll&&!busySign(start)&&hasControl()}}return isAnimatingSince(start)?{kind:"animation",label:""}:isLoad&&isStartingUp()?{kind:"blank",label:""}:isLoad&&awaitsLoadEvent()?
+{kind:"document",label:""}:awaitsScript(start)?GUESS:null}signedWork(isPatient){let sign=busySign(this.start);if(!sign)return null;let isSure=sign==="sure",kinds=!isSure||this.isLoad?["long timer"]:[...LIKELY,
+...POSSIBLE],hasWork=!!firstOf(this.work,kinds);hasWork&&(this.workedAt=performance.now());let isOverdue=!hasWork&&performance.now()-this.workedAt>=SIGN_MS[sign],hasStayed=isPatient&&!hasWork&&performance.
+now()-this.workedAt>LASTING_SIGN_MS;return this.hasLastingSign=isSure&&hasStayed&&this.isLoad&&hasControl(),this.hasLastingSign?null:isSure?{kind:"said",label:"",isOverdue:isOverdue&&!isPatient}:isOverdue?
+null:GUESS}mayYetChange(expectsChange){if(this.isLoad)return!1;let[now,isUnchanged]=[performance.now(),causedChanges===action.changesAtStart];return!!firstOf(this.work,isUnchanged&&expectsChange?["pol\
+l","loop","image"]:["poll"])&&now-this.began<REPEAT_MS||isUnchanged&&expectsChange&&now-this.workedAt<UNSEEN_MS}later(isBusy){if(this.named=null,isBusy)return null;if(this.hasLastingSign)return{kind:"\
+said",label:""};let likely=!this.isLoad||!!firstOf(this.work,LIKELY)&&!hasControl()?firstOf(this.work,LIKELY):null,found=likely??(this.isLoad?null:firstOf(this.work,POSSIBLE));return this.named=(likely??
+(causedChanges===action.changesAtStart?found:null))?.kind??null,found}};var CHALLENGE=`
   iframe[title*=captcha i], iframe[title*='security challenge' i], iframe[src*=captcha i], [data-sitekey],
   img[alt*=captcha i], img[src*=captcha i]
 `,PASSIVE='[src*="size=invisible"], [data-size=invisible], button, input',MIN_CHALLENGE_AREA=2e3,ASKS_FOR_HUMAN=/\b(are (a )?human|not a (ro)?bot|are you a (ro)?bot|unusual traffic|checking your browser)/i,
@@ -713,7 +715,7 @@ isStill=causedChanges+scrollEvents===changes&&!wasAnimating&&(isDrawn||!getsFram
 action.start);return isAnimatingSince(0)||["request","timer","task"].some(kind=>work.has(kind))}function onScroll(event){event.isTrusted&&scrollEvents++}var scrollEvents=0,isWalkCutOff=!1;async function settleAndObserve(request){
 let settled=request.settle?await settleAction(request.settle):void 0;isWalkCutOff=!0;let observation;try{observation=observe(request)}finally{isWalkCutOff=!1}return request.settle&&(action.isActive=action.
 startsDownload=!1),{...observation,settled}}async function settleAction(limits){isWalkCutOff=!1;let focused=focusedElement(),isClick=!!action.guard?.types.includes("click")&&!(focused&&matches(focused,
-FIELD_SELECTOR)),delivery=releaseGuard(),busy=await settle(limits,isClick);return{delivery,busy,later:watch.later(),refresh:action.start<=0?refreshOrder():null,changed:causedChanges!==action.changesAtStart,
+FIELD_SELECTOR)),delivery=releaseGuard(),busy=await settle(limits,isClick);return{delivery,busy,later:watch.later(!!busy),refresh:action.start<=0?refreshOrder():null,changed:causedChanges!==action.changesAtStart,
 chooser:action.isActive&&!!action.chooser,download:action.startsDownload,closing:closed,prompts:action.prompts.splice(0),caused:causedSince(action.start),wall:causedChanges!==action.changesAtStart||action.
 start<=0?newWall():null}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,LAZY_FRAMES=3,INNER_CONTROL_SELECTOR=`
   a[href], button, input, select, textarea,

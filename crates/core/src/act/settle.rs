@@ -119,6 +119,7 @@ fn later_work(PageWork { kind, label }: PageWork) -> Option<Later> {
         "open stream" => Later::Stream,
         "poll" => Later::Poll(label),
         "image" => Later::Request(label),
+        "said" => Later::Sign,
         "answer" => Later::Answer,
         _ => Later::Loop,
     })

@@ -179,6 +179,8 @@ pub(crate) enum Later {
         after: Duration,
         to: Option<String>,
     },
+    /// A busy sign that has outlasted a wait.
+    Sign,
     Answer,
     /// A request that no hook follows, such as an image's or a video's.
     Request(String),

@@ -241,6 +241,10 @@ async fn a_write_or_a_logged_error_is_named_in_place_of_no_change() {
     )
     .await;
     has(page.click_on("Go").await, "sent POST \"/orders\", 201");
+    page.show(&going("fetch('/orders?access_token=' + 'k7Qp2'.repeat(6), { method: 'POST' })")).await;
+    let reply = page.click_on("Go").await;
+    has(&reply, "sent POST \"/orders?access_token=");
+    lacks(reply, "k7Qp2");
     page.show(&going("await fetch('/orders'); console.log('read')")).await;
     has(page.click_on("Go").await, "nothing changed");
 }

@@ -64,6 +64,11 @@ async fn a_new_page_that_says_so_is_waited_for_and_a_sign_that_stays_is_named() 
     has(page.show(late).await, "Arrived");
     page.show(&format!("{STYLE}<button onclick='out.className = `ring`'>Go</button><i id=out></i>")).await;
     has(page.click_on("Go").await, "still busy: the page says so");
+
+    has(page.show("<button>Go</button><progress></progress>").await, "still busy: the page says so");
+    let waited = page.wait(&Default::default()).await.unwrap();
+    has(&waited, "still shows a busy sign");
+    lacks(waited, "still busy");
 }
 
 #[tokio::test]
