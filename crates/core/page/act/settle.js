@@ -67,7 +67,7 @@ export async function settle({ action: id = 0, since, limit, otherFrame, patient
   }
   settledId = id;
   const start = action.start;
-  if (watch.start !== start) watch = new Watch(start, patient ? watch.named : null);
+  if (watch.start !== start || patient) watch = new Watch(start, patient ? watch.named : null);
   while (start <= 0 && document.readyState === 'loading' && performance.now() - began < limit) await parsedOrLater();
   if (otherFrame && !watch.hasSureWork()) return null;
   for (let restless = 0, late = 0, wasAnimating = false; ;) {

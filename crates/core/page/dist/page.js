@@ -707,7 +707,7 @@ told.has(found)?null:(told.add(found),found)}var MAX_RESTLESS_FRAMES=40,MAX_LATE
 action.loadedBy=null,changedElements.clear()}function beginAction(){markStart(),action.chooser=action.guard=null,action.startsDownload=!1,action.isActive=!0}function endAction(){return action.endings++,
 action.isActive=action.startsDownload=!1,action.guard=action.readiedChange=null}async function settle({action:id=0,since,limit,otherFrame,patient},expectsChange=!1){if(isPdf())return null;let[began,{endings}]=[
 performance.now(),action];action.loadedBy===void 0&&(action.loadedBy=id),!action.isActive&&!(id&&id===settledId)&&(action.start=action.loadedBy===id?0:began-since,action.changesAtStart=causedChanges),
-settledId=id;let start=action.start;for(watch.start!==start&&(watch=new Watch(start,patient?watch.named:null));start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();
+settledId=id;let start=action.start;for((watch.start!==start||patient)&&(watch=new Watch(start,patient?watch.named:null));start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();
 if(otherFrame&&!watch.hasSureWork())return null;for(let restless=0,late=0,wasAnimating=!1;;){let changes=causedChanges+scrollEvents,isDrawn=await nextFrame();if(late=isDrawn?0:late+1,getsFrames=isDrawn||
 getsFrames&&late<=MAX_LATE_FRAMES&&window===top&&!document.hidden,action.endings!==endings)throw new Refusal("stale");let waited=performance.now()-began,pending=watch.check(waited,expectsChange,patient),
 isStill=causedChanges+scrollEvents===changes&&!wasAnimating&&(isDrawn||!getsFrames);if(wasAnimating=pending?.kind==="animation"||wasAnimating&&!isDrawn&&getsFrames,(pending?pending.isOverdue:isStill||

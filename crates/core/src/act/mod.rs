@@ -23,6 +23,8 @@ mod typing;
 mod upload;
 mod wait;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use tabhand_backend::{FrameId, Input, TabId};
 use tabhand_snapshot::Focus;
 use tokio::time::Instant;
@@ -66,8 +68,6 @@ pub(crate) struct Action<'a> {
 /// How things stood when an action began.
 struct Start {
     at: Instant,
-    /// Tells one action from the next, in the page.
-    serial: u32,
     navigations: u64,
     commits: u64,
     downloads: u64,
@@ -105,6 +105,11 @@ pub(crate) struct Ended {
 }
 
 impl Start {
+    /// Tells one action from the next, in the page. A wait for an action's work has that action's.
+    fn serial(&self) -> u32 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self.at) as u32 | 1
+    }
+
     fn has_navigated(&self, state: &State, tab: &TabId) -> bool {
         state.tab(tab).is_none_or(|tab| tab.loading.is_some() || tab.navigations > self.navigations)
     }
@@ -130,7 +135,7 @@ impl<'a> Action<'a> {
             acting,
             frame: tab.frame(),
             tab,
-            start: Start { at: Instant::now(), serial: fastrand::u32(..), navigations, commits, downloads, requests },
+            start: Start { at: Instant::now(), navigations, commits, downloads, requests },
             press: None,
             undelivered: 0,
             changed_values: 0,

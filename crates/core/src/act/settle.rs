@@ -134,7 +134,7 @@ impl Action<'_> {
     fn limits(&self, limit: Instant) -> SettleLimits {
         let millis = |time: Duration| u32::try_from(time.as_millis()).unwrap_or(u32::MAX);
         SettleLimits {
-            action: self.start.serial,
+            action: self.start.serial(),
             since: millis(self.start.at.elapsed()),
             limit: millis(limit.saturating_duration_since(Instant::now())),
             other_frame: false,
