@@ -52,7 +52,9 @@ impl Browser {
             return;
         }
         let frames = frames_of(&tab);
-        _ = timeout(CLEAN_UP, join_all(frames.iter().map(|frame| self.call(&tab, frame, &End {}, None)))).await;
+        // Only the top frame gets the time that a slow page needs, so that no stuck advert can hold a call up.
+        let patience = |frame: &FrameId| if *frame == tab.frame() { self.settings.deadline / 4 } else { CLEAN_UP };
+        join_all(frames.iter().map(|frame| timeout(patience(frame), self.call(&tab, frame, &End {}, None)))).await;
         session.state().abandoned = None;
     }
 }
