@@ -73,11 +73,12 @@ impl Browser {
             };
             Error::Start(format!("could not attach to the browser: {error}. {advice}"))
         })?;
-        Ok(Self::over(transport, Place::Attached { loopback: endpoint::is_loopback(url) }, options, proxy))
+        let place = Place::Attached { loopback: endpoint::is_loopback(url), port: endpoint::loopback_port(url) };
+        Ok(Self::over(transport, place, options, proxy))
     }
 
     pub fn over(transport: Transport, place: Place, options: &CdpOptions, proxy: Option<Proxy>) -> Arc<Self> {
-        let setup = Arc::new(Setup { place, options: options.clone(), proxy });
+        let setup = Arc::new(Setup::new(place, options.clone(), proxy));
         let shared = Shared::new(setup.clone(), |shared| start(transport, shared));
         tokio::spawn(keep_alive(Arc::downgrade(&shared)));
         Arc::new(Self { setup, shared })

@@ -20,6 +20,10 @@ pub(crate) fn is_loopback(url: &str) -> bool {
     parse(url).is_ok_and(|url| tabhand_rpc::is_loopback(&url))
 }
 
+pub(crate) fn loopback_port(url: &str) -> Option<u16> {
+    tabhand_rpc::loopback_port(&parse(url).ok()?)
+}
+
 /// Also takes `host:port`, and a bare port on this machine.
 fn parse(text: &str) -> Result<Url> {
     let text = match text.trim() {

@@ -7,6 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tabhand_backend::{Error, Result, Viewport};
 use tabhand_platform::{Brand, browsers};
+use tabhand_rpc::chromium::{NOISY_FEATURES, QUIET_FLAGS};
 
 use crate::{CdpOptions, Proxy};
 
@@ -20,20 +21,7 @@ const FLAGS: &[&str] = &[
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-search-engine-choice-screen",
-    // No traffic but the pages' own.
-    "--disable-background-networking",
-    "--disable-breakpad",
-    "--disable-client-side-phishing-detection",
-    "--disable-component-extensions-with-background-pages",
-    "--disable-component-update",
-    "--disable-default-apps",
-    "--disable-domain-reliability",
-    "--disable-field-trial-config",
-    "--disable-sync",
     "--metrics-recording-only",
-    "--no-pings",
-    // No request filter sees what this fetches.
-    "--disable-blink-features=BackgroundFetch",
     // Every task's tab runs at full speed, in front or not.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -68,16 +56,6 @@ const DISABLED_FEATURES: &[&str] = &[
     "BackForwardCache",
     "RenderDocument",
     "PaintHolding",
-    // These call home, or change where a navigation goes.
-    "AutofillServerCommunication",
-    "HttpsUpgrades",
-    "MediaRouter",
-    "NetworkTimeServiceQuerying",
-    "OptimizationHints",
-    "Translate",
-    // No request filter sees the reports of these two.
-    "NetworkErrorLogging",
-    "Reporting",
 ];
 
 /// Without a screen Chromium reports no mouse, and pages serve their touch styles.
@@ -132,7 +110,7 @@ pub(crate) fn write_preferences(profile: &Path, authorities: &[Vec<u8>]) -> std:
 }
 
 pub(crate) fn arguments(options: &CdpOptions, proxy: Option<&Proxy>, profile: &Path, size: Viewport) -> Vec<OsString> {
-    let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
+    let mut flags: Vec<String> = FLAGS.iter().chain(QUIET_FLAGS).map(|&flag| flag.into()).collect();
     flags.push(format!("--window-size={},{}", size.width, size.height));
     if !options.headed {
         flags.extend(["--headless", "--mute-audio"].map(String::from));
@@ -147,7 +125,8 @@ pub(crate) fn arguments(options: &CdpOptions, proxy: Option<&Proxy>, profile: &P
     flags.extend(options.locale.iter().map(|locale| format!("--accept-lang={locale}")));
     flags.extend(options.args.iter().cloned());
     // Chromium reads only the last of a repeated flag.
-    let lists = [("--disable-features=", DISABLED_FEATURES), ("--enable-features=", ENABLED_FEATURES)];
+    let disabled = [DISABLED_FEATURES, NOISY_FEATURES].concat();
+    let lists = [("--disable-features=", &disabled[..]), ("--enable-features=", ENABLED_FEATURES)];
     for (prefix, ours) in lists.into_iter().chain((!options.headed).then_some(("--blink-settings=", MOUSE))) {
         flags.retain(|flag| !flag.starts_with(prefix));
         let theirs = options.args.iter().filter_map(|flag| flag.strip_prefix(prefix));
@@ -168,6 +147,6 @@ mod tests {
         let flags = arguments(&options, None, Path::new("/p"), Viewport::default());
         let lists: Vec<_> =
             flags.iter().filter_map(|flag| flag.to_str()?.strip_prefix("--disable-features=")).collect();
-        assert_eq!(lists, [format!("{},Mine", DISABLED_FEATURES.join(","))]);
+        assert_eq!(lists, [format!("{},Mine", [DISABLED_FEATURES, NOISY_FEATURES].concat().join(","))]);
     }
 }

@@ -25,6 +25,11 @@ impl Link {
         self.connection.call_in(self.target.as_deref(), &command.identifier(), &command)
     }
 
+    /// Like [`send`](Self::send), for a command that chromiumoxide lacks.
+    pub fn call(&self, (method, params): (&str, serde_json::Value)) -> Call {
+        self.connection.call_in(self.target.as_deref(), method, params)
+    }
+
     /// Sends the command, and handles its outcome in order with the events.
     pub fn send_then(&self, command: impl Command, then: impl FnOnce(tabhand_rpc::Result<Reply>) + Send + 'static) {
         self.connection.call_then(self.target.as_deref(), &command.identifier(), &command, then);

@@ -28,6 +28,7 @@ pub(crate) struct Process {
     running: Arc<Mutex<Option<Running>>>,
     /// Where files must pass through, if the browser is a snap and so cannot reach ours.
     pub shared_folder: Option<PathBuf>,
+    pub profile: PathBuf,
 }
 
 struct Running {
@@ -80,7 +81,7 @@ impl Process {
         let log = running.group.leader().stderr.take().ok_or(std::io::ErrorKind::BrokenPipe.into());
         let log = log.and_then(ChildStderr::from_std).map_err(failed)?;
         Ok(Launched {
-            process: Self { running: Arc::new(Mutex::new(Some(running))), shared_folder },
+            process: Self { running: Arc::new(Mutex::new(Some(running))), shared_folder, profile },
             transport: Transport::pipe(output, input),
             error_output: tokio::spawn(tail(log)),
         })

@@ -11,7 +11,7 @@ use crate::{CdpOptions, Proxy};
 #[derive(Clone)]
 pub(crate) enum Place {
     Launched(Process),
-    Attached { loopback: bool },
+    Attached { loopback: bool, port: Option<u16> },
     Hosted(Arc<dyn Host>),
 }
 
@@ -20,9 +20,16 @@ pub(crate) struct Setup {
     pub place: Place,
     pub options: CdpOptions,
     pub proxy: Option<Proxy>,
+    /// Whether no proxy and no rule of the browser's own is known to decide where a name leads.
+    pub plain_names: bool,
 }
 
 impl Setup {
+    pub fn new(place: Place, options: CdpOptions, proxy: Option<Proxy>) -> Self {
+        let plain_names = proxy.is_none() && options.proxy.is_none() && tabhand_rpc::Gate::fits(&options.args);
+        Self { place, options, proxy, plain_names }
+    }
+
     /// Whether each session gets a context of its own, rather than one session the default context.
     pub fn isolates(&self) -> bool {
         match self.place {
@@ -44,8 +51,27 @@ impl Setup {
 
     /// The gate takes the place of a context's proxy, and the browser must be able to reach it.
     pub fn can_have_gate(&self) -> bool {
-        let has_proxy = self.proxy.is_some() || !tabhand_rpc::Gate::fits(&self.options.args);
-        matches!(self.place, Place::Launched(_)) && self.isolates() && !has_proxy
+        matches!(self.place, Place::Launched(_)) && self.isolates() && self.plain_names
+    }
+
+    /// Whether a name leads where it does for us. Asking about each request of a remote browser would cost a round trip.
+    pub fn shares_our_names(&self) -> bool {
+        self.plain_names && matches!(self.place, Place::Launched(_) | Place::Attached { loopback: true, .. })
+    }
+
+    /// The loopback port at which the browser takes commands, if it has one.
+    pub async fn debugging_port(&self) -> Option<u16> {
+        match &self.place {
+            Place::Launched(process) => {
+                let given =
+                    self.options.args.iter().rev().find_map(|it| it.strip_prefix("--remote-debugging-port="))?;
+                let announced = tokio::fs::read_to_string(process.profile.join("DevToolsActivePort")).await;
+                let port = if given == "0" { announced.as_deref().ok()?.lines().next()? } else { given };
+                port.parse().ok()
+            }
+            Place::Attached { port, .. } => *port,
+            Place::Hosted(_) => None,
+        }
     }
 
     /// A context's proxy does not inherit the hosts that the command line exempts.
@@ -66,7 +92,7 @@ impl Setup {
         match &self.place {
             Place::Launched(_) => true,
             // Redirecting the default context would take a person's own downloads away.
-            Place::Attached { loopback } => *loopback && !self.is_users_context(),
+            Place::Attached { loopback, .. } => *loopback && !self.is_users_context(),
             Place::Hosted(host) => host.files().is_some(),
         }
     }

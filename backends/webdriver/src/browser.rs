@@ -6,6 +6,8 @@ use serde_json::{Map, Value, json};
 use tabhand_backend::{Error, Result, SessionOptions};
 use tabhand_platform::Brand;
 use tabhand_platform::browsers::programs;
+use tabhand_rpc::Gate;
+use tabhand_rpc::chromium::{NOISY_FEATURES, QUIET_FLAGS};
 use url::Url;
 
 use crate::WebDriverOptions;
@@ -16,23 +18,6 @@ const SAFARI: &str = "safari";
 const MINI_BROWSER: &str = "MiniBrowser";
 
 const CHROMIUM_ARGS: &[&str] = &[
-    "--disable-background-networking",
-    "--disable-breakpad",
-    "--disable-component-extensions-with-background-pages",
-    "--disable-component-update",
-    // Some components are fetched on demand all the same, and the profile asks who is signed in.
-    "--component-updater=url-source=data:",
-    r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"data:,"}}}"#,
-    "--disable-default-apps",
-    "--disable-domain-reliability",
-    "--disable-field-trial-config",
-    "--disable-sync",
-    "--no-pings",
-    // No request filter sees what these send.
-    "--disable-blink-features=BackgroundFetch",
-    "--disable-features=NetworkErrorLogging,Reporting",
-    "--disable-features=AimEnabled,AutofillServerCommunication,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,\
-     OptimizationHints,Translate",
     // Chromium 156 draws parts of each window as web pages, which slows its start. chromedriver joins the two lists.
     "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,\
      WebUIOmniboxPopup,WebUIReloadButton",
@@ -177,7 +162,7 @@ impl Browser {
             (_, EDGE) => Some(("ms:edgeOptions", chromium_options(options, session, is_local))),
             (_, SAFARI) => None,
             (Engine::Chromium, _) => Some(("goog:chromeOptions", chromium_options(options, session, is_local))),
-            (Engine::Firefox, _) => Some(("moz:firefoxOptions", firefox_options(options, session))),
+            (Engine::Firefox, _) => Some(("moz:firefoxOptions", firefox_options(options, session, is_local))),
             (Engine::WebKit, _) => {
                 let args: Vec<_> =
                     ["--automation"].into_iter().chain(options.args.iter().map(String::as_str)).collect();
@@ -216,7 +201,8 @@ fn merge(ours: &mut Value, theirs: &Value) {
 }
 
 fn chromium_options(options: &WebDriverOptions, session: &SessionOptions, is_local: bool) -> Value {
-    let mut args = CHROMIUM_ARGS.to_vec();
+    let quiet = format!("--disable-features={}", NOISY_FEATURES.join(","));
+    let mut args = [QUIET_FLAGS, &[quiet.as_str()], CHROMIUM_ARGS].concat();
     if !options.headed {
         args.push("--headless");
         // Without a screen it reports no mouse, and pages serve their touch styles.
@@ -243,7 +229,7 @@ fn chromium_options(options: &WebDriverOptions, session: &SessionOptions, is_loc
     json!({"args": args, "prefs": prefs})
 }
 
-fn firefox_options(options: &WebDriverOptions, session: &SessionOptions) -> Value {
+fn firefox_options(options: &WebDriverOptions, session: &SessionOptions, is_local: bool) -> Value {
     const FINE_POINTER_THAT_HOVERS: u8 = 6;
     let mut args: Vec<&str> = options.args.iter().map(String::as_str).collect();
     args.extend((!options.headed).then_some("-headless"));
@@ -274,9 +260,21 @@ fn firefox_options(options: &WebDriverOptions, session: &SessionOptions) -> Valu
     if let Some(locale) = &options.locale {
         prefs["intl.accept_languages"] = locale.as_str().into();
     }
-    if session.filter.as_ref().is_some_and(|filter| filter.only.is_none()) {
-        // Interception does not see what a service worker asks for.
+    let is_strict = session.filter.as_ref().is_some_and(|filter| filter.only.is_none());
+    // Interception does not see what a service worker asks for, and only a local extension can ask us.
+    if is_strict || !is_local {
         prefs["dom.serviceWorkers.enabled"] = false.into();
+    }
+    if is_local && options.proxy.is_none() && !options.capabilities.contains_key("proxy") && Gate::fits(&options.args) {
+        // The extension answers a worker's request as its proxy, on loopback too.
+        prefs["network.proxy.allow_hijacking_localhost"] = true.into();
+    }
+    if is_strict {
+        // No filter sees these connections and look-ups.
+        prefs["media.peerconnection.enabled"] = false.into();
+        prefs["network.webtransport.enabled"] = false.into();
+        prefs["network.dns.disablePrefetch"] = true.into();
+        prefs["network.http.speculative-parallel-limit"] = 0.into();
     }
     json!({"args": args, "prefs": prefs})
 }

@@ -1,5 +1,6 @@
 //! A WebDriver session: opening it, ending it, its classic commands, and moving files to and from the browser's machine.
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -14,7 +15,7 @@ use http::Method;
 use hyper_rustls::HttpsConnectorBuilder;
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Map, Value, json};
-use tabhand_backend::{Error, Event, RequestFilter, Result, SessionOptions};
+use tabhand_backend::{ClosedDoor, Door, Error, Event, RequestFilter, Result, SessionOptions};
 use tabhand_rpc::{Gate, root_cause};
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::WeakUnboundedSender;
@@ -63,11 +64,14 @@ pub(crate) struct Server {
     pub headers: Vec<(String, String)>,
     /// Where files must pass through, if the browser is on this machine and cannot reach ours.
     pub shared_folder: Option<PathBuf>,
+    /// Whether no proxy and no rule of the browser's own is known to decide where a name leads.
+    pub plain_names: bool,
     vendor_prefix: &'static str,
     client: Client,
     driver: Mutex<Option<Driver>>,
     ended: OnceCell<()>,
-    _gate: Option<Gate>,
+    gate: Option<Gate>,
+    _doors: Vec<ClosedDoor>,
 }
 
 impl Server {
@@ -87,10 +91,9 @@ impl Server {
             (browser, Some(driver), url, Place::Here)
         };
         let mut options = options.clone();
-        let fits_gate = driver.is_some()
-            && browser.engine == Engine::Chromium
-            && options.proxy.is_none()
-            && Gate::fits(&options.args);
+        let plain_names =
+            options.proxy.is_none() && !options.capabilities.contains_key("proxy") && Gate::fits(&options.args);
+        let fits_gate = driver.is_some() && browser.engine == Engine::Chromium && plain_names;
         let gate = match session.filter.clone().filter(|filter| fits_gate && filter.only.is_none()) {
             Some(filter) => Some(open_gate(filter, events, &mut options.args).await?),
             None => None,
@@ -128,7 +131,11 @@ impl Server {
                 why.trim_end_matches('.')
             ))
         })?;
+        let close =
+            |filter: &RequestFilter| ports(&url, &client).map(|it| filter.doors.close(Door::Driver(it))).collect();
+        let doors = session.filter.as_ref().map(close).unwrap_or_default();
         let server = Self {
+            plain_names,
             engine: browser.engine,
             place,
             headers: login(&url),
@@ -137,7 +144,8 @@ impl Server {
             client,
             driver: Mutex::new(driver),
             ended: OnceCell::new(),
-            _gate: gate,
+            gate,
+            _doors: doors,
         };
         let oldest = match server.engine {
             Engine::Chromium => OLDEST_CHROMIUM,
@@ -168,6 +176,15 @@ impl Server {
     /// Whether we started the driver, so that the browser's loopback is ours.
     pub fn is_ours(&self) -> bool {
         lock(&self.driver).is_some()
+    }
+
+    pub fn has_gate(&self) -> bool {
+        self.gate.is_some()
+    }
+
+    /// The load of another machine cannot be known.
+    pub async fn processor_share(&self) -> f64 {
+        if self.place == Place::Here { tabhand_rpc::processor_share().await } else { 0.0 }
     }
 
     pub fn is_mac(&self) -> bool {
@@ -277,16 +294,30 @@ impl WebDriverCompatibleCommand for Command {
 /// Chromium cannot intercept a WebSocket, so it is told to send them through a gate.
 async fn open_gate(filter: RequestFilter, events: WeakUnboundedSender<Event>, args: &mut Vec<String>) -> Result<Gate> {
     let gate = Gate::open(move |url| {
-        let allowed = (filter.allows)(url);
-        if let Some(events) = events.upgrade().filter(|_| !allowed) {
-            let _nobody_listens = events.send(Event::RequestBlocked { url: url.into() });
+        let (filter, events) = (filter.clone(), events.clone());
+        async move {
+            let allowed = filter.allows_resolved(&url).await;
+            if let Some(events) = events.upgrade().filter(|_| !allowed) {
+                let _nobody_listens = events.send(Event::RequestBlocked { url });
+            }
+            allowed
         }
-        allowed
     });
     let gate = gate.await.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?;
     args.push(format!("--proxy-server={}", gate.proxy_rules));
     args.push(format!("--proxy-bypass-list={}", Gate::BYPASS_NOTHING));
     Ok(gate)
+}
+
+/// The loopback ports at which a session's browser can be driven.
+fn ports(server: &Url, client: &Client) -> impl Iterator<Item = u16> + use<> {
+    let granted = json!(client.capabilities());
+    let debuggers =
+        ["goog:chromeOptions", "ms:edgeOptions"].map(|options| granted[options]["debuggerAddress"].as_str());
+    let debuggers = debuggers.into_iter().flatten().map(|address| format!("http://{address}"));
+    let addresses = debuggers.chain(granted["webSocketUrl"].as_str().map(String::from)).chain([server.to_string()]);
+    let ports: BTreeSet<_> = addresses.filter_map(|it| tabhand_rpc::loopback_port(&it.parse().ok()?)).collect();
+    ports.into_iter()
 }
 
 fn server_url(address: &str) -> Result<Url> {

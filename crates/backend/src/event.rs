@@ -42,6 +42,8 @@ pub enum Event {
     DialogOpened { tab: TabId, dialog: Dialog },
     /// The tab's dialog closed: by our answer, or by a person's or a cloud provider's.
     DialogClosed { tab: TabId },
+    /// A page objected to being left, and the browser left it without asking.
+    LeftUnsaved { tab: TabId },
     /// A download began. `name` is the untrusted name that the page suggests.
     DownloadStarted { id: String, name: String },
     /// A download ended: with a file inside [`download_dir`](crate::SessionOptions::download_dir), or the reason why not.

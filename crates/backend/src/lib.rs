@@ -9,6 +9,7 @@ pub mod conformance;
 mod emulation;
 mod error;
 mod event;
+mod filter;
 mod input;
 mod network;
 mod session;
@@ -21,9 +22,10 @@ pub use async_trait::async_trait;
 pub use emulation::{Emulation, Permission};
 pub use error::{Error, Result};
 pub use event::{Dialog, DialogKind, Event, Events, RequestKind};
+pub use filter::{ClosedDoor, Door, Doors, LookUp, RequestFilter, literal};
 pub use input::{Button, FramePoint, Input, Key};
 pub use network::{BodyOf, FixedResponse, Headers, HttpRequest, HttpResponse, MAX_BODY_BYTES, Progress, Responder};
-pub use session::{HttpLogin, RequestFilter, SessionOptions, Viewport};
+pub use session::{HttpLogin, SessionOptions, Viewport};
 pub use types::{Capabilities, Cookie, Evaluation, FrameId, Navigation, Rect, SameSite, TabId};
 
 /// The name of the isolated world (a sandbox, in BiDi) in which the page script lives.
@@ -120,7 +122,7 @@ pub trait BrowserBackend: Send + Sync {
         Err(Error::Unsupported("a log of requests".into()))
     }
 
-    /// From now on, asks the responder about each request of a page that the filter allows.
+    /// From now on, asks the responder about each request of a page or a worker that the filter allows.
     ///
     /// Needs [`Capabilities::respond`].
     async fn respond(&self, _responder: Option<Responder>) -> Result<()> {
@@ -145,6 +147,14 @@ pub trait BrowserBackend: Send + Sync {
 
     /// Stops the script that is running in the tab, and keeps the page. Needs [`Capabilities::interrupt`].
     async fn interrupt(&self, tab: &TabId) -> Result<()>;
+
+    /// How much of a processor a script of this tab would get at the moment, from 0 to 1. It needs no answer from the
+    /// page's own thread, and may take half a second. 0 if that cannot be known.
+    ///
+    /// It tells a slow machine from a script that blocks its page.
+    async fn processor_share(&self, _tab: &TabId) -> f64 {
+        1.0
+    }
 
     /// Stops a navigation that has not committed, so that calls reach the current document again.
     async fn stop_loading(&self, tab: &TabId) -> Result<()>;

@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::RequestFilter;
+
 /// The part of a session that tabhand's core decides. The browser, its locale and its proxy belong to the connector.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -106,30 +108,5 @@ pub struct Viewport {
 impl Default for Viewport {
     fn default() -> Self {
         Self { width: 1280, height: 720 }
-    }
-}
-
-/// A rule for navigations, redirects, frames, pop-ups, workers and page requests.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct RequestFilter {
-    /// Whether a request to this URL may be sent.
-    pub allows: Arc<dyn Fn(&str) -> bool + Send + Sync>,
-    /// If set, only URLs that match one of these `*` patterns can be refused, and the filter is a best effort.
-    ///
-    /// If not, every request is checked, or the connector refuses to open the session.
-    pub only: Option<Vec<String>>,
-}
-
-impl RequestFilter {
-    /// A filter that checks every request.
-    pub fn new(allows: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
-        Self { allows: Arc::new(allows), only: None }
-    }
-}
-
-impl fmt::Debug for RequestFilter {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("RequestFilter").field("only", &self.only).finish_non_exhaustive()
     }
 }

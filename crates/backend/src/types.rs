@@ -89,6 +89,8 @@ pub struct Capabilities {
     pub trust_authorities: bool,
     /// The certificates of named origins can be accepted unchecked.
     pub accept_certificates: bool,
+    /// No proxy and no rule of the browser's own decides where a name leads, so looking it up here tells.
+    pub plain_names: bool,
     /// The cookies and storage are a person's own. They outlive the session, and nothing may be restored over them.
     pub persons_logins: bool,
     /// The page script runs in the page's own world, where the page can see it and mislead it.

@@ -39,7 +39,7 @@ import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
-import { readStorage, writeStorage } from './act/storage.js';
+import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
 import { sweep } from './act/sweep.js';
 import { dropSelection, insertText, nextBox, pasteText, readBack, readyField, valueNow } from './act/typing.js';
 import { dropFiles, filesTaken, offerChooser, readyUpload } from './act/upload.js';
@@ -106,6 +106,7 @@ const METHODS = {
   measure,
   behaviours,
   readStorage,
+  wholeStorage,
   writeStorage,
   selectElements,
   insideSelector,

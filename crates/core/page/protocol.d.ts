@@ -424,6 +424,10 @@ point: Point | null, by: [number, number],
  */
 isGuess: boolean, };
 /**
+ * Unlike a checkpoint, it waits for the databases however long they take.
+ */
+type WholeStorage = Record<symbol, never>;
+/**
  * A request with another method than `GET`, `HEAD` and `OPTIONS`.
  */
 type Write = { method: string, url: string, };
@@ -442,6 +446,7 @@ interface Methods {
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;
   marksOf: (request: On<MarksOf>) => Marks | Promise<Marks>;
   readStorage: (request: ReadStorage) => Stored | null | Promise<Stored | null>;
+  wholeStorage: (request: WholeStorage) => Stored | null | Promise<Stored | null>;
   writeStorage: (request: WriteStorage) => string | null | Promise<string | null>;
   begin: (request: Begin) => Begun | Promise<Begun>;
   end: (request: End) => null | Promise<null>;

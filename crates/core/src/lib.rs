@@ -37,6 +37,8 @@ mod uploads;
 
 /// Boxes the future of a room's entry point. A plain `async fn` is compiled again in every crate that awaits it.
 pub(crate) use async_recursion::async_recursion as boxed;
+#[doc(hidden)]
+pub use browser::Overrides;
 pub use emulate::EmulateOptions;
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use mock::Mock;

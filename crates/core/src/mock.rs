@@ -119,7 +119,7 @@ impl Mock {
         start.starts_with('/') || start.starts_with(&root) || root.starts_with(start) || start.contains('@')
     }
 
-    fn matches(&self, url: &Url) -> bool {
+    pub(crate) fn matches(&self, url: &Url) -> bool {
         let start = if self.pattern.starts_with('/') { Position::BeforePath } else { Position::BeforeScheme };
         let end = if self.pattern.contains('?') { Position::AfterQuery } else { Position::AfterPath };
         WildMatchPattern::<'*', '\0'>::new(&self.pattern).matches(&url[start..end])

@@ -1,32 +1,33 @@
-//! Which addresses the browser may reach. Pure: nothing here resolves a name.
+//! Which addresses the browser may reach.
 
-use std::net::Ipv4Addr;
+mod names;
+mod pattern;
 
-use tabhand_backend::RequestFilter;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
+use std::sync::Arc;
+
+use tabhand_backend::{Door, Doors, LookUp, RequestFilter};
 use url::{Host, Url};
 
+use self::names::Names;
+use self::pattern::{Pattern, canonical_host};
 use crate::{Error, ErrorKind, Result};
 
 /// Allow and deny lists of addresses. Deny wins, and an allow list that is not empty admits nothing else.
 ///
 /// A pattern is `[scheme://]host[:port][/path]`. `*.example.com` is that domain and all below it, `*` is any host, and
 /// a path matches itself and all below it. Local files, browser pages and link-local addresses are refused unless
-/// opened by [`allow_files`](Self::allow_files) or named in the allow list.
+/// opened by [`allow_files`](Self::allow_files) or named in the allow list. So is a name that leads to a link-local
+/// address. Nothing opens the addresses at which a browser is driven, such as that of a hand-over.
 #[derive(Debug, Clone, Default)]
 pub struct UrlPolicy {
     allow: Vec<Pattern>,
     deny: Vec<Pattern>,
     files: bool,
-}
-
-#[derive(Debug, Clone)]
-struct Pattern {
-    scheme: Option<String>,
-    /// `None` is any host.
-    host: Option<String>,
-    subdomains: bool,
-    port: Option<u16>,
-    path: String,
+    names: Names,
+    doors: Doors,
+    /// Counts as link-local, so that a test needs no address that really is.
+    stand_in: Option<IpAddr>,
 }
 
 impl UrlPolicy {
@@ -34,7 +35,7 @@ impl UrlPolicy {
     pub fn new(allow: &[impl AsRef<str>], deny: &[impl AsRef<str>]) -> Result<Self> {
         let allow = allow.iter().map(|text| Pattern::parse(text.as_ref())).collect::<Result<_>>()?;
         let deny = deny.iter().map(|text| Pattern::parse(text.as_ref())).collect::<Result<_>>()?;
-        Ok(Self { allow, deny, files: false })
+        Ok(Self { allow, deny, ..Self::default() })
     }
 
     /// Lets `file:` URLs through as well.
@@ -43,7 +44,41 @@ impl UrlPolicy {
         Self { files: true, ..self }
     }
 
-    /// Passes if the browser may go to this absolute URL.
+    /// For tests: resolves names in another way, and takes one more address for link-local.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn resolving(self, resolver: impl Fn(&str) -> Vec<IpAddr> + Send + Sync + 'static, stand_in: IpAddr) -> Self {
+        let names = Names::new(move |name| Box::pin(std::future::ready(resolver(&name))));
+        Self { names, stand_in: Some(stand_in), ..self }
+    }
+
+    /// What is closed to every task that has this policy or a clone of it.
+    #[doc(hidden)]
+    pub fn doors(&self) -> &Doors {
+        &self.doors
+    }
+
+    /// Gives a future if [`check`](Self::check) has yet to learn where this URL's host is.
+    pub(crate) fn look_up(&self, address: &str) -> Option<LookUp> {
+        let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))?;
+        self.names.look_up(url.domain().filter(|name| !is_localhost(name))?)
+    }
+
+    /// Where a URL's host is, as far as that is known.
+    fn addresses(&self, url: &Url) -> Vec<IpAddr> {
+        let addresses = match url.host() {
+            Some(Host::Ipv4(address)) => vec![address.into()],
+            Some(Host::Ipv6(address)) => vec![address.into()],
+            Some(Host::Domain(name)) => {
+                let is_loopback = is_localhost(name) || name.trim_end_matches('.').ends_with(".localhost");
+                self.names.known(name).into_iter().chain(is_loopback.then_some(Ipv4Addr::LOCALHOST.into())).collect()
+            }
+            None => Vec::new(),
+        };
+        addresses.iter().map(IpAddr::to_canonical).collect()
+    }
+
+    /// Passes if the browser may go to this absolute URL. It resolves no name, but knows those that a task has looked up.
     pub fn check(&self, address: &str) -> Result<()> {
         let refuse = |why: &str| Err(Error::new(ErrorKind::Forbidden, format!("not opened: {address:?} {why}")));
         let Ok(url) = Url::parse(address) else { return refuse("is not a URL.") };
@@ -55,6 +90,14 @@ impl UrlPolicy {
             "file" => return refuse("is a local file. Serve it over http, or have the user set policy.allow_files."),
             _ => return refuse("is not a web page. Use an http or https URL."),
         }
+        let addresses = self.addresses(&url);
+        match self.doors.all().iter().find(|door| leads_to(door, &url, &addresses)) {
+            Some(Door::Driver(_)) => return refuse("is where a browser is driven, which no task may reach."),
+            Some(_) => {
+                return refuse("is the page for a person, which no task may reach. Give the link to the person.");
+            }
+            None => {}
+        }
         if self.deny.iter().any(|pattern| pattern.may_match(&url)) {
             return refuse("is on the deny list of the URL policy. Only the user can change that.");
         }
@@ -62,8 +105,26 @@ impl UrlPolicy {
         if !self.allow.is_empty() && allowed_by.peek().is_none() {
             return refuse("is not on the allow list of the URL policy. Only the user can change that.");
         }
-        if is_link_local(&url) && !allowed_by.any(|pattern| pattern.host.is_some()) {
-            return refuse("is a link-local address. Only the user can allow it, by naming it in policy.allow.");
+        // A name in the list opens no address: whoever runs its name server chooses that.
+        let is_named = |host: &str| allowed_by.clone().any(|pattern| pattern.host.as_deref() == Some(host));
+        let is_open = |address: &IpAddr| {
+            let mut direct = url.clone();
+            direct.set_ip_host(*address).is_ok()
+                && self.allow.iter().any(|pattern| pattern.host.is_some() && pattern.must_match(&direct))
+        };
+        // Machines on a local network announce an IPv6 one beside their usual address, and no browser can use it.
+        let is_idle = |it: &IpAddr| matches!(it, IpAddr::V6(it) if it.is_unicast_link_local());
+        let has_others = !addresses.iter().all(is_idle);
+        let is_guarded =
+            |it: &&IpAddr| (is_link_local(**it) || self.stand_in == Some(**it)) && !(has_others && is_idle(it));
+        let is_refused = match url.host().map(canonical_host) {
+            Some(host) if host == "metadata.google.internal" => !is_named(&host),
+            _ => !addresses.iter().filter(is_guarded).all(is_open),
+        };
+        if is_refused {
+            let verb = if url.domain().is_some() { "leads to" } else { "is" };
+            let advice = "Only the user can allow it, by naming that address in policy.allow.";
+            return refuse(&format!("{verb} a link-local address. {advice}"));
         }
         Ok(())
     }
@@ -73,143 +134,64 @@ impl UrlPolicy {
         // Chromium's PDF viewer is made of these. They are on no network, and the browser keeps pages away from them.
         let is_built_in = |url: &str| ["chrome-extension://", "chrome://"].iter().any(|it| url.starts_with(it));
         let mut filter = RequestFilter::new(move |url| is_built_in(url) || policy.check(url).is_ok());
+        let policy = self.clone();
+        (filter.look_up, filter.doors) = (Arc::new(move |url: &str| policy.look_up(url)), self.doors.clone());
         if self.allow.is_empty() && self.deny.is_empty() {
             // Pausing every request would slow every page for the sake of these few addresses.
-            let suspects = ["*169.254.*", "*[fe*", "*[::ffff:a9fe:*", "*[fd00:ec2:*", "*metadata.google.internal*"];
+            let suspects = ["*169.254.*", "*100.100.100.200*", "*[f*", "*[::ffff:*", "*metadata.google.internal*"];
             filter.only = Some(suspects.map(String::from).into());
+        } else {
+            filter.sockets = self.socket_rules();
         }
         filter
     }
-}
 
-/// The host in one spelling: no final dot, and an IPv4 address not wrapped in IPv6.
-fn canonical_host(host: Host<&str>) -> String {
-    match host {
-        Host::Domain(name) => name.trim_end_matches('.').to_owned(),
-        Host::Ipv6(address) => address.to_ipv4_mapped().map_or_else(|| host.to_string(), |v4| v4.to_string()),
-        Host::Ipv4(address) => address.to_string(),
+    /// The lists as URL patterns, in the order in which [`check`](Self::check) reads them.
+    fn socket_rules(&self) -> Vec<(String, bool)> {
+        let (named, any_host): (Vec<_>, Vec<_>) = self.allow.iter().partition(|pattern| pattern.host.is_some());
+        let rules = |patterns: Vec<&Pattern>, admits| {
+            patterns.into_iter().flat_map(Pattern::for_sockets).map(|text| (text, admits)).collect::<Vec<_>>()
+        };
+        let on_host = |host: &str, admits| (format!("ws{{s}}?://{host}:*/*"), admits);
+        let link_local = ["169.254.*", "100.100.100.200", "metadata.google.internal"].map(|host| on_host(host, false));
+        let rest = vec![on_host("*", self.allow.is_empty())];
+        [rules(self.deny.iter().collect(), false), rules(named, true), link_local.into(), rules(any_host, true), rest]
+            .concat()
     }
 }
 
-/// Link-local addresses, and the other names under which clouds serve credentials.
-fn is_link_local(url: &Url) -> bool {
-    let Some(host) = url.host() else { return false };
-    let name = canonical_host(host.clone());
-    matches!(host, Host::Ipv6(address) if address.is_unicast_link_local())
-        || name.parse::<Ipv4Addr>().is_ok_and(|address| address.is_link_local())
-        || name == "metadata.google.internal"
-        || name == "[fd00:ec2::254]"
+fn is_localhost(name: &str) -> bool {
+    name.trim_end_matches('.') == "localhost"
 }
 
-fn decoded(path: &str) -> String {
-    percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned()
+/// Link-local addresses, and the others at which clouds serve credentials.
+fn is_link_local(address: IpAddr) -> bool {
+    const ALIBABA: Ipv4Addr = Ipv4Addr::new(100, 100, 100, 200);
+    const AMAZON: Ipv6Addr = Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254);
+    const GOOGLE: Ipv6Addr = Ipv6Addr::new(0xfd20, 0xce, 0, 0, 0, 0, 0, 0x254);
+    match address {
+        IpAddr::V4(address) => address.is_link_local() || address == ALIBABA,
+        IpAddr::V6(address) => address.is_unicast_link_local() || [AMAZON, GOOGLE].contains(&address),
+    }
 }
 
-/// What servers may do to a decoded path before they route it, in order. Each does some of these.
-const SERVER_HABITS: [fn(&str) -> String; 5] = [
-    // A proxy has decoded it once already.
-    decoded,
-    |path| path.replace('\\', "/"),
-    without_parameters,
-    with_single_slashes,
-    without_dot_segments,
-];
-
-/// Servlet containers read `/admin;x` as `/admin`.
-fn without_parameters(path: &str) -> String {
-    path.split('/').map(|segment| segment.split(';').next().unwrap_or_default()).collect::<Vec<_>>().join("/")
-}
-
-fn with_single_slashes(path: &str) -> String {
-    path.split('/').filter(|segment| !segment.is_empty()).flat_map(|segment| ["/", segment]).collect()
-}
-
-/// The browser has resolved the plain ones, but not those in `..%2f` or `..;/`.
-fn without_dot_segments(path: &str) -> String {
-    let mut kept = Vec::new();
-    for segment in path.split('/').skip(1) {
-        match segment {
-            "." => {}
-            ".." => _ = kept.pop(),
-            name => kept.push(name),
+/// Whether a URL, whose host has these addresses, may arrive at a door.
+fn leads_to(door: &Door, url: &Url, addresses: &[IpAddr]) -> bool {
+    let (port, is_loopback) = (url.port_or_known_default(), |it: &IpAddr| it.is_loopback() || it.is_unspecified());
+    match door {
+        Door::Driver(own) => port == Some(*own) && addresses.iter().any(is_loopback),
+        Door::Server(own) => {
+            // Only an address of this machine can be bound.
+            let is_heard =
+                |it: &IpAddr| *it == own.ip() || (own.ip().is_unspecified() && UdpSocket::bind((*it, 0)).is_ok());
+            port == Some(own.port()) && addresses.iter().any(|it| is_loopback(it) || is_heard(it))
         }
-    }
-    kept.into_iter().flat_map(|segment| ["/", segment]).collect()
-}
-
-fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-impl Pattern {
-    fn parse(text: &str) -> Result<Self> {
-        let wrong = || {
-            let forms = "example.com, *.example.com, localhost:3000 or https://example.com/docs";
-            Error::new(ErrorKind::Argument, format!("{text:?} is not a URL pattern. Write one like {forms}."))
-        };
-        let (scheme, rest) = match text.trim().split_once("://") {
-            Some(("*", rest)) => (None, rest),
-            Some((scheme, rest)) => (Some(scheme.to_ascii_lowercase()), rest),
-            None => (None, text.trim()),
-        };
-        let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        let path = path.strip_suffix("/*").unwrap_or(path).trim_end_matches('/');
-        let (name, port) = match authority.rsplit_once(':').filter(|_| !authority.ends_with(']')) {
-            Some((name, "*")) => (name, None),
-            Some((name, port)) => (name, Some(port.parse().map_err(|_| wrong())?)),
-            None => (authority, None),
-        };
-        let (subdomains, name) = name.strip_prefix("*.").map_or((false, name), |name| (true, name));
-        let known_scheme = scheme.as_deref().is_none_or(|scheme| matches!(scheme, "http" | "https"));
-        if !known_scheme
-            || path.contains(['*', '?', '#'])
-            || (name != "*" && name.contains(['*', ',']))
-            || name.starts_with('.')
-        {
-            return Err(wrong());
+        Door::Public { host, port: own, path } => {
+            let is_usual = |port| matches!(port, Some(80 | 443));
+            let place = Pattern::place(host, path);
+            (port == Some(*own) || (is_usual(port) && is_usual(Some(*own)))) && place.may_match(url)
         }
-        let host = match name {
-            "*" => None,
-            _ => Url::parse(&format!("http://{name}/"))
-                .ok()
-                .filter(|url| url.username().is_empty() && url.path() == "/" && url.port().is_none())
-                .and_then(|url| url.host().map(canonical_host))
-                .map(Some)
-                .ok_or_else(wrong)?,
-        };
-        Ok(Self { scheme, host, subdomains, port, path: path.into() })
-    }
-
-    /// For a deny rule: some server would take the URL for this path. Many ignore letter case.
-    fn may_match(&self, url: &Url) -> bool {
-        self.matches_origin(url)
-            && self.readings(url).any(|(path, own)| is_within(&path.to_lowercase(), &own.to_lowercase()))
-    }
-
-    /// For an allow rule: every server would.
-    fn must_match(&self, url: &Url) -> bool {
-        self.matches_origin(url) && self.readings(url).all(|(path, own)| is_within(&path, &own))
-    }
-
-    /// The URL's path and the pattern's own, as each kind of server reads them.
-    fn readings(&self, url: &Url) -> impl Iterator<Item = (String, String)> {
-        let kinds = if self.path.is_empty() { 1 } else { 1 << SERVER_HABITS.len() };
-        (0..kinds).map(move |kind: usize| {
-            let habits = || SERVER_HABITS.iter().enumerate().filter(move |(index, _)| kind >> index & 1 == 1);
-            let read = |path: &str| habits().fold(decoded(path), |path, (_, habit)| habit(&path));
-            (read(url.path()), read(&self.path))
-        })
-    }
-
-    fn matches_origin(&self, url: &Url) -> bool {
-        let host = url.host().map(canonical_host).unwrap_or_default();
-        let host_matches = self.host.as_ref().is_none_or(|wanted| {
-            host.strip_suffix(wanted.as_str())
-                .is_some_and(|rest| rest.is_empty() || (self.subdomains && rest.ends_with('.')))
-        });
-        host_matches
-            && self.scheme.as_ref().is_none_or(|scheme| *scheme == url.scheme().replace("ws", "http"))
-            && self.port.is_none_or(|port| Some(port) == url.port_or_known_default())
+        _ => false,
     }
 }
 
@@ -247,6 +229,25 @@ mod tests {
         assert!(passes(&policy.allow_files(), "file:///tmp/a.html"));
         assert!(passes(&UrlPolicy::new(&["169.254.1.2"], NONE).unwrap(), "http://169.254.1.2/"));
         assert!(!passes(&UrlPolicy::new(&["*"], NONE).unwrap(), "http://169.254.1.2/"));
+    }
+
+    #[test]
+    fn a_door_is_closed_under_every_spelling_whatever_is_allowed() {
+        let policy = UrlPolicy::new(&["*", "127.0.0.1:4000", "help.test"], NONE).unwrap();
+        let doors = [
+            Door::Server("127.0.0.1:4000".parse().unwrap()),
+            Door::Public { host: "help.test".into(), port: 443, path: "/desk".into() },
+        ];
+        let closed = doors.map(|door| policy.clone().doors().close(door));
+        let hosts = ["127.0.0.1", "127.1", "0x7f000001", "0.0.0.0", "[::1]", "[::ffff:127.0.0.1]", "a.LOCALHOST."];
+        let public = ["https://help.test./desk/x", "wss://help.test//desk/x/live", "http://help.test/DESK/x"];
+        let urls: Vec<_> = hosts.iter().map(|it| format!("http://{it}:4000/x")).chain(public.map(Into::into)).collect();
+        urls.iter().for_each(|url| assert!(!passes(&policy, url), "{url}"));
+        for url in ["http://127.0.0.1:4001/", "http://a.test:4000/", "https://help.test/desktop"] {
+            assert!(passes(&policy, url), "{url}");
+        }
+        drop(closed);
+        urls.iter().for_each(|url| assert!(passes(&policy, url), "{url}"));
     }
 
     #[test]

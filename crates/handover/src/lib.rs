@@ -7,7 +7,7 @@ mod socket;
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use subtle::ConstantTimeEq;
@@ -27,6 +27,8 @@ pub enum Ending {
     Cancelled,
     /// Its time ran out, or it was withdrawn.
     Expired,
+    /// The browser or the page crashed.
+    Lost,
 }
 
 /// Gives every open task, with its name.
@@ -40,11 +42,19 @@ pub enum Offer {
     Watch(Tasks),
 }
 
+fn random() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}
+
 struct Room {
     token: String,
     offer: Offer,
     expires: Instant,
     ending: watch::Sender<Option<Ending>>,
+    /// Begins each cookie that its page sets, so that only a browser which has loaded the page can have one.
+    pass: String,
+    /// The cookie of the first browser that connected to take over. No other may.
+    owner: OnceLock<String>,
     /// Counts the pages that have opened it. Only the latest may drive.
     visits: watch::Sender<u64>,
 }
@@ -71,7 +81,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// Whoever has it can use it.
+    /// Whoever has it can use it, until a browser has taken the task over.
     pub fn url(&self) -> &str {
         &self.url
     }
@@ -84,6 +94,18 @@ impl Link {
     /// Waits for its end.
     pub async fn ended(&self) -> Ending {
         self.room.ended().await
+    }
+
+    /// Ends it as [`Ending::Lost`] if this comes first.
+    pub fn end_at(&self, loss: impl Future<Output = ()> + Send + 'static) {
+        let room = self.room.clone();
+        tokio::spawn(async move {
+            tokio::select! {
+                biased;
+                _ = room.ended() => {}
+                () = loss => room.end(Ending::Lost),
+            }
+        });
     }
 
     /// Whether anyone has opened it.
@@ -117,6 +139,7 @@ impl Shared {
 /// The server. Dropping it stops it.
 pub struct Server {
     shared: Arc<Shared>,
+    address: SocketAddr,
     serving: JoinHandle<()>,
 }
 
@@ -133,14 +156,27 @@ impl Server {
         let routes = routes::all(shared.clone());
         // Small messages, such as the one before each picture, must not wait for more.
         let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
-        Ok(Self { shared, serving: tokio::spawn(async { _ = axum::serve(listener, routes).await }) })
+        Ok(Self { shared, address, serving: tokio::spawn(async { _ = axum::serve(listener, routes).await }) })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
     }
 
     /// A new link, with 122 random bits in it.
     pub fn offer(&self, offer: Offer, lifetime: Duration) -> Link {
-        let (token, expires) = (uuid::Uuid::new_v4().simple().to_string(), Instant::now() + lifetime);
+        let (token, expires) = (random(), Instant::now() + lifetime);
         let url = format!("{}{token}", self.shared.base);
-        let room = Arc::new(Room { token, offer, expires, ending: Default::default(), visits: Default::default() });
+        let room = Arc::new(Room {
+            token,
+            offer,
+            expires,
+            pass: random(),
+            owner: OnceLock::new(),
+            ending: Default::default(),
+            visits: Default::default(),
+        });
         let mut rooms = self.shared.rooms.lock().unwrap_or_else(PoisonError::into_inner);
         rooms.retain(|room| room.strong_count() > 0);
         rooms.push(Arc::downgrade(&room));

@@ -15,7 +15,8 @@ const ENDINGS = {
   done: 'Done. The agent goes on, and you can close this page.',
   cancelled: 'Cancelled. You can close this page.',
   expired: 'This link has ended.',
-  replaced: 'This link was opened somewhere else. Reload to take it back.',
+  lost: 'The page or its browser crashed, so this link has ended. The agent has been told.',
+  replaced: 'This link was opened in another tab. Reload to take it back.',
 };
 const DOUBLE_CLICK_MS = 400;
 const DOUBLE_CLICK_PIXELS = 8;

@@ -113,8 +113,8 @@ fn scene(room: &Room, chosen: &str) -> (Option<Remote>, Value) {
             tasks.sort_by(|one, other| one.0.cmp(&other.0));
             let shown = tasks.iter().find(|(name, _)| name == chosen).or(tasks.first());
             let names: Vec<_> = tasks.iter().map(|(name, _)| name).collect();
-            // What a person types is for nobody else to see.
-            let is_private = shown.is_some_and(|(_, remote)| remote.is_handed_over());
+            // What a person types is for nobody else to see, until the page has been left.
+            let is_private = shown.is_some_and(|(_, remote)| remote.has_had_person());
             let status = json!({"tasks": names, "task": shown.map(|(name, _)| name), "private": is_private});
             (shown.filter(|_| !is_private).map(|(_, remote)| remote.clone()), status)
         }

@@ -11,6 +11,11 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// The port of a server on this machine. One on its scheme's own port is likely to share that with a site.
+pub fn loopback_port(url: &Url) -> Option<u16> {
+    url.port().filter(|_| is_loopback(url))
+}
+
 /// The words of an error's innermost source, such as "Connection refused".
 pub fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)

@@ -38,7 +38,9 @@ impl Gate {
     }
 
     /// Listens on a free port. `admits` decides each WebSocket by its URL.
-    pub async fn open(admits: impl Fn(&str) -> bool + Send + Sync + 'static) -> io::Result<Self> {
+    pub async fn open<F: Future<Output = bool> + Send + 'static>(
+        admits: impl Fn(String) -> F + Send + Sync + 'static,
+    ) -> io::Result<Self> {
         let admits = Arc::new(admits);
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let proxy_rules = format!("http=direct://;https=direct://;socks=socks5://{}", listener.local_addr()?);
@@ -56,9 +58,9 @@ impl Drop for Gate {
     }
 }
 
-async fn serve(
+async fn serve<F: Future<Output = bool> + Send + 'static>(
     mut accepted: impl Stream<Item = io::Result<TcpStream>> + Unpin,
-    admits: Arc<impl Fn(&str) -> bool + Send + Sync + 'static>,
+    admits: Arc<impl Fn(String) -> F + Send + Sync + 'static>,
 ) {
     let mut sockets = JoinSet::new();
     while let Some(socket) = accepted.next().await {
@@ -73,7 +75,7 @@ async fn serve(
     }
 }
 
-async fn pass(browser: TcpStream, admits: Arc<impl Fn(&str) -> bool>) -> io::Result<()> {
+async fn pass<F: Future<Output = bool>>(browser: TcpStream, admits: Arc<impl Fn(String) -> F>) -> io::Result<()> {
     browser.set_nodelay(true)?;
     let mut browser = BufReader::new(browser);
     let (host, port) = greet(&mut browser).await?;
@@ -87,7 +89,7 @@ async fn pass(browser: TcpStream, admits: Arc<impl Fn(&str) -> bool>) -> io::Res
     let name = if host.contains(':') { format!("[{host}]") } else { host };
     let scheme = if is_secure { "wss" } else { "ws" };
     let url = Url::parse(&format!("{scheme}://{name}:{port}{path}")).map_err(io::Error::other)?;
-    if !admits(url.as_str()) {
+    if !admits(url.to_string()).await {
         return Ok(());
     }
     // We connect to the very address that was checked. Like Chromium, we take any `*.localhost` for loopback.
@@ -126,7 +128,7 @@ mod tests {
         let (gate, server) =
             (TcpListener::bind("127.0.0.1:0").await.unwrap(), TcpListener::bind("127.0.0.1:0").await.unwrap());
         let (sender, mut accepted) = tokio::sync::mpsc::unbounded_channel();
-        tokio::spawn(serve(stream::poll_fn(move |context| accepted.poll_recv(context)), Arc::new(|_: &str| true)));
+        tokio::spawn(serve(stream::poll_fn(move |context| accepted.poll_recv(context)), Arc::new(async |_| true)));
         let open = async || {
             let mut browser = TcpStream::connect(gate.local_addr().unwrap()).await.unwrap();
             sender.send(Ok(gate.accept().await.unwrap().0)).unwrap();

@@ -2,6 +2,7 @@
 //!
 //! It also holds what else the backends share, such as [`Scratch`] folders for profiles and the [`Gate`] for WebSockets.
 
+pub mod chromium;
 mod common;
 mod connection;
 mod downloads;
@@ -13,12 +14,14 @@ mod scratch;
 mod tls;
 mod transport;
 
-pub use common::{bounded, is_loopback, root_cause, utf8_locale};
+pub use common::{bounded, is_loopback, loopback_port, root_cause, utf8_locale};
 pub use connection::{Call, Connection, Handler};
 pub use downloads::{full_disk, move_download, unsaved_download};
 pub use error::{Error, Result};
 pub use gate::Gate;
-pub use machine::{SANDBOX_ADVICE, copy_into, find_program, install_advice, machine_flags, snap_folder};
+pub use machine::{
+    SANDBOX_ADVICE, copy_into, find_program, install_advice, machine_flags, processor_share, snap_folder,
+};
 pub use message::{Event, Reply};
 pub use scratch::Scratch;
 pub use tls::{tls_config, tls_provider};

@@ -2,6 +2,8 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::time::{Duration, Instant};
 
 /// What to do about a Chromium whose sandbox cannot start.
 pub const SANDBOX_ADVICE: &str = "Chromium's sandbox needs user namespaces, which a container or Ubuntu's AppArmor may \
@@ -15,10 +17,33 @@ const MAX_WRAPPER_BYTES: u64 = 16 << 10;
 pub fn machine_flags<'a>() -> impl Iterator<Item = &'a str> {
     let is_memory_small =
         tabhand_platform::files::free_bytes(Path::new("/dev/shm")).is_some_and(|free| free < ENOUGH_SHARED_MEMORY);
-    // Chromium refuses to start its sandbox as root.
-    [(tabhand_platform::process::is_root(), "--no-sandbox"), (is_memory_small, "--disable-dev-shm-usage")]
+    let is_root = tabhand_platform::process::is_root();
+    if is_root {
+        static SAID: Once = Once::new();
+        SAID.call_once(|| tracing::warn!("Chromium has no sandbox as root. Run tabhand as another user."));
+    }
+    [(is_root, "--no-sandbox"), (is_memory_small, "--disable-dev-shm-usage")]
         .into_iter()
         .filter_map(|(is_needed, flag)| is_needed.then_some(flag))
+}
+
+/// How much of a processor a busy thread gets on this machine now, from 0 to 1. It keeps one busy for a moment.
+pub async fn processor_share() -> f64 {
+    /// Several of the scheduler's turns, since a thread that has just woken is favoured.
+    const TRIAL: Duration = Duration::from_millis(150);
+    /// Between two looks at the clock, this long means that another thread ran.
+    const GAP: Duration = Duration::from_micros(200);
+    let trial = || {
+        let start = Instant::now();
+        let (mut last, mut ran) = (start, Duration::ZERO);
+        while last - start < TRIAL {
+            let step = last.elapsed();
+            last += step;
+            ran += if step < GAP { step } else { Duration::ZERO };
+        }
+        ran.div_duration_f64(last - start)
+    };
+    tokio::task::spawn_blocking(trial).await.unwrap_or_default()
 }
 
 /// The first of these programs that is installed. A snap comes last, since files must be copied for it.

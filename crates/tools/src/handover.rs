@@ -5,12 +5,14 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::json;
-use tabhand_core::{Error, ErrorKind, Result, handover};
+use tabhand_backend::{ClosedDoor, Door, Doors};
+use tabhand_core::{Error, ErrorKind, Reply, Result, handover};
 use tabhand_handover::{Ending, Link, Offer, Server, Tasks};
 use tokio::sync::OnceCell;
 
 use crate::Output;
 use crate::registry::Call;
+use crate::tasks::Open;
 
 /// Most clients give a call a minute.
 const DEFAULT_WAIT: Duration = Duration::from_secs(50);
@@ -38,18 +40,32 @@ impl Default for HandoverOptions {
 /// The server, which starts at the first link.
 pub(crate) struct Desk {
     options: HandoverOptions,
-    server: OnceCell<Server>,
+    server: OnceCell<(Server, ClosedDoor)>,
+    doors: Doors,
+    /// The addresses that are known before it starts. A page that was opened at one then would have its origin.
+    _closed: Vec<ClosedDoor>,
     watching: Mutex<Option<Link>>,
 }
 
 impl Desk {
-    pub fn new(options: HandoverOptions) -> Self {
-        Self { options, server: OnceCell::new(), watching: Mutex::default() }
+    pub fn new(options: HandoverOptions, doors: Doors) -> Self {
+        let public = options.url.as_ref().and_then(|url| {
+            let (host, path) = (url.host_str()?.trim_end_matches('.').into(), url.path().trim_end_matches('/').into());
+            Some(Door::Public { host, port: url.port_or_known_default()?, path })
+        });
+        let fixed = (options.listen.port() != 0).then_some(Door::Server(options.listen));
+        let closed = public.into_iter().chain(fixed).map(|door| doors.close(door)).collect();
+        Self { options, server: OnceCell::new(), doors, _closed: closed, watching: Mutex::default() }
     }
 
     async fn server(&self) -> Result<&Server> {
         let HandoverOptions { listen, url, .. } = &self.options;
-        self.server.get_or_try_init(|| Server::bind(*listen, url.clone())).await.map_err(|error| {
+        let start = async || {
+            let server = Server::bind(*listen, url.clone()).await?;
+            let door = self.doors.close(Door::Server(server.address()));
+            Ok((server, door))
+        };
+        self.server.get_or_try_init(start).await.map(|(server, _)| server).map_err(|error: std::io::Error| {
             Error::new(
                 ErrorKind::Argument,
                 format!("not done: cannot listen on {listen}: {error}. Change handover.listen."),
@@ -81,6 +97,7 @@ pub(crate) async fn begin(call: Call<'_>) -> Result<Output> {
     handover::give(task).await?;
     let link = server.offer(Offer::TakeOver(handover::remote(task), reason), desk.options.timeout);
     let (url, minutes) = (link.url().to_owned(), desk.options.timeout.as_secs().div_ceil(60));
+    link.end_at(handover::loss(task));
     call.open.handover = Some(link);
     let text = format!(
         "give the person this link, which works for {minutes} minutes:\n{url}\n\
@@ -106,23 +123,40 @@ pub(crate) async fn intercept(call: &mut Call<'_>) -> Option<Result<Output>> {
             return Some(Err(Error::new(ErrorKind::Timeout, message)));
         }
     }
-    let line = match link.ending() {
+    let is_done = link.ending() == Some(Ending::Done) || is_withdrawn;
+    let shown = take_back(call.open, is_withdrawn).await?;
+    Some(shown.and_then(|reply| match call.tool.name {
+        "browser_wait" | "browser_handover" | "browser_snapshot" if is_done => Ok(reply.into()),
+        _ => Err(too_late(&reply)),
+    }))
+}
+
+/// Stands before every use of a task that is not a tool's call.
+pub(crate) async fn admit(open: &mut Open) -> Result<()> {
+    take_back(open, false).await.map_or(Ok(()), |shown| Err(too_late(&shown?)))
+}
+
+/// The call was meant for the page as it was.
+fn too_late(reply: &Reply) -> Error {
+    Error::new(ErrorKind::Refused, format!("not done: {reply}"))
+}
+
+/// The one way from a person's turn to the agent's: the page as they left it, or a refusal while they have it.
+///
+/// `None` if there is no hand-over.
+async fn take_back(open: &mut Open, is_withdrawn: bool) -> Option<Result<Reply>> {
+    let line = match open.handover.as_ref()?.ending() {
         Some(Ending::Done) => "the person is done",
         Some(Ending::Cancelled) => "the person cancelled",
         Some(Ending::Expired) => "the link expired before the person was done",
+        Some(Ending::Lost) => "the page was lost before the person was done, and the link has ended",
         None if is_withdrawn => "the link is withdrawn",
         None => {
             let message = "not done: a person has this task. Call browser_wait, or browser_handover with cancel.";
             return Some(Err(Error::new(ErrorKind::Refused, message)));
         }
     };
-    let is_done = link.ending() == Some(Ending::Done) || is_withdrawn;
-    call.open.handover = None;
-    handover::take_back(&mut call.open.task);
-    let shown = handover::show(&mut call.open.task, line.into()).await;
-    // Any other call was meant for the page as it was.
-    Some(shown.and_then(|reply| match call.tool.name {
-        "browser_wait" | "browser_handover" | "browser_snapshot" if is_done => Ok(reply.into()),
-        _ => Err(Error::new(ErrorKind::Refused, format!("not done: {reply}"))),
-    }))
+    open.handover = None;
+    handover::take_back(&mut open.task);
+    Some(handover::show(&mut open.task, line.into()).await)
 }

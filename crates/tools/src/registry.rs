@@ -26,7 +26,8 @@ const WITHIN: char = '\u{1f}';
 pub struct RegistryOptions {
     /// The most tasks open at once, besides the default one.
     pub max_tasks: usize,
-    /// A task with no call for this long gives its browser back, and keeps only its logins. Zero means never.
+    /// A task with no call for this long gives its browser back, and keeps only its logins, fixed responses and
+    /// emulation. Zero means never.
     pub idle: Duration,
     /// The logins that every new task starts with.
     pub storage_state: Option<StorageState>,
@@ -187,8 +188,10 @@ impl Registry {
     }
 
     /// Waits for a turn on the task that [`dispatch`](Self::dispatch) uses for this id, to call it directly.
+    ///
+    /// Like a tool's call, it is refused while a person has the task.
     pub async fn task(&self, task_id: &str) -> Result<TaskGuard> {
-        self.tasks.enter(&key(task_id, "")).await
+        self.tasks.enter_directly(&key(task_id, "")).await
     }
 
     /// Whether this task is open, or idle with its logins kept.

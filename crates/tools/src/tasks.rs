@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::future::join_all;
 use tabhand_backend::Connector;
-use tabhand_core::{Error, ErrorKind, Result, Settings, StorageState, Task, inspect};
+use tabhand_core::{Error, ErrorKind, Overrides, Result, Settings, StorageState, Task, inspect};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
@@ -15,7 +15,7 @@ use crate::RegistryOptions;
 use crate::handover::Desk;
 use crate::vision::Framing;
 
-/// How many expired tasks keep their logins. Each costs only its cookies and local storage.
+/// How many expired tasks keep their logins. Each costs only its cookies, storage and fixed responses.
 const MAX_EXPIRED: usize = 256;
 const IDLE_NOTE: &str = "this task was idle, so its tabs were closed and its refs are void. Its logins are kept.";
 /// Far more than a UUID within a UUID.
@@ -36,8 +36,8 @@ pub(crate) struct Tasks {
 #[derive(Default)]
 struct Table {
     open: HashMap<String, Queue>,
-    /// Oldest first, each with its logins.
-    expired: VecDeque<(String, StorageState)>,
+    /// Oldest first, each with its logins and what it pretended.
+    expired: VecDeque<(String, (StorageState, Overrides))>,
     ended: bool,
     /// The way to see each open task, even while it is in a call.
     #[cfg(feature = "handover")]
@@ -58,6 +58,8 @@ pub(crate) struct Open {
     last_call: Instant,
     /// Logins to load before the first call.
     logins: Option<StorageState>,
+    /// Emulation and fixed responses to take up before the first call.
+    overrides: Option<Overrides>,
     note: Option<String>,
     /// Whether a tool was called, so that there is something to lose.
     used: bool,
@@ -71,7 +73,7 @@ impl Tasks {
     pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
         Self {
             #[cfg(feature = "handover")]
-            desk: Arc::new(Desk::new(options.handover.clone())),
+            desk: Arc::new(Desk::new(options.handover.clone(), settings.policy.doors().clone())),
             connector,
             settings,
             options,
@@ -105,12 +107,31 @@ impl Tasks {
             if open.closed {
                 continue;
             }
+            if let Some(overrides) = &open.overrides {
+                open.task.adopt(overrides).await?;
+                open.overrides = None;
+            }
             if let Some(logins) = &open.logins {
-                open.task.load_storage_state(logins).await?;
+                let dropped = open.task.load_logins(logins).await?;
                 open.logins = None;
+                if let Some(first) = dropped.first() {
+                    let others =
+                        if dropped.len() > 1 { format!(" (and {} more)", dropped.len() - 1) } else { String::new() };
+                    let earlier = open.note.take().map(|note| note + "\n").unwrap_or_default();
+                    open.note = Some(format!("{earlier}not loaded, {first}{others}"));
+                }
             }
             return Ok(guard);
         }
+    }
+
+    /// For a caller that passes by the tools.
+    pub async fn enter_directly(self: &Arc<Self>, id: &str) -> Result<TaskGuard> {
+        #[cfg_attr(not(feature = "handover"), expect(unused_mut, reason = "only a hand-over changes it"))]
+        let mut guard = self.enter(id).await?;
+        #[cfg(feature = "handover")]
+        crate::handover::admit(guard.open()).await?;
+        Ok(guard)
     }
 
     fn queue(self: &Arc<Self>, id: &str) -> Result<Queue> {
@@ -130,8 +151,9 @@ impl Tasks {
             return Err(Error::new(ErrorKind::Limit, format!("{limit} tasks are open, which is the limit. {advice}")));
         }
         let place = table.expired.iter().position(|(expired, _)| expired == id);
-        let kept = place.and_then(|place| table.expired.remove(place)).map(|(_, logins)| logins);
-        let note = kept.is_some().then(|| IDLE_NOTE.into());
+        let (kept, overrides) = place.and_then(|place| table.expired.remove(place)).map(|(_, kept)| kept).unzip();
+        let more = |it: &Overrides| if it.is_empty() { "" } else { " So are its fixed responses and emulation." };
+        let note = overrides.as_ref().map(|it| format!("{IDLE_NOTE}{}", more(it)));
         let task = Task::new(self.connector.clone(), self.settings.clone());
         #[cfg(feature = "handover")]
         {
@@ -150,6 +172,7 @@ impl Tasks {
             journaled: inspect::Bookmark::default(),
             last_call: Instant::now(),
             logins: kept.or_else(|| self.options.storage_state.clone()),
+            overrides,
             note,
             used: false,
             closed: false,
@@ -197,13 +220,14 @@ async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<O
             // A browser that no longer answers costs only what has changed since the last action.
             None => open.task.storage_state().await.unwrap_or_else(|_| inspect::checkpoint(&open.task)),
         };
+        let overrides = open.overrides.take().unwrap_or_else(|| open.task.overrides());
         open.close().await;
         let mut table = tasks.table();
         let listed = table.open.get(&id).is_some_and(|listed| Arc::ptr_eq(listed, OwnedMutexGuard::mutex(&open)));
         if listed {
             table.open.remove(&id);
-            if open.used || open.note.is_some() || logins != StorageState::default() {
-                table.expired.push_back((id, logins));
+            if open.used || open.note.is_some() || !overrides.is_empty() || logins != StorageState::default() {
+                table.expired.push_back((id, (logins, overrides)));
             }
             if table.expired.len() > MAX_EXPIRED {
                 table.expired.pop_front();

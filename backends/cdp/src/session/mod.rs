@@ -3,6 +3,7 @@
 mod cookies;
 mod files;
 mod input;
+mod load;
 mod navigate;
 mod network;
 mod screenshot;
@@ -21,13 +22,15 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tabhand_backend::{
-    BodyOf, BrowserBackend, Capabilities, Cookie, Emulation, Error, Evaluation, Events, FrameId, Input, Navigation,
-    Permission, Rect, Responder, Result, SessionOptions, TabId, async_trait,
+    BodyOf, BrowserBackend, Capabilities, ClosedDoor, Cookie, Door, Emulation, Error, Evaluation, Events, FrameId,
+    Input, Navigation, Permission, Rect, Responder, Result, SessionOptions, TabId, async_trait,
 };
 use tabhand_rpc::Gate;
+use tabhand_rpc::chromium::NO_SOCKET_RULES;
 use tabhand_rpc::{Call, Reply};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use self::version::Version;
 use crate::browser::{Browser, CLOSE_TIMEOUT};
@@ -61,6 +64,8 @@ pub(crate) struct Session {
     is_mac: bool,
     runtime: Handle,
     _gate: Option<Gate>,
+    _door: Option<ClosedDoor>,
+    doors_watch: Option<JoinHandle<()>>,
 }
 
 impl Session {
@@ -89,11 +94,14 @@ impl Session {
             Some(filter) if setup.can_have_gate() => {
                 let events = sender.downgrade();
                 let gate = Gate::open(move |url| {
-                    let allowed = (filter.allows)(url);
-                    if let Some(events) = events.upgrade().filter(|_| !allowed) {
-                        let _nobody_listens = events.send(tabhand_backend::Event::RequestBlocked { url: url.into() });
+                    let (filter, events) = (filter.clone(), events.clone());
+                    async move {
+                        let allowed = filter.allows_resolved(&url).await;
+                        if let Some(events) = events.upgrade().filter(|_| !allowed) {
+                            let _nobody_listens = events.send(tabhand_backend::Event::RequestBlocked { url });
+                        }
+                        allowed
                     }
-                    allowed
                 });
                 let gate = gate.await;
                 Some(gate.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?)
@@ -121,7 +129,18 @@ impl Session {
             });
             context = Some(create.parse::<Created>().await.map_err(refused)?.browser_context_id);
         }
+        let doors = options.filter.as_ref().map(|filter| &filter.doors);
+        let door = doors.zip(setup.debugging_port().await).map(|(doors, port)| doors.close(Door::Driver(port)));
+        let changes = doors.map(|doors| doors.changes());
         let (key, required) = browser.shared.lock().add_session(context.clone(), options.clone(), sender)?;
+        let doors_watch = changes.map(|mut changes| {
+            let shared = browser.shared.clone();
+            tokio::spawn(async move {
+                while changes.changed().await.is_ok() {
+                    shared.lock().retell(key);
+                }
+            })
+        });
         let events = Mutex::new(Some(events));
         let session = Arc::new(Self {
             browser,
@@ -133,6 +152,8 @@ impl Session {
             is_mac,
             runtime: Handle::current(),
             _gate: gate,
+            _door: door,
+            doors_watch,
         });
         for command in required {
             command.await.map_err(refused)?;
@@ -252,12 +273,14 @@ impl BrowserBackend for Session {
         capabilities.insert_text = true;
         capabilities.native_drag = true;
         capabilities.upload = true;
-        (capabilities.log_network, capabilities.respond, capabilities.emulate) = (true, true, true);
+        (capabilities.log_network, capabilities.emulate) = (true, true);
         (capabilities.emulate_touch, capabilities.emulate_color_scheme) = (true, true);
         (capabilities.http_logins, capabilities.accept_certificates) = (true, true);
         let setup = &self.browser.setup;
         capabilities.trust_authorities = matches!(setup.place, Place::Launched(_)) && setup.isolates();
         capabilities.persons_logins = setup.is_users_context();
+        capabilities.plain_names = setup.plain_names;
+        capabilities.respond = !setup.is_users_context();
         capabilities.command_key = self.is_mac;
         capabilities.download = self.browser.setup.can_download();
         capabilities.filter_requests = !self.browser.setup.is_users_context();
@@ -282,6 +305,12 @@ impl BrowserBackend for Session {
             return Err(Error::Start(format!("{zone:?} is not a time zone. Use an IANA name such as Europe/Berlin.")));
         }
         self.done(Some(&tab), preparation.scripts).await?;
+        if let Some(rules) = preparation.socket_rules
+            && let Err(error) = self.done(Some(&tab), rules).await
+        {
+            self.close_tab(&tab).await?;
+            return Err(if let Error::Protocol(_) = error { Error::Start(NO_SOCKET_RULES.into()) } else { error });
+        }
         *self.front() = Some(tab.clone());
         Ok(tab)
     }
@@ -377,10 +406,12 @@ impl BrowserBackend for Session {
     }
 
     async fn respond(&self, responder: Option<Responder>) -> Result<()> {
+        self.check_owns_workers(responder.is_some(), "fixed responses")?;
         self.all_done(self.with(|state| Ok(state.respond(self.key, responder.clone()))).await?).await
     }
 
     async fn emulate(&self, emulation: &Emulation) -> Result<()> {
+        self.check_owns_workers(emulation.offline, "being offline")?;
         self.all_done(self.with(|state| Ok(state.emulate(self.key, emulation))).await?).await
     }
 
@@ -407,6 +438,10 @@ impl BrowserBackend for Session {
         self.tab(tab).await.map(drop)
     }
 
+    async fn processor_share(&self, tab: &TabId) -> f64 {
+        self.measure_share(tab).await.unwrap_or_default()
+    }
+
     async fn stop_loading(&self, tab: &TabId) -> Result<()> {
         self.done(Some(tab), self.tab(tab).await?.send(page::StopLoadingParams::default())).await.map(drop)
     }
@@ -430,6 +465,7 @@ impl BrowserBackend for Session {
 impl Drop for Session {
     fn drop(&mut self) {
         self.end();
+        self.doors_watch.iter().for_each(JoinHandle::abort);
         if let Some(host) = self.browser.setup.host().cloned() {
             self.runtime.spawn(async move { host.release().await });
         }

@@ -1,11 +1,12 @@
 //! Starts navigations.
 
-use chromiumoxide::cdp::browser_protocol::{fetch, network, page};
+use chromiumoxide::cdp::browser_protocol::{network, page};
 use serde::Deserialize;
 use tabhand_backend::{Error, Result, TabId};
 
 use super::Session;
 use crate::link::Link;
+use crate::state::pause_nothing;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,10 +105,7 @@ impl<'a> EmptyPage<'a> {
         let mut state = self.0.browser.shared.lock();
         let Ok(link) = self.0.any_tab(&state, self.1) else { return };
         link.send(network::SetBypassServiceWorkerParams::new(url.is_some()));
-        match state.interception(self.0.key, url) {
-            Some(interception) => link.send(interception),
-            None => link.send(fetch::DisableParams::default()),
-        };
+        link.send(state.interception(self.0.key, url).unwrap_or_else(pause_nothing));
         if let Some(tab) = state.tabs.get_mut(self.1) {
             tab.empty_page = url.map(String::from);
         }

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::json;
-use tabhand_backend::{BodyOf, MAX_BODY_BYTES, Permission, Result, TabId};
+use tabhand_backend::{BodyOf, Error, MAX_BODY_BYTES, Permission, Result, TabId};
 
 use super::Session;
 
@@ -17,6 +17,15 @@ struct Body {
 }
 
 impl Session {
+    /// In a person's own context, a service worker or a shared worker serves their tabs too, and is left alone.
+    pub(super) fn check_owns_workers(&self, is_needed: bool, what: &str) -> Result<()> {
+        if is_needed && self.browser.setup.is_users_context() {
+            let why = "in a running browser's own context, whose workers would still reach the server";
+            return Err(Error::Unsupported(format!("{what} {why}. Use a fresh context")));
+        }
+        Ok(())
+    }
+
     pub(super) async fn read_body(&self, tab: &TabId, id: &str, of: BodyOf) -> Result<Option<Vec<u8>>> {
         let method = if of == BodyOf::Request { "Network.getRequestPostData" } else { "Network.getResponseBody" };
         // Only the process that made the request knows it.

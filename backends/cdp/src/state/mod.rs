@@ -16,6 +16,7 @@ use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, DisposeBrowserContextParams};
 pub(crate) use console::Thrown;
 pub(crate) use frames::{Context, Frame, World};
+pub(crate) use requests::pause_nothing;
 use tabhand_backend::{Dialog, Emulation, Error, Event, FrameId, Responder, Result, SessionOptions, TabId};
 use tabhand_rpc::{Call, Reply};
 use tokio::sync::{Notify, mpsc};
@@ -40,6 +41,7 @@ impl Shared {
                 lost: None,
                 reconnecting: false,
                 watching: false,
+                paused_documents: Vec::new(),
                 last_number: 0,
                 sessions: HashMap::new(),
                 tabs: HashMap::new(),
@@ -86,6 +88,8 @@ pub(crate) struct State {
     pub reconnecting: bool,
     /// New targets are attached to us.
     watching: bool,
+    /// The patterns of the requests that are paused for the whole browser.
+    paused_documents: Vec<String>,
     last_number: u64,
     pub sessions: HashMap<SessionKey, SessionState>,
     pub tabs: HashMap<TabId, Tab>,
@@ -113,6 +117,17 @@ pub(crate) struct SessionState {
     closed_tabs: VecDeque<TabId>,
 }
 
+impl SessionState {
+    /// Whether every request must be checked.
+    fn is_strict(&self) -> bool {
+        self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
+    }
+
+    fn is_offline(&self) -> bool {
+        self.emulation.as_ref().is_some_and(|emulation| emulation.offline)
+    }
+}
+
 pub(crate) struct Tab {
     pub session: SessionKey,
     /// The target of its top frame.
@@ -129,13 +144,15 @@ pub(crate) struct Tab {
     requests: HashMap<String, FrameId>,
 }
 
-/// A tab, an out-of-process frame, or a worker that belongs to no tab.
+/// A tab, an out-of-process frame or a worker.
 pub(crate) struct Target {
     session: SessionKey,
     /// The tab, and the frame at the target's root.
     pub page: Option<(TabId, FrameId)>,
-    /// The id of a worker, which stands in place of a frame's in the request for its script.
+    /// The id of a shared or service worker, which stands in place of a frame's in the request for its script.
     worker: Option<String>,
+    /// The target that started a dedicated worker. Its requests are paused in its frame's target.
+    owner: Option<String>,
     pub crashed: bool,
     console_messages: u64,
     /// The requests that were last given a login, each with whether that was the proxy's.
@@ -182,6 +199,7 @@ impl State {
             "Network.requestWillBeSent" => self.request_began(tab, event.parse()?),
             "Network.responseReceived" => self.response_arrived(event.parse()?),
             "Network.loadingFinished" | "Network.loadingFailed" => self.request_ended(tab, event.parse()?),
+            "Network.webSocketCreated" => self.socket_created(target, event.parse()?),
             "Page.frameAttached" => self.frame_attached(tab, target, event.parse()?),
             "Page.frameDetached" => self.frame_detached(event.parse()?),
             "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" => {
@@ -255,7 +273,6 @@ impl State {
                     .into(),
             ));
         }
-        let is_strict = options.filter.as_ref().is_some_and(|filter| filter.only.is_none());
         let key = self.next_number();
         let session = SessionState {
             context,
@@ -271,7 +288,7 @@ impl State {
         self.direct_downloads(&session);
         self.sessions.insert(key, session);
         let watch = (!std::mem::replace(&mut self.watching, true)).then(|| self.link.send(targets::watch_browser()));
-        let pause = is_strict.then(|| self.link.send(requests::pause_documents()));
+        let pause = self.pause_documents();
         Ok((key, watch.into_iter().chain(pause).collect()))
     }
 
@@ -330,6 +347,8 @@ impl State {
     pub fn resume(&mut self, link: Link) {
         self.link = link;
         self.sessions.values().for_each(|session| self.direct_downloads(session));
+        self.paused_documents.clear();
+        self.pause_documents();
         // The browser attaches every open tab before it answers.
         self.then(&self.link, targets::watch_browser(), |state, outcome| {
             if matches!(outcome, Err(tabhand_rpc::Error::Closed(_))) {

@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
-use tabhand_backend::{Event, FixedResponse, FrameId, RequestKind, TabId};
-use tabhand_rpc::bounded;
+use tabhand_backend::{Event, FixedResponse, FrameId, RequestFilter, RequestKind, TabId};
+use tabhand_rpc::{Call, bounded};
 
 use super::{SessionKey, SessionState, State};
 use crate::link::Link;
@@ -43,12 +43,19 @@ struct Response {
     status: u16,
 }
 
-/// For the whole browser. A link that is clicked with the wheel sends its request before its tab can be given a filter,
-/// and a service worker's own script is seen by no target.
-pub(super) fn pause_documents() -> fetch::EnableParams {
-    let pattern = |kind| fetch::RequestPattern { resource_type: Some(kind), ..Default::default() };
-    let patterns = [network::ResourceType::Document, network::ResourceType::Other].map(pattern);
-    fetch::EnableParams { patterns: Some(patterns.into()), handle_auth_requests: None }
+#[derive(Deserialize)]
+pub(super) struct Socket {
+    url: String,
+}
+
+/// A document or a worker that loads while nothing is intercepted can never be intercepted.
+pub(crate) fn pause_nothing() -> fetch::EnableParams {
+    fetch::EnableParams { patterns: Some(vec![pattern("about:nothing", None)]), handle_auth_requests: None }
+}
+
+fn pattern(text: &str, resource_type: Option<network::ResourceType>) -> fetch::RequestPattern {
+    let url_pattern = Some(text.replace('\\', r"\\").replace('?', r"\?"));
+    fetch::RequestPattern { url_pattern, resource_type, ..Default::default() }
 }
 
 fn fulfil(id: String, response: FixedResponse) -> fetch::FulfillRequestParams {
@@ -128,26 +135,53 @@ impl State {
         }
     }
 
+    /// The patterns of the requests that may be refused or answered for a session.
+    fn suspects(&self, session: &SessionState) -> Vec<String> {
+        match &session.options.filter {
+            _ if session.is_strict() || session.responder.is_some() || session.is_offline() => vec!["*".into()],
+            Some(filter) if self.setup.shares_our_names() => {
+                filter.patterns().into_iter().chain(RequestFilter::name_patterns()).collect()
+            }
+            Some(filter) => filter.patterns(),
+            None => Vec::new(),
+        }
+    }
+
     /// The command that pauses the requests which we must see, if there are any. `also` is one more URL.
     pub fn interception(&self, key: SessionKey, also: Option<&str>) -> Option<fetch::EnableParams> {
-        let SessionState { options, responder, .. } = self.sessions.get(&key)?;
+        let session = self.sessions.get(&key)?;
         let logs_in = self.setup.proxy.as_ref().is_some_and(|proxy| proxy.credentials.is_some());
-        let mut patterns: Vec<&str> = match options.filter.as_ref().map(|filter| &filter.only) {
-            _ if logs_in || responder.is_some() => vec!["*"],
-            Some(None) => vec!["*"],
-            Some(Some(only)) => only.iter().map(String::as_str).collect(),
-            None => Vec::new(),
-        };
-        let guarded: Vec<_> = options.http_logins.iter().map(|login| format!("{}/*", login.origin)).collect();
-        patterns.extend(guarded.iter().map(String::as_str).chain(also));
-        let pattern = |text: &&str| fetch::RequestPattern {
-            url_pattern: Some(text.replace('\\', r"\\").replace('?', r"\?")),
-            ..Default::default()
-        };
+        let mut patterns = if logs_in { vec!["*".into()] } else { self.suspects(session) };
+        patterns.extend(session.options.http_logins.iter().map(|login| format!("{}/*", login.origin)));
+        patterns.extend(also.map(String::from));
         (!patterns.is_empty()).then(|| fetch::EnableParams {
-            patterns: Some(patterns.iter().map(pattern).collect()),
-            handle_auth_requests: Some(logs_in || !guarded.is_empty()),
+            patterns: Some(patterns.iter().map(|text| pattern(text, None)).collect()),
+            handle_auth_requests: Some(logs_in || !session.options.http_logins.is_empty()),
         })
+    }
+
+    /// For the whole browser. A link that is clicked with the wheel sends its request before its tab can be given a
+    /// filter, and a service worker's own script is seen by no target.
+    pub(super) fn pause_documents(&mut self) -> Option<Call> {
+        let mut wanted: Vec<_> = self.sessions.values().flat_map(|session| self.suspects(session)).collect();
+        wanted.sort();
+        wanted.dedup();
+        if wanted.is_empty() || wanted == self.paused_documents {
+            return None;
+        }
+        let kinds = [network::ResourceType::Document, network::ResourceType::Other];
+        let patterns = wanted.iter().flat_map(|text| kinds.clone().map(|kind| pattern(text, Some(kind)))).collect();
+        self.paused_documents = wanted;
+        Some(self.link.send(fetch::EnableParams { patterns: Some(patterns), handle_auth_requests: None }))
+    }
+
+    /// Reports a WebSocket that the browser fails by our rules. The gate reports its own.
+    pub(super) fn socket_created(&self, target: &str, Socket { url }: Socket) {
+        let Some(key) = self.targets.get(target).map(|target| target.session) else { return };
+        let filter = self.sessions.get(&key).and_then(|session| session.options.filter.as_ref());
+        if filter.is_some_and(|it| it.only.is_none() && !self.setup.can_have_gate() && !(it.allows)(&url)) {
+            self.emit_to_session(key, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
+        }
     }
 
     pub(super) fn request_paused(&mut self, target: &str, event: RequestEvent) {
@@ -160,17 +194,9 @@ impl State {
         let tab = target.page.as_ref().and_then(|(tab, _)| self.tabs.get(tab));
         if tab.is_some_and(|tab| tab.empty_page.as_ref() == Some(url)) {
             link.send(fulfil(id, FixedResponse::new(200, "text/html", EMPTY_PAGE.as_bytes())));
-        } else if let Some(response) = self.fixed_response(target.session, &event.request) {
-            link.send(fulfil(id, response));
         } else {
-            self.judge(&link, Some(target.session), event);
+            self.decide(&link, Some(target.session), event);
         }
-    }
-
-    fn fixed_response(&self, key: SessionKey, request: &Request) -> Option<FixedResponse> {
-        let SessionState { options, responder, .. } = self.sessions.get(&key)?;
-        let response = responder.as_ref()?.answer(&request.url, &super::log::headers(request.headers.clone()))?;
-        options.filter.as_ref().is_none_or(|filter| (filter.allows)(&request.url)).then_some(response)
     }
 
     /// Any document or worker's script in the browser, other programs' too.
@@ -181,11 +207,35 @@ impl State {
         let tab = tab.filter(|tab| tab.empty_page.as_ref() != Some(&event.request.url));
         let is_waiting = |session: &SessionState| session.unclaimed.iter().any(|tab| tab.is(&frame));
         let unclaimed = || self.sessions.iter().find(|(_, session)| is_waiting(session)).map(|(&key, _)| key);
-        self.judge(
+        self.decide(
             &self.link,
             tab.map(|tab| tab.session).or(worker.map(|worker| worker.session)).or_else(unclaimed),
             event,
         );
+    }
+
+    /// Answers a paused request. Its host is looked up only if it would go to the network.
+    fn decide(&self, link: &Link, key: Option<SessionKey>, event: RequestEvent) {
+        let (id, Request { url, headers }) = (event.request_id.clone(), &event.request);
+        let session = key.and_then(|key| self.sessions.get(&key));
+        let Some(session) = session.filter(|it| it.options.filter.as_ref().is_none_or(|it| (it.allows)(url))) else {
+            return self.judge(link, key, event);
+        };
+        let fixed = session.responder.as_ref().and_then(|it| it.answer(url, &super::log::headers(headers.clone())));
+        let filter = session.options.filter.as_ref().filter(|_| self.setup.shares_our_names());
+        if let Some(response) = fixed {
+            link.send(fulfil(id, response));
+        } else if session.is_offline() && url.starts_with("http") {
+            link.send(fetch::FailRequestParams::new(id, network::ErrorReason::InternetDisconnected));
+        } else if let Some(look_up) = filter.and_then(|filter| (filter.look_up)(url)) {
+            let (shared, link) = (self.shared.clone(), link.clone());
+            tokio::spawn(async move {
+                look_up.await;
+                shared.upgrade().inspect(|shared| shared.change(|state| state.judge(&link, key, event)));
+            });
+        } else {
+            self.judge(link, key, event);
+        }
     }
 
     fn judge(&self, link: &Link, session: Option<SessionKey>, event: RequestEvent) {

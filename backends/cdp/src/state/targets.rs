@@ -8,8 +8,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::{Error, Event, FrameId, MAX_BODY_BYTES, Result, TabId, WORLD};
 use tabhand_rpc::Call;
+use tabhand_rpc::chromium::WITHOUT_UNFILTERED;
 use tokio::sync::oneshot;
 
+use super::overrides::Telling;
 use super::{Frame, SessionKey, State, Tab, Target};
 use crate::devices::Devices;
 use crate::link::Link;
@@ -61,6 +63,8 @@ enum Scripts {
 pub(crate) struct Preparation {
     pub timezone: Option<Call>,
     pub scripts: Call,
+    /// Where an allow or deny list depends on them.
+    pub socket_rules: Option<Call>,
 }
 
 fn watch(filter: &[(Option<&str>, bool)]) -> target::SetAutoAttachParams {
@@ -142,6 +146,7 @@ impl State {
         let info = &attached.target_info;
         let wanted = match (parent, info.r#type.as_str()) {
             (Some(parent), "iframe") => self.add_frame_target(parent, &attached),
+            (Some(parent), "worker") => self.add_dedicated_worker(parent, &attached),
             (None, "page") if info.subtype.is_none() => return self.tab_appeared(attached),
             (None, "service_worker" | "shared_worker") => self.add_worker(&attached),
             _ => None,
@@ -241,22 +246,50 @@ impl State {
     fn add_worker(&mut self, attached: &Attached) -> Option<()> {
         let session = self.session_of(&attached.target_info).filter(|_| !self.setup.is_users_context())?;
         let link = self.link.to(&attached.session_id);
-        link.send(self.interception(session, None)?);
+        link.send(self.interception(session, None).unwrap_or_else(super::requests::pause_nothing));
+        let worker = Some(attached.target_info.target_id.clone());
+        self.start_worker(attached, Target { worker, ..Target::new(session, None) })
+    }
+
+    fn add_dedicated_worker(&mut self, parent: &str, attached: &Attached) -> Option<()> {
+        let session = self.targets.get(parent)?.session;
+        self.start_worker(attached, Target { owner: Some(parent.into()), ..Target::new(session, None) })
+    }
+
+    /// It stays attached, so that it can be told of later changes.
+    fn start_worker(&mut self, attached: &Attached, target: Target) -> Option<()> {
+        let (link, session) = (self.link.to(&attached.session_id), self.sessions.get(&target.session)?);
+        link.send(network::EnableParams {
+            max_total_buffer_size: Some(0),
+            max_resource_buffer_size: Some(0),
+            max_post_data_size: Some(1),
+            ..Default::default()
+        });
+        self.tell_network(&link, session, Telling::First);
+        if session.is_strict() {
+            link.send(runtime::EvaluateParams::new(WITHOUT_UNFILTERED));
+        }
+        link.send(watch_page());
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
-        self.targets.insert(
-            attached.session_id.clone(),
-            Target { worker: Some(attached.target_info.target_id.clone()), ..Target::new(session, None) },
-        );
+        self.targets.insert(attached.session_id.clone(), target);
         Some(())
+    }
+
+    /// Chromium does not report the end of a target whose parent has ended.
+    fn forget_orphans(&mut self) {
+        let is_orphan = |it: &Target, all: &HashMap<_, _>| it.owner.as_ref().is_some_and(|id| !all.contains_key(id));
+        while let Some((id, _)) = self.targets.iter().find(|(_, it)| is_orphan(it, &self.targets)) {
+            let id = id.clone();
+            self.targets.remove(&id);
+            self.link.connection.fail_session(&id);
+        }
     }
 
     /// All in one round trip: a target handles its commands in order, and the last lets it run.
     fn prepare(&self, link: &Link, key: SessionKey, attached: &Attached, when: Scripts) -> Option<Preparation> {
         let (identity, session) = (&self.setup.options, self.sessions.get(&key)?);
         let options = &session.options;
-        if let Some(interception) = self.interception(key, None) {
-            link.send(interception);
-        }
+        link.send(self.interception(key, None).unwrap_or_else(super::requests::pause_nothing));
         if !options.unchecked_origins.is_empty() {
             let send = |method, params| link.connection.call_in(link.target.as_deref(), method, params);
             send("Security.enable", json!({}));
@@ -297,6 +330,10 @@ impl State {
         if let Some(emulation) = &session.emulation {
             self.tell_emulation(link, emulation, attached.target_info.r#type == "page");
         }
+        let socket_rules = self.tell_network(link, session, Telling::First);
+        let socket_rules = socket_rules.filter(|_| session.is_strict() && !self.setup.can_have_gate());
+        // This must be on before a script blocks the page, to tell that from a slow machine.
+        link.call(("Performance.enable", json!({})));
         let add_script = |source: &str, world: Option<&str>| {
             link.send(page::AddScriptToEvaluateOnNewDocumentParams {
                 world_name: world.map(String::from),
@@ -305,11 +342,14 @@ impl State {
             })
         };
         let scripts = add_script(&options.page_script, Some(WORLD));
+        if session.is_strict() {
+            add_script(WITHOUT_UNFILTERED, None);
+        }
         if let Some(hooks) = &options.hook_script {
             add_script(hooks, None);
         }
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
-        Some(Preparation { timezone, scripts })
+        Some(Preparation { timezone, scripts, socket_rules })
     }
 
     pub(super) fn detached(&mut self, Detached { session_id: target }: Detached) {
@@ -319,6 +359,7 @@ impl State {
             None => {}
         }
         self.link.connection.fail_session(&target);
+        self.forget_orphans();
     }
 
     pub(super) fn remove_tab(&mut self, tab: &TabId) {
@@ -367,7 +408,7 @@ impl Attached {
 
 impl Target {
     fn new(session: SessionKey, page: Option<(TabId, FrameId)>) -> Self {
-        Self { session, page, worker: None, crashed: false, console_messages: 0, logins: VecDeque::new() }
+        Self { session, page, worker: None, owner: None, crashed: false, console_messages: 0, logins: VecDeque::new() }
     }
 
     pub fn is_in(&self, tab: &TabId) -> bool {

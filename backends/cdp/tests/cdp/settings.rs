@@ -114,3 +114,19 @@ async fn editing_shortcuts_work_in_a_browser_that_says_it_is_on_a_mac() {
         assert_eq!(probe.value("field.value").await, value, "{chord:?}");
     }
 }
+
+#[tokio::test]
+async fn the_browser_asks_no_server_of_its_own_accord() {
+    // Every request that is not for loopback comes to this stand-in for a proxy, and goes no further.
+    let proxy = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let flag = format!("--proxy-server=http://{}", proxy.local_addr().unwrap());
+    let (connector, site) = (connector(|options| options.args = vec![flag]), Site::start().await);
+    let mut probe = Probe::open(&connector).await;
+    probe.visit(&site.page("<form><input name=user><input type=password></form>")).await;
+    // Chromium 156 makes its first calls within a few seconds of its start.
+    if let Ok(accepted) = tokio::time::timeout(std::time::Duration::from_secs(15), proxy.accept()).await {
+        let mut head = [0; 200];
+        let length = tokio::io::AsyncReadExt::read(&mut accepted.unwrap().0, &mut head).await.unwrap();
+        panic!("{}", String::from_utf8_lossy(&head[..length]));
+    }
+}

@@ -2,6 +2,7 @@
 /**
  * The page's end of a classic session, which has no events: it keeps what happened until it is asked.
  * @param {string} token Names this document.
+ * @returns {string | null} The token of an earlier document that objected to being left.
  */
 function installBridge(token) {
   /** Unseen console entries beyond this many lose the oldest. */
@@ -76,6 +77,64 @@ function installBridge(token) {
     addEventListener('click', (event) => (lastTarget = event.composedPath().find((it) => it.href)?.href ?? ''), true);
     addEventListener('beforeunload', () => (leavingFor = typeof lastTarget === 'string' ? lastTarget : ''));
   }
+
+  // The driver leaves a page that objects, and tells nobody. So the page leaves word for the next document: in the
+  // window's name, which reaches other origins, and in session storage, which a browser does not reset.
+  const OBJECTED = 'tabhand.objected';
+  let hasObjected = false;
+  /** @returns {string | null} */
+  function takeWord() {
+    const [name, word] = String(window.name).split(SEPARATOR);
+    if (word) window.name = name;
+    try {
+      const stored = sessionStorage.getItem(OBJECTED);
+      sessionStorage.removeItem(OBJECTED);
+      return word ?? stored;
+    } catch {
+      return word ?? null;
+    }
+  }
+  /** @param {BeforeUnloadEvent} event */
+  function leaveWord(event) {
+    // A browser asks only for a page that a person has used.
+    if (!event.isTrusted || navigator.userActivation?.hasBeenActive === false) return;
+    if (!event.defaultPrevented && !event.returnValue) return;
+    hasObjected = true;
+    window.name += SEPARATOR + token;
+    try {
+      sessionStorage.setItem(OBJECTED, token);
+    } catch {
+      // The name must do.
+    }
+  }
+  /** It must come after the page's own listeners. */
+  function listenLast() {
+    removeEventListener('beforeunload', leaveWord);
+    if (window === top) addEventListener('beforeunload', leaveWord);
+  }
+  /** For when tabhand itself leaves for another site, to which no word gets. @returns {boolean} Whether it objects. */
+  function soundOut() {
+    if (navigator.userActivation?.hasBeenActive === false) return false;
+    const event = document.createEvent('BeforeUnloadEvent');
+    event.initEvent('beforeunload', false, true);
+    return !dispatchEvent(event) || !!event.returnValue;
+  }
+  /** A link that is followed once the objection has been reported. @type {HTMLAnchorElement | null} */
+  let heldLink = null;
+  /** WebKit passes no word to another site, so there the word goes out first. @param {MouseEvent} event */
+  function holdLink(event) {
+    const link = event.composedPath().find((it) => it instanceof HTMLAnchorElement && it.href.startsWith('http'));
+    const isPlain = !event.defaultPrevented && !event.ctrlKey && !event.metaKey && !event.shiftKey;
+    if (!link || !isPlain || link.target || link.hostname === location.hostname || !soundOut()) return;
+    event.preventDefault();
+    const { href, rel, referrerPolicy } = link;
+    heldLink = Object.assign(document.createElement('a'), { href, rel, referrerPolicy });
+    [hasObjected, leavingFor] = [true, href];
+  }
+  if (window === top && navigator.vendor.startsWith('Apple')) addEventListener('click', holdLink);
+  listenLast();
+  window.navigation?.addEventListener?.('navigate', listenLast);
+
   // WebKitGTK 2.50 reports the release of the right button as a click of the left (`the_pointer_is_trusted`).
   let isRightDown = false;
   addEventListener('mousedown', (event) => event.isTrusted && (isRightDown = event.button === 2), true);
@@ -103,8 +162,12 @@ function installBridge(token) {
       // Old libraries give every array a `toJSON`.
       const list = Object.assign(entries.slice(), { toJSON: undefined });
       const report = { token, url: location.href, history: history.length, leavingFor, entries: list, outcome };
-      leavingFor = null;
-      done(stringify({ report }));
+      if (hasObjected) takeWord();
+      done(stringify({ report: { ...report, hasObjected } }));
+      [leavingFor, hasObjected] = [null, false];
+      listenLast();
+      if (heldLink) timers.setTimeout((/** @type {HTMLElement} */ link) => link.click(), 0, heldLink);
+      heldLink = null;
     };
     const isOurs = request.token === token;
     if (isOurs) entries = entries.filter((entry) => entry.number > request.seen);
@@ -121,7 +184,8 @@ function installBridge(token) {
   }
 
   Object.defineProperty(window, Symbol.for('tabhand.bridge'), {
-    value: { document, serve, timers },
+    value: { document, serve, soundOut, timers },
     configurable: true,
   });
+  return window === top ? takeWord() : null;
 }

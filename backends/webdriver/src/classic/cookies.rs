@@ -78,7 +78,7 @@ pub(super) fn to_classic(cookie: &Cookie) -> Value {
     if cookie.domain.starts_with('.') {
         body["cookie"]["domain"] = cookie.domain.as_str().into();
     }
-    if cookie.expires >= 0.0 {
+    if cookie.expires > 0.0 {
         body["cookie"]["expiry"] = (cookie.expires as u64).into();
     }
     body

@@ -57,6 +57,7 @@ struct Report {
     url: String,
     history: u64,
     leaving_for: Option<String>,
+    has_objected: bool,
     entries: Vec<Entry>,
     outcome: Option<Outcome>,
 }
@@ -125,6 +126,7 @@ impl Remote {
         let outbox = self.outbox.clone();
         let frame = self.frame(id)?;
         let tab = frame.tab.clone();
+        frame.has_objected |= report.has_objected;
         for Entry { number, level, text } in report.entries {
             frame.seen = number;
             let tab = tab.clone();
@@ -176,21 +178,24 @@ impl Remote {
         let token = format!("{:016x}", fastrand::u64(..));
         let script = format!(
             "if (document.documentURI !== arguments[1]) return null;
-            ({})(arguments[0]);
+            const objector = ({})(arguments[0]);
             {}
             (() => {{\n{}\n}})();
-            return location.href",
+            return JSON.stringify([location.href, objector])",
             include_str!("bridge.js"),
             with_own_timers(&self.options.page_script),
             self.options.hook_script.as_deref().unwrap_or_default(),
         );
         self.switch_to(id).await?;
-        let url = match self.send("execute/sync", Some(json!({"script": script, "args": [token, url]}))).await {
-            Ok(Value::String(url)) => url,
+        let reply = match self.send("execute/sync", Some(json!({"script": script, "args": [token, url]}))).await {
+            Ok(Value::String(reply)) => reply,
             // After a timeout, the next exchange finds out whether the scripts are there.
             Err(refusal) if !refusal.is_timeout() => return Err(self.explain(Some(id), refusal)),
             _ => return Ok(()),
         };
+        let Ok((url, objector)) = serde_json::from_str::<(String, Option<String>)>(&reply) else { return Ok(()) };
+        let frame = self.frame(id)?;
+        frame.has_objected |= objector.is_some() && objector == frame.token;
         let reason = Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or("the page could not be loaded");
         self.commit(id, token, url, is_error_page.then(|| reason.into()))
     }
@@ -205,10 +210,24 @@ impl Remote {
             return Ok(());
         }
         frame.pending = None;
+        if std::mem::take(&mut frame.has_objected) {
+            self.outbox.emit(Event::LeftUnsaved { tab: tab.clone() });
+        }
         self.outbox.emit(match error {
             Some(_) => Event::NavigationEnded { tab, frame: id.clone(), error },
             None => Event::Committed { tab, frame: id.clone(), url },
         });
+        Ok(())
+    }
+
+    /// Learns whether a page that is about to be left has unsaved work.
+    pub async fn sound_out(&mut self, top: &FrameId) -> Result<()> {
+        let frame = self.frame(top)?;
+        if frame.pending.is_none() && frame.url.starts_with("http") {
+            let question = json!({"script": format!("return {BRIDGE}?.soundOut()"), "args": []});
+            let objects = self.send_to(top, "execute/sync", Some(question)).await.is_ok_and(|answer| answer == true);
+            self.frame(top)?.has_objected = objects;
+        }
         Ok(())
     }
 
@@ -227,6 +246,7 @@ impl Remote {
         if let Some(frame) = self.frames.get_mut(id)
             && frame.pending.take().is_some()
         {
+            frame.has_objected = false;
             self.outbox.emit(Event::NavigationEnded { tab: frame.tab.clone(), frame: id.clone(), error: None });
         }
     }

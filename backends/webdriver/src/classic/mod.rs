@@ -96,6 +96,7 @@ impl Session {
         capabilities.no_storage_access = true;
         capabilities.no_closed_roots = server.engine == Engine::WebKit;
         capabilities.no_focus_across_origins = server.engine == Engine::WebKit;
+        capabilities.plain_names = server.plain_names;
         capabilities.command_key = server.is_mac();
         let remote = Arc::new(tokio::sync::Mutex::new(remote));
         let poller = tokio::spawn(poll(remote.clone(), server.clone()));
@@ -336,6 +337,10 @@ impl BrowserBackend for Session {
 
     async fn interrupt(&self, _: &TabId) -> Result<()> {
         Err(Error::Unsupported("stopping a script without BiDi".into()))
+    }
+
+    async fn processor_share(&self, _: &TabId) -> f64 {
+        self.server.processor_share().await
     }
 
     async fn stop_loading(&self, tab: &TabId) -> Result<()> {

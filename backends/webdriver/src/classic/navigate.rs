@@ -24,7 +24,9 @@ impl Session {
             // If the site cannot be reached, the navigation itself says so.
             let _ = self.go_to_inert_page(tab, url.as_str()).await;
         }
-        self.load(tab, url, "url").await
+        self.load(tab, url, "url").await?;
+        // The site had no inert page, or the address led to another host. The page must not stay logged out.
+        if self.set_waiting_cookies(tab).await? { self.load(tab, url, "url").await } else { Ok(()) }
     }
 
     pub(super) async fn reload(&self, tab: &TabId) -> Result<()> {
@@ -41,15 +43,23 @@ impl Session {
         if Url::parse(&remote.frame(&tab.frame())?.url).is_ok_and(|shown| shown.origin() != url.origin()) {
             return Err(Error::Navigation(format!("{url} leads to another origin")));
         }
-        let waiting = lock(&self.jar).waiting_for(&url);
-        for cookie in waiting {
-            let set = remote.send_to(&tab.frame(), "cookie", Some(to_classic(&cookie))).await;
+        drop(remote);
+        self.set_waiting_cookies(tab).await.map(drop)
+    }
+
+    /// Those of the host that the tab shows. Returns whether there were any.
+    async fn set_waiting_cookies(&self, tab: &TabId) -> Result<bool> {
+        let mut remote = self.remote.lock().await;
+        let shown = Url::parse(&remote.frame(&tab.frame())?.url);
+        let waiting = shown.map(|url| lock(&self.jar).waiting_for(&url)).unwrap_or_default();
+        for cookie in &waiting {
+            let set = remote.send_to(&tab.frame(), "cookie", Some(to_classic(cookie))).await;
             if let Err(error) = set {
                 tracing::warn!(%error, "a cookie was refused");
             }
-            lock(&self.jar).was_set(&cookie);
+            lock(&self.jar).was_set(cookie);
         }
-        Ok(())
+        Ok(!waiting.is_empty())
     }
 
     async fn load(&self, tab: &TabId, url: &str, command: &str) -> Result<()> {
@@ -58,6 +68,10 @@ impl Session {
         let frame = remote.frame(&top)?;
         let before = frame.token.clone();
         let is_same_place = command == "url" && url.contains('#') && frame.url == url;
+        let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
+        if origin(url) != origin(&frame.url) {
+            remote.sound_out(&top).await?;
+        }
         match remote.send_to(&top, command, Some(json!({"url": url}))).await {
             Err(Error::Protocol(reason)) => return Err(Error::Navigation(reason)),
             outcome => outcome?,

@@ -94,6 +94,8 @@ pub(super) struct Frame {
     pub loading_since: Option<Instant>,
     /// Why its last navigation failed.
     pub error: Option<String>,
+    /// Whether its document has objected to the navigation that is under way.
+    pub has_objected: bool,
 }
 
 /// A navigation that has not ended.
@@ -109,6 +111,7 @@ impl Frame {
         Self {
             tab,
             owner,
+            has_objected: false,
             token: None,
             url: "about:blank".into(),
             seen: 0,

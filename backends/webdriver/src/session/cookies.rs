@@ -46,7 +46,7 @@ pub(super) fn to_bidi(cookie: &Cookie) -> Value {
         "secure": cookie.secure,
         "sameSite": same_site,
     }});
-    if cookie.expires >= 0.0 {
+    if cookie.expires > 0.0 {
         params["cookie"]["expiry"] = (cookie.expires as u64).into();
     }
     if let Some(site) = &cookie.partition_key {

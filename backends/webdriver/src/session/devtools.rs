@@ -8,9 +8,11 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use tabhand_backend::RequestFilter;
 use tabhand_rpc::{Call, Connection, Event, Handler, Transport};
 
 use super::link::Link;
+use super::requests::Verdict;
 use super::text;
 use crate::place::Place;
 use crate::server::Server;
@@ -19,8 +21,7 @@ const BIDI_TAB_TITLE: &str = "BiDi-CDP Mapper";
 
 /// Opens the socket, and puts the session's filter on it.
 pub(super) async fn open(link: &Arc<Link>) -> Option<Connection> {
-    let transport = Transport::websocket(&address(&link.server).await?, &link.server.headers).await.ok()?;
-    let devtools = Connection::start(transport, Watcher { link: link.clone(), bidi_tab: None });
+    let devtools = Connection::start(dial(&link.server).await?, Watcher { link: link.clone(), bidi_tab: None });
     devtools.call("Target.setDiscoverTargets", json!({"discover": true}));
     let tabs =
         json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{"type": "page"}]});
@@ -29,11 +30,37 @@ pub(super) async fn open(link: &Arc<Link>) -> Option<Connection> {
     watching.await.ok().map(|_| devtools)
 }
 
+pub(super) async fn dial(server: &Server) -> Option<Transport> {
+    Transport::websocket(&address(server).await?, &server.headers).await.ok()
+}
+
+/// Keeps the interception and the rules for WebSockets in step with the filter's doors, while the session lasts.
+pub(super) fn follow_doors(link: &Arc<Link>, devtools: &Connection) {
+    let Some(mut changes) = link.options.filter.as_ref().map(|filter| filter.doors.changes()) else { return };
+    let (link, devtools) = (link.clone(), devtools.clone());
+    tokio::spawn(async move {
+        loop {
+            intercept(&link, &devtools);
+            if let Err(error) = link.hold_sockets().await {
+                tracing::warn!(%error, "a page's WebSockets are not held");
+            }
+            tokio::select! {
+                _ = changes.changed() => {}
+                _ = link.until(|state| state.check(None).err()) => return,
+            }
+        }
+    });
+}
+
 /// Pauses the requests that the filter, the responder or a login must see.
 pub(super) fn intercept(link: &Link, devtools: &Connection) -> Call {
-    let mut globs = match link.options.filter.as_ref().map(|filter| filter.only.clone()) {
-        _ if link.state().responder.is_some() => vec!["*".into()],
-        Some(only) => only.unwrap_or_else(|| vec!["*".into()]),
+    let has_responder = link.state().responder.is_some();
+    let mut globs = match &link.options.filter {
+        _ if has_responder || link.state().emulation.offline => vec!["*".into()],
+        Some(filter) if link.shares_our_names() => {
+            filter.patterns().into_iter().chain(RequestFilter::name_patterns()).collect()
+        }
+        Some(filter) => filter.patterns(),
         // A document that loads while nothing is intercepted can never be intercepted.
         None => vec!["about:nothing".into()],
     };
@@ -43,17 +70,33 @@ pub(super) fn intercept(link: &Link, devtools: &Connection) -> Call {
         .call("Fetch.enable", json!({"patterns": patterns, "handleAuthRequests": !link.options.http_logins.is_empty()}))
 }
 
-/// The parameters of `Fetch.fulfillRequest`, if the responder has an answer.
-fn fixed_response(link: &Link, paused: &Value) -> Option<Value> {
-    let (responder, request) = (link.state().responder.clone()?, &paused["request"]);
-    let headers: Vec<_> =
-        request["headers"].as_object()?.iter().map(|(name, value)| (name.clone(), text(value))).collect();
-    let response = responder.answer(request["url"].as_str()?, &headers)?;
-    let headers: Vec<_> = response.headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-    Some(json!({
-        "requestId": paused["requestId"], "responseCode": response.status, "responsePhrase": "Fixed",
-        "responseHeaders": headers, "body": BASE64_STANDARD.encode(response.body),
-    }))
+fn answer_paused(link: &Arc<Link>, devtools: &Connection, paused: &Value) {
+    let (devtools, id, request) = (devtools.clone(), paused["requestId"].clone(), &paused["request"]);
+    let (url, headers) = (text(&request["url"]), request["headers"].as_object().into_iter().flatten());
+    // BiDi answers this one.
+    if link.state().empty_pages.contains(&url) {
+        return drop(devtools.call("Fetch.continueRequest", json!({"requestId": id})));
+    }
+    let headers: Vec<_> = headers.map(|(name, value)| (name.clone(), text(value))).collect();
+    let navigating = paused["frameId"].as_str().filter(|_| paused["resourceType"] == "Document");
+    link.judge(url, &headers, navigating, move |verdict| {
+        let fail = |reason| ("Fetch.failRequest", json!({"requestId": id, "errorReason": reason}));
+        let (method, params) = match verdict {
+            Verdict::Send => ("Fetch.continueRequest", json!({"requestId": id})),
+            Verdict::Refused => fail("BlockedByClient"),
+            Verdict::Offline => fail("InternetDisconnected"),
+            Verdict::Fixed(response) => {
+                let headers: Vec<_> =
+                    response.headers.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+                let params = json!({
+                    "requestId": id, "responseCode": response.status, "responsePhrase": "Fixed",
+                    "responseHeaders": headers, "body": BASE64_STANDARD.encode(response.body),
+                });
+                ("Fetch.fulfillRequest", params)
+            }
+        };
+        devtools.call(method, params);
+    });
 }
 
 async fn address(server: &Server) -> Option<String> {
@@ -97,17 +140,8 @@ impl Handler for Watcher {
     fn event(&mut self, devtools: &Connection, event: Event<'_>) {
         let Ok(params) = event.parse::<Value>() else { return };
         let (target, request) = (&params["targetInfo"], &params["requestId"]);
-        let navigating = params["frameId"].as_str().filter(|_| params["resourceType"] == "Document");
         match event.method {
-            "Fetch.requestPaused" if self.link.admits(&text(&params["request"]["url"]), navigating) => {
-                match fixed_response(&self.link, &params) {
-                    Some(response) => devtools.call("Fetch.fulfillRequest", response),
-                    None => devtools.call("Fetch.continueRequest", json!({"requestId": request})),
-                };
-            }
-            "Fetch.requestPaused" => {
-                devtools.call("Fetch.failRequest", json!({"requestId": request, "errorReason": "BlockedByClient"}));
-            }
+            "Fetch.requestPaused" => answer_paused(&self.link, devtools, &params),
             "Fetch.authRequired" => {
                 let (challenge, id) = (&params["authChallenge"], text(request));
                 let login =

@@ -9,6 +9,7 @@ use tabhand_backend::{Error, Event, Result, SessionOptions, TabId};
 use tabhand_rpc::{Connection, Handler};
 use tokio::sync::Notify;
 
+use super::sockets::Sockets;
 use super::state::State;
 use super::{console, text};
 use crate::browser::Engine;
@@ -39,6 +40,7 @@ pub(super) struct Link {
     pub options: SessionOptions,
     /// The browser has no viewport for all tabs.
     pub sizes_each_tab: AtomicBool,
+    pub sockets: Sockets,
     state: Mutex<State>,
     changed: Notify,
     new_tabs: Mutex<NewTabs>,
@@ -88,6 +90,7 @@ impl Link {
             server,
             options,
             sizes_each_tab: AtomicBool::new(false),
+            sockets: Sockets::default(),
             state: Mutex::new(state),
             changed,
             new_tabs,

@@ -14,6 +14,7 @@ mod realms;
 mod requests;
 mod script;
 mod setup;
+mod sockets;
 mod state;
 
 use std::path::PathBuf;
@@ -80,6 +81,7 @@ impl Session {
         self.link.update(|state| state.disconnect("the session was closed"));
         self.bidi.close();
         self.devtools.iter().for_each(Connection::close);
+        self.link.sockets.close();
     }
 }
 
@@ -235,6 +237,10 @@ impl BrowserBackend for Session {
         let stop = |target| json!({"session": target, "method": "Runtime.terminateExecution", "params": {}});
         join_all(targets.iter().map(|target| self.send_to(&tab.0, "goog:cdp.sendCommand", stop(target)))).await;
         self.link.state().check(Some(&tab.0))
+    }
+
+    async fn processor_share(&self, _: &TabId) -> f64 {
+        self.link.server.processor_share().await
     }
 
     async fn stop_loading(&self, tab: &TabId) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What a session changes while it runs: emulation and fixed responses.
 
 use serde_json::{Value, json};
-use tabhand_backend::{Emulation, Responder, Result};
+use tabhand_backend::{Emulation, Error, Responder, Result};
 
 use super::Session;
 use super::link::Link;
@@ -15,8 +15,19 @@ impl Link {
 }
 
 impl Session {
+    fn check_sees_workers(&self, is_needed: bool, what: &str) -> Result<()> {
+        if is_needed && !self.capabilities.respond {
+            let advice = "Use a local driver or a Selenium Grid, with a current browser";
+            return Err(Error::Unsupported(format!(
+                "{what} here, since workers would still reach the server. {advice}"
+            )));
+        }
+        Ok(())
+    }
+
     /// Sends only what has changed, so that an older browser fails only at what it lacks.
     pub(super) async fn set_emulation(&self, new: &Emulation) -> Result<()> {
+        self.check_sees_workers(new.offline, "being offline")?;
         let settings = |it: &Emulation| {
             let place = it.location.map(|(latitude, longitude)| json!({"latitude": latitude, "longitude": longitude}));
             let size = json!({"width": it.viewport.width, "height": it.viewport.height});
@@ -43,6 +54,10 @@ impl Session {
             }
         }
         self.link.state().emulation = new.clone();
+        if let Some(devtools) = self.devtools.as_ref().filter(|_| old.offline != new.offline) {
+            self.link.unless_lost(None, super::devtools::intercept(&self.link, devtools).parse()).await?;
+            self.link.hold_sockets().await?;
+        }
         if old.color_scheme != new.color_scheme {
             let (method, params) = self.link.color_scheme();
             let tabs: Vec<_> =
@@ -56,6 +71,7 @@ impl Session {
 
     pub(super) async fn set_responder(&self, responder: Option<Responder>) -> Result<()> {
         let is_wanted = responder.is_some();
+        self.check_sees_workers(is_wanted, "fixed responses")?;
         self.link.state().responder = responder;
         // chromedriver's own interception lets a CORS preflight go to the server.
         if let Some(devtools) = &self.devtools {

@@ -1,5 +1,7 @@
 //! Reports a page's requests, and decides those that the browser holds.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tabhand_backend::{Event, FixedResponse, FrameId, HttpLogin, RequestKind};
@@ -8,12 +10,21 @@ use tabhand_rpc::Connection;
 use super::link::Link;
 use super::state::State;
 use super::{items, text};
+use crate::place::Place;
 
 /// The icon spares the server a request for its own.
 const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
 
 /// More than a page has under way at once.
 const REMEMBERED_LOGINS: usize = 256;
+
+/// What becomes of a request.
+pub(super) enum Verdict {
+    Send,
+    Refused,
+    Offline,
+    Fixed(FixedResponse),
+}
 
 impl Link {
     /// A second question for one request means that the login is wrong.
@@ -40,7 +51,7 @@ impl Link {
     /// Whether the filter lets a request through. One that it stops is reported.
     ///
     /// `navigating` is the frame whose document is asked for, if one is.
-    pub(super) fn admits(&self, url: &str, navigating: Option<&str>) -> bool {
+    fn admits(&self, url: &str, navigating: Option<&str>) -> bool {
         let allowed = self.options.filter.as_ref().is_none_or(|filter| (filter.allows)(url));
         if !allowed {
             let state = self.state();
@@ -59,31 +70,65 @@ impl Link {
         allowed
     }
 
+    /// Whether a name leads where it does for us.
+    pub(super) fn shares_our_names(&self) -> bool {
+        self.server.plain_names && self.server.place == Place::Here
+    }
+
+    /// Decides a request, however it was intercepted. Its host is looked up only if it would go to the network.
+    pub(super) fn judge(
+        self: &Arc<Self>,
+        url: String,
+        headers: &[(String, String)],
+        navigating: Option<&str>,
+        answer: impl FnOnce(Verdict) + Send + 'static,
+    ) {
+        let responder = self.state().responder.clone();
+        let offline = self.state().emulation.offline;
+        let filter = self.options.filter.as_ref().filter(|_| self.shares_our_names());
+        if !self.admits(&url, navigating) {
+            answer(Verdict::Refused);
+        } else if let Some(response) = responder.and_then(|responder| responder.answer(&url, headers)) {
+            answer(Verdict::Fixed(response));
+        } else if offline && (url.starts_with("http") || url.starts_with("ws")) {
+            answer(Verdict::Offline);
+        } else if let Some(look_up) = filter.and_then(|filter| (filter.look_up)(&url)) {
+            let (link, navigating) = (self.clone(), navigating.map(String::from));
+            tokio::spawn(async move {
+                look_up.await;
+                answer(if link.admits(&url, navigating.as_deref()) { Verdict::Send } else { Verdict::Refused });
+            });
+        } else {
+            answer(Verdict::Send);
+        }
+    }
+
     /// Answers a request that BiDi has intercepted.
-    pub(super) fn decide(&self, bidi: &Connection, params: &Value) {
-        let (request, url) = (&params["request"]["request"], text(&params["request"]["url"]));
+    pub(super) fn decide(self: &Arc<Self>, bidi: &Connection, params: &Value) {
+        let (request, url) = (params["request"]["request"].clone(), text(&params["request"]["url"]));
         let navigating = params["context"].as_str().filter(|_| params["navigation"].is_string());
-        let (is_empty_page, responder) = {
-            let state = self.state();
-            (state.empty_pages.contains(&url), state.responder.clone())
+        let (bidi, is_in_frame) = (bidi.clone(), params["context"].is_string());
+        let answer = move |verdict| match verdict {
+            // The browser fails a frame's request itself, with the reason that it has for being offline.
+            Verdict::Offline if !is_in_frame => drop(bidi.call("network.failRequest", json!({"request": request}))),
+            Verdict::Send | Verdict::Offline => drop(bidi.call("network.continueRequest", json!({"request": request}))),
+            Verdict::Refused => drop(bidi.call("network.failRequest", json!({"request": request}))),
+            Verdict::Fixed(FixedResponse { status, headers, body, .. }) => {
+                let header = |(name, value)| json!({"name": name, "value": {"type": "string", "value": value}});
+                let headers: Vec<_> = headers.into_iter().map(header).collect();
+                let body = json!({"type": "base64", "value": BASE64_STANDARD.encode(body)});
+                let response = json!({
+                    "request": request, "statusCode": status, "reasonPhrase": "Fixed", "headers": headers, "body": body,
+                });
+                bidi.call("network.provideResponse", response);
+            }
         };
-        let response = if is_empty_page {
+        if self.state().empty_pages.contains(&url) {
             let mut page = FixedResponse::new(200, "text/html", EMPTY_PAGE.as_bytes());
             page.headers.push(("cache-control".into(), "no-store".into()));
-            Some(page)
-        } else if self.admits(&url, navigating) {
-            responder.and_then(|responder| responder.answer(&url, &super::log::headers(&params["request"]["headers"])))
-        } else {
-            return drop(bidi.call("network.failRequest", json!({"request": request})));
-        };
-        let Some(FixedResponse { status, headers, body, .. }) = response else {
-            return drop(bidi.call("network.continueRequest", json!({"request": request})));
-        };
-        let header = |(name, value)| json!({"name": name, "value": {"type": "string", "value": value}});
-        let headers: Vec<_> = headers.into_iter().map(header).collect();
-        let body = json!({"type": "base64", "value": BASE64_STANDARD.encode(body)});
-        let response = json!({"request": request, "statusCode": status, "reasonPhrase": "Fixed", "headers": headers, "body": body});
-        bidi.call("network.provideResponse", response);
+            return answer(Verdict::Fixed(page));
+        }
+        self.judge(url, &super::log::headers(&params["request"]["headers"]), navigating, answer);
     }
 }
 

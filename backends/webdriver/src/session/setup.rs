@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tabhand_backend::{Capabilities, Error, Event, Events, Result, SessionOptions, WORLD};
+use tabhand_rpc::chromium::WITHOUT_UNFILTERED;
 use tabhand_rpc::{Connection, Transport};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::UnboundedSender;
@@ -60,7 +61,8 @@ impl Session {
         self.capabilities.interrupt = is_chromium;
         self.capabilities.insert_text = is_chromium;
         self.capabilities.native_drag = is_chromium;
-        (self.capabilities.log_network, self.capabilities.respond, self.capabilities.emulate) = (true, true, true);
+        (self.capabilities.log_network, self.capabilities.emulate) = (true, true);
+        self.capabilities.plain_names = self.link.server.plain_names;
         (self.capabilities.emulate_touch, self.capabilities.emulate_color_scheme) = (is_chromium, is_chromium);
         self.capabilities.command_key = self.link.server.is_mac();
         self.capabilities.upload = self.link.server.can_upload();
@@ -88,6 +90,11 @@ impl Session {
         self.capabilities.download &= downloads;
         // In Firefox a preload script takes away what the filter cannot see.
         self.capabilities.filter_requests &= intercepts && (is_chromium || preloads);
+        self.capabilities.respond = self.capabilities.filter_requests;
+        if let Some(devtools) = &self.devtools {
+            self.link.hold_sockets().await?;
+            devtools::follow_doors(&self.link, devtools);
+        }
         if self.link.must_filter_everything() && !self.capabilities.filter_requests {
             return Err(Error::Start(
                 "a URL policy needs BiDi commands that this browser lacks. Update it, or remove the allow and deny lists.".into(),
@@ -121,11 +128,12 @@ impl Session {
 
     /// BiDi's patterns have no wildcards, so a filter for a few addresses holds every request too.
     async fn intercept(&self) -> Result<bool> {
-        if self.link.options.filter.is_none() || self.devtools.is_some() {
+        if self.devtools.is_some() {
             return Ok(true);
         }
-        let intercepts = self.attempt("network.addIntercept", json!({"phases": ["beforeRequestSent"]})).await?;
-        if intercepts && !self.is_chromium() && self.link.must_filter_everything() {
+        let intercepts = self.link.options.filter.is_none()
+            || self.attempt("network.addIntercept", json!({"phases": ["beforeRequestSent"]})).await?;
+        if intercepts && !self.is_chromium() && (self.link.must_filter_everything() || self.link.server.is_ours()) {
             return self.install_extension().await;
         }
         Ok(intercepts)
@@ -146,8 +154,8 @@ impl Session {
             true => Some(TcpListener::bind("127.0.0.1:0").await.map_err(failed)?),
             false => None,
         };
-        let is_installed =
-            self.attempt("webExtension.install", extension::package(listener.as_ref()).map_err(failed)?).await?;
+        let package = extension::package(listener.as_ref(), self.link.must_filter_everything()).map_err(failed)?;
+        let is_installed = self.attempt("webExtension.install", package).await?;
         if let Some(listener) = listener.filter(|_| is_installed) {
             extension::accept(listener, &self.link).await.map_err(failed)?;
         }
@@ -218,7 +226,7 @@ impl Link {
         json!({"viewport": {"width": size.width, "height": size.height}, "devicePixelRatio": 1})
     }
 
-    fn must_filter_everything(&self) -> bool {
+    pub(super) fn must_filter_everything(&self) -> bool {
         self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
     }
 
@@ -227,7 +235,10 @@ impl Link {
         let function = |first: &str, statements: &str| format!("() => {{ {first} {{\n{statements}\n}} }}");
         let mut scripts = vec![(function(PAGE_SCRIPT_ONCE, &self.options.page_script), Some(WORLD))];
         scripts.extend(self.options.hook_script.as_ref().map(|hooks| (function(HOOKS_ONCE, hooks), None)));
-        if self.server.engine == Engine::Firefox && self.must_filter_everything() {
+        if self.must_filter_everything() {
+            scripts.push((function("", WITHOUT_UNFILTERED), None));
+        }
+        if self.server.engine == Engine::Firefox && (self.must_filter_everything() || !self.server.is_ours()) {
             scripts.push((function("", NO_SHARED_WORKERS), None));
         }
         scripts

@@ -52,6 +52,14 @@ pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
 impl Action<'_> {
     pub(super) async fn start_navigation(&mut self, to: Navigation, url: &str) -> Step<()> {
         let (browser, deadline) = (self.browser(), self.browser().deadline());
+        if let Navigation::Url(url) = &to {
+            let no_answer = |_| Problem::NoResponse { url: url.clone(), was_asked_for: true };
+            timeout_at(deadline, browser.look_up(url)).await.map_err(no_answer)?;
+            if browser.settings().policy.check(url).is_err() {
+                let (url, blocked) = (url.clone(), Some(url.clone()));
+                return Err(Problem::LoadFailed { url, blocked, reason: String::new() }.into());
+            }
+        }
         match timeout_at(deadline, browser.navigate(&self.tab, to)).await {
             Err(_) => {
                 browser.stop_loading(&self.tab).await;

@@ -1,19 +1,29 @@
 //! Reads, keeps and restores what logs a task in: its cookies, local storage and IndexedDB.
 
+use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, UNIX_EPOCH};
 
-use tabhand_backend::{BrowserBackend, Navigation, TabId};
-use tokio::time::{Instant, timeout};
+use futures_util::future::join_all;
+use tabhand_backend::{BrowserBackend, Cookie, Navigation, SameSite, TabId};
+use tabhand_snapshot::shorten;
+use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
 
-use super::session::{Session, decode};
+use super::session::{Framed, Session, decode};
 use super::{Browser, CLEAN_UP};
 use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Fault, Problem, Step, invalid};
-use crate::protocol::{ReadStorage, Request, Stored, WriteStorage, encode};
+use crate::protocol::{ReadStorage, Request, Stored, WholeStorage, WriteStorage, encode};
 use crate::storage::{OriginStorage, StorageState};
 
 const MAX_LEFT_OUT: usize = 20;
+const UNREAD_FRAMES: &str = "frames of other sites that can no longer be read";
+/// Enough for a page on a crowded machine, which itself waits no more than three seconds for its databases.
+const CHECKPOINT: Duration = Duration::from_secs(8);
 
 impl Browser {
     /// What the last action or reading left. It is what a recovery restores.
@@ -33,6 +43,17 @@ impl Browser {
         if origins.is_empty() {
             return Ok(());
         }
+        if self.capabilities()?.no_storage_access {
+            self.leave_out("sites that were only passed through: their cookies, which this backend cannot read".into());
+        }
+        let mut framed = self.session()?.framed();
+        framed.retain(|origin, _| self.settings.policy.check(origin).is_ok());
+        // A frame of the page's own site keeps its storage where a tab of its origin would.
+        for (origin, _) in framed.iter().filter(|(origin, place)| may_share_site(origin, &place.within)) {
+            if origins.iter().all(|(known, _)| known != origin) {
+                origins.push((origin.clone(), false));
+            }
+        }
         origins.sort_by_key(|(_, is_unread)| !is_unread);
         self.activated = None;
         let tab = HiddenTab::open(self.session()?).await?;
@@ -40,7 +61,7 @@ impl Browser {
         while let [(origin, _), rest @ ..] = left
             && Instant::now() < self.deadline
         {
-            if let Some(stored) = tab.call_at(origin, &ReadStorage { always: true }).await? {
+            if let Some(stored) = tab.call_at(origin, &WholeStorage {}).await? {
                 self.take_in(stored);
             }
             self.with_history(|history| history.origins.insert(origin.clone(), false));
@@ -48,15 +69,50 @@ impl Browser {
         }
         tab.close().await?;
         self.activate().await?;
+        self.note_partitioned(framed).await;
         match left.iter().filter(|(_, is_unread)| *is_unread).count() {
             0 => Ok(()),
             unread => Err(Problem::OriginsLeft(unread).into()),
         }
     }
 
-    /// Adds cookies and local storage, without any request to their sites.
+    /// A browser keeps the storage of another site's frame apart for each site around it, and a state has no place for that.
+    async fn note_partitioned(&mut self, framed: BTreeMap<String, Framed>) {
+        let limit = self.deadline.min(Instant::now() + CHECKPOINT);
+        let read = async |Framed { tab, frame, .. }: &Framed| {
+            timeout_at(limit, self.call(tab, frame, &WholeStorage {}, None)).await.ok()?.ok()?
+        };
+        let answers = join_all(framed.values().map(read)).await;
+        let mut unknown = Vec::new();
+        for ((origin, place), stored) in framed.iter().zip(answers) {
+            let Some(stored) = stored.filter(|stored| stored.origin == *origin) else {
+                unknown.extend((!may_share_site(origin, &place.within)).then_some(origin.as_str()));
+                continue;
+            };
+            let saved = self.saved.origins.iter().find(|known| known.origin == *origin).cloned().unwrap_or_default();
+            let is_saved = stored.local_storage.iter().all(|item| saved.local_storage.contains(item))
+                && stored.databases.iter().flatten().all(|database| saved.indexed_db.contains(database));
+            if !is_saved {
+                self.leave_out(format!("{origin}: what it stores as a frame within another site"));
+            }
+        }
+        let is_unknown = |note: &String| note.starts_with(UNREAD_FRAMES);
+        self.saved.left_out.retain(|note| !is_unknown(note));
+        if !unknown.is_empty() {
+            self.leave_out(format!("{UNREAD_FRAMES} ({}): whatever they stored", shorten(&unknown.join(", "), 200)));
+        }
+    }
+
+    fn leave_out(&mut self, what: String) {
+        let notes = &mut self.saved.left_out;
+        if !notes.contains(&what) && notes.len() <= MAX_LEFT_OUT {
+            notes.push(if notes.len() < MAX_LEFT_OUT { what } else { "other origins: more of the same".into() });
+        }
+    }
+
+    /// Adds cookies and local storage, without any request to their sites. Returns the cookies that were not kept.
     #[boxed]
-    pub async fn load_logins(&mut self, state: &StorageState) -> Step<()> {
+    pub async fn load_logins(&mut self, state: &StorageState) -> Step<Vec<String>> {
         self.activated.take_if(|_| !state.origins.is_empty());
         restore(self.session()?, state).await?;
         for stored in &state.origins {
@@ -64,7 +120,17 @@ impl Browser {
             self.remember(stored.clone());
         }
         self.saved.cookies = self.session()?.backend.cookies().await?;
-        self.activate().await
+        self.activate().await?;
+        let dropped = |(at, cookie): (usize, &Cookie)| {
+            let is_replaced =
+                state.cookies[at + 1..].iter().any(|later| is_same(later, cookie) && flaw(later).is_none());
+            let is_kept = self.saved.cookies.iter().any(|kept| is_same(kept, cookie) && kept.value == cookie.value);
+            let why = flaw(cookie).or(is_replaced.then_some("a later one has the same name"));
+            let why = why.or((!is_kept).then_some("the browser refused it"))?;
+            let (name, domain) = (self.vault.quoted(&cookie.name, 60), self.vault.quoted(&cookie.domain, 80));
+            Some(format!("the cookie {name} of {domain}: {why}"))
+        };
+        Ok(state.cookies.iter().enumerate().filter_map(dropped).collect())
     }
 
     fn take_in(&mut self, Stored { origin, local_storage, databases, has_session, left_out }: Stored) {
@@ -72,8 +138,7 @@ impl Browser {
             left_out.iter().take(5).map(|what| format!("{origin}: {}", self.vault.quoted(what, 160))).collect();
         // It belongs to one tab, and a new tab begins without it.
         notes.extend(has_session.then(|| format!("{origin}: its session storage")));
-        notes.retain(|note| !self.saved.left_out.contains(note));
-        self.saved.left_out.extend(notes.into_iter().take(MAX_LEFT_OUT.saturating_sub(self.saved.left_out.len())));
+        notes.into_iter().for_each(|note| self.leave_out(note));
         let known =
             || self.saved.origins.iter().find(|known| known.origin == origin).map(|known| known.indexed_db.clone());
         let indexed_db = databases.or_else(known).unwrap_or_default();
@@ -93,8 +158,12 @@ impl Browser {
         let Some(session) = self.session.as_ref().filter(|it| !it.backend.capabilities().persons_logins) else {
             return;
         };
-        let storage = self.call_top(&ReadStorage { always: false });
-        let (cookies, storage) = tokio::join!(timeout(CLEAN_UP, session.backend.cookies()), timeout(CLEAN_UP, storage));
+        // Owed until the answer is here, whatever ends this call.
+        let request = ReadStorage { always: session.is_checkpoint_owed.swap(true, Ordering::Relaxed) };
+        let limit = self.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, CHECKPOINT);
+        let (cookies, storage) =
+            tokio::join!(timeout(limit, session.backend.cookies()), timeout(limit, self.call_top(&request)));
+        session.is_checkpoint_owed.store(!matches!(storage, Ok(Ok(_))), Ordering::Relaxed);
         if let Ok(Ok(cookies)) = cookies {
             self.saved.cookies = cookies;
         }
@@ -104,9 +173,55 @@ impl Browser {
     }
 }
 
+/// Whether two addresses end in the same two labels, as those of one site do.
+fn may_share_site(one: &str, other: &str) -> bool {
+    let ending = |address: &str| {
+        let url = Url::parse(address).ok()?;
+        let labels = if url.domain().is_some() { 2 } else { usize::MAX };
+        Some(url.host_str()?.rsplit('.').take(labels).map(String::from).collect::<Vec<_>>())
+    };
+    ending(one) == ending(other)
+}
+
+fn is_same(one: &Cookie, other: &Cookie) -> bool {
+    // A browser drops the leading dot before an address or a name of one label.
+    let domain = |it: &Cookie| {
+        let bare = it.domain.trim_start_matches('.');
+        if bare.contains('.') && bare.parse::<IpAddr>().is_err() { &it.domain } else { bare }.to_lowercase()
+    };
+    (&one.name, &one.path) == (&other.name, &other.path)
+        && domain(one) == domain(other)
+        && one.partition_key.as_ref().zip(other.partition_key.as_ref()).is_none_or(|(one, other)| one == other)
+}
+
+/// Why no browser keeps a cookie: <https://httpwg.org/http-extensions/draft-ietf-httpbis-rfc6265bis.html#name-storage-model>
+fn flaw(cookie: &Cookie) -> Option<&'static str> {
+    let (name, now) = (cookie.name.to_lowercase(), UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64());
+    let is_for_host = cookie.secure && cookie.path == "/" && !cookie.domain.starts_with('.');
+    match () {
+        () if cookie.expires > 0.0 && cookie.expires <= now => Some("it has expired"),
+        () if cookie.same_site == SameSite::None && !cookie.secure => Some("sameSite None needs secure"),
+        () if name.starts_with("__secure-") && !cookie.secure => Some("that name needs secure"),
+        () if name.starts_with("__host-") && !is_for_host => Some("that name needs secure, the path / and one host"),
+        () if name.contains([';', '=']) || cookie.value.contains(';') => {
+            Some("its name or value has a separator in it")
+        }
+        () if cookie.name.len() + cookie.value.len() > 4096 => Some("it has over 4,096 bytes"),
+        () => None,
+    }
+}
+
 pub(super) async fn restore(session: &Session, state: &StorageState) -> Step<()> {
-    if !state.cookies.is_empty() {
-        session.backend.set_cookies(&state.cookies).await?;
+    // Setting an expired cookie would delete its living namesake.
+    let cookies: Vec<_> = state.cookies.iter().filter(|cookie| flaw(cookie).is_none()).cloned().collect();
+    let mut batches = vec![&cookies[..]];
+    // A browser refuses a whole batch for one cookie's sake.
+    while let Some(batch) = batches.pop().filter(|batch| !batch.is_empty()) {
+        match session.backend.set_cookies(batch).await {
+            Err(tabhand_backend::Error::Protocol(_)) if batch.len() == 1 => {}
+            Err(tabhand_backend::Error::Protocol(_)) => batches.extend(batch.rchunks(batch.len().div_ceil(2))),
+            outcome => outcome?,
+        }
     }
     if state.origins.is_empty() {
         return Ok(());

@@ -13,6 +13,7 @@ mod privacy;
 mod recovery;
 mod remote;
 mod session;
+mod silence;
 mod state;
 mod tabs;
 
@@ -34,7 +35,7 @@ use crate::storage::StorageState;
 pub(crate) use acting::Acting;
 use downloads::Folders;
 pub(crate) use log::Entry as LogEntry;
-use overrides::Overrides;
+pub use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
 use privacy::Privacy;
 pub use remote::{Glance, Remote};

@@ -10,7 +10,9 @@ use crate::mock::{Mock, responder};
 
 const MAX_MOCKS: usize = 100;
 
-pub(super) struct Overrides {
+/// What a task pretends.
+#[derive(Debug, Clone)]
+pub struct Overrides {
     /// The one that the task was set up with.
     own_viewport: Viewport,
     emulation: Option<Emulation>,
@@ -18,8 +20,13 @@ pub(super) struct Overrides {
 }
 
 impl Overrides {
-    pub fn new(own_viewport: Viewport) -> Self {
+    pub(super) fn new(own_viewport: Viewport) -> Self {
         Self { own_viewport, emulation: None, mocks: Vec::new() }
+    }
+
+    /// Whether it pretends nothing.
+    pub fn is_empty(&self) -> bool {
+        self.emulation.is_none() && self.mocks.is_empty()
     }
 }
 
@@ -53,6 +60,29 @@ impl Browser {
         self.session()?.backend.respond(responder(&mocks)).await?;
         self.overrides.mocks = mocks;
         Ok(())
+    }
+
+    /// Has the policy learn where a URL's host is, if the browser is going to ask the same resolver.
+    pub async fn look_up(&self, url: &str) {
+        let is_fixed = || {
+            let mocks = &self.overrides.mocks;
+            url.parse().is_ok_and(|url| mocks.iter().any(|mock| mock.matches(&url)))
+        };
+        let is_sent = self.capabilities().is_ok_and(|can| can.plain_names) && !self.emulation().offline && !is_fixed();
+        if let Some(look_up) = is_sent.then(|| self.settings.policy.look_up(url)).flatten() {
+            look_up.await;
+        }
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        self.overrides.clone()
+    }
+
+    /// Takes over another task's emulation, before any session is open. Returns its fixed responses.
+    pub fn adopt_emulation(&mut self, earlier: &Overrides) -> Vec<Mock> {
+        self.overrides.emulation.clone_from(&earlier.emulation);
+        self.settings.viewport = earlier.emulation.as_ref().map_or(self.settings.viewport, |it| it.viewport);
+        earlier.mocks.clone()
     }
 
     /// Ends emulation and fixed responses, for a task that starts afresh.

@@ -58,6 +58,17 @@ impl Browser {
         timeout(self.settings.deadline, session.backend.close()).await.ok()
     }
 
+    /// Ends when the session is lost or its current page crashes.
+    pub fn loss(&self) -> impl Future<Output = ()> + Send + use<> {
+        let shared = self.session.as_ref().map(|session| session.parts().1);
+        async move {
+            let is_lost = |state: &State| state.gone.is_some() || state.current_tab().is_some_and(|tab| tab.crashed);
+            if let Some(shared) = shared {
+                shared.until(|state| is_lost(state).then_some(())).await;
+            }
+        }
+    }
+
     /// Leaves a live session whose current tab is usable and shown.
     pub async fn ensure_session(&mut self) -> Step<()> {
         let limit = self.settings.start;
@@ -164,7 +175,14 @@ impl Browser {
         };
         let limit = self.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
         let can_stop = session.backend.capabilities().interrupt;
+        let is_overdue = session.silences.is_overdue(&tab);
         let was_ours = if can_stop { timeout(limit, stopped()).await.ok().flatten() } else { None };
+        if was_ours.is_none() && can_stop && !is_overdue {
+            // The stop is on its way to a page that is slow to take it.
+            self.is_too_slow = true;
+            return self.note(Note::ScriptStopped);
+        }
+        session.silences.forget(&tab);
         if let Some(was_ours) = was_ours {
             self.is_too_slow = was_ours;
             if !was_ours {

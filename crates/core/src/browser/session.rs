@@ -1,37 +1,50 @@
 //! A live browser session: its backend, its state, and calls that give up when the page cannot answer.
 
+use std::collections::BTreeMap;
 use std::future::{pending, poll_fn};
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use tabhand_backend::{BrowserBackend, Events, FrameId, TabId};
+use tabhand_backend::{BrowserBackend, Dialog, DialogKind, Event, Events, FrameId, TabId};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
+use super::silence::Silences;
 use super::state::State;
-use crate::facts::{Fault, Problem, Step};
+use crate::facts::{Fault, Note, Problem, Step};
 use crate::protocol::{PING, Response};
 
-/// A call that takes this long is followed by a question to the page, which costs nothing before.
-const PING_AFTER: Duration = Duration::from_millis(500);
-/// With the wait above, a blocked page is noticed within five seconds, unless the deadline was raised.
-const MIN_SILENCE: Duration = Duration::from_secs(4);
+/// A page can make up origins without end.
+const MAX_FRAMED: usize = 500;
 
 pub(super) struct Session {
     pub backend: Arc<dyn BrowserBackend>,
     shared: Arc<Shared>,
     pump: JoinHandle<()>,
-    /// A page that gives no answer for this long is blocked.
-    silence: Duration,
+    pub silences: Silences,
+    /// Whether the answer to the last checkpoint never came, so that the page must tell all again.
+    pub is_checkpoint_owed: AtomicBool,
 }
 
 pub(super) struct Shared {
     events: Mutex<(Events, State)>,
     changes: watch::Sender<()>,
+    /// Each origin that has been shown in a frame, with the latest such frame.
+    framed: Mutex<BTreeMap<String, Framed>>,
+}
+
+/// Where an origin was shown.
+#[derive(Clone)]
+pub(super) struct Framed {
+    pub tab: TabId,
+    pub frame: FrameId,
+    /// The address of the tab at the time.
+    pub within: String,
 }
 
 pub(super) struct Locked<'a>(MutexGuard<'a, (Events, State)>);
@@ -53,16 +66,58 @@ impl Shared {
     pub fn state(&self) -> Locked<'_> {
         let mut events = self.events.lock().unwrap_or_else(PoisonError::into_inner);
         while let Ok(event) = events.0.try_recv() {
-            events.1.absorb(event);
+            self.absorb(&mut events.1, event);
             self.changes.send_replace(());
         }
         Locked(events)
+    }
+
+    fn absorb(&self, state: &mut State, event: Event) {
+        match &event {
+            Event::Committed { tab, frame, url } if *frame != tab.frame() && url.starts_with("http") => {
+                let mut framed = self.framed.lock().unwrap_or_else(PoisonError::into_inner);
+                if let Some((url, top)) = url::Url::parse(url).ok().zip(state.tab(tab))
+                    && framed.len() < MAX_FRAMED
+                {
+                    let place = Framed { tab: tab.clone(), frame: frame.clone(), within: top.url.clone() };
+                    framed.insert(url.origin().ascii_serialization(), place);
+                }
+            }
+            // Whoever else answered may have chosen to stay, so it is told like any other question.
+            Event::DialogClosed { tab } => {
+                let open = state.tab_mut(tab).and_then(|tab| tab.dialog.as_mut());
+                if let Some(dialog) = open.filter(|dialog| dialog.kind == DialogKind::LeavePage) {
+                    *dialog = Dialog::new(DialogKind::Confirm, "Leave this page?".into(), String::new());
+                }
+            }
+            Event::LeftUnsaved { .. } => {
+                let question =
+                    Dialog::new(DialogKind::LeavePage, "Leave, and lose unsaved work?".into(), String::new());
+                state.history.news.add(Note::DialogGone(question));
+            }
+            _ => {}
+        }
+        state.absorb(event);
+    }
+
+    pub async fn until<T>(&self, test: impl Fn(&State) -> Option<T>) -> T {
+        let mut changes = self.changes.subscribe();
+        loop {
+            if let Some(found) = test(&self.state()) {
+                return found;
+            }
+            _ = changes.changed().await;
+        }
     }
 }
 
 impl Session {
     pub fn new(backend: Arc<dyn BrowserBackend>, events: Events, state: State, deadline: Duration) -> Self {
-        let shared = Arc::new(Shared { events: Mutex::new((events, state)), changes: watch::Sender::new(()) });
+        let shared = Arc::new(Shared {
+            events: Mutex::new((events, state)),
+            changes: watch::Sender::new(()),
+            framed: Mutex::default(),
+        });
         let pumped = Arc::clone(&shared);
         // Events are absorbed between calls too, or a chatty page would fill the queue of an idle task.
         let pump = tokio::spawn(poll_fn(move |context| {
@@ -73,11 +128,11 @@ impl Session {
                     state.gone.get_or_insert_with(|| "the connection ended".into());
                     return Poll::Ready(());
                 };
-                state.absorb(event);
+                pumped.absorb(state, event);
             }
             Poll::Pending
         }));
-        Self { backend, shared, pump, silence: (deadline / 5).max(MIN_SILENCE) }
+        Self { backend, shared, pump, silences: Silences::new(deadline), is_checkpoint_owed: AtomicBool::default() }
     }
 
     /// The state, with every event so far absorbed.
@@ -90,13 +145,11 @@ impl Session {
     }
 
     pub async fn until<T>(&self, test: impl Fn(&State) -> Option<T>) -> T {
-        let mut changes = self.shared.changes.subscribe();
-        loop {
-            if let Some(found) = test(&self.state()) {
-                return found;
-            }
-            _ = changes.changed().await;
-        }
+        self.shared.until(test).await
+    }
+
+    pub fn framed(&self) -> BTreeMap<String, Framed> {
+        self.shared.framed.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Waits for a state of the state. False if `limit` comes first; a fault if the tab is interrupted.
@@ -147,22 +200,6 @@ impl Session {
         match self.state().tab(tab) {
             Some(tab) if tab.forbidden.contains_key(frame) => Err(Fault::Moved),
             _ => Ok(answer),
-        }
-    }
-
-    async fn blockage(&self, tab: &TabId, frame: &FrameId) {
-        loop {
-            sleep(PING_AFTER).await;
-            let is_silent = timeout(self.silence, self.backend.call(frame, PING, "{}")).await.is_err();
-            // A browser holds calls back while it waits for a server.
-            if is_silent
-                && self
-                    .state()
-                    .tab(tab)
-                    .is_some_and(|tab| tab.loading.is_none() && !tab.loading_frames.contains_key(frame))
-            {
-                return;
-            }
         }
     }
 

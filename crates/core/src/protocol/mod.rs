@@ -27,6 +27,7 @@ mod fields;
 mod observing;
 mod private;
 mod refusal;
+mod storage;
 #[cfg(test)]
 mod typescript;
 
@@ -38,6 +39,7 @@ pub(crate) use fields::*;
 pub(crate) use observing::*;
 pub(crate) use private::*;
 pub(crate) use refusal::*;
+pub(crate) use storage::*;
 
 /// A call to the page script.
 pub(crate) trait Request: Serialize + Send + Sync {
@@ -76,6 +78,7 @@ methods! {
     "rowsAround": RowsAround => Vec<RowText>;
     "marksOf" on element: MarksOf => Marks;
     "readStorage": ReadStorage => Option<Stored>;
+    "wholeStorage": WholeStorage => Option<Stored>;
     "writeStorage": WriteStorage => Option<String>;
 
     "begin": Begin => Begun;

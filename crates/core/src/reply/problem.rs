@@ -166,7 +166,8 @@ impl Writer<'_> {
             }
             Problem::ScriptBlocking => (Timeout, format!("script blocking the page. {effect}. Take a new snapshot.")),
             Problem::TimeRanOut(loading) => {
-                let too_busy = || "time ran out: the page is too busy or too large to answer".into();
+                let too_busy =
+                    || "time ran out: the page is too busy or too large to answer within timeouts.call".into();
                 let why = loading.as_ref().map_or_else(too_busy, |url| self.no_response(url));
                 (Timeout, format!("{why}. {effect}. Take a new snapshot."))
             }

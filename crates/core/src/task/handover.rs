@@ -22,6 +22,11 @@ pub async fn give(task: &mut Task) -> Result<()> {
     Ok(())
 }
 
+/// Ends when the browser is lost or the current page crashes.
+pub fn loss(task: &Task) -> impl Future<Output = ()> + Send + use<> {
+    task.page.browser().loss()
+}
+
 /// Ends the person's turn.
 pub fn take_back(task: &mut Task) {
     task.page.browser_mut().set_handed_over(false);

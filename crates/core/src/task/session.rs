@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Task;
+use crate::browser::Overrides;
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::Problem;
 use crate::output::ConsoleEntry;
@@ -34,7 +35,28 @@ impl Task {
 
     /// Adds cookies and storage to the task, without any request to their sites.
     pub async fn load_storage_state(&mut self, state: &StorageState) -> Result<()> {
+        self.load_logins(state).await.map(drop)
+    }
+
+    /// Like [`load_storage_state`](Self::load_storage_state). Returns a phrase for each cookie that the browser did not
+    /// keep, with its name and the reason.
+    pub async fn load_logins(&mut self, state: &StorageState) -> Result<Vec<String>> {
         run!(self, self.page.browser_mut().load_logins(state))
+    }
+
+    /// Its emulation and fixed responses.
+    #[doc(hidden)]
+    pub fn overrides(&self) -> Overrides {
+        self.page.browser().overrides()
+    }
+
+    /// Gives a task that has had no call the emulation and fixed responses of an earlier one.
+    #[doc(hidden)]
+    pub async fn adopt(&mut self, earlier: &Overrides) -> Result<()> {
+        for mock in self.page.browser_mut().adopt_emulation(earlier) {
+            self.mock(mock).await?;
+        }
+        Ok(())
     }
 
     /// Records every action from now on as a flow, which starts on the current page. Replaces an earlier recording.

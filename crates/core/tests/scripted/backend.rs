@@ -39,6 +39,10 @@ pub struct World {
     pub status: u16,
     pub is_blocked: bool,
     pub can_interrupt: bool,
+    /// The share of a processor that others take.
+    pub load: f64,
+    /// The page takes its storage for reported, and tells it only if it must.
+    pub is_storage_reported: bool,
     pub cookies: Vec<Cookie>,
     /// Each origin's one item of local storage.
     pub storage: HashMap<String, String>,
@@ -152,7 +156,8 @@ impl Scripted {
             "aim" => {
                 json!({"aimed": {"target": mention(1, "button", "Save"), "point": {"x": 5, "y": 5}}, "more": null})
             }
-            "readStorage" => world.storage.get(&origin).map_or(
+            "readStorage" if request["always"] == false && world.is_storage_reported => Value::Null,
+            "readStorage" | "wholeStorage" => world.storage.get(&origin).map_or(
                 Value::Null,
                 |value| json!({"origin": origin, "localStorage": [{"name": "token", "value": value}]}),
             ),
@@ -230,8 +235,8 @@ impl BrowserBackend for Scripted {
     }
 
     async fn call(&self, frame: &FrameId, method: &str, json: &str) -> Result<String> {
-        if self.world().is_blocked {
-            std::future::pending::<()>().await;
+        while self.world().is_blocked {
+            tokio::time::sleep(Duration::from_millis(100)).await;
         }
         Ok(match self.command(method).await? {
             Some(answer) => answer.to_string(),
@@ -273,8 +278,13 @@ impl BrowserBackend for Scripted {
     }
 
     async fn interrupt(&self, _: &TabId) -> Result<()> {
+        self.command("interrupt").await?;
         self.world().is_blocked = false;
         Ok(())
+    }
+
+    async fn processor_share(&self, _: &TabId) -> f64 {
+        1.0 - self.world().load
     }
 
     async fn stop_loading(&self, _: &TabId) -> Result<()> {

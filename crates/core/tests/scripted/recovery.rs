@@ -1,7 +1,9 @@
+use std::time::Duration;
+
 use tabhand_backend::{Cookie, Error, Event};
 use tabhand_core::{ErrorKind, Outcome};
 
-use crate::backend::Cue::{Emit, Fail};
+use crate::backend::Cue::{Delay, Emit, Fail};
 use crate::backend::{click, opened, tab};
 use crate::has;
 
@@ -43,5 +45,58 @@ async fn a_blocked_page_keeps_its_tab_only_where_scripts_can_be_stopped() {
         let reply = task.snapshot(&Default::default()).await.unwrap();
         has(&reply, note);
         assert_eq!(reply.url, url);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_page_on_a_crowded_machine_is_waited_for() {
+    for (can_interrupt, seconds) in [(true, 15), (false, 15), (true, 20), (false, 20)] {
+        let (browser, mut task) = opened().await;
+        let mut world = browser.world();
+        (world.can_interrupt, world.is_blocked, world.load) = (can_interrupt, true, 0.93);
+        drop(world);
+        let wakes = async {
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
+            browser.world().is_blocked = false;
+        };
+        let (first, ()) = tokio::join!(async { task.snapshot(&Default::default()).await }, wakes);
+        assert!(first.is_ok() || seconds > 15, "{first:?}");
+        assert_eq!(task.snapshot(&Default::default()).await.unwrap().url, "http://shop.test/");
+        assert_eq!((browser.count("interrupt"), browser.count("close_tab")), (0, 0));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_page_that_is_silent_for_more_than_a_whole_call_is_freed_at_any_load() {
+    let (browser, mut task) = opened().await;
+    browser.world().load = 1.0;
+    browser.world().is_blocked = true;
+    assert_eq!(task.snapshot(&Default::default()).await.unwrap_err().kind(), ErrorKind::Timeout);
+    has(task.snapshot(&Default::default()).await.unwrap(), "replaced");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stop_that_is_slow_to_arrive_costs_no_tab() {
+    let (browser, mut task) = opened().await;
+    browser.world().can_interrupt = true;
+    browser.world().is_blocked = true;
+    browser.on("interrupt", [Delay(20_000)]);
+    assert_eq!(task.snapshot(&Default::default()).await.unwrap().url, "http://shop.test/");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_or_lost_checkpoint_loses_no_login() {
+    for (delay, is_lost) in [(2500, false), (20_000, true)] {
+        let (browser, mut task) = opened().await;
+        browser.world().storage.insert("http://shop.test".into(), "t1".into());
+        browser.on("readStorage", [Delay(delay)]);
+        click(&mut task).await.unwrap();
+        browser.world().is_storage_reported = true;
+        if is_lost {
+            click(&mut task).await.unwrap();
+        }
+        browser.emit(Event::Disconnected { reason: "it was killed".into() });
+        task.snapshot(&Default::default()).await.unwrap();
+        assert_eq!(browser.world().storage.get("http://shop.test").map(String::as_str), Some("t1"), "{delay}");
     }
 }

@@ -1,9 +1,12 @@
 //! A person takes over, played by a second browser.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
 use tabhand::{Browser, ClickOptions, DragOptions, ErrorKind, Registry, Task, WaitOptions};
+use tabhand_testkit::processes::{Process, descendants};
 use tabhand_testkit::site::{Site, http_client};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
@@ -12,6 +15,11 @@ use crate::support::{Home, assert_has, browser, call, eventually};
 async fn hand_over(registry: &Registry) -> String {
     let reply = call(registry, "handover", json!({"reason": "<b>Enter</b> the code"})).await;
     reply.lines().find(|line| line.starts_with("http")).expect(&reply).into()
+}
+
+async fn cookie_from(link: &str) -> String {
+    let page = http_client().get(link).send().await.unwrap();
+    page.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().into()
 }
 
 struct Person {
@@ -110,18 +118,19 @@ async fn a_wrong_expired_or_foreign_request_gets_nothing() {
     let (agent, brief) = (browser(&[]), browser(&[("handover.timeout", "1s")]));
     let link = hand_over(agent.registry()).await;
     let (origin, token) = link.rsplit_once('/').unwrap();
+    let cookie = cookie_from(&link).await;
     let page = async |url: &str, header: (&str, &str)| {
         http_client().get(url).header(header.0, header.1).send().await.unwrap().status().as_u16()
     };
     let connects = async |url: &str, header: Option<(&'static str, &str)>| {
         let mut request = format!("{}/live", url.replacen("http", "ws", 1)).into_client_request().unwrap();
+        request.headers_mut().insert("cookie", cookie.parse().unwrap());
         request.headers_mut().extend(header.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
             as Option<(axum::http::HeaderName, _)>);
         tokio_tungstenite::connect_async(request).await.is_ok()
     };
     let wrong = format!("{origin}/{}", token.chars().rev().collect::<String>());
     assert_eq!(page(&link, ("origin", origin)).await, 200);
-    assert!(connects(&link, Some(("origin", origin))).await);
     for (url, header) in [
         (&*wrong, ("origin", origin)),
         (origin, ("origin", origin)),
@@ -133,6 +142,7 @@ async fn a_wrong_expired_or_foreign_request_gets_nothing() {
         assert!(!connects(url, Some(header)).await, "{url} {header:?}");
     }
     assert!(!connects(&link, None).await);
+    assert!(connects(&link, Some(("origin", origin))).await);
     assert_has(call(agent.registry(), "handover", json!({"cancel": true})).await, "the link is withdrawn");
     assert_eq!(page(&link, ("origin", origin)).await, 404);
 
@@ -155,6 +165,116 @@ async fn a_watcher_sees_each_task_and_can_do_nothing() {
     assert!(!home.ok(&["snapshot"]).await.contains("title: \"touched\""));
     home.ok(&["handover", "Pay", "--task", "b"]).await;
     person.sees("A person has taken this task over").await;
+    home.ok(&["handover", "--cancel", "--task", "b"]).await;
+    person.task.select("id=tasks", &["default".into()]).await.unwrap();
+    person.sees(&site.url("")).await;
+    person.task.select("id=tasks", &["b".into()]).await.unwrap();
+    person.sees("A person has taken this task over").await;
+    home.ok(&["open", &site.other_url("/html?body=Later"), "--task", "b"]).await;
+    person.sees(&site.other_url("")).await;
     home.ok(&["close"]).await;
     eventually("the session's processes end", async || home.processes().is_empty()).await;
+}
+
+#[tokio::test]
+async fn the_first_browser_keeps_the_link() {
+    let agent = browser(&[]);
+    let link = hand_over(agent.registry()).await;
+    // A chat program fetches a link for its preview, and that takes nothing.
+    let preview = cookie_from(&link).await;
+    let mut person = Person::opening(&link, "1280x720").await;
+    for cookie in [preview.as_str(), "tabhand=made-up"] {
+        let mut request = format!("{}/live", link.replacen("http", "ws", 1)).into_client_request().unwrap();
+        request.headers_mut().insert("origin", link.rsplit_once('/').unwrap().0.parse().unwrap());
+        request.headers_mut().insert("cookie", cookie.parse().unwrap());
+        assert!(tokio_tungstenite::connect_async(request).await.is_err());
+    }
+    assert_eq!(http_client().get(&link).send().await.unwrap().status(), 403);
+    person.task.navigate(&link).await.unwrap();
+    person.sees("An agent asks").await;
+    person.task.click("button \"Done\"", &Default::default()).await.unwrap();
+    assert_has(call(agent.registry(), "wait", json!({})).await, "the person is done");
+}
+
+#[tokio::test]
+async fn no_task_reaches_the_server_though_it_starts_later() {
+    let site = Site::start().await;
+    // It stands for the proxy behind `handover.url`.
+    let arrivals = Arc::new(AtomicUsize::new(0));
+    let counted = arrivals.clone();
+    let count = axum::routing::any(async move || _ = counted.fetch_add(1, Ordering::SeqCst));
+    let proxy = Site::with(axum::Router::new().route("/desk/{*rest}", count)).await;
+    let public = proxy.url("/desk");
+    for backend in [
+        &[][..],
+        &[("policy.allow", "*")],
+        &[("backend", "webdriver")],
+        &[("backend", "webdriver"), ("webdriver.browser_name", "firefox")],
+    ] {
+        for more in [&[][..], &[("handover.url", public.as_str())]] {
+            let agent = browser(&[backend, more].concat());
+            let other = async |tool, arguments| agent.registry().dispatch(tool, arguments, "other").await;
+            other("navigate", json!({"url": site.page("Another task")})).await.unwrap();
+            let link = hand_over(agent.registry()).await;
+            let hosts = ["127.0.0.1", "localhost", "a.localhost", "127.1", "[::ffff:127.0.0.1]", "0.0.0.0"];
+            for url in
+                hosts[..if more.is_empty() { hosts.len() } else { 1 }].iter().map(|it| link.replace("127.0.0.1", it))
+            {
+                assert_has(other("navigate", json!({"url": url})).await.unwrap_err(), "the page for a person");
+                let tries = format!(
+                    "(async (url) => {{
+                        document.body.append(Object.assign(document.createElement('iframe'), {{ src: url }}));
+                        await new Promise((done) => (new WebSocket(`${{url.replace('http', 'ws')}}/live`).onclose = done));
+                        return fetch(url, {{ mode: 'no-cors' }}).then(() => 'reached', () => 'stopped');
+                    }})({url:?})"
+                );
+                assert_has(other("console", json!({"expression": tries})).await.unwrap(), "\"stopped\"");
+            }
+            _ = other("console", json!({"expression": format!("location = {link:?}")})).await;
+            assert!(!other("snapshot", json!({})).await.unwrap().to_string().contains("An agent asks"));
+            let waited = agent.registry().dispatch("wait", json!({"timeout": 0.1}), "").await;
+            assert_has(waited.unwrap_err(), "nobody has opened the link");
+            assert_eq!(arrivals.load(Ordering::SeqCst), 0, "{backend:?}");
+            agent.shutdown().await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_crash_ends_the_wait_and_the_link() {
+    let (site, agent) = (Site::start().await, browser(&[("args", "[\"--tabhand-handover-crash\"]")]));
+    for news in ["the page crashed", "the browser was lost"] {
+        call(agent.registry(), "navigate", json!({"url": site.page("Pay")})).await;
+        let link = hand_over(agent.registry()).await;
+        let is_ours = |it: &Process| it.is_browser() && it.command.contains("handover-crash");
+        let browser = descendants(std::process::id() as i32).into_iter().find(is_ours).unwrap();
+        match news {
+            "the page crashed" => descendants(browser.id).iter().filter(|it| it.is_renderer()).for_each(Process::kill),
+            _ => browser.kill(),
+        }
+        let told = agent.registry().dispatch("wait", json!({"timeout": 120}), "").await.unwrap_err();
+        assert_has(&told, "lost before the person was done");
+        assert_has(&told, news);
+        assert_eq!(http_client().get(&link).send().await.unwrap().status(), 404);
+    }
+}
+
+#[tokio::test]
+async fn no_command_gets_round_a_hand_over() {
+    let (site, home) = (Site::start().await, Home::new());
+    home.ok(&["open", &site.page("<button>Pay</button>")]).await;
+    home.ok(&["state", "save", "before.json"]).await;
+    home.ok(&["handover", "Pay"]).await;
+    for words in
+        [&["pdf", "a.pdf"][..], &["state", "save", "a.json"], &["state", "load", "before.json"], &["locator", "e1"]]
+    {
+        assert_has(String::from_utf8_lossy(&home.run(words).await.stderr), "a person has this task");
+    }
+    assert!(!home.path().join("a.pdf").exists() && !home.path().join("a.json").exists());
+    home.ok(&["handover", "--cancel"]).await;
+    home.ok(&["pdf", "a.pdf"]).await;
+
+    let agent = browser(&[]);
+    hand_over(agent.registry()).await;
+    assert_eq!(agent.registry().task("").await.err().map(|error| error.kind()), Some(ErrorKind::Refused));
 }

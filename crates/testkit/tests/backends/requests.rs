@@ -22,15 +22,10 @@ fn silent(backend: Backend) -> String {
             "fetch-later link-prefetch paint-worklet prefetch service-worker service-worker-fetch service-worker-import \
              shared-worker shared-worker-fetch speculation-prefetch speculation-prerender"
         }
-        Backend::Cloud => "pop-up",
+        Backend::Cloud => "pop-up speculation-prefetch speculation-prerender",
         _ => "speculation-prefetch speculation-prerender",
     };
     format!("background-fetch manifest media-artwork notification-icon ping prerender reporting-api {own}")
-}
-
-/// The ways that reach a forbidden address. docs/backends.md names each.
-fn unheld(backend: Backend) -> &'static str {
-    if backend == Backend::Cloud { "speculation-prefetch speculation-prerender web-socket" } else { "" }
 }
 
 fn ways() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -73,9 +68,10 @@ async fn check(backend: Backend) -> Result<(), String> {
     let arrived = |place: &str| -> BTreeSet<String> {
         log.lock().unwrap().iter().filter(|(at, _)| at == place).map(|(_, way)| way.clone()).collect()
     };
-    let filter = RequestFilter::new(|url| {
+    let mut filter = RequestFilter::new(|url| {
         !url.contains("://localhost") && !url.split('?').next().unwrap().contains("/to/denied/")
     });
+    filter.sockets = ["ws://localhost:*/*", "ws://*:*/to/denied/*"].map(|pattern| (pattern.into(), false)).into();
     let connector = backend.connector().await;
     let Ok(probe) = Probe::with(&*connector, |options| options.filter = Some(filter)).await else {
         assert!(!Probe::open(&*connector).await.backend.capabilities().filter_requests);
@@ -104,7 +100,7 @@ async fn check(backend: Backend) -> Result<(), String> {
     connector.shutdown().await;
 
     let missing = &expected - &arrived("allowed");
-    let passed = &(&arrived("elsewhere") | &arrived("denied")) - &names(unheld(backend));
+    let passed = &arrived("elsewhere") | &arrived("denied");
     if missing.is_empty() && passed.is_empty() {
         return Ok(());
     }

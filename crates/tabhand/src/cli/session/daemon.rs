@@ -25,6 +25,8 @@ use crate::runtime::with_browser;
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// How often a session looks whether its socket is still there. A cleaner of temporary files may remove it.
 const SOCKET_CHECK: Duration = Duration::from_millis(250);
+/// Of the cookies that were not loaded. `--json` lists them all.
+const MAX_NAMED: usize = 10;
 
 struct Daemon {
     registry: Registry,
@@ -155,7 +157,7 @@ impl Daemon {
                 let state = self.registry.task(&task).await?.storage_state().await?;
                 write_storage_state(&file, &state)?;
                 let left_out: String = state.left_out.iter().map(|what| format!("\nleft out, of {what}")).collect();
-                let text = format!("saved {} to {}{left_out}", contents(&state), file.display());
+                let text = format!("saved {} to {}{left_out}", contents(&state, 0), file.display());
                 Ok(json!({"text": text, "left_out": state.left_out}))
             }
             Request::SavePdf { file, task } => {
@@ -175,8 +177,11 @@ impl Daemon {
             }
             Request::LoadState { file, task } => {
                 let state = read_storage_state(&file)?;
-                self.registry.task(&task).await?.load_storage_state(&state).await?;
-                Ok(json!({"text": format!("loaded {}", contents(&state))}))
+                let dropped = self.registry.task(&task).await?.load_logins(&state).await?;
+                let mut text = format!("loaded {}", contents(&state, dropped.len()));
+                text.extend(dropped.iter().take(MAX_NAMED).map(|what| format!("\nnot loaded, {what}")));
+                text.extend((dropped.len() > MAX_NAMED).then(|| format!("\nand {} more", dropped.len() - MAX_NAMED)));
+                Ok(json!({"text": text, "not_loaded": dropped}))
             }
             Request::CloseTask { task } => {
                 self.registry.close_task(&task).await;
@@ -190,10 +195,10 @@ impl Daemon {
     }
 }
 
-fn contents(state: &StorageState) -> String {
+fn contents(state: &StorageState, dropped: usize) -> String {
     let items: usize = state.origins.iter().map(|origin| origin.local_storage.len()).sum();
     let databases =
         Some(state.origins.iter().map(|origin| origin.indexed_db.len()).sum::<usize>()).filter(|it| *it > 0);
     let databases = databases.map(|count| format!(", databases: {count}")).unwrap_or_default();
-    format!("the logins (cookies: {}, local storage items: {items}{databases})", state.cookies.len())
+    format!("the logins (cookies: {}, local storage items: {items}{databases})", state.cookies.len() - dropped)
 }

@@ -1,0 +1,64 @@
+//! What both backends tell a Chromium, so that it sends nothing but what a request filter has seen.
+
+use serde_json::{Value, json};
+
+/// No traffic but the pages' own.
+pub const QUIET_FLAGS: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    // Some components are fetched on demand all the same, the profile asks who is signed in, and push messaging checks in.
+    "--component-updater=url-source=data:",
+    r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"data:,"}}}"#,
+    "--gcm-checkin-url=data:,",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--no-pings",
+    // No request filter sees what this fetches.
+    "--disable-blink-features=BackgroundFetch",
+];
+
+/// The features to disable for the same end.
+pub const NOISY_FEATURES: &[&str] = &[
+    // These call home, or change where a navigation goes.
+    "AimEnabled",
+    "AutofillServerCommunication",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "Translate",
+    // No request filter sees the reports of these two.
+    "NetworkErrorLogging",
+    "Reporting",
+];
+
+/// Statements for a document or a worker, which take away the ways round a request filter.
+pub const WITHOUT_UNFILTERED: &str = include_str!("unfiltered.js");
+
+/// Why a session is refused where the command of [`socket_rules`] fails.
+pub const NO_SOCKET_RULES: &str = "this Chromium is too old to hold WebSockets to a URL policy. Update it, let tabhand \
+    start it with no proxy and no lasting profile, or remove the allow and deny lists.";
+
+/// The command that takes a page or a worker off the network, or puts it back. It ends any [`socket_rules`].
+pub fn network_conditions(offline: bool) -> (&'static str, Value) {
+    let conditions = json!({"offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1});
+    ("Network.emulateNetworkConditions", conditions)
+}
+
+/// The command that holds a page's or a worker's WebSockets to URL patterns, each with whether it admits.
+///
+/// Chromium cannot pause a WebSocket, but it fails one whose address is offline.
+pub fn socket_rules(rules: impl IntoIterator<Item = (String, bool)>) -> (&'static str, Value) {
+    let rule = |(pattern, admits): (String, bool)| {
+        let (_, mut rule) = network_conditions(!admits);
+        rule["urlPattern"] = pattern.into();
+        rule
+    };
+    let rules: Vec<_> = rules.into_iter().map(rule).collect();
+    ("Network.emulateNetworkConditionsByRule", json!({"matchedNetworkConditions": rules}))
+}
