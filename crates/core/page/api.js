@@ -21,13 +21,14 @@ import {
   records,
 } from './identity/records.js';
 import { awaitSecondTick, resolve } from './identity/resolve.js';
+import { explain } from './observe/explain.js';
 import { insideSelector, marksOf, rowsAround, selectElements } from './observe/locators.js';
 import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
 import { keepWindow, lastWindow } from './observe/window.js';
 import { watchStyles } from './act/animations.js';
 import { behaviours } from './act/behaviour.js';
-import { calendarStep } from './act/calendar.js';
+import { calendarStep, showsDate } from './act/calendar.js';
 import { checkChoice, choiceOpener, choiceState, findOption, leaveChoice, readyChoice } from './act/choices.js';
 import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
@@ -112,12 +113,14 @@ const METHODS = {
   insideSelector,
   rowsAround,
   marksOf,
+  explain,
   nextFrame: () => nextFrame().then(() => null),
   nextChange,
   commitChange,
   choiceOpener,
   checkChoice,
   calendarStep,
+  showsDate,
   pasteText,
   dropSelection,
   dropFiles,

@@ -72,6 +72,10 @@ type Copied = { items: Array<ClipboardItem>,
  */
 around: string | null, };
 /**
+ * `of` names the ancestor that the rule was about. It is empty for the element itself.
+ */
+type Decision = { rule: Rule, of: string, };
+/**
  * Whether guarded input reached its target.
  */
 type Delivery = { "state": "waiting" } | { "state": "delivered" } | { "state": "missed" } | { "state": "stopped", stray: Mention, };
@@ -84,6 +88,12 @@ type DragByEvents = { from: number, to: number, at: Point | null, };
 type DropFiles = Record<symbol, never>;
 type DropSelection = Record<symbol, never>;
 type End = Record<symbol, never>;
+type Explain = Record<symbol, never>;
+type Explanation = { line: Array<Decision>, name: string, naming: Rule, identity: Rule, 
+/**
+ * The texts and the key that tell its row from others, or its address.
+ */
+marks: Array<string>, };
 type Extent = "screen" | "baseline" | "changes" | "whole";
 type FieldKind = Record<symbol, never>;
 type FilesTaken = Record<symbol, never>;
@@ -286,6 +296,7 @@ type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | nul
  */
 type RowText = { pieces: Array<string>, isItem: boolean, };
 type RowsAround = { ids: Array<number>, };
+type Rule = "unshownTag" | "notDisplayed" | "transparent" | "invisible" | "noInk" | "textUnseen" | "clippedAway" | "outOfReach" | "shutBox" | "noArea" | "smallCanvas" | "iconShape" | "behindModal" | "pastLimits" | "closedDetails" | "leaf" | "notReached" | "drawsWidget" | "inLine" | "noRole" | "passesClicksOn" | "byRole" | "field" | "standIn" | "shownOnHover" | "pointerCursor" | "listener" | "label" | "drawing" | "drawnList" | "code" | "container" | "nameByLabelledBy" | "nameByAriaLabel" | "nameByHost" | "nameByContent" | "nameByTitle" | "nameByNearText" | "nameByShownText" | "nameByIcon" | "nameNone" | "knownByAddress" | "knownAmongAlike" | "knownByRow" | "knownByName";
 type ScaledRect = { x: number, y: number, width: number, height: number, 
 /**
  * For a frame, how large its content is drawn.
@@ -343,6 +354,7 @@ later: PageWork | null,
  * What a new document's `<meta http-equiv=refresh>` says.
  */
 refresh: string | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, wall: Wall | null, };
+type ShowsDate = { text: string, date: string, };
 /**
  * One item of local storage.
  */
@@ -444,6 +456,7 @@ interface Methods {
   selectElements: (request: SelectElements) => Selected | Promise<Selected>;
   insideSelector: (request: InsideSelector) => Array<number> | null | Promise<Array<number> | null>;
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;
+  explain: (request: On<Explain>) => Explanation | Promise<Explanation>;
   marksOf: (request: On<MarksOf>) => Marks | Promise<Marks>;
   readStorage: (request: ReadStorage) => Stored | null | Promise<Stored | null>;
   wholeStorage: (request: WholeStorage) => Stored | null | Promise<Stored | null>;
@@ -475,6 +488,7 @@ interface Methods {
   pasteText: (request: PasteText) => boolean | Promise<boolean>;
   dropSelection: (request: DropSelection) => null | Promise<null>;
   calendarStep: (request: CalendarStep) => CalendarMove | Promise<CalendarMove>;
+  showsDate: (request: ShowsDate) => boolean | null | Promise<boolean | null>;
   commitChange: (request: CommitChange) => null | Promise<null>;
   readBack: (request: ReadBack) => Typed | Promise<Typed>;
   finishForm: (request: On<FinishForm>) => FormEnding | Promise<FormEnding>;

@@ -97,7 +97,7 @@ impl Markdown {
 
     fn toggle(&mut self, node: &Node) {
         let name = if self.has_label { String::new() } else { escape(&node.name) };
-        let is_checked = node.flags.has(1);
+        let is_checked = node.flags.has(crate::Flags::CHECKED);
         if is_checked || self.has_label || self.is_one_line || !name.is_empty() || !node.details().near.is_empty() {
             let name = if self.is_one_line { "" } else { &name };
             self.inline(node, &format!("[{}] {name}", if is_checked { 'x' } else { ' ' }));

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::Flags;
+
 /// What a ref stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Handle {
@@ -30,98 +32,6 @@ pub enum Place {
     Above,
     /// Down or to the right.
     Below,
-}
-
-/// States and marks. The bits are those of `dom/flags.js` in the page script.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-pub struct Flags(pub u32);
-
-impl Flags {
-    /// It has the keyboard focus.
-    pub const FOCUSED: u32 = 1 << 10;
-    /// A banner lies over it.
-    pub const COVERED: u32 = 1 << 13;
-    /// It blocks the rest of the page.
-    pub const MODAL: u32 = 1 << 14;
-    /// It is a control.
-    pub const ACTS: u32 = 1 << 15;
-    pub(crate) const JOINED: u32 = 1 << 16;
-    pub(crate) const SPACED: u32 = 1 << 17;
-    pub(crate) const LABEL: u32 = 1 << 18;
-    pub(crate) const LIVE: u32 = 1 << 19;
-    pub(crate) const SCROLLS: u32 = 1 << 20;
-    const ABOVE: u32 = 1 << 21;
-    const BELOW: u32 = 1 << 22;
-    /// It holds more rows or lines than it draws.
-    pub(crate) const PARTIAL: u32 = 1 << 24;
-    const ASCENDING: u32 = 1 << 25;
-    const DESCENDING: u32 = 1 << 26;
-    /// States that only a class or a style suggests.
-    pub(crate) const GUESSES: u32 = 1 << 27 | 1 << 28;
-    pub(crate) const ON_HOVER: u32 = 1 << 29;
-    /// A control that a view counts and a diff leaves out: a cell whose row gives its text, or one that hovering shows.
-    pub(crate) const SECONDARY: u32 = 1 << 30;
-
-    /// The states that a line shows, in order.
-    pub(crate) const STATES: [(u32, &str); 21] = [
-        (1, "checked"),
-        (1 << 1, "mixed"),
-        (1 << 2, "expanded"),
-        (1 << 3, "collapsed"),
-        (1 << 4, "selected"),
-        (1 << 5, "pressed"),
-        (1 << 6, "disabled"),
-        (1 << 7, "readonly"),
-        (1 << 8, "required"),
-        (1 << 9, "invalid"),
-        (Self::FOCUSED, "focused"),
-        (1 << 11, "current"),
-        (1 << 12, "filled"),
-        (Self::COVERED, "covered"),
-        (Self::MODAL, "modal"),
-        (1 << 23, "draggable"),
-        (Self::ASCENDING, "ascending"),
-        (Self::DESCENDING, "descending"),
-        (1 << 27, "selected?"),
-        (1 << 28, "disabled?"),
-        (Self::ON_HOVER, "on hover"),
-    ];
-    pub(crate) const ANY_STATE: u32 =
-        (Self::ACTS - 1) | 1 << 23 | Self::ASCENDING | Self::DESCENDING | Self::GUESSES | Self::ON_HOVER;
-
-    /// Whether any of these bits is set.
-    pub fn has(self, bits: u32) -> bool {
-        self.0 & bits != 0
-    }
-
-    /// What follows the text of a column's header, if the rows are sorted by it.
-    pub(crate) fn sort_note(self) -> &'static str {
-        match (self.has(Self::ASCENDING), self.has(Self::DESCENDING)) {
-            (true, _) => " (ascending)",
-            (_, true) => " (descending)",
-            _ => "",
-        }
-    }
-
-    /// Where the node is.
-    pub fn place(self) -> Place {
-        match (self.has(Self::ABOVE), self.has(Self::BELOW)) {
-            (true, _) => Place::Above,
-            (_, true) => Place::Below,
-            _ => Place::Screen,
-        }
-    }
-
-    /// The same flags in another place.
-    #[must_use]
-    pub fn placed(self, place: Place) -> Self {
-        let bit = match place {
-            Place::Screen => 0,
-            Place::Above => Self::ABOVE,
-            Place::Below => Self::BELOW,
-        };
-        Self(self.0 & !(Self::ABOVE | Self::BELOW) | bit)
-    }
 }
 
 /// What only some nodes have. An empty string is no string.

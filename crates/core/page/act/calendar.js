@@ -196,3 +196,24 @@ export function calendarStep({ date }) {
   turning.last = { button: best.index, month: page.month };
   return { move: 'turn', id: identify(best.arrow).id };
 }
+
+/** @param {Protocol.ShowsDate} request @returns {boolean | null} Whether a text is that date in some format. Null if it is no date. */
+export function showsDate({ text, date }) {
+  const { year = 0, month = 1, day = 1 } = parseDate(date) ?? {};
+  // The time of day is no part of it.
+  const numbers = (text.replace(/\d+:[\d:]+/g, '').match(/\d+/g) ?? []).map(Number);
+  const words = folded(text).split(/[^\p{L}]+/u);
+  const named = monthNames().flatMap((names, index) => (words.some((word) => names.includes(word)) ? index + 1 : []));
+  const parts = [...numbers, ...named];
+  // A year of another calendar, or digits with no mark between them, cannot be compared.
+  if (parts.length < 2 || numbers.some((number) => number > 99 && Math.abs(number - 2000) > 200)) return null;
+  const take = (/** @type {number[]} */ ...forms) => {
+    const at = parts.findIndex((part) => forms.includes(part));
+    return at >= 0 && parts.splice(at, 1).length > 0;
+  };
+  const isDay = named.length ? named.includes(month) && numbers.includes(day) : true;
+  if (!isDay || !take(day)) return false;
+  // A month may be named in a language that is not known here.
+  const hasMonth = take(month) || (!named.length && numbers.length < 3 && /\p{L}{3}/u.test(text));
+  return hasMonth && (!parts.length || take(year, year % 100));
+}

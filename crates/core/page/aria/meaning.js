@@ -3,7 +3,7 @@
 import { holds, matches, queryOne, referencedBy, textOf } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { iconHint, nearText } from './hints.js';
-import { PRIVATE_USE, nameOf } from './names.js';
+import { PRIVATE_USE, nameOf, named } from './names.js';
 import { FIELD_ROLES, NAMED_BY_CONTENT, TEXT_ROLES } from './roles.js';
 
 /**
@@ -22,11 +22,12 @@ export function meaningOf(element, role, acts) {
   const name = isNamedForValue ? '' : nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
   if (name || !acts || role === 'canvas') return { role, name: saidOnce(name, element), icon: '', near: '' };
   if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
-    return { role, name, icon: '', near: nearText(element, role) };
+    return { role, name, icon: '', near: named(element, 'nameByNearText', nearText(element, role)) };
   }
   // Text that is hidden from names still tells a person what the control does.
   const visible = element instanceof HTMLElement ? tidy(String(element.innerText).replace(PRIVATE_USE, '')) : '';
-  return { role, name: visible, icon: visible ? '' : iconHint(element), near: '' };
+  const icon = visible ? '' : named(element, 'nameByIcon', iconHint(element));
+  return { role, name: named(element, 'nameByShownText', visible), icon, near: '' };
 }
 
 /** @param {string} name @param {Element} element @returns {string} Once, if an icon or a second label repeats it. */

@@ -28,6 +28,7 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { isSaid, setOf, tidy } from '../dom/text.js';
+import { decide } from '../model/trace.js';
 import { FIELD_ROLES, roleOf } from './roles.js';
 import { isSecretField, valueOf } from './values.js';
 
@@ -55,6 +56,12 @@ const CAPTION_TAGS = new Map([
   ['svg', 'title'],
 ]);
 const SELF_NAMING_TAGS = setOf('input select textarea button meter progress output img area fieldset table figure svg');
+
+/** @param {Element} element @param {Protocol.Rule} rule @param {string} name @returns {string} The name. */
+export function named(element, rule, name) {
+  if (name) decide(element, rule);
+  return name;
+}
 
 /** @param {Element} element @returns {boolean} */
 function isHiddenFromNames(element) {
@@ -212,12 +219,14 @@ function textAlternative(element, naming, depth, fromContent = true) {
   if (plain && fromContent && !SELF_NAMING_TAGS.has(plain.tag) && !naming.visited.has(element)) {
     naming.visited.add(element);
     const content = contentName(element, naming, depth);
-    return isSaid(content) || plain.tag === 'slot' ? content : (attributeOf(element, 'title') ?? content);
+    if (isSaid(content) || plain.tag === 'slot') return named(element, 'nameByContent', content);
+    const title = attributeOf(element, 'title');
+    return title === null ? content : named(element, 'nameByTitle', title);
   }
   if (!naming.referenced) {
     const labels = referencedBy(element, 'aria-labelledby').filter((label) => !naming.visited.has(label));
     const labelled = labels.length ? joinedNames(labels, { ...naming, referenced: true }, depth) : '';
-    if (isSaid(labelled)) return labelled;
+    if (isSaid(labelled)) return named(element, 'nameByLabelledBy', labelled);
   }
   if (depth > 0 && naming.visited.has(element) && !naming.referenced) return '';
   naming.visited.add(element);
@@ -229,13 +238,14 @@ function textAlternative(element, naming, depth, fromContent = true) {
     element !== naming.target && (isSelfNaming || givenRole) ? embeddedValue(element, roleOf(element)) : null;
   if (embedded !== null) return embedded;
   const label = attributeOf(element, 'aria-label');
-  if (isSaid(label)) return label;
+  if (isSaid(label)) return named(element, 'nameByAriaLabel', label);
   if (tag === 'img' && (givenRole === 'none' || givenRole === 'presentation')) return '';
   const native = isSelfNaming ? hostName(element, tag, naming, depth) : null;
-  if (isSaid(native)) return native;
+  if (isSaid(native)) return named(element, 'nameByHost', native);
   const content = fromContent && tag !== 'select' && tag !== 'textarea' ? contentName(element, naming, depth) : '';
-  if (isSaid(content)) return content;
-  return ['title', 'placeholder', 'aria-placeholder'].map((name) => attributeOf(element, name)).find(isSaid) ?? content;
+  if (isSaid(content)) return named(element, 'nameByContent', content);
+  const title = ['title', 'placeholder', 'aria-placeholder'].map((name) => attributeOf(element, name)).find(isSaid);
+  return title ? named(element, 'nameByTitle', title) : content;
 }
 
 /** @param {Element} link @returns {boolean} Whether it holds one piece of text, and has no label. Most links do. */
@@ -257,7 +267,7 @@ export const PRIVATE_USE = /\p{Co}/gu;
 export function nameOf(element, fromContent) {
   const isPlain = fromContent && tagOf(element) === 'a' && isNamedByItsText(element) && !mayHaveGeneratedText(element);
   const plain = isPlain && tidy(textOf(element));
-  if (plain) return plain;
+  if (plain) return named(element, 'nameByContent', plain);
   /** @type {Naming} */
   const naming = { target: element, visited: new Set() };
   if (fromContent && firstElementOf(element)) {

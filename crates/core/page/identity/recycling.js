@@ -15,6 +15,15 @@ const AGE = /\bago\b|\bjust now\b/i;
 /** @param {string[]} one @param {string[]} other @returns {boolean} */
 const samePieces = (one, other) => one.length === other.length && one.every((piece, index) => piece === other[index]);
 
+/** @param {Context} less @param {Context} more @returns {boolean} Whether they differ only in text that has come into sight. */
+function onlyShowsMore(less, more) {
+  const hidden = [...less.hidden];
+  let at = 0;
+  const wasThere = (/** @type {string} */ piece) =>
+    piece === less.pieces[at] ? ++at : hidden.includes(piece) && hidden.splice(hidden.indexOf(piece), 1);
+  return hidden.length > 0 && more.pieces.every(wasThere) && at === less.pieces.length;
+}
+
 /** @param {string} text @returns {string} */
 export const withoutClocks = (text) => text.replace(CLOCK, '\u231a');
 
@@ -116,7 +125,15 @@ export function followContext(before, control) {
   const now = isInPlace ? contextIn(known, before.kind) : contextOf(control);
   const row = now?.row.deref();
   if (!now || !row) return null;
-  if (samePieces(before.pieces, now.pieces) || differsOnlyInTime(before.pieces, row)) return now;
+  if (isInPlace && before.key && now.key && before.key !== now.key) return null;
+  if (
+    samePieces(before.pieces, now.pieces) ||
+    onlyShowsMore(before, now) ||
+    onlyShowsMore(now, before) ||
+    differsOnlyInTime(before.pieces, row)
+  ) {
+    return now;
+  }
   if (before.kind === 'loose' && now.kind === 'loose') return isRecycledAlone(before.pieces, row) ? null : now;
   if (before.around && `\n${before.around.join('\n')}\n`.includes(`\n${now.pieces.join('\n')}\n`)) return now;
   if (keepsItsMark(row, before.pieces)) return now;

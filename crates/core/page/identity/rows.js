@@ -4,10 +4,12 @@ import { cacheFor } from '../dom/cache.js';
 import { mutationCount, noteShadowRoot } from '../dom/mutations.js';
 import {
   ELEMENT,
+  SEEN,
   TEXT,
   UNSHOWN_TAGS,
   attributeOf,
   firstChildOf,
+  isRendered,
   matches,
   nextElementOf,
   nextOf,
@@ -20,8 +22,10 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
+import { hidingRuleOf, isMovedAway } from '../model/sight.js';
 import { nameOf } from '../aria/names.js';
-import { isSecretField } from '../aria/values.js';
+import { isEditor } from '../aria/roles.js';
+import { editorText, isSecretField } from '../aria/values.js';
 
 /** @import { NodeCache } from '../dom/cache.js' */
 
@@ -30,11 +34,13 @@ import { isSecretField } from '../aria/values.js';
  * @typedef {object} Context
  * @property {WeakRef<Element>} row
  * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
- * @property {string[]} pieces
+ * @property {string[]} pieces What a person can see of it.
+ * @property {string[]} hidden The rest, which hovering may show. It is never told.
+ * @property {string} key
  * @property {string[]} [around] For nearby text: more of it, which holds the row if look-alikes turn up later.
  * @property {number} mutations How many there had been when it was read.
  *
- * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean }} RowText
+ * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean, hidden: string[], fields: Element[] }} RowText
  */
 
 const ROW_SELECTOR =
@@ -49,9 +55,14 @@ const VALUE_SELECTOR = `
 const MAX_PIECES = 32;
 const MAX_ROW_LEVELS = 10;
 const MAX_PEER_CONTROLS = 40;
+/** A long text is told by how it starts. */
+const MAX_VALUE_CHARS = 200;
+const KEY_ATTRIBUTES = ['data-row-key', 'data-key', 'data-id'];
 
 /** @type {NodeCache<RowText>} */
 export const rowTexts = cacheFor('subtree');
+/** @type {NodeCache<RowText>} */
+const rowWords = cacheFor('subtree');
 /** Rows that are known by their fields' values, which change without any mutation. @type {Element[]} */
 export const rowsOfValues = [];
 /**
@@ -60,34 +71,42 @@ export const rowsOfValues = [];
  */
 export const editedFields = new WeakMap();
 
-/** @param {Element} row @returns {RowText} */
-export function textOfRow(row) {
-  const known = rowTexts.get(row);
+/** @param {Element} element @returns {boolean} Whether it holds a text that a person edits. */
+const isEditable = (element) =>
+  (element instanceof HTMLInputElement
+    ? /^(text|email|number|tel|url)$/.test(element.type)
+    : tagOf(element) === 'textarea' || isEditor(element)) && !isSecretField(element);
+
+/** @param {Element} row @returns {RowText} What it shows, without its fields' values. */
+function wordsOfRow(row) {
+  const known = rowWords.get(row);
   if (known) return known;
   /** @type {RowText} */
-  const result = { pieces: [], sources: [], hasProse: false };
-  const fields = /** @type {HTMLInputElement[]} */ ([]);
+  const result = { pieces: [], sources: [], hasProse: false, hidden: [], fields: [] };
   let budget = MAX_PIECES * 12;
-  const add = (/** @type {string} */ text, /** @type {Element} */ source, /** @type {boolean} */ isProse) => {
+  /** @type {boolean | undefined} */
+  let isRowSeen;
+  /** @type {(text: string, source: Element, isProse: boolean, isAway: boolean) => void} */
+  const add = (text, source, isProse, isAway) => {
     const piece = tidy(text);
     if (!piece || result.pieces.length >= MAX_PIECES) return;
+    // A row that is still fading in must not be remembered as empty.
+    if (isAway || (hidingRuleOf(source) && (isRowSeen ??= !hidingRuleOf(row)))) return void result.hidden.push(piece);
     result.pieces.push(piece);
     result.sources.push(source);
     result.hasProse ||= isProse && /[\p{L}\p{N}]/u.test(piece);
     if (result.hasProse && result.pieces.length === MAX_PIECES) budget = 0;
   };
-  const visit = (/** @type {Element} */ element, /** @type {boolean} */ isProse) => {
+  /** @type {(element: Element, isProse: boolean, wasAway: boolean) => void} */
+  const visit = (element, isProse, wasAway) => {
     const tag = tagOf(element);
-    if (budget-- < 0 || UNSHOWN_TAGS.has(tag) || (element !== row && matches(element, VALUE_SELECTOR))) return;
+    if (budget-- < 0 || UNSHOWN_TAGS.has(tag)) return;
+    const isValue = element !== row && matches(element, VALUE_SELECTOR);
+    if ((isValue || tag === 'input') && isEditable(element)) result.fields.push(element);
+    if (isValue) return;
+    const isAway = wasAway || (element !== row && isMovedAway(element));
     if (tag === 'img') {
-      add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false);
-    }
-    if (
-      element instanceof HTMLInputElement &&
-      /^(text|email|number|tel|url)$/.test(element.type) &&
-      !isSecretField(element)
-    ) {
-      fields.push(element);
+      add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false, isAway);
     }
     const inProse =
       isProse &&
@@ -103,20 +122,44 @@ export function textOfRow(row) {
       child && budget > 0;
       child = assigned ? assigned[++index] : nextOf(child)
     ) {
-      if (typeOf(child) === TEXT) add(/** @type {Text} */ (child).data, element, inProse);
-      else if (typeOf(child) === ELEMENT) visit(/** @type {Element} */ (child), inProse);
+      if (typeOf(child) === TEXT) add(/** @type {Text} */ (child).data, element, inProse, isAway);
+      else if (typeOf(child) === ELEMENT) visit(/** @type {Element} */ (child), inProse, isAway);
     }
   };
-  visit(row, true);
-  // In a grid of fields, nothing but the values tells one record from another.
-  for (const field of result.hasProse ? [] : fields) {
-    const edit = editedFields.get(field);
-    add(edit?.now === field.value ? edit.was : field.value, field, false);
-  }
-  if (fields.length && !result.hasProse) rowsOfValues.push(row);
-  rowTexts.set(row, result);
-  return result;
+  visit(row, true, false);
+  return rowWords.set(row, result);
 }
+
+/** @param {Element} row @param {RowText} words @returns {boolean} Whether they tell it from the rows beside it. */
+function isToldByWords(row, { pieces, hasProse }) {
+  // A row's number says only where it stands.
+  const worded = (/** @type {string[]} */ all) => all.map((piece) => piece.replace(/\p{N}/gu, '')).join('\n');
+  const readsAlike = (/** @type {Element | null} */ other) =>
+    !!other && tagOf(other) === tagOf(row) && worded(wordsOfRow(other).pieces) === worded(pieces);
+  return hasProse && !readsAlike(previousElementOf(row)) && !readsAlike(nextElementOf(row));
+}
+
+/** @param {Element} row @returns {RowText} What it shows, with its fields' values where only they tell it from others. */
+export function textOfRow(row) {
+  const known = rowTexts.get(row);
+  if (known) return known;
+  const words = wordsOfRow(row);
+  if (!words.fields.length || isToldByWords(row, words)) return rowTexts.set(row, words);
+  const result = { ...words, pieces: [...words.pieces], sources: [...words.sources] };
+  for (const field of words.fields.filter((each) => isRendered(each, SEEN))) {
+    const now = isEditor(field) ? editorText(field) : /** @type {HTMLInputElement} */ (field).value;
+    const edit = editedFields.get(field);
+    const piece = tidy((edit?.now === now ? edit.was : now).slice(0, MAX_VALUE_CHARS));
+    if (!piece || result.pieces.length >= MAX_PIECES) continue;
+    result.pieces.push(piece);
+    result.sources.push(field);
+  }
+  rowsOfValues.push(row);
+  return rowTexts.set(row, result);
+}
+
+/** @param {Element} row @returns {string} The page's own key for its record. A list may reuse one, so it vouches for nothing. */
+const keyOf = (row) => KEY_ATTRIBUTES.map((name) => attributeOf(row, name)).find(Boolean) ?? '';
 
 /** @param {string | null} href @returns {string} Where a link leads, unless only a script knows. */
 export function linkTarget(href) {
@@ -169,6 +212,8 @@ export const contextIn = (row, kind) => ({
   row: new WeakRef(row),
   kind,
   pieces: textOfRow(row).pieces,
+  hidden: textOfRow(row).hidden,
+  key: kind === 'loose' ? '' : keyOf(row),
   mutations: mutationCount,
 });
 

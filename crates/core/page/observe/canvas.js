@@ -92,7 +92,7 @@ export function writeTextLayer(walk, layer, up) {
 export function markCopiedCanvases(walk) {
   const ids = new Set([...walk.copiedCanvases].map((canvas) => currentRecords.get(canvas)?.id));
   for (const node of ids.size ? walk.out.nodes : []) {
-    if (node[1] === 'canvas' && ids.has(node[4])) node[5] = { ...node[5], kind: 'with the text beside it' };
+    if (node.role === 'canvas' && ids.has(node.id)) node.details = { ...node.details, kind: 'with the text beside it' };
   }
 }
 

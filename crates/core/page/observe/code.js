@@ -28,8 +28,8 @@ export function writeCode(walk, scope, flags) {
   if (!walk.options.links && (hasLinks() || (straddles && text.length > LONG_TEXT))) return false;
   for (const control of walk.options.links ? [] : controls) walk.element(control, scope);
   const node = walk.out.add('code', text.slice(0, MAX_CHARS).replace(/\n$/, ''), place | flags);
-  node[5] = { kind: 'block' };
-  if (flags) node[4] = recordOf(element, meaningOf(element, '', false), false).id;
+  node.details = { kind: 'block' };
+  if (flags) node.id = recordOf(element, meaningOf(element, '', false), false).id;
   return true;
 }
 
@@ -74,6 +74,6 @@ export function writeXml(out) {
     }
     if (line) text += `${'  '.repeat(Math.min(depth, MAX_XML_INDENT))}${line}\n`;
   }
-  out.add('code', text.trimEnd(), 0)[5] = { kind: 'block' };
+  out.add('code', text.trimEnd(), 0).details = { kind: 'block' };
   return true;
 }

@@ -16,7 +16,7 @@ export function markCovered(walk) {
     .map((element) => ({ element, rect: rectOf(element) }))
     .filter(({ rect }) => areaOf(rect) > 2000);
   for (const [control, node] of covers.length ? walk.controlNodes : []) {
-    if (node[3] & (ABOVE | BELOW | ON_HOVER)) continue;
+    if (node.flags & (ABOVE | BELOW | ON_HOVER)) continue;
     const box = overlap(rectOf(control), walk.screen);
     const x = (box.left + box.right) / 2;
     const y = (box.top + box.bottom) / 2;
@@ -28,9 +28,9 @@ export function markCovered(walk) {
     const cover = climb(elementAt(x, y), (each) => walk.overlays.has(each));
     const coverNode = cover && !holds(cover, control) && !holds(control, cover) && walk.overlays.get(cover);
     if (!coverNode) continue;
-    node[3] |= COVERED;
-    if (coverNode[1] === 'generic') coverNode[1] = 'group';
-    coverNode[4] ||= recordOf(cover, meaningOf(cover, roleOf(cover), false), false).id;
-    coverNode[5] = { ...coverNode[5], covers: (coverNode[5]?.covers ?? 0) + 1 };
+    node.flags |= COVERED;
+    if (coverNode.role === 'generic') coverNode.role = 'group';
+    coverNode.id ||= recordOf(cover, meaningOf(cover, roleOf(cover), false), false).id;
+    coverNode.details = { ...coverNode.details, covers: (coverNode.details?.covers ?? 0) + 1 };
   }
 }

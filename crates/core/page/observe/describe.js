@@ -33,6 +33,7 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
+import { decide } from '../model/trace.js';
 import { hasHandler } from '../aria/clickable.js';
 import { drawnLines } from '../aria/drawn-lines.js';
 import { guessedStates } from '../aria/guesses.js';
@@ -65,6 +66,8 @@ export const PLACE_ROLES = setOf(`
 export const ITEM_ROLES = setOf('row listitem option treeitem menuitem article');
 const RUN_ROLES = setOf('table grid treegrid list listbox tree menu');
 const CHILDLESS_ROLES = setOf('textbox searchbox spinbutton img canvas');
+/** @type {Record<string, Protocol.Rule>} */
+const CLICK_RULES = { control: 'field', pointer: 'pointerCursor', handler: 'listener' };
 const CARD_HOLDERS = setOf('main region tabpanel complementary dialog');
 /** A select with more options is shown as its count, unless the whole page is asked for. */
 const SHORT_SELECT = 8;
@@ -84,17 +87,26 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
   const isInkless =
     role === 'link' && !firstElementOf(element) && hasNoInk(scope.style) && scope.style.display === 'inline';
-  if (isEmpty || isInkless || (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element))) {
-    return;
+  if (isEmpty || isInkless) return decide(element, isEmpty ? 'noArea' : 'noInk');
+  if (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element)) {
+    return decide(element, 'smallCanvas');
   }
-  if (onlyDraws(scope, role)) return LEAF_TAGS.has(tag) || tag === 'svg' ? undefined : walk.children(scope);
+  if (onlyDraws(scope, role)) {
+    decide(element, 'drawsWidget');
+    return LEAF_TAGS.has(tag) || tag === 'svg' ? undefined : walk.children(scope);
+  }
   if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) {
+    decide(element, 'label');
     [scope.flags, scope.pointer] = [LABEL, true];
   }
   if (tag === 'svg' && role !== 'img' && !isControl && isSurface(scope)) {
+    decide(element, 'drawing');
     return writeNode(walk, scope, 'drawing', flags, '');
   }
-  if (element === walk.drawnList) return writeNode(walk, scope, 'listbox', flags, '');
+  if (element === walk.drawnList) {
+    decide(element, 'drawnList');
+    return writeNode(walk, scope, 'listbox', flags, '');
+  }
   let clicks = isControl ? 'control' : hasArea ? clickability(walk, scope, tag, role, flags) : '';
   if (!isControl && hasArea && removesChip(scope)) [clicks, scope.control] = ['pointer', 'button'];
   // A click on a field's label only passes the focus on.
@@ -102,12 +114,13 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (!role && !clicks) {
     const isBlockOfCode =
       tag === 'pre' || (tag === 'code' && scope.style.display === 'block' && scope.style.whiteSpace.startsWith('pre'));
-    if (isBlockOfCode && writeCode(walk, scope, flags)) return;
+    if (isBlockOfCode && writeCode(walk, scope, flags)) return decide(element, 'code');
     if (tag === 'code' && walk.options.links && !firstElementOf(element)) {
       return void walk.out.add('code', textOf(element), scope.place);
     }
     role = unmarkedRole(walk, scope, tag, flags);
-  }
+    decide(element, role || isCard(scope) ? 'container' : 'noRole');
+  } else decide(element, CLICK_RULES[clicks] ?? 'byRole');
   if (CARD_HOLDERS.has(role) && !scope.control && !scope.isInRow) scope.cardShape = shapeOfFewCards(element);
   if (role || clicks || isCard(scope)) writeNode(walk, scope, role, flags, clicks);
   else walk.children(scope);
@@ -153,7 +166,7 @@ function writeNode(walk, scope, role, flags, clicks) {
     out.open();
     walk.children(scope);
     out.close();
-  }
+  } else if (firstElementOf(element)) decide(element, 'leaf');
   if (GRID_ROLES.has(role) && !scope.isPlain) arrangeRows(walk, start);
   const holdsControls = walk.controls > controlsBefore;
   // A listener on a box of other controls, or on a wall of text, only passes their events on.
@@ -167,14 +180,15 @@ function writeNode(walk, scope, role, flags, clicks) {
     role === 'row' &&
     clicks === 'handler' &&
     !matches(element, '[aria-expanded]') &&
-    out.nodes.slice(start).some((each) => (each[3] & (SECONDARY | ON_HOVER)) === SECONDARY);
-  if (isDelegate && !role && !isItem) node[1] = flags ? 'group' : 'generic';
+    out.nodes.slice(start).some((each) => (each.flags & (SECONDARY | ON_HOVER)) === SECONDARY);
+  if (isDelegate) decide(element, 'passesClicksOn');
+  if (isDelegate && !role && !isItem) node.role = flags ? 'group' : 'generic';
   describe(walk, node, scope, tag, role, !!clicks && !isDelegate && !leavesClicksToCells, isPlace);
   // Every cell of a grid may take the focus, and its row already gives its text.
-  if (clicks === 'handler' && node[3] & ACTS && /cell$/.test(role) && !holdsControls) node[3] |= SECONDARY;
-  if (walk.options.positions) node[5] = { ...node[5], position: positionOf(element, role) };
-  if (mirrorsTable) node[5] = { ...node[5], kind: 'with a table' };
-  if (flags & SCROLLS && isVirtual(element)) node[3] |= PARTIAL;
+  if (clicks === 'handler' && node.flags & ACTS && /cell$/.test(role) && !holdsControls) node.flags |= SECONDARY;
+  if (walk.options.positions) node.details = { ...node.details, position: positionOf(element, role) };
+  if (mirrorsTable) node.details = { ...node.details, kind: 'with a table' };
+  if (flags & SCROLLS && isVirtual(element)) node.flags |= PARTIAL;
   if (RUN_ROLES.has(role) && (!scope.isPlain || element === walk.drawnList)) {
     (GRID_ROLES.has(role) ? noteRowCount : noteSetSize)(node, element);
   }
@@ -224,34 +238,34 @@ function unmarkedRole(walk, scope, tag, flags) {
 export function describe(walk, node, scope, tag, role, acts, isPlace) {
   const { element } = scope;
   if (!scope.isPlain && floatingElements.has(element)) {
-    if (matches(element, MESSAGE_SELECTOR)) node[3] |= LIVE;
+    if (matches(element, MESSAGE_SELECTOR)) node.flags |= LIVE;
     if (scope.style.position !== 'static') walk.overlays.set(element, node);
   }
   if (!acts && !isPlace && (TEXT_ROLES.has(role) || role === 'generic')) {
-    if ((role === 'row' || role === 'columnheader') && !scope.isPlain) node[3] |= statesOf(element, 'a');
+    if ((role === 'row' || role === 'columnheader') && !scope.isPlain) node.flags |= statesOf(element, 'a');
     return;
   }
   const meaning = meaningOf(element, isPlace || role === 'generic' ? roleOf(element) : role, acts);
-  node[2] = meaning.name;
+  node.name = meaning.name;
   walk.out.chars += meaning.name.length;
-  if (acts || isPlace) node[4] = recordOf(element, meaning, acts).id;
+  if (acts || isPlace) node.id = recordOf(element, meaning, acts).id;
   if (acts) {
     walk.controls++;
-    node[3] |=
+    node.flags |=
       ACTS | (scope.isPlain && tag === 'a' ? 0 : statesOf(element, tag)) | (element === walk.focused ? FOCUSED : 0);
     if (!role || role === 'listitem' || role === 'article') {
-      node[1] = walk.drawnList && meaning.name && holds(walk.drawnList, element) ? 'option' : 'clickable';
+      node.role = walk.drawnList && meaning.name && holds(walk.drawnList, element) ? 'option' : 'clickable';
     }
-    if (!FIELD_ROLES.has(role) && !(node[3] & ON_HOVER)) node[3] |= guessedStates(element, node[1], node[3]);
+    if (!FIELD_ROLES.has(role) && !(node.flags & ON_HOVER)) node.flags |= guessedStates(element, node.role, node.flags);
     if (walk.window) walk.controlNodes.push([element, node]);
   }
-  let details = detailsOf(element, tag, meaning, node[3]);
+  let details = detailsOf(element, tag, meaning, node.flags);
   if (role === 'application' && matches(element, MAP_SELECTOR)) {
-    [node[1], details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
+    [node.role, details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
   }
   if (role === 'drawing') {
     const { left, top, right, bottom } = scope.place === ON_SCREEN ? overlap(scope.rect, scope.view) : scope.rect;
-    [node[1], details] = ['canvas', { kind: 'drawing', size: [Math.round(right - left), Math.round(bottom - top)] }];
+    [node.role, details] = ['canvas', { kind: 'drawing', size: [Math.round(right - left), Math.round(bottom - top)] }];
   }
   const { widget } = scope;
   const chip =
@@ -259,7 +273,7 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
   const chipText = chip && chip !== element ? joinWords(wordsIn(chip)) : '';
   if (chipText && !meaning.name.includes(chipText)) details = { ...details, near: chipText };
   if (widget?.field === element && widget.kind === 'editor' && widget.box && drawnLines(widget.box).isPartial) {
-    node[3] |= PARTIAL;
+    node.flags |= PARTIAL;
   }
   if (details?.size && !details.kind) walk.pixels += areaOf(overlap(scope.rect, walk.screen));
   if (walk.options.links && tag === 'a') {
@@ -268,8 +282,8 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
   if (walk.options.links && tag === 'ol') {
     details = { ...details, kind: 'ordered', start: /** @type {HTMLOListElement} */ (element).start };
   }
-  if (details) node[5] = details;
-  if (role === 'iframe') walk.frames.push({ element, id: /** @type {number} */ (node[4]) });
+  if (details) node.details = details;
+  if (role === 'iframe') walk.frames.push({ element, id: node.id });
   const options = tag === 'select' || tag === 'input' ? optionsIn(element) : null;
   if (options && (!walk.window || options.length <= SHORT_SELECT)) {
     walk.out.open();

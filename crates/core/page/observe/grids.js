@@ -29,7 +29,7 @@ function subtrees(nodes) {
   const all = /** @type {RawNode[][]} */ ([]);
   for (const node of nodes) {
     const last = all.at(-1);
-    if (last && node[0] > last[0][0]) last.push(node);
+    if (last && node.depth > last[0].depth) last.push(node);
     else all.push([node]);
   }
   return all;
@@ -39,12 +39,12 @@ function subtrees(nodes) {
 const partsOf = (nodes, grid) =>
   subtrees(nodes).flatMap((part) => {
     const [top] = part;
-    if (top[1] === 'row' || GRID_ROLES.has(top[1]) || !part.some(([, role]) => role === 'row')) {
-      const excess = top[0] - grid[0] - 1;
-      for (const node of part) node[0] -= excess;
+    if (top.role === 'row' || GRID_ROLES.has(top.role) || !part.some(({ role }) => role === 'row')) {
+      const excess = top.depth - grid.depth - 1;
+      for (const node of part) node.depth -= excess;
       return [part];
     }
-    grid[3] |= top[3] & (SCROLLS | PARTIAL);
+    grid.flags |= top.flags & (SCROLLS | PARTIAL);
     return partsOf(part.slice(1), grid);
   });
 
@@ -57,13 +57,13 @@ const partsOf = (nodes, grid) =>
 export function arrangeRows({ out: { nodes }, gridIndexes }, start) {
   const parts = partsOf(nodes.splice(start), nodes[start - 1]);
   const indexOf = (/** @type {RawNode[]} */ [top]) => gridIndexes.get(top) ?? 0;
-  const rows = parts.filter(([top]) => top[1] === 'row');
+  const rows = parts.filter(([top]) => top.role === 'row');
   if (!rows.length || !rows.every(indexOf)) return parts.forEach((part) => part.forEach((node) => nodes.push(node)));
   /** @type {Map<number, RawNode[]>} */
   const joined = new Map();
   for (const row of rows.sort((one, other) => indexOf(one) - indexOf(other))) {
     const half = joined.get(indexOf(row));
-    if (half && !(row[0][3] & (ABOVE | BELOW))) half[0][3] &= ~(ABOVE | BELOW);
+    if (half && !(row[0].flags & (ABOVE | BELOW))) half[0].flags &= ~(ABOVE | BELOW);
     joined.set(indexOf(row), half ? half.concat(row.slice(1)) : row);
   }
   const ordered = [...joined.values()].map(([row, ...rest]) => {
@@ -71,25 +71,25 @@ export function arrangeRows({ out: { nodes }, gridIndexes }, start) {
     if (cells.every(indexOf)) cells.sort((one, other) => indexOf(one) - indexOf(other));
     return [row, ...cells.flat()];
   });
-  const firstRow = parts.findIndex(([top]) => top[1] === 'row');
-  const before = parts.slice(0, firstRow).filter(([top]) => top[1] !== 'gap');
-  const after = parts.filter((part) => part[0][1] !== 'row' && !before.includes(part));
+  const firstRow = parts.findIndex(([top]) => top.role === 'row');
+  const before = parts.slice(0, firstRow).filter(([top]) => top.role !== 'gap');
+  const after = parts.filter((part) => part[0].role !== 'row' && !before.includes(part));
   for (const node of [...before, ...ordered, ...after].flat()) nodes.push(node);
 }
 
 /** @param {Walk} walk @param {RawNode} node @param {Element} element A row or a cell. */
 export function noteGridIndex(walk, node, element) {
-  const name = node[1] === 'row' ? 'aria-rowindex' : 'aria-colindex';
+  const name = node.role === 'row' ? 'aria-rowindex' : 'aria-colindex';
   // A row may leave its index to its cells.
-  const holder = node[1] === 'row' && attributeOf(element, name) === null ? firstElementOf(element) : element;
+  const holder = node.role === 'row' && attributeOf(element, name) === null ? firstElementOf(element) : element;
   const index = Number(holder && attributeOf(holder, name));
   if (index > 0) walk.gridIndexes.set(node, index);
 }
 
 /** @param {RawNode} node @param {number} total Not known if below 0. */
 function markPartial(node, total) {
-  node[3] |= PARTIAL;
-  if (total > 0) node[5] = { ...node[5], total: Math.min(Math.floor(total), 1e9) };
+  node.flags |= PARTIAL;
+  if (total > 0) node.details = { ...node.details, total: Math.min(Math.floor(total), 1e9) };
 }
 
 /** @param {RawNode} node @param {Element} grid Gives the true number of its rows, if it draws fewer. */
@@ -98,7 +98,7 @@ export function noteRowCount(node, grid) {
   if (!count) return;
   const countOf = (/** @type {string} */ selector) =>
     new Set([...queryAll(grid, selector)].map((row) => attributeOf(row, 'aria-rowindex') ?? row)).size;
-  if (count > 0 && count <= countOf('tr,[role=row]')) node[3] &= ~PARTIAL;
+  if (count > 0 && count <= countOf('tr,[role=row]')) node.flags &= ~PARTIAL;
   else markPartial(node, count - countOf(':is(thead tr,[role=row]:has([role=columnheader]))'));
 }
 

@@ -28,7 +28,7 @@ function bySignature(all) {
  */
 export function markRedrawn(controls, earlier) {
   const recordsOf = (/** @type {[Element, RawNode][]} */ some) =>
-    some.flatMap(([, node]) => records.get(node[4] ?? 0) ?? []);
+    some.flatMap(([, node]) => records.get(node.id) ?? []);
   const lost = bySignature(recordsOf(earlier.filter(([element]) => !isConnected(element))));
   for (const [signature, record] of lost.size ? bySignature(recordsOf(controls)) : []) {
     const was = lost.get(signature);
@@ -37,17 +37,17 @@ export function markRedrawn(controls, earlier) {
     }
   }
   for (const [, node] of controls) {
-    const record = records.get(node[4] ?? 0);
+    const record = records.get(node.id);
     const origin = record && origins.get(record);
-    if (origin) node[5] = { ...node[5], origin };
+    if (origin) node.details = { ...node.details, origin };
   }
 }
 
 /** @param {Writer} out @param {RawNode[]} earlier The nodes of the last walk. */
 export function writeMissedMessages(out, earlier) {
   const wasShown = (/** @type {string} */ text) =>
-    earlier.some(([, role, name]) => role === 'text' && name.length > text.length / 2 && text.includes(name));
+    earlier.some(({ role, name }) => role === 'text' && name.length > text.length / 2 && text.includes(name));
   for (const { text, isAlert } of missedMessages(wasShown)) {
-    out.add(isAlert ? 'alert' : 'status', text, LIVE)[5] = { gone: true };
+    out.add(isAlert ? 'alert' : 'status', text, LIVE).details = { gone: true };
   }
 }

@@ -8,6 +8,7 @@ import { freshElements, updateIndex } from '../dom/mutations.js';
 import { isConnected, tagOf } from '../dom/nodes.js';
 import { offer } from '../dom/offered.js';
 import { folded, tidy } from '../dom/text.js';
+import { decide } from '../model/trace.js';
 import { roleOf } from '../aria/roles.js';
 import { documentToken, elementWithId, forgetReadings } from '../identity/records.js';
 import { whileWalking } from '../identity/recycling.js';
@@ -20,6 +21,7 @@ import { modalParts } from './modal.js';
 import { markRedrawn, writeMissedMessages } from './news.js';
 import { Walk } from './walk.js';
 import { ScreenWindow, keepWindow, lastWindow } from './window.js';
+import { packed } from './writer.js';
 
 /** @param {Element} element @returns {number} Its heading level, or 0. */
 const levelOf = (element) =>
@@ -50,12 +52,13 @@ export function observe(request) {
   // A heading's section is cut out of the whole page by the core, because it is no one element.
   const only = scope && !levelOf(scope.element) ? scope.element : null;
   const modal = only || pdf || !document.body ? [] : modalParts();
+  if (modal.length) decide(document.body, 'behindModal');
   whileWalking(() => {
     if (pdf || (!only && writeXml(walk.out))) return;
     for (const root of only ? [only] : modal.length ? modal : [document.documentElement]) if (root) walk.from(root);
   });
   markCopiedCanvases(walk);
-  if (modal.length && walk.out.nodes.length) walk.out.nodes[0][3] |= MODAL;
+  if (modal.length && walk.out.nodes.length) walk.out.nodes[0].flags |= MODAL;
   if (window) {
     markCovered(walk);
     markRedrawn(walk.controlNodes, lastWindow?.controlNodes ?? []);
@@ -83,7 +86,7 @@ export function observe(request) {
     screens: modal.length
       ? [0, 0]
       : [screens(scrollY), screens((pageScroller()?.scrollHeight ?? 0) - scrollY - innerHeight)],
-    nodes: window ? window.withOutline(walk.out.nodes) : walk.out.nodes,
+    nodes: (window ? window.withOutline(walk.out.nodes) : walk.out.nodes).map(packed),
     cut: walk.isCut || walk.out.isFull(),
     section: pdf ? (request.scope ?? 0) : scope && !only ? scope.record.id : 0,
     pdf,

@@ -44,6 +44,8 @@ import {
 } from '../dom/nodes.js';
 import { plainOf } from '../dom/plain.js';
 import { isSaid, setOf } from '../dom/text.js';
+import { whyUnseen } from '../model/sight.js';
+import { decide } from '../model/trace.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { recordOf } from '../identity/records.js';
@@ -201,6 +203,7 @@ export class Walk {
       const shown = renderedChildren(element).filter(
         (node) => tag === 'slot' || (node instanceof Element && tagOf(node) === 'summary'),
       );
+      if (tag === 'details') decide(element, 'closedDetails');
       for (const node of shown) this.node(node, scope);
     } else if (root || !this.window?.visitLongRun(this, scope)) {
       const plain = root || scope.straddles || this.skipped ? null : plainElements.get(element);
@@ -262,26 +265,33 @@ export class Walk {
     const plain = plainOf(element);
     const tag = plain?.tag ?? tagOf(element);
     const { out } = this;
-    if (UNSHOWN_TAGS.has(tag)) return;
+    if (UNSHOWN_TAGS.has(tag)) return decide(element, 'unshownTag');
     if (tag === 'br') return out.breakLine();
-    if (up.level > MAX_LEVELS || out.isFull()) return void (this.isCut = true);
+    if (up.level > MAX_LEVELS || out.isFull()) {
+      this.isCut = true;
+      return decide(element, 'pastLimits');
+    }
     // The shapes of a control's icon say nothing, and are slow to measure.
     const isInControl = up.control === 'link' || up.control === 'button';
-    if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return;
+    if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return decide(element, 'iconShape');
     // The index leaves out what is not displayed, and such an input may still have a label.
     const fields = fieldsAround.get(element) ?? (tag === 'input' ? [element] : null);
-    if (plain?.flows && !fields && !up.widget && this.inLine(element, plain, up)) return;
+    if (plain?.flows && !fields && !up.widget && this.inLine(element, plain, up)) {
+      return decide(element, tag === 'a' ? 'field' : 'inLine');
+    }
     const own = boxOf(element);
     const rect = own.width > 1 === own.height > 1 ? own : (strokeBoxOf(element) ?? own);
     const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floatingElements.has(element);
     if (!floats && (plain || !fields) && this.window?.skips(this, element, rect, up)) return;
-    if (fields && writeHiddenFields(this, element, fields, up)) return;
+    if (fields && writeHiddenFields(this, element, fields, up)) return decide(element, 'standIn');
     if (!floats && !plain && fields && this.window?.skips(this, element, rect, up)) return;
     // A row's text is joined into one line, where a link that is a block needs the spaces of the long way.
     if (plain?.tag === 'a' && !up.isInRow && hasArea && meets(rect, up.reach)) {
       const place = up.isAway || !this.options.placed ? up.place : placeOf(rect, up.view);
-      if ((plain.flows || !(plain.mark || hasNoInk(plain.style))) && this.plainLink(element, plain, place, up)) return;
+      if ((plain.flows || !(plain.mark || hasNoInk(plain.style))) && this.plainLink(element, plain, place, up)) {
+        return decide(element, 'field');
+      }
     }
 
     const style = plain?.style ?? getComputedStyle(element);
@@ -289,7 +299,8 @@ export class Walk {
     let isShown = isRendered(element, SEEN);
     if (!isShown) {
       this.window?.noteHidden(element);
-      if (display !== 'contents' && writeHoverControls(this, element, up)) return;
+      if (display !== 'contents' && writeHoverControls(this, element, up)) return decide(element, 'shownOnHover');
+      if (display !== 'contents') decide(element, whyUnseen(element));
       // Children may make themselves visible again, and an element that has no box of its own still has content.
       if (display !== 'contents' && !isRendered(element, { opacityProperty: true })) {
         return writeTextLayer(this, element, up);
@@ -300,7 +311,10 @@ export class Walk {
     const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
     if (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope))) {
       if (!this.holdsFloating(element) && (hasArea || isClippedAway(style))) {
-        if (isShown) writeHoverControls(this, element, up);
+        decide(
+          element,
+          isShown && writeHoverControls(this, element, up) ? 'shownOnHover' : isClipped ? 'clippedAway' : 'outOfReach',
+        );
         return this.window?.noteHidden(element);
       }
       isShown &&= !hasArea && isWithin(rect, scope.reach);
@@ -312,7 +326,10 @@ export class Walk {
     const isBlock = display !== 'inline' && display !== 'contents';
     const breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
     const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
-    if (scrolls === null && !this.holdsFloating(element)) return this.window?.noteHidden(element);
+    if (scrolls === null && !this.holdsFloating(element)) {
+      decide(element, 'shutBox');
+      return this.window?.noteHidden(element);
+    }
 
     scope.isReversed = display.endsWith('flex') && style.flexDirection.endsWith('reverse');
     scope.hasWords = isShown && !scope.control && !scope.widget && (plain?.hasWords ?? mayHaveGeneratedWords(element));
@@ -325,6 +342,7 @@ export class Walk {
     if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea);
     else if (!LEAF_TAGS.has(tag)) this.children(scope);
     if (tag === 'img' && isShown) writeAreas(this, scope);
+    if (isShown && scope.showsText === false && !scope.widget) decide(element, 'textUnseen');
     out.mark = outerMark;
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
@@ -365,7 +383,7 @@ export class Walk {
     if (!name) return false;
     const { href } = contentOf(link, plain);
     const node = this.out.add('link', name, place | ACTS);
-    node[4] = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
+    node.id = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
     this.controls++;
     this.window?.walked.add(link);
     if (this.window) this.controlNodes.push([link, node]);

@@ -51,9 +51,9 @@ export function removesChip({ element, widget, control }) {
  */
 export function wrapsControls(element, role, nodes, start) {
   if ((role && role !== 'listitem') || attributeOf(element, 'draggable') === 'true') return false;
-  if (rectOf(element).height < 60 && nodes.slice(start, start + 9).some((node) => node[1] === 'slider')) return true;
+  if (rectOf(element).height < 60 && nodes.slice(start, start + 9).some((node) => node.role === 'slider')) return true;
   for (let index = start, inside = Infinity; index < nodes.length; index++) {
-    const [depth, kind, , flags] = nodes[index];
+    const { depth, role: kind, flags } = nodes[index];
     if (depth > inside) continue;
     inside = flags & ACTS ? depth : Infinity;
     if (!(flags & (ACTS | LABEL)) && /^(text|img|canvas|code)$/.test(kind)) return false;

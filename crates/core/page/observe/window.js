@@ -157,12 +157,12 @@ export class ScreenWindow {
     const counts = countsOf(element);
     if (!counts.shown) return;
     let gap = this.gaps.at(-1);
-    if (!gap || out.run || gap.node !== out.nodes.at(-1) || gap.node[0] !== out.depth || !(gap.node[3] & place)) {
+    if (!gap || out.run || gap.node !== out.nodes.at(-1) || gap.node.depth !== out.depth || !(gap.node.flags & place)) {
       out.breakLine();
       this.gaps.push((gap = { node: out.add('gap', '', place | (up.isNews ? LIVE : 0)), landmarks: [] }));
-      gap.node[5] = { controls: 0, items: 0 };
+      gap.node.details = { controls: 0, items: 0 };
     }
-    const details = /** @type {{ controls: number, items: number }} */ (gap.node[5]);
+    const details = /** @type {{ controls: number, items: number }} */ (gap.node.details);
     details.controls += counts.controls;
     if (up.run) details.items += element instanceof HTMLTableSectionElement ? childCountOf(element) : 1;
     else for (const landmark of counts.landmarks) gap.landmarks.push(landmark);
@@ -246,5 +246,6 @@ function outlineNode(element, gap) {
   const details = detailsOf(element, tagOf(element), meaning, 0) ?? {};
   if (element instanceof HTMLTableElement) details.items = element.rows.length - (element.tHead?.rows.length ?? 0);
   else if (role !== 'heading') details.controls = countsOf(element).controls;
-  return [[gap[0] + 1, role, meaning.name, gap[3] & (ABOVE | BELOW), recordOf(element, meaning, false).id, details]];
+  const { id } = recordOf(element, meaning, false);
+  return [{ depth: gap.depth + 1, role, name: meaning.name, flags: gap.flags & (ABOVE | BELOW), id, details }];
 }

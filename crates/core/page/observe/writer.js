@@ -15,7 +15,7 @@ import { kindOfText } from './positions.js';
  * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
  *   kind?: string, items?: number, total?: number, start?: number, origin?: number, gone?: boolean,
  *   controls?: number, covers?: number, size?: [number, number], position?: import('./positions.js').Position }} Details
- * @typedef {[depth: number, role: string, name: string, flags: number, id?: number, details?: Details]} RawNode
+ * @typedef {{ depth: number, role: string, name: string, flags: number, id: number, details: Details | undefined }} RawNode
  */
 
 /** Stated in docs/security.md. A page past these is shown up to there, with a mark. */
@@ -34,6 +34,10 @@ const withRaisedCents = (text) => text.replace(/^\d+/, (digits) => marked(digits
 
 /** @param {string} text @returns {string} With one pair of marks around neighbours that are struck out. */
 const joinStruck = (text) => (text.includes('~~') ? text.replace(/(?<=[^~\s])~~(\s*)~~(?=[^~\s])/g, '$1') : text);
+
+/** @param {RawNode} node @returns {unknown[]} As `RawNode` in the snapshot crate reads it. Names would double its size. */
+export const packed = ({ depth, role, name, flags, id, details }) =>
+  details ? [depth, role, name, flags, id, details] : id ? [depth, role, name, flags, id] : [depth, role, name, flags];
 
 export class Writer {
   /** @param {string} needle Text that holds this gets an id. Folded; empty for none.
@@ -105,10 +109,9 @@ export class Writer {
     const run = joinStruck(withoutZeroWidth(this.run));
     if (!run) return;
     const text = tidy(run.length > MAX_CHARS ? run.slice(0, MAX_CHARS) : run);
-    /** @type {RawNode} */
-    const node = [this.depth, 'text', text, this.runFlags | this.joint | (run[0] !== text[0] ? SPACED : 0)];
-    if (this.needle && folded(text).includes(this.needle)) node[4] = this.idOfMatch();
-    if (this.kind) [node[4], node[5]] = [0, { kind: this.kind }];
+    const node = this.nodeOf('text', text, this.runFlags | (run[0] !== text[0] ? SPACED : 0));
+    if (this.needle && folded(text).includes(this.needle)) node.id = this.idOfMatch();
+    if (this.kind) [node.id, node.details] = [0, { kind: this.kind }];
     this.nodes.push(node);
     this.run = '';
     if (this.needle) this.sources = [];
@@ -131,10 +134,14 @@ export class Writer {
   }
 
   /** @param {string} role @param {string} name @param {number} flags @returns {RawNode} */
+  nodeOf(role, name, flags) {
+    return { depth: this.depth, role, name, flags: flags | this.joint, id: 0, details: undefined };
+  }
+
+  /** @param {string} role @param {string} name @param {number} flags @returns {RawNode} */
   add(role, name, flags) {
     this.flush();
-    /** @type {RawNode} */
-    const node = [this.depth, role, name, flags | this.joint, 0];
+    const node = this.nodeOf(role, name, flags);
     this.nodes.push(node);
     this.chars += name.length + 20;
     this.joint = JOINED;
@@ -144,7 +151,7 @@ export class Writer {
   /** What is written from here to `close` belongs to the last node. */
   open() {
     this.depth++;
-    this.joint = this.nodes[this.nodes.length - 1][3] & (JOINED | SPACED);
+    this.joint = this.nodes[this.nodes.length - 1].flags & (JOINED | SPACED);
   }
 
   close() {

@@ -82,7 +82,7 @@ impl Action<'_> {
                 && let Ok(Some(holds)) = self.page.call_on(target, &ValueNow {}).await
                 && differ(wanted, &holds)
             {
-                return Err(Problem::OtherNumber { field: typed, wanted: wanted.clone(), holds }.into());
+                return Err(Problem::OtherValue { field: typed, wanted: wanted.clone(), holds }.into());
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::Action;
 use super::typing::Entry;
 use crate::facts::{Done, Problem, ReadAs, Step};
 use crate::keys::tap;
-use crate::protocol::{CalendarMove, CalendarStep, ReadBack};
+use crate::protocol::{CalendarMove, CalendarStep, ReadBack, ShowsDate};
 
 /// A calendar that has only buttons for months is turned through at most twenty years.
 const MAX_TURNS: usize = 240;
@@ -14,15 +14,20 @@ const MAX_TURNS: usize = 240;
 impl Action<'_> {
     pub(super) async fn set_segments(&mut self, entry: Entry) -> Step<Done> {
         let had_calendar = self.shows_calendar(&entry).await?;
+        let mut read = ReadAs::Same;
         for segment in &entry.ready.segments {
             let part = self.ready_entry(&entry.target.beside(segment.id), segment.text.clone()).await?;
-            self.set_entry(part).await?;
+            if let Done::Typed { read: unsure @ (ReadAs::Unreadable | ReadAs::Interrupted), .. } =
+                self.set_entry(part).await?
+            {
+                read = unsure;
+            }
         }
         // Some open a calendar on the focus, which would cover what comes next.
         if !had_calendar && self.pause().await? && self.shows_calendar(&entry).await? {
             self.input(&tap(Key::Named("Escape"))).await?;
         }
-        Ok(entry.done(ReadAs::Same))
+        Ok(entry.done(read))
     }
 
     pub(super) async fn pick_date(&mut self, entry: Entry) -> Step<Done> {
@@ -41,11 +46,18 @@ impl Action<'_> {
         let has_changed = Some(&now) != entry.ready.was.as_ref();
         self.changed_values += u32::from(has_changed);
         picked?;
-        match now == entry.text.trim() {
-            true => Ok(entry.done(ReadAs::Same)),
-            // The day may be chosen already, in another format; or the calendar waits for its own button.
-            false if has_changed || !now.is_empty() => Ok(entry.done(ReadAs::Other(Some(now)))),
-            false => Err(Problem::TextNotTaken { field: entry.field, holds: Some(now) }.into()),
+        if now == entry.text.trim() {
+            return Ok(entry.done(ReadAs::Same));
+        }
+        let is_that_day =
+            self.page.call_on(&entry.target, &ShowsDate { text: now.clone(), date: entry.text.clone() }).await?;
+        match (is_that_day, has_changed) {
+            (Some(true), _) | (None, true) => Ok(entry.done(ReadAs::Other(Some(now)))),
+            (Some(false), true) => {
+                Err(Problem::OtherValue { field: entry.field, wanted: entry.text, holds: now }.into())
+            }
+            // The calendar does not take that day, or waits for its own button.
+            (_, false) => Err(Problem::TextNotTaken { field: entry.field, holds: Some(now) }.into()),
         }
     }
 

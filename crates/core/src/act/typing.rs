@@ -254,7 +254,7 @@ impl Action<'_> {
                     && entry.shown(now.clone()).is_some()
                     && amounts::differ(&entry.text, &now) =>
             {
-                return Err(Problem::OtherNumber { field: entry.field, wanted: entry.text, holds: now }.into());
+                return Err(Problem::OtherValue { field: entry.field, wanted: entry.text, holds: now }.into());
             }
             false => ReadAs::Other(entry.shown(now)),
         };

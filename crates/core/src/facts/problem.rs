@@ -97,8 +97,8 @@ pub(crate) enum Problem {
         field: Mention,
         holds: Option<String>,
     },
-    /// A mask or a format made another number of the text.
-    OtherNumber {
+    /// A mask or a format made another number or date of the text.
+    OtherValue {
         field: Mention,
         wanted: String,
         holds: String,

@@ -34,6 +34,7 @@ requests! {
         pub settles: bool,
     }
     pub(crate) struct CalendarStep { pub date: String }
+    pub(crate) struct ShowsDate { pub text: String, pub date: String }
 
     pub(crate) struct ReadyChoice { pub values: Vec<String> }
     pub(crate) struct ChoiceOpener {}

@@ -27,6 +27,7 @@ mod fields;
 mod observing;
 mod private;
 mod refusal;
+mod rules;
 mod storage;
 #[cfg(test)]
 mod typescript;
@@ -39,6 +40,7 @@ pub(crate) use fields::*;
 pub(crate) use observing::*;
 pub(crate) use private::*;
 pub(crate) use refusal::*;
+pub(crate) use rules::*;
 pub(crate) use storage::*;
 
 /// A call to the page script.
@@ -76,6 +78,7 @@ methods! {
     "selectElements": SelectElements => Selected;
     "insideSelector": InsideSelector => Option<Vec<u32>>;
     "rowsAround": RowsAround => Vec<RowText>;
+    "explain" on element: Explain => Explanation;
     "marksOf" on element: MarksOf => Marks;
     "readStorage": ReadStorage => Option<Stored>;
     "wholeStorage": WholeStorage => Option<Stored>;
@@ -109,6 +112,7 @@ methods! {
     "pasteText" as input: PasteText => bool;
     "dropSelection": DropSelection => ();
     "calendarStep": CalendarStep => CalendarMove;
+    "showsDate": ShowsDate => Option<bool>;
     "commitChange" as input: CommitChange => ();
     "readBack": ReadBack => Typed;
     "finishForm" on element: FinishForm => FormEnding;

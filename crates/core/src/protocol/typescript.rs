@@ -17,6 +17,13 @@ type On<T> = T & { id: number };
 type Sparse<T> = { [K in keyof T as null extends T[K] ? never : K]: T[K] } & Partial<T>;
 ";
 
+const FLAGS_HEADER: &str =
+    "// Do not edit. `UPDATE_PROTOCOL=1 cargo test --workspace --lib protocol` writes this from `Flags` in the snapshot crate.
+
+/** Neither above nor below. */
+export const ON_SCREEN = 0;
+";
+
 #[derive(Default)]
 pub(super) struct Declarations {
     config: Config,
@@ -52,12 +59,20 @@ fn the_page_scripts_declarations_are_fresh() {
     file.visit::<super::Refusal>();
     let types = file.types.into_values().collect::<Vec<_>>().join("\n");
     let text = format!("{HEADER}{types}\n\ninterface Methods {{\n{}\n}}\n}}\n", file.methods.join("\n"));
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("page/protocol.d.ts");
+    assert_fresh("page/protocol.d.ts", &text);
+}
+
+#[test]
+fn the_page_scripts_flags_are_fresh() {
+    let constant = |(name, bit): &(&str, u32)| format!("export const {name} = 1 << {};\n", bit.trailing_zeros());
+    let constants: String = tabhand_snapshot::Flags::ALL.iter().map(constant).collect();
+    assert_fresh("page/dom/flags.js", &format!("{FLAGS_HEADER}{constants}"));
+}
+
+fn assert_fresh(file: &str, text: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
     if std::env::var_os("UPDATE_PROTOCOL").is_some() {
-        std::fs::write(&path, &text).unwrap();
+        std::fs::write(&path, text).unwrap();
     }
-    assert!(
-        std::fs::read_to_string(path).unwrap() == text,
-        "page/protocol.d.ts is stale. Its first line says how to write it."
-    );
+    assert!(std::fs::read_to_string(path).unwrap() == text, "{file} is stale. Its first line says how to write it.");
 }

@@ -1,6 +1,7 @@
 //! All that an agent reads. Facts are worded here, once, masked and within the budget.
 
 mod change;
+mod explain;
 mod notes;
 mod opening;
 mod problem;

@@ -232,9 +232,9 @@ impl Writer<'_> {
                 let holds = if is_empty { "is empty".into() } else { format!("still holds {}", self.holding(holds)) };
                 led((NotApplied, format!("{} did not take the text, and {holds}.", self.name(field))))
             }
-            Problem::OtherNumber { field, wanted, holds } => {
+            Problem::OtherValue { field, wanted, holds } => {
                 let (field, holds, wanted) = (self.name(field), self.quoted(holds, 80), self.quoted(wanted, 80));
-                let advice = "Nothing was submitted. Type it as the field writes its numbers.";
+                let advice = "Nothing was submitted. Try the form in which the field writes its values.";
                 led((NotApplied, format!("{field} holds {holds}, which is not {wanted}. {advice}")))
             }
             Problem::ChoiceInterrupted(control) => {

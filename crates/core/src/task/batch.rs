@@ -132,7 +132,9 @@ pub async fn value(task: &mut Task, target: &str) -> Result<Value> {
             node = node.children.remove(0);
         }
         Ok(match node.role {
-            "checkbox" | "radio" | "switch" | "menuitemcheckbox" | "menuitemradio" => node.flags.has(1).into(),
+            "checkbox" | "radio" | "switch" | "menuitemcheckbox" | "menuitemradio" => {
+                node.flags.has(tabhand_snapshot::Flags::CHECKED).into()
+            }
             _ if node.details().kind == "password" || node.flags.has(FILLED) => Value::Null,
             role if tabhand_snapshot::is_field_role(role) || !node.details().value.is_empty() => {
                 node.details().value.as_str().into()

@@ -1,6 +1,6 @@
 //! The calls that change nothing: snapshots, search, reading and pictures.
 
-use tabhand_snapshot::{Format, Table, TableFormat, fold_case};
+use tabhand_snapshot::{Format, Table, TableFormat, fold_case, lone_line};
 
 use super::Task;
 use crate::act::{MAX_SWEEP, element_box, read_table};
@@ -8,7 +8,7 @@ use crate::error::{ErrorKind, Result};
 use crate::facts::{Done, Fault, Step, invalid};
 use crate::options::{Area, SnapshotOptions};
 use crate::output::{Image, Reply, Screenshot};
-use crate::protocol::{Extent, ListImages, Observe};
+use crate::protocol::{Explain, Extent, ListImages, Observe};
 use crate::reply::Writer;
 
 impl Task {
@@ -107,6 +107,18 @@ impl Task {
     /// The page as it would be printed, or the PDF that the tab shows.
     pub async fn pdf(&mut self) -> Result<Vec<u8>> {
         run!(self, self.page.as_pdf())
+    }
+
+    /// Which rules decided an element's line, its name and its identity. A `css=` locator names one that has no line.
+    pub async fn explain(&mut self, target: &str) -> Result<String> {
+        run!(self, async {
+            let target = self.page.target(target).await?;
+            let explanation = self.page.call_on(&target, &Explain {}).await?;
+            let sight = self.page.sight(&Observe::default()).await?;
+            let node = sight.line_of(target.handle()).map(|index| &sight.tree.entries()[index].node);
+            let line = node.map(|node| lone_line(node, self.page.refs_mut().number(target.handle(), node)));
+            Ok(self.writer()?.explanation(line, &explanation))
+        })
     }
 
     /// The most durable locator that names this element and no other, such as `row "Ada" >> button "Edit"`.

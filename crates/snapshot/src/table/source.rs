@@ -105,7 +105,9 @@ pub fn plain_text(node: &Node) -> String {
         }
         let start = out.len();
         match node.role {
-            "checkbox" | "radio" | "switch" => out.push_str(if node.flags.has(1) { " true " } else { " false " }),
+            "checkbox" | "radio" | "switch" => {
+                out.push_str(if node.flags.has(crate::Flags::CHECKED) { " true " } else { " false " })
+            }
             role if crate::is_field_role(role) || !node.details().value.is_empty() => {
                 out.push_str(&node.details().value)
             }

@@ -1,4 +1,4 @@
-//! `tabhand locator`, `tabhand record` and `tabhand run`.
+//! `tabhand locator`, `tabhand explain`, `tabhand record` and `tabhand run`.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -18,6 +18,7 @@ use crate::session::{Request, Session};
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     Locator(String),
+    Explain(String),
     StartRecording(PathBuf),
     StopRecording,
 }
@@ -26,6 +27,7 @@ impl Order {
     pub async fn carry_out(self, task: &mut Task) -> Result<Value, Failure> {
         let text = match self {
             Self::Locator(target) => task.locator(&target).await?,
+            Self::Explain(target) => task.explain(&target).await?,
             Self::StartRecording(file) => {
                 task.start_recording(Some(&file))?;
                 format!("recording to {}", file.display())
@@ -51,8 +53,23 @@ pub fn locator_command() -> Command {
         .after_help("Examples:\n  tabhand locator @e5\n  tabhand click 'row \"Ada\" >> button \"Edit\"'")
 }
 
+pub fn explain_command() -> Command {
+    Command::new("explain")
+        .about("Say which rules decided an element's line, its name and its identity")
+        .args([Arg::new("ref").value_name("TARGET").required(true), crate::tools::task_flag()])
+        .after_help("Examples:\n  tabhand explain e5\n  tabhand explain 'css=#save'")
+}
+
 pub fn locator(invocation: &Invocation) -> Outcome {
-    let request = Order::Locator(invocation.text("ref").unwrap_or_default().into()).request(invocation);
+    ask_about_element(invocation, Order::Locator)
+}
+
+pub fn explain(invocation: &Invocation) -> Outcome {
+    ask_about_element(invocation, Order::Explain)
+}
+
+fn ask_about_element(invocation: &Invocation, order: fn(String) -> Order) -> Outcome {
+    let request = order(invocation.text("ref").unwrap_or_default().into()).request(invocation);
     let ended = || Failure::usage("the session is not running, so it has no refs. Open a page first.");
     report(Session::chosen(invocation)?.send_if_running(request)?.ok_or_else(ended)?, invocation.wants_json())
 }

@@ -30,6 +30,7 @@ type Subcommand = (fn() -> Command, fn(&Invocation) -> Outcome);
 
 const SUBCOMMANDS: &[Subcommand] = &[
     (flows::locator_command, flows::locator),
+    (flows::explain_command, flows::explain),
     (flows::record_command, flows::record),
     (flows::run_command, flows::run),
     (check::command, check::run),

@@ -250,3 +250,35 @@ async fn the_hooks_leave_functions_their_names() {
     let names = "[fetch, setTimeout, addEventListener, Function.prototype.toString].map((it) => /function (\\w*)/.exec(it)[1]).join()";
     assert_eq!(page.js(names).await, "fetch,setTimeout,addEventListener,toString");
 }
+
+#[tokio::test]
+async fn explain_names_the_rule_behind_each_line_and_each_missing_one() {
+    let mut page = Page::of(
+        "<ul><li data-id=7>Ada <button id=edit aria-label=Edit>x</button><li>Ben <button aria-label=Edit>x</button></ul>
+        <div id=menu class=shut style=display:none><a id=away href=/a>Away</a></div><p id=clear style=opacity:0>Clear</p>
+        <div style='height:20px;overflow:hidden'><p id=far style=margin-top:90px>Far</p></div>
+        <p id=white style=color:transparent>White</p><details><summary>More</summary><p id=more>Text</p></details>
+        <div id=card style=cursor:pointer>Open</div><span>City</span> <input id=city>",
+    )
+    .await;
+    for (id, parts) in [
+        (
+            "edit",
+            &[
+                "line: button \"Edit\" [ref=e1]\n  field:",
+                "nameByAriaLabel",
+                "\"Ada\", \"x\", \"7\"\n  knownAmongAlike",
+            ][..],
+        ),
+        ("away", &["line: none", "of its ancestor \"div#menu.shut\", notDisplayed", "knownByAddress"]),
+        ("clear", &["line: none", "\n  transparent:"]),
+        ("far", &["\n  outOfReach:"]),
+        ("white", &["\n  textUnseen:"]),
+        ("more", &["of its ancestor \"details\", closedDetails"]),
+        ("card", &["line: clickable \"Open\"", "pointerCursor", "nameByContent"]),
+        ("city", &["name: \"City\"\n  nameByNearText"]),
+    ] {
+        let told = page.explain(&format!("css=#{id}")).await.unwrap();
+        parts.iter().for_each(|part| has(&told, part));
+    }
+}

@@ -151,3 +151,19 @@ async fn a_long_form_counts_what_was_set_and_names_what_was_not() {
     );
     has(message, "number 50 of a long form with long labels\" takes at most 1 characters");
 }
+
+#[tokio::test]
+async fn a_day_that_a_calendar_ignores_or_changes_is_no_success() {
+    let mut page = Page::of(
+        "<input aria-label=Arrival id=field readonly value='2 April 2031' onclick='picker.hidden = false'>
+        <div id=picker hidden><b>April 2031</b><p id=days></div><script>
+        for (let day = 1; day <= 30; day++) days.append(Object.assign(document.createElement('button'), { textContent: day,
+          onclick() { if (day != 23) [field.value, picker.hidden] = [`${Math.min(day, 25)} April 2031`, true] } }))</script>",
+    )
+    .await;
+    fails(page.fill("Arrival", "2031-04-23").await, ErrorKind::NotApplied, "still holds \"2 April 2031\"");
+    fails(page.fill("Arrival", "2031-04-28").await, ErrorKind::NotApplied, "holds \"25 April 2031\", which is not");
+    for _ in ["changed", "as it was"] {
+        has(page.fill("Arrival", "2031-04-24").await.unwrap(), "the page made it \"24 April 2031\"");
+    }
+}
