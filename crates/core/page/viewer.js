@@ -7,7 +7,7 @@
  * @typedef {object} Viewer Chromium's:
  *   https://source.chromium.org/chromium/chromium/src/+/main:chrome/browser/resources/pdf/controller.ts
  * @property {string} loadState_
- * @property {boolean} showPasswordDialog
+ * @property {boolean} showPasswordDialog_
  * @property {{ getSaveDataBlock?: (kind: string, offset: number, size: number) => Promise<Block> }} currentController
  */
 /** @typedef {{ dataToSave: ArrayBuffer, totalFileSize: number }} Block */
@@ -23,7 +23,7 @@ const MAX_BLOCK_BYTES = 16_000_000;
 
 /** @param {Viewer} viewer @param {number} limit @returns {Promise<Found>} */
 async function fromChromium(viewer, limit) {
-  if (viewer.showPasswordDialog) return { state: 'locked' };
+  if (viewer.showPasswordDialog_) return { state: 'locked' };
   if (viewer.loadState_ !== 'success') return { state: viewer.loadState_ === 'failed' ? 'damaged' : 'loading' };
   // Its other method, `save`, downloads the file again.
   const controller = viewer.currentController;

@@ -7,13 +7,16 @@ use std::time::Instant;
 use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
-use hayro_interpret::kurbo::{BezPath, Point, Rect, Vec2};
+use hayro_interpret::kurbo::{Affine, BezPath, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, SoftMask, TransformExt, interpret_page,
+    InterpreterSettings, Paint, SoftMask, TransformExt, interpret_page,
 };
 
-use crate::layout::{Letter, Lines};
+use crate::fields::add_values;
+use crate::layout::paragraphs;
+use crate::lines::Letter;
+use crate::sight::{Canvas, Ink, middle_of};
 use crate::{Excerpt, Page, Unreadable, Wanted};
 
 /// Glyph space has this many units to the em.
@@ -36,10 +39,12 @@ pub(crate) fn extract(file: Arc<Vec<u8>>, wanted: Wanted) -> Result<Excerpt, Unr
     for page in pdf.pages().iter().skip(first) {
         let (width, height) = page.render_dimensions();
         let paper = Rect::new(0.0, 0.0, width.into(), height.into());
-        let mut reader = Reader { paper, deadline: began + wanted.time, seen: Seen::default() };
+        let (deadline, canvas) = (began + wanted.time, Canvas::new(paper));
+        let mut reader =
+            Reader { paper, deadline, canvas, seen: Seen::default(), clips: Vec::new(), groups: Vec::new() };
         let upright = page.initial_transform(true).to_kurbo();
         interpret_page(page, &mut Context::new(upright, paper, &cache, pdf.xref(), settings.clone()), &mut reader);
-        let page = reader.finish();
+        let page = reader.finish(page, upright);
         // An empty page still costs a line.
         characters += 100 + page.paragraphs.iter().map(|text| text.chars().count()).sum::<usize>();
         pages.push(page);
@@ -52,7 +57,6 @@ pub(crate) fn extract(file: Arc<Vec<u8>>, wanted: Wanted) -> Result<Excerpt, Unr
 
 #[derive(Default)]
 struct Seen {
-    lines: Lines,
     named: usize,
     unnamed: usize,
     picture_area: f64,
@@ -62,7 +66,17 @@ struct Seen {
 struct Reader {
     paper: Rect,
     deadline: Instant,
+    canvas: Canvas,
     seen: Seen,
+    /// What each clip leaves, and whether that is all of this box.
+    clips: Vec<(Rect, bool)>,
+    /// Whether each open group is drawn as it is, with nothing showing through.
+    groups: Vec<bool>,
+}
+
+/// Whether a path fills its own box.
+fn is_box(path: &BezPath) -> bool {
+    path.elements().len() <= 6 && path.area().abs() > 0.99 * path.bounding_box().area()
 }
 
 impl Reader {
@@ -72,18 +86,42 @@ impl Reader {
         }
     }
 
-    fn finish(self) -> Page {
-        let Seen { lines, named, unnamed, picture_area, paths } = self.seen;
+    fn clip(&self) -> (Rect, bool) {
+        self.clips.last().copied().unwrap_or((self.paper, true))
+    }
+
+    fn ink_of(&self, props: &DrawProps<'_>) -> Ink {
+        let is_plain =
+            props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal && !self.groups.contains(&false);
+        match &props.paint {
+            Paint::Color(color) => match color.to_rgba().to_rgba8() {
+                [.., 0] => Ink::None,
+                [red, green, blue, 255] if is_plain => Ink::Solid([red, green, blue]),
+                _ => Ink::Other,
+            },
+            Paint::Pattern(_) => Ink::Other,
+        }
+    }
+
+    fn finish(self, page: &hayro_interpret::hayro_syntax::page::Page<'_>, upright: Affine) -> Page {
+        let mut letters = self.canvas.seen();
+        let shown = letters.len();
+        add_values(page, upright, &mut letters);
+        let Seen { named, unnamed, picture_area, paths } = self.seen;
         let is_scan = named < FEW_LETTERS && picture_area > self.paper.area() / 2.0;
-        let is_drawing = named == 0 && (picture_area > 0.0 || paths > 1);
-        Page { paragraphs: lines.paragraphs(), needs_vision: is_scan || is_drawing || unnamed > named / 4 }
+        let is_drawing = shown == 0 && (picture_area > 0.0 || paths > 1);
+        Page { paragraphs: paragraphs(letters), needs_vision: is_scan || is_drawing || unnamed > named / 4 }
     }
 }
 
 impl Device<'_> for Reader {
-    // Invisible text is read too: that is how a scan holds its recognised words.
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, mode: &DrawMode) {
         self.check_limits();
+        let ink = match mode {
+            DrawMode::Invisible => Ink::None,
+            DrawMode::Fill(_) => self.ink_of(&props),
+            _ => Ink::Other,
+        };
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let at = transform * Point::ZERO;
@@ -105,7 +143,16 @@ impl Device<'_> for Reader {
             let em: Vec2 = transform * Point::new(EM, 0.0) - at;
             let width = advance.map_or(0.5, |units| f64::from(units) / EM) * em.hypot();
             self.seen.named += 1;
-            self.seen.lines.add(Letter { text, at, direction: em.normalize(), size: em.hypot(), width });
+            let letter = Letter { text, at, direction: em.normalize(), size: em.hypot(), width };
+            if letter.size > 0.0
+                && self.clip().0.inflate(letter.size / 4.0, letter.size / 4.0).contains(middle_of(&letter))
+            {
+                // A font that draws its own letters may give them any colour.
+                self.canvas.write(
+                    letter,
+                    if matches!(**glyph, Glyph::Type3(_)) && ink != Ink::None { Ink::Other } else { ink },
+                );
+            }
         }
     }
 
@@ -113,20 +160,45 @@ impl Device<'_> for Reader {
         self.check_limits();
         let pixels = f64::from(image.width()) * f64::from(image.height());
         self.seen.picture_area += pixels * props.transform.determinant().abs();
+        let area =
+            props.transform.transform_rect_bbox(Rect::new(0.0, 0.0, image.width().into(), image.height().into()));
+        self.canvas.paint(area.intersect(self.clip().0), Ink::Picture);
     }
 
-    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'_>, _: &DrawMode) {
+    fn draw_path(&mut self, path: &BezPath, props: DrawProps<'_>, mode: &DrawMode) {
         self.check_limits();
         self.seen.paths += 1;
+        let (path, (clip, is_whole)) = (props.transform * path, self.clip());
+        let (area, ink) = (path.bounding_box().intersect(clip), self.ink_of(&props));
+        match mode {
+            _ if ink == Ink::None => {}
+            DrawMode::Fill(_) if is_whole && is_box(&path) => self.canvas.paint(area, ink),
+            // Only a thick line can be the ground of a letter.
+            DrawMode::Stroke(stroke) => {
+                let half = f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt() / 2.0;
+                if half > 2.0 {
+                    self.canvas.paint(area.inflate(half, half), Ink::Other);
+                }
+            }
+            _ => self.canvas.paint(area, Ink::Other),
+        }
     }
 
-    fn push_clip_path(&mut self, _: &ClipPath) {
+    fn push_clip_path(&mut self, clip: &ClipPath) {
         self.check_limits();
+        let (outer, is_whole) = self.clip();
+        self.clips.push((outer.intersect(clip.path.bounding_box()), is_whole && is_box(&clip.path)));
     }
 
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
+    fn push_transparency_group(&mut self, opacity: f32, mask: Option<SoftMask<'_>>, blend: BlendMode) {
+        self.groups.push(opacity >= 1.0 && mask.is_none() && blend == BlendMode::Normal);
+    }
 
-    fn pop_clip(&mut self) {}
+    fn pop_clip(&mut self) {
+        self.clips.pop();
+    }
 
-    fn pop_transparency_group(&mut self) {}
+    fn pop_transparency_group(&mut self) {
+        self.groups.pop();
+    }
 }

@@ -1,7 +1,11 @@
 //! Reads the text of PDF files. The files are untrusted, so reading has limits on time and memory.
 
+mod columns;
 mod extract;
+mod fields;
 mod layout;
+mod lines;
+mod sight;
 mod worker;
 
 use std::time::Duration;
@@ -34,7 +38,7 @@ pub struct Excerpt {
 /// One page.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Page {
-    /// Paragraphs and single lines, in the order in which they are drawn. ` | ` stands between columns.
+    /// Paragraphs and rows, in the order of reading. ` | ` stands between columns, also around an empty cell.
     pub paragraphs: Vec<String>,
     /// Whether much of it is a picture, or letters that the file does not name.
     pub needs_vision: bool,

@@ -71,3 +71,91 @@ async fn a_damaged_file_gives_pages_or_an_error() {
     }
     assert!(read > 20 && refused > 20, "{read} read, {refused} refused");
 }
+
+async fn lines_of(content: &str) -> Vec<String> {
+    excerpt(pdf::with_contents(&[content.into()]), ALL).await.unwrap().pages.remove(0).paragraphs
+}
+
+fn text(x: usize, y: usize, text: &str) -> String {
+    format!("BT /F 10 Tf {x} {y} Td ({text}) Tj ET ")
+}
+
+#[tokio::test]
+async fn every_cell_of_a_table_keeps_its_place_in_any_order_of_drawing() {
+    let mut random = fastrand::Rng::with_seed(30);
+    for _ in 0..200 {
+        let (columns, mut drawn, mut expected) = (random.usize(2..6), Vec::new(), Vec::new());
+        for row in 0..random.usize(2..9) {
+            let cell = |column| match (row, column) {
+                (0, _) => format!("Head{column}"),
+                (_, 0) => format!("Item {row}"),
+                _ if random.u8(..3) == 0 => String::new(),
+                _ => random.u32(..99_999).to_string(),
+            };
+            let cells: Vec<String> = (0..columns).map(cell).collect();
+            // Amounts stand at the right of their column, and a digit is 5.56 wide.
+            let x = |column: usize| {
+                50 + 90 * column + if row * column == 0 { 0 } else { 45 - cells[column].len() * 556 / 100 }
+            };
+            drawn.extend((0..columns).map(|column| text(x(column), 700 - 14 * row, &cells[column])));
+            expected.push(cells.join(" | ").replace("  ", " ").trim_end_matches([' ', '|']).to_owned());
+        }
+        if random.bool() {
+            random.shuffle(&mut drawn);
+        }
+        assert_eq!(lines_of(&drawn.concat()).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn columns_of_prose_stay_apart_with_their_headings() {
+    let column = |x, word: &str| {
+        let lines = (1..5).map(|line| text(x, 700 - 12 * line, &format!("{word} ").repeat(8)));
+        text(x, 706, word) + &lines.collect::<String>()
+    };
+    let read = lines_of(&(column(50, "heron") + &column(320, "otter"))).await;
+    assert_eq!(read, ["heron", "heron ".repeat(32).trim(), "otter", "otter ".repeat(32).trim()]);
+}
+
+#[tokio::test]
+async fn a_raised_digit_joins_no_number_and_bold_comes_once() {
+    let page = "BT /F 10 Tf 50 700 Td (83,190,556) Tj /F 6 Tf 4 Ts (2) Tj ET BT 0 Ts ET ".to_owned();
+    let bold = text(50, 600, "Total due") + &text(50, 600, "Total due");
+    assert_eq!(lines_of(&(page + &bold)).await, ["83,190,556²", "Total due"]);
+}
+
+#[tokio::test]
+async fn text_that_cannot_be_seen_is_left_out_except_on_a_scan() {
+    let page = [
+        text(50, 700, "40.00"),
+        "1 g 45 695 60 15 re f ".into(),
+        text(50, 650, "white on white"),
+        "0 g 45 595 200 15 re f 1 g ".into(),
+        text(50, 600, "white on black"),
+        "0 g ".into(),
+        text(50, 700, "25.00"),
+        text(50, 550, "struck"),
+        "45 552 60 1 re f BT 3 Tr ET ".into(),
+        text(50, 500, "invisible"),
+    ];
+    assert_eq!(lines_of(&page.concat()).await, ["25.00", "white on black", "struck"]);
+    assert_eq!(lines_of(&format!("{} BT 3 Tr ET {}", pdf::SCAN, text(50, 500, "recognised"))).await, ["recognised"]);
+}
+
+#[tokio::test]
+async fn a_forms_values_and_ticks_stand_beside_their_labels() {
+    let fields = "/Annots [<< /Subtype /Widget /FT /Tx /V (Ada Ames) /Rect [150 695 300 712] >> \
+        << /Subtype /Widget /FT /Tx /Rect [150 665 300 682] >> \
+        << /Subtype /Widget /Parent << /FT /Btn >> /AS /Yes /Rect [150 637 162 649] >>] /Contents";
+    let labels = text(50, 700, "Name") + &text(50, 670, "City") + &text(50, 640, "Insured");
+    let file = String::from_utf8(pdf::with_contents(&[labels])).unwrap().replace("/Contents", fields);
+    let read = excerpt(file.into(), ALL).await.unwrap();
+    assert_eq!(read.pages[0].paragraphs, ["Name | Ada Ames", "City", "Insured | [x]"]);
+}
+
+#[tokio::test]
+async fn headers_that_stand_close_are_parted_by_the_columns_below() {
+    let row = |y, cells: [&str; 3]| text(50, y, cells[0]) + &text(150, y, cells[1]) + &text(209, y, cells[2]);
+    let page = row(700, ["Boat", "Length in m", "Fee"]) + &row(686, ["Heron", "7", "25"]);
+    assert_eq!(lines_of(&page).await, ["Boat | Length in m | Fee", "Heron | 7 | 25"]);
+}

@@ -133,6 +133,8 @@ pub(crate) enum NoPdf {
     NotBuilt,
     /// The pages from this one on did not fit the limits.
     From(usize),
+    /// The same for the pages before this one.
+    Before(usize),
 }
 
 #[cfg(feature = "pdf")]

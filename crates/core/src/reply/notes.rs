@@ -278,6 +278,7 @@ fn word_no_pdf(why: NoPdf) -> String {
                 page - 1
             );
         }
+        NoPdf::Before(page) => return format!("the PDF is too long, and was read from page {page} on"),
         NoPdf::TooLarge => {
             return format!("the PDF is not read: it is over {} MB. Use browser_vision", MAX_PDF_BYTES >> 20);
         }

@@ -70,6 +70,13 @@ impl Writer<'_> {
                 node.children.retain(|child| !child.children.is_empty() || child.flags.place() == place)
             });
         }
+        let mut is_partial = false;
+        observation.root.visit(&mut |node| is_partial |= node.flags.has(tabhand_snapshot::Flags::PARTIAL));
+        self.said.extend(is_partial.then(|| {
+            "only partly drawn: a list or an editor here holds more than this. \
+            browser_table reads a whole grid"
+                .into()
+        }));
         let text = markdown(&observation.root, observation.section);
         let text = if text.is_empty() { "(no text)" } else { &text };
         // The rest is for the cursor, and for any news.

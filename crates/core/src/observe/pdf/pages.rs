@@ -34,7 +34,15 @@ impl Observer {
             None if is_view => (first_page(&raw.url), self.browser.settings().budget(None).unwrap_or(0) * 4),
             None => (0, MAX_CHARACTERS),
         };
-        let excerpt = tabhand_pdf::read(file, tabhand_pdf::Wanted { first, characters, time: self.pdf_time() }).await?;
+        let wanted = |first| tabhand_pdf::Wanted { first, characters, time: self.pdf_time() };
+        let mut excerpt = tabhand_pdf::read(file.clone(), wanted(first)).await?;
+        // A file that is too long to read whole is read from the page that its address names.
+        let skips =
+            !is_view && one_page.is_none() && (excerpt.pages.len()..excerpt.count).contains(&first_page(&raw.url));
+        if skips {
+            excerpt = tabhand_pdf::read(file, wanted(first_page(&raw.url))).await?;
+            self.browser.note(Note::PdfUnread(NoPdf::Before(excerpt.first + 1)));
+        }
         let (count, end) = (excerpt.count, excerpt.first + excerpt.pages.len());
         let shown = first_page(&raw.url).min(count - 1);
         raw.screens = (shown, count - 1 - shown);
