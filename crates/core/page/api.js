@@ -11,6 +11,7 @@ import { Refusal } from './dom/refusal.js';
 import { sealedTexts } from './dom/seals.js';
 import { nextChange, nextFrame } from './dom/timing.js';
 import { CONTROL_SELECTOR } from './aria/roles.js';
+import { isSecretField } from './aria/values.js';
 import {
   currentRecords,
   documentToken,
@@ -128,7 +129,7 @@ const METHODS = {
   delivery: releaseGuard,
   focused() {
     const element = focusedElement() ?? document.documentElement;
-    return { document: documentToken, id: identify(element).id };
+    return { document: documentToken, id: identify(element).id, isPassword: isSecretField(element) };
   },
   leaveChoice,
   valueNow,

@@ -108,7 +108,7 @@ value: string | null,
 pages: boolean, };
 type FinishForm = { submits: boolean, };
 type FinishScroll = { wheeled: boolean, };
-type Focus = { document: string, id: number, };
+type Focus = { document: string, id: number, isPassword: boolean, };
 type Focused = Record<symbol, never>;
 type FormEnding = { button: number | null, takesEnter: boolean, };
 type FormField = { kind: Kind, target: Mention, checked: boolean, takesText: boolean, };

@@ -116,6 +116,12 @@ impl Keeper {
         // A text that may not have reached its field is not known to be no password.
         let unsure: &[&str] = match (ended.error.as_deref(), ended.tool) {
             (Some(_), "browser_type" | "browser_fill_form" | "unknown") => &["text", "value", "fields"],
+            // The reply names any key but one of a password.
+            (_, "browser_press")
+                if !ended.arguments["key"].as_str().is_some_and(|key| ended.reply.contains(&quote(key))) =>
+            {
+                &["key"]
+            }
             (Some("cancelled"), _) => &["code", "script"],
             _ => &[],
         };

@@ -177,6 +177,14 @@ export function reportDatabaseWrites() {
       return apply(native, self, args);
     });
   }
+  // A worker's writes cannot be seen from here, so any word with one may have been followed by a write.
+  const noteWorker = () => (hasWritten = true);
+  const listen = (/** @type {EventTarget} */ source) => (noteWorker(), source.addEventListener('message', noteWorker));
+  wrapConstructor(window, 'Worker', listen);
+  if (window.SharedWorker) wrapConstructor(window, 'SharedWorker', (worker) => listen(worker.port));
+  for (const owner of [Worker, window.ServiceWorker]) {
+    wrap(owner?.prototype ?? {}, 'postMessage', (native, self, args) => (noteWorker(), apply(native, self, args)));
+  }
 }
 
 /** The browser's print dialog blocks the page, and only a person can answer it. */

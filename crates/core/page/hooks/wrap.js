@@ -66,5 +66,5 @@ export function wrapConstructor(owner, name, handler) {
       return made;
     },
   });
-  setNative((owner[name] = native.prototype.constructor = wrapped), native);
+  setNative((owner[name] = native.prototype.constructor = wrapped), nativeOf(native) ?? native);
 }

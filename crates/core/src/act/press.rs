@@ -7,7 +7,7 @@ use super::{Action, Show};
 use crate::boxed;
 use crate::facts::{Done, Problem, Step};
 use crate::keys::{holding, tap};
-use crate::protocol::{KeyHandled, OfferClipboard, Refusal, SealedStop};
+use crate::protocol::{Focused, KeyHandled, OfferClipboard, Refusal, SealedStop};
 
 /// What a browser's window does on these keys. Input goes to the page, and never reaches the window.
 fn shortcut(modifiers: &[Key], key: Key) -> Option<Navigation> {
@@ -32,6 +32,13 @@ fn pastes(modifiers: &[Key], key: Key) -> Option<bool> {
 }
 
 impl Action<'_> {
+    /// Whether these keys would type a character of a password, which no reply or file may then name.
+    pub async fn spells_password(&self, modifiers: &[Key], key: Key) -> Step<bool> {
+        let is_character = matches!(key, Key::Char(_) | Key::Numpad('0'..='9'))
+            && modifiers.iter().all(|it| *it == Key::Named("Shift"));
+        Ok(is_character && self.browser().call(&self.tab, &self.frame, &Focused {}, None).await?.is_password)
+    }
+
     #[boxed]
     pub async fn press(&mut self, written: &str, modifiers: &[Key], key: Key, count: u32) -> Step<()> {
         let (mut sent, mut is_there) = (0, true);

@@ -3,6 +3,7 @@
 use tabhand_backend::{BrowserBackend, Emulation, Viewport};
 
 use super::Browser;
+use super::privacy::Kept;
 use crate::emulate::{self, EmulateOptions};
 use crate::error::ErrorKind;
 use crate::facts::{Step, invalid};
@@ -17,11 +18,13 @@ pub struct Overrides {
     own_viewport: Viewport,
     emulation: Option<Emulation>,
     mocks: Vec<Mock>,
+    /// What must stay from the agent in a task that takes these over, with the same logins.
+    kept: Option<Kept>,
 }
 
 impl Overrides {
     pub(super) fn new(own_viewport: Viewport) -> Self {
-        Self { own_viewport, emulation: None, mocks: Vec::new() }
+        Self { own_viewport, emulation: None, mocks: Vec::new(), kept: None }
     }
 
     /// Whether it pretends nothing.
@@ -75,13 +78,14 @@ impl Browser {
     }
 
     pub fn overrides(&self) -> Overrides {
-        self.overrides.clone()
+        Overrides { kept: Some(self.kept()), ..self.overrides.clone() }
     }
 
     /// Takes over another task's emulation, before any session is open. Returns its fixed responses.
     pub fn adopt_emulation(&mut self, earlier: &Overrides) -> Vec<Mock> {
         self.overrides.emulation.clone_from(&earlier.emulation);
         self.settings.viewport = earlier.emulation.as_ref().map_or(self.settings.viewport, |it| it.viewport);
+        earlier.kept.iter().for_each(|kept| self.adopt_kept(kept));
         earlier.mocks.clone()
     }
 

@@ -1,6 +1,7 @@
 //! Keeps the agent's own code away from secrets, and holds the task's clipboard.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use tabhand_backend::TabId;
 
@@ -9,7 +10,7 @@ use crate::error::ErrorKind;
 use crate::facts::{Note, Step, invalid};
 use crate::mock::Mock;
 use crate::protocol::{ClipboardItem, Copied, Private};
-use crate::secrets::{Filled, Masks, PERSONS, credentials};
+use crate::secrets::{Filled, Masks, PERSONS, Vault, credentials};
 
 const MAX_CLIPBOARD_BYTES: usize = 16 << 20;
 /// A longer item of storage is an app's data, and no token.
@@ -30,7 +31,33 @@ pub(super) struct Privacy {
     introduced: HashSet<String>,
 }
 
+/// What an idle task hands to the one that takes its logins. A site may have stored what was typed.
+#[derive(Clone)]
+pub(super) struct Kept {
+    vault: Arc<Vault>,
+    has_mocked: bool,
+    typed: Option<String>,
+    was_handed_over: bool,
+}
+
+impl std::fmt::Debug for Kept {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Kept")
+    }
+}
+
 impl Browser {
+    pub(super) fn kept(&self) -> Kept {
+        let (has_mocked, typed) = (self.privacy.has_mocked, self.privacy.typed.clone());
+        Kept { vault: self.vault.clone(), has_mocked, typed, was_handed_over: self.was_handed_over }
+    }
+
+    pub(super) fn adopt_kept(&mut self, kept: &Kept) {
+        self.vault.take_over(&kept.vault);
+        (self.privacy.has_mocked, self.privacy.typed) = (kept.has_mocked, kept.typed.clone());
+        self.was_handed_over = kept.was_handed_over;
+    }
+
     /// Masks secrets from now on only if the current tab can show one.
     pub fn focus_masks(&mut self) {
         let is_near = self.state().is_ok_and(|state| {
@@ -98,7 +125,7 @@ impl Browser {
 
     /// A fixed script of another host runs in the page that loads it, so no pattern is safe once a secret is typed.
     pub fn admit_mock(&mut self, mock: &Mock) -> Step<()> {
-        let is_exposed = self.privacy.typed.is_some() || self.was_handed_over;
+        let is_exposed = self.privacy.typed.is_some() || (self.was_handed_over && !self.vault.shows_credentials());
         let what = if is_exposed { "a fixed response" } else { "a fixed response for any host" };
         self.vault.check_code(what, |origin| is_exposed || mock.may_match(origin))?;
         self.privacy.has_mocked = true;

@@ -80,5 +80,10 @@ replies! {
         pub drops: bool,
     }
 
-    pub(crate) struct Focus { pub document: String, pub id: u32 }
+    pub(crate) struct Focus {
+        pub document: String,
+        pub id: u32,
+        #[serde(default)]
+        pub is_password: bool,
+    }
 }

@@ -113,6 +113,13 @@ impl Recording {
         }
     }
 
+    /// Says what the current call has turned out to be.
+    pub fn replace(&mut self, call: RecordedCall) {
+        if let Some((current, _)) = self.current() {
+            *current = call;
+        }
+    }
+
     /// Says which fields of a form were set.
     pub fn set_fields(&mut self, were_set: Vec<bool>) {
         if let Some((RecordedCall::Fill { set, .. }, _)) = self.current() {

@@ -34,6 +34,8 @@ pub(crate) enum RecordedCall {
     Press(String, u32),
     Scroll(Direction),
     Dialog(Answer),
+    /// The answer to a prompt that asks for one.
+    Password(String),
     Tabs(TabAction),
     Wait(WaitOptions),
     Remark(&'static str),
@@ -107,6 +109,9 @@ impl Transcript {
             RecordedCall::Scroll(way) => Step::Scroll(targets.next().map(|it| self.element(it)), direction(way)),
             RecordedCall::Dialog(Answer::Dismiss) => Step::DismissDialog,
             RecordedCall::Dialog(Answer::Accept(typed)) => Step::AcceptDialog(typed.as_deref().map(text)),
+            RecordedCall::Password(typed) => {
+                Step::AcceptDialog(Some(self.entered(&vault.without_secrets(&typed), &None)))
+            }
             RecordedCall::Tabs(TabAction::List) => return,
             RecordedCall::Tabs(TabAction::Open(url)) => {
                 Step::OpenTab(url.map(|url| self.address(&vault.without_secrets(&url), vault)))

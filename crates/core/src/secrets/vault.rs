@@ -88,6 +88,14 @@ impl Vault {
         self.known.write().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Takes all that another vault of the same secrets has learnt. Doing it again changes nothing.
+    pub fn take_over(&self, earlier: &Self) {
+        let learnt = std::mem::take(&mut *earlier.change());
+        if !learnt.masks.is_empty() || !learnt.origins.is_empty() || !learnt.tokens.is_empty() {
+            *self.change() = learnt;
+        }
+    }
+
     /// The text to type into a field of this origin.
     pub fn fill(&self, text: &str, origin: &str) -> Result<Filled> {
         let filled = placeholders::fill(text, &self.secrets, origin)?;

@@ -17,6 +17,7 @@ use crate::output::{Evaluated, Reply};
 use crate::protocol::{Place, Point};
 use crate::record::RecordedCall;
 use crate::reply::conclude;
+use crate::secrets::credentials;
 
 const MAX_PRESSES: u32 = 200;
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
@@ -80,6 +81,13 @@ impl Task {
     /// Answers the open alert, confirm, prompt or leave-page prompt, and says what followed.
     pub async fn dialog(&mut self, answer: Answer) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Dialog(answer.clone()));
+        if let (Answer::Accept(Some(text)), Some(prompt)) = (&answer, self.page.browser().dialog())
+            && !text.contains("{{")
+            && prompt.message.split(|c: char| !c.is_alphabetic()).any(|word| credentials::is_credential(word, text))
+        {
+            self.page.browser_mut().remember_password(text);
+            self.recording.next(|| RecordedCall::Password(text.clone()));
+        }
         run!(self, async { act!(self, |action| action.answer_dialog(answer)) })
     }
 
@@ -183,8 +191,14 @@ impl Task {
         run!(self, async {
             let is_mac = self.page.browser().capabilities()?.command_key;
             let modifiers = if is_mac { parse_chord(&as_on_a_mac(key))?.0 } else { modifiers.clone() };
-            act!(self, Action::begin_at_focus(&mut self.page).await, |action| action
-                .press(key, &modifiers, pressed, count))
+            act!(self, Action::begin_at_focus(&mut self.page).await, |action| async {
+                let is_private = action.spells_password(&modifiers, pressed).await?;
+                if is_private {
+                    self.recording
+                        .replace(RecordedCall::Remark("a key of a password was pressed here, and is left out"));
+                }
+                action.press(if is_private { "(password)" } else { key }, &modifiers, pressed, count).await
+            })
         })
     }
 

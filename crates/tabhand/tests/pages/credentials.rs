@@ -11,7 +11,8 @@ use tabhand_testkit::site::Site;
 use crate::support::*;
 
 /// Each credential holds `zq`, and nothing else does.
-const APP: &str = "<button onclick='logIn()'>Log in</button><a href='/reset?token=zq1link'>Reset</a><script>
+const APP: &str = "<button onclick='logIn()'>Log in</button><a href='/reset?token=zq1link'>Reset</a>
+    <input type=password aria-label=Pin><button onclick='prompt(`Your password?`)'>Ask</button><script>
     async function logIn() {
       const body = new URLSearchParams({ user: 'ada', password: 'z' + 'qform' });
       const { access_token } = await (await fetch('/login', { method: 'POST', body })).json();
@@ -52,6 +53,14 @@ async fn told(shows: bool) -> String {
     for tool in ["console", "network", "tabs", "read"] {
         told += &call(tool, json!({})).await;
     }
+    for (tool, arguments) in [
+        ("click", json!({"ref": "textbox \"Pin\""})),
+        ("press", json!({"key": "ж"})),
+        ("click", json!({"ref": "button \"Ask\""})),
+        ("dialog", json!({"action": "accept", "prompt_text": "zqprompt"})),
+    ] {
+        told += &call(tool, arguments).await;
+    }
     let har = tabhand::tools::har(&mut browser.registry().task("").await.unwrap()).await.unwrap().to_string();
     has(&har, "user=ada");
     told += &har;
@@ -71,6 +80,7 @@ async fn none_is_in_a_reply_the_log_a_recording_or_the_journal() {
     let told = told(false).await;
     let leak = told.find("zq").map(|at| &told[told.floor_char_boundary(at.saturating_sub(200))..at + 8]);
     assert_eq!(leak, None);
+    lacks(&told, "ж");
     for kept in ["/refused?access_token=***", "#id_token=***", "password=***", "Bearer", "api_key=${password}"] {
         has(&told, kept);
     }

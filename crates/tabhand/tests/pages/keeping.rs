@@ -118,3 +118,21 @@ async fn a_page_that_gets_no_processor_keeps_its_script_and_its_input() {
     lacks(&reply, "blocking");
     has(page.view().await, "Draft");
 }
+
+#[tokio::test]
+async fn a_checkpoint_holds_what_only_a_worker_wrote() {
+    let mut page = Page::of(
+        "<button onclick='worker.postMessage(0)'>Log in</button><script>
+        const work = () => (onmessage = () => Object.assign(indexedDB.open('logins'), {
+          onupgradeneeded() { this.result.createObjectStore('tokens').put('kept', 1) },
+          onsuccess() { this.result.close(); postMessage(0) } }));
+        var worker = new Worker(URL.createObjectURL(new Blob([`(${work})()`])));
+        worker.onmessage = () => (document.title = 'Welcome')</script>",
+    )
+    .await;
+    page.click_on("Log in").await;
+    let mut until = tabhand::WaitOptions::default();
+    until.timeout = Some(std::time::Duration::from_secs(30));
+    assert_eq!(page.wait(&until).await.unwrap().title, "Welcome");
+    has(serde_json::to_string(&tabhand_core::inspect::checkpoint(&page)).unwrap(), "kept");
+}

@@ -86,3 +86,13 @@ async fn no_person_is_asked_into_a_page_that_the_agent_has_scripted() {
     page.reload().await.unwrap();
     handover::give(&mut page).await.unwrap();
 }
+
+#[tokio::test]
+async fn a_task_that_takes_over_the_logins_keeps_the_persons_text_too() {
+    let mut page = Page::of(&format!("{STYLE}<input>")).await;
+    person(&mut page, &["20,15", "664208"]).await;
+    let mut next = tabhand::Task::new(tabhand_testkit::backends::connector().await, settings());
+    next.adopt(&page.overrides()).await.unwrap();
+    has(next.navigate(&page.site.url("/slow?body=664208")).await.unwrap(), "text \"(typed by the person)\"");
+    fails(next.evaluate("1").await, ErrorKind::Forbidden, "what the person typed");
+}
