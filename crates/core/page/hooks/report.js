@@ -5,7 +5,17 @@ import { describeCaused } from './faults.js';
 import { awaitImage } from './requests.js';
 import { awaitedTransitions } from './services.js';
 import { describeWork } from './work.js';
-import { NativeEvent, NativeFocusEvent, NativeWeakRef, apply, clock, dispatch, wrap, wrapSetter } from './wrap.js';
+import {
+  NativeEvent,
+  NativeFocusEvent,
+  NativeWeakRef,
+  apply,
+  clock,
+  dispatch,
+  wrap,
+  wrapConstructor,
+  wrapSetter,
+} from './wrap.js';
 
 /**
  * A detached element that only the two worlds hold. Chromium shows no tree of tags for an XML document that has made
