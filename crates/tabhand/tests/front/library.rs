@@ -8,9 +8,8 @@ use serde_json::json;
 use tabhand::tools::{Effect, Kind, Parameter};
 use tabhand::{Browser, Config, Dialect, ErrorKind, Output, Secret, Toolset, UrlPolicy};
 
-use crate::released::backend::OldConnector;
-use crate::shop;
 use crate::support::{Home, assert_has, browser, call, eventually, log_in};
+use crate::{forgetful, shop};
 
 #[tokio::test]
 async fn a_secret_and_a_policy_from_memory_reach_the_built_in_backend() {
@@ -119,7 +118,7 @@ async fn work_that_never_yields_holds_up_no_other_task() {
 
 #[tokio::test]
 async fn an_idle_task_whose_logins_cannot_be_read_keeps_those_saved_before() {
-    let (site, connector, mut config) = (shop::start().await, OldConnector::new().await, Config::default());
+    let (site, connector, mut config) = (shop::start().await, forgetful::connector().await, Config::default());
     config.set("timeouts.idle", "2s").unwrap().set("max_tasks", "1").unwrap();
     let browser = Browser::with_connector(connector.clone(), &config).unwrap();
     let registry = browser.registry();

@@ -4,6 +4,7 @@ mod browsers;
 mod cli;
 mod cloud;
 mod docs;
+mod forgetful;
 mod generate;
 mod handover;
 mod hermes;

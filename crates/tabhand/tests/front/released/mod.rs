@@ -1,9 +1,8 @@
-//! What release 0.1.0 promised: its files, schemas, flags and Rust interface. Later versions may only add to them.
+//! What earlier releases wrote must still open, and the programs that their docs showed must still run.
 //!
-//! Never edit a file in `files/` or change `program.rs` or `backend.rs` to make a test pass: users cannot either.
+//! `files/` is of commit 0f33e37, and `files/afc78c1/` of that commit. Never edit one to make a test pass: users cannot.
 
-pub mod backend;
-mod program;
+mod programs;
 
 use std::path::{Path, PathBuf};
 
@@ -13,10 +12,12 @@ use axum::response::Html;
 use axum::routing::get;
 use serde_json::Value;
 use tabhand::tools::read_storage_state;
-use tabhand::{Config, Dialect};
+use tabhand::{Config, Dialect, Toolset};
 use tabhand_testkit::site::Site;
 
 use crate::support::{BINARY, Home, assert_has};
+
+const RELEASES: [&str; 2] = [".", "afc78c1"];
 
 fn file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/front/released/files").join(name)
@@ -35,46 +36,64 @@ async fn shop(from: &'static str, to: &'static str) -> Site {
 
 #[test]
 fn its_config_gives_the_same_values() {
-    let entries = Config::load_from(Some(&file("tabhand.toml")), Some("prod")).unwrap().entries();
-    let released = json("config.json");
-    assert!(released["settings"].as_object().unwrap().len() > 50);
-    for (key, was) in released["settings"].as_object().unwrap() {
-        let now = entries.iter().find(|entry| entry.key == *key).unwrap_or_else(|| panic!("{key} is gone"));
-        assert_eq!(now.value.as_deref(), was["value"].as_str(), "{key}");
+    for release in RELEASES {
+        let entries = Config::load_from(Some(&file(release).join("tabhand.toml")), Some("prod")).unwrap().entries();
+        let released = json(&format!("{release}/config.json"));
+        assert!(released["settings"].as_object().unwrap().len() > 50);
+        for (key, was) in released["settings"].as_object().unwrap() {
+            let now = entries.iter().find(|entry| entry.key == *key).unwrap_or_else(|| panic!("{key} is gone"));
+            assert_eq!(now.value.as_deref(), was["value"].as_str(), "{key} of {release}");
+        }
     }
 }
 
 #[tokio::test]
 async fn its_state_file_loads_whole() {
-    let state = read_storage_state(&file("state.json")).unwrap();
-    let (now, was) = (serde_json::to_value(&state).unwrap(), json("state.json"));
-    assert_grew(&was, &now, "state");
-
     let (site, home) = (shop("", "").await, Home::new());
-    assert_has(home.ok(&["state", "load", file("state.json").to_str().unwrap()]).await, "local storage items: 1");
-    assert_has(home.ok(&["open", &site.url("/cookies")]).await, "visitor=ada");
+    for (release, contents) in RELEASES.into_iter().zip(["items: 1)", "items: 1, databases: 1)"]) {
+        let name = format!("{release}/state.json");
+        assert_grew(&json(&name), &serde_json::to_value(read_storage_state(&file(&name)).unwrap()).unwrap(), &name);
+        assert_has(home.ok(&["state", "load", file(&name).to_str().unwrap(), "--task", release]).await, contents);
+        assert_has(home.ok(&["open", &site.url("/cookies"), "--task", release]).await, "visitor=ada");
+    }
 }
 
 #[tokio::test]
 async fn its_suite_flow_and_baselines_pass_on_the_same_page_and_fail_on_a_broken_one() {
     let home = Home::new();
-    let check = async |site: Site| {
-        let mut command = home.command(BINARY);
-        command.env("CI", "1").arg("check").arg(file("suite.toml")).args(["--json", "--var", "password=open sesame"]);
-        let output = command.args(["--var", &format!("base={}", site.url(""))]).output().await.unwrap();
-        (output.status.code().unwrap(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
-    };
-    // The page holds only what every revision of the snapshot rules reads alike.
-    let (code, report) = check(shop("", "").await).await;
-    assert_eq!(code, 0, "{report:#}");
-    let names: Vec<_> = report["results"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["shop", "order.filled", "order"]);
+    for (release, checkpoints) in RELEASES.into_iter().zip([&["shop", "order.filled", "order"][..], &["shop", "order"]])
+    {
+        let check = async |site: Site| {
+            let mut command = home.command(BINARY);
+            command.env("CI", "1").arg("check").arg(file(release).join("suite.toml"));
+            command.args(["--json", "--var", "password=open sesame", "--var", &format!("base={}", site.url(""))]);
+            let output = command.output().await.unwrap();
+            (output.status.code().unwrap(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
+        };
+        // The page holds only what every revision of the snapshot rules reads alike.
+        let (code, report) = check(shop("", "").await).await;
+        assert_eq!(code, 0, "{report:#}");
+        let names: Vec<_> =
+            report["results"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
+        assert_eq!(names, checkpoints);
 
-    let (code, report) = check(shop("<a href=\"/help\">Help</a>", "").await).await;
-    assert_eq!((code, &report["results"][0]["verdict"]), (1, &"changed".into()), "{report:#}");
-    let mut findings = report["results"][0]["findings"].as_array().unwrap().iter();
-    let finding = findings.find(|finding| finding["kind"] == "control removed").expect("a removed control");
-    assert_has(&finding["detail"], "Help");
+        let (code, report) = check(shop("<a href=\"/help\">Help</a>", "").await).await;
+        assert_eq!((code, &report["results"][0]["verdict"]), (1, &"changed".into()), "{report:#}");
+        let mut findings = report["results"][0]["findings"].as_array().unwrap().iter();
+        let finding = findings.find(|finding| finding["kind"] == "control removed").expect("a removed control");
+        assert_has(&finding["detail"], "Help");
+    }
+}
+
+#[tokio::test]
+async fn its_journal_shows_every_call() {
+    let (home, journal) = (Home::new(), file("afc78c1/journal.jsonl"));
+    let calls = std::fs::read_to_string(&journal).unwrap().lines().count() - 1;
+    assert_has(home.ok(&["journal", journal.to_str().unwrap(), "-o", "run.html"]).await, &format!("{calls} calls"));
+    let timeline = std::fs::read_to_string(home.path().join("run.html")).unwrap();
+    for part in ["ArrowLeft", "Sent for Ada", "e99"] {
+        assert_has(&timeline, part);
+    }
 }
 
 /// Newer rules may read that page otherwise, so this holds only that every kind of line can still be read.
@@ -118,7 +137,7 @@ fn assert_grew(was: &Value, now: &Value, place: &str) {
 fn its_tools_take_the_same_arguments() {
     let dialects = [("openai", Dialect::OpenAi), ("anthropic", Dialect::Anthropic), ("gemini", Dialect::Gemini)];
     for (name, dialect) in dialects {
-        assert_grew(&json("schemas.json")[name], &dialect.schemas(), name);
+        assert_grew(&json("schemas.json")[name], &Toolset::default().schemas(dialect), name);
     }
 }
 
