@@ -13,7 +13,8 @@ use crate::{
 const VERBS: &[&str] = &[
     "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
     "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
-    "append", "insert", "include", "mock", "unmock", "emulate",
+    "append", "insert", "include", "mock", "unmock", "emulate", "right-double-click", "right-triple-click",
+    "middle-double-click", "middle-triple-click",
 ];
 const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times"];
 const MAX_HOLD_SECONDS: f64 = 30.0;

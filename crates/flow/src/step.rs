@@ -91,26 +91,33 @@ pub struct Gesture {
     pub hold: Option<Duration>,
 }
 
-/// The clicks that have a verb.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum ClickKind {
-    #[default]
-    Single,
-    Double,
-    Triple,
-    Right,
-    Middle,
+/// What the verb of a click says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ClickKind {
+    /// `left`, `right` or `middle`.
+    pub button: &'static str,
+    /// From 1 to 3.
+    pub count: u8,
+}
+
+impl Default for ClickKind {
+    fn default() -> Self {
+        Self { button: "left", count: 1 }
+    }
 }
 
 impl ClickKind {
     /// Each with its verb.
-    pub const WORDS: [(&str, Self); 5] = [
-        ("click", Self::Single),
-        ("double-click", Self::Double),
-        ("triple-click", Self::Triple),
-        ("right-click", Self::Right),
-        ("middle-click", Self::Middle),
+    pub const WORDS: [(&str, Self); 9] = [
+        ("click", Self { button: "left", count: 1 }),
+        ("double-click", Self { button: "left", count: 2 }),
+        ("triple-click", Self { button: "left", count: 3 }),
+        ("right-click", Self { button: "right", count: 1 }),
+        ("right-double-click", Self { button: "right", count: 2 }),
+        ("right-triple-click", Self { button: "right", count: 3 }),
+        ("middle-click", Self { button: "middle", count: 1 }),
+        ("middle-double-click", Self { button: "middle", count: 2 }),
+        ("middle-triple-click", Self { button: "middle", count: 3 }),
     ];
 }
 

@@ -12,7 +12,7 @@ use tabhand_core::{
     TabAction, Task, Then, WaitOptions,
 };
 use tabhand_flow::source::suggestion;
-use tabhand_flow::{Click, ClickKind, Element, Expectation, Step, Wait};
+use tabhand_flow::{Click, Element, Expectation, Step, Wait};
 use tabhand_snapshot::{Locator, Node, Part, Selector, Wanted, fold_case, is_field_role, mention, quote};
 use tokio::time::Instant;
 
@@ -390,12 +390,11 @@ fn may_meet_dialog(step: &Step) -> bool {
 
 fn click_options(click: &Click) -> ClickOptions {
     let mut options = ClickOptions::default();
-    (options.button, options.count) = match click.kind {
-        ClickKind::Single => (Button::Left, Some(1)),
-        ClickKind::Double => (Button::Left, Some(2)),
-        ClickKind::Triple => (Button::Left, Some(3)),
-        ClickKind::Right => (Button::Right, Some(1)),
-        ClickKind::Middle => (Button::Middle, Some(1)),
+    options.count = Some(click.kind.count);
+    options.button = match click.kind.button {
+        "right" => Button::Right,
+        "middle" => Button::Middle,
+        _ => Button::Left,
     };
     (options.point, options.modifiers, options.hold) = (click.point, click.modifiers.clone(), click.hold);
     options

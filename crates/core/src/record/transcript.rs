@@ -222,15 +222,13 @@ impl Transcript {
 }
 
 fn click(options: ClickOptions) -> Click {
-    let kind = match (options.count.unwrap_or(1), options.button) {
-        (2, _) => ClickKind::Double,
-        (3, _) => ClickKind::Triple,
-        (_, Button::Right) => ClickKind::Right,
-        (_, Button::Middle) => ClickKind::Middle,
-        _ => ClickKind::Single,
+    let button = match options.button {
+        Button::Right => "right",
+        Button::Middle => "middle",
+        _ => "left",
     };
     Click {
-        kind,
+        kind: ClickKind { button, count: options.count.unwrap_or(1) },
         hold: options.hold,
         point: options.point,
         modifiers: options.modifiers.iter().map(|key| key.trim().into()).collect(),

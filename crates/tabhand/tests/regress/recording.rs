@@ -125,3 +125,23 @@ async fn a_step_is_not_taken_on_half_a_page() {
     assert_has(replay(&mut task, &flow, &[]).await.unwrap_err(), "2 elements match");
     connector.shutdown().await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_button_replays_as_often_as_it_was_clicked() {
+    use tabhand::Button::{Left, Middle, Right};
+    let (browser, site) = (browser().await, Site::start().await);
+    let page = "<button onmousedown='log.push([event.button, event.detail])' oncontextmenu='return false'>Row</button>";
+    let mut task = browser.task().await.unwrap();
+    task.start_recording(None).unwrap();
+    task.navigate(&site.page(&format!("<script>log = []</script>{page}"))).await.unwrap();
+    for (button, count) in [(Right, 2), (Middle, 3), (Left, 2), (Right, 1)] {
+        let mut options = ClickOptions::default();
+        (options.button, options.count) = (button, Some(count));
+        task.click("button", &options).await.unwrap();
+    }
+    let (flow, done) = (task.stop_recording().unwrap(), task.evaluate("log").await.unwrap().value);
+    assert_has(&flow, "\nright-double-click button");
+    replay(&mut task, &flow, &[]).await.unwrap();
+    assert_eq!((done.as_array().unwrap().len(), task.evaluate("log").await.unwrap().value), (8, done), "{flow}");
+    browser.shutdown().await;
+}
