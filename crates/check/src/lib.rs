@@ -13,6 +13,7 @@ mod init;
 mod judge;
 mod line;
 mod mask;
+mod options;
 mod report;
 mod server;
 mod source;
@@ -21,9 +22,9 @@ mod suite;
 mod upkeep;
 mod visit;
 
-pub use check::{Baselines, CheckOptions};
 pub use finding::Severity;
 pub use flow::{Flow, Played, ReplayOptions, Variables};
+pub use options::{Baselines, CheckOptions};
 pub use report::{Checked, Colour, Report, Verdict};
 pub use stable::{StableOptions, stable_text};
 pub use suite::Suite;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value as Toml};
 
-use super::keys::{self, KEYS, Key, squeezed};
-use super::value::{Kind, Value, list};
+use super::keys::{self, KEYS, Key};
+use super::value::{Kind, Value, list, squeezed};
 
 const VERSION: &str = "1";
 

@@ -4,29 +4,8 @@ use tabhand_core::UrlPolicy;
 use tabhand_tools::Tool;
 
 use super::file::Layer;
-use super::keys::Key;
+use super::keys::{Found, Key};
 use super::{Config, Value};
-
-/// How far such a file may change a setting.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Found {
-    /// Any value is harmless.
-    Free,
-    /// It names a program, a file, a server or an account, or can cost money or data.
-    Never,
-    /// Only to this value.
-    Only(bool),
-    /// Only to a smaller number.
-    Lower,
-    /// Its items are added to the user's.
-    Adds,
-    /// Only to some of the user's items.
-    Fewer,
-    /// Only to some of the user's tools. No list is all of them.
-    FewerTools,
-    /// Only to addresses that the user's list admits.
-    FewerAddresses,
-}
 
 impl Config {
     /// Takes in as much of a layer as allows no more than before. Returns the keys that were not taken whole.

@@ -1,10 +1,31 @@
 //! Every setting: its name, type and default, and how far an untrusted file may change it.
 
-use super::found::Found::{self, Adds, Fewer, FewerAddresses, FewerTools, Free, Lower, Never, Only};
+use self::Found::{Adds, Fewer, FewerAddresses, FewerTools, Free, Lower, Never, Only};
 use super::value::Kind::{
     self, Address, Arguments, Choice, Count, Flag, List, Path, Paths, Program, Size, Span, Table, Text, Token,
 };
-use super::value::Value;
+use super::value::{Value, squeezed};
+
+/// How far a file that was only found in the working directory may change a setting.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Found {
+    /// Any value is harmless.
+    Free,
+    /// It names a program, a file, a server or an account, or can cost money or data.
+    Never,
+    /// Only to this value.
+    Only(bool),
+    /// Only to a smaller number.
+    Lower,
+    /// Its items are added to the user's.
+    Adds,
+    /// Only to some of the user's items.
+    Fewer,
+    /// Only to some of the user's tools. No list is all of them.
+    FewerTools,
+    /// Only to addresses that the user's list admits.
+    FewerAddresses,
+}
 
 pub(super) struct Key {
     pub name: &'static str,
@@ -104,11 +125,6 @@ pub(super) static KEYS: &[Key] = &[
     key("mcp.token", Token, "", Never),
     key("mcp.allowed_origins", List, "", Fewer),
 ];
-
-/// A name without its letter case and its marks between words, which people vary.
-pub(super) fn squeezed(name: &str) -> String {
-    name.replace(['_', '-', ' '], "").to_lowercase()
-}
 
 /// The key of this name, or a sentence that says there is none.
 pub(super) fn find(name: &str) -> Result<&'static Key, String> {

@@ -6,7 +6,10 @@ use std::time::Duration;
 use tabhand_backend::Viewport;
 use toml::Value as Toml;
 
-use super::keys::squeezed;
+/// A name without its letter case and its marks between words, which people vary.
+pub(super) fn squeezed(name: &str) -> String {
+    name.replace(['_', '-', ' '], "").to_lowercase()
+}
 
 /// Longer than anyone waits, and far from overflowing a clock.
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
