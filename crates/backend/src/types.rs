@@ -57,7 +57,7 @@ pub struct Rect {
     pub height: f64,
 }
 
-/// The declared differences between backends. The default has none of them: no extra, and none of the `no_` limits.
+/// What a backend can do, and what its browser is like. The default declares nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Capabilities {
@@ -93,20 +93,21 @@ pub struct Capabilities {
     pub plain_names: bool,
     /// The cookies and storage are a person's own. They outlive the session, and nothing may be restored over them.
     pub persons_logins: bool,
-    /// The page script runs in the page's own world, where the page can see it and mislead it.
-    pub no_isolated_world: bool,
-    /// The page script and the hooks start after the page's own scripts, and miss what those did.
-    pub no_preload_scripts: bool,
-    /// Events are found by asking. They come late, a short-lived document may be missed, a dialog names no frame, and
-    /// there are none for requests, a frame's navigations, a loading page's console, or leave-page prompts.
-    pub no_pushed_events: bool,
-    /// Cookies and storage can be reached only from a page of their site. A cookie is read once such a page was shown,
-    /// and is set when one is next opened. That, and [`Navigation::EmptyAt`], makes a request to the site.
-    pub no_storage_access: bool,
-    /// [`reveal`](crate::BrowserBackend::reveal) finds no closed shadow root.
-    pub no_closed_roots: bool,
-    /// A script in a frame of another origin cannot take the focus before that frame has been clicked.
-    pub no_focus_across_origins: bool,
+    /// The page script has a world of its own, where the page can neither see it nor mislead it.
+    pub isolated_world: bool,
+    /// The page script and the hooks start before the page's own scripts.
+    pub preload_scripts: bool,
+    /// Events come as they happen. If they are found by asking, they come late, a short-lived document may be missed, a
+    /// dialog names no frame, and there are none for requests, a frame's navigations, a loading page's console, or
+    /// leave-page prompts.
+    pub pushed_events: bool,
+    /// Cookies and storage can be reached without a page of their site. If not, a cookie is read once such a page was
+    /// shown, and is set when one is next opened. That, and [`Navigation::EmptyAt`], then makes a request to the site.
+    pub storage_access: bool,
+    /// [`reveal`](crate::BrowserBackend::reveal) finds closed shadow roots.
+    pub closed_roots: bool,
+    /// A script in a frame of another origin can take the focus before that frame has been clicked.
+    pub focus_across_origins: bool,
     /// The browser runs on macOS, where shortcuts take Meta in place of Control.
     pub command_key: bool,
 }

@@ -269,6 +269,12 @@ impl Session {
 impl BrowserBackend for Session {
     fn capabilities(&self) -> Capabilities {
         let mut capabilities = Capabilities::default();
+        capabilities.isolated_world = true;
+        capabilities.preload_scripts = true;
+        capabilities.pushed_events = true;
+        capabilities.storage_access = true;
+        capabilities.closed_roots = true;
+        capabilities.focus_across_origins = true;
         capabilities.interrupt = true;
         capabilities.insert_text = true;
         capabilities.native_drag = true;

@@ -90,12 +90,8 @@ impl Session {
 
         let mut capabilities = Capabilities::default();
         capabilities.upload = server.can_upload();
-        capabilities.no_isolated_world = true;
-        capabilities.no_preload_scripts = true;
-        capabilities.no_pushed_events = true;
-        capabilities.no_storage_access = true;
-        capabilities.no_closed_roots = server.engine == Engine::WebKit;
-        capabilities.no_focus_across_origins = server.engine == Engine::WebKit;
+        capabilities.closed_roots = server.engine != Engine::WebKit;
+        capabilities.focus_across_origins = server.engine != Engine::WebKit;
         capabilities.plain_names = server.plain_names;
         capabilities.command_key = server.is_mac();
         let remote = Arc::new(tokio::sync::Mutex::new(remote));

@@ -108,7 +108,7 @@ impl Session {
 
     pub(super) async fn reveal_offered(&self, parent: &FrameId) -> Result<Vec<Option<FrameId>>> {
         let mut remote = self.remote.lock().await;
-        let offered = remote.execute(parent, OFFERED, json!([!self.capabilities.no_closed_roots])).await?;
+        let offered = remote.execute(parent, OFFERED, json!([self.capabilities.closed_roots])).await?;
         let offered = offered.as_array().map_or(&[][..], Vec::as_slice);
         let mut roots = Vec::new();
         for host in offered.iter().filter_map(|element| element_id(&element["host"])).take(MAX_HOSTS) {

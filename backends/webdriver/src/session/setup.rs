@@ -62,6 +62,11 @@ impl Session {
         self.capabilities.insert_text = is_chromium;
         self.capabilities.native_drag = is_chromium;
         (self.capabilities.log_network, self.capabilities.emulate) = (true, true);
+        self.capabilities.isolated_world = true;
+        self.capabilities.pushed_events = true;
+        self.capabilities.storage_access = true;
+        self.capabilities.closed_roots = true;
+        self.capabilities.focus_across_origins = true;
         self.capabilities.plain_names = self.link.server.plain_names;
         (self.capabilities.emulate_touch, self.capabilities.emulate_color_scheme) = (is_chromium, is_chromium);
         self.capabilities.command_key = self.link.server.is_mac();
@@ -86,7 +91,7 @@ impl Session {
         self.collect_bodies().await;
         self.capabilities.http_logins = self.intercept_logins().await;
         self.capabilities.trust_authorities = is_chromium;
-        self.capabilities.no_preload_scripts = !preloads;
+        self.capabilities.preload_scripts = preloads;
         self.capabilities.download &= downloads;
         // In Firefox a preload script takes away what the filter cannot see.
         self.capabilities.filter_requests &= intercepts && (is_chromium || preloads);

@@ -72,7 +72,7 @@ async fn a_browser_that_lacks_a_command_loses_that_capability_and_still_starts()
     task.go(&server.page("<p>Old</p>")).await;
     let paragraphs = task.backend.call(&task.tab.frame(), "", "p").await;
     task.backend.close().await.unwrap();
-    assert!(!declared.download && declared.no_preload_scripts && !declared.filter_requests, "{declared:?}");
+    assert!(!declared.download && !declared.preload_scripts && !declared.filter_requests, "{declared:?}");
     assert_eq!(paragraphs.unwrap(), "1");
 
     let refused = Task::on(&connector, |session| session.filter = Some(RequestFilter::new(|_| true))).await;

@@ -73,7 +73,7 @@ pub async fn dialogs_wait_for_an_answer(connector: &dyn Connector) {
 
 pub async fn leaving_a_page_can_be_refused(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
-    if session.declared().no_pushed_events {
+    if !session.declared().pushed_events {
         return session.close().await;
     }
     let unsaved = "<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>";

@@ -41,7 +41,7 @@ pub async fn a_pages_own_navigations_are_reported(connector: &dyn Connector) {
     let url = session.other.page("next");
     session.show(&format!("<a href='{url}' style='font-size:30px'>Next</a>")).await;
     session.click().await.expect("no panic").expect("the click is delivered");
-    if !session.declared().no_pushed_events {
+    if session.declared().pushed_events {
         session.expect(Event::NavigationStarted { tab: tab.clone(), frame: frame.clone(), url: url.clone() }).await;
     }
     session.committed(&frame, &url).await;
@@ -53,7 +53,7 @@ pub async fn a_pages_own_navigations_are_reported(connector: &dyn Connector) {
         .await;
     assert_eq!(session.ended().await, None, "an empty response is no error");
 
-    if session.declared().no_pushed_events {
+    if !session.declared().pushed_events {
         return session.close().await;
     }
     let silent = session.other.url("/silent", &[]);
@@ -122,7 +122,7 @@ pub async fn an_empty_page_reaches_storage_without_a_request(connector: &dyn Con
     session.navigate(Navigation::EmptyAt(origin.clone())).await.expect("an empty page opens");
     assert_eq!(session.run(&session.top, "localStorage.user = 'ada', location.origin").await, origin);
     session.show("").await;
-    if !session.declared().no_storage_access {
+    if session.declared().storage_access {
         assert_eq!(session.other.paths(), [""; 0]);
     }
     session.drain();
@@ -136,7 +136,7 @@ pub async fn an_empty_page_reaches_storage_without_a_request(connector: &dyn Con
 
 pub async fn requests_start_and_end(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
-    if session.declared().no_pushed_events {
+    if !session.declared().pushed_events {
         return session.close().await;
     }
     let site = &session.site;

@@ -12,12 +12,12 @@ pub async fn calls_run_in_a_world_of_their_own(connector: &dyn Connector) {
     session
         .show("<p id=tabhand></p><script>window.first = window.hooked; window.getComputedStyle = () => 0</script>")
         .await;
-    if !session.declared().no_isolated_world {
+    if session.declared().isolated_world {
         let seen = session.run(&top, "[typeof first, getComputedStyle(document.body).margin]").await;
         assert_eq!(seen, json!(["undefined", "0px"]));
         assert_eq!(session.page_value(&top, "tabhand.localName").await, "p");
     }
-    if !session.declared().no_preload_scripts {
+    if session.declared().preload_scripts {
         assert_eq!(session.run(&top, "tabhand.ranAt").await, "loading");
         assert_eq!(session.page_value(&top, "first").await, true);
     }
@@ -74,7 +74,7 @@ pub async fn expressions_run_in_the_pages_world(connector: &dyn Connector) {
     for (expression, expected) in [
         ("own * 6 // the answer", value("number 42")),
         // Statements take `eval`, which this page forbids in its own world.
-        (if session.declared().no_isolated_world { "own++, own" } else { "own++; own" }, value("number 8")),
+        (if !session.declared().isolated_world { "own++, own" } else { "own++; own" }, value("number 8")),
         ("undefined", value("undefined undefined")),
         ("null", value("object null")),
         ("-1 / 0", value("number -Infinity")),
@@ -111,14 +111,14 @@ pub async fn frames_and_closed_roots_are_revealed(connector: &dyn Connector) {
     assert_eq!(frames.iter().map(Option::is_some).collect::<Vec<_>>(), [[false; 6].as_slice(), &[true; 5]].concat());
     assert_eq!(
         session.run(&top, "tabhand.adopted.map((root) => root.textContent).sort()").await,
-        if session.declared().no_closed_roots { json!([]) } else { json!(["declared", "scripted"]) }
+        if !session.declared().closed_roots { json!([]) } else { json!(["declared", "scripted"]) }
     );
 
     let frames: Vec<_> = frames.into_iter().flatten().collect();
     let nested = session.frames(&frames[1]).await.remove(0);
     for (frame, title) in [(&frames[0], "near"), (&frames[1], "far"), (&nested, "nested")] {
         assert_eq!(session.run(frame, "document.title").await, title);
-        if !session.declared().no_preload_scripts {
+        if session.declared().preload_scripts {
             assert_eq!(session.run(frame, "tabhand.ranAt").await, "loading");
             assert_eq!(session.page_value(frame, "window.first").await, true, "the hooks run first in {title}");
         }
@@ -146,7 +146,7 @@ pub async fn a_frame_keeps_its_id_from_site_to_site(connector: &dyn Connector) {
     for url in [session.other.page("1"), session.other.page("2"), session.site.page("3")] {
         session.drain();
         session.run(&session.top, &format!("document.querySelector('iframe').src = '{url}'")).await;
-        if session.declared().no_pushed_events {
+        if !session.declared().pushed_events {
             session.until(&frame, &format!("location.href == {}", json!(url))).await;
             continue;
         }
@@ -169,7 +169,7 @@ pub async fn a_frame_keeps_its_id_from_site_to_site(connector: &dyn Connector) {
 
 pub async fn console_messages_and_exceptions_are_reported(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
-    let is_late = session.declared().no_pushed_events;
+    let is_late = !session.declared().pushed_events;
     let script = |source: &str| {
         if is_late {
             format!("<script>run = () => {{ {source} }}</script>")
@@ -231,7 +231,7 @@ pub async fn endless_scripts_are_interrupted(connector: &dyn Connector) {
         assert_unsupported(session.backend.interrupt(&session.tab).await);
     }
     // A server that takes one command at a time may never get past a blocked page.
-    if session.declared().no_pushed_events {
+    if !session.declared().pushed_events {
         return session.close().await;
     }
     spin(&session, &session.top, "/last").await;

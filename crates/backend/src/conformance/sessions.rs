@@ -33,7 +33,7 @@ pub async fn cookies_round_trip(connector: &dyn Connector) {
     {
         first.visit(&first.site.url("/set", &[("set-cookie", cookie), ("body", "set")])).await;
     }
-    if first.declared().no_storage_access {
+    if !first.declared().storage_access {
         first.visit(&first.site.url("/else", &[("body", "else")])).await;
     }
     let sorted = |mut cookies: Vec<Cookie>| {
@@ -107,7 +107,7 @@ pub async fn popups_get_the_scripts_and_the_viewport(connector: &dyn Connector) 
         assert!(opener.as_ref().map_or(!keeps_opener, |opener| *opener == session.tab), "the opener is {opener:?}");
         session.committed(&tab.frame(), url).await;
         session
-            .until(&tab.frame(), if session.declared().no_preload_scripts { "window.hooked" } else { "window.first" })
+            .until(&tab.frame(), if !session.declared().preload_scripts { "window.hooked" } else { "window.first" })
             .await;
         session
             .until(&tab.frame(), &format!("innerWidth == {} && innerHeight == {}", VIEWPORT.width, VIEWPORT.height))

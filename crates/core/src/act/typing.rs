@@ -181,7 +181,7 @@ impl Action<'_> {
         let (aimed, ready) = match self.ready(target, &request).await {
             Err(Fault::Failed(problem))
                 if matches!(*problem, Problem::Refused(Refusal::Unfocusable { .. }, _))
-                    && self.browser().capabilities()?.no_focus_across_origins
+                    && !self.browser().capabilities()?.focus_across_origins
                     && self.frame_of(target)? != self.tab.frame() =>
             {
                 self.click_on(target).await?;

@@ -43,7 +43,7 @@ impl Browser {
         if origins.is_empty() {
             return Ok(());
         }
-        if self.capabilities()?.no_storage_access {
+        if !self.capabilities()?.storage_access {
             self.leave_out("sites that were only passed through: their cookies, which this backend cannot read".into());
         }
         let mut framed = self.session()?.framed();

@@ -189,6 +189,8 @@ impl Connector for Scripted {
 impl BrowserBackend for Scripted {
     fn capabilities(&self) -> Capabilities {
         let mut capabilities = Capabilities::default();
+        capabilities.storage_access = true;
+        capabilities.focus_across_origins = true;
         capabilities.interrupt = self.world().can_interrupt;
         capabilities
     }

@@ -35,7 +35,8 @@ impl Connector for Forgetful<dyn Connector> {
 impl BrowserBackend for Forgetful<dyn BrowserBackend> {
     fn capabilities(&self) -> Capabilities {
         let mut capabilities = Capabilities::default();
-        capabilities.insert_text = self.inner.capabilities().insert_text;
+        let real = self.inner.capabilities();
+        (capabilities.insert_text, capabilities.storage_access) = (real.insert_text, real.storage_access);
         capabilities
     }
 

@@ -11,7 +11,7 @@ async fn a_prompt_names_the_frame_that_raised_it() {
     for backend in crate::backends() {
         let connector = backend.connector().await;
         let mut probe = Probe::open(&*connector).await;
-        let is_known = !probe.backend.capabilities().no_pushed_events;
+        let is_known = probe.backend.capabilities().pushed_events;
         probe.visit(&page).await;
         for (window, url) in [("frames[0]", &framed), ("window", &page)] {
             probe.value(&format!("void setTimeout(() => {window}.postMessage(0, '*'), 200)")).await;
