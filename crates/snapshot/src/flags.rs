@@ -2,7 +2,16 @@
 
 use serde::Deserialize;
 
-use crate::Place;
+/// Where something is, seen from the screen or from its scroll box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Place {
+    /// In sight.
+    Screen,
+    /// Up or to the left.
+    Above,
+    /// Down or to the right.
+    Below,
+}
 
 /// States and marks, one bit each.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::Flags;
+use crate::{Flags, Place};
 
 /// What a ref stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,17 +21,6 @@ pub enum Handle {
         /// Which part.
         place: Place,
     },
-}
-
-/// Where something is, seen from the screen or from its scroll box.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Place {
-    /// In sight.
-    Screen,
-    /// Up or to the left.
-    Above,
-    /// Down or to the right.
-    Below,
 }
 
 /// What only some nodes have. An empty string is no string.

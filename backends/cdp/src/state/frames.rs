@@ -6,7 +6,11 @@ use serde::Deserialize;
 use tabhand_backend::{Event, FrameId, TabId, WORLD};
 
 use super::State;
-use super::targets::WindowOpen;
+
+#[derive(Deserialize)]
+pub(super) struct WindowOpen {
+    pub url: String,
+}
 
 pub(crate) struct Frame {
     pub tab: TabId,

@@ -11,6 +11,7 @@ use tabhand_rpc::Call;
 use tabhand_rpc::chromium::WITHOUT_UNFILTERED;
 use tokio::sync::oneshot;
 
+use super::frames::WindowOpen;
 use super::overrides::Telling;
 use super::{Frame, SessionKey, State, Tab, Target};
 use crate::devices::Devices;
@@ -45,11 +46,6 @@ struct TargetInfo {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Detached {
     session_id: String,
-}
-
-#[derive(Deserialize)]
-pub(super) struct WindowOpen {
-    pub url: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,15 +1,15 @@
 //! What a session's commands, its event reader and its background tasks share.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::{Error, Event, Result, SessionOptions, TabId};
-use tabhand_rpc::{Connection, Handler};
-use tokio::sync::Notify;
+use tabhand_rpc::{Call, Connection, Handler};
+use tokio::sync::{Notify, OnceCell};
 
-use super::sockets::Sockets;
 use super::state::State;
 use super::{console, text};
 use crate::browser::Engine;
@@ -288,5 +288,20 @@ impl Handler for Reader {
 
     fn closed(&mut self, reason: &str) {
         self.0.lose(reason);
+    }
+}
+
+/// What `sockets.rs` keeps.
+#[derive(Default)]
+pub(super) struct Sockets {
+    pub connection: OnceCell<Connection>,
+    pub targets: Mutex<HashSet<String>>,
+    /// A target's children are attached before it answers this.
+    pub attaching: Mutex<Vec<Call>>,
+}
+
+impl Sockets {
+    pub fn close(&self) {
+        self.connection.get().into_iter().for_each(Connection::close);
     }
 }

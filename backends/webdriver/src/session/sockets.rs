@@ -2,15 +2,13 @@
 //!
 //! Each page, frame and worker must be told, so a second DevTools connection attaches to them all once there is need.
 
-use std::collections::HashSet;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::{Error, Result};
 use tabhand_rpc::chromium::{NO_SOCKET_RULES, WITHOUT_UNFILTERED, network_conditions, socket_rules};
 use tabhand_rpc::{Call, Connection, Event, Handler};
-use tokio::sync::OnceCell;
 
 use super::link::Link;
 use super::{devtools, text};
@@ -18,20 +16,6 @@ use crate::lock;
 
 /// A target under a dialog or a script does not answer, though the browser has heard.
 const PATIENCE: Duration = Duration::from_secs(2);
-
-#[derive(Default)]
-pub(super) struct Sockets {
-    connection: OnceCell<Connection>,
-    targets: Mutex<HashSet<String>>,
-    /// A target's children are attached before it answers this.
-    attaching: Mutex<Vec<Call>>,
-}
-
-impl Sockets {
-    pub fn close(&self) {
-        self.connection.get().into_iter().for_each(Connection::close);
-    }
-}
 
 fn watch(kinds: &[&str]) -> Value {
     let filter: Vec<_> = kinds.iter().map(|kind| json!({"type": kind})).collect();

@@ -7,7 +7,6 @@ use tabhand_backend::{Headers, HttpRequest, HttpResponse, Progress, TabId};
 use tokio::time::Instant;
 
 use super::Browser;
-use super::state::History;
 use crate::mock::Answered;
 
 // Stated in docs/debugging.md.
@@ -83,7 +82,7 @@ impl Browser {
 
     /// Also of the requests that are not logged, such as a worker's.
     pub fn note_fixed(&mut self) {
-        self.with_history(History::note_fixed);
+        self.with_history(|history| history.note_fixed());
     }
 
     /// For when the fixed responses have ended, so that the same addresses reach their servers again.

@@ -158,6 +158,12 @@ impl Session {
         timeout_at(limit, outcome).await.unwrap_or(Ok(false))
     }
 
+    async fn blockage(&self, tab: &TabId, frame: &FrameId) {
+        let is_loading =
+            || self.state().tab(tab).is_none_or(|it| it.loading.is_some() || it.loading_frames.contains_key(frame));
+        self.silences.blockage(&self.backend, tab, frame, is_loading).await;
+    }
+
     /// Awaits work in a tab, unless a dialog opens, the tab is lost or left, or it stops answering.
     pub async fn watched<T>(
         &self,

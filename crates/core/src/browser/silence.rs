@@ -2,14 +2,13 @@
 //! it has had a processor for seconds without answering, or has been silent for longer than a whole call.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tabhand_backend::{FrameId, TabId};
+use tabhand_backend::{BrowserBackend, FrameId, TabId};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::session::Session;
 use crate::protocol::PING;
 
 /// A call that takes this long is followed by a question to the page, which costs nothing before.
@@ -59,26 +58,29 @@ impl Silences {
     pub fn forget(&self, tab: &TabId) {
         self.open().retain(|_, question| question.tab != *tab);
     }
-}
 
-impl Session {
     /// Returns when a script is known to block the frame.
-    pub(super) async fn blockage(&self, tab: &TabId, frame: &FrameId) {
-        let (began, silence) = (Instant::now(), (self.silences.deadline / 5).max(MIN_SILENCE));
+    pub async fn blockage(
+        &self,
+        backend: &Arc<dyn BrowserBackend>,
+        tab: &TabId,
+        frame: &FrameId,
+        is_loading: impl Fn() -> bool,
+    ) {
+        let (began, silence) = (Instant::now(), (self.deadline / 5).max(MIN_SILENCE));
         sleep(PING_AFTER).await;
         loop {
             let round = Instant::now();
-            let asked = self.silences.open().entry(frame.clone()).or_insert_with(|| self.ask(tab, frame)).asked;
+            let asked = self.open().entry(frame.clone()).or_insert_with(|| Self::ask(backend, tab, frame)).asked;
             // Measuring has a cost, which a page that answers is spared.
             let mut share = 0.0;
             if round - asked >= PING_AFTER {
-                share = timeout(SHARE_WAIT, self.backend.processor_share(tab)).await.unwrap_or_default();
+                share = timeout(SHARE_WAIT, backend.processor_share(tab)).await.unwrap_or_default();
             }
             sleep_until(round + PING_AFTER).await;
             // A browser holds calls back while it waits for a server.
-            let is_excused =
-                self.state().tab(tab).is_none_or(|it| it.loading.is_some() || it.loading_frames.contains_key(frame));
-            let mut open = self.silences.open();
+            let is_excused = is_loading();
+            let mut open = self.open();
             let Some(question) = open.get_mut(frame) else { continue };
             if is_excused {
                 (question.asked, question.worked) = (Instant::now(), Duration::ZERO);
@@ -86,7 +88,7 @@ impl Session {
             }
             question.worked += round.elapsed().mul_f64(if share > 0.0 { share.min(1.0) } else { 0.0 });
             let has_worked = question.worked >= MIN_WORK && question.asked.elapsed() >= silence;
-            let is_overdue = question.asked.elapsed() >= self.silences.deadline && question.asked < began;
+            let is_overdue = question.asked.elapsed() >= self.deadline && question.asked < began;
             if has_worked || is_overdue {
                 // Whoever acts on this must earn the next verdict anew.
                 question.worked = Duration::ZERO;
@@ -95,8 +97,8 @@ impl Session {
         }
     }
 
-    fn ask(&self, tab: &TabId, frame: &FrameId) -> Question {
-        let (backend, frame) = (self.backend.clone(), frame.clone());
+    fn ask(backend: &Arc<dyn BrowserBackend>, tab: &TabId, frame: &FrameId) -> Question {
+        let (backend, frame) = (backend.clone(), frame.clone());
         let ping = tokio::spawn(async move { _ = backend.call(&frame, PING, "{}").await });
         Question { tab: tab.clone(), asked: Instant::now(), worked: Duration::ZERO, ping }
     }
