@@ -43,7 +43,7 @@ pub async fn pursue(goal: &str, model: &Model, tools: &Registry) -> Result<Strin
     let client = reqwest::Client::new();
     let mut messages = vec![json!({"role": "user", "content": goal})];
     for _ in 0..MAX_STEPS {
-        let body = json!({"model": model.name, "messages": messages, "tools": Dialect::OpenAi.schemas()});
+        let body = json!({"model": model.name, "messages": messages, "tools": tools.tools().schemas(Dialect::OpenAi)});
         let request = client.post(format!("{}/chat/completions", model.base_url)).bearer_auth(&model.key);
         let response: Value = request.json(&body).send().await?.error_for_status()?.json().await?;
         let message = &response["choices"][0]["message"];

@@ -4,10 +4,11 @@ import asyncio
 import itertools
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from typing import Any, Self
 
-from ._connection import Connection, Json, installed_program
+from ._commands import Commands
+from ._connection import COMMAND, Connection, Json, installed_program
 from ._reply import Reply, TabhandError, ToolSpec, read_result
 from ._tools import AsyncTools, Tools
 
@@ -42,12 +43,15 @@ class BaseTask:
             self._connection.request("tabhand/close_task", {"_meta": {"tabhand/task": self._name}})
 
 
-class Task(BaseTask, Tools):
+class Task(BaseTask, Tools, Commands[Reply]):
     """Cookies, storage, tabs and refs of its own. Keep one for a whole conversation."""
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Reply:
         """Runs a tool by its name, as a model would."""
         return self._call(tool, arguments)
+
+    def _command(self, name: str, arguments: Mapping[str, Any]) -> Reply:
+        return read_result(self._connection.request(COMMAND, self._params(name, arguments)))
 
     def close(self) -> None:
         """Stops its calls, closes its tabs, and forgets its logins."""
@@ -60,12 +64,15 @@ class Task(BaseTask, Tools):
         self.close()
 
 
-class AsyncTask(BaseTask, AsyncTools):
+class AsyncTask(BaseTask, AsyncTools, Commands[Coroutine[Any, Any, Reply]]):
     """A `Task` for asyncio. Cancelling a call stops its work."""
 
     async def call(self, tool: str, arguments: Mapping[str, Any]) -> Reply:
         """Runs a tool by its name, as a model would."""
         return await self._call_async(tool, arguments)
+
+    async def _command(self, name: str, arguments: Mapping[str, Any]) -> Reply:
+        return read_result(await self._connection.request_async(COMMAND, self._params(name, arguments)))
 
     async def close(self) -> None:
         """Stops its calls, closes its tabs, and forgets its logins."""

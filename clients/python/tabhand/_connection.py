@@ -20,6 +20,7 @@ from typing import Any
 from ._reply import TabhandError
 
 Json = dict[str, Any]
+COMMAND = "tabhand/command"
 _EXIT_SECONDS = 60
 _WRONG_USAGE = 2
 # A server that works tells its progress every two seconds.
@@ -103,7 +104,7 @@ class Connection:
             if future.cancelled():
                 self.notify("notifications/cancelled", {"requestId": number})
 
-        self._waiting[number] = (future, meta if method == "tools/call" else {})
+        self._waiting[number] = (future, meta if method in ("tools/call", COMMAND) else {})
         future.add_done_callback(finish)
         if self._ended:
             _settle(future, self._ended)

@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 
 import { TabhandError } from './reply.js';
 
+export const COMMAND = 'tabhand/command';
 const EXIT_MS = 60_000;
 const WRONG_USAGE = 2;
 const LOG_TAIL = 1000;
@@ -89,7 +90,7 @@ export class Connection {
       this.notify('notifications/cancelled', { requestId: id });
       this.#waiting.get(id)?.reject(signal?.reason);
     };
-    const task = method === 'tools/call' ? params._meta['tabhand/task'] : undefined;
+    const task = method === 'tools/call' || method === COMMAND ? params._meta['tabhand/task'] : undefined;
     this.#write({ id, method, params: { ...params, _meta: { ...params._meta, progressToken: id } } });
     signal?.addEventListener('abort', cancel);
     try {

@@ -1,6 +1,8 @@
 // A browser and its tasks.
 
-import { Connection } from './connection.js';
+import { resolve } from 'node:path';
+
+import { COMMAND, Connection } from './connection.js';
 import { installedProgram } from './program.js';
 import { readResult, TabhandError } from './reply.js';
 import { Tools } from './tools.js';
@@ -10,6 +12,7 @@ export { TabhandError };
 /** @typedef {import('./reply.js').Reply} Reply */
 /** @typedef {import('./reply.js').Ref} Ref */
 /** @typedef {import('./tools.js').ErrorKind} ErrorKind */
+/** @typedef {{ signal?: AbortSignal }} Stoppable */
 
 /**
  * A tool as a model is told of it.
@@ -114,13 +117,114 @@ export class Task extends Tools {
    * @param {AbortSignal} [signal]
    * @returns {Promise<Reply>}
    */
-  async call(tool, args = {}, signal) {
+  call(tool, args = {}, signal) {
+    return this.#send('tools/call', tool, args, signal);
+  }
+
+  /**
+   * Saves cookies, local storage and IndexedDB, in Playwright's storage-state format.
+   * @param {string} file
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  saveState(file, { signal } = {}) {
+    return this.#send(COMMAND, 'save_state', { file: resolve(file) }, signal);
+  }
+
+  /**
+   * Adds saved logins to the task. `data.not_loaded` names the cookies that the browser did not keep.
+   * @param {string} file
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  loadState(file, { signal } = {}) {
+    return this.#send(COMMAND, 'load_state', { file: resolve(file) }, signal);
+  }
+
+  /**
+   * Saves the page as it would be printed, or the PDF that the tab shows.
+   * @param {string} file
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  savePdf(file, { signal } = {}) {
+    return this.#send(COMMAND, 'save_pdf', { file: resolve(file) }, signal);
+  }
+
+  /**
+   * Saves the task's requests as an HTTP Archive, with credentials masked.
+   * @param {string} file
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  saveHar(file, { signal } = {}) {
+    return this.#send(COMMAND, 'save_har', { file: resolve(file) }, signal);
+  }
+
+  /**
+   * The reply's text is the most durable locator of the element.
+   * @param {string} ref
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  locator(ref, { signal } = {}) {
+    return this.#send(COMMAND, 'locator', { ref }, signal);
+  }
+
+  /**
+   * Says which rules decided an element's line, its name and its identity.
+   * @param {string} ref
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  explain(ref, { signal } = {}) {
+    return this.#send(COMMAND, 'explain', { ref }, signal);
+  }
+
+  /**
+   * Records every action from now on as a flow. A file is written after each step; `force` replaces one.
+   * @param {string} [file]
+   * @param {Stoppable & { force?: boolean }} [options]
+   * @returns {Promise<Reply>}
+   */
+  startRecording(file, { force, signal } = {}) {
+    return this.#send(COMMAND, 'start_recording', { file: file && resolve(file), force }, signal);
+  }
+
+  /**
+   * Ends the recording. The reply's text is the flow.
+   * @param {Stoppable} [options]
+   * @returns {Promise<Reply>}
+   */
+  stopRecording({ signal } = {}) {
+    return this.#send(COMMAND, 'stop_recording', {}, signal);
+  }
+
+  /**
+   * Replays a flow in this task. A step waits `patience` seconds for its element; the default is 5.
+   * @param {string} file
+   * @param {Record<string, string>} [variables]
+   * @param {Stoppable & { patience?: number }} [options]
+   * @returns {Promise<Reply>}
+   */
+  runFlow(file, variables = {}, { patience, signal } = {}) {
+    return this.#send(COMMAND, 'run_flow', { file: resolve(file), variables, patience }, signal);
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} name
+   * @param {unknown} args
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Reply>}
+   */
+  async #send(method, name, args, signal) {
     if (this.#isClosed) throw new TabhandError('argument', 'this task is closed. Make a new one.');
     if (typeof args !== 'object' || Array.isArray(args)) {
       throw new TabhandError('argument', 'not done: the arguments are not a JSON object. Call it again with one.');
     }
-    const params = { name: tool, arguments: args, _meta: this.#meta };
-    return readResult(await this.#connection.request('tools/call', params, signal));
+    const params = { name, arguments: args, _meta: this.#meta };
+    return readResult(await this.#connection.request(method, params, signal));
   }
 
   /** @returns {Promise<void>} When its calls are stopped, its tabs closed, and its logins forgotten. */

@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Browser } from 'tabhand';
@@ -71,3 +74,30 @@ for (const end of ['SIGKILL', 'SIGSTOP', 'close']) {
     await assert.rejects(task.snapshot(), { outcome: 'not_done' });
   });
 }
+
+test('a program saves, records and replays, and a model cannot', async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), 'tabhand-test-'));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const [flow, state, pdf, har] = ['a.flow', 'a.json', 'a.pdf', 'a.har'].map((name) => join(folder, name));
+  const browser = await start(t);
+  const [first, second] = [browser.task(), browser.task()];
+  await assert.rejects(first.saveState(state), /nothing to save/);
+  await first.startRecording(flow);
+  await first.navigate(page);
+  await first.type('e1', 'Ada');
+  await first.click((await first.locator('e2')).text);
+  assert.match((await first.explain('e2')).text, /Greet/);
+  assert.match((await first.stopRecording()).text, /click button "Greet"/);
+  await Promise.all([first.saveState(state), first.savePdf(pdf), first.saveHar(har)]);
+  assert.deepEqual(
+    [readFileSync(pdf, 'latin1').slice(0, 4), JSON.parse(readFileSync(har)).log.version],
+    ['%PDF', '1.2'],
+  );
+  await assert.rejects(first.call('save_pdf', { file: pdf }), /there is no tool/);
+
+  assert.deepEqual((await second.loadState(state)).data, { not_loaded: [] });
+  await second.runFlow(flow);
+  writeFileSync(flow, 'tabhand flow 1\nwait 600s for "never"');
+  await assert.rejects(second.runFlow(flow, {}, { signal: AbortSignal.timeout(200) }), { name: 'TimeoutError' });
+  assert.match((await second.snapshot()).text, /Hello Ada/);
+});

@@ -29,7 +29,7 @@ impl Suite {
         }
         mistakes.finish(())?;
         // A task that has seen no page masks both sides alike.
-        let blank = self.vet(&new_task).await?;
+        let blank = self.vet(&new_task, options).await?;
         let conceal = |address: &str| inspect::conceal(&blank, address);
         stored.values_mut().for_each(|baseline| baseline.lines = without_credentials(&baseline.lines, conceal));
         let (_server, mut notes) = self.start_server().await?;
@@ -61,8 +61,8 @@ impl Suite {
         second: impl AsyncFn() -> Result<Task>,
         options: &CheckOptions,
     ) -> Result<Report> {
-        self.vet(&first).await?;
-        self.vet(&second).await?;
+        self.vet(&first, options).await?;
+        self.vet(&second, options).await?;
         let (_server, notes) = self.start_server().await?;
         let (first, second) =
             (Visitor::log_in(self, &first, options).await?, Visitor::log_in(self, &second, options).await?);
@@ -96,7 +96,14 @@ impl Suite {
     }
 
     /// Returns the task that it used, closed.
-    async fn vet(&self, new_task: &impl AsyncFn() -> Result<Task>) -> Result<Task> {
+    async fn vet(&self, new_task: &impl AsyncFn() -> Result<Task>, options: &CheckOptions) -> Result<Task> {
+        let dispatcher = &options.replay.dispatcher;
+        for item in self.selected() {
+            item.flow().map_or_else(|| dispatcher.allows("navigate"), |flow| flow.allowed_by(dispatcher))?;
+            if !item.mocks.is_empty() {
+                dispatcher.allows("mock")?;
+            }
+        }
         let (mut task, mut mistakes) = (new_task().await?, Mistakes::default());
         let vetted = async {
             for (place, locator) in &self.locators {

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::time::Instant;
 
+use serde_json::json;
 use tabhand_core::{Error, ErrorKind, Result, StorageState, Task, inspect};
+use tabhand_tools::{Command, Dispatcher};
 
 use crate::finding::{Finding, Kind, Severity, Spot};
 use crate::flow::{expect_shown, finish_work};
@@ -11,7 +13,7 @@ use crate::judge::Standard;
 use crate::report::{Mark, Picture};
 use crate::stable::{Seen, see};
 use crate::suite::{Item, Subject};
-use crate::{CheckOptions, Checked, Flow, Suite, Verdict};
+use crate::{CheckOptions, Checked, Flow, ReplayOptions, Suite, Verdict};
 
 /// More marks than this would hide the picture.
 const MAX_MARKS: usize = 60;
@@ -36,7 +38,7 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
         if let Some(login) = suite.login.as_ref().filter(|_| suite.selected().any(|item| item.logs_in)) {
             let mut task = new_task().await?;
             let logins = async {
-                login.replay(&mut task, &options.replay, |_| {}).await?;
+                login.replay(&mut task, &named(options, "login"), |_| {}).await?;
                 task.storage_state().await
             };
             let logins = logins.await;
@@ -103,9 +105,9 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
         steps: Range<usize>,
         fallbacks: &mut Vec<String>,
     ) -> Result<Seen> {
-        let replay = &self.options.replay;
+        let replay = &named(self.options, &item.name);
         match &item.subject {
-            Subject::Page(url) => open(task, url).await?,
+            Subject::Page(url) => open(&replay.dispatcher, task, url).await?,
             Subject::Flow(flow) => flow.play(task, steps, replay, &mut |it| fallbacks.extend(it.fallbacks)).await?,
         }
         if let Some(ready) = &item.ready {
@@ -117,13 +119,19 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
     }
 }
 
+/// Each entry has a run of its own in the journal.
+fn named(options: &CheckOptions, name: &str) -> ReplayOptions {
+    ReplayOptions { dispatcher: options.replay.dispatcher.named(name), ..options.replay }
+}
+
 /// Opens a page, and waits until it is whole.
-pub(crate) async fn open(task: &mut Task, url: &str) -> Result<()> {
-    let reply = task.navigate(url).await?;
+pub(crate) async fn open(dispatcher: &Dispatcher, task: &mut Task, url: &str) -> Result<()> {
+    let reply = dispatcher.drive(task, None).run(Command::new("navigate", json!({"url": url}))).await?.reply;
     // What is left of such a page says nothing of the app, and must not become a baseline.
-    if let Some(note) = reply.notes.iter().find(|note| note.starts_with("a script was blocking the page")) {
-        let advice = "If the machine is busy, run fewer --jobs or raise timeouts.call.";
-        return Err(Error::new(ErrorKind::Timeout, format!("{}. {advice}", note.trim_end_matches('.'))));
+    if reply.was_blocked {
+        let message =
+            "a script was blocking the page. If the machine is busy, run fewer --jobs or raise timeouts.call.";
+        return Err(Error::new(ErrorKind::Timeout, message));
     }
     finish_work(task, &reply).await.map(drop)
 }

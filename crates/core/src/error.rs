@@ -95,6 +95,7 @@ impl Error {
     }
 
     /// The same error, with a text before its message.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_prefix(self, prefix: &str) -> Self {
         Self { message: format!("{prefix}{}", self.message), ..self }

@@ -58,6 +58,13 @@ pub struct DragOptions {
     pub hold: Option<Duration>,
 }
 
+impl DragOptions {
+    /// Onto this ref or locator.
+    pub fn onto(target: impl Into<String>) -> Self {
+        Self { to: Some(target.into()), ..Self::default() }
+    }
+}
+
 /// How to type. The default replaces the field's text.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]

@@ -32,6 +32,9 @@ pub struct Reply {
     /// Whether that work is the loading of the page itself.
     #[serde(skip)]
     pub is_loading: bool,
+    /// Whether a script blocked the page and was stopped, so that the page is unfinished.
+    #[serde(skip)]
+    pub was_blocked: bool,
     /// Whether a canvas or a map fills most of the screen, so that a screenshot says more than the text.
     pub mostly_pixels: bool,
 }

@@ -47,4 +47,4 @@ pub use tabhand_core::{
 pub use tabhand_tools as tools;
 #[cfg(feature = "script")]
 pub use tabhand_tools::isolate_scripts;
-pub use tabhand_tools::{Dialect, Output, Registry, Toolset};
+pub use tabhand_tools::{Command, Dialect, Output, Registry, Toolset};

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 use tabhand_core::{Error, ErrorKind, Field, Result};
 
-use crate::tool::TASK_ID;
-use crate::{Kind, Parameter, Tool};
+use crate::parameter::{Kind, Parameter, TASK_ID};
+use crate::text::{nearest, normalized};
 
 /// Arguments of the right names and types, with every required one there.
 #[derive(Debug)]
@@ -21,31 +21,30 @@ enum Argument {
     Fields(Vec<Field>),
 }
 
-/// The candidate that a mistyped word most likely means, if one is close.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = word.to_lowercase().chars().take(80).collect();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
-}
-
 impl Arguments {
-    pub(crate) fn check(tool: &Tool, arguments: Value) -> Result<Self> {
-        let wrong = |why: String| Error::new(ErrorKind::Argument, format!("{why} Call {}.", signature(tool)));
+    /// With `is_exact`, an empty text is meant.
+    pub(crate) fn check(
+        tool: &str,
+        parameters: &'static [Parameter],
+        arguments: Value,
+        is_exact: bool,
+    ) -> Result<Self> {
+        let wrong =
+            |why: String| Error::new(ErrorKind::Argument, format!("{why} Call {}.", signature(tool, parameters)));
         let mut object = as_object(arguments).ok_or_else(|| wrong("the arguments are not a JSON object.".into()))?;
-        if object.contains_key("ref") && tool.parameters.iter().all(|parameter| parameter.name != "element") {
+        if object.contains_key("ref") && parameters.iter().all(|parameter| parameter.name != "element") {
             // Models that learnt Playwright's tools describe the element in words, beside its ref.
             object.remove("element");
         }
         let mut checked = HashMap::new();
         for (key, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {
-            let Some(parameter) = parameter_named(tool, &key) else {
-                let near = nearest(&key, tool.parameters.iter().map(|parameter| parameter.name));
+            let Some(parameter) = parameter_named(parameters, &key) else {
+                let near = nearest(&key, parameters.iter().map(|parameter| parameter.name));
                 let hint = near.map(|name| format!(" Did you mean {name}?")).unwrap_or_default();
                 return Err(wrong(format!("there is no argument {:?}.{hint}", brief(&key))));
             };
             // Some models fill every optional argument, with "" for those that they do not mean.
-            if value == "" && !parameter.required && parameter.name != "prompt_text" {
+            if value == "" && !is_exact && !parameter.required && parameter.name != "prompt_text" {
                 continue;
             }
             let Some(given) = convert(parameter.kind, &value) else {
@@ -57,12 +56,28 @@ impl Arguments {
             }
             checked.insert(parameter.name, given);
         }
-        if crate::TOOLS.iter().any(|built_in| std::ptr::eq(built_in, tool)) {
-            drop_filler_zeros(tool, &mut checked);
-        }
-        match tool.parameters.iter().find(|parameter| parameter.required && !checked.contains_key(parameter.name)) {
+        match parameters.iter().find(|parameter| parameter.required && !checked.contains_key(parameter.name)) {
             Some(missing) => Err(wrong(format!("{} is missing: give {}.", missing.name, wanted(missing.kind)))),
             None => Ok(Self(checked)),
+        }
+    }
+
+    /// Models that fill every optional argument give 0 for a number that they do not mean.
+    ///
+    /// Zero has a meaning for `max_tokens`, beside a coordinate that is not zero, and as a point of the screen.
+    pub(crate) fn drop_filler_zeros(&mut self, parameters: &[Parameter]) {
+        let checked = &mut self.0;
+        let is_zero = |name: &str| checked.get(name) == Some(&Argument::Number(0.0));
+        let is_meant = |parameter: &Parameter| match parameter.name.strip_suffix(['x', 'y']) {
+            Some(stem) if parameter.kind == Kind::Number => {
+                !(is_zero(&format!("{stem}x")) && is_zero(&format!("{stem}y")))
+                    || (stem.is_empty() && !checked.contains_key("ref"))
+            }
+            _ => parameter.required || parameter.name == "max_tokens",
+        };
+        let fillers: Vec<_> = parameters.iter().filter(|it| is_zero(it.name) && !is_meant(it)).collect();
+        for filler in fillers {
+            checked.remove(filler.name);
         }
     }
 
@@ -115,24 +130,6 @@ impl Arguments {
     }
 }
 
-/// Models that fill every optional argument give 0 for a number that they do not mean.
-///
-/// Zero has a meaning for `max_tokens`, beside a coordinate that is not zero, and as a point of the screen.
-fn drop_filler_zeros(tool: &Tool, checked: &mut HashMap<&'static str, Argument>) {
-    let is_zero = |name: &str| checked.get(name) == Some(&Argument::Number(0.0));
-    let is_meant = |parameter: &Parameter| match parameter.name.strip_suffix(['x', 'y']) {
-        Some(stem) if parameter.kind == Kind::Number => {
-            !(is_zero(&format!("{stem}x")) && is_zero(&format!("{stem}y")))
-                || (stem.is_empty() && !checked.contains_key("ref"))
-        }
-        _ => parameter.required || parameter.name == "max_tokens",
-    };
-    let fillers: Vec<_> = tool.parameters.iter().filter(|it| is_zero(it.name) && !is_meant(it)).collect();
-    for filler in fillers {
-        checked.remove(filler.name);
-    }
-}
-
 /// OpenAI hands arguments over as a string of JSON.
 fn as_object(arguments: Value) -> Option<Map<String, Value>> {
     match arguments {
@@ -144,14 +141,9 @@ fn as_object(arguments: Value) -> Option<Map<String, Value>> {
     }
 }
 
-/// A name without its case and its marks between words, which models vary.
-pub(crate) fn normalized(name: &str) -> String {
-    name.replace(['_', '-'], "").to_lowercase()
-}
-
-fn parameter_named(tool: &Tool, key: &str) -> Option<&'static Parameter> {
+fn parameter_named(parameters: &'static [Parameter], key: &str) -> Option<&'static Parameter> {
     let key = normalized(key);
-    let mut all = tool.parameters.iter().chain([&TASK_ID]);
+    let mut all = parameters.iter().chain([&TASK_ID]);
     all.find(|parameter| parameter.aliases.iter().chain([&parameter.name]).any(|name| normalized(name) == key))
 }
 
@@ -222,13 +214,13 @@ fn wanted(kind: Kind) -> String {
     }
 }
 
-fn signature(tool: &Tool) -> String {
+fn signature(tool: &str, parameters: &[Parameter]) -> String {
     let name = |parameter: &Parameter| format!("{}{}", parameter.name, if parameter.required { "" } else { "?" });
-    format!("{}({})", tool.name, tool.parameters.iter().map(name).collect::<Vec<_>>().join(", "))
+    format!("{tool}({})", parameters.iter().map(name).collect::<Vec<_>>().join(", "))
 }
 
 fn brief(text: &str) -> String {
-    crate::lists::cut(text, 60)
+    crate::text::cut(text, 60)
 }
 
 #[cfg(test)]
@@ -236,9 +228,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::tool::Caller;
 
     fn check(tool: &str, arguments: Value) -> Result<Arguments> {
-        Arguments::check(Tool::named(tool)?, arguments)
+        crate::Toolset::default().named(tool)?.check(arguments, Caller::Model)
     }
 
     #[test]
@@ -273,7 +266,7 @@ mod tests {
                 _ => json!(""),
             };
             let given: Map<_, _> = tool.parameters.iter().map(|it| (it.name.to_owned(), filled(it))).collect();
-            let checked = Arguments::check(tool, given.into()).unwrap();
+            let checked = tool.check(given.into(), Caller::Model).unwrap();
             let mut kept = tool.parameters.iter().filter(|it| !it.required && checked.0.contains_key(it.name));
             assert_eq!(
                 kept.find(|it| !["ref", "max_tokens", "prompt_text"].contains(&it.name)).map(|it| it.name),
@@ -324,7 +317,7 @@ mod tests {
         for tool in crate::TOOLS.iter().cycle().take(2000) {
             let some: Vec<_> = tool.parameters.iter().filter(|_| random.bool()).collect();
             let given: Map<_, _> = some.iter().map(|it| (it.name.to_owned(), value(&mut random, 2))).collect();
-            match Arguments::check(tool, given.into()) {
+            match tool.check(given.into(), Caller::Model) {
                 Ok(checked) => {
                     assert!(tool.parameters.iter().all(|it| !it.required || checked.0.contains_key(it.name)))
                 }

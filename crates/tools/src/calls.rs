@@ -10,16 +10,16 @@ use tabhand_core::{
 };
 
 use crate::arguments::Arguments;
-use crate::registry::Call;
-use crate::{Output, vision};
+use crate::tool::Call;
+use crate::{Output, look};
 
 fn wrong(message: &str) -> Error {
     Error::new(ErrorKind::Argument, message)
 }
 
 pub(crate) async fn navigate(call: Call<'_>) -> Result<Output> {
-    let reply = call.open.task.navigate(call.arguments.text("url")).await?;
-    Ok(vision::illustrate(call, reply).await)
+    let reply = call.task.navigate(call.arguments.text("url")).await?;
+    Ok(look::illustrate(call, reply).await)
 }
 
 pub(crate) async fn snapshot(call: Call<'_>) -> Result<Output> {
@@ -35,8 +35,8 @@ pub(crate) async fn snapshot(call: Call<'_>) -> Result<Output> {
         "json" => Format::Json,
         _ => Format::Tree,
     };
-    let reply = call.open.task.snapshot(&options).await?;
-    Ok(if options.format == Format::Json { reply.into() } else { vision::illustrate(call, reply).await })
+    let reply = call.task.snapshot(&options).await?;
+    Ok(if options.format == Format::Json { reply.into() } else { look::illustrate(call, reply).await })
 }
 
 pub(crate) async fn click(call: Call<'_>) -> Result<Output> {
@@ -53,7 +53,7 @@ pub(crate) async fn click(call: Call<'_>) -> Result<Output> {
     };
     options.modifiers = given.list("modifiers").into();
     (options.point, options.hold) = (point(&call)?, hold(given)?);
-    Ok(call.open.task.click(given.text("ref"), &options).await?.into())
+    Ok(call.task.click(given.text("ref"), &options).await?.into())
 }
 
 /// A point inside the element, or with none a point of the last screenshot.
@@ -62,7 +62,7 @@ fn point(call: &Call<'_>) -> Result<Option<(f64, f64)>> {
     match (given.optional("ref"), given.number("x"), given.number("y")) {
         (Some(_), None, None) => Ok(None),
         (Some(_), Some(x), Some(y)) => Ok(Some((x, y))),
-        (None, Some(x), Some(y)) => call.open.framing.to_screen((x, y), call.open.task.settings().viewport).map(Some),
+        (None, Some(x), Some(y)) => call.memory.framing.to_screen((x, y), call.task.settings().viewport).map(Some),
         (None, None, None) => Err(wrong("ref is missing: give one from the last snapshot, such as e5.")),
         _ => Err(wrong("a point needs both x and y.")),
     }
@@ -75,12 +75,8 @@ fn hold(given: &Arguments) -> Result<Option<Duration>> {
 }
 
 pub(crate) async fn hover(call: Call<'_>) -> Result<Output> {
-    let target = call.arguments.optional("ref");
-    let reply = match point(&call)? {
-        Some(point) => call.open.task.hover_at(target, point).await?,
-        None => call.open.task.hover(target.unwrap_or_default()).await?,
-    };
-    Ok(reply.into())
+    let point = point(&call)?;
+    Ok(call.task.hover(call.arguments.optional("ref"), point).await?.into())
 }
 
 pub(crate) async fn drag(call: Call<'_>) -> Result<Output> {
@@ -92,18 +88,18 @@ pub(crate) async fn drag(call: Call<'_>) -> Result<Output> {
     let numbers = numbers.filter(|numbers| numbers.len() % 2 == 0);
     let numbers = numbers.ok_or_else(|| wrong("path is pairs of pixels to the right and down, such as 40,0 40,90."))?;
     options.path = numbers.chunks(2).map(|pair| (pair[0], pair[1])).collect();
-    Ok(call.open.task.drag_with(given.text("ref"), &options).await?.into())
+    Ok(call.task.drag(given.text("ref"), &options).await?.into())
 }
 
 pub(crate) async fn type_text(call: Call<'_>) -> Result<Output> {
     let given = call.arguments;
     let mut options = TypeOptions::default();
     (options.append, options.then) = (given.flag("append"), then(given));
-    Ok(call.open.task.type_with(given.optional("ref"), given.text("text"), &options).await?.into())
+    Ok(call.task.type_with(given.optional("ref"), given.text("text"), &options).await?.into())
 }
 
 pub(crate) async fn table(call: Call<'_>) -> Result<Output> {
-    let (task, given) = (&mut call.open.task, call.arguments);
+    let (task, given) = (&mut *call.task, call.arguments);
     if let Some(cursor) = given.optional("cursor") {
         return Ok(task.read(None, Some(cursor)).await?.into());
     }
@@ -117,7 +113,7 @@ pub(crate) async fn emulate(call: Call<'_>) -> Result<Output> {
     for name in EmulateOptions::NAMES.iter().filter(|name| given.has(name)) {
         options.set(name, &given.owned(name).unwrap_or_else(|| given.flag(name).to_string()))?;
     }
-    Ok(call.open.task.emulate(&options).await?.into())
+    Ok(call.task.emulate(&options).await?.into())
 }
 
 pub(crate) fn then(given: &Arguments) -> Then {

@@ -6,7 +6,8 @@ use crate::calls::{
     answer, click, direction, drag, emulate, hover, navigate, paths, snapshot, tab_action, table, then, type_text,
     wait_options,
 };
-use crate::{Output, Parameter, Tool, lists, network, vision};
+use crate::tool::run;
+use crate::{Parameter, Tool, lists, look, network};
 
 const REF_ALIASES: &[&str] = &["target", "element", "ref_id", "locator", "selector"];
 const REF: Parameter = Parameter::required("ref", Text, "The element, such as e5").or(REF_ALIASES).obvious();
@@ -20,18 +21,6 @@ const fn scope(description: &'static str) -> Parameter {
     Parameter::optional("ref", Text, description).or(REF_ALIASES)
 }
 
-/// A tool's body, with the task and the checked arguments in scope.
-macro_rules! run {
-    (|$task:ident, $arguments:pat_param| $reply:expr) => {
-        |call| {
-            Box::pin(async move {
-                let ($task, $arguments) = (&mut call.open.task, call.arguments);
-                Ok(Output::from($reply.await?))
-            })
-        }
-    };
-}
-
 /// Every tool. The first ten have the names and arguments of Hermes Agent's.
 pub static TOOLS: &[Tool] = &[
     Tool {
@@ -41,7 +30,7 @@ pub static TOOLS: &[Tool] = &[
         parameters: &[Parameter::required("url", Text, "The address; the scheme may be left out").obvious()],
         effect: Moves,
         example: "example.com",
-        run: |call| Box::pin(navigate(call)),
+        run: run!(navigate),
     },
     Tool {
         name: "browser_snapshot",
@@ -56,7 +45,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Reads,
         example: "--full --max-tokens 4000",
-        run: |call| Box::pin(snapshot(call)),
+        run: run!(snapshot),
     },
     Tool {
         name: "browser_click",
@@ -72,7 +61,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "@e3",
-        run: |call| Box::pin(click(call)),
+        run: run!(click),
     },
     Tool {
         name: "browser_type",
@@ -85,7 +74,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "@e2 'desk lamp' --submit",
-        run: |call| Box::pin(type_text(call)),
+        run: run!(type_text),
     },
     Tool {
         name: "browser_press",
@@ -96,8 +85,9 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "Control+a",
-        run: run!(|task, given| task
-            .press_repeatedly(given.text("key"), given.number("count").map_or(1, |count| (count as u32).max(1)))),
+        run: run!(
+            |task, given| task.press(given.text("key"), given.number("count").map_or(1, |count| (count as u32).max(1)))
+        ),
     },
     Tool {
         name: "browser_scroll",
@@ -125,7 +115,7 @@ pub static TOOLS: &[Tool] = &[
         parameters: &[CURSOR],
         effect: Reads,
         example: "",
-        run: |call| Box::pin(lists::images(call)),
+        run: run!(lists::images),
     },
     Tool {
         name: "browser_vision",
@@ -138,7 +128,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Reads,
         example: "'Which bar is tallest?' --annotate",
-        run: |call| Box::pin(vision::look(call)),
+        run: run!(look::look),
     },
     Tool {
         name: "browser_console",
@@ -149,7 +139,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "document.title",
-        run: |call| Box::pin(lists::console(call)),
+        run: run!(lists::console),
     },
     Tool {
         name: "browser_dialog",
@@ -196,7 +186,7 @@ pub static TOOLS: &[Tool] = &[
         parameters: &[Parameter { required: false, ..REF }, X, Y],
         effect: Moves,
         example: "@e3",
-        run: |call| Box::pin(hover(call)),
+        run: run!(hover),
     },
     Tool {
         name: "browser_drag",
@@ -212,7 +202,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "@e3 @e7",
-        run: |call| Box::pin(drag(call)),
+        run: run!(drag),
     },
     Tool {
         name: "browser_fill_form",
@@ -282,7 +272,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Reads,
         example: "--output orders.csv",
-        run: |call| Box::pin(table(call)),
+        run: run!(table),
     },
     Tool {
         name: "browser_network",
@@ -294,7 +284,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Reads,
         example: "failed",
-        run: |call| Box::pin(network::run(call)),
+        run: run!(network::run),
     },
     Tool {
         name: "browser_emulate",
@@ -308,7 +298,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Moves,
         example: "--device phone --color-scheme dark",
-        run: |call| Box::pin(emulate(call)),
+        run: run!(emulate),
     },
     #[cfg(feature = "handover")]
     Tool {
@@ -320,7 +310,7 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "'Enter the code from your phone'",
-        run: |call| Box::pin(crate::handover::begin(call)),
+        run: run!(crate::handover::begin),
     },
     #[cfg(feature = "script")]
     Tool {
@@ -331,6 +321,6 @@ pub static TOOLS: &[Tool] = &[
         parameters: &[Parameter::required("code", Text, "The body of an async function").or(&["script"]).obvious()],
         effect: Acts,
         example: "job.js",
-        run: |call| Box::pin(crate::script::run(call)),
+        run: run!(crate::script::run),
     },
 ];

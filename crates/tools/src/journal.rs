@@ -9,9 +9,9 @@ use serde_json::Value;
 use tabhand_core::{Task, inspect, quote};
 use tabhand_journal::{Entry, Journal, Request, RunFile};
 
-use crate::lists::cut;
-use crate::report::Ended;
-use crate::tasks::Open;
+use crate::command::Ended;
+use crate::memory::Memory;
+use crate::text::cut;
 
 // Stated in docs/debugging.md.
 const MAX_TEXT_CHARS: usize = 20_000;
@@ -56,15 +56,15 @@ pub(crate) struct Keeper {
     runs: Mutex<HashMap<String, RunFile>>,
 }
 
-fn concealed(value: &Value, task: &Task) -> Value {
-    let text = |text: &str| cut(&inspect::conceal(task, text), MAX_TEXT_CHARS);
+fn concealed(value: &Value, conceal: &dyn Fn(&str) -> String) -> Value {
+    let text = |text: &str| cut(&conceal(text), MAX_TEXT_CHARS);
     match value {
         Value::String(given) => text(given).into(),
         Value::Number(number) if text(&number.to_string()) != number.to_string() => text(&number.to_string()).into(),
-        Value::Array(items) => items.iter().take(MAX_TEXT_CHARS / 100).map(|item| concealed(item, task)).collect(),
+        Value::Array(items) => items.iter().take(MAX_TEXT_CHARS / 100).map(|item| concealed(item, conceal)).collect(),
         Value::Object(fields) => {
             let given = fields.iter().filter(|(_, value)| !value.is_null()).take(MAX_LISTED);
-            given.map(|(name, value)| (text(name), concealed(value, task))).collect()
+            given.map(|(name, value)| (text(name), concealed(value, conceal))).collect()
         }
         other => other.clone(),
     }
@@ -110,9 +110,8 @@ impl Keeper {
         Self { journal, pictures: options.pictures, runs: Mutex::default() }
     }
 
-    /// `task` masks the texts.
-    pub fn entry(ended: &Ended<'_>, task: &Task) -> Entry {
-        let mut arguments = concealed(ended.arguments, task);
+    pub fn entry(ended: &Ended<'_>, conceal: &dyn Fn(&str) -> String) -> Entry {
+        let mut arguments = concealed(ended.arguments, conceal);
         // A text that may not have reached its field is not known to be no password.
         let unsure: &[&str] = match (ended.error.as_deref(), ended.tool) {
             (Some(_), "browser_type" | "browser_fill_form" | "unknown") => &["text", "value", "fields"],
@@ -132,33 +131,39 @@ impl Keeper {
         }
         Entry {
             time: humantime::format_rfc3339_millis(SystemTime::now() - ended.took).to_string(),
-            task: inspect::conceal(task, ended.task),
+            task: conceal(ended.task),
             tool: cut(ended.tool, 60),
             arguments,
             millis: ended.took.as_millis() as u64,
-            reply: cut(&inspect::conceal(task, &ended.reply), MAX_TEXT_CHARS),
+            reply: cut(&conceal(&ended.reply), MAX_TEXT_CHARS),
             error: ended.error.clone(),
             ..Entry::default()
         }
     }
 
     /// A call that ran, with what its page did meanwhile. Returns what to tell if it could not be kept.
-    pub async fn keep_call(&self, ended: &Ended<'_>, open: &mut Open) -> Option<String> {
-        let mut entry = Self::entry(ended, &open.task);
-        let (all, console) = inspect::activity(&mut open.task, &mut open.journaled);
+    pub async fn keep_call(
+        &self,
+        ended: &Ended<'_>,
+        task: &mut Task,
+        memory: &mut Memory,
+        veil: &(dyn Fn(String) -> String + Sync),
+    ) -> Option<String> {
+        let (all, console) = inspect::activity(task, &mut memory.journaled);
+        let conceal = |text: &str| veil(inspect::conceal(task, text));
+        let mut entry = Self::entry(ended, &conceal);
         // A missing icon or tracker is listed, and is no fault of the call.
         let is_fault = all.iter().any(|it| it.has_failed && matches!(it.kind.as_str(), "document" | "fetch"));
         entry.requests = requests(&all);
-        entry.requests.iter_mut().for_each(|it| it.line = inspect::conceal(&open.task, &it.line));
+        entry.requests.iter_mut().for_each(|it| it.line = conceal(&it.line));
         let errors = console.iter().filter(|it| matches!(it.level.as_str(), "error" | "exception")).take(MAX_LISTED);
-        entry.console =
-            errors.map(|it| format!("{} {}", it.level, quote(&inspect::conceal(&open.task, &it.text)))).collect();
+        entry.console = errors.map(|it| format!("{} {}", it.level, quote(&conceal(&it.text)))).collect();
         let has_failed = entry.error.is_some() || is_fault || console.iter().any(|it| it.level == "exception");
         let picture = match self.pictures {
             // It would show what the person types.
-            _ if tabhand_core::handover::remote(&open.task).has_had_person() => None,
-            Pictures::Always => inspect::glimpse(&mut open.task).await,
-            Pictures::OnFailure if has_failed => inspect::glimpse(&mut open.task).await,
+            _ if tabhand_core::handover::remote(task).has_had_person() => None,
+            Pictures::Always => inspect::glimpse(task).await,
+            Pictures::OnFailure if has_failed => inspect::glimpse(task).await,
             _ => None,
         };
         self.keep(ended.task, entry, picture.as_deref())

@@ -1,46 +1,65 @@
 //! The tool registry of tabhand: what an agent loop calls without knowing about browsers.
 //!
-//! Each tool is defined once, in [`TOOLS`]. Its JSON schema, its MCP listing and its shell command all come from there.
+//! Each tool is defined once, in `catalog.rs`. Its JSON schema, its MCP listing and its shell command all come from there.
 
 mod arguments;
 mod calls;
 mod catalog;
+mod command;
+mod commands;
+#[cfg(feature = "handover")]
+mod desk;
+mod dispatcher;
 #[cfg(feature = "handover")]
 mod handover;
 mod har;
 #[cfg(feature = "journal")]
 mod journal;
 mod lists;
+mod look;
+mod memory;
 #[cfg(feature = "metrics")]
 mod metrics;
 mod network;
+mod options;
 mod output;
+mod parameter;
 mod registry;
 mod report;
 #[cfg(feature = "script")]
 mod script;
 mod state;
 mod tasks;
+mod text;
 mod tool;
 mod toolset;
 mod vision;
 mod worker;
 
-pub use arguments::{Arguments, nearest};
+pub use arguments::Arguments;
+#[doc(hidden)]
 pub use catalog::TOOLS;
+pub use command::Command;
 #[cfg(feature = "handover")]
-pub use handover::HandoverOptions;
+pub use desk::HandoverOptions;
+pub use dispatcher::Dispatcher;
+#[doc(hidden)]
+pub use dispatcher::Driver;
 pub use har::har;
 #[cfg(feature = "journal")]
 pub use journal::{JournalOptions, Pictures};
-pub use output::Output;
-pub use registry::{Registry, RegistryOptions};
+pub use options::RegistryOptions;
+pub use output::{Output, Picture};
+pub use parameter::{Kind, Parameter};
+pub use registry::Registry;
 #[doc(hidden)]
 pub use state::write_private;
 pub use state::{read_storage_state, write_storage_state};
 #[cfg(feature = "script")]
 pub use tabhand_script::isolate_scripts;
 pub use tasks::TaskGuard;
-pub use tool::{Dialect, Effect, Kind, Parameter, Tool, ToolFuture};
+#[doc(hidden)]
+pub use text::{nearest, same_name};
+pub use tool::{Dialect, Effect, Tool, ToolFuture};
 pub use toolset::Toolset;
-pub use vision::{Picture, Provider, VisionModel, draw_refs};
+pub use vision::{Provider, VisionModel};

@@ -1,18 +1,17 @@
 //! Console messages and images as lines within the budget.
 
 use serde_json::json;
-use tabhand_core::{ConsoleEntry, Error, ErrorKind, Image, Result, estimate_tokens, quote};
+use tabhand_core::{ConsoleEntry, Error, ErrorKind, Image, Result, quote};
 
 use crate::Output;
-use crate::registry::Call;
+use crate::text::{cut, fitting};
+use crate::tool::Call;
 
 /// Room for a stack trace's first frames or a signed URL, and for other lines beside it.
 const MAX_LINE_CHARS: usize = 1000;
-/// Kept free for the line that says what was left out.
-const NOTE_TOKENS: usize = 30;
 
 pub(crate) async fn console(call: Call<'_>) -> Result<Output> {
-    let task = &mut call.open.task;
+    let task = &mut *call.task;
     let output = if let Some(expression) = call.arguments.optional("expression") {
         let evaluated = task.evaluate(expression).await?;
         Output { data: Some(evaluated.value), ..evaluated.reply.into() }
@@ -28,7 +27,7 @@ pub(crate) async fn console(call: Call<'_>) -> Result<Output> {
 }
 
 pub(crate) async fn images(call: Call<'_>) -> Result<Output> {
-    let images = call.open.task.images().await?;
+    let images = call.task.images().await?;
     let start = match call.arguments.optional("cursor").map(|cursor| cursor.trim().parse()) {
         None => 0,
         Some(Ok(start)) if start <= images.len() => start,
@@ -36,7 +35,7 @@ pub(crate) async fn images(call: Call<'_>) -> Result<Output> {
             return Err(Error::new(ErrorKind::Argument, "that cursor does not fit this page. Call again without it."));
         }
     };
-    let text = images_text(&images, start, call.open.task.settings().budget);
+    let text = images_text(&images, start, call.task.settings().budget);
     Ok(Output { data: Some(json!(images)), ..Output::text(text) })
 }
 
@@ -81,21 +80,4 @@ fn images_text(images: &[Image], start: usize, budget: usize) -> String {
 /// One character can cost three tokens, and one line must not take the whole budget.
 fn line_chars(budget: usize) -> usize {
     if budget == 0 { usize::MAX } else { (budget / 4).clamp(40, MAX_LINE_CHARS) }
-}
-
-/// The first lines that fit, and one at least.
-pub(crate) fn fitting(lines: impl Iterator<Item = String>, budget: usize) -> Vec<String> {
-    let mut spent = NOTE_TOKENS;
-    let fits = |(index, line): &(usize, String)| {
-        spent += estimate_tokens(line) + 1;
-        budget == 0 || *index == 0 || spent <= budget
-    };
-    lines.enumerate().take_while(fits).map(|(_, line)| line).collect()
-}
-
-pub(crate) fn cut(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }

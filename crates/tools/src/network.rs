@@ -4,8 +4,8 @@ use serde_json::json;
 use tabhand_core::{Error, ErrorKind, NetworkEntry, Result, estimate_tokens, fitting_prefix, quote};
 
 use crate::Output;
-use crate::lists::{cut, fitting};
-use crate::registry::Call;
+use crate::text::{cut, fitting};
+use crate::tool::Call;
 
 const MAX_URL_CHARS: usize = 160;
 const MAX_HEADER_CHARS: usize = 200;
@@ -13,7 +13,7 @@ const MAX_HEADER_CHARS: usize = 200;
 const NOTE_TOKENS: usize = 40;
 
 pub(crate) async fn run(call: Call<'_>) -> Result<Output> {
-    let (task, given) = (&mut call.open.task, call.arguments);
+    let (task, given) = (&mut *call.task, call.arguments);
     let cursor = given.optional("cursor").map(|cursor| cursor.trim().parse::<usize>());
     let cursor = cursor.transpose().map_err(|_| Error::new(ErrorKind::Argument, "that is no cursor. Leave it out."))?;
     let (budget, filter) = (task.settings().budget, given.text("filter").trim());

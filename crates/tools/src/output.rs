@@ -1,12 +1,26 @@
 //! What a tool returns.
 
 use std::fmt;
+use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 use tabhand_core::Reply;
 
-use crate::Picture;
+/// A screenshot that fits a model's limits.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The image. It serialises as Base64.
+    #[serde(serialize_with = "as_base64")]
+    pub png: Vec<u8>,
+    /// Where it is saved.
+    pub path: PathBuf,
+}
+
+fn as_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&base64::display::Base64Display::new(bytes, &base64::engine::general_purpose::STANDARD))
+}
 
 /// The result of a tool call. It displays as the text that the model reads, and serialises whole.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -1,30 +1,22 @@
 //! Tells of each call once it has ended, however it ended: in the log, the metrics and the journal.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value;
 use tabhand_core::{Error, Result, Task};
 
-use crate::tasks::Open;
+use crate::command::Ended;
+use crate::memory::Memory;
 use crate::{Output, RegistryOptions};
 
-/// A call that has ended. Its texts are not masked yet.
-#[cfg_attr(not(feature = "journal"), expect(dead_code, reason = "only the journal reads them all"))]
-pub(crate) struct Ended<'a> {
-    pub task: &'a str,
-    pub tool: &'a str,
-    pub arguments: &'a Value,
-    pub took: Duration,
-    pub reply: String,
-    /// Its kind, or `cancelled`.
-    pub error: Option<String>,
-}
+/// Hides what only the caller knows to be private, such as the values of a flow's variables.
+pub(crate) type Veil = Arc<dyn Fn(&str) -> String + Send + Sync>;
 
 /// What all calls of a registry report to.
 pub(crate) struct Reporter {
     /// A task that is never opened, to mask the calls that reached none.
-    mask: std::sync::Mutex<Task>,
+    mask: std::sync::Mutex<Option<Task>>,
     #[cfg(feature = "journal")]
     pub journal: Option<crate::journal::Keeper>,
     #[cfg(feature = "metrics")]
@@ -38,13 +30,14 @@ pub(crate) struct Report {
     /// `unknown` for a name that is no tool's, so that a model cannot grow the metrics.
     tool: &'static str,
     arguments: Value,
+    veil: Option<Veil>,
     began: Instant,
     is_finished: bool,
     pub span: tracing::Span,
 }
 
 impl Reporter {
-    pub fn new(mask: Task, _options: &RegistryOptions) -> Self {
+    pub fn new(mask: Option<Task>, _options: &RegistryOptions) -> Self {
         Self {
             mask: mask.into(),
             #[cfg(feature = "journal")]
@@ -54,19 +47,20 @@ impl Reporter {
         }
     }
 
-    fn mask(&self) -> std::sync::MutexGuard<'_, Task> {
-        self.mask.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    fn masked(&self, text: &str, mask: fn(&Task, &str) -> String) -> String {
+        let task = self.mask.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        task.as_ref().map_or_else(|| text.into(), |task| mask(task, text))
     }
 
-    pub fn begin(self: &Arc<Self>, task: String, tool: &'static str, arguments: &Value) -> Report {
-        let span = tracing::info_span!("call", task = self.mask().mask(&task), tool);
+    pub fn begin(self: &Arc<Self>, task: String, tool: &'static str, arguments: &Value, veil: Option<Veil>) -> Report {
+        let span = tracing::info_span!("call", task = self.masked(&task, Task::mask), tool);
         #[cfg(feature = "journal")]
         let is_kept = self.journal.is_some();
         #[cfg(not(feature = "journal"))]
         let is_kept = false;
         let from_text = || serde_json::from_str(arguments.as_str()?).ok();
         let arguments = if is_kept { from_text().unwrap_or_else(|| arguments.clone()) } else { Value::Null };
-        Report { reporter: self.clone(), task, tool, arguments, began: Instant::now(), is_finished: false, span }
+        Report { reporter: self.clone(), task, tool, arguments, veil, began: Instant::now(), is_finished: false, span }
     }
 }
 
@@ -74,20 +68,23 @@ impl Report {
     /// Writes the log and the metrics. They hold no argument, since one may be a password.
     fn end(&mut self, reply: String, error: Option<String>) -> (Ended<'_>, &Reporter) {
         self.is_finished = true;
+        let reply = veiled(self.veil.as_ref(), reply);
         let (took, outcome) = (self.began.elapsed(), error.as_deref().unwrap_or("ok"));
-        let first_line = || self.reporter.mask().mask(reply.lines().next().unwrap_or_default());
+        let first_line = || self.reporter.masked(reply.lines().next().unwrap_or_default(), Task::mask);
         let millis = took.as_millis() as u64;
-        tracing::info!(parent: &self.span, outcome, millis, "{}", crate::lists::cut(&first_line(), 200));
+        tracing::info!(parent: &self.span, outcome, millis, "{}", crate::text::cut(&first_line(), 200));
         #[cfg(feature = "metrics")]
         self.reporter.metrics.count(self.tool, outcome, took);
         (Ended { task: &self.task, tool: self.tool, arguments: &self.arguments, took, reply, error }, &self.reporter)
     }
 
     fn end_without_task(&mut self, reply: String, error: String) {
+        let _veil = self.veil.clone();
         let (_ended, _reporter) = self.end(reply, Some(error));
         #[cfg(feature = "journal")]
         if let Some(journal) = &_reporter.journal {
-            let entry = crate::journal::Keeper::entry(&_ended, &_reporter.mask());
+            let conceal = |text: &str| veiled(_veil.as_ref(), _reporter.masked(text, tabhand_core::inspect::conceal));
+            let entry = crate::journal::Keeper::entry(&_ended, &conceal);
             journal.keep(_ended.task, entry, None);
         }
     }
@@ -99,12 +96,13 @@ impl Report {
     }
 
     /// Returns what the agent must be told beside the reply.
-    pub async fn finish(mut self, result: &Result<Output>, _open: &mut Open) -> Option<String> {
+    pub async fn finish(mut self, result: &Result<Output>, _task: &mut Task, _memory: &mut Memory) -> Option<String> {
         let reply = result.as_ref().map_or_else(ToString::to_string, ToString::to_string);
+        let _veil = self.veil.clone();
         let (_ended, _reporter) = self.end(reply, result.as_ref().err().map(kind_of));
         #[cfg(feature = "journal")]
         if let Some(journal) = &_reporter.journal {
-            return journal.keep_call(&_ended, _open).await;
+            return journal.keep_call(&_ended, _task, _memory, &|text| veiled(_veil.as_ref(), text)).await;
         }
         None
     }
@@ -116,6 +114,10 @@ impl Drop for Report {
             self.end_without_task("the call was cancelled, done or not".into(), "cancelled".into());
         }
     }
+}
+
+fn veiled(veil: Option<&Veil>, text: String) -> String {
+    veil.map(|veil| veil(&text)).unwrap_or(text)
 }
 
 fn kind_of(error: &Error) -> String {

@@ -11,9 +11,7 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use crate::RegistryOptions;
-#[cfg(feature = "handover")]
-use crate::handover::Desk;
-use crate::vision::Framing;
+use crate::memory::Memory;
 
 /// How many expired tasks keep their logins. Each costs only its cookies, storage and fixed responses.
 const MAX_EXPIRED: usize = 256;
@@ -29,8 +27,6 @@ pub(crate) struct Tasks {
     settings: Settings,
     pub options: RegistryOptions,
     table: Mutex<Table>,
-    #[cfg(feature = "handover")]
-    pub desk: Arc<Desk>,
 }
 
 #[derive(Default)]
@@ -47,14 +43,7 @@ struct Table {
 /// A task, and what the tools remember about it.
 pub(crate) struct Open {
     pub task: Task,
-    pub framing: Framing,
-    #[cfg(feature = "handover")]
-    pub desk: Arc<Desk>,
-    /// While a person has the task.
-    #[cfg(feature = "handover")]
-    pub handover: Option<tabhand_handover::Link>,
-    #[cfg(feature = "journal")]
-    pub journaled: inspect::Bookmark,
+    pub memory: Memory,
     last_call: Instant,
     /// Logins to load before the first call.
     logins: Option<StorageState>,
@@ -71,14 +60,7 @@ pub struct TaskGuard(OwnedMutexGuard<Open>);
 
 impl Tasks {
     pub fn new(connector: Arc<dyn Connector>, settings: Settings, options: RegistryOptions) -> Self {
-        Self {
-            #[cfg(feature = "handover")]
-            desk: Arc::new(Desk::new(options.handover.clone(), settings.policy.doors().clone())),
-            connector,
-            settings,
-            options,
-            table: Mutex::default(),
-        }
+        Self { connector, settings, options, table: Mutex::default() }
     }
 
     fn table(&self) -> MutexGuard<'_, Table> {
@@ -125,15 +107,6 @@ impl Tasks {
         }
     }
 
-    /// For a caller that passes by the tools.
-    pub async fn enter_directly(self: &Arc<Self>, id: &str) -> Result<TaskGuard> {
-        #[cfg_attr(not(feature = "handover"), expect(unused_mut, reason = "only a hand-over changes it"))]
-        let mut guard = self.enter(id).await?;
-        #[cfg(feature = "handover")]
-        crate::handover::admit(guard.open()).await?;
-        Ok(guard)
-    }
-
     fn queue(self: &Arc<Self>, id: &str) -> Result<Queue> {
         let mut table = self.table();
         if let Some(queue) = table.open.get(id) {
@@ -163,13 +136,7 @@ impl Tasks {
         }
         let queue = Queue::new(tokio::sync::Mutex::new(Open {
             task,
-            #[cfg(feature = "handover")]
-            desk: self.desk.clone(),
-            #[cfg(feature = "handover")]
-            handover: None,
-            framing: Framing::default(),
-            #[cfg(feature = "journal")]
-            journaled: inspect::Bookmark::default(),
+            memory: Memory::default(),
             last_call: Instant::now(),
             logins: kept.or_else(|| self.options.storage_state.clone()),
             overrides,
@@ -203,7 +170,7 @@ async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<O
     while let (Some(tasks), Some(queue)) = (tasks.upgrade(), queue.upgrade()) {
         let mut open = queue.lock_owned().await;
         #[cfg(feature = "handover")]
-        if open.handover.as_ref().is_some_and(|link| link.ending().is_none()) {
+        if open.memory.handover.as_ref().is_some_and(|link| link.ending().is_none()) {
             open.last_call = Instant::now();
         }
         let due = open.last_call + tasks.options.idle;
@@ -240,7 +207,7 @@ async fn expire(tasks: Weak<Tasks>, id: String, queue: Weak<tokio::sync::Mutex<O
 impl Open {
     async fn close(&mut self) {
         #[cfg(feature = "handover")]
-        drop(self.handover.take());
+        drop(self.memory.handover.take());
         if let Err(error) = self.task.close().await {
             tracing::debug!(%error, "a task did not close cleanly");
         }

@@ -1,19 +1,21 @@
-//! What a tool is, and its schema in each provider's form.
+//! What a tool is, what its body works with, and its schema in each provider's form.
 
+use std::fmt;
 use std::pin::Pin;
 
 use serde_json::{Map, Value, json};
-use tabhand_core::{Error, ErrorKind, Result};
+use tabhand_core::{Error, ErrorKind, Result, Task, inspect};
 
-use crate::arguments::nearest;
-use crate::registry::Call;
-use crate::{Output, TOOLS};
+use crate::memory::Memory;
+use crate::parameter::TASK_ID;
+use crate::text::{nearest, same_name, without_prefix};
+use crate::vision::Vision;
+use crate::{Arguments, Output, Parameter};
 
 /// A tool's work, as `Box::pin(async move { … })` gives it.
 pub type ToolFuture<'a> = Pin<Box<dyn Future<Output = Result<Output>> + Send + 'a>>;
 
 /// One thing that an agent can ask for.
-#[derive(Debug)]
 pub struct Tool {
     /// Such as `browser_click`.
     pub name: &'static str,
@@ -25,7 +27,82 @@ pub struct Tool {
     pub effect: Effect,
     /// Typical arguments, as typed in a shell.
     pub example: &'static str,
-    pub(crate) run: for<'a> fn(Call<'a>) -> ToolFuture<'a>,
+    pub(crate) run: Body,
+}
+
+type Handler = dyn for<'a> Fn(&'a mut Task, &'a Arguments) -> ToolFuture<'a> + Send + Sync;
+
+pub(crate) enum Body {
+    BuiltIn(for<'a> fn(Call<'a>) -> ToolFuture<'a>),
+    Custom(Box<Handler>),
+}
+
+/// A built-in body: a function of the [`Call`], or an expression of the task and the checked arguments.
+macro_rules! run {
+    (|$task:ident, $arguments:pat_param| $reply:expr) => {
+        $crate::tool::Body::BuiltIn(|call| {
+            Box::pin(async move {
+                let ($task, $arguments) = (call.task, call.arguments);
+                Ok($reply.await?.into())
+            })
+        })
+    };
+    ($function:path) => {
+        $crate::tool::Body::BuiltIn(|call| Box::pin($function(call)))
+    };
+}
+pub(crate) use run;
+
+/// Who wrote a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caller {
+    /// It has only the tools, and its filler values are dropped.
+    Model,
+    /// It has the other commands too, and means every value.
+    Program,
+    /// Like a program, but its texts may hold what no reply should show.
+    Flow,
+}
+
+/// What a tool's body works with.
+pub(crate) struct Call<'a> {
+    pub tool: &'a Tool,
+    pub arguments: &'a Arguments,
+    pub caller: Caller,
+    pub task: &'a mut Task,
+    pub memory: &'a mut Memory,
+    pub vision: &'a Vision,
+    #[cfg(feature = "handover")]
+    pub desk: &'a crate::desk::Desk,
+    /// The tools that a model may call.
+    #[cfg_attr(not(feature = "script"), expect(dead_code, reason = "only scripts call other tools"))]
+    pub offered: &'a [&'a Tool],
+    #[cfg_attr(not(feature = "script"), expect(dead_code, reason = "only scripts report their steps"))]
+    pub progress: &'a (dyn Fn(&str) + Send + Sync),
+}
+
+impl Call<'_> {
+    pub async fn run(self) -> Result<Output> {
+        let Self { tool, arguments, task, memory, .. } = self;
+        if self.caller != Caller::Flow {
+            arguments.texts().for_each(|text| inspect::spare(task, text));
+        }
+        let result = match &tool.run {
+            Body::BuiltIn(body) => body(Call { task, memory: &mut *memory, ..self }).await,
+            Body::Custom(handler) => handler(task, arguments).await,
+        };
+        // Looking and clicking points leave the page in place. Any other action may scroll it.
+        let is_point_click = arguments.number("x").is_some() && arguments.optional("ref").is_none();
+        let may_have_moved = tool.effect != Effect::Reads && !is_point_click;
+        memory.framing.after(may_have_moved, result.as_ref().map_or("", |output| &output.reply.url));
+        result
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Tool").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 /// What a tool may change.
@@ -38,47 +115,6 @@ pub enum Effect {
     Moves,
     /// Anything that the site lets its user change.
     Acts,
-}
-
-/// One argument of a tool.
-#[derive(Debug)]
-pub struct Parameter {
-    /// Its key in the arguments.
-    pub name: &'static str,
-    /// What it holds.
-    pub kind: Kind,
-    /// What it means.
-    pub description: &'static str,
-    /// Whether a call must give it.
-    pub required: bool,
-    /// Whether a shell command takes it without a flag.
-    pub positional: bool,
-    /// Other names that models use for it.
-    pub(crate) aliases: &'static [&'static str],
-    /// Its name says it all, so schemas spend no tokens on the description.
-    pub(crate) obvious: bool,
-}
-
-/// The type of a [`Parameter`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    /// A string.
-    Text,
-    /// True or false.
-    Flag,
-    /// A whole number from zero up.
-    Count,
-    /// Any number.
-    Number,
-    /// One of these words.
-    Choice(&'static [&'static str]),
-    /// Strings.
-    List,
-    /// Paths of local files.
-    Paths,
-    /// Pairs of a ref and a value.
-    Fields,
 }
 
 /// Whose form a schema takes.
@@ -96,12 +132,6 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    /// Every built-in tool, as the `tools` field of a request. [`Toolset::schemas`](crate::Toolset::schemas) gives
-    /// those of one registry.
-    pub fn schemas(self) -> Value {
-        self.declare(TOOLS.iter())
-    }
-
     pub(crate) fn declare<'a>(self, tools: impl Iterator<Item = &'a Tool>) -> Value {
         let declare =
             |tool: &Tool, key: &str| json!({"name": tool.name, "description": tool.description, key: tool.schema()});
@@ -126,9 +156,12 @@ impl Dialect {
 }
 
 impl Tool {
-    /// The built-in tool of this name, with or without `browser_`.
-    pub fn named(name: &str) -> Result<&'static Self> {
-        find(TOOLS.iter(), name)
+    pub(crate) fn check(&self, arguments: Value, caller: Caller) -> Result<Arguments> {
+        let mut checked = Arguments::check(self.name, self.parameters, arguments, caller != Caller::Model)?;
+        if caller == Caller::Model && matches!(self.run, Body::BuiltIn(_)) {
+            checked.drop_filler_zeros(self.parameters);
+        }
+        Ok(checked)
     }
 
     /// The name without `browser_`.
@@ -149,15 +182,6 @@ impl Tool {
     }
 }
 
-fn without_prefix(name: &str) -> &str {
-    name.trim().trim_start_matches("browser_")
-}
-
-pub(crate) fn same_name(one: &str, other: &str) -> bool {
-    let plain = |name: &str| without_prefix(&name.to_lowercase().replace('-', "_")).to_owned();
-    plain(one) == plain(other)
-}
-
 pub(crate) fn find<'a>(tools: impl Iterator<Item = &'a Tool> + Clone, name: &str) -> Result<&'a Tool> {
     tools.clone().find(|tool| same_name(tool.name, name)).ok_or_else(|| {
         let near = nearest(without_prefix(name), tools.clone().map(Tool::short_name));
@@ -165,51 +189,6 @@ pub(crate) fn find<'a>(tools: impl Iterator<Item = &'a Tool> + Clone, name: &str
             Some(near) => format!("Did you mean {}?", near.name),
             None => format!("The tools are {}.", tools.map(|tool| tool.name).collect::<Vec<_>>().join(", ")),
         };
-        Error::new(ErrorKind::Argument, format!("there is no tool {:?}. {advice}", crate::lists::cut(name, 60)))
+        Error::new(ErrorKind::Argument, format!("there is no tool {:?}. {advice}", crate::text::cut(name, 60)))
     })
-}
-
-pub(crate) const TASK_ID: Parameter = Parameter::optional("task_id", Kind::Text, "The task").obvious();
-
-impl Parameter {
-    /// One that a call may leave out.
-    pub const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, description, required: false, positional: false, aliases: &[], obvious: false }
-    }
-
-    /// One that a call must give.
-    pub const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { required: true, ..Self::optional(name, kind, description).positional() }
-    }
-
-    pub(crate) const fn positional(self) -> Self {
-        Self { positional: true, ..self }
-    }
-
-    pub(crate) const fn obvious(self) -> Self {
-        Self { obvious: true, ..self }
-    }
-
-    pub(crate) const fn or(self, aliases: &'static [&'static str]) -> Self {
-        Self { aliases, ..self }
-    }
-
-    fn schema(&self) -> Value {
-        let string = json!({"type": "string"});
-        let mut schema = match self.kind {
-            Kind::Text => string,
-            Kind::Flag => json!({"type": "boolean"}),
-            Kind::Count => json!({"type": "integer"}),
-            Kind::Number => json!({"type": "number"}),
-            Kind::Choice(words) => json!({"type": "string", "enum": words}),
-            Kind::List | Kind::Paths => json!({"type": "array", "items": string}),
-            Kind::Fields => json!({"type": "array", "items": {
-                "type": "object", "properties": {"ref": string, "value": string}, "required": ["ref", "value"],
-            }}),
-        };
-        if !self.obvious {
-            schema["description"] = self.description.into();
-        }
-        schema
-    }
 }

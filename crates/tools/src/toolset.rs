@@ -6,23 +6,24 @@ use std::sync::Arc;
 use serde_json::Value;
 use tabhand_core::{Error, ErrorKind, Result, Task};
 
-use crate::arguments::normalized;
-use crate::registry::Call;
-use crate::tool::{TASK_ID, find, same_name};
+use crate::commands::{COMMANDS, Given};
+use crate::parameter::TASK_ID;
+use crate::text::{normalized, same_name};
+use crate::tool::{Body, find};
 use crate::{Arguments, Dialect, Effect, Parameter, TOOLS, Tool, ToolFuture};
 
-type Handler = dyn for<'a> Fn(&'a mut Task, &'a Arguments) -> ToolFuture<'a> + Send + Sync;
-
-/// The tools that a [`Registry`](crate::Registry) offers. The default is every built-in one.
+/// The tools that a [`Registry`](crate::Registry) offers, and the other commands that it runs. The default is all.
 #[derive(Clone)]
 pub struct Toolset {
     built_in: Vec<&'static Tool>,
-    custom: Vec<(Arc<Tool>, Arc<Handler>)>,
+    custom: Vec<Arc<Tool>>,
+    commands: Vec<&'static Tool>,
 }
 
 impl Default for Toolset {
     fn default() -> Self {
-        Self { built_in: TOOLS.iter().collect(), custom: Vec::new() }
+        let commands = COMMANDS.iter().map(|(command, _)| command).collect();
+        Self { built_in: TOOLS.iter().collect(), custom: Vec::new(), commands }
     }
 }
 
@@ -33,10 +34,23 @@ impl fmt::Debug for Toolset {
 }
 
 impl Toolset {
-    /// Only these built-in tools, each named with or without `browser_`.
+    /// Only these built-in tools, each named with or without `browser_`, and the commands that come with them.
+    ///
+    /// A [`Command`](crate::Command) that is no tool may be named too. No model is offered it.
     pub fn only(names: &[impl AsRef<str>]) -> Result<Self> {
-        let chosen = names.iter().map(|name| Ok(Tool::named(name.as_ref())?.name)).collect::<Result<Vec<_>>>()?;
-        Ok(Self { built_in: TOOLS.iter().filter(|tool| chosen.contains(&tool.name)).collect(), custom: Vec::new() })
+        let is_named = |name: &str| names.iter().any(|given| same_name(given.as_ref(), name));
+        for name in names.iter().map(AsRef::as_ref) {
+            if !COMMANDS.iter().any(|(command, _)| same_name(command.name, name)) {
+                find(TOOLS.iter(), name)?;
+            }
+        }
+        let commands = COMMANDS.iter().filter(|(command, given)| match given {
+            Given::Always => true,
+            Given::With(tool) => is_named(tool) || is_named(command.name),
+            Given::ByName => is_named(command.name),
+        });
+        let built_in = TOOLS.iter().filter(|tool| is_named(tool.name)).collect();
+        Ok(Self { built_in, custom: Vec::new(), commands: commands.map(|(command, _)| command).collect() })
     }
 
     /// Adds a tool of your own. Its handler gets the caller's task, and arguments that fit `parameters`.
@@ -66,19 +80,19 @@ impl Toolset {
         if (1..keys.len()).any(|at| keys[..at].contains(&keys[at])) {
             return wrong("each parameter needs a name of its own, and every tool has task_id already");
         }
-        let tool = Tool { name, description, parameters, effect, example: "", run: run_custom };
-        self.custom.push((Arc::new(tool), Arc::new(handler)));
+        let tool = Tool { name, description, parameters, effect, example: "", run: Body::Custom(Box::new(handler)) };
+        self.custom.push(Arc::new(tool));
         Ok(self)
     }
 
     /// The built-in tools in their usual order, and then your own.
     pub fn iter(&self) -> impl Iterator<Item = &Tool> + Clone {
-        self.built_in.iter().copied().chain(self.custom.iter().map(|(tool, _)| &**tool))
+        self.built_in.iter().copied().chain(self.custom.iter().map(|tool| &**tool))
     }
 
     /// The tool of this name, with or without `browser_`. The error names those that there are.
     pub fn named(&self, name: &str) -> Result<&Tool> {
-        find(self.iter(), name).map_err(|unknown| match Tool::named(name) {
+        find(self.iter(), name).map_err(|unknown| match find(TOOLS.iter(), name) {
             Ok(tool) => {
                 let offered: Vec<_> = self.iter().map(|tool| tool.name).collect();
                 let message = format!("{} is switched off here. The tools are {}.", tool.name, offered.join(", "));
@@ -88,14 +102,19 @@ impl Toolset {
         })
     }
 
+    /// The tool or the other command of this name.
+    pub(crate) fn command(&self, name: &str) -> Result<&Tool> {
+        self.named(name).or_else(|unknown| {
+            let (command, _) = COMMANDS.iter().find(|(command, _)| command.name == name).ok_or(unknown)?;
+            self.commands.iter().copied().find(|it| it.name == command.name).ok_or_else(|| {
+                let message = format!("{name} is switched off here. Have the user add it to the setting tools.");
+                Error::new(ErrorKind::Forbidden, message)
+            })
+        })
+    }
+
     /// These tools, as the `tools` field of a request.
     pub fn schemas(&self, dialect: Dialect) -> Value {
         dialect.declare(self.iter())
     }
-}
-
-fn run_custom(call: Call<'_>) -> ToolFuture<'_> {
-    let found = call.tools.custom.iter().find(|(tool, _)| tool.name == call.tool.name);
-    let (_, handler) = found.expect("a call's tool is from its own toolset");
-    handler(&mut call.open.task, call.arguments)
 }

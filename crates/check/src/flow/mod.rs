@@ -1,5 +1,6 @@
 //! Flows: steps by locator, in a text file.
 
+mod command;
 mod replay;
 mod resolve;
 mod scope;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 pub use replay::{Played, ReplayOptions};
 pub(crate) use replay::{expect_shown, finish_work, vet_locator};
-use tabhand_core::Result;
+use tabhand_core::{Error, ErrorKind, Result};
 use tabhand_flow::{Source, Step};
 
 use crate::source;
@@ -42,6 +43,18 @@ impl Flow {
     pub fn load(path: impl AsRef<Path>, variables: &Variables) -> Result<Self> {
         let path = path.as_ref();
         resolve::flow(&source::read(path)?, Some(path), variables)
+    }
+
+    /// Like [`load`](Self::load), but a variable that the flow does not declare is a mistake.
+    #[doc(hidden)]
+    pub fn load_alone(path: &Path, variables: &Variables) -> Result<Self> {
+        let flow = Self::load(path, variables)?;
+        let known: Vec<_> = flow.variables().collect();
+        if let Some(unknown) = variables.keys().find(|name| !known.contains(&name.as_str())) {
+            let message = format!("{} has no variable {unknown:?}. It has {known:?}.", path.display());
+            return Err(Error::new(ErrorKind::Argument, message));
+        }
+        Ok(flow)
     }
 
     /// Reads a flow from its text, such as a recording.

@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tabhand_backend::Button;
-use tabhand_core::batch;
+use serde::Serialize;
 use tabhand_core::inspect::{self, Matches};
-use tabhand_core::{
-    Answer, ClickOptions, Direction, EmulateOptions, Error, ErrorKind, Field, Outcome, Reply, Result, SnapshotOptions,
-    TabAction, Task, Then, WaitOptions,
-};
+use tabhand_core::{Error, ErrorKind, Outcome, Reply, Result, SnapshotOptions, Task, batch};
 use tabhand_flow::source::suggestion;
-use tabhand_flow::{Click, Element, Expectation, Step, Wait};
+use tabhand_flow::{Element, Expectation, Step};
 use tabhand_snapshot::{Locator, Node, Part, Selector, Wanted, fold_case, is_field_role, mention, quote};
+use tabhand_tools::{Dispatcher, Driver};
 use tokio::time::Instant;
 
+use super::command::command;
 use super::{Flow, Resolved};
 use crate::source::Mistakes;
 
@@ -28,16 +27,18 @@ const LAST_DOWNLOADS: Duration = Duration::from_secs(600);
 pub struct ReplayOptions {
     /// How long a step waits for its element or its expectation, once the page has settled.
     pub patience: Duration,
+    /// What runs the steps. With `registry.dispatcher(name)`, they obey the setting `tools` and go into the journal.
+    pub dispatcher: Dispatcher,
 }
 
 impl Default for ReplayOptions {
     fn default() -> Self {
-        Self { patience: Duration::from_secs(5) }
+        Self { patience: Duration::from_secs(5), dispatcher: Dispatcher::default() }
     }
 }
 
 /// A step that was done.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Played {
     /// The flow that it is written in, which may be an included one.
@@ -51,6 +52,7 @@ pub struct Played {
     /// What happened beside it, as in [`Reply::notes`]: failed requests, exceptions, downloads, work still pending.
     pub notes: Vec<String>,
     /// The files that finished downloading.
+    #[serde(skip)]
     pub downloads: Vec<PathBuf>,
 }
 
@@ -58,15 +60,25 @@ impl Flow {
     /// Does the steps in order, and tells `on_step` of each. The error names the line at which it stopped, and is
     /// [`Outcome::PartlyDone`] once any step has opened a page or sent input.
     ///
-    /// A secret that the task lacks, or a selector that the browser cannot read, is an error before the first step.
+    /// A step that is switched off, a secret that the task lacks, or a selector that the browser cannot read, is an error
+    /// before the first step.
     pub async fn replay(
         &self,
         task: &mut Task,
         options: &ReplayOptions,
         mut on_step: impl FnMut(Played),
     ) -> Result<()> {
+        self.allowed_by(&options.dispatcher)?;
         self.vet(task).await?;
         self.play(task, 0..self.steps.len(), options, &mut on_step).await
+    }
+
+    /// So that the setting `tools` stops no flow halfway.
+    pub(crate) fn allowed_by(&self, dispatcher: &Dispatcher) -> Result<()> {
+        self.steps.iter().try_for_each(|resolved| {
+            let allowed = command(&resolved.step, &[], &[]).map_or(Ok(()), |command| dispatcher.allows(&command.name));
+            allowed.map_err(|error| error.with_prefix(&format!("{}: ", resolved.place())))
+        })
     }
 
     /// Finds the mistakes that only the task and its browser can tell.
@@ -95,9 +107,11 @@ impl Flow {
         options: &ReplayOptions,
         on_step: &mut impl FnMut(Played),
     ) -> Result<()> {
+        let scope = self.scope.clone();
+        let mut driver = options.dispatcher.drive(task, Some(Arc::new(move |text| scope.conceal(text))));
         for index in steps {
             let resolved @ Resolved { step, source, .. } = &self.steps[index];
-            let mut player = Player { task, patience: options.patience, told: Told::default() };
+            let mut player = Player { driver: &mut driver, patience: options.patience, told: Told::default() };
             let next = self.steps.get(index + 1).map(|next| &next.step);
             let outcome = Box::pin(player.play(step, next)).await;
             let Told { fallbacks, notes, downloads, has_acted } = player.finish();
@@ -111,9 +125,8 @@ impl Flow {
                 let message: Vec<_> = lines.into_iter().chain(notes).chain(warning).collect();
                 let outcome = if has_acted { Outcome::PartlyDone } else { error.outcome() };
                 // Its other facts hold page text, which may show a variable's value.
-                return Err(Error::new(error.kind(), message.join("\n"))
-                    .with_outcome(outcome)
-                    .with_downloads(downloads));
+                let error = Error::new(error.kind(), message.join("\n")).with_outcome(outcome);
+                return Err(driver.stopped(error.with_downloads(downloads)).await);
             }
             let told = |note: &String| format!("{}: {}", resolved.place(), self.conceal(note));
             on_step(Played {
@@ -184,8 +197,8 @@ pub(crate) async fn expect_shown(task: &mut Task, locator: &Locator, patience: D
     if matches.count > 0 { Ok(()) } else { matches.sole.map(|_| ()) }
 }
 
-struct Player<'a> {
-    task: &'a mut Task,
+struct Player<'a, 'b> {
+    driver: &'a mut Driver<'b>,
     patience: Duration,
     told: Told,
 }
@@ -207,9 +220,9 @@ impl Told {
     }
 }
 
-impl Player<'_> {
+impl Player<'_, '_> {
     fn finish(mut self) -> Told {
-        self.told.add(&batch::news(self.task));
+        self.told.add(&batch::news(self.driver.task));
         self.told
     }
 
@@ -223,7 +236,7 @@ impl Player<'_> {
         self.told.has_acted = acts(step);
         self.told.add(&reply);
         if reply.is_loading || !matches!(next, Some(Step::Wait(_))) {
-            match finish_work(self.task, &reply).await {
+            match finish_work(self.driver.task, &reply).await {
                 Ok(Some(later)) => {
                     self.told.notes.retain(|note| !reply.busy.contains(note));
                     self.told.add(&later);
@@ -233,7 +246,7 @@ impl Player<'_> {
             }
         }
         if next.is_none()
-            && let Some(name) = batch::finish_downloads(self.task, LAST_DOWNLOADS).await
+            && let Some(name) = batch::finish_downloads(self.driver.task, LAST_DOWNLOADS).await
         {
             let message = format!("the download of {} did not end.", quote(&name));
             return Err(Error::new(ErrorKind::Timeout, message));
@@ -242,69 +255,29 @@ impl Player<'_> {
     }
 
     async fn act(&mut self, step: &Step) -> Result<Reply> {
-        let mut refs = [String::new(), String::new()];
-        for (found, element) in refs.iter_mut().zip(step.elements()) {
-            *found = self.find(element).await?;
+        let mut refs = Vec::new();
+        for element in step.elements() {
+            refs.push(self.find(element).await?);
         }
-        let [target, onto] = refs;
-        let task = &mut *self.task;
-        let secrets: Vec<_> = task.settings().secrets.iter().map(|secret| secret.name().to_owned()).collect();
-        let typed = |text: &String| with_plain_braces(text, &secrets);
-        let silent = |()| Reply::default();
-        match step {
-            Step::Open(url) => task.navigate(url).await,
-            Step::Back => task.back().await,
-            Step::Forward => task.forward().await,
-            Step::Reload => task.reload().await,
-            Step::Click(_, click) => task.click(&target, &click_options(click)).await,
-            Step::Hover(_, None) => task.hover(&target).await,
-            Step::Hover(element, Some(point)) => task.hover_at(element.as_ref().map(|_| target.as_str()), *point).await,
-            Step::Drag(_, to, gesture) => {
-                let mut options = tabhand_core::DragOptions::default();
-                options.to = to.as_ref().map(|_| onto);
-                (options.from, options.path, options.hold) = (gesture.from, gesture.path.clone(), gesture.hold);
-                task.drag_with(&target, &options).await
-            }
-            Step::Append(_, text) => {
-                let mut options = tabhand_core::TypeOptions::default();
-                options.append = true;
-                task.type_with(Some(&target), &typed(text), &options).await
-            }
-            Step::TypeAtCaret(text) => task.type_with(None, &typed(text), &Default::default()).await,
-            Step::Type(_, text) => task.type_text(&target, &typed(text), Then::Stay).await,
-            Step::Set(_, values) => {
-                task.fill_form(&[Field::with_values(target, values.iter().map(typed).collect::<Vec<_>>())], Then::Stay)
-                    .await
-            }
-            Step::Select(_, values) => task.select(&target, values).await,
-            Step::Upload(_, paths) => task.upload(&target, &paths.iter().map(PathBuf::from).collect::<Vec<_>>()).await,
-            Step::Press(key, count) => task.press_repeatedly(key, *count).await,
-            Step::Scroll(element, way) => task.scroll(direction(*way), element.as_ref().map(|_| target.as_str())).await,
-            Step::AcceptDialog(text) => task.dialog(Answer::Accept(text.as_ref().map(typed))).await,
-            Step::DismissDialog => task.dialog(Answer::Dismiss).await,
-            Step::OpenTab(url) => task.tabs(TabAction::Open(url.clone())).await,
-            Step::SwitchTab(tab) => task.tabs(TabAction::Switch(*tab)).await,
-            Step::CloseTab(tab) => task.tabs(TabAction::Close(*tab)).await,
-            Step::Wait(wait) => task.wait(&wait_options(wait)).await,
-            Step::Mock(pattern, status, body) => {
-                task.mock(super::resolve::mock(pattern, *status, body)?).await.map(silent)
-            }
-            Step::Unmock => task.unmock().await.map(silent),
-            Step::Emulate(name, value) => task.emulate(EmulateOptions::default().set(name, value)?).await,
-            Step::Expect(expectation) => self.expect(expectation).await.map(silent),
-            Step::Snapshot(_) => Ok(Reply::default()),
+        if let Step::Expect(expectation) = step {
+            self.expect(expectation).await?;
+        }
+        match command(step, &refs, &self.driver.task.settings().secrets) {
+            Some(command) => Ok(self.driver.run(command).await?.reply),
+            None => Ok(Reply::default()),
         }
     }
 
     /// The ref of a step's element.
     async fn find(&mut self, element: &Element) -> Result<String> {
         let Some((first, fallbacks)) = element.split_first() else { return Ok(String::new()) };
-        let found = look_until(self.task, first, self.patience, |matches| matches.count == 1).await?;
+        let found = look_until(self.driver.task, first, self.patience, |matches| matches.count == 1).await?;
         let mut others = Vec::new();
         for fallback in fallbacks {
             // Words that a person gave as an alternative may well name something else beside the first.
             if found.sole.is_err() || matches!(fallback.subject, Part::Selector(_)) {
-                others.extend(inspect::matches(self.task, fallback).await?.sole.ok().map(|sole| (fallback, sole)));
+                others
+                    .extend(inspect::matches(self.driver.task, fallback).await?.sole.ok().map(|sole| (fallback, sole)));
             }
         }
         let (chosen, (node, reference)) = match (&found.sole, others.first()) {
@@ -332,9 +305,9 @@ impl Player<'_> {
 
     async fn expect(&mut self, expectation: &Expectation) -> Result<()> {
         match expectation {
-            Expectation::Shown(locator) => expect_shown(self.task, locator, self.patience).await,
+            Expectation::Shown(locator) => expect_shown(self.driver.task, locator, self.patience).await,
             Expectation::Gone(locator) => {
-                match look_until(self.task, locator, self.patience, |it| it.count == 0).await?.count {
+                match look_until(self.driver.task, locator, self.patience, |it| it.count == 0).await?.count {
                     0 => Ok(()),
                     _ => Err(Error::new(ErrorKind::NotApplied, format!("{locator} still shows."))),
                 }
@@ -347,7 +320,7 @@ impl Player<'_> {
     async fn expect_of_page(&mut self, what: &str, wanted: &Wanted, read: fn(Reply) -> String) -> Result<()> {
         let limit = Instant::now() + self.patience;
         loop {
-            let reply = self.task.snapshot(&SnapshotOptions::default()).await?;
+            let reply = self.driver.task.snapshot(&SnapshotOptions::default()).await?;
             self.told.add(&reply);
             let now = read(reply);
             if wanted.fits(&now) {
@@ -356,24 +329,9 @@ impl Player<'_> {
             if Instant::now() >= limit {
                 return Err(Error::new(ErrorKind::NotApplied, format!("the page's {what} is {}.", quote(&now))));
             }
-            inspect::next_change(self.task).await?;
+            inspect::next_change(self.driver.task).await?;
         }
     }
-}
-
-/// A task refuses a `{{name}}` that is no secret's, unless a backslash stands before it.
-fn with_plain_braces(text: &str, secrets: &[String]) -> String {
-    let mut written = String::new();
-    for (at, letter) in text.char_indices() {
-        let inner = text[at..].strip_prefix("{{").unwrap_or_default();
-        let name = inner.split(|it: char| !(it.is_alphanumeric() || "_- ".contains(it))).next().unwrap_or_default();
-        let is_placeholder = !name.trim().is_empty() && inner[name.len()..].starts_with("}}");
-        if is_placeholder && !secrets.iter().any(|secret| secret == name) && !written.ends_with('\\') {
-            written.push('\\');
-        }
-        written.push(letter);
-    }
-    written
 }
 
 /// Whether a site may have seen this step.
@@ -386,36 +344,6 @@ fn acts(step: &Step) -> bool {
 fn may_meet_dialog(step: &Step) -> bool {
     use Step::{Back, CloseTab, Forward, Open, OpenTab, Reload, SwitchTab, Wait};
     matches!(step, Open(_) | Back | Forward | Reload | OpenTab(_) | SwitchTab(_) | CloseTab(_) | Wait(_))
-}
-
-fn click_options(click: &Click) -> ClickOptions {
-    let mut options = ClickOptions::default();
-    options.count = Some(click.kind.count);
-    options.button = match click.kind.button {
-        "right" => Button::Right,
-        "middle" => Button::Middle,
-        _ => Button::Left,
-    };
-    (options.point, options.modifiers, options.hold) = (click.point, click.modifiers.clone(), click.hold);
-    options
-}
-
-fn wait_options(wait: &Wait) -> WaitOptions {
-    let mut options = WaitOptions::default();
-    (options.text, options.gone) = (wait.text.clone(), wait.gone.clone());
-    options.timeout = wait.seconds.map(Duration::from_secs);
-    options
-}
-
-fn direction(direction: tabhand_flow::Direction) -> Direction {
-    match direction {
-        tabhand_flow::Direction::Up => Direction::Up,
-        tabhand_flow::Direction::Down => Direction::Down,
-        tabhand_flow::Direction::Left => Direction::Left,
-        tabhand_flow::Direction::Right => Direction::Right,
-        tabhand_flow::Direction::Top => Direction::Top,
-        tabhand_flow::Direction::Bottom => Direction::Bottom,
-    }
 }
 
 /// Whether what a selector found can be the element that the first locator described.

@@ -135,7 +135,7 @@ fn complete(step: &mut Step, has_secret: bool, folder: &Path) -> Result<(), Stri
     Ok(())
 }
 
-pub(super) fn mock(pattern: &str, status: u16, body: &MockBody) -> Result<Mock> {
+fn mock(pattern: &str, status: u16, body: &MockBody) -> Result<Mock> {
     match body {
         MockBody::Text(text) => Mock::new(pattern, status, text),
         MockBody::File(path) => Mock::from_file(pattern, status, Path::new(path)),

@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use tabhand_core::{Error, ErrorKind, Result, Task};
+use tabhand_tools::{Command, Dispatcher};
 use url::Url;
 
 use crate::StableOptions;
@@ -37,13 +38,15 @@ pub(super) struct Site {
     pub left_out: usize,
 }
 
-pub(super) async fn crawl(task: &mut Task, start: Url, limit: usize) -> Result<Site> {
-    let (landed, lines) = load(task, &start).await?;
+pub(super) async fn crawl(dispatcher: &Dispatcher, task: &mut Task, start: Url, limit: usize) -> Result<Site> {
+    let (landed, lines) = load(dispatcher, task, &start).await?;
     // A site may redirect to its `www` or to https. A login page is no reason to leave the folder that was asked for.
     let folder = &start.path()[..=start.path().rfind('/').unwrap_or(0)];
     let is_candidate = |url: &Url| url.origin() == landed.origin() && url.path().starts_with(folder) && is_page(url);
     // With expressions switched off, the links alone must do.
-    let sitemap = task.evaluate(READ_SITEMAP).await.ok().and_then(|read| serde_json::from_value(read.value).ok());
+    let read = Command::new("console", serde_json::json!({"expression": READ_SITEMAP}));
+    let read = dispatcher.drive(task, None).run(read).await;
+    let sitemap = read.ok().and_then(|read| serde_json::from_value(read.data?).ok());
     let mut targets: Vec<String> = sitemap.unwrap_or_default();
     targets.extend(links(&lines));
 
@@ -54,7 +57,7 @@ pub(super) async fn crawl(task: &mut Task, start: Url, limit: usize) -> Result<S
         let found = targets.drain(..).filter_map(|target| landed.join(&target).ok()).map(without_anchor);
         queue.extend(found.filter(|url| is_candidate(url) && known.insert(shape(url))));
         let Some(next) = queue.pop_front_if(|_| site.pages.len() < limit) else { break };
-        let Ok((url, lines)) = load(task, &next).await else { continue };
+        let Ok((url, lines)) = load(dispatcher, task, &next).await else { continue };
         if url == next || is_candidate(&url) && known.insert(shape(&url)) {
             targets.extend(links(&lines));
             site.pages.push((url, lines));
@@ -64,8 +67,8 @@ pub(super) async fn crawl(task: &mut Task, start: Url, limit: usize) -> Result<S
     Ok(site)
 }
 
-async fn load(task: &mut Task, url: &Url) -> Result<(Url, Vec<Line>)> {
-    open(task, url.as_str()).await?;
+async fn load(dispatcher: &Dispatcher, task: &mut Task, url: &Url) -> Result<(Url, Vec<Line>)> {
+    open(dispatcher, task, url.as_str()).await?;
     let seen = see(task, &StableOptions::default(), &|text| text.into()).await?;
     match seen.url.filter(|url| url.scheme().starts_with("http")) {
         Some(url) if seen.status < 400 => Ok((without_anchor(url), seen.lines)),

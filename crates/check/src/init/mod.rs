@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use tabhand_core::{Error, ErrorKind, Result, Task, inspect};
+use tabhand_tools::Dispatcher;
 use url::{Position, Url};
 
 use self::masks::suggest;
@@ -17,12 +18,19 @@ use crate::{StableOptions, Suite};
 
 impl Suite {
     /// The most pages in a [`draft`](Self::draft).
+    #[doc(hidden)]
     pub const MAX_DRAFT_PAGES: usize = 200;
 
     /// The text of a first suite for a site: up to `limit` pages at or below `url`, from its sitemap and its links.
     ///
     /// Each page is loaded twice, and masks are suggested for what differs.
-    pub async fn draft(url: &str, limit: usize, new_task: impl AsyncFn() -> Result<Task>) -> Result<String> {
+    #[doc(hidden)]
+    pub async fn draft(
+        url: &str,
+        limit: usize,
+        dispatcher: &Dispatcher,
+        new_task: impl AsyncFn() -> Result<Task>,
+    ) -> Result<String> {
         let wrong = |why: String| Error::new(ErrorKind::Argument, why);
         if !(1..=Self::MAX_DRAFT_PAGES).contains(&limit) {
             return Err(wrong(format!("a first suite has from 1 to {} pages.", Self::MAX_DRAFT_PAGES)));
@@ -30,7 +38,7 @@ impl Suite {
         let start = Url::parse(&inspect::complete_url(url)?).ok().filter(|url| url.scheme().starts_with("http"));
         let start = start.ok_or_else(|| wrong("a first suite needs the http or https address of a site.".into()))?;
         let mut task = new_task().await?;
-        let site = crawl::crawl(&mut task, start, limit).await;
+        let site = crawl::crawl(dispatcher, &mut task, start, limit).await;
         _ = task.close().await;
         let site = site?;
 
@@ -38,7 +46,7 @@ impl Suite {
         let (mut task, mut entries) = (new_task().await?, Vec::new());
         for (url, first) in &site.pages {
             let second = async {
-                open(&mut task, url.as_str()).await?;
+                open(dispatcher, &mut task, url.as_str()).await?;
                 see(&mut task, &StableOptions::default(), &|text| text.into()).await
             };
             entries.push((url, second.await.map(|second| suggest(first, &second.lines)).unwrap_or_default()));

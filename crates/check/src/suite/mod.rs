@@ -62,6 +62,7 @@ pub(crate) enum Subject {
 
 impl Suite {
     /// A suite of URLs, and of flows by the paths of their `.flow` files, with its baselines in `baselines`.
+    #[doc(hidden)]
     pub fn of(subjects: &[impl AsRef<str>], variables: &Variables) -> Result<Self> {
         let (mut items, mut mistakes) = (Vec::new(), Mistakes::default());
         for written in subjects.iter().map(AsRef::as_ref) {
@@ -125,6 +126,7 @@ impl Suite {
 
     /// Adds these masks and ignored regions to every page and flow.
     #[must_use]
+    #[doc(hidden)]
     pub fn leaving_out(mut self, more: &StableOptions) -> Self {
         self.locators.extend(more.ignored.iter().map(|locator| ("an ignored region".into(), locator.clone())));
         for item in &mut self.items {
@@ -142,6 +144,7 @@ impl Suite {
     }
 
     /// Whether a page is a local file, which the task's policy must then allow.
+    #[doc(hidden)]
     pub fn opens_files(&self) -> bool {
         self.items.iter().any(|item| matches!(&item.subject, Subject::Page(url) if url.starts_with("file:")))
     }

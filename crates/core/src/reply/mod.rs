@@ -86,6 +86,7 @@ impl<'a> Writer<'a> {
             notes: opening.notes,
             busy: opening.busy,
             is_loading: opening.is_loading,
+            was_blocked: opening.was_blocked,
             mostly_pixels: false,
         }
     }

@@ -12,6 +12,7 @@ pub(super) struct Opening {
     pub notes: Vec<String>,
     pub busy: Vec<String>,
     pub is_loading: bool,
+    pub was_blocked: bool,
 }
 
 impl Writer<'_> {
@@ -22,9 +23,20 @@ impl Writer<'_> {
         self.notes.iter().filter(|note| matches!(note, Note::Busy(_))).for_each(|note| busy.add(note.clone()));
         let (busy, news) = (self.word_news(&busy), self.news());
         let notes = self.word_news(&news);
+        let was_blocked = news
+            .by_topic()
+            .flat_map(|(_, notes, _)| notes)
+            .any(|note| matches!(note, Note::ScriptStopped | Note::TabReplaced { crashed: false, .. }));
         let mut lines: Vec<String> = self.said.iter().map(|line| self.masked(line)).chain(notes.clone()).collect();
         fit(&mut lines, room);
-        Opening { cost: lines.iter().map(|line| estimate_tokens(line) + 1).sum(), lines, notes, busy, is_loading }
+        Opening {
+            cost: lines.iter().map(|line| estimate_tokens(line) + 1).sum(),
+            lines,
+            notes,
+            busy,
+            is_loading,
+            was_blocked,
+        }
     }
 }
 

@@ -109,16 +109,12 @@ impl Task {
     }
 
     /// Moves the pointer onto an element and leaves it there, so that what opens stays open.
-    pub async fn hover(&mut self, target: &str) -> Result<Reply> {
-        self.hover_over(Some(target), None).await
-    }
-
-    /// Moves the pointer to a point, in CSS pixels from the target's top left corner, or else from the screen's.
-    pub async fn hover_at(&mut self, target: Option<&str>, point: (f64, f64)) -> Result<Reply> {
-        self.hover_over(target, Some(point)).await
-    }
-
-    async fn hover_over(&mut self, target: Option<&str>, point: Option<(f64, f64)>) -> Result<Reply> {
+    ///
+    /// A point is in CSS pixels from the target's top left corner, or with no target from the screen's.
+    pub async fn hover(&mut self, target: Option<&str>, point: Option<(f64, f64)>) -> Result<Reply> {
+        if target.is_none() && point.is_none() {
+            return Err(Error::new(ErrorKind::Argument, "give a target, a point or both."));
+        }
         self.recording.next(|| RecordedCall::Hover(point));
         let point = point.map(|(x, y)| Point { x, y });
         run!(self, async {
@@ -130,13 +126,8 @@ impl Task {
         })
     }
 
-    /// Drags one element onto another, by pointer or by HTML drag-and-drop, whichever the page uses.
-    pub async fn drag(&mut self, target: &str, to: &str) -> Result<Reply> {
-        self.drag_with(target, &DragOptions { to: Some(to.into()), ..DragOptions::default() }).await
-    }
-
-    /// Drags an element onto another, by an offset or along a path.
-    pub async fn drag_with(&mut self, target: &str, options: &DragOptions) -> Result<Reply> {
+    /// Drags an element onto another, by an offset or along a path: by pointer or by HTML drag-and-drop, as the page has it.
+    pub async fn drag(&mut self, target: &str, options: &DragOptions) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Drag(options.clone()));
         run!(self, self.time_with(options.hold), async {
             let (gesture, source) = (Gesture::new(options)?, self.target(target).await?);
@@ -176,13 +167,8 @@ impl Task {
         })
     }
 
-    /// Presses a key, such as `Enter`, `Control+a`, `KeyA` or `ñ`, in whatever has the focus.
-    pub async fn press(&mut self, key: &str) -> Result<Reply> {
-        self.press_repeatedly(key, 1).await
-    }
-
-    /// Presses a key 1 to 200 times.
-    pub async fn press_repeatedly(&mut self, key: &str, count: u32) -> Result<Reply> {
+    /// Presses a key, such as `Enter`, `Control+a`, `KeyA` or `ñ`, 1 to 200 times in whatever has the focus.
+    pub async fn press(&mut self, key: &str, count: u32) -> Result<Reply> {
         let (modifiers, pressed) = parse_chord(key)?;
         if !(1..=MAX_PRESSES).contains(&count) {
             return Err(Error::new(ErrorKind::Argument, format!("count is 1 to {MAX_PRESSES}.")));

@@ -67,6 +67,11 @@ pub fn checkpoint(task: &Task) -> StorageState {
     task.page.browser().saved().clone()
 }
 
+/// Whether the current tab shows anything.
+pub fn has_page(task: &Task) -> bool {
+    task.page.browser().about_tab(|tab| !tab.url.is_empty() && tab.url != "about:blank").unwrap_or(false)
+}
+
 /// How far a reader has come in a task's requests and console.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Bookmark {

@@ -56,6 +56,7 @@ impl std::fmt::Debug for Task {
 
 impl Task {
     /// A task whose browser starts at its first call.
+    #[doc(hidden)]
     pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
         let recording = Recording::new(settings.record_dir.clone());
         Self { page: Observer::new(Browser::new(connector, settings)), recording }

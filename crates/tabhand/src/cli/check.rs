@@ -87,7 +87,7 @@ fn init(url: &str, invocation: &Invocation) -> Outcome {
     }
     let limit = invocation.matches.get_one("limit").copied().unwrap_or(DEFAULT_LIMIT);
     with_browser(&invocation.config()?, async |browser| {
-        let suite = Suite::draft(url, limit, || browser.task()).await?;
+        let suite = Suite::draft(url, limit, &browser.registry().dispatcher("check"), || browser.task()).await?;
         write(Path::new(file), &suite)?;
         let pages = suite.lines().filter(|line| *line == "[[page]]").count();
         let text =
@@ -129,8 +129,8 @@ fn check(invocation: &Invocation) -> Outcome {
     options.progress = true;
     options.prune = invocation.matches.get_flag("prune");
     options.fail_on = invocation.text("fail-on").map(str::parse::<Severity>).transpose()?;
-    options.replay = replay_options(invocation);
     with_browsers(&configs.iter().collect::<Vec<_>>(), async |browsers| {
+        options.replay = replay_options(invocation, &browsers[0], "check");
         let report = match browsers {
             [first, second] => suite.compare(|| first.task(), || second.task(), &options).await?,
             _ => suite.check(|| browsers[0].task(), &options).await?,

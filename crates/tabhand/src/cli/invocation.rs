@@ -42,6 +42,10 @@ pub fn flags() -> impl Iterator<Item = Arg> {
     flags.into_iter().map(|flag| flag.global(true).help_heading("Options of every command"))
 }
 
+pub fn task_flag() -> Arg {
+    Arg::new("task_id").long("task").value_name("NAME").help("A task of the session, with its own logins and tabs")
+}
+
 impl Invocation {
     pub fn text(&self, name: &str) -> Option<&str> {
         self.matches.get_one::<String>(name).map(String::as_str)

@@ -1,19 +1,19 @@
 //! The `tabhand` command.
 
 mod check;
+mod commands;
 mod doctor;
 mod flows;
 mod hermes;
 mod invocation;
 mod journal;
 mod outcome;
-mod pdf;
 mod runtime;
 mod serve;
 mod session;
 mod setup;
-mod state;
 mod tools;
+mod translator;
 mod trust;
 mod watch;
 
@@ -29,15 +29,15 @@ use tabhand::tools::TOOLS;
 type Subcommand = (fn() -> Command, fn(&Invocation) -> Outcome);
 
 const SUBCOMMANDS: &[Subcommand] = &[
-    (flows::locator_command, flows::locator),
-    (flows::explain_command, flows::explain),
-    (flows::record_command, flows::record),
+    (commands::locator_command, commands::locator),
+    (commands::explain_command, commands::explain),
+    (commands::record_command, commands::record),
     (flows::run_command, flows::run),
     (check::command, check::run),
-    (pdf::command, pdf::run),
+    (commands::pdf_command, commands::pdf),
     (journal::command, journal::run),
     (watch::command, watch::run),
-    (state::command, state::run),
+    (commands::state_command, commands::state),
     (session::close_command, session::close),
     (session::list_command, session::list),
     (serve::command, serve::run),

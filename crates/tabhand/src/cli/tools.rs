@@ -10,17 +10,13 @@ use tabhand::tools::{Kind, Parameter, Tool};
 use tabhand::{ErrorKind, Table, TableFormat};
 use url::Url;
 
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, task_flag};
 use crate::outcome::{Failure, Outcome, describe, report};
 use crate::runtime::with_browser;
 use crate::session::{Request, Session};
 
 pub fn name(tool: &Tool) -> String {
     if tool.short_name() == "navigate" { "open".into() } else { tool.short_name().replace('_', "-") }
-}
-
-pub fn task_flag() -> Arg {
-    Arg::new("task_id").long("task").value_name("NAME").help("A task of the session, with its own logins and tabs")
 }
 
 pub fn command(tool: &Tool) -> Command {
@@ -118,18 +114,17 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
     if tool.short_name() == "table"
         && let Some(file) = invocation.text("output")
     {
-        let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json: true };
+        let request =
+            Request::Tool { command: tabhand::Command::new(tool.name, arguments.into()), task, as_json: true };
         return write_table(Session::chosen(invocation)?.send(request)?, file, invocation);
     }
     let as_json = invocation.wants_json();
     if tool.short_name() == "network"
         && let Some(file) = invocation.text("har")
     {
-        let request = Request::SaveHar { file: std::path::absolute(file).map_err(Failure::usage)?, task };
-        let ended = || Failure::usage("the session is not running, so there is nothing to save. Open a page first.");
-        return report(Session::chosen(invocation)?.send_if_running(request)?.ok_or_else(ended)?, as_json);
+        return crate::commands::save("save_har", Path::new(file), invocation);
     }
-    let request = Request::Tool { name: tool.name.into(), arguments: arguments.into(), task, as_json };
+    let request = Request::Tool { command: tabhand::Command::new(tool.name, arguments.into()), task, as_json };
     report(Session::chosen(invocation)?.send(request)?, as_json)
 }
 

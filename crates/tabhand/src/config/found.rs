@@ -1,7 +1,7 @@
 //! What a `tabhand.toml` may set when it was only found in the working directory, which may be a stranger's.
 
 use tabhand_core::UrlPolicy;
-use tabhand_tools::Tool;
+use tabhand_tools::same_name;
 
 use super::file::Layer;
 use super::keys::{Found, Key};
@@ -46,8 +46,7 @@ impl Config {
                 (list(kept), more.is_empty())
             }
             (Found::FewerTools, Some(Value::List(items))) if !items.is_empty() => {
-                let tool = |name: &String| Tool::named(name).ok().map(|tool| tool.name);
-                let is_offered = |name: &String| own.is_empty() || own.iter().any(|own| tool(own) == tool(name));
+                let is_offered = |name: &String| own.is_empty() || own.iter().any(|own| same_name(own, name));
                 let (kept, more): (Vec<_>, Vec<_>) = items.into_iter().partition(is_offered);
                 (if kept.is_empty() { None } else { list(kept) }, more.is_empty())
             }

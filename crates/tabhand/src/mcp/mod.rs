@@ -1,6 +1,8 @@
 //! The tools as an MCP server, on stdio or over Streamable HTTP, for every version of the protocol.
 
 mod connections;
+#[cfg(feature = "check")]
+mod flow;
 mod http;
 mod server;
 

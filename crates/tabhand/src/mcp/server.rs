@@ -13,7 +13,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use tabhand_core::{Error, ErrorKind, Result};
-use tabhand_tools::{Effect, Output, Registry, Tool};
+use tabhand_tools::{Command, Effect, Output, Registry, Tool};
 use tokio::sync::watch;
 
 /// Often enough to keep a client's timeout from running out, and longer than an ordinary call.
@@ -26,6 +26,8 @@ const ERROR_KEY: &str = "tabhand/error";
 /// In the `_meta` of a request, names the caller's task. A `task_id` that a model gives then lies within it.
 const TASK_KEY: &str = "tabhand/task";
 const CLOSE_METHOD: &str = "tabhand/close_task";
+/// Runs a [`Command`]. It is no tool, so a client has no way to let a model send it.
+const COMMAND_METHOD: &str = "tabhand/command";
 
 pub(super) struct Server {
     registry: Registry,
@@ -73,6 +75,14 @@ impl Server {
     ) -> Result<Output> {
         let progress = move |now: &str| _ = step.send_replace(now.into());
         self.registry.dispatch_with_progress(tool.name, arguments.into(), task, progress).await
+    }
+
+    async fn run(&self, command: Command, task: &str, _step: watch::Sender<String>) -> Result<Output> {
+        #[cfg(feature = "check")]
+        if command.name == "run_flow" {
+            return Box::pin(super::flow::run(&self.registry, command.arguments, task, _step)).await;
+        }
+        self.registry.run(command, task).await
     }
 
     /// Without a session nothing tells clients apart, so a task's name is a secret that the server makes up.
@@ -158,20 +168,7 @@ impl ServerHandler for Server {
             result = self.call(tool, request.arguments.unwrap_or_default(), task, step) => result,
             never = report_progress(&context, last_step) => match never {},
         };
-        // Claude Code and Codex give a model structured content in place of the text, so it is sent only when asked for.
-        let wants_facts = context.meta.get(FACTS_KEY) == Some(&Value::Bool(true));
-        let facts = wants_facts.then(|| result.as_ref().map_or_else(|error| json!({"error": error}), facts_of));
-        let mut answer = match result {
-            Ok(output) => CallToolResult::success(content(output)),
-            Err(error) => {
-                let mut answer = CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
-                let brief = json!({"kind": error.kind(), "outcome": error.outcome()});
-                answer.meta.get_or_insert_default().insert(ERROR_KEY.into(), brief);
-                answer
-            }
-        };
-        answer.structured_content = facts;
-        Ok(answer.into())
+        Ok(answer(result, &context).into())
     }
 
     async fn on_custom_request(
@@ -179,15 +176,49 @@ impl ServerHandler for Server {
         request: CustomRequest,
         context: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
-        match self.task_of(&context)? {
-            Some(task) if request.method == CLOSE_METHOD => tokio::select! {
-                () = self.registry.close_task(task) => {}
-                never = report_progress(&context, watch::channel(String::new()).1) => match never {},
-            },
-            _ => return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
+        let is_sole_client = self.scope.get().is_some_and(String::is_empty);
+        let (step, last_step) = watch::channel(String::new());
+        let work = async {
+            match self.task_of(&context)? {
+                Some(task) if request.method == CLOSE_METHOD => {
+                    self.registry.close_task(task).await;
+                    Ok(json!({}))
+                }
+                // Commands read and write this machine's files, so they are for the program that started the server.
+                Some(task) if request.method == COMMAND_METHOD && is_sole_client => {
+                    let command = serde_json::from_value::<Command>(request.params.unwrap_or_default());
+                    let command = command.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+                    tokio::select! {
+                        biased;
+                        () = context.ct.cancelled() => Err(ErrorData::internal_error("cancelled", None)),
+                        result = self.run(command, task, step) => Ok(json!(answer(result, &context))),
+                    }
+                }
+                _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
+            }
+        };
+        tokio::select! {
+            result = work => result.map(CustomResult::new),
+            never = report_progress(&context, last_step) => match never {},
         }
-        Ok(CustomResult::new(json!({})))
     }
+}
+
+fn answer(result: Result<Output>, context: &RequestContext<RoleServer>) -> CallToolResult {
+    // Claude Code and Codex give a model structured content in place of the text, so it is sent only when asked for.
+    let wants_facts = context.meta.get(FACTS_KEY) == Some(&Value::Bool(true));
+    let facts = wants_facts.then(|| result.as_ref().map_or_else(|error| json!({"error": error}), facts_of));
+    let mut answer = match result {
+        Ok(output) => CallToolResult::success(content(output)),
+        Err(error) => {
+            let mut answer = CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
+            let brief = json!({"kind": error.kind(), "outcome": error.outcome()});
+            answer.meta.get_or_insert_default().insert(ERROR_KEY.into(), brief);
+            answer
+        }
+    };
+    answer.structured_content = facts;
+    answer
 }
 
 /// Hints that match the protocol's defaults are left out, since each costs tokens.

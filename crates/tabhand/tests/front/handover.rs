@@ -74,13 +74,13 @@ async fn a_person_logs_in(backend: &[(&str, &str)], viewport: &str) {
         );
         person.click_at(500.0, 150.0).await;
         for key in ["4", "8", "1", "5", "1", "9", "Backspace", "6", "Tab"] {
-            person.task.press(key).await.unwrap();
+            person.task.press(key, 1).await.unwrap();
         }
         person.task.evaluate("document.execCommand('insertText', false, '739')").await.unwrap();
         let mut slide = DragOptions::default();
         (slide.from, slide.path) =
             (Some((408.0 * person.scale, 290.0 * person.scale)), vec![(420.0 * person.scale, 0.0)]);
-        person.task.drag_with("id=screen", &slide).await.unwrap();
+        person.task.drag("id=screen", &slide).await.unwrap();
         person.click_at(500.0, 365.0).await;
         person.task.click("button \"Done\"", &Default::default()).await.unwrap();
         person.sees("The agent goes on").await;

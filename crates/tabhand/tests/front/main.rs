@@ -3,6 +3,7 @@
 mod browsers;
 mod cli;
 mod cloud;
+mod commands;
 mod docs;
 mod forgetful;
 mod generate;

@@ -54,6 +54,17 @@ async fn the_typescript_sdk_drives_http_and_its_clients_stay_apart() {
 }
 
 #[tokio::test]
+async fn no_command_that_names_a_file_is_served() {
+    let home = Home::new();
+    let server = Server::start(&home, &[]).await;
+    let record = json!({"name": "start_recording", "arguments": {"file": "a.flow"}});
+    for (method, told) in [("tabhand/command", "-32601"), ("tools/call", "there is no tool")] {
+        assert_has(server.post(method, record.clone()).send().await.unwrap().text().await.unwrap(), told);
+    }
+    assert!(!home.path().join("a.flow").exists());
+}
+
+#[tokio::test]
 async fn health_needs_no_token_and_metrics_count_calls() {
     let (home, client) = (Home::new(), tabhand_testkit::site::http_client());
     let get = async |server: &Server, path| client.get(server.url.replace("/mcp", path)).send().await.unwrap();

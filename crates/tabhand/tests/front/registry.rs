@@ -4,8 +4,8 @@ use axum::Router;
 use axum::routing::get;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use tabhand::tools::{TOOLS, Tool};
-use tabhand::{Dialect, ErrorKind};
+use tabhand::tools::TOOLS;
+use tabhand::{Dialect, ErrorKind, Toolset};
 use tabhand_testkit::site::Site;
 use tokio::sync::Notify;
 
@@ -171,8 +171,10 @@ async fn an_idle_task_gives_up_its_place_and_keeps_its_login() {
 
 #[test]
 fn each_provider_gets_the_same_schemas_in_its_own_form() {
-    let [openai, anthropic, gemini] = [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini].map(Dialect::schemas);
-    let (hover, string) = (Tool::named("hover").unwrap(), json!({"type": "string"}));
+    let tools = Toolset::default();
+    let [openai, anthropic, gemini] =
+        [Dialect::OpenAi, Dialect::Anthropic, Dialect::Gemini].map(|it| tools.schemas(it));
+    let (hover, string) = (tools.named("hover").unwrap(), json!({"type": "string"}));
     let schema = Value::from(hover.schema());
     assert_eq!((&schema["properties"]["ref"], &schema["properties"]["task_id"]), (&string, &string));
     let declared = |key: &str| json!({"name": "browser_hover", "description": hover.description, key: schema});

@@ -92,7 +92,7 @@ async fn a_secret_is_typed_on_its_origin_only_and_masked_everywhere() {
         format!("{:?}", task.evaluate("[document.title]").await.unwrap()),
         format!("{:?}", task.read(None, None).await.unwrap()),
         format!("{:?}", task.console().last()),
-        format!("{:?}", task.press("Enter").await.unwrap()),
+        format!("{:?}", task.press("Enter", 1).await.unwrap()),
     ];
     for text in said {
         has(&text, "{{key}}");

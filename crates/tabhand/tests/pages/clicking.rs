@@ -152,7 +152,7 @@ async fn a_hovered_menu_stays_open() {
     )
     .await;
     let account = ref_of(&page.opened, "Account");
-    has(page.hover(&account).await.unwrap(), "+ button \"Sign out\"");
+    has(page.hover(Some(&account), None).await.unwrap(), "+ button \"Sign out\"");
     page.click_on("Sign out").await;
     assert_eq!(page.log().await, "out");
 }
@@ -174,7 +174,7 @@ async fn dragging_works_by_pointer_and_by_html_drag_and_drop() {
     for (from, to) in [("Card", "Bin"), ("Knob", "Slot")] {
         let (source, destination) = (ref_of(&page.opened, from), ref_of(&page.opened, to));
         has(
-            page.drag(&source, &destination).await.unwrap(),
+            page.drag(&source, &tabhand::DragOptions::onto(&destination)).await.unwrap(),
             &format!("dragged clickable \"{from}\" onto clickable \"{to}\""),
         );
     }

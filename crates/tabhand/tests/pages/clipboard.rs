@@ -10,7 +10,7 @@ const NOTE: &str = "<input aria-label=Note><div contenteditable role=textbox ari
 
 async fn paste_into(page: &mut Page, field: &str) -> String {
     page.click_on(field).await;
-    page.press("Control+v").await.unwrap().text
+    page.press("Control+v", 1).await.unwrap().text
 }
 
 #[tokio::test]
@@ -44,14 +44,14 @@ async fn keys_cut_copy_and_paste_text_and_markup() {
     let mut page =
         Page::of(&format!("<input aria-label=Source value=Lamp><p id=rich>A <b>bold</b> word</p>{NOTE}")).await;
     page.click_on("Source").await;
-    page.press("Control+a").await.unwrap();
-    page.press("Control+x").await.unwrap();
+    page.press("Control+a", 1).await.unwrap();
+    page.press("Control+x", 1).await.unwrap();
     has(paste_into(&mut page, "Note").await, "= \"Lamp\"");
-    has(page.press("Control+v").await.unwrap(), "= \"LampLamp\"");
+    has(page.press("Control+v", 1).await.unwrap(), "= \"LampLamp\"");
     assert_eq!(page.js("document.querySelector('input').value").await, "");
 
     page.js("document.activeElement.blur(); getSelection().selectAllChildren(rich)").await;
-    page.press("Control+c").await.unwrap();
+    page.press("Control+c", 1).await.unwrap();
     page.js("editor.onpaste = (event) => log([...event.clipboardData.types].sort().join())").await;
     has(paste_into(&mut page, "Editor").await, "A bold word");
     assert_eq!(page.js("editor.querySelector('b').textContent").await, "bold");

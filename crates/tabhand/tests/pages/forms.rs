@@ -119,12 +119,12 @@ async fn keys_are_pressed_where_the_focus_is() {
     let one = page.the("One").await;
     page.type_text(&one, "abc", Then::Submit).await.unwrap();
     for key in ["Control+a", "ñ", "Shift+x", "Enter"] {
-        page.press(key).await.unwrap();
+        page.press(key, 1).await.unwrap();
     }
     assert_eq!(page.log().await, "abc,ñX");
     page.click_on("Two").await;
-    has(page.press("z").await.unwrap(), "= \"z\"");
-    fails(page.press("hello").await, ErrorKind::Argument, "browser_type");
+    has(page.press("z", 1).await.unwrap(), "= \"z\"");
+    fails(page.press("hello", 1).await, ErrorKind::Argument, "browser_type");
 }
 
 #[tokio::test]

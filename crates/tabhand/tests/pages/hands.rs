@@ -20,19 +20,19 @@ async fn the_new_gestures_work_and_replay() {
     (append.append, hold.hold) = (true, Some(Duration::from_millis(600)));
     (stroke.from, stroke.path) = (Some((20.0, 20.0)), vec![(50.0, 0.0), (50.0, 60.0)]);
     page.type_with(Some("textbox \"Word\""), "de", &append).await.unwrap();
-    has(page.press_repeatedly("ArrowLeft", 3).await.unwrap(), "3 times");
+    has(page.press("ArrowLeft", 3).await.unwrap(), "3 times");
     has(page.type_with(None, "b", &Default::default()).await.unwrap(), "= \"abcde\"");
     page.click("button \"Hold\"", &hold).await.unwrap();
-    page.hover_at(Some("css=#pad"), (100.0, 100.0)).await.unwrap();
-    has(page.drag_with("css=#pad", &stroke).await.unwrap(), "by 50,60");
+    page.hover(Some("css=#pad"), Some((100.0, 100.0))).await.unwrap();
+    has(page.drag("css=#pad", &stroke).await.unwrap(), "by 50,60");
     page.type_with(None, "q", &Default::default()).await.unwrap();
-    page.press("NumpadEnter").await.unwrap();
+    page.press("NumpadEnter", 1).await.unwrap();
     let done = page.log().await;
     assert_eq!(done, "held,10:10,2:2,7:8,KeyQ,NumpadEnter");
 
     let flow = page.stop_recording().unwrap();
     let replayed = tabhand::check::Flow::parse(&flow, &Default::default()).unwrap();
-    page.hover_at(None, (900.0, 600.0)).await.unwrap();
+    page.hover(None, Some((900.0, 600.0))).await.unwrap();
     page.open("/login.html").await;
     replayed.replay(&mut page, &Default::default(), |_| {}).await.unwrap_or_else(|error| panic!("{error}\n{flow}"));
     assert_eq!((page.log().await, page.js("word.value").await), (done, "abcde".into()));
@@ -41,12 +41,12 @@ async fn the_new_gestures_work_and_replay() {
 #[tokio::test]
 async fn the_keys_for_reload_and_history_work_unless_the_page_takes_them() {
     let mut page = Page::of("<script>sessionStorage.loads = +(sessionStorage.loads ?? 0) + 1; onkeydown = (event) => event.key != 'r'</script>Hello").await;
-    page.press("F5").await.unwrap();
-    page.press("Control+r").await.unwrap();
+    page.press("F5", 1).await.unwrap();
+    page.press("Control+r", 1).await.unwrap();
     assert_eq!(page.js("sessionStorage.loads").await, "2");
     page.open("/login.html").await;
-    has(page.press("Alt+ArrowLeft").await.unwrap(), "Hello");
-    has(page.press("Alt+ArrowRight").await.unwrap().url, "login.html");
+    has(page.press("Alt+ArrowLeft", 1).await.unwrap(), "Hello");
+    has(page.press("Alt+ArrowRight", 1).await.unwrap().url, "login.html");
 }
 
 #[tokio::test]
@@ -57,9 +57,13 @@ async fn a_drag_waits_for_the_hold_that_the_page_wants() {
         onpointermove = (event) => Math.abs(event.movementX) > 2 && clearTimeout(timer); lane.onpointerup = () => log(isHeld)</script>",
     )
     .await;
-    page.drag("button \"Card\"", "button \"Lane\"").await.unwrap();
+    page.drag("button \"Card\"", &tabhand::DragOptions::onto("button \"Lane\"")).await.unwrap();
     assert_eq!(page.log().await, "true");
-    fails(page.drag("button \"Card\"", "button \"Card\"").await, ErrorKind::Argument, "the same element");
+    fails(
+        page.drag("button \"Card\"", &tabhand::DragOptions::onto("button \"Card\"")).await,
+        ErrorKind::Argument,
+        "the same element",
+    );
 }
 
 #[tokio::test]
@@ -170,7 +174,7 @@ async fn webkit_refuses_a_key_for_which_its_driver_sends_another() {
     task.navigate(&site.page("<p id=keys></p><script>onkeydown = (event) => keys.append(event.code)</script>"))
         .await
         .unwrap();
-    has(task.press("NumpadEnter").await.unwrap_err().to_string(), "the number pad's Enter");
-    task.press("Numpad1").await.unwrap();
+    has(task.press("NumpadEnter", 1).await.unwrap_err().to_string(), "the number pad's Enter");
+    task.press("Numpad1", 1).await.unwrap();
     assert_eq!(task.evaluate("keys.textContent").await.unwrap().value, "Numpad1");
 }

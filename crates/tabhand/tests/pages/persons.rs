@@ -69,7 +69,7 @@ async fn a_card_stays_out_of_replies_the_log_and_the_agents_reach() {
         lacks(&told, part);
     }
     page.click_on("\"Check").await;
-    fails(page.press("Backspace").await, ErrorKind::Refused, "cannot be edited or copied");
+    fails(page.press("Backspace", 1).await, ErrorKind::Refused, "cannot be edited or copied");
     fails(page.evaluate("cvc.value").await, ErrorKind::Forbidden, "what the person typed");
     fails(
         page.mock(Mock::new("https://a.test/", 200, "").unwrap()).await,

@@ -133,7 +133,7 @@ async fn a_field_with_a_secret_is_replaced_whole_or_not_at_all() {
     for _ in ["as typed", "drawn anew"] {
         page.click_on("\"User").await;
         for key in ["Backspace", "Home", "Delete", "x", "Control+a", "Control+x", "Control+c"] {
-            match (key, page.press(key).await) {
+            match (key, page.press(key, 1).await) {
                 ("Home" | "Control+a", outcome) => _ = outcome.unwrap(),
                 (_, outcome) => _ = fails(outcome, ErrorKind::Refused, "not done: textbox \"User\" holds a secret"),
             }
@@ -143,7 +143,7 @@ async fn a_field_with_a_secret_is_replaced_whole_or_not_at_all() {
         page.click_on("Redraw").await;
     }
     page.fill("User", "ada").await.unwrap();
-    has(page.press("Backspace").await.unwrap(), "= \"ad\"");
+    has(page.press("Backspace", 1).await.unwrap(), "= \"ad\"");
 }
 
 #[tokio::test]
@@ -189,7 +189,11 @@ async fn a_selector_cannot_test_what_holds_a_secret() {
     page.inside("xpath=//input").await;
     page.fill("User", "{{pw}}").await.unwrap();
     for selector in ["css=[value^=q]", "css=[VALUE^=z]", r"css=[\76 alue^=q]", "css=:has([value])", "xpath=//input"] {
-        fails(page.hover(selector).await, ErrorKind::Forbidden, "holds a secret where that selector could test it");
+        fails(
+            page.hover(Some(selector), None).await,
+            ErrorKind::Forbidden,
+            "holds a secret where that selector could test it",
+        );
     }
     has(page.inside("css=[name^=us]").await, "[filled]");
 }

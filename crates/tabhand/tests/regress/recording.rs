@@ -27,7 +27,7 @@ async fn every_kind_of_step_replays_as_it_was_done() {
     task.type_text("label 'Note'", "$5 \"${a}\" {{b}}\u{a0}$$ \\", Then::Submit).await.unwrap();
     task.click("button 'Nothing'", &Default::default()).await.unwrap_err();
     task.select("label 'Size'", &["L".into()]).await.unwrap();
-    task.hover("button 'Twice'").await.unwrap();
+    task.hover(Some("button 'Twice'"), None).await.unwrap();
     let mut twice = ClickOptions::default();
     (twice.count, twice.modifiers, twice.point) = (Some(2), vec!["Shift".into()], Some((5.0, 5.5)));
     task.click("button 'Twice'", &twice).await.unwrap();
@@ -37,7 +37,7 @@ async fn every_kind_of_step_replays_as_it_was_done() {
     thanks.text = Some("Thanks".into());
     task.wait(&thanks).await.unwrap();
     task.upload("label 'File'", &[file.path().into()]).await.unwrap();
-    task.drag("button 'From'", "button 'Onto'").await.unwrap();
+    task.drag("button 'From'", &tabhand::DragOptions::onto("button 'Onto'")).await.unwrap();
     task.scroll(Direction::Down, None).await.unwrap();
     for action in [TabAction::Open(None), TabAction::List, TabAction::Switch(1), TabAction::Close(Some(2))] {
         task.tabs(action).await.unwrap();

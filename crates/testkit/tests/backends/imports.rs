@@ -5,28 +5,21 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-/// The folders whose modules must form no circle.
-const FOLDERS: &[&str] = &[
-    "backends/cdp/src",
-    "backends/cloud/src",
-    "backends/webdriver/src",
-    "backends/webdriver/src/classic",
-    "backends/webdriver/src/session",
-    "crates/core/src",
-    "crates/core/src/facts",
-    "crates/core/src/protocol",
-    "crates/rpc/src",
-];
-
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
 #[test]
 fn no_modules_import_each_other() {
-    for folder in FOLDERS {
-        let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder));
-        assert!(imports.values().any(|used| !used.is_empty()), "no imports were found in {folder}");
-        assert_eq!(circle(&imports), None, "in {folder}");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let crates = ["backends", "crates"].iter().flat_map(|group| root.join(group).read_dir().unwrap());
+    let sources = crates.flat_map(|it| files(&it.unwrap().path().join("src")));
+    let folders: BTreeSet<_> = sources.map(|file| file.parent().unwrap().to_owned()).collect();
+    let mut followed = 0;
+    for folder in folders {
+        let imports = imports(&folder);
+        followed += imports.values().map(BTreeSet::len).sum::<usize>();
+        assert_eq!(circle(&imports), None, "in {}", folder.display());
     }
+    assert!(followed > 300, "only {followed} imports were found");
 }
 
 #[test]
@@ -51,10 +44,13 @@ fn a_circle_is_found_through_groups_parents_and_re_exports() {
 fn imports(folder: &Path) -> Imports {
     let mut parent = String::new();
     let mut modules: BTreeMap<String, Vec<(usize, String)>> = BTreeMap::new();
-    for file in files(folder) {
+    // A folder with a `main.rs` is a crate of its own.
+    let is_root = |folder: &Path| folder.ends_with("src") || folder.join("main.rs").exists();
+    let root_of = |path: &Path| path.ancestors().find(|it| is_root(it)).unwrap().to_owned();
+    for file in files(folder).into_iter().filter(|file| root_of(file) == root_of(folder)) {
         let path = file.strip_prefix(folder).unwrap().with_extension("");
         let mut path: Vec<_> = path.iter().map(|part| part.to_str().unwrap()).collect();
-        path.retain(|part| !["lib", "mod"].contains(part));
+        path.retain(|part| !["lib", "main", "mod"].contains(part));
         match path[..] {
             [] => parent = code(&file),
             [.., "tests"] => {}
@@ -69,9 +65,8 @@ fn imports(folder: &Path) -> Imports {
             owners.entry(name.as_str()).or_insert(module);
         }
     }
-    let inside_crate =
-        folder.iter().rev().take_while(|part| *part != "src").map(|part| format!("{}::", part.display()));
-    let absolute = format!("crate::{}", inside_crate.fold(String::new(), |inner, outer| outer + &inner));
+    let inside_crate = folder.strip_prefix(root_of(folder)).unwrap().iter();
+    let absolute = inside_crate.fold("crate::".to_owned(), |path, part| format!("{path}{}::", part.display()));
     let siblings = |module: &String, files: &[(usize, String)]| {
         let names = files
             .iter()

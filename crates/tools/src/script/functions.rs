@@ -3,30 +3,30 @@
 use serde_json::{Map, Value};
 use tabhand_core::{Error, ErrorKind, Mock, Result, batch};
 
-use crate::registry::Call;
-use crate::{Arguments, Effect, Kind, Output, Tool, Toolset};
+use crate::tool::Call;
+use crate::{Effect, Kind, Output, Tool};
 
 const QUESTIONS: [&str; 4] = ["exists", "text", "value", "all"];
 const MOCKS: [&str; 2] = ["mock", "unmock"];
 const LOGS: [&str; 4] = ["console.log", "console.info", "console.warn", "console.error"];
 
 /// A script must not go on reading the page while a person has it.
-fn tools(offered: &Toolset) -> impl Iterator<Item = &Tool> {
-    offered.iter().filter(|tool| !matches!(tool.name, "browser_script" | "browser_handover"))
+fn tools<'a>(offered: &[&'a Tool]) -> impl Iterator<Item = &'a Tool> {
+    offered.iter().copied().filter(|tool| !matches!(tool.name, "browser_script" | "browser_handover"))
 }
 
 /// Those that a message lists.
-pub(super) fn main_names(offered: &Toolset) -> Vec<&str> {
+pub(super) fn main_names(offered: &[&Tool]) -> Vec<&'static str> {
     let mocks = MOCKS.into_iter().filter(|_| may_mock(offered));
     tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(mocks).collect()
 }
 
 /// A fixed response can run any JavaScript in a site, as an expression can.
-fn may_mock(offered: &Toolset) -> bool {
+fn may_mock(offered: &[&Tool]) -> bool {
     offered.iter().any(|tool| tool.name == "browser_console")
 }
 
-pub(super) fn names(offered: &Toolset) -> Vec<String> {
+pub(super) fn names(offered: &[&Tool]) -> Vec<String> {
     tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(MOCKS).chain(LOGS).map(Into::into).collect()
 }
 
@@ -42,7 +42,7 @@ pub(super) fn takes_over_waiting(name: &str, arguments: &[Value]) -> bool {
 
 /// Also returns what the function may change.
 pub(super) async fn call(host: &mut Call<'_>, name: &str, arguments: Vec<Value>) -> (Effect, Result<Output>) {
-    match tools(host.tools).find(|tool| tool.short_name() == name) {
+    match tools(host.offered).find(|tool| tool.short_name() == name) {
         Some(tool) => (tool.effect, call_tool(host, tool, arguments).await),
         None if MOCKS.contains(&name) => {
             (Effect::Reads, mock(host, name, &arguments).await.map(|()| Output::default()))
@@ -55,12 +55,11 @@ pub(super) async fn call(host: &mut Call<'_>, name: &str, arguments: Vec<Value>)
 }
 
 async fn call_tool(host: &mut Call<'_>, tool: &Tool, given: Vec<Value>) -> Result<Output> {
-    let arguments = Arguments::check(tool, named(tool, given)?.into())?;
+    let arguments = tool.check(named(tool, given)?.into(), host.caller)?;
     if arguments.optional("task_id").is_some() {
         return Err(Error::new(ErrorKind::Argument, "a script stays in its own task. Leave task_id out."));
     }
-    let (tools, vision, progress) = (host.tools, host.vision, host.progress);
-    Call { tool, tools, open: &mut *host.open, arguments: &arguments, vision, progress }.run().await
+    Call { tool, arguments: &arguments, task: &mut *host.task, memory: &mut *host.memory, ..*host }.run().await
 }
 
 /// `type('e5', 'Ada', { submit: true })` as the object that the tool takes.
@@ -90,13 +89,13 @@ fn named(tool: &Tool, mut given: Vec<Value>) -> Result<Map<String, Value>> {
 
 /// `mock('/api/items', body, { status: 500, type: 'text/csv' })`. A body that is no string is sent as JSON.
 async fn mock(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<()> {
-    if !may_mock(host.tools) {
+    if !may_mock(host.offered) {
         let message = "not done: fixed responses are switched off with browser_console, by the setting tools.";
         return Err(Error::new(ErrorKind::Forbidden, message));
     }
     let wrong = || Error::new(ErrorKind::Argument, "call mock(pattern, body, { status, type }), or unmock().");
     let (pattern, body, options) = match (name, arguments) {
-        ("unmock", []) => return host.open.task.unmock().await,
+        ("unmock", []) => return host.task.unmock().await,
         ("mock", [Value::String(pattern), body]) => (pattern, body, &Map::new()),
         ("mock", [Value::String(pattern), body, Value::Object(options)]) => (pattern, body, options),
         _ => return Err(wrong()),
@@ -108,14 +107,14 @@ async fn mock(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<()
         Some(given) => Mock::with_type(pattern, status, given.as_str().ok_or_else(wrong)?, body.as_bytes()),
         None => Mock::new(pattern, status, &body),
     };
-    host.open.task.mock(mock?).await
+    host.task.mock(mock?).await
 }
 
 async fn ask(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<Value> {
     let [Value::String(target)] = arguments else {
         return Err(Error::new(ErrorKind::Argument, format!("{name} takes one ref or locator, as a string.")));
     };
-    let task = &mut host.open.task;
+    let task = &mut *host.task;
     Ok(match name {
         "exists" => batch::exists(task, target).await?.into(),
         "text" => batch::text(task, target).await?.into(),

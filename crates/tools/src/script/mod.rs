@@ -12,7 +12,7 @@ use tabhand_core::{Error, ErrorKind, Outcome, Result, Table, Task};
 use tabhand_script::{Event, Failure, Limits, Returned, Script};
 use tokio::time::{Instant, timeout_at};
 
-use crate::registry::Call;
+use crate::tool::Call;
 use crate::{Effect, Output};
 
 // Stated in docs/scripts.md.
@@ -62,15 +62,15 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
     if code.len() > MAX_CODE_BYTES {
         return Err(Error::new(ErrorKind::Limit, "not done: a script has at most 1 MiB of code. Split it."));
     }
-    let names = functions::names(call.tools);
+    let names = functions::names(call.offered);
     let mut script = Script::start(code.into(), names, LIMITS).map_err(|error| {
         Error::new(ErrorKind::Limit, format!("not done: the script cannot start: {error}. Use single calls."))
     })?;
-    let (batch, mut run) = (Batch::begin(&mut call.open.task), Run::default());
+    let (batch, mut run) = (Batch::begin(call.task), Run::default());
     let ended = timeout_at(Instant::now() + MAX_TIME, run.serve(&mut script, &mut call)).await;
     drop(script);
     let ended = ended.unwrap_or(Err(Stop::TooLong));
-    let room = match call.open.task.settings().budget {
+    let room = match call.task.settings().budget {
         0 => usize::MAX,
         budget => budget / 2,
     };
@@ -79,15 +79,14 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
             let doubts = run.word_doubts(is_early);
             let mut lines = run.word_return(&value, room);
             lines.splice(1..1, doubts.clone());
-            let mut reply =
-                batch.end(&mut call.open.task, lines).await.map_err(|error| error.with_outcome(run.outcome()))?;
+            let mut reply = batch.end(call.task, lines).await.map_err(|error| error.with_outcome(run.outcome()))?;
             reply.notes.extend(doubts);
             reply.busy.extend(run.still_busy);
             Ok(Output { data: Some(value), ..reply.into() })
         }
         Err(stop) => {
-            let (error, lines) = run.word_stop(&stop, call.tools, room);
-            let reply = batch.end(&mut call.open.task, lines.clone()).await;
+            let (error, lines) = run.word_stop(&stop, call.offered, room);
+            let reply = batch.end(call.task, lines.clone()).await;
             let late = |late: Error| (format!("{}\n{late}", lines.join("\n")), Vec::new());
             let (text, downloads) = reply.map_or_else(late, |reply| (reply.text, reply.downloads));
             let outcome = if matches!(stop, Stop::TooLong) { Outcome::PartlyDone } else { run.outcome() };
@@ -109,7 +108,7 @@ impl Run {
                 Event::End(outcome) => {
                     let returned = outcome.map_err(Stop::Script)?;
                     // Nothing reads the page after this, so the reply need only say what is left.
-                    self.finish_work(&mut host.open.task).await?;
+                    self.finish_work(host.task).await?;
                     return Ok(returned);
                 }
                 Event::Call(call) => call,
@@ -124,7 +123,7 @@ impl Run {
                 return Err(Stop::TooManySteps);
             }
             if !functions::takes_over_waiting(&call.name, &call.arguments) {
-                self.finish_work(&mut host.open.task).await?;
+                self.finish_work(host.task).await?;
                 if !self.still_busy.is_empty() {
                     return Err(Stop::Unfinished(self.word_busy()));
                 }

@@ -5,8 +5,8 @@ use tabhand_core::{Error, ErrorKind, estimate_tokens, fitting_prefix, quote};
 use tabhand_script::Failure;
 
 use super::{LIMITS, MAX_STEPS, MAX_TIME, Run, Step, Stop, functions};
-use crate::Toolset;
-use crate::lists::cut;
+use crate::Tool;
+use crate::text::cut;
 
 /// Of a longer run, the steps before these are only counted.
 const LISTED_STEPS: usize = 8;
@@ -78,7 +78,7 @@ impl Run {
     }
 
     /// The error whose kind and facts the reply has, and the reply's first lines.
-    pub(super) fn word_stop(&self, stop: &Stop, tools: &Toolset, room: usize) -> (Error, Vec<String>) {
+    pub(super) fn word_stop(&self, stop: &Stop, tools: &[&Tool], room: usize) -> (Error, Vec<String>) {
         let failed_step = match stop {
             Stop::Script(Failure::Threw(thrown)) => self.steps.iter().find(|step| Some(step.call) == thrown.call),
             _ => None,
@@ -111,7 +111,7 @@ impl Run {
     }
 }
 
-fn word_exception(message: &str, tools: &Toolset) -> Error {
+fn word_exception(message: &str, tools: &[&Tool]) -> Error {
     let advice = match message.starts_with("ReferenceError") {
         true => format!(
             " A script runs outside the page, with these functions: {}.",

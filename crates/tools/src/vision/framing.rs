@@ -3,9 +3,6 @@
 use tabhand_backend::Viewport;
 use tabhand_core::{Error, ErrorKind, Result};
 
-use crate::arguments::Arguments;
-use crate::{Effect, Tool};
-
 /// Where the last screenshot lies on the screen.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) enum Framing {
@@ -23,12 +20,11 @@ impl Framing {
         if origin == (0.0, 0.0) && scale == 1.0 { Self::Screen } else { Self::Part { origin, scale, url: None } }
     }
 
-    /// Looking and clicking points leave the page in place. Any other action may scroll it.
-    pub fn after(&mut self, tool: &Tool, arguments: &Arguments, now_at: &str) {
+    /// Takes note of a call that has ended, at this address if it is known.
+    pub fn after(&mut self, may_have_moved: bool, now_at: &str) {
         let Self::Part { url, .. } = self else { return };
-        let is_point_click = arguments.number("x").is_some() && arguments.optional("ref").is_none();
         let left_the_page = !now_at.is_empty() && url.get_or_insert_with(|| now_at.into()) != now_at;
-        if left_the_page || (tool.effect != Effect::Reads && !is_point_click) {
+        if left_the_page || may_have_moved {
             *self = Self::Outdated;
         }
     }

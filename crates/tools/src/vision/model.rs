@@ -57,7 +57,7 @@ impl VisionModel {
         Self { provider, model: model.into(), base_url: None, api_key: None, timeout: Duration::from_secs(60) }
     }
 
-    pub(super) fn limit(&self) -> Limit {
+    pub(crate) fn limit(&self) -> Limit {
         match self.provider {
             Provider::Anthropic => Limit::ANTHROPIC,
             Provider::Gemini => Limit::GEMINI,
@@ -155,7 +155,7 @@ impl VisionModel {
                 let choice = &body["choices"][0];
                 let content = &choice["message"]["content"];
                 if let Some(words) = choice["message"]["refusal"].as_str().filter(|words| !words.is_empty()) {
-                    return Err(failed(&format!("refused to answer ({})", quote(&crate::lists::cut(words, 300)))));
+                    return Err(failed(&format!("refused to answer ({})", quote(&crate::text::cut(words, 300)))));
                 }
                 (content.as_str().map_or_else(|| joined(content), Into::into), &choice["finish_reason"])
             }
@@ -180,7 +180,7 @@ impl VisionModel {
             429 => "is over its rate limit",
             _ => "failed",
         };
-        failed(&format!("{cause} (HTTP {} {})", status.as_u16(), quote(&crate::lists::cut(&message, 300))))
+        failed(&format!("{cause} (HTTP {} {})", status.as_u16(), quote(&crate::text::cut(&message, 300))))
     }
 
     /// How long to wait before another attempt, if there is to be one. No status means no response.

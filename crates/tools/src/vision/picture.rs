@@ -29,7 +29,7 @@ const FONT: [[u8; 7]; 11] = [
 
 /// The largest image that a provider takes without shrinking it, which would shift every point.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Limit {
+pub(crate) struct Limit {
     side: u32,
     short_side: u32,
     /// The side of a square, and how many of them the image may take.
@@ -61,18 +61,18 @@ fn scaled(length: u32, scale: f64) -> u32 {
     ((f64::from(length) * scale) as u32).max(1)
 }
 
-pub(super) struct Fitted {
+pub(crate) struct Fitted {
     pub png: Vec<u8>,
     pub size: (u32, u32),
     pub scale: f64,
 }
 
 /// The screenshot as a PNG of the same size, with a box and a ref on each control.
-pub fn draw_refs(screenshot: Screenshot) -> Result<Vec<u8>> {
+pub(crate) fn draw_refs(screenshot: Screenshot) -> Result<Vec<u8>> {
     Ok(fit(screenshot, Limit::NONE)?.png)
 }
 
-pub(super) fn fit(screenshot: Screenshot, limit: Limit) -> Result<Fitted> {
+pub(crate) fn fit(screenshot: Screenshot, limit: Limit) -> Result<Fitted> {
     let labels: Vec<_> = screenshot.controls.into_iter().map(|(shown, place)| (shown.reference, place)).collect();
     redraw(screenshot.png, &labels, limit)
         .map_err(|error| Error::new(ErrorKind::Browser, format!("the browser's screenshot is unreadable: {error}")))

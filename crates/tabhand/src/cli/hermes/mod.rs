@@ -1,20 +1,18 @@
 //! Stands in for agent-browser as Hermes Agent runs it: its command line, its variables and its JSON replies.
 
 mod link;
-mod translator;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 pub use link::{link, link_command};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabhand::ErrorKind;
-pub use translator::Translator;
 
 use crate::invocation::ConfigFlags;
 use crate::outcome::{Failure, print};
 use crate::session::{Request, Session};
+use crate::translator::Order;
 
 /// Run under this name, tabhand is the stand-in.
 pub const PROGRAM: &str = "agent-browser";
@@ -35,47 +33,6 @@ const VARIABLES: &[(&str, &str)] = &[
 
 /// Hermes attaches to the browser's first tab by itself, to evaluate and to answer dialogs.
 const FIRST_TAB: (&str, &str) = ("cdp.first_tab", "true");
-
-/// One of agent-browser's commands.
-#[derive(Serialize, Deserialize)]
-pub enum Order {
-    Open {
-        url: String,
-    },
-    Snapshot {
-        full: bool,
-    },
-    Click {
-        target: String,
-    },
-    Fill {
-        target: String,
-        text: String,
-    },
-    Scroll {
-        direction: String,
-    },
-    Back,
-    Press {
-        key: String,
-    },
-    Eval {
-        expression: String,
-    },
-    Screenshot {
-        file: PathBuf,
-        full: bool,
-        annotate: bool,
-    },
-    Console {
-        clear: bool,
-    },
-    Errors {
-        clear: bool,
-    },
-    /// Starts the browser, so that its debugging port can be read.
-    CdpUrl,
-}
 
 /// Why there is no data: the command line's fault, with agent-browser's name for it, or the command's.
 enum Refusal {
@@ -166,7 +123,7 @@ fn open_port(flags: &mut ConfigFlags, profile: &Path) -> Result<(), Failure> {
     let forbids = |key: &str, value: &str| match key {
         "backend" => value != r#""cdp""#,
         "policy.expressions" => value == "false",
-        _ => ["policy.allow", "policy.deny", "cdp.url"].contains(&key) || key.starts_with("secrets."),
+        _ => ["policy.allow", "policy.deny", "cdp.url", "tools"].contains(&key) || key.starts_with("secrets."),
     };
     if let Some(entry) = entries.iter().find(|it| it.value.as_ref().is_some_and(|value| forbids(&it.key, value))) {
         let message =

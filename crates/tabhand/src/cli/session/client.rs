@@ -227,7 +227,9 @@ fn with_note(response: Response, note: String, request: &Request) -> Response {
     let mut reply =
         response.map_err(|failure| Failure { message: format!("{note}\n{}", failure.message), ..failure })?;
     let read_by_model = match request {
-        Request::Tool { arguments, .. } if arguments["format"] != "json" => reply.get_mut("text"),
+        Request::Tool { command: tabhand::Command { arguments, .. }, .. } if arguments["format"] != "json" => {
+            reply.get_mut("text")
+        }
         Request::Hermes(_) => reply.get_mut("snapshot"),
         _ => None,
     };

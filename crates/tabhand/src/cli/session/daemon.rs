@@ -8,8 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
-use tabhand::tools::{har, read_storage_state, write_private, write_storage_state};
-use tabhand::{ConfigEntry, Registry, StorageState};
+use tabhand::{ConfigEntry, Registry};
 use tabhand_platform::socket::{Accepted, Caller, Listener};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::task::JoinSet;
@@ -17,16 +16,14 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use super::record::{self, Record};
 use super::{Envelope, GREETING, LAUNCH_VARIABLE, Launch, Request, Response, files};
-use crate::hermes::Translator;
 use crate::outcome::{Failure, Outcome, describe};
 use crate::runtime::with_browser;
+use crate::translator::Translator;
 
 /// How often a working session tells its command that it is alive.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// How often a session looks whether its socket is still there. A cleaner of temporary files may remove it.
 const SOCKET_CHECK: Duration = Duration::from_millis(250);
-/// Of the cookies that were not loaded. `--json` lists them all.
-const MAX_NAMED: usize = 10;
 
 struct Daemon {
     registry: Registry,
@@ -147,58 +144,22 @@ impl Daemon {
             return Err(Failure::usage(format!("this session was started with another {key}. {advice}")));
         }
         match request {
-            Request::Tool { name, arguments, task, as_json } => {
-                Ok(describe(self.registry.dispatch(&name, arguments, &task).await?, as_json))
+            Request::Tool { command, task, as_json } => {
+                Ok(describe(self.registry.dispatch(&command.name, command.arguments, &task).await?, as_json))
             }
-            Request::SaveState { file, task } => {
-                if !self.registry.has_task(&task) {
-                    return Err(Failure::usage("that task has opened no page, so there is nothing to save."));
-                }
-                let state = self.registry.task(&task).await?.storage_state().await?;
-                write_storage_state(&file, &state)?;
-                let left_out: String = state.left_out.iter().map(|what| format!("\nleft out, of {what}")).collect();
-                let text = format!("saved {} to {}{left_out}", contents(&state, 0), file.display());
-                Ok(json!({"text": text, "left_out": state.left_out}))
-            }
-            Request::SavePdf { file, task } => {
-                if !self.registry.has_task(&task) {
-                    return Err(Failure::usage("that task has opened no page, so there is nothing to save."));
-                }
-                let pdf = self.registry.task(&task).await?.pdf().await?;
-                let unwritten = |error| Failure::usage(format!("{} cannot be written: {error}.", file.display()));
-                tokio::fs::write(&file, &pdf).await.map_err(unwritten)?;
-                Ok(json!({"text": format!("saved {} ({} bytes)", file.display(), pdf.len())}))
-            }
-            Request::SaveHar { file, task } => {
-                let archive = har(&mut *self.registry.task(&task).await?).await?;
-                write_private(&file, format!("{archive:#}").as_bytes())?;
-                let count = archive["log"]["entries"].as_array().map_or(0, Vec::len);
-                Ok(json!({"text": format!("saved {} (requests: {count})", file.display())}))
-            }
-            Request::LoadState { file, task } => {
-                let state = read_storage_state(&file)?;
-                let dropped = self.registry.task(&task).await?.load_logins(&state).await?;
-                let mut text = format!("loaded {}", contents(&state, dropped.len()));
-                text.extend(dropped.iter().take(MAX_NAMED).map(|what| format!("\nnot loaded, {what}")));
-                text.extend((dropped.len() > MAX_NAMED).then(|| format!("\nand {} more", dropped.len() - MAX_NAMED)));
-                Ok(json!({"text": text, "not_loaded": dropped}))
+            Request::Command { command, task } => {
+                let output = self.registry.run(command, &task).await?;
+                let mut fields = output.data.unwrap_or_default();
+                fields["text"] = output.reply.text.into();
+                Ok(fields)
             }
             Request::CloseTask { task } => {
                 self.registry.close_task(&task).await;
                 Ok(json!({}))
             }
-            Request::Flow { order, task } => order.carry_out(&mut *self.registry.task(&task).await?).await,
-            Request::Hermes(order) => Ok(self.translator.carry_out(order, &mut *self.registry.task("").await?).await?),
+            Request::Hermes(order) => Ok(self.translator.carry_out(order, &self.registry).await?),
             Request::Watch => Ok(json!({"text": self.registry.watch().await?})),
             Request::Close => Ok(json!({})),
         }
     }
-}
-
-fn contents(state: &StorageState, dropped: usize) -> String {
-    let items: usize = state.origins.iter().map(|origin| origin.local_storage.len()).sum();
-    let databases =
-        Some(state.origins.iter().map(|origin| origin.indexed_db.len()).sum::<usize>()).filter(|it| *it > 0);
-    let databases = databases.map(|count| format!(", databases: {count}")).unwrap_or_default();
-    format!("the logins (cookies: {}, local storage items: {items}{databases})", state.cookies.len() - dropped)
 }

@@ -17,15 +17,15 @@ pub use daemon::run as run_daemon;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::hermes;
-use crate::invocation::{ConfigFlags, Invocation};
+use crate::invocation::{ConfigFlags, Invocation, task_flag};
 use crate::outcome::{Failure, Outcome, report};
+use crate::translator;
 
 /// The first argument of the background process.
 pub const DAEMON_WORD: &str = "--background-session";
 /// Holds the [`Launch`]. Unlike arguments, the environment is hidden from other users.
 const LAUNCH_VARIABLE: &str = "TABHAND_BACKGROUND_LAUNCH";
-const GREETING: &str = concat!("tabhand ", env!("CARGO_PKG_VERSION"), " protocol 2\n");
+const GREETING: &str = concat!("tabhand ", env!("CARGO_PKG_VERSION"), " protocol 3\n");
 
 #[derive(Serialize, Deserialize)]
 struct Launch {
@@ -42,14 +42,20 @@ struct Envelope {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Tool { name: String, arguments: Value, task: String, as_json: bool },
-    SaveState { file: PathBuf, task: String },
-    LoadState { file: PathBuf, task: String },
-    SavePdf { file: PathBuf, task: String },
-    SaveHar { file: PathBuf, task: String },
-    CloseTask { task: String },
-    Flow { order: crate::flows::Order, task: String },
-    Hermes(hermes::Order),
+    /// As a model would call it.
+    Tool {
+        command: tabhand::Command,
+        task: String,
+        as_json: bool,
+    },
+    Command {
+        command: tabhand::Command,
+        task: String,
+    },
+    CloseTask {
+        task: String,
+    },
+    Hermes(translator::Order),
     Watch,
     Close,
 }
@@ -60,7 +66,7 @@ pub fn close_command() -> Command {
     let all = Arg::new("all").long("all").action(ArgAction::SetTrue).conflicts_with("task_id");
     Command::new("close")
         .about("End the session and its browser, or one task")
-        .args([all.help("End every session"), crate::tools::task_flag()])
+        .args([all.help("End every session"), task_flag()])
 }
 
 pub fn close(invocation: &Invocation) -> Outcome {

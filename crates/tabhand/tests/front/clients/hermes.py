@@ -85,7 +85,7 @@ def exercise(registry, shop):
     call("click", ref=ref("Delete"))
     sees("Delete it?", "@dismiss")
     refusal = attempt("press", key="Enter")["error"]
-    assert "@accept" in refusal and "Answer it with browser_dialog" not in refusal, refusal
+    assert "If you have no browser_dialog, use browser_click with ref @accept" in refusal, refusal
     call("click", ref="@dismiss")
     sees('"kept"')
     call("click", ref=ref("Rename"))

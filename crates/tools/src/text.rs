@@ -1,0 +1,46 @@
+//! Names as models vary them, and texts within a limit.
+
+use tabhand_core::estimate_tokens;
+
+/// Kept free for the line that says what was left out.
+const NOTE_TOKENS: usize = 30;
+
+/// The candidate that a mistyped word most likely means, if one is close.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = word.to_lowercase().chars().take(80).collect();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// A name without its case and its marks between words, which models vary.
+pub(crate) fn normalized(name: &str) -> String {
+    name.replace(['_', '-'], "").to_lowercase()
+}
+
+pub(crate) fn without_prefix(name: &str) -> &str {
+    name.trim().trim_start_matches("browser_")
+}
+
+/// Whether two names mean one tool.
+pub fn same_name(one: &str, other: &str) -> bool {
+    let plain = |name: &str| without_prefix(&name.to_lowercase().replace('-', "_")).to_owned();
+    plain(one) == plain(other)
+}
+
+/// The first lines that fit, and one at least.
+pub(crate) fn fitting(lines: impl Iterator<Item = String>, budget: usize) -> Vec<String> {
+    let mut spent = NOTE_TOKENS;
+    let fits = |(index, line): &(usize, String)| {
+        spent += estimate_tokens(line) + 1;
+        budget == 0 || *index == 0 || spent <= budget
+    };
+    lines.enumerate().take_while(fits).map(|(_, line)| line).collect()
+}
+
+pub(crate) fn cut(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
