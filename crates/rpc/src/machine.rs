@@ -20,7 +20,7 @@ pub fn machine_flags<'a>() -> impl Iterator<Item = &'a str> {
     let is_root = tabhand_platform::process::is_root();
     if is_root {
         static SAID: Once = Once::new();
-        SAID.call_once(|| tracing::warn!("Chromium has no sandbox as root. Run tabhand as another user."));
+        SAID.call_once(|| tracing::info!("Chromium has no sandbox as root. Run tabhand as another user."));
     }
     [(is_root, "--no-sandbox"), (is_memory_small, "--disable-dev-shm-usage")]
         .into_iter()

@@ -6,7 +6,7 @@ import { markStale } from '../dom/mutations.js';
 import { closedRoots, rootOf } from '../dom/nodes.js';
 import { CLIPBOARD_EVENTS, onClipboardCall, onClipboardEvent } from './clipboard.js';
 import { KEY_EVENTS, POINTER_EVENTS, onGuardedEvent, onPointerArrival } from './guard.js';
-import { SEALED_EVENTS, onSealedEvent } from './sealing.js';
+import { SEALED_EVENTS, onInvalid, onSealedEvent } from './sealing.js';
 import { onScroll } from './settle.js';
 
 /** @param {ShadowRoot} root */
@@ -91,6 +91,7 @@ export function listen() {
   /** @type {{ navigation?: EventTarget }} */ (window).navigation?.addEventListener('navigate', onNavigate);
   for (const type of SEALED_EVENTS) addEventListener(type, onSealedEvent, true);
   for (const type of CLIPBOARD_EVENTS) addEventListener(type, onClipboardEvent, true);
+  addEventListener('invalid', onInvalid, true);
   addEventListener('tabhand-clipboard', onClipboardCall);
   addEventListener('scroll', onScroll, true);
   addEventListener('tabhand-listens', onListens, true);

@@ -58,6 +58,15 @@ export function onSealedEvent(event) {
   event.stopImmediatePropagation();
 }
 
+/** @param {Event} event The browser's own bubble on a wrong e-mail address quotes it, and cannot be painted over. */
+export function onInvalid(event) {
+  const field = event.target;
+  if (!action.isNearSecret || isPersons() || !(field instanceof HTMLInputElement) || !field.validity.typeMismatch) {
+    return;
+  }
+  event.preventDefault();
+}
+
 /** @returns {Protocol.Mention | null} The sealed field that input was kept from since the last question. */
 export function sealedStop() {
   const field = stoppedAt;

@@ -1,10 +1,12 @@
 // Finds the elements that hold a secret, and paints over them for a picture. Only the core knows the secrets, so it is
 // handed the page's texts and names those that hold one.
 
+import { mayHaveGeneratedText } from '../dom/generated.js';
 import { shadowRoots } from '../dom/mutations.js';
 import { attributeNamesOf, attributeOf, climb, descend, isConnected, isRendered, parentOf } from '../dom/nodes.js';
 import { isSealed, rawValueOf, seal, seals } from '../dom/seals.js';
 import { nextFrame } from '../dom/timing.js';
+import { generatedText } from '../aria/names.js';
 import { isSecretField } from '../aria/values.js';
 import { boxesAround } from './boxes.js';
 import { isNativeField } from './fields.js';
@@ -34,7 +36,8 @@ const everywhere = (selector) => [document, ...shadowRoots].flatMap((root) => [.
 /** @param {Element} element @returns {string} The text that it draws, and that no text node holds. */
 function drawnBy(element) {
   if (isNativeField(element)) return element.value || element.placeholder;
-  return element instanceof HTMLImageElement ? element.alt : '';
+  if (element instanceof HTMLImageElement) return element.alt;
+  return mayHaveGeneratedText(element) ? generatedText(element, '::before') + generatedText(element, '::after') : '';
 }
 
 /** @param {Protocol.ListTexts} request @returns {Protocol.PageText[]} In the document's order. */

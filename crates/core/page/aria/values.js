@@ -41,7 +41,14 @@ export function errorOf(element) {
   const described = shown('aria-describedby');
   const errors = described.filter((each) => matches(each, '[role=alert],[class*=error],[class*=invalid],[id*=error]'));
   // The browser's own message is not on the page, so it is given only for the browser's own verdict.
-  const own = matches(element, ':user-invalid') ? /** @type {HTMLInputElement} */ (element).validationMessage : '';
+  const field = /** @type {HTMLInputElement} */ (element);
+  // That message may quote a part of the value.
+  const isPrivate = field.validity?.typeMismatch && isSecretField(field);
+  const own = matches(element, ':user-invalid')
+    ? isPrivate
+      ? `not a valid ${field.type}`
+      : field.validationMessage
+    : '';
   const said = (/** @type {Element[]} */ sources) => tidy(sources.map(textOf).join(' '));
   return (
     said(shown('aria-errormessage')) ||

@@ -3,12 +3,15 @@
 //! The page script lists the page's texts and they are searched here, so no secret is sent to a page for this.
 
 use tabhand_backend::{FrameId, Rect, TabId};
-use tabhand_snapshot::Selector;
+use tabhand_snapshot::{Node, Selector};
 
 use super::Observer;
 use crate::error::ErrorKind;
 use crate::facts::{Fault, Problem, Step, invalid};
 use crate::protocol::{ListTexts, PageText, SealFields, Texts, Unveil, Veil};
+
+/// A shorter value turns up by chance across two cells of figures.
+const MIN_SPREAD_BYTES: usize = 8;
 
 /// The texts of a document that hold a secret or a part of one.
 #[derive(Default)]
@@ -48,6 +51,36 @@ impl Observer {
             holders.mask = mask;
         }
         Ok(Some(holders))
+    }
+
+    /// Masks a secret that is spread over nodes: by the page's markup, or where a long text is parted at the screen's edge.
+    pub(super) fn mask_across_nodes(&self, root: &mut Node) {
+        let vault = self.browser.vault();
+        if !vault.is_near() {
+            return;
+        }
+        // A node that is named by its content would part the texts below it from those before it.
+        let counts = |node: &Node| node.children.is_empty();
+        let (mut whole, mut edges) = (String::new(), vec![0]);
+        root.visit(&mut |node| {
+            whole.extend(counts(node).then_some(node.name.as_str()));
+            edges.push(whole.len());
+        });
+        let (mut spans, mut start) = (vault.spans(&whole), 0);
+        let is_edge = |at: usize| edges.binary_search(&at).is_ok();
+        spans.retain(|(span, _)| span.len() >= MIN_SPREAD_BYTES || (is_edge(span.start) && is_edge(span.end)));
+        root.visit(&mut |node| {
+            let (from, to) = (start, start + if counts(node) { node.name.len() } else { 0 });
+            start = to;
+            let first = spans.partition_point(|(span, _)| span.end <= from);
+            let met = &spans[first..first + spans[first..].partition_point(|(span, _)| span.start < to)];
+            for (span, mask) in met.iter().rev().filter(|_| from < to) {
+                node.name.replace_range(
+                    span.start.max(from) - from..span.end.min(to) - from,
+                    if span.start < from { "…" } else { mask },
+                );
+            }
+        });
     }
 
     /// Seals the fields that got a secret in another way than by typing: drawn anew, restored, or filled by the site.

@@ -179,6 +179,7 @@ impl Observer {
         }
         let vault = self.browser.vault();
         vault.learn_tokens_in(&raw.url);
+        self.mask_across_nodes(&mut root);
         if raw.private.is_json {
             root.each_string(&mut |text| *text = vault.masked(text));
         } else if vault.has_masks() {

@@ -41,7 +41,12 @@ impl Masks {
     }
 
     pub(super) fn keep(&mut self, value: &str, text: &str) {
-        self.insert(Mask { value: value.into(), pattern: Pattern::new(value), text: text.into(), turn: None });
+        self.insert(Mask {
+            value: value.into(),
+            pattern: Pattern::in_any_groups(value),
+            text: text.into(),
+            turn: None,
+        });
     }
 
     /// Masks a value that turned up during the task, such as a one-time code.

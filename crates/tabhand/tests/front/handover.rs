@@ -88,7 +88,7 @@ async fn a_person_logs_in(backend: &[(&str, &str)], viewport: &str) {
     let (mut told, ()) = tokio::join!(call(registry, "wait", json!({"timeout": 300})), play);
     assert_has(&told, "the person is done");
     told += &call(registry, "wait", json!({"text": "Welcome"})).await;
-    assert_has(call(registry, "console", json!({"expression": "document.cookie"})).await, "member=yes");
+    assert_has(refused("console", json!({"expression": "check.value"})).await, "what the person typed");
     for (tool, arguments) in
         [("snapshot", json!({})), ("read", json!({})), ("console", json!({})), ("network", json!({"filter": "all"}))]
     {

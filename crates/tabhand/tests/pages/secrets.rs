@@ -204,7 +204,9 @@ async fn a_picture_and_a_print_show_no_secret() {
     let site = Site::start().await;
     let form = "<style>* { font: 16px monospace; caret-color: transparent } input { background: none !important }</style>
         <input aria-label=Key id=key type=password oninput='a.textContent = value.slice(0, 5); b.textContent = value.slice(5)'>
-        <button onclick='key.type = `text`'>Show</button><p>Your key is <b id=a></b><i id=b></i>.</p>";
+        <style>q::after { content: attr(title) }</style><q id=q></q>
+        <button onclick='key.type = `email`; q.title = key.value; key.reportValidity()'>Show</button>
+        <p>Your key is <b id=a></b><i id=b></i>.</p>";
     let frame = site.page(form).replace('\'', "%27");
     let framed = site.page(&format!("<iframe style='rotate: 3deg' width=600 src='{frame}'></iframe>"));
     let mut pictures = Vec::new();
@@ -235,4 +237,17 @@ async fn a_picture_and_a_print_show_no_secret() {
         lacks(&printed, &value[10..]);
     }
     assert!(pictures[0] == pictures[1], "the pictures differ");
+}
+
+#[tokio::test]
+async fn a_secret_that_the_page_shows_in_parts_is_masked() {
+    let mut page = opening(
+        "<input aria-label=Key oninput='[...out.children].forEach((it, at) => it.textContent = value.substr(4 * at, 4))'>
+        <div id=out><p></p><p></p><a href=#x></a><p></p></div>",
+    )
+    .await;
+    let told =
+        page.fill("Key", "{{pw}}").await.unwrap() + &page.whole().await + &page.read(None, None).await.unwrap().text;
+    has(&told, "text \"{{pw}}\"");
+    (0..=VALUE.len() - 4).for_each(|at| lacks(&told, &VALUE[at..at + 4]));
 }
