@@ -167,7 +167,7 @@ fn continued(mut paragraph: String, line: &str) -> String {
     let is_own = word.contains(['@', '/']) || word.matches('-').count() > 1;
     match stem.map(str::len) {
         Some(length) if line.starts_with(char::is_lowercase) && !is_own => paragraph.truncate(length),
-        None if !paragraph.is_empty() && !(paragraph.ends_with(is_unspaced) && line.starts_with(is_unspaced)) => {
+        None if !(paragraph.is_empty() || (paragraph.ends_with(is_unspaced) && line.starts_with(is_unspaced))) => {
             paragraph.push(' ');
         }
         _ => {}

@@ -52,9 +52,10 @@ async fn a_blocked_page_keeps_its_tab_only_where_scripts_can_be_stopped() {
 async fn a_page_on_a_crowded_machine_is_waited_for() {
     for (can_interrupt, seconds) in [(true, 15), (false, 15), (true, 20), (false, 20)] {
         let (browser, mut task) = opened().await;
-        let mut world = browser.world();
-        (world.can_interrupt, world.is_blocked, world.load) = (can_interrupt, true, 0.93);
-        drop(world);
+        {
+            let mut world = browser.world();
+            (world.can_interrupt, world.is_blocked, world.load) = (can_interrupt, true, 0.93);
+        }
         let wakes = async {
             tokio::time::sleep(Duration::from_secs(seconds)).await;
             browser.world().is_blocked = false;

@@ -57,7 +57,7 @@ async fn every_kind_of_step_replays_as_it_was_done() {
 async fn a_recording_holds_no_secret_and_no_password() {
     let (connector, site) = (connector().await, Site::start().await);
     let mut settings = Settings::default();
-    settings.secrets.push(Secret::new("key", "key-9134", &[site.url("")]).unwrap());
+    settings.secrets.push(Secret::new("key", "key-9134", &[site.url("")]).unwrap().with_expressions());
     let mut task = Task::new(connector.clone(), settings);
     task.start_recording(None).unwrap();
     let form = "<input aria-label=A><input aria-label=B><input aria-label=C type=password><input aria-label=D type=password><input aria-label=E>";
