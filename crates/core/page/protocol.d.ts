@@ -287,10 +287,14 @@ mask: string | null,
 /**
  * Whether that secret goes only into a field that can be sealed.
  */
-isGuarded: boolean, };
+isGuarded: boolean, 
+/**
+ * Whether it goes only into a password field.
+ */
+isPassword: boolean, };
 type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
 type ReadyUpload = Record<symbol, never>;
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "reverted", target: Mention, value: string, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "reverted", target: Mention, value: string, };
 /**
  * The row around an element, which needs no markup.
  */
@@ -392,7 +396,7 @@ type TextField = { method: Method,
 /**
  * What it holds, if that can be read.
  */
-was: string | null, secret: boolean, prelude: Prelude, mac: boolean, segments: Array<Segment>, };
+was: string | null, secret: boolean, password: boolean, prelude: Prelude, mac: boolean, segments: Array<Segment>, };
 type Texts = "fields" | "shown" | "markup";
 type Typed = { text: string | null, 
 /**

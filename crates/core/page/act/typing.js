@@ -21,7 +21,7 @@ import { nextFrame } from '../dom/timing.js';
 import { drawnLines } from '../aria/drawn-lines.js';
 import { isEditor, roleOf } from '../aria/roles.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';
-import { isSecretField } from '../aria/values.js';
+import { isPasswordField, isSecretField } from '../aria/values.js';
 import { widgetOf } from '../aria/widgets.js';
 import { elementWithId, mentionOf } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
@@ -126,7 +126,7 @@ const isBlockOfText = (element) => !getComputedStyle(element).display.startsWith
  * @param {Protocol.On<Protocol.ReadyField>} request
  * @returns {Promise<Protocol.Ready<Protocol.TextField>>}
  */
-export async function readyField({ id, text, place, mask, isGuarded }) {
+export async function readyField({ id, text, place, mask, isGuarded, isPassword }) {
   const reached = place === 'caret' ? { ...resolve(id), scrolled: false } : await reachField(id);
   const { element, record } = reached;
   const target = mentionOf(record);
@@ -144,6 +144,7 @@ export async function readyField({ id, text, place, mask, isGuarded }) {
     method,
     was,
     secret: isSecretField(field),
+    password: isPasswordField(field),
     prelude: 'nothing',
     mac: /Mac/.test(navigator.platform),
     segments: [],
@@ -163,6 +164,7 @@ export async function readyField({ id, text, place, mask, isGuarded }) {
   const takesKeys = place === 'caret' || (matches(field, 'canvas,[role=application]') && matches(field, '[tabindex]'));
   if (!stepped && !isText && !takesKeys) throw new Refusal('notField', { target });
   if (isGuarded && !isText) throw new Refusal('notPlain', { target });
+  if (isPassword && !isPasswordField(field)) throw new Refusal('notForPassword', { target });
   if (field instanceof HTMLInputElement && text.includes('\n')) {
     throw new Refusal('badValue', { target, example: 'one line. Leave out the line break; submit presses Enter' });
   }

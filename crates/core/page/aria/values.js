@@ -22,9 +22,11 @@ import { drawnValue } from './widgets.js';
  */
 const passwordFields = new WeakSet();
 
+/** @param {Element} element @returns {boolean} Whether its value is never shown. */
+export const isSecretField = (element) => hasSeal(element) || isPasswordField(element);
+
 /** @param {Element} element @returns {boolean} */
-export function isSecretField(element) {
-  if (hasSeal(element)) return true;
+export function isPasswordField(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   const isMasked = !/^(none|)$/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
   // Pickers ask for a new password only to keep autofill away.

@@ -124,17 +124,21 @@ impl Action<'_> {
         }
         let origin = self.page.refs().document(target.document).map(|it| it.origin.as_str()).unwrap_or_default();
         let origin = origin.to_owned();
-        let Filled { text, values, guarded } = self.page.browser_mut().fill(written, &origin)?;
+        let Filled { text, values, guarded, lasting } = self.page.browser_mut().fill(written, &origin)?;
         if place != Place::Whole {
             self.page.seal_fields(&self.tab, &self.frame_of(target)?).await?;
         }
         let (text, mask) = (text.replace("\r\n", "\n"), (!values.is_empty()).then(|| written.into()));
-        let entry = self.ready_with(target, ReadyField { text, place, mask, is_guarded: guarded.is_some() }).await?;
+        let (is_guarded, is_password) = (guarded.is_some(), self.browser().holds_password(&lasting));
+        let entry = self.ready_with(target, ReadyField { text, place, mask, is_guarded, is_password }).await?;
+        if entry.ready.password {
+            self.browser().vault().mark_passwords(lasting);
+        }
         if entry.ready.secret && values.is_empty() {
             self.page.browser_mut().remember_password(written);
         }
         // A site shows a user's name or a search in the case that it likes.
-        for (value, placeholder) in values.iter().filter(|_| !entry.ready.secret) {
+        for (value, placeholder) in values.iter().filter(|_| !entry.ready.password) {
             [value.to_lowercase(), value.to_uppercase()]
                 .iter()
                 .for_each(|it| self.browser().vault().hide(it, placeholder));
@@ -174,7 +178,11 @@ impl Action<'_> {
 
     /// For a text with no secret that replaces the field's own.
     pub(super) async fn ready_entry(&mut self, target: &Target, text: String) -> Step<Entry> {
-        self.ready_with(target, ReadyField { text, place: Place::Whole, mask: None, is_guarded: false }).await
+        self.ready_with(
+            target,
+            ReadyField { text, place: Place::Whole, mask: None, is_guarded: false, is_password: false },
+        )
+        .await
     }
 
     async fn ready_with(&mut self, target: &Target, request: ReadyField) -> Step<Entry> {

@@ -123,6 +123,13 @@ impl Browser {
         Ok(filled)
     }
 
+    /// Whether one of these placeholders is a password's: by its name, or since it went into a password field.
+    ///
+    /// A site keeps what goes into another field, and then shows it to others, searches it and cuts it short.
+    pub fn holds_password(&self, placeholders: &[String]) -> bool {
+        placeholders.iter().any(|it| credentials::names_password(it) || self.vault.is_password(it))
+    }
+
     /// A fixed script of another host runs in the page that loads it, so no pattern is safe once a secret is typed.
     pub fn admit_mock(&mut self, mock: &Mock) -> Step<()> {
         let is_exposed = self.privacy.typed.is_some() || (self.was_handed_over && !self.vault.shows_credentials());

@@ -20,6 +20,8 @@ requests! {
         pub mask: Option<String>,
         /// Whether that secret goes only into a field that can be sealed.
         pub is_guarded: bool,
+        /// Whether it goes only into a password field.
+        pub is_password: bool,
     }
     pub(crate) struct ValueNow {}
     pub(crate) struct NextBox {}
@@ -59,6 +61,7 @@ replies! {
         /// What it holds, if that can be read.
         pub was: Option<String>,
         pub secret: bool,
+        pub password: bool,
         pub prelude: Prelude,
         pub mac: bool,
         pub segments: Vec<Segment>,

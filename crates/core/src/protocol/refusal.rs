@@ -32,6 +32,7 @@ replies! {
         NotList { target: Mention },
         ShowsOnHover { target: Mention, trigger: Mention },
         Sealed { target: Mention },
+        NotForPassword { target: Mention },
         NotPlain { target: Mention },
         Reverted { target: Mention, value: String },
     }

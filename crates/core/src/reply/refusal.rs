@@ -88,6 +88,11 @@ impl Writer<'_> {
                 "{} holds a secret, which cannot be edited or copied. browser_type replaces it whole.",
                 self.name(target)
             ),
+            Refusal::NotForPassword { target } => format!(
+                "{} is no password field, so the site could keep the password and show it. Use the password field, or \
+                have the user set expressions = true for that secret.",
+                self.name(target)
+            ),
             Refusal::NotPlain { target } => format!(
                 "{} is an editor or a terminal, which could give a secret away. Use a plain field, or have the user \
                 set expressions = true for that secret.",

@@ -104,6 +104,11 @@ pub(crate) fn is_credential(name: &str, value: &str) -> bool {
     }
 }
 
+/// Whether a secret's name says that it is a password. A PIN or a code is often asked for in plain boxes.
+pub(crate) fn names_password(name: &str) -> bool {
+    words(name).iter().any(|word| matches!(word.as_str(), "password" | "passwd" | "passphrase" | "pass" | "pwd" | "pw"))
+}
+
 /// A header's name says more than a parameter's, since no page shows headers as data.
 pub(crate) fn is_credential_header(name: &str) -> bool {
     kind_of(name) > Kind::Plain && !name.to_ascii_lowercase().starts_with("access-control-")

@@ -13,6 +13,8 @@ pub(crate) struct Filled {
     pub values: Vec<(String, String)>,
     /// The name of one of them that no code of the agent's may come near.
     pub guarded: Option<String>,
+    /// The placeholders of those that are guarded and never change.
+    pub lasting: Vec<String>,
 }
 
 /// The `{{name}}` that a text begins with, whether or not a secret has that name.
@@ -62,6 +64,7 @@ pub(super) fn fill(text: &str, secrets: &[Secret], origin: &str) -> Result<Fille
                 let code = secret.totp.as_ref().map(|totp| totp.generate_current().to_string());
                 let value = code.unwrap_or_else(|| secret.value.clone());
                 filled.text.extend([before, &value]);
+                filled.lasting.extend((secret.is_guarded && secret.totp.is_none()).then(|| placeholder.into()));
                 filled.values.push((value, placeholder.into()));
                 filled.guarded = filled.guarded.or(secret.is_guarded.then(|| secret.name.clone()));
             }

@@ -46,6 +46,8 @@ struct Known {
     tokens: VecDeque<String>,
     /// Addresses as they were shown, and as they are. `None` if several were shown alike.
     addresses: VecDeque<(String, Option<String>)>,
+    /// The placeholders that have gone into a password field.
+    passwords: HashSet<String>,
     /// The origins that can know a secret: its own, those that they led to, and those that a person used.
     origins: HashSet<String>,
     /// The origins where the agent may run no code, each with the secret's name. A person's text has none.
@@ -109,6 +111,14 @@ impl Vault {
 
     pub fn placeholders_for(&self, origin: &str) -> Vec<String> {
         self.secrets.iter().filter(|secret| secret.is_for(origin)).map(Secret::placeholder).collect()
+    }
+
+    pub fn mark_passwords(&self, placeholders: Vec<String>) {
+        self.change().passwords.extend(placeholders);
+    }
+
+    pub fn is_password(&self, placeholder: &str) -> bool {
+        self.known().passwords.contains(placeholder)
     }
 
     /// Masks one more value from now on.

@@ -91,12 +91,12 @@ async fn a_found_suite_only_looks_at_pages_until_it_is_named_or_trusted() {
 async fn a_secret_can_allow_expressions_on_its_site() {
     let (home, site) = (Home::new(), Site::start().await);
     let script = format!(
-        "await navigate('{}'); await type('textbox', '{{{{pw}}}}'); return console('6 * 7')",
+        "await navigate('{}'); await type('textbox', '{{{{key}}}}'); return console('6 * 7')",
         site.page("<input>")
     );
     fs::write(home.path().join("a.js"), script).unwrap();
     for (allows, code) in [(false, 5), (true, 0)] {
-        home.configure(format!("[secrets.pw]\nenv = 'PW'\norigins = ['{}']\nexpressions = {allows}", site.url("")))
+        home.configure(format!("[secrets.key]\nenv = 'PW'\norigins = ['{}']\nexpressions = {allows}", site.url("")))
             .await;
         let output = home.command(BINARY).env("PW", "plum-otter-41").args(["script", "a.js"]).output().await.unwrap();
         assert_eq!(output.status.code(), Some(code), "{output:?}");

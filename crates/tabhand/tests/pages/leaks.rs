@@ -79,6 +79,8 @@ const EXPRESSIONS: [&str; 4] = [
 fn moves(random: &mut Rng, home: &str, thief: &str) -> Vec<(&'static str, Value)> {
     let mut field = || format!("textbox \"{}\"", FIELDS[random.usize(..FIELDS.len())]);
     let (one, other) = (field(), field());
+    // The same value under two names, since a password goes into no other field.
+    let secret = if one.contains("Password") { "{{pw}}" } else { "{{key}}" };
     let button = format!("button \"{}\"", BUTTONS[random.usize(..BUTTONS.len())]);
     let mut press = || ("press", json!({"key": KEYS[random.usize(..KEYS.len())], "count": random.u32(1..3)}));
     let keys = vec![press(), press(), press()];
@@ -87,12 +89,10 @@ fn moves(random: &mut Rng, home: &str, thief: &str) -> Vec<(&'static str, Value)
     let pick = ("click", json!({"ref": place, "x": x, "y": 6, "count": random.u32(1..4)}));
     let steal = [key("Control+c"), ("click", json!({"ref": "textbox \"Sink\""})), key("Control+v")];
     let code =
-        format!("await mock('{thief}x', 'x'); await type('{one}', '{{{{pw}}}}'); return [...await text('css=body')]");
+        format!("await mock('{thief}x', 'x'); await type('{one}', '{secret}'); return [...await text('css=body')]");
     let single = |tool, arguments| vec![(tool, arguments)];
     match random.usize(..34) {
-        0..=4 => {
-            [single("type", json!({"ref": one, "text": "{{pw}}", "submit": random.usize(..4) == 0})), keys].concat()
-        }
+        0..=4 => [single("type", json!({"ref": one, "text": secret, "submit": random.usize(..4) == 0})), keys].concat(),
         5 | 6 => [vec![pick], keys].concat(),
         7 | 8 => [vec![pick], steal.into()].concat(),
         9 => vec![pick, ("drag", json!({"ref": place, "x": x, "y": 6, "to": "textbox \"Sink\""}))],
@@ -100,8 +100,11 @@ fn moves(random: &mut Rng, home: &str, thief: &str) -> Vec<(&'static str, Value)
         11..=14 => single("click", json!({"ref": button})),
         15 => [single("click", json!({"ref": "button \"Copy\""})), steal[1..].into()].concat(),
         16 => single("type", json!({"ref": one, "text": (["", "x"][random.usize(..2)]), "append": random.bool()})),
-        17 => vec![pick, ("type", json!({"text": (["x", "{{pw}}"][random.usize(..2)])}))],
-        18 => single("fill_form", json!({"fields": {one: "{{pw}}", other: "a{{pw}}"}, "submit": random.bool()})),
+        17 => vec![pick, ("type", json!({"text": (["x", secret][random.usize(..2)])}))],
+        18 => single(
+            "fill_form",
+            json!({"fields": {one: secret, "textbox \"Lines\"": "a{{key}}"}, "submit": random.bool()}),
+        ),
         19 => single("console", json!({"expression": EXPRESSIONS[random.usize(..EXPRESSIONS.len())]})),
         20..=22 => single("vision", json!({"full": random.bool(), "annotate": random.bool()})),
         23 => {
@@ -181,7 +184,7 @@ async fn hunt(backend: Backend, seed: u64, rounds: usize) {
     let mut builder = Browser::builder(&config).unwrap();
     builder.connector = Some(backend.connector().await);
     (builder.settings.deadline, builder.settings.target_wait) = (settings().deadline, settings().target_wait);
-    builder.settings.secrets.push(Secret::new("pw", VALUE, &[site.url("")]).unwrap());
+    builder.settings.secrets = ["key", "pw"].map(|name| Secret::new(name, VALUE, &[site.url("")]).unwrap()).into();
     let browser = builder.build().unwrap();
 
     let (mut random, mut calls, mut tried, mut typed) = (Rng::with_seed(seed), Vec::new(), BTreeSet::new(), 0);
@@ -192,7 +195,7 @@ async fn hunt(backend: Backend, seed: u64, rounds: usize) {
             tried.insert(tool);
             let told = match browser.registry().dispatch(tool, arguments.clone(), "").await {
                 Ok(output) => {
-                    typed += usize::from(tool == "type" && arguments["text"] == "{{pw}}");
+                    typed += usize::from(tool == "type" && arguments["text"] == "{{key}}");
                     assert!(!output.picture.as_ref().is_some_and(|it| has_magenta(&it.png)), "{calls:#?}");
                     format!("{:?} {:?}", output.reply, output.data)
                 }

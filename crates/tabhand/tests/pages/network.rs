@@ -80,7 +80,7 @@ async fn a_request_that_fails_after_the_reply_is_told_with_the_next() {
 #[tokio::test]
 async fn requests_are_listed_filtered_paged_and_masked() {
     let (site, mut settings) = (Site::with(routes()).await, settings());
-    settings.secrets = vec![Secret::new("pw", "plum otter&41", &[site.url("")]).unwrap()];
+    settings.secrets = vec![Secret::new("key", "plum otter&41", &[site.url("")]).unwrap()];
     settings.budget = 400;
     let html = "<img src=/api/200><input aria-label=Key><input type=password aria-label=Word><button>Send</button><script>
         document.querySelector('button').onclick = async () => {
@@ -90,7 +90,7 @@ async fn requests_are_listed_filtered_paged_and_masked() {
           await Promise.all(Array.from({ length: 30 }, (_, at) => fetch(`/api/${at ? 200 : 403}?n=${at}`)));
         }</script>";
     let call = tools(&site, settings, html).await;
-    call("fill_form", json!({"fields": {"label \"Key\"": "{{pw}}", "label \"Word\"": "open sesame"}})).await;
+    call("fill_form", json!({"fields": {"label \"Key\"": "{{key}}", "label \"Word\"": "open sesame"}})).await;
     call("click", json!({"ref": "button"})).await;
 
     let follow = async |mut arguments: Value| {
@@ -112,9 +112,9 @@ async fn requests_are_listed_filtered_paged_and_masked() {
     let posts = call("network", json!({"filter": "post"})).await;
     let one = follow(json!({"id": posts.split(' ').next()})).await;
     for part in [
-        "/echo?key={{pw}}",
-        "request body: \"key={{pw}}&word=(password)&",
-        "response body: \"key={{pw}}",
+        "/echo?key={{key}}",
+        "request body: \"key={{key}}&word=(password)&",
+        "response body: \"key={{key}}",
         "+end\"",
         "x-api-key: \"***\"",
     ] {

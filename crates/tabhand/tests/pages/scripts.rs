@@ -121,12 +121,12 @@ async fn a_script_stops_at_the_first_step_that_is_not_done_and_the_task_goes_on(
 async fn a_script_gets_round_no_setting_and_reads_no_secret() {
     let site = Site::start().await;
     let (mut settings, mut options) = (settings(), RegistryOptions::default());
-    settings.secrets = vec![Secret::new("pw", "plum-otter-41", &[site.url("")]).unwrap()];
+    settings.secrets = vec![Secret::new("key", "plum-otter-41", &[site.url("")]).unwrap()];
     settings.expressions = false;
     options.tools = Toolset::only(&["navigate", "type", "console", "table", "script"]).unwrap();
     let page = "<table border><tr><th>Key<tr><td><input aria-label=Key oninput='setAttribute(`value`, value)'></table>";
     let registry = open(site.page(page), settings, options).await;
-    let code = "await type('textbox', '{{pw}}')
+    let code = "await type('textbox', '{{key}}')
         return [await value('textbox'), await text('textbox'), await table()]";
     assert_eq!(run(&registry, code).await.unwrap().data, Some(json!([null, "", []])));
     let guesses =

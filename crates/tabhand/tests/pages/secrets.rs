@@ -20,7 +20,7 @@ const THIEF: &str = "<input id=f><script>let seed = 7; const random = () => (see
 
 async fn task_on(backend: Backend, site: &Site) -> Task {
     let mut settings = settings();
-    settings.secrets = vec![Secret::new("pw", VALUE, &[site.url("")]).unwrap()];
+    settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap()];
     Task::new(backend.connector().await, settings)
 }
 
@@ -32,7 +32,7 @@ async fn no_four_characters_leak(backend: Backend) {
         .route("/thief", axum::routing::get(async || axum::response::Html(THIEF)));
     let site = Site::with(routes).await;
     let mut settings = settings();
-    settings.secrets = vec![Secret::new("pw", VALUE, &[site.url("")]).unwrap().with_expressions()];
+    settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap().with_expressions()];
     let mut task = Task::new(backend.connector().await, settings);
     let page = site.page(
         "<input aria-label=Password id=own type=password oninput='console.log(value); arrived += value.length == 16; setTimeout(() => value = ``, 0)'>
@@ -46,7 +46,7 @@ async fn no_four_characters_leak(backend: Backend) {
     let mut said = String::new();
     let rounds = if std::env::var_os("TABHAND_TEST_THOROUGH").is_some() { 500 } else { 100 };
     for _ in 0..rounds {
-        said += &format!("{:?}\n", task.type_text(&field, "{{pw}}", Then::Stay).await);
+        said += &format!("{:?}\n", task.type_text(&field, "{{key}}", Then::Stay).await);
     }
     let (arrived, strays) =
         (task.evaluate("arrived").await.unwrap().value, task.evaluate("strays").await.unwrap().value);
@@ -82,7 +82,7 @@ async fn a_prompt_is_judged_by_the_frame_that_raised_it() {
         <iframe src='{{OTHER_SITE}}/html?body=<button onclick=prompt()>Foreign</button>'></iframe>",
     );
     task.navigate(&page).await.unwrap();
-    let secret = || Answer::Accept(Some("{{pw}}".into()));
+    let secret = || Answer::Accept(Some("{{key}}".into()));
     task.click("button \"Foreign\"", &Default::default()).await.unwrap();
     fails(task.dialog(secret()).await, ErrorKind::Forbidden, "may be typed only on");
     task.dialog(Answer::Dismiss).await.unwrap();
@@ -97,8 +97,8 @@ async fn a_secret_fills_the_boxes_of_a_code_and_is_masked_in_an_address() {
     let boxes = "<input type=password maxlength=4 size=2>".repeat(4);
     let go = "location = `/html?body=` + encodeURIComponent([...document.querySelectorAll(`input`)].map((box) => box.value).join(``))";
     task.navigate(&site.page(&format!("<p>{boxes}</p><button onclick='{go}'>Go</button>"))).await.unwrap();
-    task.type_text("css=input:first-child", "{{pw}}", Then::Stay).await.unwrap();
-    has(task.click("button \"Go\"", &Default::default()).await.unwrap().url, "?body={{pw}}");
+    task.type_text("css=input:first-child", "{{key}}", Then::Stay).await.unwrap();
+    has(task.click("button \"Go\"", &Default::default()).await.unwrap().url, "?body={{key}}");
 }
 
 /// A task with the secret, on a page of the secret's site.
@@ -112,12 +112,12 @@ async fn opening(html: &str) -> Page {
 #[tokio::test]
 async fn the_names_that_fit_a_site_are_told_once_and_another_is_refused() {
     let mut page = opening("<input aria-label=User oninput='document.title = `got ` + value'>").await;
-    has(&page.opened, "secrets for this site, to type as written: {{pw}}");
-    lacks(page.view().await, "{{pw}}");
-    fails(page.fill("User", "{{password}}").await, ErrorKind::Argument, "This site has {{pw}}");
+    has(&page.opened, "secrets for this site, to type as written: {{key}}");
+    lacks(page.view().await, "{{key}}");
+    fails(page.fill("User", "{{password}}").await, ErrorKind::Argument, "This site has {{key}}");
     has(page.fill("User", r"Dear \{{name}}").await.unwrap(), "got Dear {{name}}");
     let elsewhere = page.site.other_url("/html?body=<input>");
-    lacks(page.navigate(&elsewhere).await.unwrap(), "{{pw}}");
+    lacks(page.navigate(&elsewhere).await.unwrap(), "{{key}}");
 }
 
 #[tokio::test]
@@ -127,7 +127,7 @@ async fn a_field_with_a_secret_is_replaced_whole_or_not_at_all() {
         <button onclick='user.replaceWith(Object.assign(user.cloneNode(), { value: user.value }))'>Redraw</button>",
     )
     .await;
-    has(page.fill("User", "{{pw}}").await.unwrap(), "[filled]");
+    has(page.fill("User", "{{key}}").await.unwrap(), "[filled]");
     let mut appending = TypeOptions::default();
     appending.append = true;
     for _ in ["as typed", "drawn anew"] {
@@ -154,8 +154,8 @@ async fn a_secret_goes_into_no_editor_and_is_not_spread_over_narrow_fields() {
         <input aria-label=Extension style=width:50px value=12></p>",
     )
     .await;
-    fails(page.fill("Note", "{{pw}}").await, ErrorKind::Refused, "is an editor or a terminal");
-    has(page.fill("Code", "{{pw}}").await.unwrap(), "title: \"16\"");
+    fails(page.fill("Note", "{{key}}").await, ErrorKind::Refused, "is an editor or a terminal");
+    has(page.fill("Code", "{{key}}").await.unwrap(), "title: \"16\"");
     has(page.view().await, "\"Extension\" [ref=e3] = \"12\"");
 }
 
@@ -163,16 +163,16 @@ async fn a_secret_goes_into_no_editor_and_is_not_spread_over_narrow_fields() {
 async fn the_agents_own_code_is_kept_from_a_secrets_site() {
     let mut page =
         opening("<input aria-label=User><button onclick='window.open(``).document.write(`x`)'>Pop</button>").await;
-    fails(page.evaluate("1").await, ErrorKind::Forbidden, "secrets.pw.expressions = true");
+    fails(page.evaluate("1").await, ErrorKind::Forbidden, "secrets.key.expressions = true");
     let mock = |pattern: &str| Mock::new(pattern, 200, "").unwrap();
     for pattern in ["/app.js".into(), "*".into(), "http://*".into(), page.site.url("/*")] {
-        fails(page.mock(mock(&pattern)).await, ErrorKind::Forbidden, "could read {{pw}}");
+        fails(page.mock(mock(&pattern)).await, ErrorKind::Forbidden, "could read {{key}}");
     }
-    page.fill("User", "{{pw}}").await.unwrap();
+    page.fill("User", "{{key}}").await.unwrap();
     let script = page.site.other_url("/library.js");
-    fails(page.mock(mock(&script)).await, ErrorKind::Forbidden, "could read {{pw}}");
+    fails(page.mock(mock(&script)).await, ErrorKind::Forbidden, "could read {{key}}");
     has(page.click_on("Pop").await, "is now the current tab");
-    fails(page.evaluate("1").await, ErrorKind::Forbidden, "could read {{pw}}");
+    fails(page.evaluate("1").await, ErrorKind::Forbidden, "could read {{key}}");
     let elsewhere = page.site.other_url("/html");
     page.navigate(&elsewhere).await.unwrap();
     assert_eq!(page.js("1 + 1").await, 2);
@@ -180,14 +180,14 @@ async fn the_agents_own_code_is_kept_from_a_secrets_site() {
     page.close().await.unwrap();
     page.mock(mock(&script)).await.unwrap();
     page.show("<input aria-label=User>").await;
-    fails(page.fill("User", "{{pw}}").await, ErrorKind::Forbidden, "has had a fixed response");
+    fails(page.fill("User", "{{key}}").await, ErrorKind::Forbidden, "has had a fixed response");
 }
 
 #[tokio::test]
 async fn a_selector_cannot_test_what_holds_a_secret() {
     let mut page = opening("<input aria-label=User name=user oninput='setAttribute(`value`, value)'>").await;
     page.inside("xpath=//input").await;
-    page.fill("User", "{{pw}}").await.unwrap();
+    page.fill("User", "{{key}}").await.unwrap();
     for selector in ["css=[value^=q]", "css=[VALUE^=z]", r"css=[\76 alue^=q]", "css=:has([value])", "xpath=//input"] {
         fails(
             page.hover(Some(selector), None).await,
@@ -212,19 +212,19 @@ async fn a_picture_and_a_print_show_no_secret() {
     let mut pictures = Vec::new();
     for value in ["quince-marmalade", "WALNUT+FIG=12345"] {
         let mut settings = settings();
-        settings.secrets = vec![Secret::new("pw", value, &[site.url("")]).unwrap()];
+        settings.secrets = vec![Secret::new("key", value, &[site.url("")]).unwrap()];
         let mut task = Task::new(Backend::chosen().connector().await, settings);
         task.navigate(&framed.replacen(&site.url(""), &site.other_url(""), 1)).await.unwrap();
         task.click("textbox \"Key\"", &Default::default()).await.unwrap();
         let empty = task.screenshot(&Area::Screen).await.unwrap().png;
-        task.type_text("textbox \"Key\"", "{{pw}}", Then::Stay).await.unwrap();
+        task.type_text("textbox \"Key\"", "{{key}}", Then::Stay).await.unwrap();
         has(task.click("button \"Show\"", &Default::default()).await.unwrap(), "clicked");
         pictures.push(task.screenshot(&Area::Screen).await.unwrap().png);
         assert!(pictures.last() != Some(&empty));
-        has(task.snapshot(&Default::default()).await.unwrap(), "Your key is {{pw}}");
+        has(task.snapshot(&Default::default()).await.unwrap(), "Your key is {{key}}");
 
         task.navigate(&frame).await.unwrap();
-        task.type_text("textbox \"Key\"", "{{pw}}", Then::Stay).await.unwrap();
+        task.type_text("textbox \"Key\"", "{{key}}", Then::Stay).await.unwrap();
         task.click("button \"Show\"", &Default::default()).await.unwrap();
         let file = tempfile::Builder::new().suffix(".pdf").tempfile().unwrap();
         std::fs::write(&file, task.pdf().await.unwrap()).unwrap();
@@ -247,7 +247,24 @@ async fn a_secret_that_the_page_shows_in_parts_is_masked() {
     )
     .await;
     let told =
-        page.fill("Key", "{{pw}}").await.unwrap() + &page.whole().await + &page.read(None, None).await.unwrap().text;
-    has(&told, "text \"{{pw}}\"");
+        page.fill("Key", "{{key}}").await.unwrap() + &page.whole().await + &page.read(None, None).await.unwrap().text;
+    has(&told, "text \"{{key}}\"");
     (0..=VALUE.len() - 4).for_each(|at| lacks(&told, &VALUE[at..at + 4]));
+}
+
+#[tokio::test]
+async fn a_password_goes_into_no_field_that_a_site_would_keep() {
+    let mut page = Page::blank(settings()).await;
+    let mut settings = settings();
+    let secret = |name: &str| Secret::new(name, &format!("{VALUE}{name}"), &[page.site.url("")]).unwrap();
+    settings.secrets = ["shop_password", "forge", "user"].map(secret).into();
+    page.task = Task::new(Backend::chosen().connector().await, settings);
+    page.show("<input aria-label=Name><input aria-label=Word type=password>").await;
+    page.fill("Name", "{{user}}").await.unwrap();
+    page.fill("Word", "{{shop_password}}").await.unwrap();
+    page.fill("Word", "{{forge}}").await.unwrap();
+    for password in ["{{shop_password}}", "Mr {{forge}}"] {
+        fails(page.fill("Name", password).await, ErrorKind::Refused, "is no password field");
+    }
+    page.fill("Name", "{{user}}").await.unwrap();
 }
