@@ -5,6 +5,7 @@ import { isSeen, scrollsAlong } from '../dom/geometry.js';
 import { absolutes, floatingElements, updateIndex } from '../dom/mutations.js';
 import { climb, focusedElement, holds, isConnected, matches, parentOf, rectOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
+import { isSealed } from '../dom/seals.js';
 import { folded, tidy } from '../dom/text.js';
 import { nameOf } from '../aria/names.js';
 import { roleOf } from '../aria/roles.js';
@@ -222,7 +223,8 @@ export function findOption({ value, pages }) {
     isChosen: !!option && isChosen(option),
     isDisabled: !!option && isDisabled(option),
     several: found.length > 1,
-    search: isSearch ? { id: identify(focused).id, text: textIn(focused) ?? '' } : null,
+    // What a search replaces is typed back afterwards, and would then have no seal.
+    search: isSearch && !isSealed(focused) ? { id: identify(focused).id, text: textIn(focused) ?? '' } : null,
     paging: mayPage ? pageList(options, value) : { by: 'nothing' },
     options: labels,
     opensByKey: matches(state.control, '[role=combobox],[aria-haspopup],[aria-autocomplete]'),

@@ -188,7 +188,9 @@ async fn hunt(backend: Backend, seed: u64, rounds: usize) {
     let browser = builder.build().unwrap();
 
     let (mut random, mut calls, mut tried, mut typed) = (Rng::with_seed(seed), Vec::new(), BTreeSet::new(), 0);
-    let mut next = vec![("navigate", json!({"url": home}))];
+    // Typed first, since a fixed response would keep the secret out of the task for good.
+    let first = json!({"ref": "textbox \"Password\"", "text": "{{pw}}"});
+    let mut next = vec![("navigate", json!({"url": home})), ("type", first)];
     for _ in 0..rounds {
         for (tool, arguments) in std::mem::take(&mut next) {
             calls.push(format!("{tool} {arguments}"));

@@ -268,3 +268,13 @@ async fn a_password_goes_into_no_field_that_a_site_would_keep() {
     }
     page.fill("Name", "{{user}}").await.unwrap();
 }
+
+#[tokio::test]
+async fn choosing_does_not_search_in_a_box_that_holds_a_part_of_a_secret() {
+    let mut page = opening(&"<input maxlength=4 size=4>".repeat(4)).await;
+    page.type_text("css=input:first-of-type", "{{key}}", Then::Stay).await.unwrap();
+    let refusal = page.select("css=input:last-of-type", &["x".into()]).await.unwrap_err().to_string();
+    let told = refusal + &page.whole().await;
+    lacks(&told, &VALUE[12..]);
+    assert_eq!(page.whole().await.matches("[filled]").count(), 4);
+}
