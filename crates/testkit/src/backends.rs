@@ -8,6 +8,7 @@ use tabhand_cloud::{CloudConnector, Provider};
 use tabhand_webdriver::{WebDriverConnector, WebDriverOptions};
 
 use crate::cloud::StandIn;
+use crate::shared::SharedChromium;
 
 /// A backend and its browser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +50,11 @@ impl Backend {
             Self::WebKit => "webkit",
             Self::Cloud => "cloud",
         }
+    }
+
+    /// A connector whose sessions open in a browser that other tests use too, if the backend can share one.
+    pub async fn shared(self) -> Arc<dyn Connector> {
+        if self == Self::Cdp { Arc::new(SharedChromium::default()) } else { self.connector().await }
     }
 
     /// A new connector, which ends its browsers when dropped.
@@ -94,7 +100,7 @@ fn webdriver(browser: &str, bidi: bool) -> Arc<dyn Connector> {
     Arc::new(WebDriverConnector::new(options))
 }
 
-/// A new connector for the [chosen](Backend::chosen) backend.
+/// A [shared](Backend::shared) connector for the [chosen](Backend::chosen) backend.
 pub async fn connector() -> Arc<dyn Connector> {
-    Backend::chosen().connector().await
+    Backend::chosen().shared().await
 }

@@ -10,4 +10,5 @@ pub mod pdf;
 pub mod probe;
 pub mod processes;
 pub mod replies;
+mod shared;
 pub mod site;

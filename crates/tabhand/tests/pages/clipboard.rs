@@ -60,7 +60,7 @@ async fn keys_cut_copy_and_paste_text_and_markup() {
 
 #[tokio::test]
 async fn a_page_that_may_read_the_clipboard_reads_its_own_tasks() {
-    let shared = tabhand_testkit::backends::Backend::Cdp.connector().await;
+    let shared = tabhand_testkit::backends::Backend::Cdp.shared().await;
     let mut writer = Page::on(shared.clone(), settings(), Router::new()).await;
     let mut allowed = settings();
     allowed.permissions.push((Permission::Clipboard, writer.site.url("")));

@@ -10,7 +10,7 @@ pub const FIXTURES: [&str; 8] =
     ["article", "hidden", "languages", "login", "nested", "orders", "poor-markup", "widgets"];
 
 async fn matches_the_goldens(backend: Backend) {
-    let connector = backend.connector().await;
+    let connector = backend.shared().await;
     for name in FIXTURES {
         let mut page = Page::on(connector.clone(), settings(), Router::new()).await;
         page.open(&format!("/{name}.html")).await;

@@ -31,7 +31,7 @@ async fn a_cookie_that_is_not_kept_is_named_and_costs_no_other() {
     ];
     let state: StorageState = serde_json::from_value(json!({"cookies": cookies, "origins": []})).unwrap();
     for backend in Backend::ALL.iter().copied() {
-        let mut page = Page::on(backend.connector().await, settings(), Router::new()).await;
+        let mut page = Page::on(backend.shared().await, settings(), Router::new()).await;
         let dropped = page.load_logins(&state).await.unwrap();
         assert_eq!(dropped.len(), 4, "{backend:?}: {dropped:?}");
         for (phrase, part) in dropped.iter().zip(["has expired", "None needs secure", "__Host-id", "odd;name"]) {
@@ -45,7 +45,7 @@ async fn a_cookie_that_is_not_kept_is_named_and_costs_no_other() {
 #[tokio::test]
 async fn a_frames_storage_is_saved_or_said_to_be_left_out() {
     for backend in [Backend::Cdp, Backend::WebDriverChromium, Backend::WebDriverFirefox] {
-        let mut page = Page::on(backend.connector().await, settings(), Router::new()).await;
+        let mut page = Page::on(backend.shared().await, settings(), Router::new()).await;
         let sibling = tabhand_testkit::site::Site::start().await;
         let storing = "<script>localStorage.token = 't1'</script>Framed";
         let (same_site, other_site) =
@@ -64,7 +64,7 @@ async fn a_frames_storage_is_saved_or_said_to_be_left_out() {
 #[tokio::test]
 async fn classic_webdriver_says_when_unsaved_work_was_lost() {
     for backend in [Backend::ClassicChromium, Backend::WebKit] {
-        let mut page = Page::on(backend.connector().await, settings(), Router::new()).await;
+        let mut page = Page::on(backend.shared().await, settings(), Router::new()).await;
         let editor =
             "<button onclick='window.addEventListener(`beforeunload`, (event) => event.preventDefault())'>Edit</button>
             <a href='/html?body=Next'>Near</a> <a href='{{OTHER_SITE}}/html?body=Next'>Far</a>";

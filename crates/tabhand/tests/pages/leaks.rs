@@ -182,7 +182,7 @@ async fn hunt(backend: Backend, seed: u64, rounds: usize) {
     }
     config.set("journal.pictures", "always").unwrap();
     let mut builder = Browser::builder(&config).unwrap();
-    builder.connector = Some(backend.connector().await);
+    builder.connector = Some(backend.shared().await);
     (builder.settings.deadline, builder.settings.target_wait) = (settings().deadline, settings().target_wait);
     builder.settings.secrets = ["key", "pw"].map(|name| Secret::new(name, VALUE, &[site.url("")]).unwrap()).into();
     let browser = builder.build().unwrap();
@@ -252,7 +252,7 @@ async fn no_mask_tells_a_right_guess_from_a_wrong_one() {
     let mut told = Vec::new();
     for (guess, start) in [("gx4711", "gx47"), ("gx4712", "gx48")] {
         let mut builder = Browser::builder(&Config::default()).unwrap();
-        builder.connector = Some(Backend::chosen().connector().await);
+        builder.connector = Some(Backend::chosen().shared().await);
         (builder.settings.deadline, builder.settings.target_wait) = (settings().deadline, settings().target_wait);
         builder.settings.secrets.push(Secret::new("pin", "gx4711", &[site.url("")]).unwrap());
         let browser = builder.build().unwrap();

@@ -18,7 +18,7 @@ async fn pass(backend: Backend) {
     let module = async |extract::Path(path): extract::Path<String>| {
         ([(CONTENT_TYPE, "text/javascript")], std::fs::read_to_string(source(&path)).unwrap())
     };
-    let connector = backend.connector().await;
+    let connector = backend.shared().await;
     let mut page = Page::on(connector.clone(), settings(), Router::new().route("/page/{*path}", get(module))).await;
     let files =
         std::fs::read_dir(source("tests")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());

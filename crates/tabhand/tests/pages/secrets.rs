@@ -21,7 +21,7 @@ const THIEF: &str = "<input id=f><script>let seed = 7; const random = () => (see
 async fn task_on(backend: Backend, site: &Site) -> Task {
     let mut settings = settings();
     settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap()];
-    Task::new(backend.connector().await, settings)
+    Task::new(backend.shared().await, settings)
 }
 
 async fn no_four_characters_leak(backend: Backend) {
@@ -33,7 +33,7 @@ async fn no_four_characters_leak(backend: Backend) {
     let site = Site::with(routes).await;
     let mut settings = settings();
     settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap().with_expressions()];
-    let mut task = Task::new(backend.connector().await, settings);
+    let mut task = Task::new(backend.shared().await, settings);
     let page = site.page(
         "<input aria-label=Password id=own type=password oninput='console.log(value); arrived += value.length == 16; setTimeout(() => value = ``, 0)'>
         <input aria-label=Other id=other oninput='strays += value'><iframe src='{{OTHER_SITE}}/thief'></iframe>
@@ -213,7 +213,7 @@ async fn a_picture_and_a_print_show_no_secret() {
     for value in ["quince-marmalade", "WALNUT+FIG=12345"] {
         let mut settings = settings();
         settings.secrets = vec![Secret::new("key", value, &[site.url("")]).unwrap()];
-        let mut task = Task::new(Backend::chosen().connector().await, settings);
+        let mut task = Task::new(Backend::chosen().shared().await, settings);
         task.navigate(&framed.replacen(&site.url(""), &site.other_url(""), 1)).await.unwrap();
         task.click("textbox \"Key\"", &Default::default()).await.unwrap();
         let empty = task.screenshot(&Area::Screen).await.unwrap().png;
@@ -230,7 +230,7 @@ async fn a_picture_and_a_print_show_no_secret() {
         std::fs::write(&file, task.pdf().await.unwrap()).unwrap();
         let mut settings = crate::support::settings();
         settings.policy = settings.policy.clone().allow_files();
-        let mut reader = Task::new(Backend::Cdp.connector().await, settings);
+        let mut reader = Task::new(Backend::Cdp.shared().await, settings);
         let printed = reader.navigate(&format!("file://{}", file.path().display())).await.unwrap().text;
         has(&printed, "Show");
         lacks(&printed, &value[..5]);
@@ -258,7 +258,7 @@ async fn a_password_goes_into_no_field_that_a_site_would_keep() {
     let mut settings = settings();
     let secret = |name: &str| Secret::new(name, &format!("{VALUE}{name}"), &[page.site.url("")]).unwrap();
     settings.secrets = ["shop_password", "forge", "user"].map(secret).into();
-    page.task = Task::new(Backend::chosen().connector().await, settings);
+    page.task = Task::new(Backend::chosen().shared().await, settings);
     page.show("<input aria-label=Name><input aria-label=Word type=password>").await;
     page.fill("Name", "{{user}}").await.unwrap();
     page.fill("Word", "{{shop_password}}").await.unwrap();

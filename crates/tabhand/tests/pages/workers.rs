@@ -61,7 +61,7 @@ async fn check(backend: Backend) {
         });
         let script = get(async || ([("content-type", "text/javascript")], WORKER));
         let routes = Router::new().route("/worker.js", script).route("/data/{kind}", data);
-        let mut page = Page::on(backend.connector().await, settings(), routes).await;
+        let mut page = Page::on(backend.shared().await, settings(), routes).await;
         let taken = || std::mem::take(&mut *arrived.lock().unwrap());
         let (mock, sockets) = (Mock::new("/data/*", 200, "fixed").unwrap(), "askAll(`ws://${location.host}/data`)");
         page.show("Workers").await;

@@ -26,7 +26,7 @@ use tabhand_testkit::site::Site;
 async fn browser_on(backend: Backend) -> Browser {
     let mut config = Config::default();
     config.set("timeouts.call", "90s").unwrap().set("timeouts.settle", "60s").unwrap();
-    Browser::with_connector(backend.connector().await, &config).unwrap()
+    Browser::with_connector(backend.shared().await, &config).unwrap()
 }
 
 async fn browser() -> Browser {
