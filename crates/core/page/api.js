@@ -5,7 +5,7 @@ import { offerViewer, windowOf } from './dom/embedded.js';
 import { elementAt } from './dom/hit.js';
 import { greetHooks, markListening } from './dom/hooks.js';
 import { forgetIndex } from './dom/mutations.js';
-import { climb, focusedElement, isConnected, matches, tagOf } from './dom/nodes.js';
+import { climb, focusedElement, matches, tagOf } from './dom/nodes.js';
 import { offeredElements } from './dom/offered.js';
 import { Refusal } from './dom/refusal.js';
 import { sealedTexts } from './dom/seals.js';
@@ -15,11 +15,11 @@ import { isSecretField } from './aria/values.js';
 import {
   currentRecords,
   documentToken,
+  elementWithId,
   forgetReadings,
   identify,
   mentionOf,
   noteDocument,
-  records,
 } from './identity/records.js';
 import { awaitSecondTick, resolve } from './identity/resolve.js';
 import { explain } from './observe/explain.js';
@@ -29,12 +29,8 @@ import { listImages, measure } from './observe/pictures.js';
 import { keepWindow, lastWindow } from './observe/window.js';
 import { watchStyles } from './act/animations.js';
 import { behaviours } from './act/behaviour.js';
-import { calendarStep, showsDate } from './act/calendar.js';
-import { checkChoice, choiceOpener, choiceState, findOption, leaveChoice, readyChoice } from './act/choices.js';
 import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
-import { commitChange } from './act/fields.js';
-import { fieldKind, finishForm, isOn } from './act/form.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
 import { aim, aimThrough } from './act/pointer.js';
@@ -43,9 +39,10 @@ import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
 import { sweep } from './act/sweep.js';
-import { dropSelection, insertText, nextBox, pasteText, readBack, readyField, valueNow } from './act/typing.js';
-import { dropFiles, filesTaken, offerChooser, readyUpload } from './act/upload.js';
 import { listTexts, sealFields, unsealedBoxes, unveil, veil } from './act/veils.js';
+import { checkAmount, finishForm } from './widgets/form.js';
+import { beginSetting, nextMove } from './widgets/loop.js';
+import { isOn } from './widgets/toggle.js';
 
 /** @import { Point } from './dom/geometry.js' */
 
@@ -80,26 +77,16 @@ const METHODS = {
     const hit = elementAt(x, y);
     return hit && mentionOf(identify(climb(hit, (each) => matches(each, CONTROL_SELECTOR)) ?? hit));
   },
-  checked: (/** @type {{ id: number }} */ { id }) => {
-    const element = records.get(id)?.element.deref();
-    return element && isConnected(element) ? isOn(element) : null;
-  },
+  checked: (/** @type {{ id: number }} */ { id }) => isOn(elementWithId(id)),
   aim,
   aimThrough,
   aimDrop,
   dragByEvents,
-  fieldKind,
-  readyField,
-  nextBox,
-  insertText,
-  readBack,
+  beginSetting,
+  nextMove,
+  makeMove: () => nextMove({ hasFailed: false }),
+  checkAmount,
   finishForm,
-  readyUpload,
-  offerChooser,
-  filesTaken,
-  readyChoice,
-  findOption,
-  choiceState,
   readyScroll,
   finishScroll,
   sweep,
@@ -117,22 +104,12 @@ const METHODS = {
   explain,
   nextFrame: () => nextFrame().then(() => null),
   nextChange,
-  commitChange,
-  choiceOpener,
-  checkChoice,
-  calendarStep,
-  showsDate,
-  pasteText,
-  dropSelection,
-  dropFiles,
   keyHandled,
   delivery: releaseGuard,
   focused() {
     const element = focusedElement() ?? document.documentElement;
     return { document: documentToken, id: identify(element).id, isPassword: isSecretField(element) };
   },
-  leaveChoice,
-  valueNow,
   origin: () => self.origin,
   listTexts,
   sealFields,

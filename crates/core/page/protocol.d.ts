@@ -45,17 +45,12 @@ type Begun = { before: RawPage | null,
  */
 frame: number | null, };
 type Behaviours = { ids: Array<number>, ignored: Array<number>, };
-type CalendarMove = { "move": "pick", id: number, } | { "move": "turn", id: number, } | { "move": "type", id: number, text: string, } | { "move": "choose", id: number, text: string, } | { "move": "outOfRange" } | { "move": "noCalendar" };
-type CalendarStep = { date: string, };
 /**
  * The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.
  */
 type Caused = { requests: Array<string>, writes: Array<Write>, exceptions: Array<string>, rejections: Array<string>, };
-type CheckChoice = { label: string, };
+type CheckAmount = { wanted: string, };
 type Checked = Record<symbol, never>;
-type Choice = { "kind": "native", labels: Array<string>, isSet: boolean, } | { "kind": "text", text: string, } | { "kind": "list", isOpen: boolean, held: Array<string | null>, };
-type ChoiceOpener = Record<symbol, never>;
-type ChoiceState = Record<symbol, never>;
 type Chooser = { multiple: boolean, folder: boolean, 
 /**
  * Whether it is the page script's own, whose files are then dropped on the element.
@@ -65,7 +60,6 @@ drops: boolean, };
  * One form of what a clipboard holds.
  */
 type ClipboardItem = { mime: string, data: string, isBase64: boolean, };
-type CommitChange = Record<symbol, never>;
 type Copied = { items: Array<ClipboardItem>, 
 /**
  * The text that the selection was part of. `None` if that cannot be read.
@@ -85,8 +79,6 @@ type Describe = Record<symbol, never>;
  */
 type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
 type DragByEvents = { from: number, to: number, at: Point | null, };
-type DropFiles = Record<symbol, never>;
-type DropSelection = Record<symbol, never>;
 type End = Record<symbol, never>;
 type Explain = Record<symbol, never>;
 type Explanation = { line: Array<Decision>, name: string, naming: Rule, identity: Rule, 
@@ -95,23 +87,13 @@ type Explanation = { line: Array<Decision>, name: string, naming: Rule, identity
  */
 marks: Array<string>, };
 type Extent = "screen" | "baseline" | "changes" | "whole";
-type FieldKind = Record<symbol, never>;
-type FilesTaken = Record<symbol, never>;
-type FindOption = { 
-/**
- * With none, it only lists.
- */
-value: string | null, 
-/**
- * Whether to page through the list even though it has a search field.
- */
-pages: boolean, };
 type FinishForm = { submits: boolean, };
 type FinishScroll = { wheeled: boolean, };
+type FirstTurn = { isSecret: boolean, isPassword: boolean, turn: Turn, };
 type Focus = { document: string, id: number, isPassword: boolean, };
 type Focused = Record<symbol, never>;
 type FormEnding = { button: number | null, takesEnter: boolean, };
-type FormField = { kind: Kind, target: Mention, checked: boolean, takesText: boolean, };
+type Held = { "as": "typed", read: ReadAs, } | { "as": "chosen", labels: Array<string>, } | { "as": "toggled", isOn: boolean, } | { "as": "files", taken: number | null, };
 /**
  * An image on the page.
  */
@@ -132,23 +114,18 @@ width: number,
  * Its own height in pixels.
  */
 height: number, };
-type InsertText = Record<symbol, never>;
 type InsideSelector = { selector: Selector, ids: Array<number>, };
+/**
+ * Which tool asks. A form's field is set in whatever way suits it.
+ */
+type Intent = "type" | "select" | "fill" | "upload";
 type KeyHandled = Record<symbol, never>;
-type Kind = "text" | "toggle" | "choice" | "file";
-type LeaveChoice = Record<symbol, never>;
 type ListImages = Record<symbol, never>;
-type ListState = { isOpen: boolean, 
-/**
- * What closes it, where a click does.
- */
-toggle: number | null, isField: boolean, hasChanged: boolean, };
 type ListTexts = { of: Texts, };
-type Listed = { option: Mention | null, isChosen: boolean, isDisabled: boolean, several: boolean, search: SearchField | null, paging: Paging, options: Array<string>, 
 /**
- * Whether the control says that it has a list, which an arrow key may then open.
+ * Lets the page script make its own move, and asks for the next.
  */
-opensByKey: boolean, };
+type MakeMove = Record<symbol, never>;
 /**
  * What the markup says of an element, without its generated ids and classes.
  */
@@ -168,10 +145,14 @@ type Mention = { id: number, role: string, name: string, icon: string, near: str
  * The other text of its row.
  */
 row: string, };
-type Method = "direct" | "line" | "lines" | "editor" | "code" | "keys" | "boxes" | "range" | "slider" | "spinButton" | "segments" | "calendar";
-type NextBox = Record<symbol, never>;
+type Move = { "move": "keys", chords: Array<string>, text: string, } | { "move": "insert", text: string, } | { "move": "click", id: number, } | { "move": "hover", id: number, } | { "move": "wheel", point: Point, pixels: number, } | { "move": "files", chooser: Chooser, } | { "move": "script" } | { "move": "settle" } | { "move": "end", refusal: Refusal | null, hasChanged: boolean, };
 type NextChange = Record<symbol, never>;
 type NextFrame = Record<symbol, never>;
+type NextMove = { 
+/**
+ * Whether the last move could not be made.
+ */
+hasFailed: boolean, };
 type Observe = { extent: Extent, 
 /**
  * How many characters off screen to walk, to learn whether the page fits.
@@ -201,7 +182,6 @@ needle: string,
  * The ids of elements to leave out, by their documents' tokens.
  */
 skip: { [key in string]: Array<number> } | null, settle: SettleLimits | null, };
-type OfferChooser = Record<symbol, never>;
 type OfferClipboard = { items: Array<ClipboardItem>, };
 type OfferViewer = Record<symbol, never>;
 type Origin = Record<symbol, never>;
@@ -210,11 +190,6 @@ type PageText = { text: string, attribute: string, };
  * Work of an action that has not ended.
  */
 type PageWork = { kind: string, label: string, };
-/**
- * How more of a list comes into sight.
- */
-type Paging = { "by": "nothing" } | { "by": "script" } | { "by": "wheel", point: Point, pixels: number, };
-type PasteText = Record<symbol, never>;
 type PersonTyped = { document: string, origin: string, texts: Array<SealedText>, };
 /**
  * With no text, it only reads.
@@ -229,10 +204,6 @@ type Place = "whole" | "end" | "caret";
  */
 type Point = { x: number, y: number, };
 type PointAt = { x: number, y: number, };
-/**
- * Keys that must come before the text.
- */
-type Prelude = "nothing" | "selectAll" | "toEnd";
 /**
  * What a walk tells the core, and no reply shows.
  */
@@ -263,38 +234,18 @@ closedHosts: number, hooked: boolean, loading: boolean, pixels: number,
  * Whether the document is a PDF, which has no nodes here.
  */
 pdf: boolean, settled?: Settled, private?: Private, };
-type ReadBack = { 
 /**
- * Whether no more keys follow, so that the guard can go.
+ * What reading a field back gave.
  */
-isLast: boolean, 
-/**
- * Whether to wait for the page's work, and not for one frame only.
- */
-settles: boolean, };
+type ReadAs = { "is": "same" } | { "is": "other", "text": string | null } | { "is": "interrupted" } | { "is": "unreadable" } | { "is": "consumed" };
 type ReadStorage = { 
 /**
  * Whether to answer even if nothing changed since the last time.
  */
 always: boolean, };
 type Ready<T> = { aimed: Aimed, more: T, };
-type ReadyChoice = { values: Array<string>, };
-type ReadyField = { text: string, place: Place, 
-/**
- * The text as it was written, if it holds a secret.
- */
-mask: string | null, 
-/**
- * Whether that secret goes only into a field that can be sealed.
- */
-isGuarded: boolean, 
-/**
- * Whether it goes only into a password field.
- */
-isPassword: boolean, };
 type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
-type ReadyUpload = Record<symbol, never>;
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "reverted", target: Mention, value: string, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "toggleIgnored", target: Mention, };
 /**
  * The row around an element, which needs no markup.
  */
@@ -315,11 +266,19 @@ type SealedStop = Record<symbol, never>;
  * What a sealed field holds. A person's text has no mask of its own.
  */
 type SealedText = { text: string, mask: string, };
+type Secrecy = { 
 /**
- * A field that filters a list.
+ * The text as it was written.
  */
-type SearchField = { id: number, text: string, };
-type Segment = { id: number, text: string, };
+mask: string, 
+/**
+ * Whether the secret goes only into a field that can be sealed.
+ */
+isGuarded: boolean, 
+/**
+ * Whether it goes only into a password field.
+ */
+isPassword: boolean, };
 type SelectElements = { selector: Selector, 
 /**
  * The ids that have a line.
@@ -358,7 +317,6 @@ later: PageWork | null,
  * What a new document's `<meta http-equiv=refresh>` says.
  */
 refresh: string | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, wall: Wall | null, };
-type ShowsDate = { text: string, date: string, };
 /**
  * One item of local storage.
  */
@@ -392,40 +350,18 @@ settles: boolean, };
  * Where a table is scrolled to, how much of it is in sight, and how far it can go.
  */
 type Swept = { at: Point, size: Point, end: Point, };
-type TextField = { method: Method, 
-/**
- * What it holds, if that can be read.
- */
-was: string | null, secret: boolean, password: boolean, prelude: Prelude, mac: boolean, segments: Array<Segment>, };
 type Texts = "fields" | "shown" | "markup";
-type Typed = { text: string | null, 
+type Turn = { move: Move, 
 /**
- * What a spin button or a calendar's button shows.
+ * What is true if the page goes on at this move, or at the end.
  */
-label: string, delivery: Delivery | null, 
-/**
- * Whether the editor draws only a part of its text.
- */
-isPartial: boolean, 
-/**
- * Whether the text has turned up outside the field.
- */
-isConsumed: boolean, 
-/**
- * Whether the editor took line breaks as characters, and not as ends of paragraphs.
- */
-needsPaste: boolean, };
+held: Held | null, };
 /**
  * A match that has no line of its own.
  */
 type Unlisted = { element: Mention, anchor: number, shown: boolean, };
 type Unveil = Record<symbol, never>;
-type ValueNow = Record<symbol, never>;
 type Veil = { texts: Array<number>, isForPrint: boolean, };
-/**
- * What a click on an option did.
- */
-type Verdict = { "is": "held" } | { "is": "unchosen" } | { "is": "untouched" } | { "is": "kept", value: string, } | { "is": "unknown" };
 /**
  * What stands between the agent and a page.
  */
@@ -443,6 +379,18 @@ isGuess: boolean, };
  * Unlike a checkpoint, it waits for the databases however long they take.
  */
 type WholeStorage = Record<symbol, never>;
+/**
+ * What a widget should hold.
+ */
+type Wish = { intent: Intent, values: Array<string>, place: Place, secret: Secrecy | null, 
+/**
+ * Whether the backend can insert a text, as an input method does.
+ */
+canInsert: boolean, 
+/**
+ * Whether only a click can bring the focus into this frame.
+ */
+clicksToFocus: boolean, };
 /**
  * A request with another method than `GET`, `HEAD` and `OPTIONS`.
  */
@@ -480,29 +428,12 @@ interface Methods {
   readyScroll: (request: On<ReadyScroll>) => Wheel | Promise<Wheel>;
   finishScroll: (request: FinishScroll) => boolean | null | Promise<boolean | null>;
   sweep: (request: On<Sweep>) => Swept | Promise<Swept>;
-  readyUpload: (request: On<ReadyUpload>) => Ready<boolean> | Promise<Ready<boolean>>;
-  offerChooser: (request: OfferChooser) => Chooser | Promise<Chooser>;
-  filesTaken: (request: FilesTaken) => number | Promise<number>;
-  dropFiles: (request: On<DropFiles>) => number | Promise<number>;
-  fieldKind: (request: On<FieldKind>) => FormField | Promise<FormField>;
+  beginSetting: (request: On<Wish>) => Ready<FirstTurn> | Promise<Ready<FirstTurn>>;
+  nextMove: (request: NextMove) => Turn | Promise<Turn>;
+  makeMove: (request: MakeMove) => Turn | Promise<Turn>;
   checked: (request: On<Checked>) => boolean | null | Promise<boolean | null>;
-  readyField: (request: On<ReadyField>) => Ready<TextField> | Promise<Ready<TextField>>;
-  nextBox: (request: NextBox) => null | Promise<null>;
-  insertText: (request: InsertText) => null | Promise<null>;
-  pasteText: (request: PasteText) => boolean | Promise<boolean>;
-  dropSelection: (request: DropSelection) => null | Promise<null>;
-  calendarStep: (request: CalendarStep) => CalendarMove | Promise<CalendarMove>;
-  showsDate: (request: ShowsDate) => boolean | null | Promise<boolean | null>;
-  commitChange: (request: CommitChange) => null | Promise<null>;
-  readBack: (request: ReadBack) => Typed | Promise<Typed>;
+  checkAmount: (request: On<CheckAmount>) => null | Promise<null>;
   finishForm: (request: On<FinishForm>) => FormEnding | Promise<FormEnding>;
-  readyChoice: (request: On<ReadyChoice>) => Ready<Choice> | Promise<Ready<Choice>>;
-  choiceOpener: (request: ChoiceOpener) => number | Promise<number>;
-  findOption: (request: FindOption) => Listed | Promise<Listed>;
-  choiceState: (request: ChoiceState) => ListState | Promise<ListState>;
-  checkChoice: (request: On<CheckChoice>) => Verdict | Promise<Verdict>;
-  leaveChoice: (request: LeaveChoice) => null | Promise<null>;
-  valueNow: (request: On<ValueNow>) => string | null | Promise<string | null>;
   origin: (request: Origin) => string | Promise<string>;
   listTexts: (request: ListTexts) => Array<PageText> | Promise<Array<PageText>>;
   sealFields: (request: SealFields) => null | Promise<null>;

@@ -14,6 +14,7 @@ import {
 } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { labelsOf } from '../dom/labels.js';
+import { FIELD_SELECTOR, floatingElements } from '../dom/mutations.js';
 import {
   climb,
   closest,
@@ -33,8 +34,9 @@ import { Refusal } from '../dom/refusal.js';
 import { nextChange, nextFrame } from '../dom/timing.js';
 import { hoverTriggerOf } from '../aria/hover.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
-import { isTwin, standInOf } from '../aria/stand-ins.js';
+import { POPUP_SELECTOR, isTwin, standInOf } from '../aria/stand-ins.js';
 import { isDisabled } from '../aria/states.js';
+import { widgetOf } from '../aria/widgets.js';
 import { forgetReadings, identify, mentionOf } from '../identity/records.js';
 import { noteActedRow } from '../identity/recycling.js';
 import { resolve } from '../identity/resolve.js';
@@ -79,9 +81,20 @@ export function lands(element, hit) {
   return isIt(climb(hit, (each) => isIt(each) || matches(each, INNER_CONTROL_SELECTOR)));
 }
 
-/** @param {Element} element @returns {boolean} A wrapper that one control fills is that control. */
-export const wrapsOneControl = (element) =>
-  renderedParts(element, CONTROL_SELECTOR).filter((each) => !isTwin(each)).length === 1;
+/**
+ * Whether a click on `hit` will do, where no point lands on the element itself. A wrapper that one control fills is that
+ * control, and what is drawn in a field's own frame, such as its value or its label, is no cover.
+ * @param {Element} element
+ * @param {Element | null} hit
+ * @returns {boolean}
+ */
+export function landsOnPart(element, hit) {
+  if (holds(element, hit)) return renderedParts(element, CONTROL_SELECTOR).filter((each) => !isTwin(each)).length === 1;
+  const box = hit && matches(element, FIELD_SELECTOR) ? widgetOf(element).box : null;
+  const isOther = (/** @type {Element} */ each) =>
+    floatingElements.has(each) || matches(each, `${INNER_CONTROL_SELECTOR},${POPUP_SELECTOR}`);
+  return !!box && hit !== box && climb(hit, (each) => each === box || isOther(each)) === box;
+}
 
 /** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
 function boxesOf(element) {
@@ -101,7 +114,11 @@ function boxesOf(element) {
 /** @param {Element} element @returns {DOMRect} What a point inside it counts from. */
 const frameOf = (element) => rectOf(standInOf(element) ?? element);
 
-/** @param {Element} element @param {Point | null | undefined} offset @returns {{ point?: Point, cover?: Element | null }} */
+/**
+ * @param {Element} element
+ * @param {Point | null | undefined} offset
+ * @returns {{ point?: Point, cover?: Element | null, isFilled?: boolean }} Controls inside it may leave it no point.
+ */
 export function findPoint(element, offset) {
   const screen = screenBox();
   const rect = frameOf(element);
@@ -119,21 +136,23 @@ export function findPoint(element, offset) {
   /** @type {Element | null} */
   let cover = null;
   /** @type {Point | undefined} */
-  let onContent;
+  let onPart;
+  let isFilled = false;
   for (const point of points) {
     const hit = elementAt(point.x, point.y);
     if (lands(element, hit)) return { point };
-    if (holds(element, hit)) onContent ??= point;
+    if (!onPart && landsOnPart(element, hit)) onPart = point;
+    if (holds(element, hit)) isFilled = true;
     else if (hit && (!cover || holds(cover, element))) cover = hit;
   }
-  return onContent && wrapsOneControl(element) ? { point: onContent } : { cover };
+  return onPart ? { point: onPart } : { cover, isFilled };
 }
 
-/** @param {Element} element @param {ScrollLogicalPosition} block */
-export function scrollInto(element, block) {
+/** @param {Element} element @param {ScrollLogicalPosition} block @param {ScrollLogicalPosition} [inline] */
+export function scrollInto(element, block, inline = 'nearest') {
   const drawn = standInOf(element) ?? element;
   const boxed = climb(drawn, (each) => getComputedStyle(each).display !== 'contents') ?? drawn;
-  Element.prototype.scrollIntoView.call(boxed, { block, inline: 'nearest', behavior: 'instant' });
+  Element.prototype.scrollIntoView.call(boxed, { block, inline, behavior: 'instant' });
   // An element with no box of its own may lie anywhere in its parent's.
   const [box] = boxed === drawn ? [] : boxesOf(element);
   if (!box) return;
@@ -201,7 +220,8 @@ export async function reach(id, { offset, disabledToo }) {
       if (point) return { element, record, point, scrolled };
       const block = blocks.shift();
       if (block) {
-        scrollInto(element, block);
+        // Columns may be pinned at either side, as bars are at the top and the bottom.
+        scrollInto(element, block, block === 'center' ? 'nearest' : block);
         [scrolled, lastPlace, restingFrames] = [true, placeKey(element), hasLazySections(element) ? LAZY_FRAMES : 0];
         if (restingFrames && waited < READY_MS && !meets(rect, screenBox())) blocks.unshift(block);
       } else if (cover && !holds(cover, element)) {

@@ -2,6 +2,12 @@
 
 import { isSeen } from '../dom/geometry.js';
 import { parentOf, queryAll, rectOf } from '../dom/nodes.js';
+import { emOf } from './parts.js';
+
+/** A box takes a few characters, as a group of a card's number does. One with no limit has no room for more. */
+const [MAX_BOX_CHARS, MAX_BOX_EM] = [4, 5];
+/** Each box may have wrappers of its own. */
+const GROUP_LEVELS = 3;
 
 /** @param {Element} field @returns {HTMLInputElement[]} All the boxes of its row, or none if it is no such box. */
 export function boxesAround(field) {
@@ -9,10 +15,10 @@ export function boxesAround(field) {
     each instanceof HTMLInputElement &&
     isSeen(each) &&
     !each.disabled &&
-    ((each.maxLength > 0 && each.maxLength <= 4) || rectOf(each).width < 70) &&
-    Math.abs(rectOf(each).top - rectOf(field).top) < 10;
+    ((each.maxLength > 0 && each.maxLength <= MAX_BOX_CHARS) || rectOf(each).width < MAX_BOX_EM * emOf(each)) &&
+    Math.abs(rectOf(each).top - rectOf(field).top) < rectOf(field).height / 2;
   let group = parentOf(field);
-  for (let level = 0; group && level < 3 && isBox(field); level++, group = parentOf(group)) {
+  for (let level = 0; group && level < GROUP_LEVELS && isBox(field); level++, group = parentOf(group)) {
     const boxes = [...queryAll(group, 'input')].filter(isBox);
     if (boxes.length > 1) return /** @type {HTMLInputElement[]} */ (boxes);
   }

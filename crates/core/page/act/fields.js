@@ -1,6 +1,5 @@
 // Which field an element stands for, what kind it is, and what it holds.
 
-import { action } from '../dom/action.js';
 import { areaOf, isSeen } from '../dom/geometry.js';
 import { floatingElements } from '../dom/mutations.js';
 import { climb, focusedElement, holds, isRendered, matches, parentOf, rectOf } from '../dom/nodes.js';
@@ -12,7 +11,7 @@ import { editorText } from '../aria/values.js';
 import { widgetOf } from '../aria/widgets.js';
 import { resolve } from '../identity/resolve.js';
 import { findPoint, reach } from './aim.js';
-import { renderedParts } from './parts.js';
+import { emOf, renderedParts } from './parts.js';
 
 /** @import { Reached } from './aim.js' */
 
@@ -21,8 +20,11 @@ export const TEXT_FIELD_SELECTOR = `
   input:not([type=checkbox],[type=radio],[type=file],[type=button],[type=submit],[type=reset],[type=image],[type=hidden]),
   [contenteditable]:not([contenteditable=false]), [role=textbox], [role=searchbox]
 `;
-/** A textarea with less area than this shows no text of its own. */
-const MIN_TEXT_AREA = 100;
+/** A field's wrapper holds its label and a hint. What is higher than this many fields, or pairs of lines, is a form. */
+const MAX_WRAPPER_FIELDS = 4;
+
+/** @param {Element} field @returns {boolean} Whether it has no room for a letter of its own size, or of the smallest that is read. */
+const showsNoText = (field) => areaOf(rectOf(field)) < Math.max(emOf(field) ** 2 / 2, 100);
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
 export const isNativeField = (element) => element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -43,11 +45,7 @@ export function textFieldOf(element) {
  */
 export function isKeyTarget(field) {
   if (field instanceof HTMLInputElement || (field instanceof HTMLElement && field.isContentEditable)) return false;
-  return (
-    !(field instanceof HTMLTextAreaElement) ||
-    areaOf(rectOf(field)) < MIN_TEXT_AREA ||
-    widgetOf(field).kind === 'editor'
-  );
+  return !(field instanceof HTMLTextAreaElement) || showsNoText(field) || widgetOf(field).kind === 'editor';
 }
 
 /** @param {Element} field @returns {string | null} Passwords too: the core compares them and never shows them. */
@@ -76,14 +74,6 @@ export function announceChange(element, edit) {
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** @returns {null} */
-export function commitChange() {
-  const change = action.readiedChange;
-  action.readiedChange = null;
-  change?.();
-  return null;
-}
-
 /**
  * Like `reach`, for an action that sends no click: a floating label or a placeholder over the field is no obstacle.
  * @param {number} id
@@ -91,18 +81,20 @@ export function commitChange() {
  */
 export async function reachField(id) {
   const { element, record } = resolve(id);
-  const { point, cover } = findPoint(element, null);
+  const { point, cover, isFilled } = findPoint(element, null);
   const wrapper = parentOf(parentOf(element) ?? element) ?? element;
   const isOwnCover =
     cover &&
     holds(wrapper, cover) &&
-    rectOf(wrapper).height < 4 * Math.max(rectOf(element).height, 30) &&
+    rectOf(wrapper).height < MAX_WRAPPER_FIELDS * Math.max(rectOf(element).height, 2 * emOf(wrapper)) &&
     !floatingElements.has(cover);
   const isTooSmallToHit =
     isRendered(element) &&
     (element === focusedElement() || element instanceof HTMLTextAreaElement) &&
-    areaOf(rectOf(element)) < MIN_TEXT_AREA &&
+    showsNoText(element) &&
     !standInOf(element);
-  if (!point && (isOwnCover || isTooSmallToHit) && !isDisabled(element)) return { element, record, scrolled: false };
+  if (!point && (isOwnCover || isTooSmallToHit || isFilled) && !isDisabled(element)) {
+    return { element, record, scrolled: false };
+  }
   return reach(id, {});
 }

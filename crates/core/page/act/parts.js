@@ -7,3 +7,6 @@ export const renderedParts = (element, selector) =>
   [...descend(element, takesPart)]
     .filter((node) => node instanceof Element)
     .filter((each) => each !== element && matches(each, selector));
+
+/** @param {Element} element @returns {number} The size of its type, in which a widget's measures hold at any zoom. */
+export const emOf = (element) => parseFloat(getComputedStyle(element).fontSize);

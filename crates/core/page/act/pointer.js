@@ -13,7 +13,7 @@ import { statesOf } from '../aria/states.js';
 import { forgetReadings, records, stillMeans } from '../identity/records.js';
 import { withoutDigits } from '../identity/recycling.js';
 import { textOfRow } from '../identity/rows.js';
-import { aimed, lands, placeKey, reach, scrollInto, wrapsOneControl } from './aim.js';
+import { aimed, lands, landsOnPart, placeKey, reach, scrollInto } from './aim.js';
 import { mentionOfCover } from './covers.js';
 import { POINTER_EVENTS, armGuard } from './guard.js';
 
@@ -50,8 +50,7 @@ function guardPress({ element, record }) {
   };
   armGuard(
     POINTER_EVENTS,
-    (hit) =>
-      (lands(element, hit) || (holds(element, hit) && wrapsOneControl(element))) && (isSame() || isChangedByPointer()),
+    (hit) => (lands(element, hit) || landsOnPart(element, hit)) && (isSame() || isChangedByPointer()),
     {
       onArrival: () => (wasSameOnArrival = isSame()),
       // One that acts on the press may well hide, change its state or open something over itself.

@@ -48,7 +48,7 @@ export function beginAction() {
 export function endAction() {
   action.endings++;
   action.isActive = action.startsDownload = false;
-  return (action.guard = action.readiedChange = null);
+  return (action.guard = action.setting = null);
 }
 
 /**

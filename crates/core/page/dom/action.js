@@ -1,6 +1,8 @@
 // The state of the current action. `act/` writes it; the layers below read it, to tell the action's own changes from
 // the page's.
 
+/** @import { Moves, Setting } from '../widgets/setting.js' */
+
 /**
  * @typedef {object} Guard
  * @property {string[]} types The events that it looks at.
@@ -18,8 +20,7 @@
  * @property {number | null | undefined} loadedBy The action that loaded this document, to which all of the document's
  *   work belongs. Null once the document has been acted on.
  * @property {Guard | null} guard What checks its input on arrival.
- * @property {(() => void) | null} readiedChange A change that was checked and is still to be made. Making it is a call
- *   of its own, since it may end the document.
+ * @property {{ setting: Setting, moves: Moves<Protocol.Held> } | null} setting The widget that it is setting.
  * @property {HTMLInputElement | null} chooser The file input whose chooser it tried to open.
  * @property {boolean} startsDownload Whether it followed a link that downloads. The browser says so only once the
  *   server answers.
@@ -41,7 +42,7 @@ export const action = {
   changesAtStart: 0,
   loadedBy: undefined,
   guard: null,
-  readiedChange: null,
+  setting: null,
   chooser: null,
   startsDownload: false,
   wait: 0,

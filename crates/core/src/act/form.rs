@@ -1,7 +1,5 @@
 //! Filling many fields of any kind in one call.
 
-use std::path::PathBuf;
-
 use tabhand_snapshot::Focus;
 use tokio::time::Instant;
 
@@ -10,7 +8,7 @@ use crate::boxed;
 use crate::error::Outcome;
 use crate::facts::{Done, Fault, Problem, Step, Target};
 use crate::options::{Field, Then};
-use crate::protocol::{Checked, Describe, FieldKind, FinishForm, FormField, Kind, Place, Refusal};
+use crate::protocol::{CheckAmount, Describe, FinishForm, Intent, ReadAs, Refusal, Wish};
 
 pub(crate) const MAX_FIELDS: usize = 200;
 
@@ -49,48 +47,29 @@ impl Action<'_> {
     }
 
     async fn set_field(&mut self, target: &Target, values: &[String]) -> Step<()> {
-        let field = self.page.call_on(target, &FieldKind {}).await?;
-        let done = match (&field.kind, values) {
-            (Kind::Choice, _) => match (self.choose(target, values).await, values) {
-                // A combobox with no options takes free text.
-                (Err(Fault::Failed(problem)), [text]) if field.takes_text && shows_no_options(&problem) => {
-                    self.fill(target, text, Place::Whole).await?
-                }
-                (outcome, _) => outcome?,
-            },
-            (Kind::File, _) => self.attach(target, &values.iter().map(PathBuf::from).collect::<Vec<_>>()).await?,
-            (Kind::Text, [text]) => self.fill(target, text, Place::Whole).await?,
-            (Kind::Toggle, [value]) => self.toggle(target, field, value).await?,
-            _ => return Err(Problem::Refused(Refusal::OneValue { target: field.target }, *target).into()),
-        };
-        self.steps.push(done);
+        self.set(target, Wish::new(Intent::Fill, values)).await?;
         // The next field may depend on what this one loads.
         self.pause().await.map(drop)
     }
 
-    async fn toggle(&mut self, target: &Target, field: FormField, value: &str) -> Step<Done> {
-        let is_on = match value.trim().to_lowercase().as_str() {
-            "true" | "on" | "yes" | "1" | "checked" => true,
-            "false" | "off" | "no" | "0" | "unchecked" => false,
-            label if label == field.target.name.to_lowercase() => true,
-            _ => {
-                let refusal = Refusal::BadValue { target: field.target, example: "true or false".into() };
-                return Err(Problem::Refused(refusal, *target).into());
+    /// Reads a form's numbers again before it is sent, since many fields round or regroup only when they are left.
+    pub async fn check_numbers(&mut self, fields: &[Field], targets: &[Target]) -> Step<()> {
+        for (field, target) in fields.iter().zip(targets) {
+            let was_typed = |step: &Done| match step {
+                Done::Typed { field, read: ReadAs::Same | ReadAs::Other(Some(_)) } => field.id == target.id,
+                _ => false,
+            };
+            if let [wanted] = &field.values[..]
+                && wanted.contains(|c: char| c.is_ascii_digit())
+                && self.steps.iter().any(was_typed)
+                && let Err(Fault::Failed(problem)) =
+                    self.page.call_on(target, &CheckAmount { wanted: wanted.clone() }).await
+                && matches!(*problem, Problem::Refused(Refusal::OtherValue { .. }, _))
+            {
+                return Err(Fault::Failed(problem));
             }
-        };
-        let toggle = Target { id: field.target.id, ..*target };
-        if !is_on && field.checked && field.target.role == "radio" {
-            let refusal =
-                Refusal::BadValue { target: field.target, example: "only true. Choose another of its group".into() };
-            return Err(Problem::Refused(refusal, *target).into());
         }
-        if is_on != field.checked {
-            if self.click_step(&toggle).await? && self.page.call_on(&toggle, &Checked {}).await? == Some(!is_on) {
-                return Err(Problem::ToggleIgnored(field.target).into());
-            }
-            self.changed_values += 1;
-        }
-        Ok(Done::Toggled { control: field.target, is_on })
+        Ok(())
     }
 
     /// Leaves the last field, or finds how its form is submitted.
@@ -123,10 +102,6 @@ impl Action<'_> {
         self.show = Show::Change(Focus::Ignored);
         Ok(())
     }
-}
-
-fn shows_no_options(problem: &Problem) -> bool {
-    matches!(problem, Problem::Refused(Refusal::NoOption { options, .. }, _) if options.is_empty())
 }
 
 fn not_submitted(fault: Fault) -> Fault {

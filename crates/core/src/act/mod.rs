@@ -1,25 +1,21 @@
 //! Actions: aiming, input and settling. An action gathers facts, and words none of them.
 
 mod aim;
-mod amounts;
-mod dates;
 mod drag;
 mod emulate;
 mod evaluate;
 mod faults;
 mod form;
 mod navigate;
-mod numbers;
 mod outcome;
 mod pointer;
 mod press;
 mod refresh;
 mod scroll;
-mod select;
+mod set;
 mod settle;
 mod table;
 mod tabs;
-mod typing;
 mod upload;
 mod wait;
 
@@ -44,6 +40,7 @@ pub(crate) use pointer::{Click, MAX_HOLD};
 use settle::Work;
 pub(crate) use table::{MAX_SWEEP, TableRead, read_table};
 pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
+pub(crate) use upload::checked_files;
 pub(crate) use wait::{MAX_WAIT, look_again, wait};
 
 /// An action under way.

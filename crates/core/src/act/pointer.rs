@@ -11,7 +11,7 @@ use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::{holding, parse_modifier};
 use crate::options::ClickOptions;
-use crate::protocol::{AskDelivery, Mention, Point, PointAt};
+use crate::protocol::{AskDelivery, Checked, Mention, Point, PointAt, Refusal};
 
 pub(crate) const MAX_HOLD: Duration = Duration::from_secs(30);
 const MAX_AIMS: u32 = 3;
@@ -59,7 +59,14 @@ impl Click {
 impl Action<'_> {
     #[boxed]
     pub async fn click(&mut self, target: &Target, click: &Click) -> Step<()> {
-        let (on, _) = self.land(target, click).await?;
+        let (on, is_there) = self.land(target, click).await?;
+        // A radio has one use, and a page that refuses it says nothing.
+        if is_there && on.role == "radio" && click.button == Button::Left && self.pause().await? {
+            let is_on = self.page.call_on(&target.beside(on.id), &Checked {}).await;
+            if matches!(is_on, Ok(Some(false))) {
+                return Err(Problem::Refused(Refusal::ToggleIgnored { target: on }, *target).into());
+            }
+        }
         self.did(click.done(on, None));
         Ok(())
     }

@@ -9,5 +9,5 @@ mod target;
 pub(crate) use fault::{Fault, Step, invalid};
 pub(crate) use news::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic};
 pub(crate) use problem::{Mismatch, NearLine, Problem};
-pub(crate) use step::{Done, ReadAs};
+pub(crate) use step::Done;
 pub(crate) use target::Target;

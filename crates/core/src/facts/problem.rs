@@ -86,38 +86,7 @@ pub(crate) enum Problem {
     ClickLost(Mention),
     ClickMissed(Mention),
     DragBetweenFrames,
-    /// `holds` is `None` where the text cannot be read or must not be shown.
-    KeysStopped {
-        field: Mention,
-        stray: Mention,
-        at: Target,
-        holds: Option<Option<String>>,
-    },
-    TextNotTaken {
-        field: Mention,
-        holds: Option<String>,
-    },
-    /// A mask or a format made another number or date of the text.
-    OtherValue {
-        field: Mention,
-        wanted: String,
-        holds: String,
-    },
-    /// `nearest` is where its keys stopped, before it was set back.
-    ValueNotReached {
-        field: Mention,
-        wanted: String,
-        nearest: Option<f64>,
-        holds: String,
-    },
-    DayNotOffered {
-        field: Mention,
-        date: String,
-        has_calendar: bool,
-    },
     ChoiceInterrupted(Mention),
-    ClickIgnored(Mention),
-    ToggleIgnored(Mention),
     FieldsFailed {
         failed: usize,
         total: usize,
@@ -156,6 +125,13 @@ pub(crate) enum Problem {
     },
     PromisePending,
     Threw(String),
+}
+
+impl Problem {
+    /// Whether the document that was asked is no longer there.
+    pub fn is_page_gone(&self) -> bool {
+        matches!(self, Self::LeftBehind(_) | Self::Refused(Refusal::OtherDocument, _))
+    }
 }
 
 /// Why a locator names no one element.

@@ -9,7 +9,7 @@ use super::problem::Problem;
 use super::target::Target;
 use crate::error::Outcome;
 use crate::options::Direction;
-use crate::protocol::{Mention, Point};
+use crate::protocol::{Mention, Point, ReadAs};
 
 #[derive(Debug)]
 pub(crate) enum Done {
@@ -78,19 +78,6 @@ pub(crate) enum Done {
     ExpressionOpenedDialog,
     /// A line about a whole script, which its runner has worded.
     Worded(String),
-}
-
-/// What reading a field back gave.
-#[derive(Debug)]
-pub(crate) enum ReadAs {
-    Same,
-    /// A mask or a format changed it. `None` if it must not be shown.
-    Other(Option<String>),
-    /// The page went on first.
-    Interrupted,
-    Unreadable,
-    /// The field emptied itself, and the page shows the text elsewhere.
-    Consumed,
 }
 
 impl Done {

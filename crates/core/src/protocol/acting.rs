@@ -1,4 +1,4 @@
-//! The messages that ready the pointer, the wheel and uploads.
+//! The messages that ready the pointer and the wheel.
 
 use serde::{Deserialize, Serialize};
 
@@ -34,10 +34,6 @@ requests! {
     pub(crate) struct DragByEvents { pub from: u32, pub to: u32, pub at: Option<Point> }
     pub(crate) struct ReadyScroll { pub direction: Direction, pub skips_clipped: bool }
     pub(crate) struct FinishScroll { pub wheeled: bool }
-    pub(crate) struct ReadyUpload {}
-    pub(crate) struct OfferChooser {}
-    pub(crate) struct FilesTaken {}
-    pub(crate) struct DropFiles {}
     pub(crate) struct Focused {}
     pub(crate) struct KeyHandled {}
     pub(crate) struct AskDelivery {}
@@ -71,13 +67,6 @@ replies! {
         pub by: (f64, f64),
         /// Whether the box has no scroll bar, and may only clip its content.
         pub is_guess: bool,
-    }
-
-    pub(crate) struct Chooser {
-        pub multiple: bool,
-        pub folder: bool,
-        /// Whether it is the page script's own, whose files are then dropped on the element.
-        pub drops: bool,
     }
 
     pub(crate) struct Focus {

@@ -99,30 +99,13 @@ methods! {
     "readyScroll" on element: ReadyScroll => Wheel;
     "finishScroll": FinishScroll => Option<bool>;
     "sweep" on element: Sweep => Swept;
-    "readyUpload" on element: ReadyUpload => Ready<bool>;
-    "offerChooser": OfferChooser => Chooser;
-    "filesTaken": FilesTaken => usize;
-    "dropFiles" on element as input: DropFiles => usize;
 
-    "fieldKind" on element: FieldKind => FormField;
+    "beginSetting" on element: Wish => Ready<FirstTurn>;
+    "nextMove": NextMove => Turn;
+    "makeMove" as input: MakeMove => Turn;
     "checked" on element: Checked => Option<bool>;
-    "readyField" on element: ReadyField => Ready<TextField>;
-    "nextBox": NextBox => ();
-    "insertText" as input: InsertText => ();
-    "pasteText" as input: PasteText => bool;
-    "dropSelection": DropSelection => ();
-    "calendarStep": CalendarStep => CalendarMove;
-    "showsDate": ShowsDate => Option<bool>;
-    "commitChange" as input: CommitChange => ();
-    "readBack": ReadBack => Typed;
+    "checkAmount" on element: CheckAmount => ();
     "finishForm" on element: FinishForm => FormEnding;
-    "readyChoice" on element: ReadyChoice => Ready<Choice>;
-    "choiceOpener": ChoiceOpener => u32;
-    "findOption": FindOption => Listed;
-    "choiceState": ChoiceState => ListState;
-    "checkChoice" on element: CheckChoice => Verdict;
-    "leaveChoice": LeaveChoice => ();
-    "valueNow" on element: ValueNow => Option<String>;
 
     "origin": Origin => String;
     "listTexts": ListTexts => Vec<PageText>;

@@ -13,7 +13,7 @@ replies! {
         pub row: String,
     }
 
-    #[serde(tag = "why")]
+    #[serde(tag = "why", rename_all_fields = "camelCase")]
     pub(crate) enum Refusal {
         OtherDocument,
         Stale { was: Option<Mention>, now: Option<Mention>, moved: Option<Mention> },
@@ -34,6 +34,35 @@ replies! {
         Sealed { target: Mention },
         NotForPassword { target: Mention },
         NotPlain { target: Mention },
+        NotForSecret,
+        NoDay { target: Mention, date: String, has_calendar: bool },
+
+        // The page did not take what was sent. `holds` is `None` for a text that cannot be read or must not be shown.
         Reverted { target: Mention, value: String },
+        KeysStopped { target: Mention, stray: Mention, holds: Option<String> },
+        NotTaken { target: Mention, holds: Option<String> },
+        /// A mask or a format made another number, date or text of it.
+        OtherValue { target: Mention, wanted: String, holds: String },
+        /// `nearest` is where its keys stopped, before it was set back.
+        NotReached { target: Mention, wanted: String, nearest: Option<f64>, holds: String },
+        ClickIgnored { target: Mention },
+        ToggleIgnored { target: Mention },
+    }
+}
+
+impl Refusal {
+    /// Whether input was sent, and the page did not take it.
+    pub fn follows_input(&self) -> bool {
+        use Refusal::*;
+        matches!(
+            self,
+            Reverted { .. }
+                | KeysStopped { .. }
+                | NotTaken { .. }
+                | OtherValue { .. }
+                | NotReached { .. }
+                | ClickIgnored { .. }
+                | ToggleIgnored { .. }
+        )
     }
 }

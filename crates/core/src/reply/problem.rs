@@ -191,23 +191,6 @@ impl Writer<'_> {
                     self.name(on)
                 ),
             )),
-            Problem::ValueNotReached { field, wanted, nearest, holds } => {
-                let (field, wanted, holds) = (self.name(field), self.quoted(wanted, 40), self.quoted(holds, 40));
-                let why = nearest.map_or("its keys do not change it".into(), |nearest| {
-                    format!("the nearest that it takes is {nearest}")
-                });
-                led((NotApplied, format!("{field} did not take {wanted}: {why}. It holds {holds}.")))
-            }
-            Problem::DayNotOffered { field, date, has_calendar } => led(match has_calendar {
-                true => (
-                    NotFound,
-                    format!("the calendar of {} does not offer {}.", self.name(field), self.quoted(date, 40)),
-                ),
-                false => (
-                    Refused,
-                    format!("{} takes no text, and opened no calendar. Click it, and look.", self.name(field)),
-                ),
-            }),
             Problem::WantsFolder(input) => {
                 (Refused, format!("not uploaded: {} takes one folder. Give its path.", self.name(input)))
             }
@@ -221,30 +204,8 @@ impl Writer<'_> {
             Problem::DragBetweenFrames => {
                 led((Unsupported, "this backend cannot drag from one frame to another.".into()))
             }
-            Problem::KeysStopped { field, stray, at, holds } => {
-                let (field, stray) = (self.name(field), self.name_cover(stray, at, facts));
-                let holds = holds.as_ref().map(|now| format!(" It holds {}.", self.holding(now))).unwrap_or_default();
-                let why = format!("the page moved the focus from {field} to {stray}, so the other keys were stopped.");
-                led((NotApplied, why + &holds))
-            }
-            Problem::TextNotTaken { field, holds } => {
-                let is_empty = holds.as_ref().is_some_and(String::is_empty);
-                let holds = if is_empty { "is empty".into() } else { format!("still holds {}", self.holding(holds)) };
-                led((NotApplied, format!("{} did not take the text, and {holds}.", self.name(field))))
-            }
-            Problem::OtherValue { field, wanted, holds } => {
-                let (field, holds, wanted) = (self.name(field), self.quoted(holds, 80), self.quoted(wanted, 80));
-                let advice = "Nothing was submitted. Try the form in which the field writes its values.";
-                led((NotApplied, format!("{field} holds {holds}, which is not {wanted}. {advice}")))
-            }
             Problem::ChoiceInterrupted(control) => {
                 led((NotApplied, format!("the page changed before the choice in {} was complete.", self.name(control))))
-            }
-            Problem::ClickIgnored(on) => {
-                led((NotApplied, format!("{} was clicked, and nothing changed.", self.name(on))))
-            }
-            Problem::ToggleIgnored(on) => {
-                led((NotApplied, format!("{} was clicked, and did not change.", self.name(on))))
             }
             Problem::FieldsFailed { failed, total, unsent } => {
                 let unsent = if *unsent { ", so the form was not submitted" } else { "" };

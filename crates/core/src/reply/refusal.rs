@@ -41,9 +41,13 @@ impl Writer<'_> {
             Refusal::NoOption { target, value, several, options } => {
                 return self.no_option(target, value, *several, options);
             }
-            Refusal::Reverted { target, value } => {
-                let (target, value) = (self.name(target), self.quoted(value, 80));
-                return (ErrorKind::NotApplied, format!("the page set {target} back to {value}."));
+            Refusal::NotForSecret => return (ErrorKind::Forbidden, "a secret goes only into a text field.".into()),
+            Refusal::NoDay { target, date, has_calendar: true } => {
+                let why = format!("the calendar of {} does not offer {}.", self.name(target), self.quoted(date, 40));
+                return (ErrorKind::NotFound, why);
+            }
+            Refusal::NoDay { target, .. } => {
+                format!("{} takes no text, and opened no calendar. Click it, and look.", self.name(target))
             }
             Refusal::Hidden { target } => {
                 format!("{} is not visible now. Open what holds it, or take a new snapshot.", named(self, target))
@@ -99,8 +103,37 @@ impl Writer<'_> {
                 self.name(target)
             ),
             Refusal::OneValue { target } => format!("{} takes exactly one value.", self.name(target)),
+
+            Refusal::Reverted { target, value } => {
+                format!("the page set {} back to {}.", self.name(target), self.quoted(value, 80))
+            }
+            Refusal::KeysStopped { target, stray, holds } => {
+                let (field, stray) = (self.name(target), self.name_cover(stray, at, facts));
+                let holds = holds.as_ref().map(|now| format!(" It holds {}.", self.quoted(now, 300)));
+                let why = format!("the page moved the focus from {field} to {stray}, so the other keys were stopped.");
+                why + &holds.unwrap_or_default()
+            }
+            Refusal::NotTaken { target, holds } => {
+                let is_empty = holds.as_ref().is_some_and(String::is_empty);
+                let holds = if is_empty { "is empty".into() } else { format!("still holds {}", self.holding(holds)) };
+                format!("{} did not take the text, and {holds}.", self.name(target))
+            }
+            Refusal::OtherValue { target, wanted, holds } => {
+                let (field, holds, wanted) = (self.name(target), self.quoted(holds, 80), self.quoted(wanted, 80));
+                let advice = "Nothing was submitted. Try the form in which the field writes its values.";
+                format!("{field} holds {holds}, which is not {wanted}. {advice}")
+            }
+            Refusal::NotReached { target, wanted, nearest, holds } => {
+                let (field, wanted, holds) = (self.name(target), self.quoted(wanted, 40), self.quoted(holds, 40));
+                let why = nearest.map_or("its keys do not change it".into(), |nearest| {
+                    format!("the nearest that it takes is {nearest}")
+                });
+                format!("{field} did not take {wanted}: {why}. It holds {holds}.")
+            }
+            Refusal::ClickIgnored { target } => format!("{} was clicked, and nothing changed.", self.name(target)),
+            Refusal::ToggleIgnored { target } => format!("{} was clicked, and did not change.", self.name(target)),
         };
-        (ErrorKind::Refused, why)
+        (if refusal.follows_input() { ErrorKind::NotApplied } else { ErrorKind::Refused }, why)
     }
 
     /// Names, with a ref, what stands between the input and its target.

@@ -4,8 +4,9 @@ use tabhand_backend::{Button, Emulation};
 use tabhand_snapshot::{estimate_tokens, quote};
 
 use super::{Writer, label};
-use crate::facts::{Done, ReadAs};
+use crate::facts::Done;
 use crate::options::Direction;
+use crate::protocol::ReadAs;
 
 impl Writer<'_> {
     /// Begins the reply with these steps.

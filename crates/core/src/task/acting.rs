@@ -14,7 +14,7 @@ use crate::facts::{Done, Problem, Step, Target, invalid};
 use crate::keys::{as_on_a_mac, parse_chord};
 use crate::options::{Answer, ClickOptions, Direction, DragOptions, Field, TabAction, Then, TypeOptions, WaitOptions};
 use crate::output::{Evaluated, Reply};
-use crate::protocol::{Place, Point};
+use crate::protocol::{Intent, Place, Point, Wish};
 use crate::record::RecordedCall;
 use crate::reply::conclude;
 use crate::secrets::credentials;
@@ -193,7 +193,7 @@ impl Task {
         self.recording.next(|| RecordedCall::Select(values.into()));
         run!(self, async {
             let target = self.target(target).await?;
-            act!(self, |action| action.select(&target, values))
+            act!(self, |action| action.set(&target, Wish::new(Intent::Select, values)))
         })
     }
 
@@ -202,7 +202,10 @@ impl Task {
         self.recording.next(|| RecordedCall::Upload(paths.into()));
         run!(self, async {
             let target = self.target(target).await?;
-            act!(self, |action| action.upload(&target, paths))
+            let paths: Vec<String> = paths.iter().map(|path| path.to_string_lossy().into()).collect();
+            // Checked first, so that no chooser is opened in vain.
+            act::checked_files(self.page.browser(), &paths)?;
+            act!(self, |action| action.set(&target, Wish::new(Intent::Upload, &paths)))
         })
     }
 

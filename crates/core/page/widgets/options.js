@@ -1,6 +1,7 @@
 // The options that a control shows, and the one that a value means.
 
-import { isSeen, meets } from '../dom/geometry.js';
+import { boxOf, isSeen, meets } from '../dom/geometry.js';
+import { absolutes, floatingElements, updateIndex } from '../dom/mutations.js';
 import {
   attributeOf,
   climb,
@@ -22,12 +23,22 @@ import { nameOf } from '../aria/names.js';
 import { standInOf } from '../aria/stand-ins.js';
 import { isChecked } from '../aria/states.js';
 import { widgetOf } from '../aria/widgets.js';
-import { renderedParts } from './parts.js';
+import { emOf, renderedParts } from '../act/parts.js';
 
 export const OPTION_SELECTOR = `
   [role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio],
   input[type=radio]
 `;
+/** An option with no role has a label, a description and a note at most. What is larger is the list. */
+const [MAX_OPTION_LINES, MAX_OPTION_TEXTS] = [5, 3];
+/** More new texts than this are a new page, and each costs a walk up the tree. */
+const MAX_PLAIN_OPTIONS = 2000;
+
+/** @param {Element} element @param {Element} control @returns {boolean} Whether it is in a pop-up. */
+export function floatsApart(element, control) {
+  updateIndex();
+  return !!climb(element, (each) => (floatingElements.has(each) || absolutes.has(each)) && !holds(each, control));
+}
 
 /**
  * The one option that a value means: by its exact label, then blind to case and accents, then by its value or a part.
@@ -108,12 +119,16 @@ export function optionsOf(control, shownBefore) {
     const option = climb(text, isOption);
     return option &&
       !holds(option, control) &&
-      rectOf(option).height < 4 * rectOf(text).height + 20 &&
-      renderedParts(option, '*').filter((each) => !firstElementOf(each) && tidy(textOf(each))).length < 4
+      rectOf(option).height < MAX_OPTION_LINES * Math.max(rectOf(text).height, emOf(text)) &&
+      renderedParts(option, '*').filter((each) => !firstElementOf(each) && tidy(textOf(each))).length <=
+        MAX_OPTION_TEXTS
       ? option
       : text;
   };
-  return [...new Set(fresh.slice(0, 2000).map(around))];
+  // What shows in the control's own line, such as its row's button under the pointer, is in no list.
+  const line = { ...boxOf(control), left: -Infinity, right: Infinity };
+  const isListed = (/** @type {Element} */ each) => !meets(rectOf(each), line) || floatsApart(each, control);
+  return [...new Set(fresh.slice(0, MAX_PLAIN_OPTIONS).filter(isListed).map(around))];
 }
 
 /** @param {Element} option @returns {boolean} Whether it, or the one box in it, is ticked. */
