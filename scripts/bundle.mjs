@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { buildSync, transformSync } from 'esbuild';
 
 const PAGE = join(import.meta.dirname, '../crates/core/page');
-/** A module may import from its own layer and from those before it. The hooks stand alone. */
-const LAYERS = ['dom', 'model', 'aria', 'identity', 'observe', 'act', 'widgets', 'api.js'];
+/** A module may import from its own layer, which may be several folders, and those before it. The hooks stand alone. */
+const LAYERS = ['dom', 'model', 'rules aria identity', 'observe', 'act', 'widgets', 'api.js'];
 /** Every frame parses a bundle, so it is kept small. Names stay, for stack traces and profiles. */
 const COMPACT = { minifyWhitespace: true, minifySyntax: true };
 
@@ -20,7 +20,7 @@ function fail(message) {
 
 /** @param {import('esbuild').Metafile['inputs']} modules Fails on a cycle, or an import against the layers. */
 function checkImports(modules) {
-  const layerOf = (/** @type {string} */ path) => LAYERS.indexOf(path.split('/')[0]);
+  const layerOf = (/** @type {string} */ path) => LAYERS.findIndex((layer) => layer.split(' ').includes(path.split('/')[0]));
   const checked = new Set();
   const visit = (/** @type {string} */ path, /** @type {string[]} */ importers) => {
     const chain = [...importers, path];

@@ -14,7 +14,7 @@ const HEADER: &str = "tabhand baseline 2";
 const FIRST_HEADER: &str = "tabhand baseline 1";
 const RULES: &str = "rules:";
 /// The revision of the rules for what a snapshot shows. Raise it in a release that changes an unchanged page's lines.
-pub(crate) const RULES_REVISION: u32 = 2;
+pub(crate) const RULES_REVISION: u32 = 3;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Baseline {

@@ -1,12 +1,14 @@
 //! What changed between two observations, in the snapshot's own lines.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use crate::render::{Line, Writer, contents};
+use crate::moves::moved;
+use crate::render::{Contents, Line, Writer};
 use crate::text::counted;
 use crate::{Flags, Format, Handle, Node, Place, Refs, Rendered, Tree, estimate_tokens};
 
@@ -32,7 +34,8 @@ pub enum Focus {
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     Added(usize),
-    Changed(usize),
+    /// Its index before, and now.
+    Changed(usize, usize),
     Removed(usize),
 }
 
@@ -44,25 +47,26 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
     let mut is_added = vec![false; after.entries().len()];
     let mut is_changed = is_added.clone();
     let mut is_removed = vec![false; before.entries().len()];
-    let (mut lines, mut listed, mut unlisted) = (Vec::new(), 0usize, 0usize);
-    // A line that comes back with a new ref is told once, as new.
-    let mut returning: HashMap<(&str, &str), usize> = HashMap::new();
-    for change in &changes {
-        if let Change::Added(index) = change {
-            let node = &after.entries()[*index].node;
-            *returning.entry((node.role, &node.name)).or_default() += 1;
-        }
-    }
+    let (mut listed, mut unlisted) = (0usize, 0usize);
+    let returns = returns(before, after, &changes);
+    let has_returned: HashSet<usize> = returns.values().map(|was| was.index).collect();
+    let mut told: Vec<(&str, Cow<'_, Node>, usize, String)> = Vec::new();
     for change in changes {
         match change {
             Change::Added(index) => {
                 is_added[index] = true;
-                let depth = after.ancestors(index).take_while(|up| is_added[*up]).count();
-                lines.push(("+ ", Line { chars: MAX_CHARS, ..Line::new(&after.entries()[index].node, depth) }));
+                let depth = after.ancestors(index).filter(|up| is_added[*up]).count();
+                // A line that follows a new one is placed by that.
+                let was = returns.get(&index).filter(|it| {
+                    it.has_moved && depth == 0 && !is_added[index.saturating_sub(1)..index].contains(&true)
+                });
+                let place = was.and_then(|was| moved((before, was.index), (after, index))).unwrap_or_default();
+                told.push(("+ ", Cow::Borrowed(&after.entries()[index].node), depth, place));
             }
-            Change::Changed(index) => {
+            Change::Changed(was, index) => {
                 is_changed[index] = true;
-                lines.push(("~ ", Line { chars: MAX_CHARS, ..Line::new(&after.entries()[index].node, 0) }))
+                let node = from_first_change(&before.entries()[was].node, &after.entries()[index].node);
+                told.push(("~ ", node, 0, String::new()));
             }
             Change::Removed(index) => {
                 let node = &before.entries()[index].node;
@@ -71,22 +75,25 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
                 is_removed[index] = !node.name.is_empty()
                     || matches!(node.role, "dialog" | "menu" | "listbox" | "table")
                     || before.subtree(index).len() == 1;
-                let returns =
-                    returning.get_mut(&(node.role, node.name.as_str())).filter(|count| **count > 0 && node.acts());
-                if let Some(count) = returns {
-                    *count -= 1;
-                } else if is_removed[index] && !is_told {
-                    // What was off screen may never have been shown, so it is only counted.
-                    if listed < MAX_REMOVED && (node.flags.place() == Place::Screen || node.flags.has(Flags::LIVE)) {
-                        listed += 1;
-                        lines.push(("- ", Line { chars: 60, ..Line::new(node, 0) }));
-                    } else {
-                        unlisted += 1;
-                    }
+                if !is_removed[index] || is_told || has_returned.contains(&index) || node.role == "more" {
+                    continue;
+                }
+                // What was off screen may never have been shown, so it is only counted.
+                if listed < MAX_REMOVED && (node.flags.place() == Place::Screen || node.flags.has(Flags::LIVE)) {
+                    listed += 1;
+                    told.push(("- ", Cow::Borrowed(node), 0, String::new()));
+                } else {
+                    unlisted += 1;
                 }
             }
         }
     }
+    let lines: Vec<(&str, Line<'_>)> = told
+        .iter()
+        .map(|(mark, node, depth, place)| {
+            (*mark, Line { chars: if *mark == "- " { 60 } else { MAX_CHARS }, place, ..Line::new(node, *depth) })
+        })
+        .collect();
     let added = is_added.iter().filter(|added| **added).count();
     let beyond = if added > 0 { added_beyond(after) } else { String::new() };
     let is_new_page = added >= MANY_ADDED && added * 3 >= after.entries().len() * 2 && after.modal().is_none();
@@ -114,6 +121,74 @@ pub fn diff(before: &Tree, after: &Tree, focus: Focus, budget: usize, refs: Refs
         _ => writer.raw(&format!("- and {} more", counted(unlisted, "line"))),
     }
     Some(writer.finish(None))
+}
+
+/// Where an added line was before. It has moved or got a new ref, and is told once.
+struct Earlier {
+    index: usize,
+    /// Whether it is surely the same item, and has passed a line that stayed.
+    has_moved: bool,
+}
+
+fn returns(before: &Tree, after: &Tree, changes: &[Change]) -> HashMap<usize, Earlier> {
+    let (mut is_gone, mut is_new) = (vec![false; before.entries().len()], vec![false; after.entries().len()]);
+    for change in changes {
+        match *change {
+            Change::Removed(index) => is_gone[index] = true,
+            Change::Added(index) => is_new[index] = true,
+            Change::Changed(..) => {}
+        }
+    }
+    // Each changed line, with how many named lines before it have stayed.
+    let ranked = |tree: &Tree, is_changed: &[bool]| -> Vec<(usize, usize)> {
+        let mut stayed = 0;
+        let rank = |index: usize| {
+            stayed += usize::from(!is_changed[index] && !tree.entries()[index].node.name.is_empty());
+            is_changed[index].then_some((index, stayed))
+        };
+        compared(tree).filter_map(rank).collect()
+    };
+    let (mut by_handle, mut by_name) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+    let added = ranked(after, &is_new);
+    let handles: HashSet<Handle> = added.iter().filter_map(|(index, _)| key(&after.entries()[*index].node).2).collect();
+    for (index, rank) in ranked(before, &is_gone).into_iter().rev() {
+        let node = &before.entries()[index].node;
+        match key(node).2.filter(|handle| handles.contains(handle)) {
+            Some(handle) => _ = by_handle.insert(handle, (index, rank)),
+            // That a like text went here and came there, as a status may, is two pieces of news.
+            None if node.acts() || node.role == "listitem" => {
+                by_name.entry((node.role, node.name.as_str())).or_default().push((index, rank))
+            }
+            None => {}
+        }
+    }
+    let mut namesakes = HashMap::new();
+    after.entries().iter().for_each(|it| *namesakes.entry((it.node.role, it.node.name.as_str())).or_insert(0) += 1);
+    let earlier = |(index, rank): (usize, usize)| {
+        let node = &after.entries()[index].node;
+        let (name, same) = ((node.role, node.name.as_str()), key(node).2.and_then(|handle| by_handle.remove(&handle)));
+        let (was, old_rank) = same.or_else(|| by_name.get_mut(&name)?.pop())?;
+        let is_same = same.is_some() || (namesakes[&name] == 1 && !node.name.is_empty());
+        Some((index, Earlier { index: was, has_moved: is_same && rank != old_rank }))
+    };
+    added.into_iter().filter_map(earlier).collect()
+}
+
+/// A changed node, whose long text starts a little before its first difference if a cut would hide that.
+fn from_first_change<'a>(was: &Node, now: &'a Node) -> Cow<'a, Node> {
+    let later = |was: &str, now: &str| {
+        let same = was.chars().zip(now.chars()).take_while(|(one, other)| one == other).count();
+        let is_hidden = was != now && same > MAX_CHARS / 2 && now.chars().nth(MAX_CHARS).is_some();
+        is_hidden.then(|| format!("…{}", now.chars().skip(same - MAX_CHARS / 8).collect::<String>()))
+    };
+    let mut node = Cow::Borrowed(now);
+    if let Some(name) = later(&was.name, &now.name) {
+        node.to_mut().name = name;
+    }
+    if let Some(value) = later(&was.details().value, &now.details().value) {
+        node.to_mut().details_mut().value = value;
+    }
+    node
 }
 
 /// The lines that a scroll has brought on screen, marked `+`.
@@ -166,9 +241,9 @@ fn is_reordered(tree: &Tree, is_added: &[bool], is_changed: &[bool]) -> bool {
 fn added_beyond(tree: &Tree) -> String {
     let line = |(place, word): (Place, &str)| {
         let is_new = |node: &&Node| node.role == "gap" && node.flags.has(Flags::LIVE) && node.flags.place() == place;
-        let gaps = tree.entries().iter().map(|entry| &entry.node).filter(is_new);
-        let controls = gaps.map(|gap| gap.details().controls.unwrap_or(0) as usize).reduce(usize::saturating_add)?;
-        Some(format!("+ more {word}: {}\n", contents(0, controls)))
+        let mut gaps = tree.entries().iter().map(|entry| &entry.node).filter(is_new).peekable();
+        gaps.peek()?;
+        Some(format!("+ more {word}: {}\n", Contents::of(gaps)))
     };
     [(Place::Above, "above"), (Place::Below, "below")].into_iter().filter_map(line).collect()
 }
@@ -200,11 +275,28 @@ fn changes(before: &Tree, after: &Tree, focus: Focus) -> Vec<Change> {
     let new_keys: Vec<_> = (0..new.len()).map(|at| key(new_node(at))).collect();
     let operations =
         capture_diff_slices_deadline(Algorithm::Myers, &old_keys, &new_keys, Some(Instant::now() + MAX_TIME));
-    let inserted = operations
+    let mut is_inserted = vec![false; after.entries().len()];
+    let inserted = operations.iter().filter(|it| it.tag() != DiffTag::Equal).flat_map(|it| it.new_range());
+    inserted.for_each(|at| is_inserted[new[at]] = true);
+    // A line of a new box, such as a dialog, is news though a like line stood elsewhere.
+    let mut is_in_new_box = vec![false; is_inserted.len()];
+    for index in (0..is_inserted.len()).filter(|index| is_inserted[*index]) {
+        let inside = &is_inserted[after.subtree(index)][1..];
+        let is_box = !matches!(after.entries()[index].node.role, "row" | "listitem");
+        if is_box && !is_in_new_box[index] && inside.iter().filter(|is_new| **is_new).count() * 2 > inside.len() {
+            is_in_new_box[after.subtree(index)].fill(true);
+        }
+    }
+    // A line that slides in because one above it went is no news. After a scroll, others have left the screen too.
+    let has_scrolled = operations
         .iter()
-        .filter(|operation| operation.tag() != DiffTag::Equal)
-        .flat_map(|operation| operation.new_range());
-    let moved: HashSet<Handle> = inserted.filter_map(|at| new_keys[at].2).collect();
+        .filter(|it| it.tag() == DiffTag::Equal)
+        .flat_map(|it| it.old_range().zip(it.new_range()))
+        .any(|(was, now)| old_node(was).flags.place() == Place::Screen && new_node(now).flags.place() != Place::Screen);
+    let comes_into_sight = |was: &Node, now: &Node| {
+        let is_told = before.is_known_whole || was.flags.has(Flags::LIVE);
+        has_scrolled && !is_told && was.flags.place() != Place::Screen && now.flags.place() == Place::Screen
+    };
     // Opening a modal hides the page; it does not remove it.
     let hides_page = after.modal().is_some() && before.modal().is_none();
     let states = Flags::ANY_STATE & !(Flags::COVERED | Flags::FOCUSED);
@@ -215,6 +307,7 @@ fn changes(before: &Tree, after: &Tree, focus: Focus) -> Vec<Change> {
             || (one.flags.0 ^ other.flags.0) & states != 0
             || one.name != other.name
             || (&was.value, &was.error, &was.icon, was.total) != (&now.value, &now.error, &now.icon, now.total)
+            || (one.role == "text" && was.kind != now.kind)
             || now.gone
     };
 
@@ -228,13 +321,16 @@ fn changes(before: &Tree, after: &Tree, focus: Focus) -> Vec<Change> {
             && !come.is_empty()
             && (tag == DiffTag::Equal || (gone.len() == come.len() && is_rewritten(gone.start, come.start)))
         {
-            changes.extend(
-                differs(old_node(gone.start), new_node(come.start)).then_some(Change::Changed(new[come.start])),
-            );
+            let (was, now, index) = (old_node(gone.start), new_node(come.start), new[come.start]);
+            let is_new = tag == DiffTag::Equal && (comes_into_sight(was, now) || (is_in_new_box[index] && !now.acts()));
+            if is_new {
+                changes.push(Change::Added(index));
+            } else if differs(was, now) {
+                changes.push(Change::Changed(old[gone.start], index));
+            }
             (gone.start, come.start) = (gone.start + 1, come.start + 1);
         }
-        let is_gone = |at: &usize| !hides_page && !old_keys[*at].2.is_some_and(|handle| moved.contains(&handle));
-        changes.extend(gone.filter(is_gone).map(|at| Change::Removed(old[at])));
+        changes.extend(gone.filter(|_| !hides_page).map(|at| Change::Removed(old[at])));
         changes.extend(come.map(|at| Change::Added(new[at])));
     }
     changes

@@ -11,6 +11,8 @@ use crate::{Flags, Format, Node, Refs, Rendered, Tree, fold_case, quote};
 const MAX_UNIT_LINES: usize = 16;
 /// A row is shown whole up to here, since any of its cells may be what is sought.
 const MAX_ROW_LINES: usize = 60;
+/// How many of the places that hold more are named when nothing matches.
+const MAX_PARTIAL: usize = 3;
 /// A longer text is shown only around the match.
 const EXCERPT_CHARS: usize = 600;
 
@@ -52,15 +54,21 @@ pub fn find(
     }
 
     let mut writer = Writer::new(Format::Tree, refs);
+    let within = if tree.is_partial() { " in what is drawn" } else { "" };
     writer.raw(&match (matches.len(), shown) {
-        (0, _) if tree.entries().iter().any(|entry| entry.node.flags.has(Flags::PARTIAL)) => {
-            "no match in what is drawn; a list or an editor here holds more, so scroll or filter it\n".to_owned()
-        }
+        (0, _) if tree.is_partial() => "no match in what is drawn; these hold more, so scroll or filter them\n".into(),
         (0, _) => "no match\n".to_owned(),
-        (1, 1) => "1 match\n".to_owned(),
-        (all, shown) if all == shown => format!("{all} matches\n"),
+        (1, 1) => format!("1 match{within}\n"),
+        (all, shown) if all == shown => format!("{all} matches{within}\n"),
         (all, shown) => format!("{all} matches, {shown} shown; give a longer text or a role to see the others\n"),
     });
+    let partial = tree.entries().iter().map(|entry| &entry.node).filter(|node| node.flags.has(Flags::PARTIAL));
+    for node in partial.take(if matches.is_empty() { MAX_PARTIAL } else { 0 }) {
+        let line = Line { chars: 40, ..Line::new(node, 0) };
+        let Some(left) = room.checked_sub(line.cost(Format::Tree)) else { break };
+        room = left;
+        writer.line(line);
+    }
     for (index, (node, with_ref)) in &chosen {
         let depth = tree.ancestors(*index).filter(|up| chosen.contains_key(up)).count();
         writer.line(Line { with_ref: *with_ref || node.role == "text", ..Line::new(node, depth) });

@@ -1,12 +1,16 @@
 //! The default view: what matters most within a budget, and a counted fold for the rest.
 
-use crate::render::{Line, RegionLine, Writer};
+use std::collections::HashMap;
+
+use crate::render::{Contents, Line, RegionLine, Writer, scrolling};
 use crate::text::counted;
 use crate::tree::LONG_RUN;
 use crate::{Flags, Format, Handle, Header, Node, Place, Refs, Rendered, Tree};
 
 /// How many items stand for a long run that is off screen, after a table's header.
 const SAMPLES: usize = 3;
+/// Fewer like controls with no name may be one for each row on screen, and those are needed.
+const NAMELESS_RUN: usize = 40;
 /// Text is cut at the first of these lengths at which the screen fits.
 const TEXT_CUTS: [usize; 5] = [usize::MAX, 800, 400, 200, 100];
 /// The outline helps to choose where to look next, and should not cost as much as looking.
@@ -18,7 +22,7 @@ const SMALL_PAGE_TOKENS: usize = 300;
 /// A grid's cells may take one part in this many of the budget. More would cost more than a search for one of them.
 const CELLS_SHARE: usize = 4;
 /// The longest fold label, reserved in the budget.
-const WIDEST_FOLD: &str = "999999 options, 999 shown";
+const WIDEST_FOLD: &str = "scrolls sideways, more: 9999 controls, text";
 
 /// Renders the default view of a tree in at most `budget` tokens.
 pub fn fold(tree: &Tree, header: &Header, format: Format, budget: usize, refs: Refs<'_>) -> Rendered {
@@ -28,7 +32,7 @@ pub fn fold(tree: &Tree, header: &Header, format: Format, budget: usize, refs: R
         return fold(&tree.clone().controls(), header, format, budget, refs);
     }
     let mut writer = Writer::new(format, refs);
-    let region_lines = 3 * if format == Format::Json { 32 } else { 18 };
+    let region_lines = 3 * if format == Format::Json { 38 } else { 20 };
     let room = budget.saturating_sub(writer.header(header, budget) + region_lines);
     let mut view = View::new(tree, format, room);
     if !view.show_small_page() {
@@ -211,14 +215,19 @@ impl<'a> View<'a> {
         };
         let screen: Vec<usize> =
             self.unfolded().filter(|index| self.is_on_screen(*index)).filter(says_something).collect();
-        let wanted = [&messages[..], &screen].concat();
-        let fits = TEXT_CUTS.into_iter().any(|chars| {
-            self.chars = chars;
-            self.show_only(&wanted)
-        });
-        if !fits {
-            let controls = screen.iter().copied().filter(|index| self.node(*index).acts());
-            self.show_only(&messages.iter().copied().chain(controls).chain(screen.iter().copied()).collect::<Vec<_>>());
+        let telling = self.without_nameless_runs(&screen);
+        let mut fits = |nodes: &[usize], cuts: &[usize]| {
+            let wanted = [&messages[..], nodes].concat();
+            cuts.iter().any(|chars| {
+                self.chars = *chars;
+                self.show_only(&wanted)
+            })
+        };
+        if !fits(&screen, &TEXT_CUTS[..1]) && !fits(&telling, &TEXT_CUTS) {
+            let controls = telling.iter().copied().filter(|index| self.node(*index).acts());
+            self.show_only(
+                &messages.iter().copied().chain(controls).chain(telling.iter().copied()).collect::<Vec<_>>(),
+            );
         }
 
         let shown_with = |view: &Self, test: fn(&Node) -> bool| {
@@ -240,12 +249,29 @@ impl<'a> View<'a> {
         }
     }
 
-    fn hidden_controls(&self, index: usize) -> usize {
-        let node = self.node(index);
-        match node.role {
-            "gap" => node.details().controls.unwrap_or(0) as usize,
-            _ => usize::from(node.acts() && !self.shown[index]),
-        }
+    /// Of many like controls with no name, as in a chart or a seat plan, the first few and the chosen ones stand for all.
+    fn without_nameless_runs(&self, nodes: &[usize]) -> Vec<usize> {
+        let kind = |index: &usize| {
+            let node = self.node(*index);
+            let says_nothing =
+                node.name.is_empty() && node.details().near.is_empty() && node.details().value.is_empty();
+            (node.acts() && says_nothing && self.tree.subtree(*index).len() == 1)
+                .then(|| (node.role, node.details().icon.as_str(), node.flags.0 & Flags::ANY_STATE))
+        };
+        // How many there are of each kind, and how many have been met.
+        let mut runs: HashMap<_, (usize, usize)> = HashMap::new();
+        nodes.iter().filter_map(kind).for_each(|kind| runs.entry(kind).or_default().0 += 1);
+        let is_told = |index: &usize| {
+            kind(index).and_then(|kind| runs.get_mut(&kind)).is_none_or(|(all, met)| {
+                *met += 1;
+                *all < NAMELESS_RUN || *met <= SAMPLES
+            })
+        };
+        nodes.iter().copied().filter(is_told).collect()
+    }
+
+    fn hidden(&self, nodes: impl Iterator<Item = usize>) -> Contents {
+        Contents::of(nodes.filter(|index| !self.shown[*index]).map(|index| self.node(index)))
     }
 
     fn fold_note(&self, index: usize) -> String {
@@ -267,10 +293,7 @@ impl<'a> View<'a> {
         if !self.node(index).flags.has(Flags::SCROLLS) || inner().all(|each| self.shown[each]) {
             return String::new();
         }
-        match inner().map(|each| self.hidden_controls(each)).sum() {
-            0 => "scrolls, more text".into(),
-            controls => format!("scrolls, {} more", counted(controls, "control")),
-        }
+        format!("{}, more: {}", scrolling(self.node(index)), self.hidden(inner()))
     }
 
     fn outline_note(&self, index: usize) -> String {
@@ -279,7 +302,7 @@ impl<'a> View<'a> {
             _ if node.role == "heading" => String::new(),
             (Some(noun), None) => counted(self.items(index), noun),
             (_, Some(controls)) => counted(controls as usize, "control"),
-            _ => counted(self.tree.subtree(index).map(|each| self.hidden_controls(each)).sum(), "control"),
+            _ => counted(self.hidden(self.tree.subtree(index)).controls, "control"),
         }
     }
 
@@ -335,17 +358,13 @@ impl<'a> View<'a> {
                     is_leaf || node.acts() || node.role == "gap" || !node.name.is_empty()
                 }
         };
-        let mut missing = (0..self.shown.len()).filter(is_missing).peekable();
-        if missing.peek().is_none() {
+        let missing: Vec<usize> = (0..self.shown.len()).filter(is_missing).collect();
+        if missing.is_empty() {
             return;
         }
-        let controls = missing.map(|index| self.hidden_controls(index)).sum();
-        writer.region(RegionLine {
-            handle: Handle::Region { document: header.document, place },
-            place,
-            screens,
-            controls,
-        });
+        let hidden = self.hidden(missing.iter().copied());
+        let contents = Contents { screens, text: hidden.text || missing.iter().any(|cut| self.shown[*cut]), ..hidden };
+        writer.region(RegionLine { handle: Handle::Region { document: header.document, place }, place, contents });
         for (index, note) in if place == Place::Screen { Vec::new() } else { self.outline(place) } {
             writer.line(self.outline_line(index, &note));
         }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::text::is_unseen;
 use crate::{Handle, Locator, Node, Part, Pattern, Selector, Tree, Wanted, fold_case, mention, quote, shorten};
 
 /// Between the cells of a row's line.
@@ -44,7 +45,8 @@ impl Wanted {
         if self.is_part {
             return fold_case(text).contains(&fold_case(&self.text));
         }
-        self.text == text || (!self.text.is_ascii() && self.text.nfc().eq(text.nfc()))
+        let seen = |text: &str| text.nfc().filter(|c| !is_unseen(*c)).collect::<String>();
+        self.text == text || (!(self.text.is_ascii() && text.is_ascii()) && seen(&self.text) == seen(text))
     }
 
     /// Whether each of its cells is one of these.

@@ -71,7 +71,10 @@ impl Markdown {
                 let href = details.href.replace('(', "%28").replace(')', "%29").replace(char::is_whitespace, "%20");
                 self.inline(node, &format!("[{}]({href})", one_line(node)));
             }
-            "img" if !node.name.is_empty() => self.inline(node, &format!("(image: {})", escape(&node.name))),
+            "img" if !node.name.is_empty() => {
+                self.inline(node, &format!("(image: {})", escape(&node.name)));
+                self.children(node);
+            }
             "heading" if !self.is_one_line => self.block(&format!(
                 "{} {}",
                 "#".repeat(details.level.unwrap_or(2).clamp(1, 6) as usize),
@@ -129,9 +132,9 @@ impl Markdown {
         if outer.is_empty() {
             self.out.push('\n');
         }
-        for (index, item) in list.children.iter().enumerate() {
-            let number = i64::from(list.details().start.unwrap_or(1)) + index as i64;
-            let marker = if list.details().kind == "ordered" { format!("{number}. ") } else { "- ".to_owned() };
+        for item in &list.children {
+            let number: String = item.details().marker.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
+            let marker = if number.is_empty() { "- ".to_owned() } else { format!("{number}. ") };
             self.indent = outer.clone() + &" ".repeat(marker.len());
             self.marker = Some(format!("\n{outer}{marker}"));
             self.node(item);

@@ -37,16 +37,14 @@ pub struct Details {
     pub near: String,
     /// Why a field is invalid.
     pub error: String,
-    /// A link's address, when the page is read as Markdown.
+    /// A link's address, when the page is read as Markdown, and in a view's landmarks.
     pub href: String,
-    /// An input's type, `block` for code, `ordered` for a list, what a canvas is, or why a frame cannot be read.
+    /// An input's type, `block` for code, what a canvas is, or why a frame cannot be read.
     pub kind: String,
     /// How many rows, items or options there are, where they were not walked.
     pub items: Option<u32>,
     /// How many rows, items or options the page says there are, where it draws only some.
     pub total: Option<u32>,
-    /// The number of an ordered list's first item.
-    pub start: Option<i32>,
     /// The id of the control that this one is a redrawing of. A ref to that one leads here.
     pub origin: Option<u32>,
     /// Whether it is a message that came and went between two observations.
@@ -59,6 +57,49 @@ pub struct Details {
     pub size: Option<(u32, u32)>,
     /// Where it stands in its table, when the page is read for that.
     pub position: Position,
+    /// What the page holds here and does not show now.
+    pub more: Option<More>,
+    /// Whether a gap holds text besides its controls' names.
+    pub text: bool,
+    /// The number or letter that the page draws before a list's item, when the page is read as Markdown.
+    pub marker: String,
+    /// How many of a landmark's links are left out, because the last page had them too.
+    #[serde(skip)]
+    pub kept: u32,
+}
+
+/// Why a part of the page cannot be shown yet, and so how it is reached.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum More {
+    /// A scroll box holds more to the left or right.
+    Sideways,
+    /// The page is wider than the screen.
+    Wide,
+    /// A box with no scroll bar cuts it off at a side, as a carousel does.
+    Beside,
+    /// Such a box cuts it off above or below.
+    Clipped,
+    /// It is transparent until it comes near the screen.
+    Fading,
+    /// A list that the window scrolls draws only the part in sight.
+    Undrawn,
+    /// The page watches for the end of a list to come into sight.
+    Unloaded,
+}
+
+impl More {
+    pub(crate) fn advice(self) -> &'static str {
+        match self {
+            Self::Sideways => "sideways",
+            Self::Wide => "the page is wider than the screen: scroll sideways",
+            Self::Beside => "cut off at the side: use the controls here, or scroll it",
+            Self::Clipped => "cut off: use the controls here, or scroll it",
+            Self::Fading => "not shown yet: scroll down to it",
+            Self::Undrawn => "only partly drawn: scroll for the rest",
+            Self::Unloaded => "may load when scrolled to",
+        }
+    }
 }
 
 /// Where a row, a card or a cell stands. Zero is unknown.
@@ -89,19 +130,22 @@ static NO_DETAILS: Details = Details {
     kind: String::new(),
     items: None,
     total: None,
-    start: None,
     origin: None,
     gone: false,
     controls: None,
     covers: None,
     size: None,
     position: Position { index: 0, top: 0, down: 0, across: 0, header: false, footer: false },
+    more: None,
+    text: false,
+    marker: String::new(),
+    kept: 0,
 };
 
 /// A node and its children.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Node {
-    /// An ARIA role, `text`, `code`, `clickable`, or `gap` for a part of the page that was counted and not walked.
+    /// An ARIA role, `text`, `code`, `clickable`, `more`, or `gap` for a part that was counted and not walked.
     pub role: &'static str,
     /// The accessible name, or the text itself.
     pub name: String,
@@ -168,6 +212,11 @@ impl Node {
             "combobox" if self.details().items.is_some() => Some("option"),
             _ => None,
         }
+    }
+
+    /// Whether it says something that is no control's name.
+    pub(crate) fn is_text(&self) -> bool {
+        self.details().text || (!self.acts() && !self.name.is_empty() && self.role != "option")
     }
 
     pub(crate) fn is_cell(&self) -> bool {

@@ -33,7 +33,7 @@ fn pruned_all(nodes: Vec<Node>, parent: &str) -> Vec<Node> {
 fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
     match node.role {
         "text" => return push_text(kept, node),
-        "gap" => return kept.push(node),
+        "gap" | "more" => return kept.push(node),
         "generic" => return node.children.into_iter().for_each(|child| prune_into(kept, child, parent)),
         _ => {}
     }
@@ -175,8 +175,13 @@ fn drop_repeats_of_name(node: &mut Node) {
     let said = if holds_controls { &node.name[..cut.unwrap_or(node.name.len())] } else { &node.name };
     if is_named_by_content && node.details().items.is_none() {
         let mut unread = said;
-        node.children
-            .retain(|child| child.holds_control() || !(is_within(child, said, &mut unread) || child.role == "img"));
+        // Text that was searched for keeps its own ref in a box, whose middle may be another thing.
+        let is_sought = |child: &Node| {
+            node.role == "clickable" && child.role == "text" && child.handle.is_some() && child.name != said
+        };
+        node.children.retain(|child| {
+            child.holds_control() || is_sought(child) || !(is_within(child, said, &mut unread) || child.role == "img")
+        });
     } else {
         node.children.retain(|child| !(is_plain_text(child) && child.name == said));
     }
@@ -199,7 +204,7 @@ fn is_within<'a>(node: &Node, name: &'a str, unread: &mut &'a str) -> bool {
         None => name.len() < 1000 && name.contains(&node.name),
     };
     is_said
-        && !matches!(node.role, "gap" | "canvas" | "iframe")
+        && !matches!(node.role, "gap" | "more" | "canvas" | "iframe")
         && node.children.iter().all(|child| is_within(child, name, unread))
 }
 

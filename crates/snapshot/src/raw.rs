@@ -30,7 +30,7 @@ struct Role(&'static str);
 /// The most frequent come first.
 const ROLES: &str = "text link listitem cell row list button generic heading img code option gap columnheader clickable \
     textbox checkbox alert alertdialog application article audio banner canvas combobox complementary contentinfo dialog \
-    form grid gridcell group iframe listbox log main map menu menubar menuitem menuitemcheckbox menuitemradio meter \
+    form grid gridcell group iframe listbox log main map menu menubar menuitem menuitemcheckbox menuitemradio meter more \
     navigation progressbar radio radiogroup region rowheader search searchbox slider spinbutton status switch tab table \
     tablist tabpanel toolbar tooltip tree treegrid treeitem video";
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Map, Value, json};
 
 use crate::text::{counted, plain_url, push_quoted};
-use crate::{Flags, Handle, MAX_NAME_CHARS, Node, Place, estimate_tokens, fitting_prefix, quote, shorten};
+use crate::{Flags, Handle, MAX_NAME_CHARS, More, Node, Place, estimate_tokens, fitting_prefix, quote, shorten};
 
 /// How a snapshot is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -71,6 +71,8 @@ pub(crate) struct Line<'a> {
     pub depth: usize,
     /// What the node holds that is not shown.
     pub fold: &'a str,
+    /// Where it has moved to, with any page text quoted.
+    pub place: &'a str,
     /// Whether to print the ref of a node that is no control.
     pub with_ref: bool,
     /// Strings are cut at this many characters.
@@ -79,7 +81,7 @@ pub(crate) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(node: &'a Node, depth: usize) -> Self {
-        Self { node, depth, fold: "", with_ref: false, chars: usize::MAX }
+        Self { node, depth, fold: "", place: "", with_ref: false, chars: usize::MAX }
     }
 
     fn handle(&self) -> Option<Handle> {
@@ -90,7 +92,8 @@ impl<'a> Line<'a> {
             || self.node.flags.has(Flags::SCROLLS | Flags::PARTIAL)
             || self.node.role == "listbox"
             || details.size.is_some()
-            || details.covers.is_some();
+            || details.covers.is_some()
+            || details.kept > 0;
         self.node.handle.filter(|_| needs_ref)
     }
 
@@ -133,6 +136,9 @@ impl<'a> Line<'a> {
         }
         push_string(out, " = ", &details.value, chars, "");
         push_string(out, " (error ", &details.error, chars, ")");
+        if !self.place.is_empty() {
+            _ = write!(out, " ({})", self.place);
+        }
         out.push('\n');
     }
 
@@ -156,12 +162,18 @@ impl<'a> Line<'a> {
         if let Some(covers) = details.covers {
             notes.push(format!("covers {}", counted(covers as usize, "control")));
         }
+        if details.kept > 0 {
+            notes.push(format!("{} as on the last page", counted(details.kept as usize, "link")));
+        }
+        if let Some(more) = details.more.filter(|_| self.node.role == "more") {
+            return vec![more.advice().into()];
+        }
         if !self.fold.is_empty() {
             notes.push(self.fold.to_owned());
         } else if let Some((total, noun)) = details.total.zip(self.node.item_noun()) {
             notes.push(counted(total as usize, noun));
         } else if self.node.flags.has(Flags::SCROLLS) {
-            notes.push("scrolls".into());
+            notes.push(scrolling(self.node));
         }
         if self.node.flags.has(Flags::PARTIAL) {
             notes.push("only partly drawn".into());
@@ -227,13 +239,35 @@ pub fn mention(node: &Node) -> String {
     text
 }
 
+/// How a scroll box is said to move.
+pub(crate) fn scrolling(node: &Node) -> String {
+    node.details().more.map(More::advice).map_or_else(|| "scrolls".into(), |way| format!("scrolls {way}"))
+}
+
 /// What a part of the page that is not shown holds.
-pub(crate) fn contents(screens: usize, controls: usize) -> String {
-    match (screens, controls) {
-        (0, 0) => "text".into(),
-        (0, _) => counted(controls, "control"),
-        (_, 0) => counted(screens, "screen"),
-        _ => format!("{}, {}", counted(screens, "screen"), counted(controls, "control")),
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contents {
+    pub screens: usize,
+    pub controls: usize,
+    pub text: bool,
+}
+
+impl Contents {
+    pub fn of<'a>(nodes: impl Iterator<Item = &'a Node>) -> Self {
+        nodes.fold(Self::default(), |sum, node| {
+            let controls =
+                if node.role == "gap" { node.details().controls.unwrap_or(0) as usize } else { node.acts().into() };
+            Self { controls: sum.controls.saturating_add(controls), text: sum.text || node.is_text(), ..sum }
+        })
+    }
+}
+
+impl std::fmt::Display for Contents {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let counts = [(self.screens, "screen"), (self.controls, "control")].into_iter().filter(|(count, _)| *count > 0);
+        let mut parts: Vec<String> = counts.map(|(count, noun)| counted(count, noun)).collect();
+        parts.extend(self.text.then(|| "text".into()));
+        out.write_str(&if parts.is_empty() { "no text".into() } else { parts.join(", ") })
     }
 }
 
@@ -241,8 +275,7 @@ pub(crate) fn contents(screens: usize, controls: usize) -> String {
 pub(crate) struct RegionLine {
     pub handle: Handle,
     pub place: Place,
-    pub screens: usize,
-    pub controls: usize,
+    pub contents: Contents,
 }
 
 /// Collects lines into a snapshot.
@@ -303,7 +336,7 @@ impl<'a> Writer<'a> {
         self.rendered.text.push_str(text);
     }
 
-    pub fn region(&mut self, RegionLine { handle, place, screens, controls }: RegionLine) {
+    pub fn region(&mut self, RegionLine { handle, place, contents }: RegionLine) {
         let label = match place {
             Place::Above => "above",
             Place::Screen => "more on screen",
@@ -312,13 +345,13 @@ impl<'a> Writer<'a> {
         let number = self.number(handle, &Node { role: "fold", name: label.into(), ..Node::default() });
         let out = &mut self.rendered.text;
         if self.format == Format::Json {
-            _ = writeln!(
-                out,
-                "{},",
-                json!({"role": "fold", "name": label, "screens": screens, "controls": controls, "ref": format!("e{number}")})
-            );
+            let (Contents { screens, controls, text }, reference) = (contents, format!("e{number}"));
+            let fold = json!({
+                "role": "fold", "name": label, "screens": screens, "controls": controls, "text": text, "ref": reference
+            });
+            _ = writeln!(out, "{fold},");
         } else {
-            _ = writeln!(out, "{label}: {} [ref=e{number}]", contents(screens, controls));
+            _ = writeln!(out, "{label}: {contents} [ref=e{number}]");
         }
     }
 

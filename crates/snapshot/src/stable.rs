@@ -18,7 +18,7 @@ impl Tree {
     pub fn stable_lines(self, mask: &mut impl FnMut(&mut String)) -> Vec<(String, Node)> {
         // Whether these get a line depends on scroll bars, class names and how many items there are.
         let is_wrapper = |node: &Node| {
-            matches!(node.role, "group" | "list" | "listitem" | "region" | "article")
+            matches!(node.role, "group" | "list" | "listitem" | "region" | "article" | "more")
                 && node.name.is_empty()
                 && !node.acts()
         };

@@ -70,12 +70,17 @@ pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     cut_point(text, chars).map_or(Cow::Borrowed(text), |end| Cow::Owned(format!("{}…", &text[..end])))
 }
 
+/// Whether it only tells where a line may break, or which way the text runs.
+pub(crate) fn is_unseen(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Lower case, without accents or the marks around struck-out text, with single spaces.
 pub fn fold_case(text: &str) -> String {
     let lower = if text.is_ascii() {
         text.to_ascii_lowercase()
     } else {
-        let plain = text.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36f}' | '\u{ad}' | '\u{200b}'));
+        let plain = text.nfkd().filter(|c| !matches!(c, '\u{300}'..='\u{36f}') && !is_unseen(*c));
         // Vietnamese đ is a letter of its own in Unicode, and a d to someone without that key.
         plain.flat_map(char::to_lowercase).map(|c| if c == 'đ' { 'd' } else { c }).collect()
     };

@@ -11,6 +11,8 @@ pub(crate) const LONG_RUN: usize = 12;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Tree {
     entries: Vec<Entry>,
+    /// Whether the agent was shown the lines off screen too, so that they are no news when they come into sight.
+    pub is_known_whole: bool,
 }
 
 /// A node and where it stands in a [`Tree`].
@@ -43,7 +45,7 @@ impl Tree {
         for (closed, _) in open {
             entries[closed].end = entries.len();
         }
-        Self { entries }
+        Self { entries, is_known_whole: false }
     }
 
     pub(crate) fn from_nested(nodes: Vec<Node>) -> Self {
@@ -57,7 +59,7 @@ impl Tree {
         }
         let mut entries = Vec::new();
         append(&mut entries, nodes, 0, None);
-        Self { entries }
+        Self { entries, is_known_whole: false }
     }
 
     /// Its nodes, parents first.
@@ -88,6 +90,11 @@ impl Tree {
     /// The modal dialog that blocks the page.
     pub fn modal(&self) -> Option<&Node> {
         self.entries.first().map(|entry| &entry.node).filter(|node| node.flags.has(Flags::MODAL))
+    }
+
+    /// Whether the page holds more than these lines: a list, an editor or a box shows only a part.
+    pub fn is_partial(&self) -> bool {
+        self.entries.iter().any(|entry| entry.node.flags.has(Flags::PARTIAL))
     }
 
     /// A heading and all that follows it, up to the next heading of its level or a higher one.

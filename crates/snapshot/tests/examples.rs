@@ -81,7 +81,10 @@ fn a_page_that_fits_is_shown_whole() {
 #[test]
 fn what_was_not_walked_is_counted_and_outlined() {
     let page = "text|Top\ngap||below|{\"controls\": 7}\n  heading|Returns|@1 below|{\"level\": 2}";
-    assert_eq!(folded(page), "text \"Top\"\nbelow: 7 controls [ref=e99]\n  heading \"Returns\" [level=2] [ref=e1]");
+    assert_eq!(
+        folded(page),
+        "text \"Top\"\nbelow: 7 controls, text [ref=e99]\n  heading \"Returns\" [level=2] [ref=e1]"
+    );
 }
 
 #[test]
@@ -127,7 +130,7 @@ fn a_diff_of_two_long_lists_in_opposite_orders_ends() {
 
 #[test]
 fn a_fold_of_text_alone_counts_no_controls() {
-    assert_eq!(folded("text|Top\ngap||below|{\"controls\": 0}"), "text \"Top\"\nbelow: text [ref=e99]");
+    assert_eq!(folded("text|Top\ngap||below|{\"controls\": 0, \"text\": true}"), "text \"Top\"\nbelow: text [ref=e99]");
 }
 
 #[test]
@@ -143,4 +146,48 @@ fn a_small_scroll_tells_only_what_came_into_sight() {
         |last: u32| tree(&many(1..30, |id| format!("link|Item {id}|#{id} {}", if id > last { "below" } else { "" })));
     let scroll = |to| scrolled_in(&page(9), &page(to), 2000, &mut number).map(|rendered| rendered.text);
     assert_eq!((scroll(10), scroll(20)), (Some("+ link \"Item 10\" [ref=e10]".into()), None));
+}
+
+#[test]
+fn a_moved_line_says_where_it_went() {
+    let board = |first: &str, second: &str| {
+        format!("heading|Waiting\nbutton|Kettle|#1{first}\nheading|Mended\nbutton|Lamp|#3\nbutton|Radio|#4{second}")
+    };
+    let told =
+        |id| format!("+ button \"Toaster\" [ref=e{id}] (moved after button \"Radio\", under heading \"Mended\")");
+    let before = board("\nbutton|Toaster|#2", "");
+    assert_eq!(change(&before, &board("", "\nbutton|Toaster|#2")), Some(told(2)));
+    assert_eq!(change(&before, &board("", "\nbutton|Toaster|#9")), Some(told(9)));
+    assert_eq!(change(&before, &board("\nbutton|Toaster|#9", "")).unwrap(), "+ button \"Toaster\" [ref=e9]");
+}
+
+#[test]
+fn a_new_dialog_is_told_whole_though_the_page_had_like_lines() {
+    let dialog =
+        "dialog|Link|@9 modal\n  button|Close|#3\n  search\n    textbox|Page|#4\n    text|Hint\n  link|Home|#5";
+    assert_eq!(
+        change("search\n  textbox|Site|#1\n  text|Hint", dialog).unwrap(),
+        "+ dialog \"Link\" [modal]\n+   button \"Close\" [ref=e3]\n+   search\n+     textbox \"Page\" [ref=e4]\n\
+         +     text \"Hint\"\n+   link \"Home\" [ref=e5]"
+    );
+}
+
+#[test]
+fn a_long_value_is_shown_from_its_change() {
+    let field = |end: &str| format!("textbox|Notes|#1|{{\"value\": \"{}{end}\"}}", "word ".repeat(300));
+    let told = change(&field("Monday"), &field("Friday")).unwrap();
+    assert!(told.contains("= \"…word") && told.ends_with("word Friday\""), "{told}");
+}
+
+#[test]
+fn a_line_that_a_scroll_brings_into_sight_is_news() {
+    let before = "link|Here|#1\nlink|Far|#2 below";
+    assert_eq!(change(before, "link|Here|#1 below\nlink|Far|#2").unwrap(), "+ link \"Far\" [ref=e2]");
+    assert_eq!(change(before, "link|Here|#1\nlink|Far|#2").unwrap(), "");
+}
+
+#[test]
+fn text_outranks_a_run_of_nameless_controls() {
+    let view = folded(&format!("{}\ntext|Choose a seat", many(1..400, |id| format!("clickable||#{id}"))));
+    assert!(view.ends_with("[ref=e3]\ntext \"Choose a seat\"\nmore on screen: 396 controls [ref=e99]"), "{view}");
 }

@@ -32,6 +32,7 @@ import {
 } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextChange, nextFrame } from '../dom/timing.js';
+import { scrollWindowTo } from '../rules/scripted-scrolling.js';
 import { hoverTriggerOf } from '../aria/hover.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { POPUP_SELECTOR, isTwin, standInOf } from '../aria/stand-ins.js';
@@ -150,6 +151,7 @@ export function findPoint(element, offset) {
 
 /** @param {Element} element @param {ScrollLogicalPosition} block @param {ScrollLogicalPosition} [inline] */
 export function scrollInto(element, block, inline = 'nearest') {
+  if (scrollWindowTo(element)) return;
   const drawn = standInOf(element) ?? element;
   const boxed = climb(drawn, (each) => getComputedStyle(each).display !== 'contents') ?? drawn;
   Element.prototype.scrollIntoView.call(boxed, { block, inline, behavior: 'instant' });

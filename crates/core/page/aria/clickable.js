@@ -1,6 +1,5 @@
 // Which elements take clicks without being controls.
 
-import { shapeOf } from '../dom/class-names.js';
 import { listening } from '../dom/hooks.js';
 import {
   attributeOf,
@@ -14,6 +13,7 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
+import { areAlike } from '../model/items.js';
 
 /** @param {Element} element @returns {boolean} Whether a script, or the author, marks it as taking clicks or keys. */
 export function hasHandler(element) {
@@ -47,5 +47,5 @@ export function holdsLikeItems(element) {
   if (queryOne(element, ':scope > [draggable=false]:not(a,img)')) return true;
   if (!first || !second || !(last instanceof Element) || /^(td|th|tr|tbody)$/.test(tagOf(first))) return false;
   const hasOwnText = renderedChildren(element).slice(0, 9).some(isSaidText);
-  return !hasOwnText && [first, second, last].every((item) => shapeOf(item) === shapeOf(first) && isSaid(textOf(item)));
+  return !hasOwnText && [first, second, last].every((item) => areAlike(item, first) && isSaid(textOf(item)));
 }

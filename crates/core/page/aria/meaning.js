@@ -1,10 +1,14 @@
 // What an element is to an agent: its role and name, or else a guess at its purpose.
 
-import { holds, matches, queryOne, referencedBy, textOf } from '../dom/nodes.js';
+import { labelsOf } from '../dom/labels.js';
+import { attributeOf, childCountOf, holds, matches, parentOf, queryOne, referencedBy, textOf } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
-import { iconHint, nearText } from './hints.js';
+import { joinTexts, shownTexts, showsWords } from '../model/text.js';
+import { drawnSwitchState } from '../rules/drawn-switch.js';
+import { iconHint } from '../rules/icon-hints.js';
+import { nearText } from '../rules/near-text.js';
 import { PRIVATE_USE, nameOf, named } from './names.js';
-import { FIELD_ROLES, NAMED_BY_CONTENT, TEXT_ROLES } from './roles.js';
+import { FIELD_ROLES, NAMED_BY_CONTENT, TEXT_ROLES, roleOf } from './roles.js';
 
 /**
  * @typedef {object} Meaning
@@ -20,15 +24,34 @@ export function meaningOf(element, role, acts) {
   const labels = role === 'combobox' ? referencedBy(element, 'aria-labelledby') : [];
   const isNamedForValue = labels.length > 0 && labels.every((label) => label !== element && holds(element, label));
   const name = isNamedForValue ? '' : nameOf(element, NAMED_BY_CONTENT.has(role) || (acts && TEXT_ROLES.has(role)));
-  if (name || !acts || role === 'canvas') return { role, name: saidOnce(name, element), icon: '', near: '' };
-  if (FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
-    return { role, name, icon: '', near: named(element, 'nameByNearText', nearText(element, role)) };
+  const meaning = { role, name: saidOnce(name, element), icon: '', near: '' };
+  if (!acts || role === 'canvas') return meaning;
+  const placeholder = FIELD_ROLES.has(role) && tidy(attributeOf(element, 'placeholder') ?? '');
+  if (placeholder && (name === placeholder || labelsOf(element).some(showsOnlyButtons))) {
+    const isNamed = matches(element, '[aria-label],[aria-labelledby]');
+    const near = isNamed || labelsOf(element).length ? '' : nearText(element, role, true);
+    return isNamed ? meaning : { ...meaning, name: placeholder, near: near === name ? '' : near };
   }
-  // Text that is hidden from names still tells a person what the control does.
-  const visible = element instanceof HTMLElement ? tidy(String(element.innerText).replace(PRIVATE_USE, '')) : '';
-  const icon = visible ? '' : named(element, 'nameByIcon', iconHint(element));
-  return { role, name: named(element, 'nameByShownText', visible), icon, near: '' };
+  if (name) return meaning;
+  const isSwitch = !FIELD_ROLES.has(role) && drawnSwitchState(element) !== null;
+  if (isSwitch || FIELD_ROLES.has(role) || matches(element, 'input[type=file]')) {
+    return {
+      ...meaning,
+      icon: isSwitch ? 'switch' : '',
+      near: named(element, 'nameByNearText', nearText(element, role)),
+    };
+  }
+  // Text that is hidden from names still tells a person what the control does, and so does a label on its wrapper.
+  const wrapper = parentOf(element);
+  const shown =
+    tidy(joinTexts([...shownTexts(element)]).replace(PRIVATE_USE, '')) ||
+    (wrapper && childCountOf(wrapper) === 1 && !roleOf(wrapper) ? tidy(attributeOf(wrapper, 'aria-label') ?? '') : '');
+  const icon = shown ? '' : named(element, 'nameByIcon', iconHint(element));
+  return { ...meaning, name: named(element, 'nameByShownText', shown), icon };
 }
+
+/** @param {Element} label @returns {boolean} Whether its only words are those of buttons, which name no field. */
+const showsOnlyButtons = (label) => showsWords(label) && !showsWords(label, 'button');
 
 /** @param {string} name @param {Element} element @returns {string} Once, if an icon or a second label repeats it. */
 function saidOnce(name, element) {

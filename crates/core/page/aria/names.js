@@ -2,7 +2,8 @@
 
 import { plainElements } from '../dom/content.js';
 import { mayHaveGeneratedText } from '../dom/generated.js';
-import { hasNoInk } from '../dom/geometry.js';
+import { boxOf, hasNoInk } from '../dom/geometry.js';
+import { ariaOf, internals } from '../dom/internals.js';
 import { labelsOf } from '../dom/labels.js';
 import { markOf, marked } from '../dom/marks.js';
 import {
@@ -29,6 +30,8 @@ import {
 } from '../dom/nodes.js';
 import { isSaid, setOf, tidy } from '../dom/text.js';
 import { decide } from '../model/trace.js';
+import { linearOf } from '../rules/formulas.js';
+import { isLetterBox } from '../rules/word-gaps.js';
 import { FIELD_ROLES, roleOf } from './roles.js';
 import { isSecretField, valueOf } from './values.js';
 
@@ -139,7 +142,13 @@ function contentName(element, naming, depth, showsText = true) {
 function childName(child, naming, depth) {
   const tag = tagOf(child);
   if (tag === 'br') return ' ';
-  if (UNSHOWN_TAGS.has(tag) || (naming.visited.has(child) && attributeOf(child, 'aria-labelledby') === null)) return '';
+  if (tag === 'math') return linearOf(child);
+  if (
+    UNSHOWN_TAGS.has(tag) ||
+    tag === 'rt' ||
+    (naming.visited.has(child) && attributeOf(child, 'aria-labelledby') === null)
+  )
+    {return '';}
   const style = plainElements.get(child)?.style ?? getComputedStyle(child);
   const { display } = style;
   if (!naming.withHidden) {
@@ -153,7 +162,9 @@ function childName(child, naming, depth) {
   const mark = tag === 'sup' || tag === 'sub' ? markOf(child, tag, style) : '';
   const text = marked(textAlternative(child, naming, depth), mark === 'struck' ? '' : mark);
   const isPicture = tag === 'img' || (child instanceof SVGElement && tag !== 'svg' && tag !== 'tspan');
-  return (display === 'inline' || display === 'contents') && !isPicture ? text : ` ${text} `;
+  const isInLine =
+    /^(inline|contents|ruby)$/.test(display) || (text.length < 3 && isLetterBox(child, style, boxOf(child)));
+  return isInLine && !isPicture ? text : ` ${text} `;
 }
 
 /**
@@ -232,12 +243,12 @@ function textAlternative(element, naming, depth, fromContent = true) {
   naming.visited.add(element);
   const tag = tagOf(element);
   if (tag === 'slot') return contentName(element, naming, depth);
-  const isSelfNaming = SELF_NAMING_TAGS.has(tag);
+  const isSelfNaming = SELF_NAMING_TAGS.has(tag) || internals().has(element);
   const givenRole = attributeOf(element, 'role');
   const embedded =
     element !== naming.target && (isSelfNaming || givenRole) ? embeddedValue(element, roleOf(element)) : null;
   if (embedded !== null) return embedded;
-  const label = attributeOf(element, 'aria-label');
+  const label = ariaOf(element, 'aria-label');
   if (isSaid(label)) return named(element, 'nameByAriaLabel', label);
   if (tag === 'img' && (givenRole === 'none' || givenRole === 'presentation')) return '';
   const native = isSelfNaming ? hostName(element, tag, naming, depth) : null;

@@ -1,8 +1,9 @@
 // Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/. Roles that tell an agent
 // nothing, such as paragraph, count as none.
 
-import { holdsDocument } from '../dom/embedded.js';
 import { cacheFor } from '../dom/cache.js';
+import { holdsDocument } from '../dom/embedded.js';
+import { ariaOf } from '../dom/internals.js';
 import { attributeOf, closest, matches, queryOne, tagOf } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
 
@@ -13,6 +14,7 @@ export const CONTROL_ROLES = setOf(`
   spinbutton switch tab textbox treeitem
 `);
 export const FIELD_ROLES = setOf('checkbox combobox listbox radio searchbox slider spinbutton switch textbox');
+export const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 export const NAMED_BY_CONTENT = setOf(`
   button checkbox heading link menuitem menuitemcheckbox menuitemradio option radio switch tab treeitem tooltip
 `);
@@ -145,7 +147,8 @@ export function implicitRole(element, tag) {
     case 'section':
       return matches(element, '[aria-label],[aria-labelledby]') ? 'region' : '';
     case 'svg':
-      return matches(element, '[aria-label],[aria-labelledby]') || queryOne(element, ':scope > title') ? 'img' : '';
+      if (matches(element, '[aria-label],[aria-labelledby]')) return 'img';
+      return queryOne(element, ':scope > title:not(:empty)') ? 'img' : '';
     case 'table':
     case 'tr':
     case 'td':
@@ -161,7 +164,7 @@ export function implicitRole(element, tag) {
 export function roleOf(element) {
   const tag = tagOf(element);
   const implicit = implicitRole(element, tag);
-  const given = attributeOf(element, 'role');
+  const given = ariaOf(element, 'role');
   const isEditable = (attributeOf(element, 'contenteditable') !== null || tag === 'body') && isEditor(element);
   if (given && implicit !== 'iframe') {
     for (const word of given.toLowerCase().split(/\s+/)) {

@@ -17,6 +17,7 @@ import {
   REQUIRED,
   SELECTED,
 } from '../dom/flags.js';
+import { ariaOf, internals } from '../dom/internals.js';
 import { attributeNamesOf, attributeOf, closest, matches } from '../dom/nodes.js';
 import { isStyledFor } from '../dom/sheets.js';
 import { hiderOf } from './stand-ins.js';
@@ -49,7 +50,7 @@ function drawsOwnState(input) {
 /** @param {Element} element @returns {boolean} */
 export function isChecked(element) {
   if (element instanceof HTMLInputElement && drawsOwnState(element)) return element.checked;
-  return matches(element, '[aria-checked=true],[aria-pressed=true]');
+  return (ariaOf(element, 'aria-checked') ?? ariaOf(element, 'aria-pressed')) === 'true';
 }
 
 const ARIA_STATES = new Map(
@@ -73,9 +74,9 @@ const ARIA_STATES = new Map(
 /** @param {Element} element @param {string} tag @returns {number} */
 export function statesOf(element, tag) {
   let flags = 0;
-  for (const name of attributeNamesOf(element)) {
+  for (const name of [...attributeNamesOf(element), ...Object.keys(internals().get(element) ?? {})]) {
     const values = ARIA_STATES.get(name);
-    if (values) flags |= values[(attributeOf(element, name) ?? '').toLowerCase()] ?? 0;
+    if (values) flags |= values[(ariaOf(element, name) ?? '').toLowerCase()] ?? 0;
   }
   if (tag === 'a') return flags;
   if (isDisabled(element)) flags |= DISABLED;

@@ -1,10 +1,13 @@
 // What class names and ids say, where a person chose them.
 
-import { attributeOf, tagOf } from './nodes.js';
+import { attributeOf } from './nodes.js';
 
 const GENERATED_PREFIX = /^(css|sc|jss|jsx|svelte|ember|mui|radix|react|headlessui|rc|ng|ext|yui|gwt)[-_:]/i;
 export const CHOSEN_CLASS = /(^|[\s_-])(selected|active|current|chosen|checked|pressed|on)(\s|$)/i;
 export const DISABLED_CLASS = /(^|[\s_-])disabled(\s|$)/i;
+
+/** @param {Element} element @returns {string} */
+export const classesOf = (element) => attributeOf(element, 'class') ?? '';
 
 /** @param {string} name An id or a class. @returns {boolean} Whether a tool made it up, or a counter is in it. */
 export function seemsGenerated(name) {
@@ -14,6 +17,3 @@ export function seemsGenerated(name) {
     /[^aeiouy]{5}/i.test(word) || /[A-Z]{2}[a-z]/.test(word) || (word.length > 3 && !/[aeiouy]/i.test(word));
   return words.some(isNoise) || (/[A-Z]/.test(name) && words.filter((word) => word.length < 3).length > 1);
 }
-
-/** @param {Element} element @returns {string} What like items share: their tag and their first class. */
-export const shapeOf = (element) => `${tagOf(element)} ${attributeOf(element, 'class')?.trim().split(' ')[0] ?? ''}`;

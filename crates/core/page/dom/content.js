@@ -21,6 +21,7 @@ import { isSaid } from './text.js';
  * @typedef {object} Content
  * @property {(Element | string)[]} parts Its child elements and texts. A blank text is empty.
  * @property {boolean} holdsElements
+ * @property {boolean} keepsBreaks Whether its text has line breaks that a style keeps.
  * @property {string | null} href Set for a link.
  * @property {string | undefined} name The text of a link that holds no element, tidied at its first use.
  */
@@ -39,6 +40,9 @@ import { isSaid } from './text.js';
 /** What walks have learnt of elements, until they are indexed again. @type {NodeCache<Plain | null>} */
 export const plainElements = new NodeCache();
 
+/** @param {CSSStyleDeclaration} style @returns {boolean} Whether a line break in the text is one on the screen. */
+export const keepsBreaks = (style) => /^(pre|break)/.test(style.whiteSpace);
+
 /** @param {Element} element @param {Plain} plain @returns {Content} */
 export function contentOf(element, plain) {
   if (plain.content) return plain.content;
@@ -46,14 +50,22 @@ export function contentOf(element, plain) {
   const text = holdsElements ? '' : textOf(element);
   /** @type {Content['parts']} */
   const parts = text ? [isSaid(text) ? text : ''] : [];
+  let hasBreak = text.includes('\n');
   for (let node = holdsElements ? firstChildOf(element) : null; node; node = nextOf(node)) {
     const type = typeOf(node);
     const data = type === TEXT ? /** @type {Text} */ (node).data : null;
+    hasBreak ||= !!data?.includes('\n');
     if (data) parts.push(isSaid(data) ? data : '');
     else if (type === ELEMENT) parts.push(/** @type {Element} */ (node));
   }
   const href = plain.tag === 'a' ? attributeOf(element, 'href') : null;
-  return (plain.content = { parts, holdsElements, href, name: undefined });
+  return (plain.content = {
+    parts,
+    holdsElements,
+    keepsBreaks: hasBreak && keepsBreaks(plain.style),
+    href,
+    name: undefined,
+  });
 }
 
 /** @param {Node} changed A text, or a node whose children changed. */

@@ -37,6 +37,9 @@ export const areaOf = (box) => Math.max(0, box.right - box.left) * Math.max(0, b
 /** @returns {Box} */
 export const screenBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
+/** @param {Box} box @returns {boolean} Whether it leaves no more of the screen than a scroll bar or a title bar takes. */
+export const fillsScreen = (box) => areaOf(overlap(box, screenBox())) > 0.9 * areaOf(screenBox());
+
 /** @returns {Element} */
 export const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
@@ -64,6 +67,15 @@ export function rectOfText(text, start = 0, end = text.length) {
   textRange.setEnd(text, end);
   return textRange.getBoundingClientRect();
 }
+
+/** @param {Element} element @returns {DOMRect} The box round its children and all its text, wherever its own is. */
+export function contentBoxOf(element) {
+  textRange.selectNodeContents(element);
+  return textRange.getBoundingClientRect();
+}
+
+/** @param {CSSStyleDeclaration} style @returns {number} Its font's size: a length in these holds for any size of type. */
+export const emOf = (style) => parseFloat(style.fontSize) || 16;
 
 /** @param {CSSStyleDeclaration} style @returns {boolean} Whether `clip` or `clip-path` leaves nothing. */
 export function isClippedAway(style) {
@@ -96,7 +108,10 @@ export function scrollsAlong(element, axis) {
     axis === 'y' ? element.scrollHeight > element.clientHeight + 1 : element.scrollWidth > element.clientWidth + 1;
   if (!hasMore || element === pageScroller()) return hasMore;
   const style = getComputedStyle(element);
-  return !overflowsToViewport(element) && /auto|scroll/.test(axis === 'y' ? style.overflowY : style.overflowX);
+  const overflow = axis === 'y' ? style.overflowY : style.overflowX;
+  // The arrow keys scroll a list of choices, which may get its scroll bar only under the pointer.
+  const isKeyed = overflow === 'hidden' && axis === 'y' && matches(element, '[role=listbox],[role=tree]');
+  return !overflowsToViewport(element) && (isKeyed || /auto|scroll/.test(overflow));
 }
 
 /**

@@ -17,7 +17,7 @@ export function greetHooks() {
 }
 
 /**
- * @param {'listeners' | 'work' | 'cause' | 'caused' | 'load' | 'written'} question
+ * @param {'listeners' | 'work' | 'cause' | 'caused' | 'load' | 'written' | 'internals' | 'watched'} question
  * @param {string} [argument]
  * @returns {string} Empty where there are no hooks.
  */
@@ -26,6 +26,24 @@ export function askHooks(question, argument = '') {
   hookChannel.title = argument;
   hookChannel.dispatchEvent(new Event(question));
   return hookChannel.title;
+}
+
+/**
+ * @param {'internals' | 'watched'} question
+ * @returns {[Element, Record<string, string>][]} The elements that the hooks name, with what they say of each.
+ */
+export function askHooksForElements(question) {
+  const found = /** @type {[Element, Record<string, string>][]} */ ([]);
+  const note = (/** @type {Event} */ event) => {
+    const [element] = /** @type {Element[]} */ (event.composedPath());
+    const facts = new URLSearchParams(hookChannel?.title);
+    // From inside a closed root, the event seems to come from its host.
+    if (facts.get('tag') === element.localName) found.push([element, Object.fromEntries(facts)]);
+  };
+  addEventListener('tabhand-names', note, true);
+  askHooks(question);
+  removeEventListener('tabhand-names', note, true);
+  return found;
 }
 
 /** @param {Event} event */

@@ -1,8 +1,9 @@
 // Remembers toasts and alerts as they show, because one may be gone again before the page is next observed.
 
 import { action } from './action.js';
-import { isClippedAway, isSeen, meets, pageBox } from './geometry.js';
+import { contentBoxOf, isClippedAway, meets, pageBox } from './geometry.js';
 import {
+  SEEN,
   childCountOf,
   climb,
   closest,
@@ -50,7 +51,10 @@ function shownMessage(region) {
   if (!(region instanceof HTMLElement) || textOf(region).length > 4 * MAX_MESSAGE_CHARS) return '';
   const isFading = () =>
     isRendered(region, { visibilityProperty: true }) && climb(region, (each) => each.getAnimations().length);
-  const isShown = isSeen(region) ? meets(rectOf(region), pageBox()) : rectOf(region).width > 1 && isFading();
+  // The track of a carousel is a live region whose own box leaves the page.
+  const isOnPage = () =>
+    Math.min(rectOf(region).width, rectOf(region).height) > 1 && meets(contentBoxOf(region), pageBox());
+  const isShown = isRendered(region, SEEN) ? isOnPage() : rectOf(region).width > 1 && isFading();
   return isShown && !isClippedAway(getComputedStyle(region)) ? tidy(String(region.innerText)) : '';
 }
 
@@ -74,7 +78,7 @@ function noteMessages() {
 export function missedMessages(wasShown) {
   messages = messages.filter(({ region, text, isAlert, toldIn }) => {
     if (toldIn !== null) return toldIn === action.start;
-    const now = isConnected(region) && isSeen(region) ? shownMessage(region) : '';
+    const now = isConnected(region) && isRendered(region, SEEN) ? shownMessage(region) : '';
     return (isAlert ? !now.includes(text) : !now) && !wasShown(text);
   });
   for (const message of messages) message.toldIn = action.start;

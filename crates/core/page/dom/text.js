@@ -3,8 +3,8 @@
 /** @param {string} words @returns {Set<string>} */
 export const setOf = (words) => new Set(words.trim().split(/\s+/));
 
-/** @param {string} text @returns {string} Without the spaces of no width, which only allow a line to break. */
-export const withoutZeroWidth = (text) => (text.includes('\u200b') ? text.replaceAll('\u200b', '') : text);
+/** @param {string} text @returns {string} Without the marks that only allow a line to break, or give its direction. */
+export const withoutZeroWidth = (text) => text.replace(/[\u00ad\u061c\u200b\u200e\u200f]/g, '');
 
 /** @param {string} text @returns {string} With single spaces, and none at the ends. */
 export const tidy = (text) =>
@@ -18,9 +18,12 @@ export const folded = (text) =>
     text
       .normalize('NFKD')
       .toLowerCase()
-      .replace(/[\u0300-\u036f\u00ad\u200b]|~~/g, '')
+      .replace(/[\u0300-\u036f\u202a-\u202e\u2066-\u2069]|~~/g, '')
       .replace(/đ/g, 'd'),
   );
 
 /** @param {string | null} text @returns {text is string} */
-export const isSaid = (text) => text !== null && /[^\s\u200b]/.test(text);
+export const isSaid = (text) => text !== null && /[^\s\u200b\u200e\u200f]/.test(text);
+
+/** @param {string} text @returns {boolean} Whether it holds a letter or a digit. */
+export const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);

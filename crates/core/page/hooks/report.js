@@ -1,6 +1,7 @@
 // Tells the page script what only this world can see. The two worlds share nothing but DOM nodes and their events.
 
 import { currentCause } from './causes.js';
+import { reportElements } from './elements.js';
 import { describeCaused } from './faults.js';
 import { awaitImage } from './requests.js';
 import { awaitedTransitions } from './services.js';
@@ -133,6 +134,7 @@ export function reportScriptedClicks() {
 }
 
 export function answerQuestions() {
+  reportElements(channel);
   channel.addEventListener('listeners', tellListeners);
   channel.addEventListener('work', () => (channel.title = describeWork(Number(channel.title))));
   channel.addEventListener('caused', () => (channel.title = describeCaused(Number(channel.title))));

@@ -2,12 +2,13 @@
 
 import { callCount, clearCaches } from '../dom/cache.js';
 import { flushMutations } from '../dom/mutations.js';
-import { attributeOf, descend, isConnected } from '../dom/nodes.js';
+import { attributeOf, closest, descend, isConnected, matches } from '../dom/nodes.js';
+import { isTicking, withoutClocks } from '../rules/clocks.js';
 import { meaningOf } from '../aria/meaning.js';
 import { nameOf } from '../aria/names.js';
-import { roleOf } from '../aria/roles.js';
-import { followContext, isTicking, withoutClocks } from './recycling.js';
-import { contextOf, linkTarget, rowTexts, rowsOfValues, siblingsOf } from './rows.js';
+import { TEXT_ROLES, roleOf } from '../aria/roles.js';
+import { followContext } from './recycling.js';
+import { contextOf, linkTarget, proseOf, rowTexts, rowsBeside, rowsOfValues, textOfRow } from './rows.js';
 
 /** @import { Meaning } from '../aria/meaning.js' */
 /** @import { Context } from './rows.js' */
@@ -20,6 +21,7 @@ import { contextOf, linkTarget, rowTexts, rowsOfValues, siblingsOf } from './row
  * @property {boolean} acts Whether it was shown as something to act on, not only as a place.
  * @property {string} link
  * @property {Context | null} context
+ * @property {string} prose For a row that is itself the control: its words, without those of its buttons.
  * @property {string} url The page's address when it was last seen.
  * @property {number} born The call in which it was first seen.
  * @property {number} seen The last call in which it was seen.
@@ -80,8 +82,11 @@ export function stillMeans(record, element, now, href = record.link && attribute
   const { meaning } = record;
   if (meaning.role !== now.role || (record.link && record.link !== href)) return false;
   const isSameName =
-    meaning.name === now.name || (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element));
-  if (!isSameName || meaning.near !== now.near) return false;
+    meaning.name === now.name ||
+    (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element)) ||
+    (record.acts && differsOnlyInButtons(record, now.name, element));
+  // Beside a name, the near text is only a hint, and may be a count that changes.
+  if (!isSameName || (!now.name && meaning.near !== now.near)) return false;
   const context = record.context && followContext(record.context, element);
   if (record.context && !context) return false;
   record.meaning = now;
@@ -103,7 +108,30 @@ function differsOnlyInTimeAsName(before, now, element) {
   ) {
     return false;
   }
-  return /\p{L}/u.test(rest) && !siblingsOf(element).some((other) => withoutClocks(nameOf(other, true)) === rest);
+  return /\p{L}/u.test(rest) && !rowsBeside(element).some((other) => withoutClocks(nameOf(other, true)) === rest);
+}
+
+/**
+ * @param {NodeRecord} record Of a row that is itself the control, and is named by all that it shows.
+ * @param {string} now
+ * @param {Element} element
+ * @returns {boolean} Whether it has only gained or lost the buttons that show under the pointer.
+ */
+function differsOnlyInButtons({ prose, meaning }, now, element) {
+  if (!prose || prose !== proseOf(element)) return false;
+  const [shorter, longer] = [meaning.name, now].sort((one, other) => one.length - other.length);
+  return shorter.split(' ').every((word) => longer.includes(word)) || textOfRow(element).hidden.length > 0;
+}
+
+/**
+ * @param {NodeRecord} record
+ * @param {NodeRecord} earlier With the same meaning.
+ * @returns {boolean} Whether both belong to one view. A menu, and a link with a whole address, belong to every view.
+ */
+export function sharesView(record, earlier) {
+  const element = record.element.deref();
+  const isInMenu = !!element && !!closest(element, 'nav,[role=navigation]');
+  return record.url === earlier.url || isInMenu || /^(\/|#\/.|https?:)/.test(record.link);
 }
 
 /** @param {NodeRecord} record @returns {string} */
@@ -135,6 +163,7 @@ export function recordOf(element, meaning, acts, href = meaning.role === 'link' 
       acts,
       link,
       context,
+      prose: context && TEXT_ROLES.has(meaning.role) && !matches(element, '[aria-label]') ? proseOf(element) : '',
       url: '',
       born: callCount,
       seen: 0,

@@ -1,16 +1,12 @@
 // Whether a row still shows the same record, when clocks tick in it and lists reuse their nodes.
 
 import { action } from '../dom/action.js';
-import { TICKING_MS, mutationCount, textChanges } from '../dom/mutations.js';
-import { holds, matches, parentOf, tagOf, textOf } from '../dom/nodes.js';
-import { contextIn, contextOf, isPeer, rowTexts, siblingsOf, textOfRow } from './rows.js';
+import { mutationCount } from '../dom/mutations.js';
+import { holds, matches, parentOf, tagOf } from '../dom/nodes.js';
+import { isTicking, withoutClocks } from '../rules/clocks.js';
+import { contextIn, contextOf, isPeer, rowTexts, rowsBeside, textOfRow } from './rows.js';
 
 /** @import { Context } from './rows.js' */
-
-const CLOCK =
-  /\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s?[ap]m\b)?|\b(?:\d+(?:[.,]\d+)?|an?|a few)\s?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)\b(?: ago)?|\b(?:just )?now\b/gi;
-/** An age grows by itself, so one change by a timer is enough to show that it ticks. */
-const AGE = /\bago\b|\bjust now\b/i;
 
 /** @param {string[]} one @param {string[]} other @returns {boolean} */
 const samePieces = (one, other) => one.length === other.length && one.every((piece, index) => piece === other[index]);
@@ -24,13 +20,11 @@ function onlyShowsMore(less, more) {
   return hidden.length > 0 && more.pieces.every(wasThere) && at === less.pieces.length;
 }
 
-/** @param {string} text @returns {string} */
-export const withoutClocks = (text) => text.replace(CLOCK, '\u231a');
-
-/** @param {Element} element @returns {boolean} Whether its text has been seen to change by itself, as a clock's does. */
-export function isTicking(element) {
-  const changes = textChanges.get(element);
-  return !!changes && (AGE.test(textOf(element)) || (changes.count > 1 && performance.now() - changes.at < TICKING_MS));
+/** @param {Context} one @param {Context} other @returns {boolean} Whether the pointer has only brought or taken buttons. */
+function differsOnlyUnderPointer(one, other) {
+  if (one.isHovered === other.isHovered || !one.prose || one.prose !== other.prose) return false;
+  const [plain, hovered] = one.isHovered ? [other, one] : [one, other];
+  return plain.pieces.every((piece) => hovered.pieces.includes(piece) || hovered.hidden.includes(piece));
 }
 
 /** @param {string} text @returns {string} */
@@ -60,7 +54,7 @@ export function differsOnlyInTime(before, row) {
       .map(withoutClocks)
       .join('\n');
   const mine = rest(row);
-  const others = siblingsOf(row).filter((each) => tagOf(each) === tagOf(row));
+  const others = rowsBeside(row).filter((each) => tagOf(each) === tagOf(row));
   return /\p{L}/u.test(mine) && (!hasCounter || others.length > 0) && !others.some((other) => rest(other) === mine);
 }
 
@@ -80,7 +74,7 @@ function isRecycledAlone(before, box) {
     action.isActive ||
     box === document.body ||
     parentOf(box) === document.body ||
-    siblingsOf(box).length ||
+    rowsBeside(box).length ||
     pieces.length !== before.length ||
     pieces.length > MAX_LONE_PIECES
   ) {
@@ -130,6 +124,7 @@ export function followContext(before, control) {
     samePieces(before.pieces, now.pieces) ||
     onlyShowsMore(before, now) ||
     onlyShowsMore(now, before) ||
+    differsOnlyUnderPointer(before, now) ||
     differsOnlyInTime(before.pieces, row)
   ) {
     return now;
@@ -139,7 +134,7 @@ export function followContext(before, control) {
   if (keepsItsMark(row, before.pieces)) return now;
   // With no look-alike to confuse it with, a row is known by how it starts.
   const hasPeers =
-    before.kind === 'alike' || now.kind === 'alike' || siblingsOf(row).some((other) => isPeer(other, row, control));
+    before.kind === 'alike' || now.kind === 'alike' || rowsBeside(row).some((other) => isPeer(other, row, control));
   const lead = before.pieces.findIndex((piece) => /\p{L}/u.test(piece));
   const startsAlike = before.pieces.slice(0, lead + 1 || 1).every((piece) => now.pieces.includes(piece));
   return !hasPeers && startsAlike && !hasOtherNumber(before.pieces, row) ? now : null;
@@ -167,9 +162,7 @@ export function noteActedRow(context) {
   const row = context?.row.deref();
   actedRow = null;
   if (!context || !row || context.kind === 'loose') return;
-  const siblings = siblingsOf(row)
-    .slice(0, 400)
-    .map((each) => textOfRow(each).pieces);
+  const siblings = rowsBeside(row).map((each) => textOfRow(each).pieces);
   const shared = new Set(siblings.flat());
   const marks = context.pieces.filter((piece) => /\p{L}/u.test(withoutClocks(piece)) && !shared.has(piece));
   if (siblings.length && marks.length) {

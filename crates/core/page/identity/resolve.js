@@ -1,15 +1,25 @@
 // From a node id back to its element.
 
 import { TICKING_MS, textChanges } from '../dom/mutations.js';
-import { descend, firstElementOf, isConnected, takesPart } from '../dom/nodes.js';
+import { descend, firstElementOf, holds, isConnected, takesPart } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
+import { isTicking, withoutClocks } from '../rules/clocks.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
 import { standInOf } from '../aria/stand-ins.js';
-import { currentRecords, identify, mentionOf, recordOf, records, signatureOf, stillMeans } from './records.js';
-import { differsOnlyInTime, isTicking, withoutClocks } from './recycling.js';
+import {
+  currentRecords,
+  identify,
+  mentionOf,
+  recordOf,
+  records,
+  sharesView,
+  signatureOf,
+  stillMeans,
+} from './records.js';
+import { differsOnlyInTime } from './recycling.js';
 import { textOfRow } from './rows.js';
 
 /** @import { NodeRecord } from './records.js' */
@@ -30,7 +40,7 @@ export async function awaitSecondTick(id) {
 
 /** @param {NodeRecord} lost @returns {NodeRecord[]} The elements that now mean what a record did. */
 function successorsOf(lost) {
-  const found = [];
+  const found = /** @type {NodeRecord[]} */ ([]);
   for (const node of descend(document.documentElement, takesPart)) {
     if (!(node instanceof Element) || roleOf(node) !== lost.meaning.role) continue;
     if (!lost.meaning.role && lost.acts && !seemsClickable(node) && !(lost.meaning.name && !firstElementOf(node))) {
@@ -45,11 +55,14 @@ function successorsOf(lost) {
     const isSame =
       signatureOf(record) === signatureOf(lost) ||
       (meaning.name === lost.meaning.name &&
+        meaning.icon === lost.meaning.icon &&
         record.link === lost.link &&
         row &&
         lost.context &&
         differsOnlyInTime(lost.context.pieces, row));
-    if (isSame) found.push(record);
+    // What a clickable box holds inherits its cursor, and is no second one.
+    const isPart = found.some((outer) => holds(/** @type {Element} */ (outer.element.deref()), node));
+    if (isSame && (lost.meaning.role || !isPart)) found.push(record);
   }
   return found;
 }
@@ -77,8 +90,7 @@ export function resolve(id) {
   const successors = successorsOf(record);
   const [next] = successors;
   // An element that stood beside the lost one is its twin, not its re-rendering.
-  const isCertain =
-    successors.length === 1 && !record.hasTwin && next.born > record.seen && record.url === location.href;
+  const isCertain = successors.length === 1 && !record.hasTwin && next.born > record.seen && sharesView(next, record);
   if (!isThere && isCertain) return { element: /** @type {Element} */ (next.element.deref()), record: next };
   throw new Refusal('stale', { was: mentionOf(record), now, moved: isCertain ? mentionOf(next) : null });
 }

@@ -22,6 +22,7 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
+import { siblingsOf } from '../model/items.js';
 import { hidingRuleOf, isMovedAway } from '../model/sight.js';
 import { nameOf } from '../aria/names.js';
 import { isEditor } from '../aria/roles.js';
@@ -36,11 +37,13 @@ import { editorText, isSecretField } from '../aria/values.js';
  * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
  * @property {string[]} pieces What a person can see of it.
  * @property {string[]} hidden The rest, which hovering may show. It is never told.
+ * @property {string} prose Its words, seen or not, without those of its buttons.
+ * @property {boolean} isHovered
  * @property {string} key
  * @property {string[]} [around] For nearby text: more of it, which holds the row if look-alikes turn up later.
  * @property {number} mutations How many there had been when it was read.
  *
- * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean, hidden: string[], fields: Element[] }} RowText
+ * @typedef {{ pieces: string[], sources: Element[], hasProse: boolean, hidden: string[], prose: string[], fields: Element[] }} RowText
  */
 
 const ROW_SELECTOR =
@@ -82,7 +85,7 @@ function wordsOfRow(row) {
   const known = rowWords.get(row);
   if (known) return known;
   /** @type {RowText} */
-  const result = { pieces: [], sources: [], hasProse: false, hidden: [], fields: [] };
+  const result = { pieces: [], sources: [], hasProse: false, hidden: [], prose: [], fields: [] };
   let budget = MAX_PIECES * 12;
   /** @type {boolean | undefined} */
   let isRowSeen;
@@ -90,6 +93,7 @@ function wordsOfRow(row) {
   const add = (text, source, isProse, isAway) => {
     const piece = tidy(text);
     if (!piece || result.pieces.length >= MAX_PIECES) return;
+    if (isProse) result.prose.push(piece);
     // A row that is still fading in must not be remembered as empty.
     if (isAway || (hidingRuleOf(source) && (isRowSeen ??= !hidingRuleOf(row)))) return void result.hidden.push(piece);
     result.pieces.push(piece);
@@ -158,6 +162,9 @@ export function textOfRow(row) {
   return rowTexts.set(row, result);
 }
 
+/** @param {Element} row @returns {string} Empty unless it has words besides those of its buttons. */
+export const proseOf = (row) => (wordsOfRow(row).hasProse ? wordsOfRow(row).prose.join('\n') : '');
+
 /** @param {Element} row @returns {string} The page's own key for its record. A list may reuse one, so it vouches for nothing. */
 const keyOf = (row) => KEY_ATTRIBUTES.map((name) => attributeOf(row, name)).find(Boolean) ?? '';
 
@@ -198,14 +205,11 @@ export function isPeer(other, row, control) {
   );
 }
 
+/** A look-alike further away than this is not on the same screen. */
+const ROW_REACH = 200;
+
 /** @param {Element} row @returns {Element[]} */
-export function siblingsOf(row) {
-  const siblings = [];
-  for (const step of [previousElementOf, nextElementOf]) {
-    for (let each = step(row), count = 0; each && count < 200; each = step(each), count++) siblings.push(each);
-  }
-  return siblings;
-}
+export const rowsBeside = (row) => siblingsOf(row, ROW_REACH);
 
 /** @param {Element} row @param {Context['kind']} kind @returns {Context} */
 export const contextIn = (row, kind) => ({
@@ -213,6 +217,8 @@ export const contextIn = (row, kind) => ({
   kind,
   pieces: textOfRow(row).pieces,
   hidden: textOfRow(row).hidden,
+  prose: proseOf(row),
+  isHovered: matches(row, ':hover'),
   key: kind === 'loose' ? '' : keyOf(row),
   mutations: mutationCount,
 });

@@ -3,10 +3,8 @@
 import { areaOf, boxOf, isSeen, overlap } from '../dom/geometry.js';
 import { canvases } from '../dom/mutations.js';
 import {
-  attributeOf,
   childrenOf,
   descend,
-  firstElementsIn,
   isRendered,
   isSaidText,
   matches,
@@ -17,7 +15,6 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
-import { hasHandler } from '../aria/clickable.js';
 import { currentRecords } from '../identity/records.js';
 import { noteRowCount } from './grids.js';
 
@@ -27,8 +24,6 @@ import { noteRowCount } from './grids.js';
 
 /** A smaller canvas is an icon or a sparkline. */
 export const MIN_CANVAS_AREA = 2500;
-/** A smaller drawing is a picture, and no place to work in. */
-const MIN_SURFACE_AREA = 40000;
 
 /**
  * @param {Writer} out
@@ -94,16 +89,4 @@ export function markCopiedCanvases(walk) {
   for (const node of ids.size ? walk.out.nodes : []) {
     if (node.role === 'canvas' && ids.has(node.id)) node.details = { ...node.details, kind: 'with the text beside it' };
   }
-}
-
-/** @param {Scope} scope Of an `svg`. @returns {boolean} Whether it is a surface to draw or drop on. */
-export function isSurface({ element, rect, style, control }) {
-  if (control || areaOf(rect) < MIN_SURFACE_AREA) return false;
-  const parent = parentOf(element);
-  const isLarge = (/** @type {Element} */ each) => areaOf(rectOf(each)) > areaOf(rect) / 2;
-  return (
-    /crosshair|grab|move|cell/.test(style.cursor) ||
-    (!!parent && attributeOf(parent, 'tabindex') !== null) ||
-    [element, ...firstElementsIn(element, 6)].some((each) => hasHandler(each) && isLarge(each))
-  );
 }

@@ -1,7 +1,9 @@
-// Text whose lines and indentation matter: code, and the source of an XML document.
+// Text whose layout matters: code, formulas, and the source of an XML document.
 
 import { firstElementOf, queryAll, queryOne, renderedChildren, textOf } from '../dom/nodes.js';
-import { isSaid } from '../dom/text.js';
+import { isSaid, tidy } from '../dom/text.js';
+import { decide } from '../model/trace.js';
+import { linearOf } from '../rules/formulas.js';
 import { meaningOf } from '../aria/meaning.js';
 import { editorText } from '../aria/values.js';
 import { recordOf } from '../identity/records.js';
@@ -31,6 +33,13 @@ export function writeCode(walk, scope, flags) {
   node.details = { kind: 'block' };
   if (flags) node.id = recordOf(element, meaningOf(element, '', false), false).id;
   return true;
+}
+
+/** @param {Walk} walk @param {Element} math @param {Scope} scope Of the element whose place it takes. */
+export function writeFormula(walk, math, { element, place, flags, showsText }) {
+  const text = tidy(linearOf(math));
+  decide(element, 'formula');
+  if (text && showsText !== false) walk.out.text(text, place | flags, element);
 }
 
 /** @returns {Element | null} The root of a document that the browser shows as a tree of tags. */

@@ -15,11 +15,12 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
+import { showsWords } from '../model/text.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 
 /** @import { NodeCache } from '../dom/cache.js' */
 
-/** @typedef {{ shown: boolean, controls: number, landmarks: Element[] }} BlockCounts */
+/** @typedef {{ shown: boolean, controls: number, landmarks: Element[], text?: boolean }} BlockCounts */
 
 const OUTLINE_SELECTOR = 'h1,h2,h3,h4,[role=heading],table,form,nav,footer,iframe';
 
@@ -47,3 +48,7 @@ export function countsOf(block) {
     counts.controls > 0 || isSaid(textOf(block)) || find('img,canvas,iframe,video,slot').length > 0 || !!inner;
   return counts;
 }
+
+/** @param {Element} block @returns {boolean} Whether it shows words that are no control's. */
+export const holdsText = (block) =>
+  (countsOf(block).text ??= !matches(block, CONTROL_SELECTOR) && showsWords(block, CONTROL_SELECTOR));

@@ -1,7 +1,6 @@
 // What the raw tree says about one element.
 
 import { areaImages, boxOfArea, faceOf, linksOn } from '../dom/areas.js';
-import { shapeOf } from '../dom/class-names.js';
 import {
   ACTS,
   DISABLED,
@@ -15,7 +14,7 @@ import {
   SCROLLS,
   SECONDARY,
 } from '../dom/flags.js';
-import { areaOf, hasNoInk, overlap, placeOf } from '../dom/geometry.js';
+import { areaOf, hasNoInk, overlap, placeOf, scrollsAlong } from '../dom/geometry.js';
 import { labelsField } from '../dom/labels.js';
 import { MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
 import {
@@ -33,25 +32,30 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
+import { areAlike } from '../model/items.js';
+import { showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
+import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
+import { guessedStates } from '../rules/chosen.js';
+import { clickability, passesClicksOn } from '../rules/clickable-boxes.js';
+import { isSurface } from '../rules/surfaces.js';
 import { hasHandler } from '../aria/clickable.js';
 import { drawnLines } from '../aria/drawn-lines.js';
-import { guessedStates } from '../aria/guesses.js';
 import { meaningOf } from '../aria/meaning.js';
 import { isNamedByItsText } from '../aria/names.js';
-import { CONTROL_ROLES, FIELD_ROLES, TEXT_ROLES, implicitRole, roleOf } from '../aria/roles.js';
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, TEXT_ROLES, implicitRole, roleOf } from '../aria/roles.js';
 import { statesOf } from '../aria/states.js';
 import { errorOf, valueOf } from '../aria/values.js';
 import { chipAround, joinWords, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
-import { MIN_CANVAS_AREA, isSurface, writeCanvasTable } from './canvas.js';
-import { LONG_RUN, holdsCards, shapeOfFewCards } from './cards.js';
-import { clickability } from './clickable.js';
+import { linkTarget } from '../identity/rows.js';
+import { MIN_CANVAS_AREA, writeCanvasTable } from './canvas.js';
 import { writeCode } from './code.js';
-import { CELL_ROLES, GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
+import { markerOf, writeFormatting } from './formatting.js';
+import { GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
 import { positionOf } from './positions.js';
 import { showsContent } from './sight.js';
-import { onlyDraws, removesChip, wrapsControls } from './widget-parts.js';
+import { onlyDraws, removesChip } from './widget-parts.js';
 import { MAX_CHARS } from './writer.js';
 
 /** @import { Meaning } from '../aria/meaning.js' */
@@ -65,6 +69,7 @@ export const PLACE_ROLES = setOf(`
 `);
 export const ITEM_ROLES = setOf('row listitem option treeitem menuitem article');
 const RUN_ROLES = setOf('table grid treegrid list listbox tree menu');
+const LANDMARK_ROLES = setOf('navigation banner complementary contentinfo');
 const CHILDLESS_ROLES = setOf('textbox searchbox spinbutton img canvas');
 /** @type {Record<string, Protocol.Rule>} */
 const CLICK_RULES = { control: 'field', pointer: 'pointerCursor', handler: 'listener' };
@@ -121,9 +126,27 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
     role = unmarkedRole(walk, scope, tag, flags);
     decide(element, role || isCard(scope) ? 'container' : 'noRole');
   } else decide(element, CLICK_RULES[clicks] ?? 'byRole');
-  if (CARD_HOLDERS.has(role) && !scope.control && !scope.isInRow) scope.cardShape = shapeOfFewCards(element);
+  if (CARD_HOLDERS.has(role) && !scope.control && !scope.isInRow) scope.card = sampleCard(element);
   if (role || clicks || isCard(scope)) writeNode(walk, scope, role, flags, clicks);
   else walk.children(scope);
+}
+
+/**
+ * The hooks tell of each closed root that a script attaches. One from the markup shows only in how its host is drawn.
+ * @param {Scope} scope
+ * @returns {boolean} Whether it has a size and no content, or has a child that names a slot.
+ */
+function mayHideRoot({ element, rect }) {
+  if (!firstChildOf(element)) return rect.height > 8 && rect.width > 8;
+  const first = firstElementOf(element);
+  return !!first && attributeOf(first, 'slot') !== null;
+}
+
+/** @param {RawNode} node @param {Element} link Gives its address, by which the site's next page knows it again. */
+export function noteAddress(node, link) {
+  const written = linkTarget(attributeOf(link, 'href'));
+  const href = written && written[0] !== '#' && link instanceof HTMLAnchorElement ? link.href : '';
+  if (href) node.details = { ...node.details, href };
 }
 
 /** @param {Element} cell @returns {boolean} Whether it only repeats the role of a cell round it, in the same row. */
@@ -134,7 +157,7 @@ function isInCell(cell) {
 
 /** @param {Scope} scope @returns {boolean} */
 const isCard = ({ element, up, run }) =>
-  (!!run?.cards && run.cards === up?.element) || (!!up?.cardShape && up.cardShape === shapeOf(element));
+  (!!run?.cards && run.cards === up?.element) || (!!up?.card && areAlike(up.card, element));
 
 /**
  * Writes an element's own node, and its children below it.
@@ -153,6 +176,7 @@ function writeNode(walk, scope, role, flags, clicks) {
   const [controlsBefore, charsBefore, start] = [walk.controls, out.chars, out.nodes.length];
   if (isItem || ITEM_ROLES.has(role) || isCard(scope)) scope.run = null;
   if (role === 'row') scope.isInRow = true;
+  if (walk.window && LANDMARK_ROLES.has(role)) scope.isInLandmark = true;
   if (RUN_ROLES.has(role)) scope.run = runOf(element, role);
   if (clicks === 'control') [scope.control, scope.pointer] = [role, true];
   if (!scope.isPlain && (role === 'row' || CELL_ROLES.has(role))) noteGridIndex(walk, node, element);
@@ -160,27 +184,27 @@ function writeNode(walk, scope, role, flags, clicks) {
   const mirrorsTable = tag === 'canvas' && writeCanvasTable(out, scope);
   if (
     !LEAF_TAGS.has(tag) &&
-    !CHILDLESS_ROLES.has(role) &&
+    (!CHILDLESS_ROLES.has(role) || (role === 'img' && !scope.control && showsWords(element))) &&
     !(role === 'link' && !out.mark && isNamedByItsText(element))
   ) {
     out.open();
     walk.children(scope);
     out.close();
-  } else if (firstElementOf(element)) decide(element, 'leaf');
+  } else if (firstElementOf(element)) {
+    decide(element, 'leaf');
+    if (role === 'textbox') writeFormatting(walk, scope);
+  }
   if (GRID_ROLES.has(role) && !scope.isPlain) arrangeRows(walk, start);
   const holdsControls = walk.controls > controlsBefore;
-  // A listener on a box of other controls, or on a wall of text, only passes their events on.
+  const inner = clicks && clicks !== 'control' ? out.nodes.slice(start) : null;
   const isDelegate =
-    clicks === 'handler'
-      ? (holdsControls && role !== 'row' && !matches(element, '[draggable=true],[role=gridcell][aria-labelledby]')) ||
-        out.chars - charsBefore > 600
-      : clicks === 'pointer' && holdsControls && !isItem && wrapsControls(element, role, out.nodes, start);
+    !!inner && passesClicksOn(scope, role, clicks, inner, { chars: out.chars - charsBefore, isCard: isItem });
   // A click on the middle of such a row would hit any cell, or none.
   const leavesClicksToCells =
     role === 'row' &&
     clicks === 'handler' &&
     !matches(element, '[aria-expanded]') &&
-    out.nodes.slice(start).some((each) => (each.flags & (SECONDARY | ON_HOVER)) === SECONDARY);
+    inner?.some((each) => (each.flags & (SECONDARY | ON_HOVER)) === SECONDARY);
   if (isDelegate) decide(element, 'passesClicksOn');
   if (isDelegate && !role && !isItem) node.role = flags ? 'group' : 'generic';
   describe(walk, node, scope, tag, role, !!clicks && !isDelegate && !leavesClicksToCells, isPlace);
@@ -189,6 +213,9 @@ function writeNode(walk, scope, role, flags, clicks) {
   if (walk.options.positions) node.details = { ...node.details, position: positionOf(element, role) };
   if (mirrorsTable) node.details = { ...node.details, kind: 'with a table' };
   if (flags & SCROLLS && isVirtual(element)) node.flags |= PARTIAL;
+  if (flags & SCROLLS && !scrollsAlong(element, 'y')) node.details = { ...node.details, more: 'sideways' };
+  if (role === 'link' && scope.isInLandmark && scope.place === ON_SCREEN) noteAddress(node, element);
+  if (role === 'listitem' && walk.options.links) node.details = { ...node.details, marker: markerOf(element) };
   if (RUN_ROLES.has(role) && (!scope.isPlain || element === walk.drawnList)) {
     (GRID_ROLES.has(role) ? noteRowCount : noteSetSize)(node, element);
   }
@@ -204,11 +231,7 @@ function writeNode(walk, scope, role, flags, clicks) {
 function unmarkedRole(walk, scope, tag, flags) {
   const { element } = scope;
   const isCustom = tag.includes('-');
-  if (
-    (isCustom || (HOST_TAGS.has(tag) && !firstChildOf(element) && scope.rect.height > 8 && scope.rect.width > 8)) &&
-    !probed.has(element) &&
-    !shadowOf(element)
-  ) {
+  if ((isCustom || (HOST_TAGS.has(tag) && mayHideRoot(scope))) && !probed.has(element) && !shadowOf(element)) {
     probed.add(element);
     walk.possibleHosts.push(element);
   }
@@ -217,7 +240,7 @@ function unmarkedRole(walk, scope, tag, flags) {
   }
   if (!scope.isPlain && matches(element, MAP_SELECTOR)) return 'application';
   if (holdsCards(element)) return 'list';
-  if (!scope.control && !scope.isInRow) scope.cardShape = shapeOfFewCards(element);
+  if (!scope.control && !scope.isInRow) scope.card = sampleCard(element);
   if (flags) return 'group';
   if (!floatingElements.has(element)) return '';
   // A live region around a table or a form announces its loading, and is no message.
@@ -278,9 +301,6 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
   if (details?.size && !details.kind) walk.pixels += areaOf(overlap(scope.rect, walk.screen));
   if (walk.options.links && tag === 'a') {
     details = { ...details, href: String(/** @type {HTMLAnchorElement} */ (element).href) };
-  }
-  if (walk.options.links && tag === 'ol') {
-    details = { ...details, kind: 'ordered', start: /** @type {HTMLOListElement} */ (element).start };
   }
   if (details) node.details = details;
   if (role === 'iframe') walk.frames.push({ element, id: node.id });

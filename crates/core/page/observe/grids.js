@@ -1,6 +1,5 @@
 // Grids and lists as they are drawn: in the screen's order, and with how much of them is not drawn.
 
-import { shapeOf } from '../dom/class-names.js';
 import { ABOVE, BELOW, PARTIAL, SCROLLS } from '../dom/flags.js';
 import { areaOf, boxOf, rectOfText } from '../dom/geometry.js';
 import {
@@ -10,6 +9,7 @@ import {
   firstElementOf,
   firstElementsIn,
   isSaidText,
+  parentOf,
   queryAll,
   rectOf,
   renderedChildren,
@@ -17,12 +17,13 @@ import {
   tagOf,
 } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
+import { areAlike } from '../model/items.js';
+import { hidingRuleOf } from '../model/sight.js';
 
 /** @import { Scope, Walk } from './walk.js' */
 /** @import { RawNode } from './writer.js' */
 
 export const GRID_ROLES = setOf('table grid treegrid');
-export const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 
 /** @param {RawNode[]} nodes @returns {RawNode[][]} Each outermost node with its descendants. */
 function subtrees(nodes) {
@@ -127,7 +128,10 @@ export function isVirtual(box) {
   let texts = [forwards.firstChild(), backwards.lastChild()];
   for (let count = 0; texts[0]; count++, texts = [forwards.nextNode(), backwards.previousNode()]) {
     const fills = (/** @type {Node | null} */ text) =>
-      !!text && isSaidText(text) && isFilledWith(rectOfText(/** @type {Text} */ (text)));
+      !!text &&
+      isSaidText(text) &&
+      !hidingRuleOf(parentOf(text) ?? box) &&
+      isFilledWith(rectOfText(/** @type {Text} */ (text)));
     if (count > MAX_DRAWN_TEXTS || texts.some(fills)) return false;
   }
   const others = [...queryAll(box, 'img,svg,canvas,iframe,video,input,textarea,slot')];
@@ -145,9 +149,7 @@ export function movedItems({ element, style }) {
   const count = childCountOf(element);
   if (count < 2 || count > MAX_MOVED_ITEMS || !(element instanceof HTMLElement) || shadowOf(element)) return null;
   const items = [...childrenOf(element)];
-  const kindOf = (/** @type {Element} */ item) => attributeOf(item, 'role') ?? shapeOf(item);
-  const kind = kindOf(items[count >> 1]);
-  const alike = items.filter((item) => kindOf(item) === kind);
+  const alike = items.filter((item) => areAlike(item, items[count >> 1]));
   // A spacer or a header may stand among them.
   if (alike.length < Math.max(2, count - 2) || renderedChildren(element).some(isSaidText)) return null;
   const sign = style.direction === 'rtl' ? -1 : 1;

@@ -1,10 +1,12 @@
 // Whether a dialog blocks the rest of the page.
 
-import { areaOf, isSeen, meets, overlap, screenBox } from '../dom/geometry.js';
+import { areaOf, fillsScreen, isSeen, meets, overlap, screenBox } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { floatingElements } from '../dom/mutations.js';
-import { SEEN, climb, holds, isRendered, matches, queryAll, rectOf } from '../dom/nodes.js';
+import { SEEN, climb, closest, holds, isRendered, matches, queryAll, rectOf } from '../dom/nodes.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
+
+const DIALOG_SELECTOR = 'dialog,[role=dialog],[role=alertdialog]';
 
 /** @param {Element} dialog @returns {boolean} Whether nothing around it can be clicked. */
 function blocksPage(dialog) {
@@ -12,8 +14,7 @@ function blocksPage(dialog) {
   const screen = screenBox();
   const rect = rectOf(dialog);
   if (!meets(rect, screen)) return false;
-  const isBackdrop = (/** @type {Element} */ element) =>
-    floatingElements.has(element) && areaOf(overlap(rectOf(element), screen)) > 0.9 * areaOf(screen);
+  const isBackdrop = (/** @type {Element} */ element) => floatingElements.has(element) && fillsScreen(rectOf(element));
   const isShutOff =
     getComputedStyle(document.body).pointerEvents === 'none' ||
     (matches(dialog, '[aria-modal=true]') && !!document.querySelector('body > [inert]'));
@@ -42,10 +43,13 @@ function isOnTop(element) {
 /** @returns {Element[]} The topmost modal dialog, then the menus and messages over it. Empty if there is none. */
 export function modalParts() {
   const shown = [...floatingElements].filter((element) => isRendered(element, SEEN));
-  const modals = shown.filter(
-    (element) => matches(element, 'dialog,[role=dialog],[role=alertdialog]') && blocksPage(element),
-  );
-  const modal = modals.findLast(isOnTop) ?? modals.at(-1);
+  const modals = shown.filter((element) => matches(element, DIALOG_SELECTOR) && blocksPage(element));
+  // A pop-over of a modal dialog leaves that dialog's own controls free.
+  const isUsable = (/** @type {Element} */ dialog) =>
+    [...queryAll(dialog, CONTROL_SELECTOR)].some(
+      (control) => closest(control, DIALOG_SELECTOR) === dialog && isOnTop(control),
+    );
+  const modal = (modals.length > 1 && modals.find(isUsable)) || (modals.findLast(isOnTop) ?? modals.at(-1));
   if (!modal) return [];
   const over = shown.filter((element) => !holds(modal, element) && !holds(element, modal) && isOnTop(element));
   return [modal, ...over.filter((element) => !over.some((other) => other !== element && holds(other, element)))];

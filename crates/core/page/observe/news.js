@@ -3,7 +3,7 @@
 import { LIVE } from '../dom/flags.js';
 import { missedMessages } from '../dom/messages.js';
 import { isConnected } from '../dom/nodes.js';
-import { records, signatureOf } from '../identity/records.js';
+import { records, sharesView, signatureOf } from '../identity/records.js';
 
 /** @import { NodeRecord } from '../identity/records.js' */
 /** @import { RawNode, Writer } from './writer.js' */
@@ -32,7 +32,7 @@ export function markRedrawn(controls, earlier) {
   const lost = bySignature(recordsOf(earlier.filter(([element]) => !isConnected(element))));
   for (const [signature, record] of lost.size ? bySignature(recordsOf(controls)) : []) {
     const was = lost.get(signature);
-    if (record && was && record.born > was.seen && record.url === was.url) {
+    if (record && was && record.born > was.seen && sharesView(record, was)) {
       origins.set(record, origins.get(was) ?? was.id);
     }
   }

@@ -1,21 +1,23 @@
 // One observation of this document.
 
 import { isPdf } from '../dom/embedded.js';
-import { MODAL } from '../dom/flags.js';
+import { BELOW, MODAL, ON_SCREEN } from '../dom/flags.js';
 import { areaOf, pageScroller } from '../dom/geometry.js';
 import { askHooks, hookChannel } from '../dom/hooks.js';
+import { internals } from '../dom/internals.js';
 import { freshElements, updateIndex } from '../dom/mutations.js';
-import { isConnected, tagOf } from '../dom/nodes.js';
+import { holds, isConnected, tagOf } from '../dom/nodes.js';
 import { offer } from '../dom/offered.js';
 import { folded, tidy } from '../dom/text.js';
 import { decide } from '../model/trace.js';
+import { markCovered } from '../rules/covers.js';
+import { endOfFeed } from '../rules/undrawn-items.js';
 import { roleOf } from '../aria/roles.js';
 import { documentToken, elementWithId, forgetReadings } from '../identity/records.js';
 import { whileWalking } from '../identity/recycling.js';
 import { resolve } from '../identity/resolve.js';
 import { markCopiedCanvases } from './canvas.js';
 import { writeXml } from './code.js';
-import { markCovered } from './covers.js';
 import { detailsOf } from './describe.js';
 import { modalParts } from './modal.js';
 import { markRedrawn, writeMissedMessages } from './news.js';
@@ -34,6 +36,7 @@ export function observe(request) {
   forgetReadings();
   askHooks('listeners');
   updateIndex();
+  internals();
   const pdf = isPdf();
   const scope = request.scope && !pdf ? resolve(request.scope) : null;
   const earlier = request.extent === 'changes' ? lastWindow : null;
@@ -57,17 +60,18 @@ export function observe(request) {
     if (pdf || (!only && writeXml(walk.out))) return;
     for (const root of only ? [only] : modal.length ? modal : [document.documentElement]) if (root) walk.from(root);
   });
+  if (!only && !pdf && !modal.length && document.body) writePageEnds(walk);
   markCopiedCanvases(walk);
+  markCovered(walk);
   if (modal.length && walk.out.nodes.length) walk.out.nodes[0].flags |= MODAL;
   if (window) {
-    markCovered(walk);
     markRedrawn(walk.controlNodes, lastWindow?.controlNodes ?? []);
     if (request.extent !== 'baseline') writeMissedMessages(walk.out, lastWindow?.nodes ?? []);
     [window.nodes, window.controlNodes] = [walk.out.nodes, walk.controlNodes];
     window.earlier = null;
     // When the modal closes, the page is compared with what it was before.
-    if (modal.length) {
-      for (const element of lastWindow?.walked ?? []) if (isConnected(element)) window.walked.add(element);
+    for (const element of modal.length ? (lastWindow?.walked ?? []) : []) {
+      if (isConnected(element) && !modal.some((part) => holds(part, element))) window.walked.add(element);
     }
     keepWindow(window);
     freshElements.clear();
@@ -96,6 +100,18 @@ export function observe(request) {
     loading: document.readyState === 'loading' && !isPdf(),
     pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
   };
+}
+
+/** @param {Walk} walk Says what lies beyond the page's bottom and its side. */
+function writePageEnds({ out }) {
+  const end = endOfFeed();
+  if (end) out.more('unloaded', end, BELOW);
+  const { scrollWidth, clientWidth } = pageScroller();
+  const isLocked = [document.documentElement, document.body].some((each) =>
+    /hidden|clip/.test(getComputedStyle(each).overflowX),
+  );
+  // A few pixels too many are a rounding or a shadow.
+  if (self === top && scrollWidth > 1.05 * clientWidth && !isLocked) out.more('wide', document.body, ON_SCREEN);
 }
 
 /** @returns {string} Firefox's error pages keep the address that failed; they are given Chromium's mark instead. */

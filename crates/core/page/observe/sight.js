@@ -1,26 +1,14 @@
 // Whether text can be seen, and which part of it is on screen.
 
 import { ABOVE, BELOW, ON_SCREEN } from '../dom/flags.js';
-import {
-  areaOf,
-  bisect,
-  hasNoInk,
-  isClippedAway,
-  isSeen,
-  isWithin,
-  meets,
-  rectOfText,
-  textRange,
-} from '../dom/geometry.js';
+import { bisect, contentBoxOf, hasNoInk, isClippedAway, isSeen, isWithin, meets, rectOfText } from '../dom/geometry.js';
 import { canvases } from '../dom/mutations.js';
 import { firstElementOf, isSaidText, queryAll, renderedChildren, textOf } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
-import { generatedText } from '../aria/names.js';
 import { liesOnCanvas } from './canvas.js';
 
 /** @import { Box } from '../dom/geometry.js' */
 /** @import { Scope, Walk } from './walk.js' */
-/** @import { Writer } from './writer.js' */
 
 /** Text longer than this is split at the edges of the screen. */
 export const LONG_TEXT = 1500;
@@ -48,8 +36,7 @@ export function showsText(walk, first, { element, style, rect, reach }) {
 /** @param {Element} element Has no area of its own. @returns {boolean} Whether something in it has. */
 export function showsContent(element) {
   if ([...queryAll(element, '*')].some(isSeen)) return true;
-  textRange.selectNodeContents(element);
-  return isSaid(textOf(element)) && textRange.getBoundingClientRect().height > 2;
+  return isSaid(textOf(element)) && contentBoxOf(element).height > 2;
 }
 
 /** @param {Scope} scope @returns {boolean} Whether all that flows in its lines can be reached. */
@@ -79,14 +66,4 @@ export function splitAtScreen(node, view) {
     [data.slice(start, end), ON_SCREEN],
     [data.slice(end), BELOW],
   ];
-}
-
-/** @param {Writer} out @param {Scope} scope @param {'::before' | '::after'} pseudo */
-export function writeGeneratedWords(out, { element, place, flags, control, rect }, pseudo) {
-  const text = control || !areaOf(rect) ? '' : generatedText(element, pseudo);
-  if (!/\p{L}.*\p{L}|[\p{N}\p{Sc}\p{Ideographic}]/u.test(text)) return;
-  const style = getComputedStyle(element, pseudo);
-  // An icon font draws a word as a picture.
-  const isWords = !/icon|symbol|awesome/i.test(style.fontFamily) && parseFloat(style.fontSize) > 2;
-  if (isWords && !isClippedAway(style) && !style.left.startsWith('-9')) out.text(text, place | flags, element);
 }

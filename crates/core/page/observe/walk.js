@@ -1,7 +1,7 @@
 // The walk over the rendered page, which decides what a person can see.
 
-import { contentOf, plainElements } from '../dom/content.js';
-import { ABOVE, ACTS, ON_SCREEN, SCROLLS } from '../dom/flags.js';
+import { contentOf, keepsBreaks, plainElements } from '../dom/content.js';
+import { ABOVE, ACTS, BELOW, ON_SCREEN, SCROLLS } from '../dom/flags.js';
 import { mayHaveGeneratedWords } from '../dom/generated.js';
 import {
   boxOf,
@@ -45,17 +45,28 @@ import {
 import { plainOf } from '../dom/plain.js';
 import { isSaid, setOf } from '../dom/text.js';
 import { whyUnseen } from '../model/sight.js';
+import { joinTexts, shownTexts } from '../model/text.js';
 import { decide } from '../model/trace.js';
+import { POINTERS } from '../rules/clickable-boxes.js';
+import { noteCutOff } from '../rules/cut-off.js';
+import { drawnListOf } from '../rules/drawn-list.js';
+import { fadesIn } from '../rules/fading-in.js';
+import { formulas } from '../rules/formulas.js';
+import { writeGeneratedWords } from '../rules/generated-words.js';
+import { hangingBoxOf } from '../rules/hanging-content.js';
+import { followsWindow } from '../rules/scripted-scrolling.js';
+import { isTurnedAway } from '../rules/turned-away.js';
+import { keepsRoomForItems } from '../rules/undrawn-items.js';
+import { isLetterBox } from '../rules/word-gaps.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { recordOf } from '../identity/records.js';
 import { writeTextLayer } from './canvas.js';
-import { POINTERS } from './clickable.js';
-import { writeAreas, writeElement } from './describe.js';
+import { writeFormula } from './code.js';
+import { noteAddress, writeAreas, writeElement } from './describe.js';
 import { movedItems } from './grids.js';
 import { writeHoverControls } from './hover.js';
-import { LONG_TEXT, isOrdinary, showsText, splitAtScreen, writeGeneratedWords } from './sight.js';
-import { drawnListOf } from './widget-parts.js';
+import { LONG_TEXT, isOrdinary, showsText, splitAtScreen } from './sight.js';
 import { enterWidget, writeHiddenFields } from './widgets.js';
 import { Writer } from './writer.js';
 
@@ -64,7 +75,7 @@ import { Writer } from './writer.js';
 /** @import { Widget } from '../aria/widgets.js' */
 /** @import { OpenWidget } from './widgets.js' */
 /** @import { ScreenWindow } from './window.js' */
-/** @import { RawNode } from './writer.js' */
+/** @import { More, RawNode } from './writer.js' */
 
 /**
  * What an element hands down to its children.
@@ -90,7 +101,11 @@ import { Writer } from './writer.js';
  * @property {number} level
  * @property {'' | 'pointer' | 'handler'} delegates What makes each of its children clickable in its place.
  * @property {OpenWidget | null} widget The widget that this helps to draw.
- * @property {string} cardShape That of those of its children that are cards.
+ * @property {Element | null} card One of those of its children that are cards.
+ * @property {Scope | null} clipper The nearest box that cuts off its content and has no scroll bar.
+ * @property {More | ''} more What it holds and does not show.
+ * @property {boolean} isInLandmark Whether it is in a part that the site's next page may have too.
+ * @property {boolean} stacks Whether its children may lie on each other.
  * @property {boolean} hasWords Whether a style sheet may add words to it.
  * @property {boolean} isReversed Whether it is a flex box that runs backwards.
  * @property {boolean} isNews Whether the current action added or revealed it.
@@ -132,6 +147,9 @@ export class Walk {
     this.possibleHosts = [];
     /** @type {Map<Element, RawNode>} */
     this.overlays = new Map();
+    /** Boxes that are out of the flow, and so may cover controls. @type {{ element: Element, rect: Box }[]} */
+    this.layers = [];
+    this.formulas = formulas();
     /** @type {[Element, RawNode][]} */
     this.controlNodes = [];
     /** The areas of image maps that were written. @type {Set<Element>} */
@@ -176,10 +194,15 @@ export class Walk {
       spare: 0,
       delegates: '',
       widget: null,
-      cardShape: '',
+      card: null,
+      clipper: null,
+      more: '',
+      isInLandmark: false,
+      stacks: false,
       hasWords: false,
       isReversed: false,
-      isNews: false,
+      // A dialog that has just opened.
+      isNews: this.window?.earlier?.walked.has(element) === false,
     });
     this.out.breakLine();
   }
@@ -191,6 +214,7 @@ export class Walk {
     if (moved) for (const item of moved) this.node(item, scope);
     else this.childrenInOrder(scope);
     if (scope.hasWords) writeGeneratedWords(this.out, scope, '::after');
+    if (scope.more) this.out.more(scope.more, scope.element, scope.place);
   }
 
   /** @param {Scope} scope */
@@ -207,7 +231,8 @@ export class Walk {
       for (const node of shown) this.node(node, scope);
     } else if (root || !this.window?.visitLongRun(this, scope)) {
       const plain = root || scope.straddles || this.skipped ? null : plainElements.get(element);
-      if (plain) return this.parts(contentOf(element, plain).parts, scope);
+      const content = plain && contentOf(element, plain);
+      if (content && !content.keepsBreaks) return this.parts(content.parts, scope);
       for (let node = firstChildOf(root ?? element); node; node = nextOf(node)) this.node(node, scope);
     }
   }
@@ -247,16 +272,21 @@ export class Walk {
   /** @param {Text} node @param {Scope} scope */
   text(node, scope) {
     const { data } = node;
-    if (!isSaid(data)) return this.out.space();
+    const breaks = data.includes('\n') && keepsBreaks(scope.style);
+    if (!isSaid(data)) return breaks ? this.out.breakLine() : this.out.space();
     if (!(scope.showsText ??= showsText(this, node, scope))) return;
-    if (!scope.straddles) return this.out.text(data, scope.place | scope.flags, scope.element);
+    const write = (/** @type {string} */ text, /** @type {number} */ place) => {
+      for (const [index, line] of (breaks ? text.split('\n') : [text]).entries()) {
+        if (index) this.out.breakLine();
+        if (isSaid(line) && !this.out.isFull()) this.out.text(line, place | scope.flags, scope.element);
+      }
+    };
+    if (!scope.straddles) return write(data, scope.place);
     const rect = rectOfText(node);
-    if (data.length < LONG_TEXT || !meets(rect, scope.view)) {
-      return this.out.text(data, placeOf(rect, scope.view) | scope.flags, scope.element);
-    }
+    if (data.length < LONG_TEXT || !meets(rect, scope.view)) return write(data, placeOf(rect, scope.view));
     for (const [part, place] of splitAtScreen(node, scope.view)) {
       this.out.flush();
-      if (isSaid(part)) this.out.text(part, place | scope.flags, scope.element);
+      write(part, place);
     }
   }
 
@@ -276,11 +306,13 @@ export class Walk {
     if (isInControl && plain && SHAPE_TAGS.has(tag) && !firstChildOf(element)) return decide(element, 'iconShape');
     // The index leaves out what is not displayed, and such an input may still have a label.
     const fields = fieldsAround.get(element) ?? (tag === 'input' ? [element] : null);
-    if (plain?.flows && !fields && !up.widget && this.inLine(element, plain, up)) {
+    const formula = this.formulas.size ? this.formulas.get(element) : undefined;
+    if (plain?.flows && !formula && !fields && !up.widget && this.inLine(element, plain, up)) {
       return decide(element, tag === 'a' ? 'field' : 'inLine');
     }
     const own = boxOf(element);
-    const rect = own.width > 1 === own.height > 1 ? own : (strokeBoxOf(element) ?? own);
+    let rect = own.width > 1 === own.height > 1 ? own : (strokeBoxOf(element) ?? own);
+    if (rect.height > 1 && !meets(rect, up.reach)) rect = hangingBoxOf(element, up.reach) ?? rect;
     const hasArea = rect.width > 1 && rect.height > 1;
     const floats = !plain && floatingElements.has(element);
     if (!floats && (plain || !fields) && this.window?.skips(this, element, rect, up)) return;
@@ -301,11 +333,16 @@ export class Walk {
       this.window?.noteHidden(element);
       if (display !== 'contents' && writeHoverControls(this, element, up)) return decide(element, 'shownOnHover');
       if (display !== 'contents') decide(element, whyUnseen(element));
+      if (hasArea && fadesIn(element, style, rect, up)) out.more('fading', element, up.isAway ? up.place : BELOW);
       // Children may make themselves visible again, and an element that has no box of its own still has content.
       if (display !== 'contents' && !isRendered(element, { opacityProperty: true })) {
         return writeTextLayer(this, element, up);
       }
       isShown = display === 'contents' && style.visibility === 'visible';
+    }
+    if (up.stacks && isTurnedAway(element, style)) {
+      decide(element, 'turnedAway');
+      return this.window?.noteHidden(element);
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
     const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
@@ -315,6 +352,7 @@ export class Walk {
           element,
           isShown && writeHoverControls(this, element, up) ? 'shownOnHover' : isClipped ? 'clippedAway' : 'outOfReach',
         );
+        if (!isClipped) noteCutOff(element, rect, up);
         return this.window?.noteHidden(element);
       }
       isShown &&= !hasArea && isWithin(rect, scope.reach);
@@ -323,14 +361,20 @@ export class Walk {
     scope.isPlain = !!plain;
     if (!isShown) scope.showsText = false;
     if (fields || up.widget) enterWidget(this, scope, fields);
-    const isBlock = display !== 'inline' && display !== 'contents';
-    const breaks = isBlock && !display.startsWith('inline') && !display.startsWith('ruby');
-    const scrolls = isBlock && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
+    if (tag === 'rt' && isShown && out.run) return void out.readings.push(joinTexts([...shownTexts(element)]));
+    if (!plain && hasArea && isShown && (floats || absolutes.has(element))) this.layers.push({ element, rect });
+    const hasBox = display !== 'inline' && display !== 'contents' && !display.startsWith('ruby');
+    const isBlock = hasBox && !isLetterBox(element, style, rect);
+    const breaks = isBlock && !display.startsWith('inline') && display !== 'math';
+    const scrolls = hasBox && !LEAF_TAGS.has(tag) && style.overflowY !== 'visible' && this.clip(scope);
     if (scrolls === null && !this.holdsFloating(element)) {
       decide(element, 'shutBox');
       return this.window?.noteHidden(element);
     }
 
+    scope.stacks = display === 'grid' || rearranged.has(element);
+    if (rect.height > this.screen.bottom && !up.isAway && !scrolls && keepsRoomForItems(element, rect))
+      {scope.more = 'undrawn';}
     scope.isReversed = display.endsWith('flex') && style.flexDirection.endsWith('reverse');
     scope.hasWords = isShown && !scope.control && !scope.widget && (plain?.hasWords ?? mayHaveGeneratedWords(element));
     const outerMark = out.mark;
@@ -339,7 +383,8 @@ export class Walk {
     if (breaks) out.breakLine();
     else if (isBlock) out.space();
     this.window?.enter(this, element, scope);
-    if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea);
+    if (formula) writeFormula(this, formula, scope);
+    else if (isShown && scrolls !== null) writeElement(this, scope, tag, scrolls ? SCROLLS : 0, hasArea);
     else if (!LEAF_TAGS.has(tag)) this.children(scope);
     if (tag === 'img' && isShown) writeAreas(this, scope);
     if (isShown && scope.showsText === false && !scope.widget) decide(element, 'textUnseen');
@@ -361,8 +406,8 @@ export class Walk {
     if (listening.has(element) || (tag === 'span' && shadowOf(element)) || !isRendered(element, SEEN)) return false;
     if ((!up.control && POINTERS.test(style.cursor) !== up.pointer) || up.delegates) return false;
     this.window?.walked.add(element);
-    const { parts, holdsElements } = contentOf(element, plain);
-    if (holdsElements) {
+    const { parts, holdsElements, keepsBreaks } = contentOf(element, plain);
+    if (holdsElements || keepsBreaks) {
       const scope = this.scopeOf(element, up, style, up.rect, false);
       scope.tag = tag;
       scope.showsText = scope.isOrdinary = true;
@@ -384,6 +429,7 @@ export class Walk {
     const { href } = contentOf(link, plain);
     const node = this.out.add('link', name, place | ACTS);
     node.id = recordOf(link, { role: 'link', name, icon: '', near: '' }, true, href).id;
+    if (up.isInLandmark && place === ON_SCREEN) noteAddress(node, link);
     this.controls++;
     this.window?.walked.add(link);
     if (this.window) this.controlNodes.push([link, node]);
@@ -431,7 +477,11 @@ export class Walk {
       spare: up.spare,
       delegates: '',
       widget: up.widget,
-      cardShape: '',
+      card: null,
+      clipper: isFixed ? null : up.clipper,
+      more: '',
+      isInLandmark: up.isInLandmark,
+      stacks: false,
       hasWords: false,
       isReversed: false,
       isNews: up.isNews,
@@ -467,6 +517,10 @@ export class Walk {
   clip(scope) {
     const { element, style, rect } = scope;
     if (overflowsToViewport(element) || /^table-(row|header|footer)/.test(style.display)) return false;
+    if (followsWindow(element)) {
+      [scope.reach, scope.straddles] = [pageBox(), this.options.placed];
+      return false;
+    }
     const clipsX = style.overflowX !== 'visible';
     const clipsY = style.overflowY !== 'visible';
     const own = {
@@ -494,6 +548,7 @@ export class Walk {
         Infinity,
       ];
     }
+    scope.clipper = scrollsX || scrollsY ? null : scope;
     scope.view = overlap(scope.view, own);
     scope.isAway = scope.place !== ON_SCREEN;
     scope.straddles = this.options.placed && !scope.isAway && (scope.straddles || scrollsY);

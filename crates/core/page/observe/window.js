@@ -18,11 +18,12 @@ import {
   rectOf,
   tagOf,
 } from '../dom/nodes.js';
+import { LONG_RUN } from '../rules/cards.js';
+import { noteCutOff } from '../rules/cut-off.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
 import { recordOf } from '../identity/records.js';
-import { LONG_RUN } from './cards.js';
-import { countsOf } from './counts.js';
+import { countsOf, holdsText } from './counts.js';
 import { ITEM_ROLES, PLACE_ROLES, detailsOf } from './describe.js';
 
 /** @import { SizedBox } from '../dom/geometry.js' */
@@ -148,6 +149,7 @@ export class ScreenWindow {
     }
     this.isTooLong ||= this.counts && !up.run;
     if (meets(rect, up.reach)) this.leaveOut(walk, element, place, up);
+    else noteCutOff(element, rect, up);
     return true;
   }
 
@@ -162,8 +164,9 @@ export class ScreenWindow {
       this.gaps.push((gap = { node: out.add('gap', '', place | (up.isNews ? LIVE : 0)), landmarks: [] }));
       gap.node.details = { controls: 0, items: 0 };
     }
-    const details = /** @type {{ controls: number, items: number }} */ (gap.node.details);
+    const details = /** @type {{ controls: number, items: number, text?: boolean }} */ (gap.node.details);
     details.controls += counts.controls;
+    details.text ||= holdsText(element);
     if (up.run) details.items += element instanceof HTMLTableSectionElement ? childCountOf(element) : 1;
     else for (const landmark of counts.landmarks) gap.landmarks.push(landmark);
   }

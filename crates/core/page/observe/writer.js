@@ -1,20 +1,25 @@
 // Writes the raw tree: a flat list of nodes in document order, with adjacent text merged.
 
-import { ABOVE, BELOW, JOINED, LABEL, SPACED } from '../dom/flags.js';
+import { ABOVE, BELOW, JOINED, LABEL, PARTIAL, SPACED } from '../dom/flags.js';
+import { emOf } from '../dom/geometry.js';
 import { marked } from '../dom/marks.js';
 import { climb, firstElementOf, textOf } from '../dom/nodes.js';
 import { folded, tidy, withoutZeroWidth } from '../dom/text.js';
-import { identify } from '../identity/records.js';
+import { standApart } from '../rules/word-gaps.js';
+import { meaningOf } from '../aria/meaning.js';
+import { roleOf } from '../aria/roles.js';
+import { identify, recordOf } from '../identity/records.js';
 import { kindOfText } from './positions.js';
 
 /** @import { Mark } from '../dom/marks.js' */
 /** @import { Position } from './positions.js' */
 
 /**
- * `Details` in the snapshot crate.
+ * `More` and `Details` in the snapshot crate.
+ * @typedef {'sideways' | 'wide' | 'beside' | 'clipped' | 'fading' | 'undrawn' | 'unloaded'} More
  * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
- *   kind?: string, items?: number, total?: number, start?: number, origin?: number, gone?: boolean,
- *   controls?: number, covers?: number, size?: [number, number], position?: import('./positions.js').Position }} Details
+ *   kind?: string, items?: number, total?: number, origin?: number, gone?: boolean,
+ *   controls?: number, covers?: number, more?: More, text?: boolean, marker?: string, size?: [number, number], position?: import('./positions.js').Position }} Details
  * @typedef {{ depth: number, role: string, name: string, flags: number, id: number, details: Details | undefined }} RawNode
  */
 
@@ -22,12 +27,8 @@ import { kindOfText } from './positions.js';
 const MAX_NODES = 300000;
 export const MAX_CHARS = 8000000;
 
-/** @param {string} text @param {number} index @returns {boolean} */
-const isDigit = (text, index) => text[index] >= '0' && text[index] <= '9';
-
-/** @param {Element} one @param {Element} other @returns {boolean} Whether its text is clearly smaller. */
-const isSmaller = (one, other) =>
-  parseFloat(getComputedStyle(one).fontSize) < 0.9 * parseFloat(getComputedStyle(other).fontSize);
+/** @param {Element} one @param {Element} other @returns {boolean} Whether its text is smaller by a tenth or more. */
+const isSmaller = (one, other) => emOf(getComputedStyle(one)) < 0.9 * emOf(getComputedStyle(other));
 
 /** @param {string} text Follows a number in a smaller font, and so is no part of that number. @returns {string} */
 const withRaisedCents = (text) => text.replace(/^\d+/, (digits) => marked(digits, 'raised'));
@@ -62,8 +63,11 @@ export class Writer {
     this.joint = 0;
     /** @type {Mark} */
     this.mark = '';
-    /** The element of the run's last text, if that ends in a digit. @type {Element | null} */
-    this.numberSource = null;
+    /** The element of the run's last text, unless a space has followed it. @type {Element | null} */
+    this.lastSource = null;
+    this.lastText = '';
+    /** The readings above the run's words, which follow it so that its sentence stays whole. @type {string[]} */
+    this.readings = [];
   }
 
   /** @returns {boolean} */
@@ -77,13 +81,14 @@ export class Writer {
     if (this.namesKinds) this.beginKind(kindOfText(source));
     // A run is on screen if any of it is.
     if (!this.run || !(flags & (ABOVE | BELOW))) this.runFlags = flags;
-    const number = this.run && isDigit(text, 0) ? this.numberSource : null;
-    this.run += this.mark
-      ? marked(text, this.mark)
-      : number && isSmaller(source, number)
-        ? withRaisedCents(text)
-        : text;
-    this.numberSource = isDigit(text, text.length - 1) ? source : null;
+    const last = this.run && !this.mark && source !== this.lastSource ? this.lastSource : null;
+    const joint = last ? this.lastText[this.lastText.length - 1] + text[0] : '';
+    if (last && /^\d\d/.test(joint) && isSmaller(source, last)) this.run += withRaisedCents(text);
+    else if (last && /^[\p{L}\p{N}:.,][\p{L}\p{N}\p{Sc}]/u.test(joint) && standApart(last, source))
+      {this.run += ` ${text}`;}
+    else this.run += this.mark ? marked(text, this.mark) : text;
+    this.lastSource = source;
+    this.lastText = text;
     this.chars += text.length;
     if (this.needle) this.sources.push(source);
   }
@@ -95,7 +100,7 @@ export class Writer {
   }
 
   space() {
-    this.numberSource = null;
+    this.lastSource = null;
     if (this.run) this.run += ' ';
     else this.joint |= SPACED;
   }
@@ -106,8 +111,9 @@ export class Writer {
   }
 
   flush() {
+    if (!this.run) return;
+    if (this.readings.length) this.run += ` (${this.readings.splice(0).join(' ')})`;
     const run = joinStruck(withoutZeroWidth(this.run));
-    if (!run) return;
     const text = tidy(run.length > MAX_CHARS ? run.slice(0, MAX_CHARS) : run);
     const node = this.nodeOf('text', text, this.runFlags | (run[0] !== text[0] ? SPACED : 0));
     if (this.needle && folded(text).includes(this.needle)) node.id = this.idOfMatch();
@@ -146,6 +152,19 @@ export class Writer {
     this.chars += name.length + 20;
     this.joint = JOINED;
     return node;
+  }
+
+  /**
+   * Says that the page holds more here than it shows. Several such places in a row get one line.
+   * @param {More} more @param {Element} element @param {number} place
+   */
+  more(more, element, place) {
+    this.breakLine();
+    if (this.nodes.at(-1)?.details?.more === more) return;
+    const node = this.add('more', '', place | (more === 'wide' ? 0 : PARTIAL));
+    node.details = { more };
+    if (more !== 'wide') node.id = recordOf(element, meaningOf(element, roleOf(element), false), false).id;
+    this.breakLine();
   }
 
   /** What is written from here to `close` belongs to the last node. */

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tabhand_snapshot::{Candidate, Facts, Handle, Header, Locator, Part, Row, Selector, Tree, prune};
+use tabhand_snapshot::{Candidate, Facts, Flags, Handle, Header, Locator, Part, Row, Selector, Tree, prune};
 
 use super::Observer;
 use super::refs::by_document;
@@ -58,7 +58,9 @@ impl Observer {
 
     #[boxed]
     pub async fn sole(&mut self, sight: &mut Sight, locator: &Locator, found: &[Candidate]) -> Step<(u32, Handle)> {
-        let (mismatch, listed) = match found {
+        // In a whole page, only what a dialog shuts off is covered, and that cannot be what is meant.
+        let free: Vec<Candidate> = found.iter().filter(|it| !it.node.flags.has(Flags::COVERED)).cloned().collect();
+        let (mismatch, listed) = match if free.is_empty() { found } else { &free } {
             [Candidate { node, index }] => match node.handle {
                 Some(handle) => return Ok((self.refs.number(handle, node), handle)),
                 None => {

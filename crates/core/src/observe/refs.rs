@@ -164,14 +164,29 @@ impl Refs {
         {
             self.numbers.remove(&oldest);
         }
-        *self.numbers.entry(handle).or_insert_with(|| {
+        let number = *self.numbers.entry(handle).or_insert_with(|| {
             self.last_number += 1;
             self.named.insert(
                 self.last_number,
                 (handle, node.role, shorten(&node.name, tabhand_snapshot::MAX_NAME_CHARS).into()),
             );
             self.last_number
-        })
+        });
+        // A link that was carried to the next page is this page's again, after going back.
+        self.named.entry(number).and_modify(|(named, ..)| *named = handle);
+        number
+    }
+
+    pub fn is_numbered(&self, handle: Handle) -> bool {
+        self.numbers.contains_key(&handle)
+    }
+
+    /// Lets the ref of a link stand for the same link on another page.
+    pub fn carry(&mut self, was: Handle, now: Handle) {
+        if let Some(number) = self.numbers.get(&was).copied() {
+            self.numbers.insert(now, number);
+            self.named.entry(number).and_modify(|(named, ..)| *named = now);
+        }
     }
 
     /// Lets the indexes of an indexed snapshot stand for its refs.

@@ -58,7 +58,8 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
             let opening = writer.opening(budget / 2);
             Reply { mostly_pixels, ..writer.finish_below(opening, lines) }
         }
-        Body::View(observation) => writer.view(*observation, Format::Tree),
+        Body::View(observation) if show == Show::View => writer.view(*observation, Format::Tree),
+        Body::View(observation) => writer.next_view(*observation),
         Body::Dialog => writer.dialog(Format::Tree),
     };
     match error {

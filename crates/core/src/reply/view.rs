@@ -1,7 +1,8 @@
 //! Replies that show a page: the default view, a whole tree or Markdown in pages, and search.
 
 use tabhand_snapshot::{
-    Format, Header, Pages, Place, Rendered, TableFormat, Tree, find, fold, lone_line, markdown, prune, text_pages,
+    Format, Handle, Header, Pages, Place, Rendered, TableFormat, Tree, find, fold, lone_line, markdown, prune,
+    text_pages,
 };
 
 use super::Writer;
@@ -28,14 +29,29 @@ impl Writer<'_> {
     }
 
     /// The default view of the screen, which becomes the baseline.
-    pub fn view(mut self, observation: Observation, format: Format) -> Reply {
+    pub fn view(self, observation: Observation, format: Format) -> Reply {
+        self.screen(observation, format, false)
+    }
+
+    /// The view of the page that an action has led to, which only counts the menus that the last page had too.
+    pub(super) fn next_view(self, observation: Observation) -> Reply {
+        self.screen(observation, Format::Tree, true)
+    }
+
+    fn screen(mut self, observation: Observation, format: Format, is_next: bool) -> Reply {
         self.note_page_state(&observation);
         let opening = self.opening(self.budget / 2);
         let header = Header { notes: opening.lines.clone(), ..observation.header };
-        let (tree, refs) = (prune(observation.root), self.page.refs_mut());
-        let rendered = fold(&tree, &header, format, self.budget, &mut |handle, node| refs.number(handle, node));
+        let tree = prune(observation.root);
+        let news = is_next.then(|| self.page.without_known_links(&header, &tree)).flatten();
+        let (refs, mut is_whole) = (self.page.refs_mut(), true);
+        let rendered = fold(news.as_ref().unwrap_or(&tree), &header, format, self.budget, &mut |handle, node| {
+            is_whole &= !matches!(handle, Handle::Region { .. });
+            refs.number(handle, node)
+        });
         self.keep_indexes(format, &rendered);
         self.page.rebase(&header, tree);
+        self.page.note_shown(is_whole);
         Reply { mostly_pixels: observation.mostly_pixels, ..self.finish(opening, rendered) }
     }
 
@@ -73,7 +89,7 @@ impl Writer<'_> {
         let mut is_partial = false;
         observation.root.visit(&mut |node| is_partial |= node.flags.has(tabhand_snapshot::Flags::PARTIAL));
         self.said.extend(is_partial.then(|| {
-            "only partly drawn: a list or an editor here holds more than this. \
+            "only partly drawn: a list, an editor or a section here shows more when it is scrolled. \
             browser_table reads a whole grid"
                 .into()
         }));

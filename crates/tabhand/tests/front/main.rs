@@ -26,3 +26,4 @@ mod support;
 mod trust;
 mod uploads;
 mod vision;
+mod wander;

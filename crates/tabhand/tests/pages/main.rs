@@ -25,6 +25,7 @@ mod reach;
 mod react;
 mod real_apps;
 mod refs;
+mod rules;
 mod scripts;
 mod secrets;
 mod seeing;

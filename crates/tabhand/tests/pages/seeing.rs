@@ -60,7 +60,8 @@ async fn the_cells_of_a_large_grid_are_counted_and_not_listed() {
 #[tokio::test]
 async fn like_items_follow_the_screen_and_stay_apart() {
     let mut page = Page::blank(settings()).await;
-    let item = |name: &str, style: &str| format!("<p class=item style='margin: 0; height: 20px; {style}'>{name}</p>");
+    let item =
+        |name: &str, style: &str| format!("<p class=item style='margin: 0 9px; height: 20px; {style}'>{name}</p>");
     for (outer, first, second) in [
         ("display: flex", "order: 1", ""),
         ("display: flex; flex-direction: column-reverse", "", ""),
@@ -281,4 +282,54 @@ async fn explain_names_the_rule_behind_each_line_and_each_missing_one() {
         let told = page.explain(&format!("css=#{id}")).await.unwrap();
         parts.iter().for_each(|part| has(&told, part));
     }
+}
+
+#[tokio::test]
+async fn text_is_given_as_it_reads() {
+    let mut page = Page::blank(settings()).await;
+    for (html, lines) in [
+        ("<p style='white-space: pre-line'>Flat 4\n<b>12</b> Mill Lane</p>", "text \"Flat 4\"\ntext \"12 Mill Lane\""),
+        ("<p><ruby>茶<rt>ちゃ</rt></ruby>を<ruby>飲<rt>の</rt></ruby>む", "text \"茶を飲む (ちゃ の)\""),
+        ("<button>Zahlungs&shy;weise&rlm;</button>", "button \"Zahlungsweise\" [ref]"),
+        ("<svg><title></title><text y=20>Bergen</text></svg>", "text \"Bergen\""),
+        ("<svg aria-label=Rain><text y=20>Bergen</text></svg>", "img \"Rain\"\n  text \"Bergen\""),
+        (
+            "<div contenteditable>See <b>Monday</b> and <a href=/plan>the plan</a></div>",
+            "textbox [ref] = \"See Monday and the plan\"\n  text \"Monday\" (bold)\n  text \"the plan\" (link) = \"/plan\"",
+        ),
+        ("<p style='width: 3000px'>Wide", "text \"Wide\"\nmore (the page is wider than the screen: scroll sideways)"),
+    ] {
+        assert_eq!(seen(&mut page, html).await, lines, "{html}");
+    }
+    page.show("<ol reversed><li>Bronze<li>Gold</ol><ol type=I start=4><li>Rent<li value=9>Deposit</ol>").await;
+    has(page.read(None, None).await.unwrap(), "2. Bronze\n1. Gold\n\nIV. Rent\nIX. Deposit");
+}
+
+#[tokio::test]
+async fn a_custom_element_has_the_role_and_state_that_it_gives_itself() {
+    let mut page = Page::of(
+        "<label for=night>Night</label> <a-switch id=night style='display: inline-block; padding: 9px'></a-switch>
+        <script>customElements.define('a-switch', class extends HTMLElement {
+          static formAssociated = true;
+          own = Object.assign(this.attachInternals(), { role: 'switch', ariaChecked: 'false' });
+          connectedCallback() { this.onclick = () => (this.own.ariaChecked = 'true') }
+        })</script>",
+    )
+    .await;
+    has(page.click_on("switch \"Night\"").await, "[checked]");
+}
+
+#[tokio::test]
+async fn a_pop_over_leaves_its_modal_dialog_in_sight() {
+    let mut page = Page::of(
+        "<body style='pointer-events: none'><button>Behind</button>
+        <div role=dialog aria-label=Save style='position: fixed; inset: 99px; pointer-events: auto'><button>Write</button>
+        <div role=dialog style='position: fixed; top: 200px'><p role=option>March</div></div>",
+    )
+    .await;
+    let view = page.view().await;
+    for part in ["dialog \"Save\" [modal]", "button \"Write\"", "option \"March\""] {
+        has(&view, part);
+    }
+    lacks(view, "Behind");
 }

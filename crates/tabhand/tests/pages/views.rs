@@ -67,7 +67,7 @@ async fn an_inner_scroll_box_counts_its_rest_and_scrolls() {
         <script>for (let i = 0; i < 400; i++) box.insertAdjacentHTML('beforeend', `<p><a href='#${i}'>Paragraph number ${i} of the text</a></p>`)</script>",
     )
     .await;
-    has(&page.opened, "main (scrolls, 392 controls more)");
+    has(&page.opened, "main (scrolls, more: 392 controls)");
     let scrolled = page.scroll(Direction::Down, None).await.unwrap().text;
     has(&scrolled, "number 12 ");
     lacks(&scrolled, "number 2 ");
@@ -271,4 +271,24 @@ async fn a_declared_closed_root_is_found_in_any_element_that_can_have_one() {
     let root = "<template shadowrootmode=closed><button>Inside</button></template>";
     let mut page = Page::of(&format!("<blockquote>{root}</blockquote><section>{root}</section>")).await;
     assert_eq!(page.whole().await.matches("button \"Inside\"").count(), 2);
+}
+
+#[tokio::test]
+async fn the_menu_of_the_last_page_is_counted_and_its_refs_still_work() {
+    let shop = async |axum::extract::Path(name): axum::extract::Path<String>| {
+        let links: String = ["a", "b", "c", "d", "e", "f"].map(|to| format!("<a href={to}>Aisle {to}</a> ")).concat();
+        axum::response::Html(format!("<nav>{links}<a href=edit-{name}>Edit</a></nav><h1>In {name}</h1>"))
+    };
+    let routes = axum::Router::new().route("/shop/{name}", axum::routing::get(shop));
+    let mut page = Page::on(tabhand_testkit::backends::connector().await, settings(), routes).await;
+    let first = page.open("/shop/a").await;
+    let second = page.click_ref(&ref_of(&first, "Aisle b")).await.unwrap();
+    for part in ["navigation (6 links as on the last page) [ref=", "link \"Edit\"", "In b"] {
+        has(&second, part);
+    }
+    lacks(&second, "Aisle c");
+    has(page.click_ref(&ref_of(&first, "Aisle c")).await.unwrap(), "In c");
+    // Its name stayed, and it leads elsewhere.
+    assert!(page.click_ref(&ref_of(&first, "Edit")).await.is_err());
+    has(page.view().await, "link \"Aisle f\"");
 }

@@ -29,7 +29,7 @@ async fn a_file_is_checked_with_no_suite() {
     assert!(code == 1 && text.contains("no baseline") && !baseline.exists(), "{text}");
     assert_eq!(run(&[], &[]).await, (0, "new     shop\n1 new\n".into()));
     let stored = fs::read_to_string(&baseline).unwrap();
-    assert_eq!(stored, "tabhand baseline 2\nrules: 2\nurl: \"shop.html\"\ntitle: \"Shop\"\nbutton \"Pay\"\n");
+    assert_eq!(stored, "tabhand baseline 2\nrules: 3\nurl: \"shop.html\"\ntitle: \"Shop\"\nbutton \"Pay\"\n");
     fs::write(&baseline, stored.replace('\n', "\r\n")).unwrap();
     assert_eq!(run(&[], &[("CI", "true")]).await, (0, "same    shop\n1 same\n".into()));
 
@@ -50,7 +50,7 @@ async fn a_file_is_checked_with_no_suite() {
 async fn an_upgrade_accepts_only_the_baselines_of_older_rules() {
     let home = Home::new();
     fs::create_dir(home.path().join("baselines")).unwrap();
-    for (name, version, button) in [("old", "1", "Buy"), ("same", "1", "Pay"), ("new", "2\nrules: 2", "Buy")] {
+    for (name, version, button) in [("old", "1", "Buy"), ("same", "1", "Pay"), ("new", "2\nrules: 3", "Buy")] {
         fs::write(home.path().join(format!("{name}.html")), "<button>Pay</button>").unwrap();
         let text = format!("tabhand baseline {version}\nurl: \"{name}.html\"\ntitle: \"\"\nbutton \"{button}\"\n");
         fs::write(home.path().join(format!("baselines/{name}.txt")), text).unwrap();

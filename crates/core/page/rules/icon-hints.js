@@ -1,38 +1,21 @@
-// Guesses at what an unnamed control is for. They are always marked as guesses.
+// nameByIcon: what a control with no name is for, by its tooltip, its icon or its classes. It is marked as a guess.
 
-import { seemsGenerated } from '../dom/class-names.js';
-import { FIELD_SELECTOR } from '../dom/mutations.js';
-import {
-  ELEMENT,
-  SEEN,
-  TEXT,
-  attributeOf,
-  closest,
-  firstChildOf,
-  firstElementsIn,
-  isRendered,
-  matches,
-  nextOf,
-  parentOf,
-  previousOf,
-  queryOne,
-  tagOf,
-  textOf,
-  typeOf,
-} from '../dom/nodes.js';
-import { setOf, tidy } from '../dom/text.js';
-import { isTwin } from './stand-ins.js';
-import { widgetOf } from './widgets.js';
+import { classesOf, seemsGenerated } from '../dom/class-names.js';
+import { attributeNamesOf, attributeOf, firstElementsIn, tagOf } from '../dom/nodes.js';
+import { setOf } from '../dom/text.js';
 
 /** Words in class and file names that say how an icon is drawn, not what it shows. */
 const ICON_NOISE = setOf(`
   icon icons ico fa fas far fab fal bi mdi glyphicon octicon lucide material symbols svg img image btn button sm md
   lg xl xs fw solid regular outline outlined light small large px png jpg gif webp ui js primary secondary default
   active root wrapper container inner outer content body layer cell item focus auto base font size medium core static
-  visible unstyled
+  visible invisible unstyled iconfont
 `);
 /** What tools for styles in scripts put before a hash. */
 const HASHED_CLASS = /^(css|sc|jss|jsx|svelte|astro|m)[-_]|[:[]/;
+const TOOLTIP_ATTRIBUTE = /^data-([a-z-]*-)?(icon|tips?|tooltip|title)(-content)?$/;
+/** An element with more classes is styled by utilities, which say nothing of its purpose. */
+const MAX_TELLING_CLASSES = 3;
 const ICON_CLASS = /icon|^(fa|bi|mdi|ti|ri|pi|lucide|i|ico|btn)[-_]/i;
 
 /** @param {string | null | undefined} source @returns {string} */
@@ -51,7 +34,9 @@ function iconWords(source) {
 
 /** @param {Element} element @returns {string[]} Without generated ones, hashes, and a library's prefix. */
 function chosenClasses(element) {
-  const names = (attributeOf(element, 'class') ?? '').split(/\s+/).filter((name) => !HASHED_CLASS.test(name));
+  const names = classesOf(element)
+    .split(/\s+/)
+    .filter((name) => !HASHED_CLASS.test(name));
   const prefixOf = (/** @type {string} */ name) => name.match(/^[a-z]+-|^[A-Z][a-z]{1,2}(?=[A-Z])/)?.[0] ?? '';
   return names.map((name) => {
     const prefix = prefixOf(name);
@@ -70,7 +55,7 @@ export function iconHint(element) {
     url?.startsWith('data:') ? '' : url?.split('?')[0].split(/[/#]/).pop();
   /** @type {((part: Element) => string | null | undefined)[]} */
   const sources = [
-    (part) => attributeOf(part, 'data-icon') ?? attributeOf(part, 'data-tooltip') ?? attributeOf(part, 'title'),
+    (part) => attributeOf(part, attributeNamesOf(part).find((name) => TOOLTIP_ATTRIBUTE.test(name)) ?? 'title'),
     (part) => attributeOf(part, 'data-testid')?.match(/.*icon$/i)?.[0],
     (part) => (tagOf(part) === 'use' ? fileName(attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href')) : ''),
     (part) =>
@@ -80,7 +65,7 @@ export function iconHint(element) {
     (part) => fileName(attributeOf(part, 'src') ?? getComputedStyle(part).backgroundImage.match(/url\("(.*?)"/)?.[1]),
     (part) =>
       chosenClasses(part)
-        .filter((name) => !/\d/.test(name))
+        .filter((name, _, all) => !/\d/.test(name) && (all.length <= MAX_TELLING_CLASSES || /[A-Z_]|-.+-/.test(name)))
         .join(' '),
   ];
   for (const source of sources) {
@@ -92,44 +77,15 @@ export function iconHint(element) {
   return '';
 }
 
-/** A label is at most this many levels away from its field, or this many if they are bare wrappers, and no longer than a name. */
-const NEAR_LEVELS = 3;
-const NEAR_WRAPPERS = 8;
-const NEAR_CHARS = 80;
+/* Applies: a tooltip's attribute, an icon's class, and a label on the only wrapper
+<style>[role=button] { width: 24px; height: 24px }</style>
+<div role=button data-tips="Fewer decimals"></div><div role=button><i class="fa fa-trash"></i></div>
+<div aria-label="Add item"><div role=button></div></div>
+= button (icon fewer decimals)\nbutton (icon trash)\nbutton "Add item"
+*/
 
-/** @param {Element} field @param {(node: Node) => Node | null} step @returns {string} */
-function textBeside(field, step) {
-  /** @type {Element | null} */
-  let from = field;
-  for (
-    let level = 0, wrappers = 0;
-    from && level < NEAR_LEVELS && wrappers < NEAR_WRAPPERS;
-    wrappers++, from = parentOf(from)
-  ) {
-    if (previousOf(from) || nextOf(from)) level++;
-    for (let node = step(from); node; node = step(node)) {
-      if (typeOf(node) === ELEMENT) {
-        const element = /** @type {Element} */ (node);
-        if (!isRendered(element, SEEN) || (matches(element, FIELD_SELECTOR) && isTwin(element))) continue;
-        if (matches(element, 'input,select,textarea,button') || queryOne(element, 'input,select,textarea,button')) {
-          return '';
-        }
-      } else if (typeOf(node) !== TEXT) continue;
-      const text = tidy(node instanceof HTMLElement ? node.innerText : textOf(node));
-      if (/[\p{L}\p{N}]/u.test(text)) return text.length <= NEAR_CHARS ? text : '';
-    }
-  }
-  return '';
-}
-
-/** @param {Element} field @param {string} role @returns {string} The text that a person would take for its label. */
-export function nearText(field, role) {
-  const start =
-    (/combobox|textbox|searchbox/.test(role) && widgetOf(closest(field, '[role=combobox]') ?? field).box) || field;
-  const [first, second] = /checkbox|radio|switch/.test(role) ? [nextOf, previousOf] : [previousOf, nextOf];
-  // What follows a widget that has text of its own is more likely its value than its label.
-  return (
-    textBeside(start, first) ||
-    (firstChildOf(field) && tagOf(field) !== 'select' && tagOf(field) !== 'textarea' ? '' : textBeside(start, second))
-  );
-}
+/* Does not apply: hashed classes and utilities
+<style>[role=button] { width: 24px; height: 24px }</style>
+<div role=button class="css-1x9zk3"></div><div role=button class="rounded-full border cursor-pointer shadow flex"></div>
+! icon
+*/

@@ -1,0 +1,111 @@
+// seemsChosen: a state that only a class or a style shows, by setting one control apart from like ones. It is marked as
+// a guess.
+
+import { CHOSEN_CLASS, DISABLED_CLASS, classesOf } from '../dom/class-names.js';
+import {
+  CHECKED,
+  COLLAPSED,
+  CURRENT,
+  DISABLED,
+  EXPANDED,
+  PRESSED,
+  SEEMS_DISABLED,
+  SEEMS_SELECTED,
+  SELECTED,
+} from '../dom/flags.js';
+import { emOf, isPainted, isSeen } from '../dom/geometry.js';
+import {
+  firstElementOf,
+  matches,
+  nextElementOf,
+  parentOf,
+  previousElementOf,
+  rectOf,
+  tagOf,
+  textOf,
+} from '../dom/nodes.js';
+import { tidy } from '../dom/text.js';
+import { areAlike, siblingsOf } from '../model/items.js';
+import { decide } from '../model/trace.js';
+import { drawnSwitchState } from './drawn-switch.js';
+
+const CHOSEN_SELECTOR =
+  ':is([data-active],[data-selected]):not([data-active=false],[data-selected=false]),[data-state=active],[data-state=on]';
+/** The main button of a row stands out too, and is not chosen. */
+const MAIN_CLASS = /primary|danger|submit|cta\b|confirm/i;
+/** Enough to tell the odd one from the rest. */
+const PEERS_EACH_SIDE = 3;
+/** A row with more text stands out for other reasons too, such as being unread. */
+const MAX_CHOICE_CHARS = 30;
+/** Like controls differ in height by no more than a border and a bolder font do. */
+const SAME_HEIGHT_EMS = 0.3;
+
+/** @param {Element} element @returns {boolean} */
+const saysChosen = (element) => CHOSEN_CLASS.test(classesOf(element)) || matches(element, CHOSEN_SELECTOR);
+
+/** @param {Element} control @param {Element[]} peers @returns {boolean} Whether they all look alike, and it does not. */
+function standsOut(control, peers) {
+  if (peers.length < 2 || tidy(textOf(control)).length > MAX_CHOICE_CHARS) return false;
+  const [own, theirs] = [classesOf(control), classesOf(peers[0])];
+  if (own === theirs || peers.some((peer) => classesOf(peer) !== theirs) || MAIN_CLASS.test(own)) return false;
+  // The odd one among chosen ones is the one that is not, and so is one that merely lacks a class of theirs.
+  if (peers.some(saysChosen) || own.split(/\s+/).every((name) => peers[0].classList.contains(name))) return false;
+  const looks = (/** @type {Element} */ element) => {
+    const { backgroundColor, borderBottomColor, borderBottomStyle, boxShadow } = getComputedStyle(element);
+    return [backgroundColor, borderBottomStyle !== 'none' && borderBottomColor, boxShadow].join();
+  };
+  const other = peers.find((peer) => !matches(peer, ':hover')) ?? peers[0];
+  const isAlike =
+    Math.abs(rectOf(control).height - rectOf(other).height) < SAME_HEIGHT_EMS * emOf(getComputedStyle(control)) &&
+    isSeen(other);
+  return isAlike && isPainted(getComputedStyle(control)) && looks(control) !== looks(other);
+}
+
+/** @param {Element} control @returns {boolean} Whether it is the chosen one among like controls. */
+function seemsChosen(control) {
+  const parent = parentOf(control);
+  const isWrapped = !!parent && (tagOf(parent) === 'li' || !(previousElementOf(control) || nextElementOf(control)));
+  const item = isWrapped ? parent : control;
+  const inner = (/** @type {Element} */ peer) => (isWrapped && firstElementOf(peer)) || peer;
+  // A class that every enabled control has, for its pressed look, is missing from a disabled one.
+  const isPeer = (/** @type {Element} */ each) =>
+    tagOf(each) === tagOf(item) && !matches(inner(each), ':disabled,[aria-disabled=true]');
+  const peers = siblingsOf(item, PEERS_EACH_SIDE).filter(isPeer);
+  if (!peers.length) return false;
+  if (saysChosen(control) || (isWrapped && saysChosen(parent))) {
+    if (peers.some((peer) => areAlike(inner(peer), control) && !saysChosen(peer) && !saysChosen(inner(peer)))) {
+      return true;
+    }
+  }
+  return !matches(control, 'a[href]:not([href^="#"])') && standsOut(control, peers.map(inner));
+}
+
+/** @param {Element} control @param {string} role @param {number} known Its states by its markup. @returns {number} */
+export function guessedStates(control, role, known) {
+  if (known & DISABLED) return 0;
+  if (DISABLED_CLASS.test(classesOf(control))) return SEEMS_DISABLED;
+  // In a list that is open, what stands out is where the pointer or the arrow keys are.
+  if (/^(option|menuitem)/.test(role) && !/selected|chosen|checked/i.test(classesOf(control))) return 0;
+  const isMarkedUp = known & (CHECKED | SELECTED | PRESSED | CURRENT | EXPANDED | COLLAPSED);
+  if (isMarkedUp || matches(control, '[aria-pressed],[aria-selected],[aria-checked]')) return 0;
+  if (!(drawnSwitchState(control) ?? seemsChosen(control))) return 0;
+  decide(control, 'seemsChosen');
+  return SEEMS_SELECTED;
+}
+
+/* Applies: a class that says so, and a look that stands out
+<style>.x { background: teal }</style>
+<p><button class="tab active">Day</button><button class=tab>Week</button>
+<p><button class=y>S</button><button class="y x">M</button><button class=y>L</button>
+= button "Day" [selected?]\nbutton "Week"\nbutton "S"\nbutton "M" [selected?]\nbutton "L"
+*/
+
+/* Does not apply: the one that is not chosen, a class of every enabled button, and the main button
+<style>.row { background: white } .on, .primary { background: teal }</style>
+<p><button class="row on">Ada</button><button class=row>Ben</button><button class="row on">Cy</button>
+<p><button class="ui-active ui">Save</button><button class=ui disabled>Undo</button>
+<p><button>Back</button><button>Skip</button><button class=primary>Next</button>
+= button "Ada" [selected?]\nbutton "Ben"\n
+! "Save" [selected?]
+! "Next" [selected?]
+*/
