@@ -61,7 +61,7 @@ const bundles = {
   'page.js': `if(!globalThis.tabhand?.call)${bundle('api.js')}`,
   'hooks.js': bundle('hooks/main.js'),
   'format.js': alone('format.js'),
-  'viewer.js': `(limit)=>{${alone('viewer.js')}return fileInViewer(limit)}`,
+  'viewer.js': `(...given)=>{${alone('viewer.js')}return fileInViewer(...given)}`,
 };
 for (const [name, text] of Object.entries(bundles)) {
   const path = join(PAGE, 'dist', name);

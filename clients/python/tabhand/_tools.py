@@ -229,15 +229,24 @@ class Tools(ABC):
         ref: str | None = None,
         *,
         cursor: str | None = None,
+        file: str | None = None,
+        full: bool | None = None,
+        password: str | None = None,
     ) -> Reply:
         """Read the page's content as Markdown.
 
         ref: Only this part
         cursor: From the previous page
+        file: A download's name
+        full: Also what stands around the article
+        password: That of a locked PDF
         """
         return self.call("browser_read", {
             "ref": ref,
             "cursor": cursor,
+            "file": file,
+            "full": full,
+            "password": password,
         })
 
     def select(
@@ -391,17 +400,23 @@ class Tools(ABC):
         *,
         format: Literal["csv", "json"] | None = None,
         cursor: str | None = None,
+        pages: int | None = None,
+        file: str | None = None,
     ) -> Reply:
         """Get all rows of a table, grid or list of cards.
 
         ref: Which one
         format: How to write it
         cursor: From the previous page
+        pages: How many of a pager to read
+        file: A download's name
         """
         return self.call("browser_table", {
             "ref": ref,
             "format": format,
             "cursor": cursor,
+            "pages": pages,
+            "file": file,
         })
 
     def network(
@@ -700,15 +715,24 @@ class AsyncTools(ABC):
         ref: str | None = None,
         *,
         cursor: str | None = None,
+        file: str | None = None,
+        full: bool | None = None,
+        password: str | None = None,
     ) -> Reply:
         """Read the page's content as Markdown.
 
         ref: Only this part
         cursor: From the previous page
+        file: A download's name
+        full: Also what stands around the article
+        password: That of a locked PDF
         """
         return await self.call("browser_read", {
             "ref": ref,
             "cursor": cursor,
+            "file": file,
+            "full": full,
+            "password": password,
         })
 
     async def select(
@@ -862,17 +886,23 @@ class AsyncTools(ABC):
         *,
         format: Literal["csv", "json"] | None = None,
         cursor: str | None = None,
+        pages: int | None = None,
+        file: str | None = None,
     ) -> Reply:
         """Get all rows of a table, grid or list of cards.
 
         ref: Which one
         format: How to write it
         cursor: From the previous page
+        pages: How many of a pager to read
+        file: A download's name
         """
         return await self.call("browser_table", {
             "ref": ref,
             "format": format,
             "cursor": cursor,
+            "pages": pages,
+            "file": file,
         })
 
     async def network(

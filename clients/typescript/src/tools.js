@@ -182,6 +182,9 @@ export class Tools {
    * @param {string | null} [ref] Only this part
    * @param {object} [options]
    * @param {string} [options.cursor] From the previous page
+   * @param {string} [options.file] A download's name
+   * @param {boolean} [options.full] Also what stands around the article
+   * @param {string} [options.password] That of a locked PDF
    * @param {AbortSignal} [options.signal] Stops the call
    * @returns {Promise<Reply>}
    */
@@ -316,6 +319,8 @@ export class Tools {
    * @param {object} [options]
    * @param {"csv" | "json"} [options.format] How to write it
    * @param {string} [options.cursor] From the previous page
+   * @param {number} [options.pages] How many of a pager to read
+   * @param {string} [options.file] A download's name
    * @param {AbortSignal} [options.signal] Stops the call
    * @returns {Promise<Reply>}
    */

@@ -22,6 +22,7 @@ import {
   noteDocument,
 } from './identity/records.js';
 import { awaitSecondTick, resolve } from './identity/resolve.js';
+import { findArticle } from './observe/article.js';
 import { explain } from './observe/explain.js';
 import { insideSelector, marksOf, rowsAround, selectElements } from './observe/locators.js';
 import { observe } from './observe/observe.js';
@@ -33,12 +34,13 @@ import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
+import { lookAround } from './act/pager.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
-import { sweep } from './act/sweep.js';
+import { loadMore, sweep } from './act/sweep.js';
 import { listTexts, sealFields, unsealedBoxes, unveil, veil } from './act/veils.js';
 import { checkAmount, finishForm } from './widgets/form.js';
 import { beginSetting, nextMove } from './widgets/loop.js';
@@ -90,6 +92,9 @@ const METHODS = {
   readyScroll,
   finishScroll,
   sweep,
+  lookAround,
+  loadMore,
+  findArticle,
   listImages,
   offerViewer,
   measure,

@@ -37,6 +37,11 @@ before: RawPage | null, draggable: boolean,
  * Whether the layout may yet change: after a scroll, or because a press there blurs a text field.
  */
 mayShift: boolean, };
+type Article = { document: string, 
+/**
+ * The ids of the elements that are no part of it.
+ */
+around: Array<number>, };
 type AskDelivery = Record<symbol, never>;
 type Begin = Record<symbol, never>;
 type Begun = { before: RawPage | null, 
@@ -87,6 +92,7 @@ type Explanation = { line: Array<Decision>, name: string, naming: Rule, identity
  */
 marks: Array<string>, };
 type Extent = "screen" | "baseline" | "changes" | "whole";
+type FindArticle = Record<symbol, never>;
 type FinishForm = { submits: boolean, };
 type FinishScroll = { wheeled: boolean, };
 type FirstTurn = { isSecret: boolean, isPassword: boolean, turn: Turn, };
@@ -122,6 +128,12 @@ type Intent = "type" | "select" | "fill" | "upload";
 type KeyHandled = Record<symbol, never>;
 type ListImages = Record<symbol, never>;
 type ListTexts = { of: Texts, };
+type LoadMore = Record<symbol, never>;
+type LookAround = { 
+/**
+ * Whether the element is one of the rows, and not what holds them.
+ */
+isRow: boolean, };
 /**
  * Lets the page script make its own move, and asks for the next.
  */
@@ -136,6 +148,9 @@ type Marks = { element: Mention,
 lasting: Selector[], classes: string | null, path: string, secret: boolean, };
 type MarksOf = Record<symbol, never>;
 type Measure = { ids: Array<number>, };
+/**
+ * Where a table is scrolled to, how much of it is in sight, and how far it can go.
+ */
 type Measured = { boxes: Array<ScaledRect | null>, isScrolledAway: boolean, screen: Rect, page: [number, number], };
 /**
  * An element, as the page script names it outside a snapshot.
@@ -190,6 +205,10 @@ type PageText = { text: string, attribute: string, };
  * Work of an action that has not ended.
  */
 type PageWork = { kind: string, label: string, };
+/**
+ * What is waited for after a scroll.
+ */
+type Patience = "drawing" | "work" | "change";
 type PersonTyped = { document: string, origin: string, texts: Array<SealedText>, };
 /**
  * With no text, it only reads.
@@ -337,19 +356,40 @@ type Stored = { origin: string, localStorage: Array<StorageItem>,
  * `None` if they were not read.
  */
 databases: unknown[] | null, hasSession: boolean, leftOut: Array<string>, };
+type Surroundings = { 
+/**
+ * The id of what holds the rows.
+ */
+holder: number, 
+/**
+ * Whether it keeps room for rows that it has not drawn.
+ */
+hasBlankRoom: boolean, 
+/**
+ * The control that shows more rows.
+ */
+next: Mention | null, 
+/**
+ * Whether a pager stands on a later page than its first.
+ */
+hasEarlier: boolean, 
+/**
+ * Texts nearby that read like `1 to 10 of 300`.
+ */
+ranges: Array<[number, number, number]>, 
+/**
+ * That of the page's language, or nothing.
+ */
+decimalMark: string, };
 type Sweep = { 
 /**
  * Where to scroll the table to, if anywhere.
  */
-to: Point | null, 
+to: Point | null, patience: Patience, };
 /**
- * Whether to wait for all the work that the last scroll caused.
+ * `top` and `end` are the scroll offsets at which the first and the last row are in sight.
  */
-settles: boolean, };
-/**
- * Where a table is scrolled to, how much of it is in sight, and how far it can go.
- */
-type Swept = { at: Point, size: Point, end: Point, };
+type Swept = { at: Point, size: Point, top: number, end: Point, };
 type Texts = "fields" | "shown" | "markup";
 type Turn = { move: Move, 
 /**
@@ -428,6 +468,9 @@ interface Methods {
   readyScroll: (request: On<ReadyScroll>) => Wheel | Promise<Wheel>;
   finishScroll: (request: FinishScroll) => boolean | null | Promise<boolean | null>;
   sweep: (request: On<Sweep>) => Swept | Promise<Swept>;
+  lookAround: (request: On<LookAround>) => Surroundings | Promise<Surroundings>;
+  loadMore: (request: On<LoadMore>) => boolean | Promise<boolean>;
+  findArticle: (request: FindArticle) => Article | null | Promise<Article | null>;
   beginSetting: (request: On<Wish>) => Ready<FirstTurn> | Promise<Ready<FirstTurn>>;
   nextMove: (request: NextMove) => Turn | Promise<Turn>;
   makeMove: (request: MakeMove) => Turn | Promise<Turn>;

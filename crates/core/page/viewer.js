@@ -8,6 +8,7 @@
  *   https://source.chromium.org/chromium/chromium/src/+/main:chrome/browser/resources/pdf/controller.ts
  * @property {string} loadState_
  * @property {boolean} showPasswordDialog_
+ * @property {(event: { detail: { password: string } }) => void} onPasswordSubmitted_
  * @property {{ getSaveDataBlock?: (kind: string, offset: number, size: number) => Promise<Block> }} currentController
  */
 /** @typedef {{ dataToSave: ArrayBuffer, totalFileSize: number }} Block */
@@ -21,9 +22,23 @@
 /** Chromium gives no more at once. */
 const MAX_BLOCK_BYTES = 16_000_000;
 
-/** @param {Viewer} viewer @param {number} limit @returns {Promise<Found>} */
-async function fromChromium(viewer, limit) {
-  if (viewer.showPasswordDialog_) return { state: 'locked' };
+/** Neither viewer tells when it has tried a password. */
+const UNLOCK_MS = 4000;
+
+/** @param {() => unknown} isOpen @returns {Promise<void>} */
+async function unlocked(isOpen) {
+  for (const end = Date.now() + UNLOCK_MS; !(await isOpen()) && Date.now() < end;) {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
+
+/** @param {Viewer} viewer @param {number} limit @param {string} password @returns {Promise<Found>} */
+async function fromChromium(viewer, limit, password) {
+  if (viewer.showPasswordDialog_ && password) {
+    viewer.onPasswordSubmitted_({ detail: { password } });
+    await unlocked(() => viewer.loadState_ === 'success');
+  }
+  if (viewer.showPasswordDialog_ && viewer.loadState_ !== 'success') return { state: 'locked' };
   if (viewer.loadState_ !== 'success') return { state: viewer.loadState_ === 'failed' ? 'damaged' : 'loading' };
   // Its other method, `save`, downloads the file again.
   const controller = viewer.currentController;
@@ -38,8 +53,14 @@ async function fromChromium(viewer, limit) {
   return { file };
 }
 
-/** @param {Application} application @returns {Promise<Found>} */
-async function fromPdfJs({ pdfLoadingTask }) {
+/** @param {Application} application @param {string} password @returns {Promise<Found>} */
+async function fromPdfJs({ pdfLoadingTask }, password) {
+  const field = document.querySelector('#passwordDialog[open] input');
+  if (field instanceof HTMLInputElement && password) {
+    field.value = password;
+    document.getElementById('passwordSubmit')?.click();
+    await unlocked(() => Promise.race([pdfLoadingTask?.promise.catch(() => true), null]));
+  }
   if (document.querySelector('#passwordDialog[open]')) return { state: 'locked' };
   try {
     const loaded = await Promise.race([pdfLoadingTask?.promise ?? null, null]);
@@ -49,11 +70,18 @@ async function fromPdfJs({ pdfLoadingTask }) {
   }
 }
 
-/** @param {number} limit In bytes. @returns {Promise<string>} The file as a `data:` URL, or one word for why not. */
-async function fileInViewer(limit) {
+/**
+ * @param {number} limit In bytes.
+ * @param {number[]} letters The code points of a password, if the viewer may be given one.
+ * @returns {Promise<string>} The file as a `data:` URL, or one word for why not.
+ */
+async function fileInViewer(limit, letters) {
+  const password = String.fromCodePoint(...letters);
   const viewer = /** @type {Viewer | null} */ (/** @type {unknown} */ (document.querySelector('pdf-viewer')));
   const application = /** @type {Application | undefined} */ (Reflect.get(globalThis, 'PDFViewerApplication'));
-  const found = await (viewer ? fromChromium(viewer, limit) : application && fromPdfJs(application));
+  const found = await (viewer
+    ? fromChromium(viewer, limit, password)
+    : application && fromPdfJs(application, password));
   if (!found || 'state' in found) return found?.state ?? 'loading';
   if (found.file.size > limit) return 'large';
   const reader = new FileReader();

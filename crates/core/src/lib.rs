@@ -43,8 +43,8 @@ pub use emulate::EmulateOptions;
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use mock::Mock;
 pub use options::{
-    Answer, Area, ClickOptions, Direction, DragOptions, Field, SnapshotOptions, TabAction, Then, TypeOptions,
-    WaitOptions,
+    Answer, Area, ClickOptions, Direction, DragOptions, Field, ReadOptions, SnapshotOptions, TabAction, TableOptions,
+    Then, TypeOptions, WaitOptions,
 };
 pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, Reply, Screenshot, Shown};
 pub use policy::UrlPolicy;
@@ -55,7 +55,7 @@ pub use settings::Settings;
 pub use storage::{OriginStorage, StorageItem, StorageState};
 #[doc(hidden)]
 pub use tabhand_snapshot::fitting_prefix;
-pub use tabhand_snapshot::{Format, Table, TableFormat, estimate_tokens, quote};
+pub use tabhand_snapshot::{Format, Missing, Table, TableFormat, estimate_tokens, quote};
 pub use task::Task;
 #[doc(hidden)]
 pub use task::{batch, handover, inspect};
@@ -76,5 +76,14 @@ pub fn parse_as_everything(text: &str) {
     let vault = secrets::Vault::new(&Vec::from_iter(Secret::new("a", text, &["https://shop.test"])), false);
     _ = (vault.fill(text, &url), vault.concealed(text));
 }
-#[cfg(feature = "pdf")]
-pub use tabhand_pdf::isolate_pdfs;
+
+/// Has each PDF and each workbook read by a short-lived copy of this program, with a limit on its memory. Call it first
+/// in `main`: in that copy, it does not return.
+///
+/// Without it, they are read on a thread, where a file that unpacks to gigabytes takes that much memory.
+pub fn isolate_pdfs() {
+    #[cfg(feature = "pdf")]
+    tabhand_pdf::isolate_pdfs();
+    #[cfg(feature = "spreadsheets")]
+    tabhand_documents::isolate_workbooks();
+}

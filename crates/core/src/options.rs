@@ -27,6 +27,47 @@ impl SnapshotOptions {
     }
 }
 
+/// What to read as Markdown. The default is the page, or only its article.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Only what this ref or locator holds. In a file: a sheet's name, or the page to begin with.
+    pub target: Option<String>,
+    /// All of the page, with what stands around its article.
+    pub full: bool,
+    /// The name or the path of one of the task's own downloads, to read in place of the page.
+    pub file: Option<String>,
+    /// That of a PDF, or a secret's placeholder. The file then stays open for other calls.
+    pub password: Option<String>,
+    /// Where to go on, as the previous page printed it.
+    pub cursor: Option<String>,
+}
+
+impl std::fmt::Debug for ReadOptions {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut options = formatter.debug_struct("ReadOptions");
+        options
+            .field("target", &self.target)
+            .field("full", &self.full)
+            .field("file", &self.file)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Which table to read. The default is the page's largest, as far as it shows without a click.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct TableOptions {
+    /// A ref or a locator of the table, of what holds it or of something in it. In a file: the name of a sheet or a table.
+    pub target: Option<String>,
+    /// How the reply writes it.
+    pub format: tabhand_snapshot::TableFormat,
+    /// How many pages of its pager to read, or how often a feed may load more. Unset means 1.
+    pub pages: Option<usize>,
+    /// The name or the path of one of the task's own downloads, to read in place of the page.
+    pub file: Option<String>,
+}
+
 /// How to click. The default is one left click.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]

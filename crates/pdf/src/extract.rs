@@ -1,6 +1,5 @@
 //! Interprets a file's pages, and collects their glyphs.
 
-use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,10 +13,13 @@ use hayro_interpret::{
 };
 
 use crate::fields::add_values;
-use crate::layout::paragraphs;
-use crate::lines::Letter;
-use crate::sight::{Canvas, Ink, middle_of};
-use crate::{Excerpt, Page, Unreadable, Wanted};
+use crate::lines::{Letter, is_tangled, without_copies};
+use crate::links::{is_mark, mark_links};
+use crate::regions::blocks;
+use crate::rules::Rules;
+use crate::sight::{Canvas, Ink, PAPER, middle_of};
+use crate::ticks::Ticks;
+use crate::{Block, Doubt, Excerpt, Page, Unreadable, Wanted};
 
 /// Glyph space has this many units to the em.
 const EM: f64 = 1000.0;
@@ -28,31 +30,39 @@ const FEW_LETTERS: usize = 100;
 /// Unwinds with [`Unreadable::OverLimit`] when a limit is passed, since the interpreter cannot be told to stop.
 pub(crate) fn extract(file: Arc<Vec<u8>>, wanted: Wanted) -> Result<Excerpt, Unreadable> {
     let began = Instant::now();
-    let pdf = Pdf::new(file).map_err(|error| match error {
+    let pdf = Pdf::new_with_password(file, &wanted.password).map_err(|error| match error {
         LoadPdfError::Decryption(DecryptionError::PasswordProtected) => Unreadable::Locked,
         _ => Unreadable::Damaged,
     })?;
     let count = pdf.pages().len();
     let first = wanted.first.min(count.checked_sub(1).ok_or(Unreadable::Damaged)?);
     let (cache, settings) = (InterpreterCache::new(), InterpreterSettings::default());
-    let (mut pages, mut characters) = (Vec::new(), 0);
+    let (mut pages, mut links, mut characters) = (Vec::new(), Vec::new(), 0);
     for page in pdf.pages().iter().skip(first) {
         let (width, height) = page.render_dimensions();
         let paper = Rect::new(0.0, 0.0, width.into(), height.into());
         let (deadline, canvas) = (began + wanted.time, Canvas::new(paper));
-        let mut reader =
-            Reader { paper, deadline, canvas, seen: Seen::default(), clips: Vec::new(), groups: Vec::new() };
+        let mut reader = Reader {
+            paper,
+            deadline,
+            canvas,
+            rules: Rules::default(),
+            ticks: Ticks::default(),
+            seen: Seen::default(),
+            clips: Vec::new(),
+            groups: Vec::new(),
+        };
         let upright = page.initial_transform(true).to_kurbo();
         interpret_page(page, &mut Context::new(upright, paper, &cache, pdf.xref(), settings.clone()), &mut reader);
-        let page = reader.finish(page, upright);
+        let page = reader.finish(page, upright, wanted.links.then_some(&mut links));
         // An empty page still costs a line.
-        characters += 100 + page.paragraphs.iter().map(|text| text.chars().count()).sum::<usize>();
+        characters += 100 + page.lines().iter().map(|text| text.chars().count()).sum::<usize>();
         pages.push(page);
         if characters >= wanted.characters || began.elapsed() > wanted.time / 2 {
             break;
         }
     }
-    Ok(Excerpt { count, first, pages })
+    Ok(Excerpt { count, first, pages, links })
 }
 
 #[derive(Default)]
@@ -67,11 +77,19 @@ struct Reader {
     paper: Rect,
     deadline: Instant,
     canvas: Canvas,
+    rules: Rules,
+    ticks: Ticks,
     seen: Seen,
     /// What each clip leaves, and whether that is all of this box.
     clips: Vec<(Rect, bool)>,
     /// Whether each open group is drawn as it is, with nothing showing through.
     groups: Vec<bool>,
+}
+
+/// No language is written mostly in these. A font whose letters have wrong names gives them.
+fn is_odd(letter: char) -> bool {
+    matches!(letter, '\u{80}'..='\u{9f}' | '\u{a1}'..='\u{ff}' | '\u{e000}'..='\u{f8ff}' | '\u{fffd}')
+        || (letter.is_control() && !letter.is_whitespace())
 }
 
 /// Whether a path fills its own box.
@@ -82,7 +100,7 @@ fn is_box(path: &BezPath) -> bool {
 impl Reader {
     fn check_limits(&self) {
         if Instant::now() > self.deadline || self.seen.named > MAX_GLYPHS_ON_A_PAGE {
-            resume_unwind(Box::new(Unreadable::OverLimit));
+            tabhand_worker::give_up();
         }
     }
 
@@ -103,14 +121,33 @@ impl Reader {
         }
     }
 
-    fn finish(self, page: &hayro_interpret::hayro_syntax::page::Page<'_>, upright: Affine) -> Page {
-        let mut letters = self.canvas.seen();
-        let shown = letters.len();
+    fn finish(
+        self,
+        page: &hayro_interpret::hayro_syntax::page::Page<'_>,
+        upright: Affine,
+        links: Option<&mut Vec<(String, String)>>,
+    ) -> Page {
+        let inkless = self.canvas.inkless();
+        let mut letters = without_copies(self.canvas.seen());
+        (0..).zip(&mut letters).for_each(|(order, letter)| letter.order = order);
+        let (shown, odd) = (letters.len(), letters.iter().filter(|letter| letter.text.starts_with(is_odd)).count());
+        self.ticks.add_to(&mut letters);
         add_values(page, upright, &mut letters);
+        if let Some(links) = links {
+            mark_links(page, upright, &mut letters, links);
+        }
         let Seen { named, unnamed, picture_area, paths } = self.seen;
         let is_scan = named < FEW_LETTERS && picture_area > self.paper.area() / 2.0;
         let is_drawing = shown == 0 && (picture_area > 0.0 || paths > 1);
-        Page { paragraphs: paragraphs(letters), needs_vision: is_scan || is_drawing || unnamed > named / 4 }
+        let is_garbled = unnamed > named / 4 || (shown > FEW_LETTERS / 5 && odd > shown / 2);
+        let (is_tangled, blocks) = (is_tangled(&letters), blocks(letters, &self.rules));
+        let is_guess = blocks.iter().any(|block| matches!(block, Block::Table(table) if table.is_guess));
+        let doubts = [
+            (is_scan || is_drawing || is_garbled, Doubt::Picture),
+            (inkless > shown / 2, Doubt::Recognised),
+            (is_tangled || is_guess, Doubt::Layout),
+        ];
+        Page { blocks, doubt: doubts.into_iter().find_map(|(holds, doubt)| holds.then_some(doubt)) }
     }
 }
 
@@ -131,11 +168,12 @@ impl Device<'_> for Reader {
             let text = match glyph.as_unicode() {
                 Some(BfString::Char(letter)) => letter.to_string(),
                 Some(BfString::String(letters)) => letters,
-                None => {
-                    self.seen.unnamed += 1;
-                    continue;
-                }
+                None => String::new(),
             };
+            if text.is_empty() || text.contains(is_mark) {
+                self.seen.unnamed += 1;
+                continue;
+            }
             let advance = match &**glyph {
                 Glyph::Outline(outline) => outline.advance_width(),
                 Glyph::Type3(drawn) => drawn.advance_width(),
@@ -143,7 +181,7 @@ impl Device<'_> for Reader {
             let em: Vec2 = transform * Point::new(EM, 0.0) - at;
             let width = advance.map_or(0.5, |units| f64::from(units) / EM) * em.hypot();
             self.seen.named += 1;
-            let letter = Letter { text, at, direction: em.normalize(), size: em.hypot(), width };
+            let letter = Letter { text, at, direction: em.normalize(), size: em.hypot(), width, order: 0 };
             if letter.size > 0.0
                 && self.clip().0.inflate(letter.size / 4.0, letter.size / 4.0).contains(middle_of(&letter))
             {
@@ -170,6 +208,11 @@ impl Device<'_> for Reader {
         self.seen.paths += 1;
         let (path, (clip, is_whole)) = (props.transform * path, self.clip());
         let (area, ink) = (path.bounding_box().intersect(clip), self.ink_of(&props));
+        if ink != Ink::None && ink != Ink::Solid(PAPER) {
+            let is_stroked = !matches!(mode, DrawMode::Fill(_));
+            self.rules.draw(&path, is_stroked, if let Ink::Solid(colour) = ink { Some(colour) } else { None });
+            self.ticks.draw(&path, is_stroked);
+        }
         match mode {
             _ if ink == Ink::None => {}
             DrawMode::Fill(_) if is_whole && is_box(&path) => self.canvas.paint(area, ink),

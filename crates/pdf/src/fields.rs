@@ -71,6 +71,6 @@ pub(crate) fn add_values(page: &Page<'_>, upright: Affine, letters: &mut Vec<Let
         // Narrower than its box, so that a space stays before the next word.
         let width = (area.width() - 0.2 * TYPE_SIZE).min(text.chars().count() as f64 * TYPE_SIZE / 2.0).max(0.0);
         let text = text.replace(['\r', '\n'], " ");
-        letters.push(Letter { text, at, direction: Vec2::new(1.0, 0.0), size: TYPE_SIZE, width });
+        letters.push(Letter { text, at, direction: Vec2::new(1.0, 0.0), size: TYPE_SIZE, width, order: usize::MAX });
     }
 }

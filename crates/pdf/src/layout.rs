@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use hayro_interpret::kurbo::{Affine, Vec2};
+use hayro_interpret::kurbo::{Affine, Rect, Vec2};
 
-use crate::columns::rows_of;
+use crate::Block;
+use crate::columns::{Strip, tables_of};
 use crate::lines::{Cell, Letter, Line, SAME_LINE, as_drawn, find_vertical, is_unspaced};
 
 // Distances, in ems.
@@ -54,7 +55,7 @@ impl Placed {
 
     fn wraps_into(&self, next: &Self) -> bool {
         let (this, below) = (&self.line, &next.line);
-        matches!((&self.cells[..], &next.cells[..]), ([_], [cell]) if !cell.text.starts_with(['•', '◦', '–']))
+        matches!((&self.cells[..], &next.cells[..]), ([_], [cell]) if !cell.text.starts_with(['•', '◦', '–', '☐', '☒']) && !cell.text.starts_with("[ ]") && !cell.text.starts_with("[x]"))
             && (SAME_LINE..MAX_LEADING).contains(&((below.baseline - this.baseline) / this.size))
             && (below.size / this.size - 1.0).abs() < 0.15
             && self.length() > MIN_WRAPPED
@@ -64,8 +65,24 @@ impl Placed {
     }
 }
 
-/// The paragraphs and rows of a page. Text that runs another way than most, such as a label up a margin, comes last.
-pub(crate) fn paragraphs(mut letters: Vec<Letter>) -> Vec<String> {
+/// A part of a page that was read by itself.
+pub(crate) struct Region {
+    pub area: Rect,
+    /// That of its first letter.
+    pub order: usize,
+    pub blocks: Vec<Block>,
+}
+
+/// Text that runs another way than most, such as a label up a margin, comes last.
+pub(crate) fn blocks_of(letters: Vec<Letter>, mut regions: Vec<Region>) -> Vec<Block> {
+    let mut blocks: Vec<Block> =
+        upright(letters).flat_map(|lines| in_order(lines, std::mem::take(&mut regions))).collect();
+    blocks.extend(in_order(Vec::new(), regions));
+    blocks
+}
+
+/// The lines that run each way, turned so that they run to the right. The commonest way comes first.
+pub(crate) fn upright(mut letters: Vec<Letter>) -> impl Iterator<Item = Vec<Line>> {
     find_vertical(&mut letters);
     let mut by_angle = BTreeMap::<i32, Vec<Letter>>::new();
     for letter in letters {
@@ -77,15 +94,15 @@ pub(crate) fn paragraphs(mut letters: Vec<Letter>) -> Vec<String> {
     }
     let mut groups: Vec<_> = by_angle.into_values().collect();
     groups.sort_by_key(|letters| std::cmp::Reverse(letters.len()));
-    let upright = |letters: Vec<Letter>| {
+    let turned = |letters: Vec<Letter>| {
         let turn = Affine::rotate(-letters.iter().fold(Vec2::ZERO, |sum, it| sum + it.direction).atan2());
         as_drawn(letters.into_iter().map(|letter| Letter { at: turn * letter.at, ..letter }))
     };
-    groups.into_iter().map(upright).flat_map(texts_of).collect()
+    groups.into_iter().map(turned)
 }
 
-fn texts_of(lines: Vec<Line>) -> Vec<String> {
-    let mut lines: Vec<Placed> = lines.into_iter().enumerate().map(Placed::new).collect();
+fn in_order(lines: Vec<Line>, mut regions: Vec<Region>) -> Vec<Block> {
+    let mut lines: Vec<Placed> = lines.into_iter().map(|line| Placed::new((line.letters[0].order, line))).collect();
     lines.retain(|line| !line.cells.is_empty());
     for below in 1..lines.len() {
         if lines[below - 1].wraps_into(&lines[below]) {
@@ -94,6 +111,13 @@ fn texts_of(lines: Vec<Line>) -> Vec<String> {
     }
     lines.sort_by(|one, other| one.line.baseline.total_cmp(&other.line.baseline));
     let gutters = gutters_of(&lines);
+    // A line beside an amount and another cell is of a table, though it wraps.
+    for level in lines.chunk_by_mut(Placed::shares_baseline) {
+        let cells = || level.iter().flat_map(|line| &line.cells);
+        if cells().count() > 2 && cells().any(Cell::is_amount) {
+            level.iter_mut().for_each(|line| line.wraps = false);
+        }
+    }
     let mut rows = joined_by_baseline(lines, &gutters);
     rows.sort_by_key(|row| row.order);
     let mut blocks: Vec<&[Placed]> = rows.chunk_by(Placed::wraps_into).collect();
@@ -101,17 +125,61 @@ fn texts_of(lines: Vec<Line>) -> Vec<String> {
     if gutters.is_empty() {
         blocks.sort_by(|one, other| one[0].line.baseline.total_cmp(&other[0].line.baseline));
     }
+    let blocks = with_cells_unwrapped(blocks);
     let is_next_row = |above: &&[Placed], below: &&[Placed]| match (above, below) {
         ([above], [below]) => {
             (0.0..MAX_ROW_GAP).contains(&((below.line.baseline - above.line.baseline) / above.line.size))
+                && !regions.iter().any(|it| (above.line.baseline..below.line.baseline).contains(&it.area.center().y))
         }
         _ => false,
     };
-    let texts = |run: &[&[Placed]]| match run {
-        [paragraph @ [_, _, ..]] => vec![paragraph.iter().map(|it| &*it.cells[0].text).fold(String::new(), continued)],
-        _ => rows_of(&run.iter().map(|block| &block[0].cells[..]).collect::<Vec<_>>()),
-    };
-    blocks.chunk_by(is_next_row).flat_map(texts).collect()
+    let runs: Vec<&[&[Placed]]> = blocks.chunk_by(is_next_row).collect();
+    let place = |order: usize, top: f64| if gutters.is_empty() { top } else { order as f64 };
+    regions.sort_by(|one, other| place(one.order, one.area.y0).total_cmp(&place(other.order, other.area.y0)));
+    let mut regions = regions.into_iter().peekable();
+    let mut all = Vec::new();
+    for run in runs {
+        let here = place(run[0][0].order, run[0][0].line.baseline);
+        while let Some(region) = regions.next_if(|it| place(it.order, it.area.y0) < here) {
+            all.extend(region.blocks);
+        }
+        match run {
+            [lines @ [_, _, ..]] => all.push(Block::Text(paragraph(lines))),
+            _ => {
+                let line = |block: &&[Placed]| Strip {
+                    cells: block[0].cells.clone(),
+                    baseline: block[0].line.baseline,
+                    size: block[0].line.size,
+                };
+                all.extend(tables_of(&run.iter().map(line).collect::<Vec<_>>()));
+            }
+        }
+    }
+    all.extend(regions.flat_map(|region| region.blocks));
+    all
+}
+
+/// Takes apart again each paragraph that is only the rest of a cell in the row above it.
+fn with_cells_unwrapped(blocks: Vec<&[Placed]>) -> Vec<&[Placed]> {
+    let (mut all, mut row): (Vec<&[Placed]>, Option<&Placed>) = (Vec::new(), None);
+    for block in blocks {
+        let (first, last) = (&block[0].line, all.last().and_then(|lines| lines.last()));
+        let follows =
+            last.is_some_and(|last| (0.0..MAX_LEADING).contains(&((first.baseline - last.line.baseline) / first.size)));
+        let is_rest_of = |row: &Placed| {
+            let under = |line: &Placed| {
+                row.cells.iter().filter(|it| it.left < line.line.right && line.line.left < it.right).count()
+            };
+            row.cells.iter().any(Cell::is_figure) && block.iter().all(|line| under(line) == 1)
+        };
+        if block[0].cells.len() > 1 {
+            row = Some(&block[0]);
+        } else if !(follows && row.is_some_and(is_rest_of)) {
+            row = None;
+        }
+        all.extend(block.chunks(if row.is_some() { 1 } else { block.len() }));
+    }
+    all
 }
 
 /// Where two columns of prose meet. The lines are sorted from the top.
@@ -146,7 +214,11 @@ fn joined_by_baseline(lines: Vec<Placed>, gutters: &[f64]) -> Vec<Placed> {
             let is_parted = gutters.iter().any(|gutter| (left..right).contains(gutter));
             // A paragraph is not broken up for a note beside it, but a long description has its amount.
             let may_join = (!row.wraps || line.is_figures()) && (!line.wraps || row.is_figures());
-            row.shares_baseline(&line) && !is_parted && (is_near || may_join)
+            let rightmost = if row.line.left > line.line.left { row } else { &line };
+            let is_alike = row.line.size.max(line.line.size) < 1.4 * row.line.size.min(line.line.size);
+            row.shares_baseline(&line)
+                && !is_parted
+                && ((is_near && is_alike) || may_join && (is_alike || is_near || rightmost.is_figures()))
         };
         match rows.iter_mut().rev().take(NEIGHBOURS).find(belongs) {
             Some((row, is_joined)) => {
@@ -160,17 +232,35 @@ fn joined_by_baseline(lines: Vec<Placed>, gutters: &[f64]) -> Vec<Placed> {
     rows.into_iter().map(read).collect()
 }
 
-fn continued(mut paragraph: String, line: &str) -> String {
-    let stem = paragraph.strip_suffix(['-', '\u{2010}', '\u{ad}']).filter(|stem| stem.ends_with(char::is_alphabetic));
-    let word = [paragraph.rsplit(' ').next(), line.split(' ').next()].map(Option::unwrap_or_default).concat();
-    // No typesetter breaks an address, or a word that has another hyphen, anywhere but at a hyphen of its own.
-    let is_own = word.contains(['@', '/']) || word.matches('-').count() > 1;
-    match stem.map(str::len) {
-        Some(length) if line.starts_with(char::is_lowercase) && !is_own => paragraph.truncate(length),
-        None if !(paragraph.is_empty() || (paragraph.ends_with(is_unspaced) && line.starts_with(is_unspaced))) => {
-            paragraph.push(' ');
+/// Only text that is set flush on both sides is broken inside words. Elsewhere a hyphen is the word's own.
+fn paragraph(lines: &[Placed]) -> String {
+    let (full, first) = (&lines[..lines.len() - 1], &lines[0].line);
+    let is_flush = full.len() > 1 && full.iter().all(|it| (it.line.right - first.right).abs() < 0.2 * first.size);
+    let join = |mut text: String, line: &Placed| {
+        let line = line.cells[0].text.as_str();
+        let stem = text.strip_suffix(['-', '\u{2010}']).filter(|stem| stem.ends_with(char::is_alphabetic));
+        let word = [text.rsplit(' ').next(), line.split(' ').next()].map(Option::unwrap_or_default).concat();
+        // No typesetter breaks an address, or a word that has another hyphen, anywhere but at a hyphen of its own.
+        let is_own =
+            word.contains(['@', '/']) || word.matches('-').count() > 1 || !line.starts_with(char::is_lowercase);
+        match stem.map(str::len).filter(|_| is_flush && !is_own) {
+            Some(length) => {
+                text.truncate(length);
+                text + line
+            }
+            None => continued(text, line),
         }
-        _ => {}
+    };
+    lines.iter().fold(String::new(), join)
+}
+
+/// A text with its next line.
+pub(crate) fn continued(mut text: String, line: &str) -> String {
+    let is_broken = text.strip_suffix(['-', '\u{2010}']).is_some_and(|stem| stem.ends_with(char::is_alphanumeric));
+    if text.ends_with('\u{ad}') {
+        text.pop();
+    } else if !(text.is_empty() || is_broken || (text.ends_with(is_unspaced) && line.starts_with(is_unspaced))) {
+        text.push(' ');
     }
-    paragraph + line
+    text + line
 }

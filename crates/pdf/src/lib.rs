@@ -3,18 +3,41 @@
 mod columns;
 mod extract;
 mod fields;
+mod lattice;
 mod layout;
 mod lines;
+mod links;
+mod records;
+mod regions;
+mod rules;
 mod sight;
-mod worker;
+mod table;
+mod ticks;
 
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use links::Piece;
 use serde::{Deserialize, Serialize};
-pub use worker::{isolate_pdfs, read};
+pub use tabhand_worker::Unreadable;
+use tabhand_worker::Worker;
+pub use table::{Table, tables};
 
-/// Which pages to read.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+static WORKER: Worker<Wanted, Excerpt> = Worker::new("__read-pdf", extract::extract);
+
+/// Has each PDF read by a short-lived copy of this program. Call it first in `main`.
+pub fn isolate_pdfs() {
+    WORKER.isolate();
+}
+
+/// Reads pages of a file.
+pub async fn read(file: Arc<Vec<u8>>, wanted: Wanted) -> Result<Excerpt, Unreadable> {
+    let time = wanted.time;
+    WORKER.run(file, wanted, time).await
+}
+
+/// Which pages to read, and how.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Wanted {
     /// The first page, from 0. One past the end means the last.
     pub first: usize,
@@ -22,6 +45,10 @@ pub struct Wanted {
     pub characters: usize,
     /// No page is begun after half of this time, and reading fails after all of it.
     pub time: Duration,
+    /// That of the file's user or its owner, or nothing.
+    pub password: String,
+    /// Whether texts mark their links, so that they must be read with [`Excerpt::pieces`].
+    pub links: bool,
 }
 
 /// A run of a file's pages.
@@ -33,26 +60,46 @@ pub struct Excerpt {
     pub first: usize,
     /// The pages that were read.
     pub pages: Vec<Page>,
+    /// The letters and the address of each link.
+    links: Vec<(String, String)>,
 }
 
 /// One page.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
-    /// Paragraphs and rows, in the order of reading. ` | ` stands between columns, also around an empty cell.
-    pub paragraphs: Vec<String>,
-    /// Whether much of it is a picture, or letters that the file does not name.
-    pub needs_vision: bool,
+    /// In the order of reading.
+    pub blocks: Vec<Block>,
+    /// Why its text may be wrong or short.
+    pub doubt: Option<Doubt>,
 }
 
-/// Why a file has no excerpt.
+/// What only a look at a page can settle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Unreadable {
-    /// It is no PDF, or a damaged one.
-    Damaged,
-    /// It needs a password.
-    Locked,
-    /// It takes more time or memory than is allowed.
-    OverLimit,
-    /// The process that reads it could not start.
-    NoWorker,
+pub enum Doubt {
+    /// Much of it is a picture, or letters that the file does not name.
+    Picture,
+    /// Its text was recognised from a scan.
+    Recognised,
+    /// Texts lie over one another, or a table's cells do not line up.
+    Layout,
+}
+
+/// A part of a page.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Block {
+    /// A paragraph, or a lone line with ` | ` in its wide gaps.
+    Text(String),
+    /// Rows that follow one another.
+    Table(Table),
+}
+
+impl Page {
+    /// Its paragraphs and rows. ` | ` stands between columns, also around an empty cell.
+    pub fn lines(&self) -> Vec<String> {
+        let lines = |block: &Block| match block {
+            Block::Text(text) => vec![text.clone()],
+            Block::Table(table) => table.rows.iter().map(|row| table::line_of(row)).collect(),
+        };
+        self.blocks.iter().flat_map(lines).collect()
+    }
 }

@@ -1,11 +1,14 @@
 //! From placed letters to words and cells. A PDF has neither, only places.
 
+use std::collections::HashMap;
+
 use hayro_interpret::kurbo::{Point, Vec2};
 use unicode_bidi::{BidiClass, BidiInfo, Level, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
 // Distances, in ems.
 const WORD_GAP: f64 = 0.15;
+const LOOSE_LETTERS: f64 = 0.24;
 /// No space between words is this wide.
 const COLUMN_GAP: f64 = 2.0;
 /// A space is a third of an em, or 0.6 in typewriter type. From here on a gap may part two cells.
@@ -26,6 +29,8 @@ pub(crate) struct Letter {
     pub direction: Vec2,
     pub size: f64,
     pub width: f64,
+    /// How many were drawn before it.
+    pub order: usize,
 }
 
 impl Letter {
@@ -109,7 +114,65 @@ pub(crate) fn as_drawn(letters: impl Iterator<Item = Letter>) -> Vec<Line> {
     lines
 }
 
+/// Without the second and later drawings of a letter in one place.
+pub(crate) fn without_copies(letters: Vec<Letter>) -> Vec<Letter> {
+    const SQUARE: f64 = 4.0;
+    let mut drawn = HashMap::<(char, i64, i64), Point>::new();
+    let is_first = |letter: &Letter| {
+        let reach = (OVERPRINT * letter.size).min(SQUARE / 2.0);
+        let square = |x: f64, y: f64| (letter.first(), (x / SQUARE).floor() as i64, (y / SQUARE).floor() as i64);
+        let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)];
+        let mut near =
+            corners.iter().filter_map(|(x, y)| drawn.get(&square(letter.at.x + x * reach, letter.at.y + y * reach)));
+        let is_copy = near.any(|at| at.distance(letter.at) < reach);
+        if !is_copy {
+            drawn.insert(square(letter.at.x, letter.at.y), letter.at);
+        }
+        !is_copy
+    };
+    letters.into_iter().filter(is_first).collect()
+}
+
+/// One line for each baseline, from the top.
+pub(crate) fn by_baseline(mut lines: Vec<Line>) -> Vec<Line> {
+    lines.sort_by(|one, other| one.baseline.total_cmp(&other.baseline));
+    let mut joined: Vec<Line> = Vec::new();
+    for line in lines {
+        match joined.last_mut().filter(|last| line.baseline - last.baseline < SAME_LINE * last.size.max(line.size)) {
+            Some(last) => last.take(line),
+            None => joined.push(line),
+        }
+    }
+    joined
+}
+
+/// Whether several letters lie on other letters, as where one text runs into the next column.
+pub(crate) fn is_tangled(letters: &[Letter]) -> bool {
+    const SEVERAL: usize = 6;
+    let is_level = |letter: &&Letter| letter.direction.x > 0.99 && letter.first().is_alphanumeric();
+    let mut level: Vec<&Letter> = letters.iter().filter(is_level).collect();
+    let baseline = |letter: &Letter| (letter.at.y / 2.0).round() as i64;
+    level.sort_by(|one, other| baseline(one).cmp(&baseline(other)).then(one.at.x.total_cmp(&other.at.x)));
+    let lies_on = |two: &&[&Letter]| {
+        let (one, next) = (two[0], two[1]);
+        baseline(one) == baseline(next) && one.order.abs_diff(next.order) > 2 && next.at.x < one.at.x + one.width / 2.0
+    };
+    level.windows(2).filter(lies_on).count() >= SEVERAL
+}
+
 impl Cell {
+    /// Whether it is one number, with at most a sign or a currency beside it.
+    pub fn is_amount(&self) -> bool {
+        let number = self.text.trim_matches(|c: char| !c.is_numeric());
+        let letters = self.text.chars().filter(|c| c.is_alphabetic()).count();
+        let is_code = letters == 3 && !self.text.contains(char::is_lowercase);
+        let is_date = number.matches('.').count() == 2 && number.rsplit('.').next().is_some_and(|end| end.len() != 3);
+        !number.is_empty()
+            && !is_date
+            && (letters == 0 || is_code)
+            && number.chars().all(|c| c.is_numeric() || ".,' ".contains(c))
+    }
+
     pub fn is_figure(&self) -> bool {
         let count = |test: fn(char) -> bool| self.text.chars().filter(|c| test(*c)).count();
         count(char::is_numeric) > count(char::is_alphabetic)
@@ -130,17 +193,18 @@ impl Line {
 
     /// Its words, from left to right. Each keeps the order in which its letters were drawn.
     fn words(&self) -> Vec<Vec<&Letter>> {
+        // Where spaces are letters of their own, a small gap is only a font that stands in for another.
+        let has_spaces =
+            self.letters.windows(3).any(|three| three[1].text == " " && three[0].text != " " && three[2].text != " ");
         let is_joined = |one: &Letter, next: &Letter| {
             let gap = (next.at.x - one.end()) / one.size.max(next.size);
-            !one.text.trim().is_empty() && !next.text.trim().is_empty() && (-1.0..=WORD_GAP).contains(&gap)
+            let is_in_word = has_spaces && one.first().is_alphabetic() && next.first().is_alphabetic();
+            let widest = if is_in_word { LOOSE_LETTERS } else { WORD_GAP };
+            !one.text.trim().is_empty() && !next.text.trim().is_empty() && (-1.0..=widest).contains(&gap)
         };
-        let is_copy =
-            |one: &Letter, other: &Letter| one.text == other.text && (one.at - other.at).hypot() < OVERPRINT * one.size;
         let words = self.letters.chunk_by(is_joined).filter(|word| !word[0].text.trim().is_empty());
         let mut words: Vec<Vec<&Letter>> = words.map(Vec::from_iter).collect();
-        words.iter_mut().for_each(|word| word.dedup_by(|one, other| is_copy(one, other)));
         words.sort_by(|one, other| one[0].at.x.total_cmp(&other[0].at.x));
-        words.dedup_by(|one, other| one.len() == other.len() && is_copy(one[0], other[0]));
         words
     }
 
@@ -170,8 +234,11 @@ impl Line {
             let right = words.iter().map(|word| last(word).0).fold(f64::MIN, f64::max);
             Cell { text: plain(&in_reading_order(&written(&pieces))), left: words[0][0].at.x, right, parts: Vec::new() }
         };
+        // A form's box belongs to the word after it.
+        let is_box = |word: &[&Letter]| matches!(word, [letter] if matches!(&*letter.text, "[ ]" | "[x]"));
         let with_parts = |words: &[Vec<&Letter>]| {
-            let parts: Vec<_> = words.chunk_by(|one, next| gap(one, next) < WIDE_SPACE).collect();
+            let parts: Vec<_> =
+                words.chunk_by(|one, next| gap(one, next) < WIDE_SPACE || (is_box(one) && !is_box(next))).collect();
             Cell {
                 parts: if parts.len() > 1 { parts.into_iter().map(cell).collect() } else { Vec::new() },
                 ..cell(words)
@@ -224,6 +291,11 @@ fn plain(text: &str) -> String {
     for letter in text.chars().filter(|letter| !letter.is_control()) {
         match letter {
             '\u{fb00}'..='\u{feff}' | '\u{2f00}'..='\u{2fdf}' => letters.extend(letter.nfkc()),
+            // The bullets and boxes of the fonts Symbol and Wingdings.
+            '\u{f0b7}' | '\u{f0a7}' => letters.push('•'),
+            '\u{f0a8}' | '\u{f06f}' => letters.push('☐'),
+            '\u{f0fd}' | '\u{f0fe}' | '\u{f078}' => letters.push('☒'),
+            '\u{f0fc}' => letters.push('✓'),
             _ => letters.push(letter),
         }
     }

@@ -10,7 +10,7 @@ const STRIPS: usize = 128;
 const MAX_IN_STRIP: usize = 512;
 /// Colours that differ by less, of 255, look the same.
 const SAME_COLOUR: u8 = 8;
-const PAPER: [u8; 3] = [255; 3];
+pub(crate) const PAPER: [u8; 3] = [255; 3];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Ink {
@@ -83,6 +83,18 @@ impl Canvas {
             }
             _ => true,
         }
+    }
+
+    /// How many letters are seen only as a part of the picture below them.
+    pub fn inkless(&self) -> usize {
+        let is_on_scan = |letter: &Letter| {
+            let is_scan = |ground: &Ground| ground.ink == Ink::Picture && ground.area.area() > 0.7 * self.paper.area();
+            self.strips[self.strip_at(letter.at.y)].iter().rfind(|ground| is_scan(ground)).map(|ground| ground.after)
+        };
+        let is_hidden = |(index, (letter, ink)): &(usize, &(Letter, Ink))| {
+            (*ink == Ink::None || is_on_scan(letter).is_some_and(|after| after > *index)) && self.shows(*index)
+        };
+        self.letters.iter().enumerate().filter(is_hidden).count()
     }
 
     pub fn seen(self) -> Vec<Letter> {

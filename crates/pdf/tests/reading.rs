@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tabhand_pdf::{Excerpt, Unreadable, Wanted, read};
+use tabhand_pdf::{Doubt, Excerpt, Unreadable, Wanted, read};
 use tabhand_testkit::pdf;
 
-const ALL: Wanted = Wanted { first: 0, characters: usize::MAX, time: Duration::from_secs(20) };
+fn all() -> Wanted {
+    Wanted { characters: usize::MAX, time: Duration::from_secs(20), ..Wanted::default() }
+}
 
 async fn excerpt(file: Vec<u8>, wanted: Wanted) -> Result<Excerpt, Unreadable> {
     read(Arc::new(file), wanted).await
@@ -14,33 +16,33 @@ async fn excerpt(file: Vec<u8>, wanted: Wanted) -> Result<Excerpt, Unreadable> {
 
 #[tokio::test]
 async fn wrapped_lines_are_one_paragraph_and_columns_stay_apart() {
-    let page = "BT /F 10 Tf 50 700 Td (The goods remain the property of the seller until the in-) Tj \
-        0 -12 Td (voice is paid.) Tj 0 -12 Td [(Ker)20(ned)-300(words)] TJ \
+    let page = "BT /F 10 Tf 50 700 Td (The goods remain the property of the seller for the long-) Tj \
+        0 -12 Td (term lease.) Tj 0 -12 Td [(Ker)20(ned)-300(words)] TJ \
         0 -30 Td (Lamp) Tj 200 0 Td (12.99) Tj -200 -12 Td (Desk) Tj 200 0 Td (80.00) Tj 0 -9000 Td (Off the page) Tj ET";
-    let read = excerpt(pdf::with_contents(&[page.into()]), ALL).await.unwrap();
-    let paragraph = "The goods remain the property of the seller until the invoice is paid.";
-    assert_eq!(read.pages[0].paragraphs, [paragraph, "Kerned words", "Lamp | 12.99", "Desk | 80.00"]);
-    assert!(!read.pages[0].needs_vision);
+    let read = excerpt(pdf::with_contents(&[page.into()]), all()).await.unwrap();
+    let paragraph = "The goods remain the property of the seller for the long-term lease.";
+    assert_eq!(read.pages[0].lines(), [paragraph, "Kerned words", "Lamp | 12.99", "Desk | 80.00"]);
+    assert_eq!(read.pages[0].doubt, None);
 }
 
 #[tokio::test]
 async fn only_the_wanted_pages_are_read() {
     let file = pdf::with_lines(&["one", "two", "three"]);
-    let read = excerpt(file.clone(), Wanted { first: 1, characters: 0, ..ALL }).await.unwrap();
-    assert_eq!((read.count, read.first, read.pages.len(), &*read.pages[0].paragraphs[0]), (3, 1, 1, "two"));
-    assert_eq!(excerpt(file, Wanted { first: 9, ..ALL }).await.unwrap().first, 2);
+    let read = excerpt(file.clone(), Wanted { first: 1, characters: 0, ..all() }).await.unwrap();
+    assert_eq!((read.count, read.first, read.pages.len(), &*read.pages[0].lines()[0]), (3, 1, 1, "two"));
+    assert_eq!(excerpt(file, Wanted { first: 9, ..all() }).await.unwrap().first, 2);
 }
 
 #[tokio::test]
 async fn a_scan_needs_vision_and_a_blank_page_does_not() {
-    let read = excerpt(pdf::with_contents(&[pdf::SCAN.into(), String::new()]), ALL).await.unwrap();
-    assert_eq!(read.pages.iter().map(|page| page.needs_vision).collect::<Vec<_>>(), [true, false]);
+    let read = excerpt(pdf::with_contents(&[pdf::SCAN.into(), String::new()]), all()).await.unwrap();
+    assert_eq!(read.pages.iter().map(|page| page.doubt).collect::<Vec<_>>(), [Some(Doubt::Picture), None]);
 }
 
 #[tokio::test]
 async fn a_page_of_endless_text_is_over_the_limit() {
     let page = format!("BT /F 0.001 Tf 50 700 Td {} ET", format!("({}) Tj 0 0 Td ", "ab".repeat(5000)).repeat(120));
-    assert_eq!(excerpt(pdf::with_contents(&[page]), ALL).await.unwrap_err(), Unreadable::OverLimit);
+    assert_eq!(excerpt(pdf::with_contents(&[page]), all()).await.unwrap_err(), Unreadable::OverLimit);
 }
 
 #[tokio::test]
@@ -58,7 +60,7 @@ async fn a_damaged_file_gives_pages_or_an_error() {
                 _ => file[at] = random.u8(..),
             }
         }
-        match excerpt(file, ALL).await {
+        match excerpt(file, all()).await {
             Ok(excerpt) => {
                 assert_eq!(excerpt.first + excerpt.pages.len(), excerpt.count);
                 read += 1;
@@ -73,7 +75,7 @@ async fn a_damaged_file_gives_pages_or_an_error() {
 }
 
 async fn lines_of(content: &str) -> Vec<String> {
-    excerpt(pdf::with_contents(&[content.into()]), ALL).await.unwrap().pages.remove(0).paragraphs
+    excerpt(pdf::with_contents(&[content.into()]), all()).await.unwrap().pages.remove(0).lines()
 }
 
 fn text(x: usize, y: usize, text: &str) -> String {
@@ -149,8 +151,8 @@ async fn a_forms_values_and_ticks_stand_beside_their_labels() {
         << /Subtype /Widget /Parent << /FT /Btn >> /AS /Yes /Rect [150 637 162 649] >>] /Contents";
     let labels = text(50, 700, "Name") + &text(50, 670, "City") + &text(50, 640, "Insured");
     let file = String::from_utf8(pdf::with_contents(&[labels])).unwrap().replace("/Contents", fields);
-    let read = excerpt(file.into(), ALL).await.unwrap();
-    assert_eq!(read.pages[0].paragraphs, ["Name | Ada Ames", "City", "Insured | [x]"]);
+    let read = excerpt(file.into(), all()).await.unwrap();
+    assert_eq!(read.pages[0].lines(), ["Name | Ada Ames", "City", "Insured | [x]"]);
 }
 
 #[tokio::test]
@@ -158,4 +160,63 @@ async fn headers_that_stand_close_are_parted_by_the_columns_below() {
     let row = |y, cells: [&str; 3]| text(50, y, cells[0]) + &text(150, y, cells[1]) + &text(209, y, cells[2]);
     let page = row(700, ["Boat", "Length in m", "Fee"]) + &row(686, ["Heron", "7", "25"]);
     assert_eq!(lines_of(&page).await, ["Boat | Length in m | Fee", "Heron | 7 | 25"]);
+}
+
+fn row(y: usize, cells: &[(usize, &str)]) -> String {
+    cells.iter().map(|(x, cell)| text(*x, y, cell)).collect()
+}
+
+#[tokio::test]
+async fn a_word_that_flush_text_breaks_is_joined_and_overlapping_copies_come_once() {
+    let line = "the tide turns twice and the boats wait for the har-";
+    let flush = text(50, 700, line) + &text(50, 688, line) + &text(50, 676, "bour.");
+    assert!(lines_of(&flush).await[0].ends_with("wait for the harbour."));
+    let bold = text(50, 700, "2,007") + &text(50, 700, "2,007,367");
+    assert_eq!(lines_of(&bold).await, ["2,007,367"]);
+}
+
+#[tokio::test]
+async fn a_record_of_several_lines_is_one_row() {
+    let head = row(700, &[(50, "Date"), (120, "Details"), (400, "Out"), (460, "In")]);
+    let long = "Standing order to the harbour office for the mooring";
+    let wrapped =
+        row(688, &[(50, "1 May"), (120, long), (400, "40.00")]) + &text(120, 676, long) + &text(120, 664, "of Heron");
+    let page = head + &wrapped + &row(652, &[(50, "2 May"), (120, "Refund"), (460, "15.00")]);
+    let rows = [
+        "Date | Details | Out | In".into(),
+        format!("1 May | {long} {long} of Heron | 40.00"),
+        "2 May | Refund | | 15.00".into(),
+    ];
+    assert_eq!(lines_of(&page).await, rows);
+
+    let record =
+        |y, [a, b, c, d, e]: [&str; 5]| row(y, &[(50, a), (150, b), (300, c)]) + &row(y - 12, &[(50, d), (220, e)]);
+    let page =
+        record(700, ["Boat", "Kind", "Fee", "Owner", "Berth"]) + &record(670, ["Heron", "Sail", "40", "Ada", "North"]);
+    assert_eq!(lines_of(&page).await, ["Boat | Kind | Fee | Owner | Berth", "Heron | Sail | 40 | Ada | North"]);
+}
+
+#[tokio::test]
+async fn the_upright_lines_of_a_header_part_the_rows_below_it() {
+    let rules = "40 640 300 75 re S 40 695 m 340 695 l S 140 695 m 140 715 l S 240 695 m 240 715 l S ";
+    let page = row(700, &[(45, "Item"), (145, "Out"), (245, "In")])
+        + &row(680, &[(45, "Rent"), (210, "500")])
+        + &row(660, &[(45, "Pay"), (310, "900")]);
+    assert_eq!(lines_of(&(page + rules)).await, ["Item | Out | In", "Rent | 500", "Pay | | 900"]);
+}
+
+#[tokio::test]
+async fn a_drawn_box_tells_whether_it_is_ticked() {
+    let boxes = "50 699 9 9 re S 120 699 9 9 re S 120 699 m 129 708 l 129 699 m 120 708 l S ";
+    assert_eq!(lines_of(&(row(700, &[(64, "Yes"), (134, "No")]) + boxes)).await, ["[ ] Yes | [x] No"]);
+}
+
+#[tokio::test]
+async fn a_scans_recognised_words_are_in_doubt() {
+    let page = format!(
+        "{} BT 3 Tr ET {}",
+        pdf::SCAN,
+        (0..9).map(|line| text(50, 500 - 12 * line, "recognised words")).collect::<String>()
+    );
+    assert_eq!(excerpt(pdf::with_contents(&[page]), all()).await.unwrap().pages[0].doubt, Some(Doubt::Recognised));
 }

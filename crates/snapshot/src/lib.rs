@@ -39,7 +39,10 @@ pub use prune::prune;
 pub use raw::{RawNodes, known_role};
 pub use render::{Format, Header, Printed, Refs, Rendered, mention};
 pub use stable::{CLICKABLE_MARK, is_control_role, lone_line};
-pub use table::{Sheet, Source, Table, TableFormat, plain_text, source_around, sources};
+pub use table::{
+    Added, Cell, Grid, MAX_CELLS, MAX_TABLE_BYTES, Missing, Sheet, Source, Table, TableFormat, TooLarge, plain_text,
+    source_around, sources,
+};
 pub use text::{MAX_NAME_CHARS, fold_case, plain_url, quote, shorten};
 pub use tokens::{estimate_tokens, fitting_prefix};
 pub use tree::{Entry, Tree};

@@ -1,5 +1,6 @@
 //! A raw tree as Markdown, for reading.
 
+use crate::table::{is_label, line_break};
 use crate::{Flags, Handle, Node};
 
 /// Writes a raw tree, or only the section of the heading that has the handle `section`.
@@ -30,6 +31,10 @@ struct Markdown {
     is_one_line: bool,
     /// Whether the text of a label stands beside the current node.
     has_label: bool,
+    /// Whether the names of icons that are buttons are left out, as in a cell that has text.
+    drops_labels: bool,
+    /// The length of `out` after a table that is only a header, and how many columns that has.
+    lone_header: Option<(usize, usize)>,
 }
 
 impl Markdown {
@@ -81,7 +86,12 @@ impl Markdown {
                 one_line(node)
             )),
             "list" if !self.is_one_line => self.list(node),
+            "listitem" if self.is_one_line => {
+                self.out.push_str(if self.out.is_empty() || self.out.ends_with([',', ';', ' ']) { "" } else { "; " });
+                self.children(node);
+            }
             "table" | "grid" | "treegrid" if !self.is_one_line => self.table(node),
+            "button" | "clickable" if self.drops_labels && is_label(node) => {}
             "checkbox" | "radio" | "switch" => self.toggle(node),
             _ if !details.value.is_empty() => self.inline(node, &escape(&details.value)),
             "button" | "link" | "tab" | "menuitem" | "clickable" if node.children.is_empty() => {
@@ -116,7 +126,7 @@ impl Markdown {
             return self.block(text);
         }
         if !self.out.is_empty() && (!is_joined || node.flags.has(Flags::SPACED)) && !self.out.ends_with(' ') {
-            self.out.push(' ');
+            self.out.push_str(if is_joined { " " } else { line_break(&self.out, text) });
         }
         self.out.push_str(text);
     }
@@ -146,17 +156,32 @@ impl Markdown {
         let (rows, others): (Vec<&Node>, Vec<&Node>) = table.children.iter().partition(|child| child.role == "row");
         others.into_iter().for_each(|caption| self.node(caption));
         let columns = rows.iter().map(|row| row.children.len()).max().unwrap_or(0).max(1);
-        for (index, row) in rows.into_iter().enumerate() {
-            let mut cells: Vec<String> =
-                row.children.iter().map(|cell| one_line(cell).replace('|', "\\|") + cell.flags.sort_note()).collect();
-            if index == 0 {
+        let is_header = |row: &Node| row.children.iter().any(|cell| cell.role == "columnheader");
+        // A header that stays in place is often a table of its own, just before that of the rows.
+        let has_header = self.lone_header.is_some_and(|(end, width)| end == self.out.len() && width >= columns)
+            && !rows.first().is_some_and(|row| is_header(row));
+        for (index, row) in rows.iter().enumerate() {
+            let mut cells: Vec<String> = row.children.iter().map(cell).collect();
+            if index == 0 && !has_header {
                 cells.resize(columns, String::new());
                 self.block(&format!("| {} |\n{}|{}", cells.join(" | "), self.indent, " --- |".repeat(columns)));
             } else {
                 self.out.push_str(&format!("\n{}| {} |", self.indent, cells.join(" | ")));
             }
         }
+        self.lone_header = rows.iter().all(|row| is_header(row)).then_some((self.out.len(), columns));
     }
+}
+
+fn cell(node: &Node) -> String {
+    let mut shown = Markdown { is_one_line: true, drops_labels: true, ..Markdown::default() };
+    if node.is_cell() {
+        shown.children(node)
+    } else {
+        shown.node(node)
+    }
+    let text = if shown.out.is_empty() { one_line(node) } else { shown.out };
+    text.trim_end_matches("; ").replace('|', "\\|") + node.flags.sort_note()
 }
 
 fn one_line(node: &Node) -> String {

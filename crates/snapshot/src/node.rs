@@ -118,6 +118,11 @@ pub struct Position {
     pub header: bool,
     /// Whether a row is in the table's foot.
     pub footer: bool,
+    /// Whether a row is the first of its group, past which no cell spans.
+    #[serde(rename = "opensGroup")]
+    pub opens_group: bool,
+    /// Whether a link has a name, and shows no text.
+    pub unwritten: bool,
 }
 
 static NO_DETAILS: Details = Details {
@@ -135,7 +140,16 @@ static NO_DETAILS: Details = Details {
     controls: None,
     covers: None,
     size: None,
-    position: Position { index: 0, top: 0, down: 0, across: 0, header: false, footer: false },
+    position: Position {
+        index: 0,
+        top: 0,
+        down: 0,
+        across: 0,
+        header: false,
+        footer: false,
+        opens_group: false,
+        unwritten: false,
+    },
     more: None,
     text: false,
     marker: String::new(),

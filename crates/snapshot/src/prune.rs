@@ -116,7 +116,7 @@ fn push_text(kept: &mut Vec<Node>, text: Node) {
 
 fn append_text(line: &mut String, node: &Node) {
     if !line.is_empty() && (node.flags.has(Flags::SPACED) || !node.flags.has(Flags::JOINED)) {
-        line.push(' ');
+        line.push_str(if node.flags.has(Flags::JOINED) { " " } else { crate::table::line_break(line, &node.name) });
     }
     line.push_str(&node.name);
 }

@@ -19,8 +19,8 @@
 //! # Features
 //!
 //! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
-//! and baselines, `script` is the tool `browser_script`, `pdf` reads the text of PDFs, `journal` keeps every call,
-//! `handover` lets a person take over, and `cli` is the `tabhand` command.
+//! and baselines, `script` is the tool `browser_script`, `pdf` reads the text of PDFs, `spreadsheets` reads
+//! workbooks, `journal` keeps every call, `handover` lets a person take over, and `cli` is the `tabhand` command.
 
 mod browser;
 mod config;
@@ -36,13 +36,12 @@ pub use tabhand_backend as backend;
 pub use tabhand_backend::Button;
 #[cfg(feature = "check")]
 pub use tabhand_check as check;
-#[cfg(feature = "pdf")]
 pub use tabhand_core::isolate_pdfs;
 pub use tabhand_core::{
     Answer, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Evaluated,
-    Field, Format, Image, Mock, NetworkEntry, OriginStorage, Outcome, Reply, Result, Screenshot, Secret, Settings,
-    Shown, SnapshotOptions, StorageItem, StorageState, TabAction, Table, TableFormat, Task, Then, TypeOptions,
-    UrlPolicy, WaitOptions,
+    Field, Format, Image, Missing, Mock, NetworkEntry, OriginStorage, Outcome, ReadOptions, Reply, Result, Screenshot,
+    Secret, Settings, Shown, SnapshotOptions, StorageItem, StorageState, TabAction, Table, TableFormat, TableOptions,
+    Task, Then, TypeOptions, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
 #[cfg(feature = "script")]

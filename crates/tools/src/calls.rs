@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tabhand_backend::Button;
 use tabhand_core::{
-    Answer, ClickOptions, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Format, Result, SnapshotOptions,
-    TabAction, TableFormat, Then, TypeOptions, WaitOptions,
+    Answer, ClickOptions, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Format, ReadOptions, Result,
+    SnapshotOptions, TabAction, TableFormat, TableOptions, Then, TypeOptions, WaitOptions,
 };
 
 use crate::arguments::Arguments;
@@ -98,13 +98,28 @@ pub(crate) async fn type_text(call: Call<'_>) -> Result<Output> {
     Ok(call.task.type_with(given.optional("ref"), given.text("text"), &options).await?.into())
 }
 
+pub(crate) async fn read(call: Call<'_>) -> Result<Output> {
+    let (given, mut options) = (call.arguments, ReadOptions::default());
+    (options.target, options.cursor, options.full) = (given.owned("ref"), given.owned("cursor"), given.flag("full"));
+    (options.file, options.password) = (given.owned("file"), given.owned("password"));
+    Ok(call.task.read_with(&options).await?.into())
+}
+
 pub(crate) async fn table(call: Call<'_>) -> Result<Output> {
     let (task, given) = (&mut *call.task, call.arguments);
     if let Some(cursor) = given.optional("cursor") {
         return Ok(task.read(None, Some(cursor)).await?.into());
     }
-    let format = if given.text("format") == "json" { TableFormat::Json } else { TableFormat::Csv };
-    let (table, reply) = task.table(given.optional("ref"), format).await?;
+    let mut options = TableOptions::default();
+    options.format = if given.text("format") == "json" { TableFormat::Json } else { TableFormat::Csv };
+    (options.target, options.file) = (given.owned("ref"), given.owned("file"));
+    // Models fill in 0 for a count that they do not mean to give.
+    options.pages = given.number("pages").map(|pages| (pages as usize).max(1));
+    if options.pages > Some(1) && !call.offered.iter().any(|tool| tool.name == "browser_click") {
+        let message = "not done: turning pages is switched off with browser_click, by the setting tools.";
+        return Err(Error::new(ErrorKind::Forbidden, message));
+    }
+    let (table, reply) = task.table_with(&options).await?;
     Ok(Output { data: Some(serde_json::json!(table)), ..reply.into() })
 }
 

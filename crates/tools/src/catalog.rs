@@ -3,8 +3,8 @@
 use crate::Effect::{Acts, Moves, Reads};
 use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
 use crate::calls::{
-    answer, click, direction, drag, emulate, hover, navigate, paths, snapshot, tab_action, table, then, type_text,
-    wait_options,
+    answer, click, direction, drag, emulate, hover, navigate, paths, read, snapshot, tab_action, table, then,
+    type_text, wait_options,
 };
 use crate::tool::run;
 use crate::{Parameter, Tool, lists, look, network};
@@ -16,6 +16,7 @@ const X: Parameter = Parameter::optional("x", Number, "Pixels from the left").ob
 const Y: Parameter = Parameter::optional("y", Number, "Pixels from the top").obvious();
 const HOLD: Parameter = Parameter::optional("hold", Number, "Seconds to hold the button");
 const CURSOR: Parameter = Parameter::optional("cursor", Text, "From the previous page");
+const FILE: Parameter = Parameter::optional("file", Text, "A download's name").or(&["download", "path"]);
 
 const fn scope(description: &'static str) -> Parameter {
     Parameter::optional("ref", Text, description).or(REF_ALIASES)
@@ -167,10 +168,16 @@ pub static TOOLS: &[Tool] = &[
     Tool {
         name: "browser_read",
         description: "Read the page's content as Markdown.",
-        parameters: &[scope("Only this part").positional(), CURSOR],
+        parameters: &[
+            scope("Only this part").positional(),
+            CURSOR,
+            FILE,
+            Parameter::optional("full", Flag, "Also what stands around the article").obvious(),
+            Parameter::optional("password", Text, "That of a locked PDF").obvious(),
+        ],
         effect: Reads,
         example: "",
-        run: run!(|task, given| task.read(given.optional("ref"), given.optional("cursor"))),
+        run: run!(read),
     },
     Tool {
         name: "browser_select",
@@ -269,8 +276,10 @@ pub static TOOLS: &[Tool] = &[
             scope("Which one").positional().obvious(),
             Parameter::optional("format", Choice(&["csv", "json"]), "How to write it").obvious(),
             CURSOR,
+            Parameter::optional("pages", Count, "How many of a pager to read"),
+            FILE,
         ],
-        effect: Reads,
+        effect: Moves,
         example: "--output orders.csv",
         run: run!(table),
     },

@@ -121,6 +121,7 @@ impl Keeper {
             {
                 &["key"]
             }
+            (_, "browser_read") => &["password"],
             (Some("cancelled"), _) => &["code", "script"],
             _ => &[],
         };

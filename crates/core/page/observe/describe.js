@@ -50,10 +50,11 @@ import { chipAround, joinWords, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
 import { linkTarget } from '../identity/rows.js';
 import { MIN_CANVAS_AREA, writeCanvasTable } from './canvas.js';
+import { finishTablePart } from './cells.js';
 import { writeCode } from './code.js';
+import { drawnRole } from './drawn-tables.js';
 import { markerOf, writeFormatting } from './formatting.js';
 import { GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
-import { positionOf } from './positions.js';
 import { showsContent } from './sight.js';
 import { onlyDraws, removesChip } from './widget-parts.js';
 import { MAX_CHARS } from './writer.js';
@@ -87,6 +88,7 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   // The field inside has the name and the value.
   if (role === 'combobox' && queryOne(element, 'input[role=combobox]:not([aria-hidden=true])')) role = '';
   if (!scope.isPlain && CELL_ROLES.has(role) && isInCell(element)) role = '';
+  role = drawnRole(walk, scope, role);
   const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
   const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && !showsContent(element)));
   // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
@@ -210,7 +212,7 @@ function writeNode(walk, scope, role, flags, clicks) {
   describe(walk, node, scope, tag, role, !!clicks && !isDelegate && !leavesClicksToCells, isPlace);
   // Every cell of a grid may take the focus, and its row already gives its text.
   if (clicks === 'handler' && node.flags & ACTS && /cell$/.test(role) && !holdsControls) node.flags |= SECONDARY;
-  if (walk.options.positions) node.details = { ...node.details, position: positionOf(element, role) };
+  finishTablePart(walk, node, scope, role, start);
   if (mirrorsTable) node.details = { ...node.details, kind: 'with a table' };
   if (flags & SCROLLS && isVirtual(element)) node.flags |= PARTIAL;
   if (flags & SCROLLS && !scrollsAlong(element, 'y')) node.details = { ...node.details, more: 'sideways' };

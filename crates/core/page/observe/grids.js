@@ -26,7 +26,7 @@ import { hidingRuleOf } from '../model/sight.js';
 export const GRID_ROLES = setOf('table grid treegrid');
 
 /** @param {RawNode[]} nodes @returns {RawNode[][]} Each outermost node with its descendants. */
-function subtrees(nodes) {
+export function subtrees(nodes) {
   const all = /** @type {RawNode[][]} */ ([]);
   for (const node of nodes) {
     const last = all.at(-1);
@@ -100,7 +100,9 @@ export function noteRowCount(node, grid) {
   const countOf = (/** @type {string} */ selector) =>
     new Set([...queryAll(grid, selector)].map((row) => attributeOf(row, 'aria-rowindex') ?? row)).size;
   if (count > 0 && count <= countOf('tr,[role=row]')) node.flags &= ~PARTIAL;
-  else markPartial(node, count - countOf(':is(thead tr,[role=row]:has([role=columnheader]))'));
+  else {
+    markPartial(node, count - countOf(':is(thead tr,tr:has(>th):not(:has(>td)),[role=row]:has([role=columnheader]))'));
+  }
 }
 
 /** @param {RawNode} node @param {Element} list Gives the true number of its items, if it draws fewer. */

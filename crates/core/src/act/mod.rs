@@ -38,7 +38,7 @@ pub(crate) use navigate::{checked_url, go};
 pub(crate) use outcome::Evidence;
 pub(crate) use pointer::{Click, MAX_HOLD};
 use settle::Work;
-pub(crate) use table::{MAX_SWEEP, TableRead, read_table};
+pub(crate) use table::{MAX_SWEEP, TablePage, Which, observe_tables, read_table};
 pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
 pub(crate) use upload::checked_files;
 pub(crate) use wait::{MAX_WAIT, look_again, wait};

@@ -19,14 +19,20 @@ const VIEWER_START: Duration = Duration::from_secs(5);
 
 impl Browser {
     /// The file in a frame whose document is a PDF. The inner error is final for that document, but for `Loading`.
-    pub async fn shown_pdf(&self, tab: &TabId, frame: &FrameId, limit: Instant) -> Step<Result<Vec<u8>, NoPdf>> {
+    pub async fn shown_pdf(
+        &self,
+        tab: &TabId,
+        frame: &FrameId,
+        password: &str,
+        limit: Instant,
+    ) -> Step<Result<Vec<u8>, NoPdf>> {
         let began = Instant::now();
         let asking = async {
             loop {
                 let is_here = self.call(tab, frame, &OfferViewer {}, None).await?;
                 let viewer = if is_here { Some(frame.clone()) } else { self.reveal(tab, frame).await?.pop().flatten() };
                 match viewer {
-                    Some(viewer) => match self.ask_viewer(tab, &viewer).await {
+                    Some(viewer) => match self.ask_viewer(tab, &viewer, password).await {
                         Ok(Err(NoPdf::Loading)) | Err(Fault::Moved) => {}
                         outcome => return outcome,
                     },
@@ -39,8 +45,10 @@ impl Browser {
         timeout_at(limit, asking).await.unwrap_or(Ok(Err(NoPdf::Loading)))
     }
 
-    async fn ask_viewer(&self, tab: &TabId, viewer: &FrameId) -> Step<Result<Vec<u8>, NoPdf>> {
-        let (session, expression) = (self.session()?, format!("({})({MAX_PDF_BYTES})", script::VIEWER));
+    async fn ask_viewer(&self, tab: &TabId, viewer: &FrameId, password: &str) -> Step<Result<Vec<u8>, NoPdf>> {
+        // As numbers, it cannot be taken for code.
+        let letters: Vec<u32> = password.chars().map(u32::from).collect();
+        let (session, expression) = (self.session()?, format!("({})({MAX_PDF_BYTES}, {letters:?})", script::VIEWER));
         let answer = session.backend.evaluate(viewer, &expression, "(text) => text");
         let Evaluation::Value(answer) = session.interruptible(tab, answer).await? else {
             return Ok(Err(NoPdf::Withheld));

@@ -67,6 +67,7 @@ pub(super) struct History {
     pub downloaded: Vec<PathBuf>,
     /// Also those that a reply has told.
     all_downloads: Vec<PathBuf>,
+    has_download_near_secret: bool,
     /// Every origin that was visited, and whether that was after its storage was last read.
     pub origins: BTreeMap<String, bool>,
     last_tab_number: u32,
@@ -133,8 +134,14 @@ impl State {
         &self.history.all_downloads
     }
 
+    /// Whether a download began while a tab was on a site that may know a secret.
+    pub fn has_download_near_secret(&self) -> bool {
+        self.history.has_download_near_secret
+    }
+
     /// Takes a file that we made ourselves as a download.
     pub(super) fn save(&mut self, name: &str, bytes: &[u8]) {
+        self.history.has_download_near_secret |= self.exposure.is_any_near();
         let write = || -> std::io::Result<PathBuf> {
             let mut file = tempfile::NamedTempFile::new_in(&self.download_dir)?;
             std::io::Write::write_all(&mut file, bytes)?;
@@ -233,6 +240,7 @@ impl State {
             }
             Event::DownloadStarted { id, name } => {
                 self.downloads_started += 1;
+                self.history.has_download_near_secret |= self.exposure.is_any_near();
                 self.downloading.insert(id, self.vault.masked_file_name(self.exposure.is_any_near(), &name));
             }
             Event::DownloadEnded { id, file } => {

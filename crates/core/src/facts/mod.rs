@@ -3,11 +3,13 @@
 mod fault;
 mod news;
 mod problem;
+mod remark;
 mod step;
 mod target;
 
 pub(crate) use fault::{Fault, Step, invalid};
 pub(crate) use news::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic};
 pub(crate) use problem::{Mismatch, NearLine, Problem};
+pub(crate) use remark::{PagerEnd, Remark};
 pub(crate) use step::Done;
 pub(crate) use target::Target;

@@ -111,6 +111,7 @@ pub(crate) enum Problem {
         was_named: bool,
     },
     RowsNotDrawn(usize),
+    TableTooLarge,
     TableTooLong {
         rows: usize,
         after: Duration,

@@ -4,6 +4,7 @@ mod baseline;
 mod behaviour;
 mod concealing;
 mod durable;
+mod files;
 mod locate;
 mod paging;
 mod pdf;
@@ -22,10 +23,12 @@ use crate::protocol::{Address, Mention, Request};
 pub(crate) use baseline::Baseline;
 pub use behaviour::{Behaviour, Obstacle};
 pub(crate) use durable::Derived;
+pub(crate) use files::FileTables;
 pub(crate) use locate::request_for;
 #[cfg(fuzzing)]
 pub(crate) use paging::Cursor;
 pub(crate) use paging::{Content, Cursors, Paged};
+pub(crate) use pdf::{is_part as is_pdf_part, pdf_in};
 #[cfg(fuzzing)]
 pub(crate) use refs::Written;
 pub(crate) use refs::{Refs, by_document};

@@ -2,8 +2,13 @@
 
 #[cfg(feature = "pdf")]
 mod pages;
+#[cfg(feature = "pdf")]
+mod tables;
+#[cfg(not(feature = "pdf"))]
+mod unbuilt;
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -26,21 +31,53 @@ struct File {
     document: u32,
     name: String,
     bytes: Result<Arc<Vec<u8>>, NoPdf>,
+    #[cfg_attr(not(feature = "pdf"), expect(dead_code))]
+    password: String,
+}
+
+/// A document whose viewer asks for a password.
+struct Locked {
+    tab: TabId,
+    frame: FrameId,
+    document: u32,
+    url: String,
 }
 
 /// The files of the latest PDF documents.
 #[derive(Default)]
-pub(super) struct Pdfs(VecDeque<File>);
+pub(super) struct Pdfs {
+    files: VecDeque<File>,
+    /// The last that was met.
+    locked: Option<Locked>,
+    /// Whether a password is about to be tried, so that a locked file is no news.
+    is_unlocking: bool,
+    /// Those that have opened downloads.
+    #[cfg_attr(not(feature = "pdf"), expect(dead_code))]
+    passwords: HashMap<PathBuf, String>,
+}
 
 impl Pdfs {
     fn of(&self, document: u32) -> Option<&File> {
-        self.0.iter().find(|file| file.document == document)
+        self.files.iter().find(|file| file.document == document)
+    }
+
+    fn keep(&mut self, file: File) {
+        self.files.truncate(KEPT_FILES - 1);
+        self.files.push_front(file);
     }
 }
 
 /// Whether a target is a line that we made for a PDF, and no element.
-pub(super) fn is_part(target: &Target) -> bool {
+pub(crate) fn is_part(target: &Target) -> bool {
     target.id >= SAVE
+}
+
+/// The button of the first PDF in a tree.
+pub(crate) fn pdf_in(node: &Node) -> Option<Target> {
+    match node.handle {
+        Some(Handle::Node { document, id: SAVE }) => Some(Target { document, id: SAVE, number: 0 }),
+        _ => node.children.iter().find_map(pdf_in),
+    }
 }
 
 fn file_name(url: &str) -> String {
@@ -76,13 +113,14 @@ impl Observer {
         let pages = async { self.pdf_pages(bytes?, document, raw, request).await };
         match pages.await {
             Ok(pages) => root.children.extend(pages),
+            Err(NoPdf::Locked) if std::mem::take(&mut self.pdfs.is_unlocking) => {}
             Err(why) => self.browser.note(Note::PdfUnread(why)),
         }
         Ok(root)
     }
 
-    /// The time for one part of the work on a PDF. The rest of the call needs some too.
-    fn pdf_time(&self) -> Duration {
+    /// The time for one part of the work on a file. The rest of the call needs some too.
+    pub(super) fn parsing_time(&self) -> Duration {
         MAX_TIME.min(self.browser.deadline().saturating_duration_since(Instant::now()).mul_f32(0.75))
     }
 
@@ -96,17 +134,43 @@ impl Observer {
         if let Some(file) = self.pdfs.of(document) {
             return Ok(file.bytes.clone());
         }
-        let bytes = self.browser.shown_pdf(tab, frame, Instant::now() + self.pdf_time() / 2).await?.map(Arc::new);
-        if !matches!(bytes, Err(NoPdf::Loading | NoPdf::Locked)) {
-            self.pdfs.0.truncate(KEPT_FILES - 1);
-            self.pdfs.0.push_front(File { document, name: file_name(url), bytes: bytes.clone() });
+        let bytes =
+            self.browser.shown_pdf(tab, frame, "", Instant::now() + self.parsing_time() / 2).await?.map(Arc::new);
+        match bytes {
+            Err(NoPdf::Loading) => {}
+            Err(NoPdf::Locked) => {
+                self.pdfs.locked = Some(Locked { tab: tab.clone(), frame: frame.clone(), document, url: url.into() });
+            }
+            _ => self.pdfs.keep(File { document, name: file_name(url), bytes: bytes.clone(), password: String::new() }),
         }
         Ok(bytes)
     }
 
-    #[cfg(not(feature = "pdf"))]
-    async fn pdf_pages(&mut self, _: Arc<Vec<u8>>, _: u32, _: &mut RawPage, _: &Observe) -> Result<Vec<Node>, NoPdf> {
-        Err(NoPdf::NotBuilt)
+    /// A password with its secrets filled in, which must be ones for the site at `url`.
+    fn filled_password(&self, written: &str, url: &str) -> Step<String> {
+        let origin = url::Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        Ok(self.browser.vault().fill(written, &origin)?.text)
+    }
+
+    /// Gives a password to the viewer of a PDF in the current tab, if one asks for it.
+    pub async fn unlock_pdf(&mut self, written: &str) -> Step<()> {
+        self.pdfs.locked = None;
+        self.pdfs.is_unlocking = true;
+        let looked = self.observe(&Observe::of(Extent::Changes, 0), None).await;
+        self.pdfs.is_unlocking = false;
+        looked?;
+        let Some(Locked { tab, frame, document, url }) = self.pdfs.locked.take() else { return Ok(()) };
+        let password = self.filled_password(written, &url)?;
+        match self.browser.shown_pdf(&tab, &frame, &password, Instant::now() + self.parsing_time()).await? {
+            Err(NoPdf::Locked) => {
+                Err(invalid(ErrorKind::Argument, "that is not the PDF's password. Ask the user for it."))
+            }
+            Err(NoPdf::Loading) => Err(invalid(ErrorKind::Timeout, "the PDF is still loading. Call again.")),
+            bytes => {
+                self.pdfs.keep(File { document, name: file_name(&url), bytes: bytes.map(Arc::new), password });
+                Ok(())
+            }
+        }
     }
 
     /// Saves a PDF with the downloads, if the target is its button.

@@ -26,6 +26,7 @@ mod acting;
 mod fields;
 mod observing;
 mod private;
+mod reading;
 mod refusal;
 mod rules;
 mod storage;
@@ -39,6 +40,7 @@ pub(crate) use acting::*;
 pub(crate) use fields::*;
 pub(crate) use observing::*;
 pub(crate) use private::*;
+pub(crate) use reading::*;
 pub(crate) use refusal::*;
 pub(crate) use rules::*;
 pub(crate) use storage::*;
@@ -99,6 +101,9 @@ methods! {
     "readyScroll" on element: ReadyScroll => Wheel;
     "finishScroll": FinishScroll => Option<bool>;
     "sweep" on element: Sweep => Swept;
+    "lookAround" on element: LookAround => Surroundings;
+    "loadMore" on element: LoadMore => bool;
+    "findArticle": FindArticle => Option<Article>;
 
     "beginSetting" on element: Wish => Ready<FirstTurn>;
     "nextMove": NextMove => Turn;

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use tabhand_backend::Rect;
 use tabhand_snapshot::{RawNodes, Selector};
 
+use super::Private;
 use super::refusal::Mention;
-use super::{Point, Private};
 use crate::storage::StorageItem;
 
 requests! {
@@ -60,12 +60,6 @@ requests! {
     pub(crate) struct PointAt { pub x: f64, pub y: f64 }
     pub(crate) struct ListImages {}
     pub(crate) struct OfferViewer {}
-    pub(crate) struct Sweep {
-        /// Where to scroll the table to, if anywhere.
-        pub to: Option<Point>,
-        /// Whether to wait for all the work that the last scroll caused.
-        pub settles: bool,
-    }
     pub(crate) struct Measure { pub ids: Vec<u32> }
 
     pub(crate) struct Behaviours { pub ids: Vec<u32>, pub ignored: Vec<u32> }
@@ -202,8 +196,6 @@ replies! {
     pub(crate) enum RawObstacle { Covered, NoPointer }
 
     /// Where a table is scrolled to, how much of it is in sight, and how far it can go.
-    pub(crate) struct Swept { pub at: Point, pub size: Point, pub end: Point }
-
     pub(crate) struct Measured {
         pub boxes: Vec<Option<ScaledRect>>,
         pub is_scrolled_away: bool,

@@ -5,6 +5,7 @@ mod explain;
 mod notes;
 mod opening;
 mod problem;
+mod reading;
 mod refusal;
 mod results;
 mod steps;

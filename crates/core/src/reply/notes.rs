@@ -284,7 +284,7 @@ fn word_no_pdf(why: NoPdf) -> String {
         }
         NoPdf::Loading => ("it is still loading", "Take a snapshot later"),
         NoPdf::Withheld => ("this browser's viewer does not give the file out", "Use browser_vision"),
-        NoPdf::Locked => ("it needs a password", "Ask the user for a copy without one"),
+        NoPdf::Locked => ("it needs a password", "Give it to browser_read as password"),
         NoPdf::Damaged => ("the file is damaged", "Ask the site for it again"),
         NoPdf::OverLimit => ("it takes more time or memory than is allowed", "Save it, or use browser_vision"),
         NoPdf::NoWorker => ("no process could be started to read it", "Try again, or save it"),

@@ -122,6 +122,10 @@ impl Writer<'_> {
                 let advice = "Call again, or scroll and read it in parts.";
                 (NotApplied, format!("{count} rows of the table were never drawn while it was scrolled. {advice}"))
             }
+            Problem::TableTooLarge => {
+                let (cells, megabytes) = (tabhand_snapshot::MAX_CELLS, tabhand_snapshot::MAX_TABLE_BYTES >> 20);
+                (Limit, format!("a table may have {cells} cells, 1000 columns and {megabytes} MB. Filter it first."))
+            }
             Problem::TableTooLong { rows, after } => {
                 let seconds = after.as_secs();
                 (

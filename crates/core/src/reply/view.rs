@@ -1,12 +1,8 @@
 //! Replies that show a page: the default view, a whole tree or Markdown in pages, and search.
 
-use tabhand_snapshot::{
-    Format, Handle, Header, Pages, Place, Rendered, TableFormat, Tree, find, fold, lone_line, markdown, prune,
-    text_pages,
-};
+use tabhand_snapshot::{Format, Handle, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
 
 use super::Writer;
-use crate::act::TableRead;
 use crate::error::ErrorKind;
 use crate::facts::{Busy, Note, Step, invalid};
 use crate::observe::{Content, Observation, Paged};
@@ -100,28 +96,6 @@ impl Writer<'_> {
         self.first_page(observation.header, Content::Text(pages))
     }
 
-    /// The first page of a table, below its size and the page's other tables.
-    pub fn table(mut self, read: &TableRead, format: TableFormat) -> Reply {
-        const LISTED: usize = 3;
-        let rows = read.table.rows.len();
-        self.said.push(match read.total.filter(|total| *total as usize > rows) {
-            Some(total) => format!("rows: {rows} of {total}; the rest are on other pages of it"),
-            None => format!("rows: {rows}"),
-        });
-        for other in read.others.iter().take(LISTED) {
-            let number = other.handle.map_or(0, |handle| self.page.refs_mut().number(handle, other));
-            self.said.push(format!("not read: {}", lone_line(other, number)));
-        }
-        self.said.extend(
-            read.others.get(LISTED..).filter(|rest| !rest.is_empty()).map(|rest| format!("and {} more", rest.len())),
-        );
-        let room = self.budget - self.budget / 8 - 24;
-        let pages = read.table.pages(format, room).into_iter().map(|page| page.replace("[ref=", "[ref\\u003d"));
-        // A row that is longer than a page goes on in the next.
-        let pages = pages.flat_map(|page| text_pages(&page, room.saturating_add(16)));
-        self.first_page(Header::default(), Content::Text(pages.collect()))
-    }
-
     pub fn matches(mut self, observation: Observation, text: &str, role: Option<&str>) -> Step<Reply> {
         // Checked on an empty tree first, so that a wrong role costs no news.
         let wrong = |why| invalid(ErrorKind::Argument, why);
@@ -151,7 +125,7 @@ impl Writer<'_> {
         Ok(self.page_of(&paged, position).0)
     }
 
-    fn first_page(&mut self, header: Header, content: Content) -> Reply {
+    pub(super) fn first_page(&mut self, header: Header, content: Content) -> Reply {
         let paged = self.page.cursors().begin(header, content);
         let (reply, has_more) = self.page_of(&paged, 0);
         if has_more {

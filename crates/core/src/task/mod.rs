@@ -19,6 +19,7 @@ pub mod inspect;
 mod network;
 mod reading;
 mod session;
+mod tables;
 
 use std::sync::Arc;
 use std::time::Duration;

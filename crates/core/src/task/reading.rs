@@ -1,14 +1,14 @@
 //! The calls that change nothing: snapshots, search, reading and pictures.
 
-use tabhand_snapshot::{Format, Table, TableFormat, fold_case, lone_line};
+use tabhand_snapshot::{Format, fold_case, lone_line};
 
-use super::Task;
-use crate::act::{MAX_SWEEP, element_box, read_table};
+use super::{Task, batch};
+use crate::act::element_box;
 use crate::error::{ErrorKind, Result};
-use crate::facts::{Done, Fault, Step, invalid};
-use crate::options::{Area, SnapshotOptions};
+use crate::facts::{Done, Fault, Remark, Step, invalid};
+use crate::options::{Area, ReadOptions, SnapshotOptions};
 use crate::output::{Image, Reply, Screenshot};
-use crate::protocol::{Explain, Extent, ListImages, Observe};
+use crate::protocol::{Article, Explain, Extent, FindArticle, ListImages, Observe};
 use crate::reply::Writer;
 
 impl Task {
@@ -53,27 +53,52 @@ impl Task {
         })
     }
 
-    /// The page, an element or a heading's section as Markdown, in pages of the budget.
+    /// The page, an element or a heading's section as Markdown, in pages of the budget. Of a page that is an article,
+    /// only that.
     pub async fn read(&mut self, target: Option<&str>, cursor: Option<&str>) -> Result<Reply> {
+        let (target, cursor) = (target.map(Into::into), cursor.map(Into::into));
+        self.read_with(&ReadOptions { target, cursor, ..ReadOptions::default() }).await
+    }
+
+    /// Like [`read`](Self::read), and can read a whole page, a download or a PDF that has a password.
+    pub async fn read_with(&mut self, options: &ReadOptions) -> Result<Reply> {
+        let (target, password) = (options.target.as_deref(), options.password.as_deref());
+        if let Some(password) = password.filter(|password| !password.contains("{{")) {
+            self.page.browser_mut().remember_password(password);
+        }
+        if options.file.is_some() && options.cursor.is_none() {
+            batch::finish_downloads(self, self.settings().deadline).await;
+        }
         run!(self, async {
-            if let Some(cursor) = cursor {
+            if let Some(cursor) = &options.cursor {
                 return self.writer()?.later_page(cursor);
             }
-            let request = Observe { links: true, ..Observe::default() };
+            if let Some(file) = &options.file {
+                let (text, remarks) = self.page.download_text(file, target, password).await?;
+                return Ok(self.writer()?.remarking(&remarks).file(&text));
+            }
+            if let Some(password) = password {
+                self.page.unlock_pdf(password).await?;
+            }
+            let article = if options.full || target.is_some() { None } else { self.article().await? };
+            let remarks = Vec::from_iter(article.is_some().then_some(Remark::OnlyArticle));
+            let skip = article.map(|article| [(article.document, article.around)].into());
+            let request = Observe { links: true, skip, ..Observe::default() };
             let (observation, region) = self.page.observe_within(target, request).await?;
-            Ok(self.writer()?.markdown(observation, region))
+            Ok(self.writer()?.remarking(&remarks).markdown(observation, region))
         })
     }
 
-    /// A whole table, grid or run of like cards: the page's largest, or the one that is, holds or lies around `target`.
-    ///
-    /// One that draws only some rows is scrolled to its end and put back. [`read`](Self::read) takes the reply's cursor.
-    pub async fn table(&mut self, target: Option<&str>, format: TableFormat) -> Result<(Table, Reply)> {
-        run!(self, self.settings().deadline + MAX_SWEEP, async {
-            let read = read_table(&mut self.page, target).await?;
-            let reply = self.writer()?.table(&read, format);
-            Ok((read.table, reply))
-        })
+    /// Whatever keeps the page from answering is met again by the observation, which deals with it.
+    async fn article(&mut self) -> Step<Option<Article>> {
+        let browser = self.page.browser_mut();
+        browser.wait_for_commit().await.ok();
+        let tab = browser.page()?;
+        match browser.long_call(&tab, &tab.frame(), &FindArticle {}, None).await {
+            Err(Fault::Blocked) => browser.free_page().await,
+            outcome => return Ok(outcome.ok().flatten()),
+        }
+        Ok(None)
     }
 
     /// The images of the page, except inline ones.

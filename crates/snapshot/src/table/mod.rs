@@ -1,14 +1,30 @@
 //! Tables, grids and runs of like cards as rows of text.
 
+mod cell;
+mod grid;
+mod layout;
+mod number;
 mod sheet;
 mod source;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Number, Value, json};
 
 use crate::estimate_tokens;
-pub use sheet::Sheet;
-pub use source::{Source, plain_text, source_around, sources};
+pub use cell::{Cell, plain_text};
+pub(crate) use cell::{is_label, line_break};
+pub use grid::Grid;
+pub use sheet::{Added, Sheet};
+pub use source::{Source, source_around, sources};
+
+/// The most cells that a table may have, with the empty ones.
+pub const MAX_CELLS: usize = 2_000_000;
+/// The most text that it may hold, with what spans repeat.
+pub const MAX_TABLE_BYTES: usize = 32 << 20;
+
+/// A table is past [`MAX_CELLS`] or [`MAX_TABLE_BYTES`], or has more than 1,000 columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TooLarge;
 
 /// Rows of text under named columns.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,9 +37,35 @@ pub struct Table {
     /// How many rows the page says there are, if that is more than these.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub total: Option<u32>,
-    /// Which of the rows, from 0, are its foot, where totals stand.
+    /// Why these may not be all of its rows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<Missing>,
+    /// Which of the rows, from 0, are totals: its foot, and any row that says so and adds up others.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub footer: Vec<usize>,
+    /// Beside `rows`, the number that each cell holds, where it can be read only one way. Empty if none holds one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub numbers: Vec<Vec<Option<Number>>>,
+    /// Beside `rows`, where each cell's first link leads. Empty if none has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Vec<Option<String>>>,
+}
+
+/// Rows that a table has, or may have, and that were not read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Missing {
+    /// Its pager stood on a later page than the first.
+    EarlierPages,
+    /// It has a next page, or a button that loads more.
+    LaterPages,
+    /// It loaded more the last time that it was scrolled to its end.
+    Unloaded,
+    /// Some rows still said that they are loading.
+    Placeholders,
+    /// It counts more rows than it showed.
+    Unshown,
 }
 
 /// How a table is written.
@@ -41,6 +83,18 @@ impl Table {
     /// One object for each row, keyed by the columns' names.
     pub fn records(&self) -> Vec<Value> {
         self.rows.iter().map(|row| self.record(row)).collect()
+    }
+
+    /// Like [`records`](Self::records), with `{text, number, link}` for each cell. The last two may be null.
+    pub fn cells(&self) -> Vec<Value> {
+        let record = |(row, texts): (usize, &Vec<String>)| {
+            let cells = texts.iter().enumerate().map(|(column, text)| {
+                let number = self.numbers.get(row).and_then(|numbers| numbers.get(column));
+                json!({"text": text, "number": number, "link": self.links.get(row).and_then(|links| links.get(column))})
+            });
+            Value::Object(self.columns.iter().cloned().zip(cells).collect())
+        };
+        self.rows.iter().enumerate().map(record).collect()
     }
 
     /// All of it, as a file holds it.
@@ -96,7 +150,10 @@ fn csv_line(cells: &[String]) -> String {
 /// A signed amount stays a number, since it can call nothing: https://owasp.org/www-community/attacks/CSV_Injection
 fn may_be_formula(text: &str) -> bool {
     let text = text.trim_start();
-    let is_amount = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || " .,%$€£¥".contains(c));
+    let is_amount = |rest: &str| {
+        rest.chars().all(|c| c.is_ascii_digit() || " .,%$€£¥".contains(c))
+            || (rest.starts_with(|c: char| c.is_ascii_digit()) && rest.parse::<f64>().is_ok())
+    };
     text.starts_with(['=', '@', '＝', '＠', '＋', '－'])
         || text.strip_prefix(['+', '-']).is_some_and(|rest| !is_amount(rest))
 }
@@ -111,9 +168,18 @@ mod tests {
 
     #[test]
     fn no_text_becomes_a_formula_and_amounts_stay_numbers() {
-        let rows = [["=1+1", "@SUM(A1)"], ["-2+3", "+cmd|x"], ["-1,200.50", "+4%"], ["-", "say \"hi\""]];
+        let rows = [
+            ["=1+1", "@SUM(A1)"],
+            ["-2+3", "+cmd|x"],
+            ["-1,200.50", "+4%"],
+            ["-", "say \"hi\""],
+            ["-1.2e-3", "-12 kg"],
+        ];
         let written = table(rows.map(|row| row.map(String::from).to_vec()).to_vec()).write(TableFormat::Csv);
-        assert_eq!(written, "a,b\n'=1+1,'@SUM(A1)\n'-2+3,'+cmd|x\n\"-1,200.50\",+4%\n-,\"say \"\"hi\"\"\"\n");
+        assert_eq!(
+            written,
+            "a,b\n'=1+1,'@SUM(A1)\n'-2+3,'+cmd|x\n\"-1,200.50\",+4%\n-,\"say \"\"hi\"\"\"\n-1.2e-3,'-12 kg\n"
+        );
     }
 
     #[test]

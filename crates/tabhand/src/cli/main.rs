@@ -74,7 +74,6 @@ fn command() -> Command {
 }
 
 fn main() -> ExitCode {
-    #[cfg(feature = "pdf")]
     tabhand::isolate_pdfs();
     #[cfg(feature = "script")]
     tabhand::isolate_scripts();

@@ -64,7 +64,7 @@ async fn a_client_logs_in_and_searches_while_another_task_stays_logged_out() {
 }
 
 #[tokio::test]
-async fn the_whole_tool_list_costs_at_most_2500_tokens() {
+async fn the_whole_tool_list_costs_at_most_2800_tokens() {
     let home = Home::new();
     let client = ().serve(transport(&home)).await.unwrap();
     let tools = client.list_all_tools().await.unwrap();
@@ -72,7 +72,7 @@ async fn the_whole_tool_list_costs_at_most_2500_tokens() {
     assert_eq!(tools.iter().filter(|tool| tool.annotations.is_some()).count(), tabhand::tools::TOOLS.len());
     let tokens = tiktoken_rs::o200k_base().unwrap().encode_ordinary(&serde_json::to_string(&tools).unwrap()).len();
     println!("{tokens} tokens");
-    assert!(tokens <= 2500);
+    assert!(tokens <= 2800);
 }
 
 #[tokio::test]

@@ -23,6 +23,7 @@ mod pdfs;
 mod persons;
 mod reach;
 mod react;
+mod reading;
 mod real_apps;
 mod refs;
 mod rules;

@@ -207,9 +207,10 @@ async fn a_value_that_may_not_be_whole_is_not_passed_off_as_whole() {
         <a download=a.txt href='data:,abc'>Get</a>",
     );
     let registry = open(page, settings(), Default::default()).await;
-    let short = run(&registry, "await table(); return (await table()).length").await.unwrap();
-    has(&short, "only 2 of 4 rows");
-    has(short.reply.notes.join("\n"), "only 2 of 4 rows");
+    fails(run(&registry, "await table(); return (await table()).length").await, ErrorKind::Script, "only 2 of 4 rows");
+    let part = run(&registry, "return (await table({pages: 1, cells: true}))[1].N").await.unwrap();
+    assert_eq!(part.data, Some(json!({"text": "2", "number": 2, "link": null})));
+    has(part.reply.notes.join("\n"), "only 2 of 4 rows");
     lacks(run(&registry, "await table(); await click('button'); return table()").await.unwrap(), "only");
     let early =
         "let sum = 0; (await all('css=td')).forEach(async (cell) => { sum += +(await text(cell)) }); return sum";

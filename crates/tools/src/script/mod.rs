@@ -53,6 +53,8 @@ enum Stop {
     Script(Failure),
     TooManySteps,
     TooLong,
+    /// It has returned, and has read only this much of a table.
+    ShortTable(String),
     /// The work of the last step did not end, or failed, and another step was to follow.
     Unfinished(Error),
 }
@@ -104,12 +106,13 @@ impl Step {
 impl Run {
     async fn serve(&mut self, script: &mut Script, host: &mut Call<'_>) -> Result<Returned, Stop> {
         loop {
-            let call = match script.next().await {
+            let mut call = match script.next().await {
                 Event::End(outcome) => {
                     let returned = outcome.map_err(Stop::Script)?;
                     // Nothing reads the page after this, so the reply need only say what is left.
                     self.finish_work(host.task).await?;
-                    return Ok(returned);
+                    let short = self.tables.short().find(|table| table.is_taken_for_whole);
+                    return short.map_or(Ok(returned), |table| Err(Stop::ShortTable(table.words())));
                 }
                 Event::Call(call) => call,
             };
@@ -130,14 +133,19 @@ impl Run {
             }
             let summary = report::summary(&call.name, &call.arguments);
             (host.progress)(&format!("step {}: {summary}", self.steps.len() + 1));
+            let asked = (call.name == "table").then(|| tables::Asked::take_from(&mut call.arguments));
             let (effect, outcome) = functions::call(host, &call.name, call.arguments).await;
+            let effect = if asked.is_some_and(|asked| !asked.has_pages) { Effect::Reads } else { effect };
+            if effect != Effect::Reads && asked.is_none() {
+                self.tables.note_action();
+            }
             let error = outcome.as_ref().err().cloned();
             self.is_busy = match &outcome {
                 Ok(output) => !output.reply.busy.is_empty(),
                 Err(error) => error.outcome() != Outcome::NotDone,
             };
             self.steps.push(Step { call: self.calls, line: call.line, summary, effect, error });
-            _ = call.answer.send(outcome.map(|output| self.value_of(&call.name, output)).map_err(|error| json!(error)));
+            _ = call.answer.send(outcome.map(|output| self.value_of(asked, output)).map_err(|error| json!(error)));
         }
     }
 
@@ -159,14 +167,14 @@ impl Run {
         if self.steps.iter().any(Step::has_changed_page) { Outcome::PartlyDone } else { Outcome::NotDone }
     }
 
-    fn value_of(&mut self, function: &str, mut output: Output) -> Value {
+    fn value_of(&mut self, asked: Option<tables::Asked>, mut output: Output) -> Value {
         if !output.reply.refs.is_empty() {
             self.last_view.clone_from(&output.reply.text);
         }
         let table =
-            output.data.take_if(|_| function == "table").and_then(|data| serde_json::from_value::<Table>(data).ok());
+            output.data.take_if(|_| asked.is_some()).and_then(|data| serde_json::from_value::<Table>(data).ok());
         match table {
-            Some(table) => self.tables.records(&table),
+            Some(table) => self.tables.records(&table, asked.unwrap_or_default()),
             None => output.data.unwrap_or(output.reply.text.into()),
         }
     }

@@ -4,6 +4,7 @@ use serde_json::Value;
 use tabhand_core::{Error, ErrorKind, estimate_tokens, fitting_prefix, quote};
 use tabhand_script::Failure;
 
+use super::tables::Progress;
 use super::{LIMITS, MAX_STEPS, MAX_TIME, Run, Step, Stop, functions};
 use crate::Tool;
 use crate::text::cut;
@@ -52,11 +53,12 @@ impl Run {
 
     /// Why the value may not be what its author takes it for.
     pub(super) fn word_doubts(&self, is_early: bool) -> Vec<String> {
-        let short =
-            |(read, total)| format!("table() gave only {read} of {total} rows; the rest are on other pages of it");
+        let short = |table: &Progress| format!("table() gave {}", table.words());
         let early = "it returned before its last steps ran, so the value may lack their results. Await them, with for…of in place of forEach";
-        let footer =
-            self.tables.has_dropped_footer.then(|| "table() left out the foot; text('css=tfoot') reads it".into());
+        let footer = self
+            .tables
+            .has_dropped_footer
+            .then(|| "table() left out the foot and other totals; browser_table has them".into());
         let busy = self.still_busy.iter().cloned();
         self.tables
             .short()
@@ -129,6 +131,12 @@ fn word_limit(stop: &Stop) -> Error {
         Stop::Script(Failure::Idle) => (
             Argument,
             "it took no step and returned nothing. Give statements such as await click('e5'), or one function.".into(),
+        ),
+        Stop::ShortTable(read) => (
+            Script,
+            format!(
+                "table() gave {read}. table({{pages: 100}}) follows a pager, and table({{pages: 1}}) accepts a part."
+            ),
         ),
         Stop::TooManySteps => (Limit, format!("a script takes at most {MAX_STEPS} steps. Split the job.")),
         Stop::TooLong => {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tabhand_pdf::{Block, Doubt, Excerpt, Page, Piece, Wanted};
 use tabhand_snapshot::{Flags, Handle, Node, Place};
 
 use super::{Observer, SAVE};
@@ -9,13 +10,68 @@ use crate::facts::{NoPdf, Note};
 use crate::protocol::{Extent, Observe, RawPage};
 
 /// About what the page script lets a whole page hold.
-const MAX_CHARACTERS: usize = 7_000_000;
+pub(super) const MAX_CHARACTERS: usize = 7_000_000;
 const OUTLINED_PAGES: usize = 3;
 
 /// The page that an address asks for, from 0: https://www.rfc-editor.org/rfc/rfc8118#section-3
 fn first_page(url: &str) -> usize {
     let mut parameters = url.split_once('#').map_or("", |(_, fragment)| fragment).split('&');
     parameters.find_map(|each| each.strip_prefix("page=")?.parse::<usize>().ok()).unwrap_or(1).saturating_sub(1)
+}
+
+/// What a page's nodes are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    /// A line of text for each paragraph and each row.
+    Snapshot,
+    /// Markdown, with tables and links.
+    Reading,
+    /// The same, of a file that no tab shows.
+    Download,
+}
+
+pub(super) fn heading_of(page: usize, count: usize) -> Node {
+    let mut heading = Node { role: "heading", name: format!("Page {} of {count}", page + 1), ..Node::default() };
+    heading.details_mut().level = Some(2);
+    heading
+}
+
+/// `number` counts from 0.
+pub(super) fn nodes_of(excerpt: &Excerpt, page: &Page, number: usize, style: Style, flags: Flags) -> Vec<Node> {
+    let look = match style {
+        Style::Download => "a download cannot be looked at".into(),
+        _ => format!("browser_vision reads it, with #page={} after the PDF's address", number + 1),
+    };
+    let doubt = page.doubt.map(|doubt| match doubt {
+        Doubt::Picture => "a picture",
+        Doubt::Recognised => "a scan, whose words and figures may be misread",
+        Doubt::Layout => "a layout whose columns may be mixed up",
+    });
+    let mut nodes = Vec::from_iter(doubt.map(|what| Node::text(format!("({what}: {look})"), flags)));
+    if style == Style::Snapshot {
+        nodes.extend(page.lines().into_iter().map(|text| Node::text(text, flags)));
+        return nodes;
+    }
+    let holder = |role, children| Node { role, children, flags, ..Node::default() };
+    let pieces = |text: &str| {
+        let piece = |(index, Piece { text, address }): (usize, Piece<'_>)| {
+            let mut node = Node::text(text.into(), flags);
+            node.flags.0 |= if index > 0 { Flags::JOINED } else { 0 };
+            if let Some(address) = address {
+                (node.role, node.details_mut().href) = ("link", address.into());
+            }
+            node
+        };
+        excerpt.pieces(text).into_iter().enumerate().map(piece).collect::<Vec<_>>()
+    };
+    let row = |cells: &Vec<String>| holder("row", cells.iter().map(|text| holder("cell", pieces(text))).collect());
+    for block in &page.blocks {
+        match block {
+            Block::Text(text) => nodes.extend(pieces(text)),
+            Block::Table(table) => nodes.push(holder("table", table.rows.iter().map(row).collect())),
+        }
+    }
+    nodes
 }
 
 impl Observer {
@@ -27,6 +83,10 @@ impl Observer {
         raw: &mut RawPage,
         request: &Observe,
     ) -> Result<Vec<Node>, NoPdf> {
+        // Its tables are put together from the file, over all their pages.
+        if request.positions {
+            return Ok(Vec::new());
+        }
         let one_page = raw.section.checked_sub(SAVE + 1).map(|page| page as usize);
         let is_view = request.extent != Extent::Whole;
         let (first, characters) = match one_page {
@@ -34,7 +94,14 @@ impl Observer {
             None if is_view => (first_page(&raw.url), self.browser.settings().budget(None).unwrap_or(0) * 4),
             None => (0, MAX_CHARACTERS),
         };
-        let wanted = |first| tabhand_pdf::Wanted { first, characters, time: self.pdf_time() };
+        let password = self.pdfs.of(document).map_or("", |file| &file.password);
+        let wanted = |first| Wanted {
+            first,
+            characters,
+            time: self.parsing_time(),
+            password: password.into(),
+            links: request.links,
+        };
         let mut excerpt = tabhand_pdf::read(file.clone(), wanted(first)).await?;
         // A file that is too long to read whole is read from the page that its address names.
         let skips =
@@ -54,23 +121,18 @@ impl Observer {
             })
         };
         let heading = |page: usize| {
-            let (name, id) = (format!("Page {} of {count}", page + 1), SAVE + 1 + page as u32);
-            let handle = Some(Handle::Node { document, id });
-            let mut heading = Node { role: "heading", name, flags: flags(page), handle, ..Node::default() };
-            heading.details_mut().level = Some(2);
-            heading
+            let handle = Some(Handle::Node { document, id: SAVE + 1 + page as u32 });
+            Node { flags: flags(page), handle, ..heading_of(page, count) }
         };
         let gap = |pages: std::ops::Range<usize>| {
             let (flags, children) = (flags(pages.start), pages.clone().take(OUTLINED_PAGES).map(heading).collect());
             (is_view && !pages.is_empty()).then(|| Node { role: "gap", flags, children, ..Node::default() })
         };
         let mut nodes = Vec::from_iter(gap(excerpt.first.saturating_sub(1)..excerpt.first));
-        for (number, page) in (excerpt.first..).zip(excerpt.pages) {
+        let style = if request.links { Style::Reading } else { Style::Snapshot };
+        for (number, page) in (excerpt.first..).zip(&excerpt.pages) {
             nodes.push(heading(number));
-            let advice = page.needs_vision.then(|| {
-                format!("(a picture: browser_vision reads it, with #page={} after the PDF's address)", number + 1)
-            });
-            nodes.extend(advice.into_iter().chain(page.paragraphs).map(|text| Node::text(text, flags(number))));
+            nodes.extend(nodes_of(&excerpt, page, number, style, flags(number)));
         }
         nodes.extend(gap(end..count));
         if end < count && !is_view && one_page.is_none() {
