@@ -90,7 +90,7 @@ fn matches(tree: &Tree, needle: &str, role: Option<&str>) -> Vec<Range<usize>> {
         tree.entries().iter().enumerate().filter(|(_, entry)| role.is_none_or(|role| role == entry.node.role))
     {
         let (node, details) = (&entry.node, entry.node.details());
-        let texts = [&node.name, &details.near, &details.icon, &details.value, &details.error]
+        let texts = [&node.name, &details.near, &details.icon, &details.value, &details.placeholder, &details.error]
             .into_iter()
             .filter(|text| !text.is_empty())
             .map(|text| fold_case(text));

@@ -231,6 +231,9 @@ fn read_pattern<'a>(role: &'static str, mut rest: &'a str) -> Result<(Pattern, &
         if let Some(inner) = rest.strip_prefix("(near") {
             let (near, after) = read_quoted(inner.trim_start())?;
             (pattern.near, rest) = (Some(near), after.strip_prefix(')').ok_or("(near has no closing bracket")?);
+        // A line that was pasted from a snapshot has this, which says nothing of which field it is.
+        } else if let Some(inner) = rest.strip_prefix("(placeholder") {
+            rest = read_quoted(inner.trim_start())?.1.strip_prefix(')').ok_or("(placeholder has no closing bracket")?;
         } else if let Some((icon, after)) = rest.strip_prefix("(icon ").and_then(|inner| inner.split_once(')')) {
             (pattern.icon, rest) = (Some(icon.trim().into()), after);
         } else if let Some((mark, after)) = rest.strip_prefix('[').and_then(|inner| inner.split_once(']')) {

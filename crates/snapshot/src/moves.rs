@@ -1,6 +1,6 @@
 //! Where a line stands, in words, for the change that tells of its move.
 
-use crate::{Node, Tree, mention};
+use crate::{Node, Tree, mention, shorten};
 
 /// A line with its place: the named line before it, and the heading or the named box that it is under.
 struct Whereabouts<'a> {
@@ -25,17 +25,19 @@ fn whereabouts(tree: &Tree, index: usize) -> Whereabouts<'_> {
     Whereabouts { after: after.map(|at| &entries[at].node), under: under.map(|at| &entries[at].node) }
 }
 
-/// Such as `moved after button "Lamp", under heading "Mended"`. `None` if the line stands where it stood.
+/// Such as `now after button "Lamp", under heading "Mended"`. `None` if the line stands where it stood.
 pub(crate) fn moved(before: (&Tree, usize), after: (&Tree, usize)) -> Option<String> {
     let (was, now) = (whereabouts(before.0, before.1), whereabouts(after.0, after.1));
     let names = |place: &Whereabouts<'_>| [place.after, place.under].map(|node| node.map(|node| node.name.clone()));
     if names(&was) == names(&now) {
         return None;
     }
-    Some(match (now.after.map(mention), now.under.map(mention)) {
-        (Some(after), Some(under)) if names(&was)[1] != names(&now)[1] => format!("moved after {after}, under {under}"),
-        (Some(after), _) => format!("moved after {after}"),
-        (None, Some(under)) => format!("moved to the start of {under}"),
-        (None, None) => "moved to the start".into(),
+    let short =
+        |node: &Node| mention(&Node { role: node.role, name: shorten(&node.name, 40).into(), ..Node::default() });
+    Some(match (now.after.map(short), now.under.map(short)) {
+        (Some(after), Some(under)) if names(&was)[1] != names(&now)[1] => format!("now after {after}, under {under}"),
+        (Some(after), _) => format!("now after {after}"),
+        (None, Some(under)) => format!("now first in {under}"),
+        (None, None) => "now first".into(),
     })
 }

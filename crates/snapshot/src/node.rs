@@ -35,6 +35,8 @@ pub struct Details {
     pub icon: String,
     /// The text beside an unlabelled field.
     pub near: String,
+    /// What an empty field shows, if that is not its name.
+    pub placeholder: String,
     /// Why a field is invalid.
     pub error: String,
     /// A link's address, when the page is read as Markdown, and in a view's landmarks.
@@ -130,6 +132,7 @@ static NO_DETAILS: Details = Details {
     level: None,
     icon: String::new(),
     near: String::new(),
+    placeholder: String::new(),
     error: String::new(),
     href: String::new(),
     kind: String::new(),
@@ -207,6 +210,7 @@ impl Node {
             if let Some(details) = node.details.as_deref_mut() {
                 [&mut details.value, &mut details.kind, &mut details.near, &mut details.error, &mut details.href]
                     .into_iter()
+                    .chain([&mut details.placeholder])
                     .for_each(&mut *each);
             }
         });

@@ -135,6 +135,7 @@ impl<'a> Line<'a> {
             _ = write!(out, " [{state}]");
         }
         push_string(out, " = ", &details.value, chars, "");
+        push_string(out, " (placeholder ", &details.placeholder, chars, ")");
         push_string(out, " (error ", &details.error, chars, ")");
         if !self.place.is_empty() {
             _ = write!(out, " ({})", self.place);
@@ -189,9 +190,13 @@ impl<'a> Line<'a> {
         let mut object = Map::from_iter([("depth".into(), self.depth.into()), ("role".into(), node.role.into())]);
         let notes = self.notes().join(", ");
         let reference = number.map(|number| format!("e{number}")).unwrap_or_default();
-        for (key, text) in
-            [("name", &node.name), ("value", &details.value), ("near", &details.near), ("error", &details.error)]
-        {
+        for (key, text) in [
+            ("name", &node.name),
+            ("value", &details.value),
+            ("near", &details.near),
+            ("placeholder", &details.placeholder),
+            ("error", &details.error),
+        ] {
             if !text.is_empty() {
                 object.insert(key.into(), shorten(text, self.chars).into());
             }

@@ -29,6 +29,7 @@ impl Tree {
             node.flags.0 &= !(Flags::FOCUSED | Flags::COVERED | Flags::SCROLLS | Flags::PARTIAL | Flags::GUESSES);
             if let Some(details) = node.details.as_deref_mut() {
                 (details.size, details.covers, details.total) = (None, None, None);
+                details.placeholder.clear();
             }
             let depth = entry.parent.map_or(0, |parent| depths[parent]);
             let is_item = node.role == "listitem" && !node.acts();

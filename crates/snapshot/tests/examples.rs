@@ -153,8 +153,7 @@ fn a_moved_line_says_where_it_went() {
     let board = |first: &str, second: &str| {
         format!("heading|Waiting\nbutton|Kettle|#1{first}\nheading|Mended\nbutton|Lamp|#3\nbutton|Radio|#4{second}")
     };
-    let told =
-        |id| format!("+ button \"Toaster\" [ref=e{id}] (moved after button \"Radio\", under heading \"Mended\")");
+    let told = |id| format!("+ button \"Toaster\" [ref=e{id}] (now after button \"Radio\", under heading \"Mended\")");
     let before = board("\nbutton|Toaster|#2", "");
     assert_eq!(change(&before, &board("", "\nbutton|Toaster|#2")), Some(told(2)));
     assert_eq!(change(&before, &board("", "\nbutton|Toaster|#9")), Some(told(9)));

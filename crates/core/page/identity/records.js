@@ -7,8 +7,8 @@ import { isTicking, withoutClocks } from '../rules/clocks.js';
 import { meaningOf } from '../aria/meaning.js';
 import { nameOf } from '../aria/names.js';
 import { TEXT_ROLES, roleOf } from '../aria/roles.js';
-import { followContext } from './recycling.js';
-import { contextOf, linkTarget, proseOf, rowTexts, rowsBeside, rowsOfValues, textOfRow } from './rows.js';
+import { differsOnlyUnderPointer, followContext } from './recycling.js';
+import { contextIn, contextOf, linkTarget, rowTexts, rowsBeside, rowsOfValues } from './rows.js';
 
 /** @import { Meaning } from '../aria/meaning.js' */
 /** @import { Context } from './rows.js' */
@@ -21,7 +21,7 @@ import { contextOf, linkTarget, proseOf, rowTexts, rowsBeside, rowsOfValues, tex
  * @property {boolean} acts Whether it was shown as something to act on, not only as a place.
  * @property {string} link
  * @property {Context | null} context
- * @property {string} prose For a row that is itself the control: its words, without those of its buttons.
+ * @property {Context | null} own Its own text, if it may be a row that is itself the control.
  * @property {string} url The page's address when it was last seen.
  * @property {number} born The call in which it was first seen.
  * @property {number} seen The last call in which it was seen.
@@ -84,12 +84,13 @@ export function stillMeans(record, element, now, href = record.link && attribute
   const isSameName =
     meaning.name === now.name ||
     (record.acts && differsOnlyInTimeAsName(meaning.name, now.name, element)) ||
-    (record.acts && differsOnlyInButtons(record, now.name, element));
-  // Beside a name, the near text is only a hint, and may be a count that changes.
-  if (!isSameName || (!now.name && meaning.near !== now.near)) return false;
+    (record.own && differsOnlyUnderPointer(record.own, contextIn(element, 'row')));
+  // Beside a name, the near text is only a hint, and may be a count that changes. A layout may hide it too.
+  if (!isSameName || (!now.name && meaning.near && now.near && meaning.near !== now.near)) return false;
   const context = record.context && followContext(record.context, element);
   if (record.context && !context) return false;
   record.meaning = now;
+  record.own &&= contextIn(element, 'row');
   record.context = context;
   return true;
 }
@@ -109,18 +110,6 @@ function differsOnlyInTimeAsName(before, now, element) {
     return false;
   }
   return /\p{L}/u.test(rest) && !rowsBeside(element).some((other) => withoutClocks(nameOf(other, true)) === rest);
-}
-
-/**
- * @param {NodeRecord} record Of a row that is itself the control, and is named by all that it shows.
- * @param {string} now
- * @param {Element} element
- * @returns {boolean} Whether it has only gained or lost the buttons that show under the pointer.
- */
-function differsOnlyInButtons({ prose, meaning }, now, element) {
-  if (!prose || prose !== proseOf(element)) return false;
-  const [shorter, longer] = [meaning.name, now].sort((one, other) => one.length - other.length);
-  return shorter.split(' ').every((word) => longer.includes(word)) || textOfRow(element).hidden.length > 0;
 }
 
 /**
@@ -163,7 +152,8 @@ export function recordOf(element, meaning, acts, href = meaning.role === 'link' 
       acts,
       link,
       context,
-      prose: context && TEXT_ROLES.has(meaning.role) && !matches(element, '[aria-label]') ? proseOf(element) : '',
+      own:
+        context && TEXT_ROLES.has(meaning.role) && !matches(element, '[aria-label]') ? contextIn(element, 'row') : null,
       url: '',
       born: callCount,
       seen: 0,

@@ -21,8 +21,8 @@ function onlyShowsMore(less, more) {
 }
 
 /** @param {Context} one @param {Context} other @returns {boolean} Whether the pointer has only brought or taken buttons. */
-function differsOnlyUnderPointer(one, other) {
-  if (one.isHovered === other.isHovered || !one.prose || one.prose !== other.prose) return false;
+export function differsOnlyUnderPointer(one, other) {
+  if (one.isHovered === other.isHovered || !one.prose.length || !samePieces(one.prose, other.prose)) return false;
   const [plain, hovered] = one.isHovered ? [other, one] : [one, other];
   return plain.pieces.every((piece) => hovered.pieces.includes(piece) || hovered.hidden.includes(piece));
 }

@@ -37,7 +37,7 @@ import { editorText, isSecretField } from '../aria/values.js';
  * @property {'alike' | 'row' | 'loose'} kind Beside rows with the same control; any other row; or just nearby text.
  * @property {string[]} pieces What a person can see of it.
  * @property {string[]} hidden The rest, which hovering may show. It is never told.
- * @property {string} prose Its words, seen or not, without those of its buttons.
+ * @property {string[]} prose Its words, seen or not, without those of its buttons.
  * @property {boolean} isHovered
  * @property {string} key
  * @property {string[]} [around] For nearby text: more of it, which holds the row if look-alikes turn up later.
@@ -162,9 +162,6 @@ export function textOfRow(row) {
   return rowTexts.set(row, result);
 }
 
-/** @param {Element} row @returns {string} Empty unless it has words besides those of its buttons. */
-export const proseOf = (row) => (wordsOfRow(row).hasProse ? wordsOfRow(row).prose.join('\n') : '');
-
 /** @param {Element} row @returns {string} The page's own key for its record. A list may reuse one, so it vouches for nothing. */
 const keyOf = (row) => KEY_ATTRIBUTES.map((name) => attributeOf(row, name)).find(Boolean) ?? '';
 
@@ -217,7 +214,7 @@ export const contextIn = (row, kind) => ({
   kind,
   pieces: textOfRow(row).pieces,
   hidden: textOfRow(row).hidden,
-  prose: proseOf(row),
+  prose: textOfRow(row).hasProse ? textOfRow(row).prose : [],
   isHovered: matches(row, ':hover'),
   key: kind === 'loose' ? '' : keyOf(row),
   mutations: mutationCount,

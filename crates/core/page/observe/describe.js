@@ -4,6 +4,7 @@ import { areaImages, boxOfArea, faceOf, linksOn } from '../dom/areas.js';
 import {
   ACTS,
   DISABLED,
+  FILLED,
   FOCUSED,
   INVALID,
   LABEL,
@@ -31,7 +32,7 @@ import {
   shadowOf,
   textOf,
 } from '../dom/nodes.js';
-import { setOf } from '../dom/text.js';
+import { folded, setOf } from '../dom/text.js';
 import { areAlike } from '../model/items.js';
 import { showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
@@ -56,7 +57,7 @@ import { drawnRole } from './drawn-tables.js';
 import { markerOf, writeFormatting } from './formatting.js';
 import { GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
 import { showsContent } from './sight.js';
-import { onlyDraws, removesChip } from './widget-parts.js';
+import { onlyDraws, placeholderOf, removesChip } from './widget-parts.js';
 import { MAX_CHARS } from './writer.js';
 
 /** @import { Meaning } from '../aria/meaning.js' */
@@ -297,6 +298,8 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
     acts && widget && /picker|text/.test(widget.kind) && !FIELD_ROLES.has(role) && chipAround(element, widget);
   const chipText = chip && chip !== element ? joinWords(wordsIn(chip)) : '';
   if (chipText && !meaning.name.includes(chipText)) details = { ...details, near: chipText };
+  const placeholder = FIELD_ROLES.has(role) && !details?.value && !(node.flags & FILLED) && placeholderOf(scope);
+  if (placeholder && !folded(meaning.name).includes(folded(placeholder))) details = { ...details, placeholder };
   if (widget?.field === element && widget.kind === 'editor' && widget.box && drawnLines(widget.box).isPartial) {
     node.flags |= PARTIAL;
   }

@@ -346,7 +346,8 @@ export class Walk {
     }
     const scope = this.scopeOf(element, up, style, display === 'contents' ? up.rect : rect, floats);
     const isClipped = (!hasArea || floats || (!plain && absolutes.has(element))) && isClippedAway(style);
-    if (isClipped || (!meets(scope.rect, scope.reach) && !this.escapes(scope))) {
+    if (!plain && !isWithin(scope.rect, scope.reach)) this.escape(scope);
+    if (isClipped || !meets(scope.rect, scope.reach)) {
       if (!this.holdsFloating(element) && (hasArea || isClippedAway(style))) {
         decide(
           element,
@@ -373,8 +374,9 @@ export class Walk {
     }
 
     scope.stacks = display === 'grid' || rearranged.has(element);
-    if (rect.height > this.screen.bottom && !up.isAway && !scrolls && keepsRoomForItems(element, rect))
-      {scope.more = 'undrawn';}
+    if (rect.height > this.screen.bottom && !up.isAway && !scrolls && keepsRoomForItems(element, rect)) {
+      scope.more = 'undrawn';
+    }
     scope.isReversed = display.endsWith('flex') && style.flexDirection.endsWith('reverse');
     scope.hasWords = isShown && !scope.control && !scope.widget && (plain?.hasWords ?? mayHaveGeneratedWords(element));
     const outerMark = out.mark;
@@ -494,20 +496,17 @@ export class Walk {
     return this.floatingPaths.has(element);
   }
 
-  /**
-   * @param {Scope} scope Of an element that its parent clips away.
-   * @returns {boolean} Whether it is anchored outside that parent.
-   */
-  escapes(scope) {
+  /** @param {Scope} scope Only the boxes round its anchor clip it: https://www.w3.org/TR/CSS22/visufx.html#overflow */
+  escape(scope) {
     const { element, style } = scope;
-    if (style.position !== 'absolute' && style.position !== 'fixed') return false;
-    const anchor = element instanceof HTMLElement ? element.offsetParent : null;
+    if (style.position !== 'absolute' && style.position !== 'fixed') return;
+    let anchor = element instanceof HTMLElement ? element.offsetParent : null;
+    if (anchor === document.body && getComputedStyle(anchor).position === 'static') anchor = null;
     let outer = scope;
     while (outer.up && outer.element !== anchor) outer = outer.up;
     scope.reach = style.position === 'fixed' && !anchor ? this.screen : outer.reach;
-    scope.view = outer.view;
+    [scope.view, scope.clipper] = [outer.view, outer.clipper];
     if (this.options.placed && !outer.isAway) [scope.place, scope.isAway] = [placeOf(scope.rect, scope.view), false];
-    return meets(scope.rect, scope.reach);
   }
 
   /**

@@ -2,8 +2,9 @@
 
 import { areaOf } from '../dom/geometry.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
-import { matches, rectOf, tagOf, textOf } from '../dom/nodes.js';
-import { isSaid } from '../dom/text.js';
+import { attributeOf, matches, rectOf, tagOf, textOf } from '../dom/nodes.js';
+import { isSaid, tidy } from '../dom/text.js';
+import { joinTexts, shownTexts } from '../model/text.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { CONTROL_ROLES } from '../aria/roles.js';
 import { isTwin } from '../aria/stand-ins.js';
@@ -29,4 +30,10 @@ export function removesChip({ element, widget, control }) {
   const chip =
     widget?.kind === 'picker' && control !== 'button' && seemsClickable(element) && chipAround(element, widget);
   return !!chip && !wordsIn(element).length && wordsIn(chip).length > 0;
+}
+
+/** @param {Scope} scope Of a field that has no value. @returns {string} What it shows in place of one. */
+export function placeholderOf({ element, widget }) {
+  const drawn = widget?.field === element ? [...widget.holders].flatMap((holder) => [...shownTexts(holder)]) : [];
+  return joinTexts(drawn) || tidy(attributeOf(element, 'placeholder') ?? '');
 }

@@ -17,7 +17,7 @@ import { kindOfText } from './positions.js';
 /**
  * `More` and `Details` in the snapshot crate.
  * @typedef {'sideways' | 'wide' | 'beside' | 'clipped' | 'fading' | 'undrawn' | 'unloaded'} More
- * @typedef {{ value?: string, level?: number, icon?: string, near?: string, error?: string, href?: string,
+ * @typedef {{ value?: string, level?: number, icon?: string, near?: string, placeholder?: string, error?: string, href?: string,
  *   kind?: string, items?: number, total?: number, origin?: number, gone?: boolean,
  *   controls?: number, covers?: number, more?: More, text?: boolean, marker?: string, size?: [number, number], position?: import('./positions.js').Position }} Details
  * @typedef {{ depth: number, role: string, name: string, flags: number, id: number, details: Details | undefined }} RawNode
@@ -84,9 +84,9 @@ export class Writer {
     const last = this.run && !this.mark && source !== this.lastSource ? this.lastSource : null;
     const joint = last ? this.lastText[this.lastText.length - 1] + text[0] : '';
     if (last && /^\d\d/.test(joint) && isSmaller(source, last)) this.run += withRaisedCents(text);
-    else if (last && /^[\p{L}\p{N}:.,][\p{L}\p{N}\p{Sc}]/u.test(joint) && standApart(last, source))
-      {this.run += ` ${text}`;}
-    else this.run += this.mark ? marked(text, this.mark) : text;
+    else if (last && /^[\p{L}\p{N}:.,][\p{L}\p{N}\p{Sc}]/u.test(joint) && standApart(last, source)) {
+      this.run += ` ${text}`;
+    } else this.run += this.mark ? marked(text, this.mark) : text;
     this.lastSource = source;
     this.lastText = text;
     this.chars += text.length;

@@ -151,3 +151,10 @@ export function passesClicksOn({ element, rect, style }, role, clicks, inner, { 
 > click ref of checkbox
 = clicked checkbox
 */
+
+/* Applies: so is one that swaps its date for buttons
+<style>p button, p:hover time { display: none } p:hover button { display: inline }</style>
+<p style="cursor: pointer" onclick="document.title = 'Opened'">Invoice 7 <time>Feb 24</time><button title=Archive></button>
+> click ref of Invoice 7
+= title: "Opened"
+*/

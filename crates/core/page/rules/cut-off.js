@@ -22,7 +22,7 @@ export function noteCutOff(element, rect, { clipper, control, isInRow, widget })
     !siblingsOf(element, 1).some((each) => areAlike(each, element));
   if (isDrawer || !showsWords(element)) return;
   decide(clipper.element, 'cutsOff');
-  clipper.more = rect.top < clipper.rect.bottom && rect.bottom > clipper.rect.top + 1 ? 'beside' : 'clipped';
+  clipper.more = rect.left >= clipper.rect.right - 1 || rect.right <= clipper.rect.left + 1 ? 'beside' : 'clipped';
 }
 
 /* Applies: slides side by side, under a listener for dragging
@@ -51,5 +51,11 @@ export function noteCutOff(element, rect, { clipper, control, isInRow, widget })
 /* Does not apply: a list of choices, which the arrow keys scroll
 <ul role=listbox style="height: 60px; overflow: hidden"><li role=option style="height: 70px">1 hour<li role=option>8 hours</ul>
 = option "8 hours"
+! more (
+*/
+
+/* Does not apply: a menu that is anchored outside the box which it sticks out of
+<div style="height: 60px; overflow: hidden"><div style="position: absolute"><p style="height: 99px">First<p>Last</div></div>
+= Last
 ! more (
 */

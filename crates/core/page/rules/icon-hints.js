@@ -1,7 +1,7 @@
 // nameByIcon: what a control with no name is for, by its tooltip, its icon or its classes. It is marked as a guess.
 
 import { classesOf, seemsGenerated } from '../dom/class-names.js';
-import { attributeNamesOf, attributeOf, firstElementsIn, tagOf } from '../dom/nodes.js';
+import { attributeNamesOf, attributeOf, firstElementsIn, matches, tagOf } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
 
 /** Words in class and file names that say how an icon is drawn, not what it shows. */
@@ -50,7 +50,9 @@ function chosenClasses(element) {
 
 /** @param {Element} element @returns {string} Plain lower-case words, or nothing. */
 export function iconHint(element) {
-  const parts = [element, ...firstElementsIn(element, 8)];
+  // The picture itself says more than the boxes round it.
+  const all = [element, ...firstElementsIn(element, 8)];
+  const parts = [...all.filter((part) => matches(part, 'svg,i,img')), ...all];
   const fileName = (/** @type {string | null | undefined} */ url) =>
     url?.startsWith('data:') ? '' : url?.split('?')[0].split(/[/#]/).pop();
   /** @type {((part: Element) => string | null | undefined)[]} */

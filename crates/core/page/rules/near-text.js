@@ -1,7 +1,7 @@
 // nameByNearText: a field with no name is told by the text that a person would take for its label: the nearest in the
 // markup, if it stands on the field's line or just above it, with no other field between.
 
-import { emOf, isPainted, rectOfText } from '../dom/geometry.js';
+import { emOf, isPainted, meets, rectOfText } from '../dom/geometry.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
 import { closest, matches, nextOf, parentOf, previousOf, queryOne, rectOf, takesPart } from '../dom/nodes.js';
 import { joinTexts, shownTexts } from '../model/text.js';
@@ -38,6 +38,14 @@ function textsBeside(from, step) {
   return [];
 }
 
+/** @param {Element} field @returns {string} Its column's header. The cell before it holds another value, not a label. */
+function columnOf(field) {
+  const cell = /** @type {HTMLTableCellElement | null} */ (closest(field, 'td'));
+  const headers = cell?.closest('table')?.tHead?.rows[0]?.cells;
+  if (!cell || headers?.length !== cell.parentElement?.childElementCount) return '';
+  return headers ? joinTexts([...shownTexts(headers[cell.cellIndex])]).slice(0, NEAR_CHARS) : '';
+}
+
 /**
  * @param {Element} field
  * @param {string} role
@@ -45,6 +53,8 @@ function textsBeside(from, step) {
  * @returns {string}
  */
 export function nearText(field, role, hasName) {
+  const column = /checkbox|radio/.test(role) ? '' : columnOf(field);
+  if (column) return hasName ? '' : column;
   const start =
     (/combobox|textbox|searchbox/.test(role) && widgetOf(closest(field, '[role=combobox]') ?? field).box) || field;
   const [rect, em] = [rectOf(standInOf(start) ?? start), emOf(getComputedStyle(start))];
@@ -53,6 +63,8 @@ export function nearText(field, role, hasName) {
     const [top, bottom] = [boxes[0].top, Math.max(...boxes.map((box) => box.bottom))];
     const isAbove = bottom <= rect.top + em / 2 && rect.top - bottom < ABOVE_EMS * em;
     const holder = parentOf(texts[0]) ?? start;
+    // An editor may draw its own text under a transparent field.
+    if (matches(field, 'textarea') && boxes.some((box) => meets(box, rectOf(field)))) return false;
     if (!hasName) return isAbove || (top < rect.bottom && bottom > rect.top);
     if (closest(holder, 'label:not([for])') || /:\s*$/.test(joinTexts(texts))) return true;
     const isAligned = Math.abs(boxes[0].left - rect.left) < em && rect.top - bottom < em && bottom - top < 2 * em;
@@ -83,6 +95,11 @@ export function nearText(field, role, hasName) {
 = checkbox (near "Night heating")\ntext "Roof vents"\ncheckbox (near "Remember me")\ntextbox "YYYY-MM-DD" (near "Start")
 > type label "Start" <- 2031
 = typed
+*/
+
+/* Applies: a field in a table goes by its column
+<table><thead><tr><th>Carrier<th>Contact<tbody><tr><td>FastShip<td><input></table>
+= textbox (near "Contact")
 */
 
 /* Does not apply: a heading over a search, words below a field, and the bubble of another thumb

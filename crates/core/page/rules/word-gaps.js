@@ -16,10 +16,11 @@ const LETTER_EMS = 1.2;
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {SizedBox} rect @returns {boolean} */
 export function isLetterBox(element, style, rect) {
-  // This first test needs no style.
-  if (rect.width > LETTER_EMS * rect.height || !isSaid(textOf(element)) || style.display === 'table-cell') return false;
+  // The first test rules out most boxes, and asks the browser nothing.
+  if (rect.width > LETTER_EMS * rect.height || !rect.width || rect.width > LETTER_EMS * emOf(style)) return false;
   const space = SPACE_EMS * emOf(style);
-  if (rect.width > LETTER_EMS * emOf(style) || rect.width - contentBoxOf(element).width > space) return false;
+  if (style.display === 'table-cell' || !isSaid(textOf(element))) return false;
+  if (rect.width - contentBoxOf(element).width > space) return false;
   const touches = (/** @type {Element} */ other) => {
     const { left, right, top, bottom } = rectOf(other);
     return top < rect.bottom && bottom > rect.top && Math.max(left - rect.right, rect.left - right) < space;

@@ -297,6 +297,7 @@ async fn text_is_given_as_it_reads() {
             "<div contenteditable>See <b>Monday</b> and <a href=/plan>the plan</a></div>",
             "textbox [ref] = \"See Monday and the plan\"\n  text \"Monday\" (bold)\n  text \"the plan\" (link) = \"/plan\"",
         ),
+        ("<input aria-label=Born placeholder=DD.MM.YYYY>", "textbox \"Born\" [ref] (placeholder \"DD.MM.YYYY\")"),
         ("<p style='width: 3000px'>Wide", "text \"Wide\"\nmore (the page is wider than the screen: scroll sideways)"),
     ] {
         assert_eq!(seen(&mut page, html).await, lines, "{html}");

@@ -78,13 +78,13 @@ async function* faultsOfSight() {
 /** A line without what a change leaves unsaid: its ref, its depth, the focus, covers and counts. */
 const bare = (line) =>
   line
-    .replace(/^[+~-]? *| \[(ref=\w+|focused|covered)\]| \((moved|covers|scrolls|\d).*?\)/g, '')
+    .replace(/^[+~-]? *| \[(ref=\w+|focused|covered)\]| \((now|covers|scrolls|\d).*?\)/g, '')
     .replace(/" \(of \d+ characters\).*|…".*/, '')
     .slice(0, 300);
 const linesOf = (reply) => reply.split('\n').filter((line) => / "/.test(line) && !/^title: |\[on hover\]/.test(line));
 
 /** What the page shows after a step was shown before it, or is in its reply. */
-function* faultsOfChange(before, reply, after) {
+function* faultsOfChange(`${underModal}\n${before}`, reply, after) {
   const known = [...linesOf(before), ...linesOf(reply)].map(bare).join('\n');
   const untold = linesOf(after).filter((line) => !known.includes(bare(line)));
   // These replies say themselves that they leave something out.
@@ -93,8 +93,11 @@ function* faultsOfChange(before, reply, after) {
   }
 }
 
+let underModal = '';
+
 async function* faultsOfStep(path) {
   const [view, before] = [await text('snapshot'), await whole()];
+  if (!before.includes('[modal]')) underModal = before;
   const offered = view
     .split('\n')
     .filter((line) => /^ *(button|link|tab|checkbox|radio|switch|option|menuitem|clickable)\b.*\[ref=/.test(line));
