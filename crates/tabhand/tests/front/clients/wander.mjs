@@ -48,8 +48,9 @@ function unmarkTexts() {
 
 function coloursIn({ data, width }, [left, top, right, bottom]) {
   const colours = [];
-  for (let y = top; y < bottom; y++)
-    {for (let x = left; x < right; x++) colours.push(data.readUIntBE(4 * (y * width + x), 3));}
+  for (let y = top; y < bottom; y++) {
+    for (let x = left; x < right; x++) colours.push(data.readUIntBE(4 * (y * width + x), 3));
+  }
   return colours;
 }
 
@@ -84,7 +85,7 @@ const bare = (line) =>
 const linesOf = (reply) => reply.split('\n').filter((line) => / "/.test(line) && !/^title: |\[on hover\]/.test(line));
 
 /** What the page shows after a step was shown before it, or is in its reply. */
-function* faultsOfChange(`${underModal}\n${before}`, reply, after) {
+function* faultsOfChange(before, reply, after) {
   const known = [...linesOf(before), ...linesOf(reply)].map(bare).join('\n');
   const untold = linesOf(after).filter((line) => !known.includes(bare(line)));
   // These replies say themselves that they leave something out.
@@ -109,7 +110,7 @@ async function* faultsOfStep(path) {
   if (/dialog is open/.test(reply)) return void (await tool('dialog', { action: 'dismiss' }));
   if (!reply.startsWith('not done')) {
     const screen = (await text('snapshot')).replace(/^(above|below): .*(\n {2}.*)*/gm, '');
-    return yield* faultsOfChange(before, reply, screen);
+    return yield* faultsOfChange(`${underModal}\n${before}`, reply, screen);
   }
   yield `refused: ${reply.split('\n')[0]}`;
   const [was, now] = [before, await whole()].map((page) => linesOf(page).map(bare).join());
@@ -122,8 +123,9 @@ for (const url of addresses) {
   await tool('navigate', { url });
   for (let step = 0; step < Number(steps); step++, screens++) {
     for (const faults of [faultsOfSight(), faultsOfStep(path)]) {
-      for await (const fault of faults)
-        {console.log(`${fault.slice(0, 300)} (${url}, after ${path.join(', ') || 'opening'})`);}
+      for await (const fault of faults) {
+        console.log(`${fault.slice(0, 300)} (${url}, after ${path.join(', ') || 'opening'})`);
+      }
     }
   }
 }
