@@ -88,6 +88,7 @@ class Tools(ABC):
         *,
         submit: bool | None = None,
         append: bool | None = None,
+        replace: str | None = None,
     ) -> Reply:
         """Set a field, editor, slider or date (2031-04-23). Without ref, type at the caret.
 
@@ -95,12 +96,14 @@ class Tools(ABC):
         text: The new text
         submit: Then press Enter
         append: Keep the text that is there
+        replace: Only this phrase
         """
         return self.call("browser_type", {
             "ref": ref,
             "text": text,
             "submit": submit,
             "append": append,
+            "replace": replace,
         })
 
     def press(
@@ -121,7 +124,7 @@ class Tools(ABC):
 
     def scroll(
         self,
-        direction: Literal["up", "down", "left", "right", "top", "bottom"],
+        direction: Literal["up", "down", "left", "right", "top", "bottom", "leftmost", "rightmost"],
         ref: str | None = None,
     ) -> Reply:
         """Scroll, and see what comes into view.
@@ -254,7 +257,7 @@ class Tools(ABC):
         ref: str,
         values: str | list[str],
     ) -> Reply:
-        """Choose options of a dropdown or list.
+        """Choose options, a path in a menu or tree (File > Export), or a phrase in a text.
 
         ref: The element, such as e5
         values: Labels or values
@@ -285,18 +288,23 @@ class Tools(ABC):
 
     def drag(
         self,
-        ref: str,
+        ref: str | None = None,
         to: str | None = None,
         *,
+        before: str | None = None,
+        after: str | None = None,
         path: str | None = None,
         x: float | None = None,
         y: float | None = None,
         hold: float | None = None,
     ) -> Reply:
-        """Drag an element onto another, or along a path. x and y are where to grab it.
+        """Drag an element onto, before or after another, or along a path. Grabs at x and y, as in
+        browser_click.
 
         ref: The element, such as e5
         to: The ref to drop on
+        before: The item that it should come before
+        after: The item that it should come after
         path: Pixels from the start, or from the corner of to: 40,0 40,90
         x: Pixels from the left
         y: Pixels from the top
@@ -305,6 +313,8 @@ class Tools(ABC):
         return self.call("browser_drag", {
             "ref": ref,
             "to": to,
+            "before": before,
+            "after": after,
             "path": path,
             "x": x,
             "y": y,
@@ -367,17 +377,20 @@ class Tools(ABC):
         *,
         gone: str | None = None,
         timeout: float | None = None,
+        pause: float | None = None,
     ) -> Reply:
         """Wait for slow work. Actions already wait for their own effects.
 
-        text: Until this shows
+        text: Until this text or locator shows
         gone: Until this text is gone
         timeout: Seconds
+        pause: Seconds to let pass
         """
         return self.call("browser_wait", {
             "text": text,
             "gone": gone,
             "timeout": timeout,
+            "pause": pause,
         })
 
     def forward(
@@ -482,15 +495,19 @@ class Tools(ABC):
     def script(
         self,
         code: str,
+        *,
+        inputs: dict[str, object] | None = None,
     ) -> Reply:
         """Do a loop or several known steps in one call. Async JavaScript, outside the page. Tools are
         functions: await type('textbox "Name"', 'Ada', {submit: true}). Also exists, text, value, all (refs)
         of a locator, table() (row objects), and mock('/api/*', body). Stops at a failed step.
 
         code: The body of an async function
+        inputs: JSON, the code's inputs
         """
         return self.call("browser_script", {
             "code": code,
+            "inputs": inputs,
         })
 
 
@@ -574,6 +591,7 @@ class AsyncTools(ABC):
         *,
         submit: bool | None = None,
         append: bool | None = None,
+        replace: str | None = None,
     ) -> Reply:
         """Set a field, editor, slider or date (2031-04-23). Without ref, type at the caret.
 
@@ -581,12 +599,14 @@ class AsyncTools(ABC):
         text: The new text
         submit: Then press Enter
         append: Keep the text that is there
+        replace: Only this phrase
         """
         return await self.call("browser_type", {
             "ref": ref,
             "text": text,
             "submit": submit,
             "append": append,
+            "replace": replace,
         })
 
     async def press(
@@ -607,7 +627,7 @@ class AsyncTools(ABC):
 
     async def scroll(
         self,
-        direction: Literal["up", "down", "left", "right", "top", "bottom"],
+        direction: Literal["up", "down", "left", "right", "top", "bottom", "leftmost", "rightmost"],
         ref: str | None = None,
     ) -> Reply:
         """Scroll, and see what comes into view.
@@ -740,7 +760,7 @@ class AsyncTools(ABC):
         ref: str,
         values: str | list[str],
     ) -> Reply:
-        """Choose options of a dropdown or list.
+        """Choose options, a path in a menu or tree (File > Export), or a phrase in a text.
 
         ref: The element, such as e5
         values: Labels or values
@@ -771,18 +791,23 @@ class AsyncTools(ABC):
 
     async def drag(
         self,
-        ref: str,
+        ref: str | None = None,
         to: str | None = None,
         *,
+        before: str | None = None,
+        after: str | None = None,
         path: str | None = None,
         x: float | None = None,
         y: float | None = None,
         hold: float | None = None,
     ) -> Reply:
-        """Drag an element onto another, or along a path. x and y are where to grab it.
+        """Drag an element onto, before or after another, or along a path. Grabs at x and y, as in
+        browser_click.
 
         ref: The element, such as e5
         to: The ref to drop on
+        before: The item that it should come before
+        after: The item that it should come after
         path: Pixels from the start, or from the corner of to: 40,0 40,90
         x: Pixels from the left
         y: Pixels from the top
@@ -791,6 +816,8 @@ class AsyncTools(ABC):
         return await self.call("browser_drag", {
             "ref": ref,
             "to": to,
+            "before": before,
+            "after": after,
             "path": path,
             "x": x,
             "y": y,
@@ -853,17 +880,20 @@ class AsyncTools(ABC):
         *,
         gone: str | None = None,
         timeout: float | None = None,
+        pause: float | None = None,
     ) -> Reply:
         """Wait for slow work. Actions already wait for their own effects.
 
-        text: Until this shows
+        text: Until this text or locator shows
         gone: Until this text is gone
         timeout: Seconds
+        pause: Seconds to let pass
         """
         return await self.call("browser_wait", {
             "text": text,
             "gone": gone,
             "timeout": timeout,
+            "pause": pause,
         })
 
     async def forward(
@@ -968,13 +998,17 @@ class AsyncTools(ABC):
     async def script(
         self,
         code: str,
+        *,
+        inputs: dict[str, object] | None = None,
     ) -> Reply:
         """Do a loop or several known steps in one call. Async JavaScript, outside the page. Tools are
         functions: await type('textbox "Name"', 'Ada', {submit: true}). Also exists, text, value, all (refs)
         of a locator, table() (row objects), and mock('/api/*', body). Stops at a failed step.
 
         code: The body of an async function
+        inputs: JSON, the code's inputs
         """
         return await self.call("browser_script", {
             "code": code,
+            "inputs": inputs,
         })

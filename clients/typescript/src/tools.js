@@ -65,6 +65,7 @@ export class Tools {
    * @param {object} [options]
    * @param {boolean} [options.submit] Then press Enter
    * @param {boolean} [options.append] Keep the text that is there
+   * @param {string} [options.replace] Only this phrase
    * @param {AbortSignal} [options.signal] Stops the call
    * @returns {Promise<Reply>}
    */
@@ -88,7 +89,7 @@ export class Tools {
 
   /**
    * Scroll, and see what comes into view.
-   * @param {"up" | "down" | "left" | "right" | "top" | "bottom"} direction Which way
+   * @param {"up" | "down" | "left" | "right" | "top" | "bottom" | "leftmost" | "rightmost"} direction Which way
    * @param {string | null} [ref] Scroll this pane
    * @param {object} [options]
    * @param {AbortSignal} [options.signal] Stops the call
@@ -194,7 +195,7 @@ export class Tools {
   }
 
   /**
-   * Choose options of a dropdown or list.
+   * Choose options, a path in a menu or tree (File > Export), or a phrase in a text.
    * @param {string} ref The element, such as e5
    * @param {string | string[]} values Labels or values
    * @param {object} [options]
@@ -221,10 +222,13 @@ export class Tools {
   }
 
   /**
-   * Drag an element onto another, or along a path. x and y are where to grab it.
-   * @param {string} ref The element, such as e5
+   * Drag an element onto, before or after another, or along a path. Grabs at x and y, as in
+   * browser_click.
+   * @param {string | null} [ref] The element, such as e5
    * @param {string | null} [to] The ref to drop on
    * @param {object} [options]
+   * @param {string} [options.before] The item that it should come before
+   * @param {string} [options.after] The item that it should come after
    * @param {string} [options.path] Pixels from the start, or from the corner of to: 40,0 40,90
    * @param {number} [options.x] Pixels from the left
    * @param {number} [options.y] Pixels from the top
@@ -279,10 +283,11 @@ export class Tools {
 
   /**
    * Wait for slow work. Actions already wait for their own effects.
-   * @param {string | null} [text] Until this shows
+   * @param {string | null} [text] Until this text or locator shows
    * @param {object} [options]
    * @param {string} [options.gone] Until this text is gone
    * @param {number} [options.timeout] Seconds
+   * @param {number} [options.pause] Seconds to let pass
    * @param {AbortSignal} [options.signal] Stops the call
    * @returns {Promise<Reply>}
    */
@@ -378,6 +383,7 @@ export class Tools {
    * of a locator, table() (row objects), and mock('/api/*', body). Stops at a failed step.
    * @param {string} code The body of an async function
    * @param {object} [options]
+   * @param {Record<string, unknown>} [options.inputs] JSON, the code's inputs
    * @param {AbortSignal} [options.signal] Stops the call
    * @returns {Promise<Reply>}
    */

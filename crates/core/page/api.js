@@ -35,12 +35,14 @@ import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
 import { lookAround } from './act/pager.js';
+import { isBeside } from './act/places.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
 import { loadMore, sweep } from './act/sweep.js';
+import { takeTrace } from './act/trace.js';
 import { listTexts, sealFields, unsealedBoxes, unveil, veil } from './act/veils.js';
 import { checkAmount, finishForm } from './widgets/form.js';
 import { beginSetting, nextMove } from './widgets/loop.js';
@@ -83,6 +85,8 @@ const METHODS = {
   aim,
   aimThrough,
   aimDrop,
+  isBeside,
+  takeTrace,
   dragByEvents,
   beginSetting,
   nextMove,

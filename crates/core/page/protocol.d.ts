@@ -15,12 +15,16 @@ offset: Point | null,
 /**
  * Whether a button will be pressed, so that a guard must watch where it lands.
  */
-presses: boolean, };
+presses: boolean, drags: boolean, };
 type AimDrop = { 
 /**
  * Whether its top left corner is wanted, and not its middle.
  */
-corner: boolean, };
+corner: boolean, side: Side | null, 
+/**
+ * What is being dragged, or 0 if that is not in this document.
+ */
+source: number, };
 /**
  * Carries a point of a child frame into the document that holds the frame.
  */
@@ -82,8 +86,8 @@ type Describe = Record<symbol, never>;
 /**
  * Which way to scroll.
  */
-type Direction = "up" | "down" | "left" | "right" | "top" | "bottom";
-type DragByEvents = { from: number, to: number, at: Point | null, };
+type Direction = "up" | "down" | "left" | "right" | "top" | "bottom" | "leftmost" | "rightmost";
+type DragByEvents = { from: number, to: number, at: Point | null, side: Side | null, };
 type End = Record<symbol, never>;
 type Explain = Record<symbol, never>;
 type Explanation = { line: Array<Decision>, name: string, naming: Rule, identity: Rule, 
@@ -99,7 +103,7 @@ type FirstTurn = { isSecret: boolean, isPassword: boolean, turn: Turn, };
 type Focus = { document: string, id: number, isPassword: boolean, };
 type Focused = Record<symbol, never>;
 type FormEnding = { button: number | null, takesEnter: boolean, };
-type Held = { "as": "typed", read: ReadAs, } | { "as": "chosen", labels: Array<string>, } | { "as": "toggled", isOn: boolean, } | { "as": "files", taken: number | null, };
+type Held = { "as": "typed", read: ReadAs, } | { "as": "chosen", labels: Array<string>, } | { "as": "phrase", text: string, } | { "as": "toggled", isOn: boolean, } | { "as": "files", taken: number | null, };
 /**
  * An image on the page.
  */
@@ -125,6 +129,7 @@ type InsideSelector = { selector: Selector, ids: Array<number>, };
  * Which tool asks. A form's field is set in whatever way suits it.
  */
 type Intent = "type" | "select" | "fill" | "upload";
+type IsBeside = { other: number, side: Side, };
 type KeyHandled = Record<symbol, never>;
 type ListImages = Record<symbol, never>;
 type ListTexts = { of: Texts, };
@@ -238,7 +243,7 @@ isJson: boolean, };
 /**
  * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
  */
-type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "print" } | { "for": "printFrame" } | { "for": "permission", name: string, origin: string, };
+type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "filePicker" } | { "for": "print" } | { "for": "printFrame" } | { "for": "permission", name: string, origin: string, };
 type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
 type RawObstacle = "covered" | "noPointer";
 /**
@@ -264,7 +269,7 @@ type ReadStorage = {
 always: boolean, };
 type Ready<T> = { aimed: Aimed, more: T, };
 type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "toggleIgnored", target: Mention, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noPhrase", target: Mention, phrase: string, count: number, } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "toggleIgnored", target: Mention, };
 /**
  * The row around an element, which needs no markup.
  */
@@ -337,6 +342,10 @@ later: PageWork | null,
  */
 refresh: string | null, changed: boolean, chooser: boolean, download: boolean, closing: boolean, prompts: Array<Prompt>, caused: Caused | null, wall: Wall | null, };
 /**
+ * Where an item goes in a list, by another.
+ */
+type Side = "before" | "after";
+/**
  * One item of local storage.
  */
 type StorageItem = { 
@@ -390,7 +399,13 @@ to: Point | null, patience: Patience, };
  * `top` and `end` are the scroll offsets at which the first and the last row are in sight.
  */
 type Swept = { at: Point, size: Point, top: number, end: Point, };
+type TakeTrace = Record<symbol, never>;
 type Texts = "fields" | "shown" | "markup";
+type TraceStep = "redrawn" | "moving" | "covered" | "scrolled" | "waited" | "aimed" | "guarded" | "widget" | "move" | "judged" | "busy";
+/**
+ * `detail` is a word of the page script's own, such as the name of a widget or of a refusal.
+ */
+type Traced = { step: TraceStep, of: Mention | null, detail: string, times: number, };
 type Turn = { move: Move, 
 /**
  * What is true if the page goes on at this move, or at the end.
@@ -422,7 +437,11 @@ type WholeStorage = Record<symbol, never>;
 /**
  * What a widget should hold.
  */
-type Wish = { intent: Intent, values: Array<string>, place: Place, secret: Secrecy | null, 
+type Wish = { intent: Intent, values: Array<string>, place: Place, 
+/**
+ * The part of the text that the value replaces.
+ */
+phrase: string | null, secret: Secrecy | null, 
 /**
  * Whether the backend can insert a text, as an input method does.
  */
@@ -464,6 +483,8 @@ interface Methods {
   aim: (request: On<Aim>) => Ready<null> | Promise<Ready<null>>;
   aimThrough: (request: On<AimThrough>) => Aimed | Promise<Aimed>;
   aimDrop: (request: On<AimDrop>) => Aimed | Promise<Aimed>;
+  isBeside: (request: On<IsBeside>) => boolean | null | Promise<boolean | null>;
+  takeTrace: (request: TakeTrace) => Array<Traced> | Promise<Array<Traced>>;
   dragByEvents: (request: DragByEvents) => null | Promise<null>;
   readyScroll: (request: On<ReadyScroll>) => Wheel | Promise<Wheel>;
   finishScroll: (request: FinishScroll) => boolean | null | Promise<boolean | null>;

@@ -43,8 +43,8 @@ pub use emulate::EmulateOptions;
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use mock::Mock;
 pub use options::{
-    Answer, Area, ClickOptions, Direction, DragOptions, Field, ReadOptions, SnapshotOptions, TabAction, TableOptions,
-    Then, TypeOptions, WaitOptions,
+    Answer, Area, ClickOptions, Direction, DragOptions, Field, ReadOptions, Side, SnapshotOptions, TabAction,
+    TableOptions, Then, TypeOptions, WaitOptions,
 };
 pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, Reply, Screenshot, Shown};
 pub use policy::UrlPolicy;

@@ -90,13 +90,31 @@ pub struct ClickOptions {
 pub struct DragOptions {
     /// The element to drop on: a ref or a locator.
     pub to: Option<String>,
-    /// Where to take hold, in CSS pixels from the dragged element's top left corner.
+    /// Where to take hold, in CSS pixels from the dragged element's top left corner, or with none the screen's.
     pub from: Option<(f64, f64)>,
     /// Points to pass through, of which the last is the drop. They count from the top left corner of `to`, or else from
     /// where the drag began.
     pub path: Vec<(f64, f64)>,
+    /// Whether to drop it before or after `to`, as in a list, and not on it.
+    pub side: Option<Side>,
     /// How long to wait between the press and the first move. Unset, the page's own timers are waited for.
     pub hold: Option<Duration>,
+}
+
+/// Where an item goes in a list, by another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Side {
+    Before,
+    After,
+}
+
+impl Side {
+    pub(crate) fn word(self) -> &'static str {
+        if self == Self::Before { "before" } else { "after" }
+    }
 }
 
 impl DragOptions {
@@ -112,6 +130,8 @@ impl DragOptions {
 pub struct TypeOptions {
     /// Whether the text goes after what the field holds.
     pub append: bool,
+    /// The phrase that the text replaces. It must be in the field exactly once, and the rest stays.
+    pub replace: Option<String>,
     /// What follows.
     pub then: Then,
 }
@@ -140,6 +160,8 @@ pub enum Direction {
     Right,
     Top,
     Bottom,
+    Leftmost,
+    Rightmost,
 }
 
 /// One field of a form, and what it should hold.
@@ -192,7 +214,9 @@ pub enum TabAction {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct WaitOptions {
-    /// Text that must show.
+    /// A time to let pass, in place of a text to wait for.
+    pub pause: Option<Duration>,
+    /// Text that must show, or a locator such as `button "Save"`.
     pub text: Option<String>,
     /// Text that must no longer show.
     pub gone: Option<String>,

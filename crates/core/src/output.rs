@@ -35,6 +35,9 @@ pub struct Reply {
     /// Whether a script blocked the page and was stopped, so that the page is unfinished.
     #[serde(skip)]
     pub was_blocked: bool,
+    /// Whether an action had no effect of which anything is known.
+    #[serde(skip)]
+    pub changed_nothing: bool,
     /// Whether a canvas or a map fills most of the screen, so that a screenshot says more than the text.
     pub mostly_pixels: bool,
 }

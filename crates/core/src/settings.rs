@@ -46,6 +46,8 @@ pub struct Settings {
     pub show_credentials: bool,
     /// Whether listeners, timers and requests are watched from inside the page, which the page can detect.
     pub page_hooks: bool,
+    /// Whether an action's error ends with what the action decided, step by step.
+    pub trace: bool,
     /// Where each task is recorded, as a flow in a file of its own.
     pub record_dir: Option<PathBuf>,
     /// What pages may have, each for an origin such as `https://maps.example`.
@@ -102,6 +104,7 @@ impl Default for Settings {
             expressions: true,
             show_credentials: false,
             page_hooks: true,
+            trace: false,
             record_dir: None,
             permissions: Vec::new(),
             authorities: Vec::new(),

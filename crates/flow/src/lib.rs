@@ -13,7 +13,7 @@ pub mod template;
 mod write;
 
 pub use parse::{Mistake, Parsed, Source, parse};
-pub use step::{Click, ClickKind, Direction, Element, Expectation, Gesture, MockBody, Statement, Step, Wait};
+pub use step::{Click, ClickKind, Direction, Element, Expectation, Gesture, MockBody, Side, Statement, Step, Wait};
 pub use write::write;
 
 /// The first line of a flow.

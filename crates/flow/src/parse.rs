@@ -6,7 +6,7 @@ use tabhand_snapshot::{Locator, Part, Wanted, read_quoted, shorten};
 
 use crate::source::{self, check_header, suggestion};
 use crate::{
-    Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, MockBody, Statement, Step, Wait, template,
+    Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, MockBody, Side, Statement, Step, Wait, template,
 };
 
 #[rustfmt::skip]
@@ -14,9 +14,9 @@ const VERBS: &[&str] = &[
     "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
     "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
     "append", "insert", "include", "mock", "unmock", "emulate", "right-double-click", "right-triple-click",
-    "middle-double-click", "middle-triple-click",
+    "middle-double-click", "middle-triple-click", "replace", "pause",
 ];
-const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times"];
+const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times", "before", "after"];
 const MAX_HOLD_SECONDS: f64 = 30.0;
 const MAX_PRESSES: u32 = 200;
 const MAX_WAIT_SECONDS: u64 = 600;
@@ -96,6 +96,9 @@ fn missing_line(statement: &Statement) -> Option<&'static str> {
         Statement::Step(Step::Drag(_, None, Gesture { path, .. })) if path.is_empty() => {
             Some("drag needs an onto line below it, or one such as `by 40 0`")
         }
+        Statement::Step(Step::Drag(None, _, Gesture { from: None, .. })) => {
+            Some("a drag from the screen needs a line such as `at 40 120` below it")
+        }
         Statement::Step(Step::Hover(None, None)) => {
             Some("hovering on the screen needs a line such as `at 40 120` below it")
         }
@@ -115,7 +118,7 @@ impl Parsed {
         let (step, source) = last.unzip();
         line.add_to(word, step)?;
         match (word, source) {
-            ("or" | "onto", Some(source)) => source.locator_lines.push(number),
+            ("or" | "onto" | "before" | "after", Some(source)) => source.locator_lines.push(number),
             ("with", Some(source)) => source.modifier_line = number,
             _ => {}
         }
@@ -247,7 +250,9 @@ impl Line<'_> {
             "forward" => Step::Forward,
             "reload" => Step::Reload,
             "hover" => Step::Hover((!self.takes("screen")).then(|| self.element()).transpose()?, None),
-            "drag" => Step::Drag(self.element()?, None, Gesture::default()),
+            "drag" => {
+                Step::Drag((!self.takes("screen")).then(|| self.element()).transpose()?, None, Gesture::default())
+            }
             "type" | "append" => match self.texts_for_element()? {
                 (texts, _) if texts.len() > 1 => {
                     return Err(format!("{verb} takes one text. Write a quote inside it as \\\""));
@@ -255,6 +260,16 @@ impl Line<'_> {
                 (mut texts, element) if verb == "type" => Step::Type(element, texts.remove(0)),
                 (mut texts, element) => Step::Append(element, texts.remove(0)),
             },
+            "replace" => {
+                let phrase = self.text()?;
+                self.choice(&[("with", ())])?;
+                let text = self.text()?;
+                self.choice(&[("in", ())])?;
+                Step::Replace(self.element()?, phrase, text)
+            }
+            "pause" => Step::Pause(
+                self.seconds(MAX_WAIT_SECONDS as f64).ok_or("pause takes up to 600 seconds, as in `pause 1.5s`")?,
+            ),
             "insert" => Step::TypeAtCaret(self.text()?),
             "set" => self.texts_for_element().map(|(values, element)| Step::Set(element, values))?,
             "select" => self.texts_for_element().map(|(values, element)| Step::Select(element, values))?,
@@ -327,6 +342,11 @@ impl Line<'_> {
         Ok(wait)
     }
 
+    fn seconds(&mut self, most: f64) -> Option<Duration> {
+        let seconds: f64 = self.word().strip_suffix('s')?.parse().ok()?;
+        (0.0..=most).contains(&seconds).then(|| Duration::from_secs_f64(seconds))
+    }
+
     fn point(&mut self, word: &str) -> Read<(f64, f64)> {
         let mut number = || self.word().parse::<f64>().ok().filter(|number| number.is_finite());
         number().zip(number()).ok_or_else(|| format!("{word} takes two numbers, such as `{word} 40 120`"))
@@ -334,7 +354,10 @@ impl Line<'_> {
 
     fn add_to(&mut self, word: &str, step: Option<&mut Step>) -> Read<()> {
         match (word, step) {
-            ("onto", Some(Step::Drag(_, to @ None, _))) => *to = Some(self.element()?),
+            ("onto" | "before" | "after", Some(Step::Drag(_, to @ None, gesture))) => {
+                gesture.side = Side::WORDS.into_iter().find(|(it, _)| *it == word).and_then(|(_, side)| side);
+                *to = Some(self.element()?);
+            }
             ("or", step) => {
                 let last = step.and_then(|step| step.elements_mut().into_iter().rfind(|element| !element.is_empty()));
                 last.ok_or("or gives a fallback, so it goes below a step that acts on an element")?
@@ -354,9 +377,7 @@ impl Line<'_> {
             ("hold", Some(Step::Click(_, Click { hold, .. }) | Step::Drag(_, _, Gesture { hold, .. })))
                 if hold.is_none() =>
             {
-                let seconds = self.word().strip_suffix('s').and_then(|seconds| seconds.parse().ok());
-                let seconds = seconds.filter(|seconds| (0.0..=MAX_HOLD_SECONDS).contains(seconds));
-                *hold = Some(Duration::from_secs_f64(seconds.ok_or("hold takes up to 30 seconds, as in `hold 0.8s`")?));
+                *hold = Some(self.seconds(MAX_HOLD_SECONDS).ok_or("hold takes up to 30 seconds, as in `hold 0.8s`")?);
             }
             ("times", Some(Step::Press(_, count @ 1))) => {
                 let times = self.word().parse().ok().filter(|times| (1..=MAX_PRESSES).contains(times));
@@ -369,7 +390,7 @@ impl Line<'_> {
             ("hold", _) => return Err("hold goes once below a click or a drag".into()),
             ("times", _) => return Err("times goes once below a press".into()),
             ("at", _) => return Err("at goes once below a click, a hover or a drag, as in `at 40 120`".into()),
-            ("onto", _) => return Err("onto goes once below a drag".into()),
+            ("onto" | "before" | "after", _) => return Err(format!("{word} goes once below a drag")),
             _ => return Err(format!("{word} goes once below a click, as in `with Shift`")),
         }
         Ok(())

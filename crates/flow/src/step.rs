@@ -32,10 +32,12 @@ pub enum Step {
     Click(Option<Element>, Click),
     /// With no element, the point is on the screen.
     Hover(Option<Element>, Option<(f64, f64)>),
-    /// With no element to drop on, the gesture has a path.
-    Drag(Element, Option<Element>, Gesture),
+    /// With no element to drag, it begins on the screen. With none to drop on, the gesture has a path.
+    Drag(Option<Element>, Option<Element>, Gesture),
     Type(Element, String),
     Append(Element, String),
+    /// The phrase, and what takes its place.
+    Replace(Element, String, String),
     TypeAtCaret(String),
     Set(Element, Vec<String>),
     Select(Element, Vec<String>),
@@ -49,6 +51,7 @@ pub enum Step {
     SwitchTab(u32),
     CloseTab(Option<u32>),
     Wait(Wait),
+    Pause(Duration),
     /// A pattern of addresses, and the status and the body that answer them.
     Mock(String, u16, MockBody),
     Unmock,
@@ -89,6 +92,22 @@ pub struct Gesture {
     pub path: Vec<(f64, f64)>,
     /// How long to wait before the first move.
     pub hold: Option<Duration>,
+    /// Beside the element to drop on, and not on it.
+    pub side: Option<Side>,
+}
+
+/// Where an item goes in a list, by another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Side {
+    Before,
+    After,
+}
+
+impl Side {
+    /// The words for where a drag ends.
+    pub const WORDS: [(&str, Option<Self>); 3] =
+        [("onto", None), ("before", Some(Self::Before)), ("after", Some(Self::After))];
 }
 
 /// What the verb of a click says.
@@ -131,17 +150,21 @@ pub enum Direction {
     Right,
     Top,
     Bottom,
+    Leftmost,
+    Rightmost,
 }
 
 impl Direction {
     /// Each with its word.
-    pub const WORDS: [(&str, Self); 6] = [
+    pub const WORDS: [(&str, Self); 8] = [
         ("up", Self::Up),
         ("down", Self::Down),
         ("left", Self::Left),
         ("right", Self::Right),
         ("top", Self::Top),
         ("bottom", Self::Bottom),
+        ("leftmost", Self::Leftmost),
+        ("rightmost", Self::Rightmost),
     ];
 }
 
@@ -170,12 +193,13 @@ pub enum Expectation {
 macro_rules! elements {
     ($step:expr) => {
         match $step {
-            Step::Drag(from, to, _) => std::iter::once(from).chain(to).collect(),
+            Step::Drag(from, to, _) => from.into_iter().chain(to).collect(),
             Step::Click(element, _) | Step::Hover(element, _) | Step::Scroll(element, _) => {
                 element.into_iter().collect()
             }
             Step::Append(element, _)
             | Step::Type(element, _)
+            | Step::Replace(element, ..)
             | Step::Set(element, _)
             | Step::Select(element, _)
             | Step::Upload(element, _) => vec![element],
@@ -221,6 +245,7 @@ impl Step {
             | Self::Press(text, _)
             | Self::Emulate(_, text)
             | Self::Snapshot(text) => vec![text],
+            Self::Replace(_, phrase, text) => vec![phrase, text],
             Self::Set(_, texts) | Self::Select(_, texts) | Self::Upload(_, texts) => texts.iter_mut().collect(),
             Self::Mock(pattern, _, MockBody::Text(body) | MockBody::File(body)) => vec![pattern, body],
             Self::AcceptDialog(text) | Self::OpenTab(text) => text.iter_mut().collect(),

@@ -2,7 +2,7 @@
 
 use tabhand_snapshot::quote;
 
-use crate::{ClickKind, Direction, Element, Expectation, HEADER, MockBody, Statement, Step, Wait};
+use crate::{ClickKind, Direction, Element, Expectation, HEADER, MockBody, Side, Statement, Step, Wait};
 
 /// The text of a flow.
 pub fn write(statements: &[Statement]) -> String {
@@ -41,11 +41,20 @@ fn step(step: &Step) -> String {
             format!("hover {}{}", target.as_ref().map_or("screen".into(), element), at(*point))
         }
         Step::Drag(from, to, gesture) => {
-            let onto = optional("\n  onto ", to.as_ref().map(element));
+            let onto = optional(&format!("\n  {} ", word(&Side::WORDS, gesture.side)), to.as_ref().map(element));
             let path: String = gesture.path.iter().map(|(x, y)| format!("\n  by {x} {y}")).collect();
-            format!("drag {}{}{}{onto}{path}", element(from), at(gesture.from), hold(gesture.hold))
+            format!(
+                "drag {}{}{}{onto}{path}",
+                from.as_ref().map_or("screen".into(), element),
+                at(gesture.from),
+                hold(gesture.hold)
+            )
         }
         Step::Append(target, text) => format!("append {} to {}", quote(text), element(target)),
+        Step::Replace(target, phrase, text) => {
+            format!("replace {} with {} in {}", quote(phrase), quote(text), element(target))
+        }
+        Step::Pause(time) => format!("pause {}s", time.as_secs_f64()),
         Step::TypeAtCaret(text) => format!("insert {}", quote(text)),
         Step::Type(target, text) => format!("type {} into {}", quote(text), element(target)),
         Step::Set(target, values) => format!("set {} in {}", texts(values), element(target)),

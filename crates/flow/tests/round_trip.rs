@@ -45,7 +45,7 @@ fn hold(random: &mut Rng) -> std::time::Duration {
 }
 
 fn step(random: &mut Rng) -> Step {
-    match random.u8(..27) {
+    match random.u8(..29) {
         0 => Step::Open(text(random)),
         1 => Step::Back,
         2 => Step::Forward,
@@ -64,8 +64,13 @@ fn step(random: &mut Rng) -> Step {
         6 => {
             let to = maybe(random, element);
             let path = if to.is_none() || random.bool() { some(random, point) } else { Vec::new() };
-            Step::Drag(element(random), to, Gesture { from: maybe(random, point), path, hold: maybe(random, hold) })
+            let (source, side) =
+                (maybe(random, element), to.as_ref().and(random.choice(tabhand_flow::Side::WORDS).unwrap().1));
+            let from = (source.is_none() || random.bool()).then(|| point(random));
+            Step::Drag(source, to, Gesture { from, path, hold: maybe(random, hold), side })
         }
+        27 => Step::Replace(element(random), text(random), text(random)),
+        28 => Step::Pause(hold(random)),
         23 => Step::Hover(None, Some(point(random))),
         24 => Step::Append(element(random), text(random)),
         25 => Step::TypeAtCaret(text(random)),

@@ -45,6 +45,9 @@ pub struct Entry {
     /// The page's errors and exceptions since the call before.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub console: Vec<String>,
+    /// What its action decided, step by step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<String>,
     /// The name of a PNG file in the same folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub picture: Option<String>,

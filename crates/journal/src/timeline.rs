@@ -71,6 +71,11 @@ impl Run {
             write_lines(html, entry.console.iter().map(|line| ("bad", line.as_str())));
             html.push_str("</details>");
         }
+        if !entry.trace.is_empty() {
+            html.push_str("<details><summary>What the action decided</summary>");
+            write_lines(html, entry.trace.iter().map(|line| ("", line.as_str())));
+            html.push_str("</details>");
+        }
         if !entry.requests.is_empty() {
             let open = if entry.requests.iter().any(|request| request.failed) { " open" } else { "" };
             _ = write!(html, "<details{open}><summary>Requests: {}</summary>", entry.requests.len());

@@ -115,7 +115,9 @@ pub(crate) fn run(Job { code, functions, limits }: Job, caller: impl Caller) -> 
 fn evaluate(context: &Ctx<'_>, code: String, functions: Vec<String>, host: &Rc<Host>) -> rquickjs::Result<String> {
     let called = Rc::clone(host);
     let call = Function::new(context.clone(), move |request: String| called.call(request))?;
-    let advance: Function = context.eval::<Function, _>(include_str!("prelude.js"))?.call((code, functions, call))?;
+    let web: Function = context.eval(include_str!("web.js"))?;
+    let advance: Function =
+        context.eval::<Function, _>(include_str!("prelude.js"))?.call((code, functions, call, web))?;
     let (never, ..) = context.promise()?;
     while !host.must_stop() {
         // Waiting for it runs every callback that is due.

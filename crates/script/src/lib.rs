@@ -110,7 +110,7 @@ impl Script {
     /// Starts the body of an async function, or a whole function.
     ///
     /// Each of `functions` is a global that returns a promise. One with a dot, such as `console.log`, is called at once
-    /// and returns nothing.
+    /// and returns its value. With `host.inputs` a script has `inputs`, and with `host.url` it has `URL`.
     pub fn start(code: String, functions: Vec<String>, limits: Limits) -> std::io::Result<Self> {
         Ok(Self { worker: Worker::start(Job { code, functions, limits })?, answer: None })
     }

@@ -5,10 +5,11 @@
  * @param {string} code
  * @param {string[]} names
  * @param {(request: string) => string | undefined} callHost
+ * @param {() => void} addWebGlobals
  * @returns {(uncaught: unknown[]) => string | undefined} Makes the next call, or says as JSON how the script ended. The
  * host calls it whenever no JavaScript is left to run, with the first rejection that nothing handled, if there is one.
  */
-(code, names, callHost) => {
+(code, names, callHost, addWebGlobals) => {
   const { parse, stringify } = JSON;
   const AsyncFunction = Object.getPrototypeOf(async () => {}).constructor;
   /** The constructor puts this many lines before the body. */
@@ -77,7 +78,8 @@
     const [owner, method] = name.split('.');
     const globals = /** @type {Record<string, any>} */ (globalThis);
     if (method) {
-      (globals[owner] ??= {})[method] = (/** @type {unknown[]} */ ...args) => void send(requestOf(name, args));
+      (globals[owner] ??= {})[method] = (/** @type {unknown[]} */ ...args) =>
+        send(requestOf(name, args)).value ?? undefined;
     } else {
       globals[name] = (/** @type {unknown[]} */ ...args) => {
         const [request, place] = [requestOf(name, args), new Error()];
@@ -85,6 +87,8 @@
       };
     }
   }
+
+  addWebGlobals();
 
   // QuickJS has no locales, and would ignore one in silence.
   for (const type of [Number, Date, String]) {
@@ -97,6 +101,12 @@
       };
     }
   }
+
+  Object.defineProperty(globalThis, 'Intl', {
+    get() {
+      throw new RangeError('Intl knows no locales here. Do without it, or use it in console()');
+    },
+  });
 
   // Other tools give such a function a page.
   const noPage = new Proxy(Object.create(null), {

@@ -40,8 +40,8 @@ pub use tabhand_core::isolate_pdfs;
 pub use tabhand_core::{
     Answer, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Evaluated,
     Field, Format, Image, Missing, Mock, NetworkEntry, OriginStorage, Outcome, ReadOptions, Reply, Result, Screenshot,
-    Secret, Settings, Shown, SnapshotOptions, StorageItem, StorageState, TabAction, Table, TableFormat, TableOptions,
-    Task, Then, TypeOptions, UrlPolicy, WaitOptions,
+    Secret, Settings, Shown, Side, SnapshotOptions, StorageItem, StorageState, TabAction, Table, TableFormat,
+    TableOptions, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
 #[cfg(feature = "script")]

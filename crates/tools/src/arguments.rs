@@ -36,6 +36,9 @@ impl Arguments {
             // Models that learnt Playwright's tools describe the element in words, beside its ref.
             object.remove("element");
         }
+        if tool == "browser_click" && object.remove("double").is_some_and(|is_double| is_double == true) {
+            object.insert("count".into(), 2.into());
+        }
         let mut checked = HashMap::new();
         for (key, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {
             let Some(parameter) = parameter_named(parameters, &key) else {
@@ -159,7 +162,11 @@ fn convert(kind: Kind, value: &Value) -> Option<Argument> {
         },
         Kind::Count => number().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(Argument::Number),
         Kind::Number => number().map(Argument::Number),
-        Kind::Choice(words) => word().filter(|word| words.contains(&word.as_str())).map(Argument::Text),
+        Kind::Object => as_object(value.clone()).map(|object| Argument::Text(Value::Object(object).to_string())),
+        Kind::Choice(words) => word()
+            .map(|word| if word == "new" { "open".into() } else { word })
+            .filter(|word| words.contains(&word.as_str()))
+            .map(Argument::Text),
         Kind::List | Kind::Paths => strings(&unwrapped(value)).map(Argument::List),
         Kind::Fields => fields(&unwrapped(value)).filter(|fields| !fields.is_empty()).map(Argument::Fields),
     }
@@ -210,6 +217,7 @@ fn wanted(kind: Kind) -> String {
         Kind::Number => "a number".into(),
         Kind::Choice(words) => format!("one of {}", words.join(", ")),
         Kind::List | Kind::Paths => "a list of strings".into(),
+        Kind::Object => "a JSON object".into(),
         Kind::Fields => r#"a list like [{"ref":"e5","value":"Ada"}]"#.into(),
     }
 }
@@ -286,7 +294,7 @@ mod tests {
             (
                 "type",
                 json!({"ref": "e1"}),
-                "text is missing: give a string. Call browser_type(ref?, text, submit?, append?).",
+                "text is missing: give a string. Call browser_type(ref?, text, submit?, append?, replace?).",
             ),
             ("type", json!({"sumbit": true}), "there is no argument \"sumbit\". Did you mean submit?"),
             ("type", json!({"text": "a", "value": "b"}), "text is given twice"),

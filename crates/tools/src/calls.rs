@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tabhand_backend::Button;
 use tabhand_core::{
-    Answer, ClickOptions, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Format, ReadOptions, Result,
+    Answer, ClickOptions, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Format, ReadOptions, Result, Side,
     SnapshotOptions, TabAction, TableFormat, TableOptions, Then, TypeOptions, WaitOptions,
 };
 
@@ -82,19 +82,34 @@ pub(crate) async fn hover(call: Call<'_>) -> Result<Output> {
 pub(crate) async fn drag(call: Call<'_>) -> Result<Output> {
     let given = call.arguments;
     let mut options = DragOptions::default();
-    (options.to, options.from, options.hold) = (given.owned("to"), point(&call)?, hold(given)?);
+    let places = [("to", None), ("before", Some(Side::Before)), ("after", Some(Side::After))];
+    let mut places = places.into_iter().filter_map(|(name, side)| Some((Some(given.owned(name)?), side)));
+    (options.to, options.side) = places.next().unwrap_or_default();
+    if places.next().is_some() {
+        return Err(wrong("give only one of to, before and after."));
+    }
+    (options.from, options.hold) = (point(&call)?, hold(given)?);
     let words = given.text("path").split(|c: char| c.is_whitespace() || ",;()[]".contains(c));
     let numbers: Option<Vec<f64>> = words.filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
     let numbers = numbers.filter(|numbers| numbers.len() % 2 == 0);
     let numbers = numbers.ok_or_else(|| wrong("path is pairs of pixels to the right and down, such as 40,0 40,90."))?;
     options.path = numbers.chunks(2).map(|pair| (pair[0], pair[1])).collect();
+    // A path from a point of the screenshot is in its pixels too.
+    if let (None, None, Some((x, y)), Some(from)) =
+        (given.optional("ref"), &options.to, given.number("x").zip(given.number("y")), options.from)
+    {
+        for (right, down) in &mut options.path {
+            let to = call.memory.framing.to_screen((x + *right, y + *down), call.task.settings().viewport)?;
+            (*right, *down) = (to.0 - from.0, to.1 - from.1);
+        }
+    }
     Ok(call.task.drag(given.text("ref"), &options).await?.into())
 }
 
 pub(crate) async fn type_text(call: Call<'_>) -> Result<Output> {
     let given = call.arguments;
     let mut options = TypeOptions::default();
-    (options.append, options.then) = (given.flag("append"), then(given));
+    (options.append, options.replace, options.then) = (given.flag("append"), given.owned("replace"), then(given));
     Ok(call.task.type_with(given.optional("ref"), given.text("text"), &options).await?.into())
 }
 
@@ -142,6 +157,8 @@ pub(crate) fn direction(given: &Arguments) -> Direction {
         "right" => Direction::Right,
         "top" => Direction::Top,
         "bottom" => Direction::Bottom,
+        "leftmost" => Direction::Leftmost,
+        "rightmost" => Direction::Rightmost,
         _ => Direction::Down,
     }
 }
@@ -172,6 +189,11 @@ pub(crate) fn wait_options(given: &Arguments) -> Result<WaitOptions> {
     let mut options = WaitOptions::default();
     options.text = given.owned("text");
     options.gone = given.owned("gone");
+    if let Some(pause) = given.number("pause") {
+        let seconds = if pause > LONGEST_SECONDS { pause / 1000.0 } else { pause };
+        options.pause =
+            Some(Duration::try_from_secs_f64(seconds).map_err(|_| wrong("pause is from 0 to 600 seconds."))?);
+    }
     if let Some(timeout) = given.number("timeout") {
         // No wait lasts 1,000 seconds, so such a number is in milliseconds, as other tools have it.
         let seconds = if timeout >= 1000.0 { timeout / 1000.0 } else { timeout };

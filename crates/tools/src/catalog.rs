@@ -1,7 +1,7 @@
 //! Every tool: its words, its arguments and what it does. Models pay for these words on every request.
 
 use crate::Effect::{Acts, Moves, Reads};
-use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
+use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Object, Paths, Text};
 use crate::calls::{
     answer, click, direction, drag, emulate, hover, navigate, paths, read, snapshot, tab_action, table, then,
     type_text, wait_options,
@@ -72,6 +72,7 @@ pub static TOOLS: &[Tool] = &[
             Parameter::required("text", Text, "The new text").or(&["value"]).obvious(),
             SUBMIT,
             Parameter::optional("append", Flag, "Keep the text that is there").obvious(),
+            Parameter::optional("replace", Text, "Only this phrase").or(&["old_text"]),
         ],
         effect: Acts,
         example: "@e2 'desk lamp' --submit",
@@ -94,8 +95,12 @@ pub static TOOLS: &[Tool] = &[
         name: "browser_scroll",
         description: "Scroll, and see what comes into view.",
         parameters: &[
-            Parameter::required("direction", Choice(&["up", "down", "left", "right", "top", "bottom"]), "Which way")
-                .obvious(),
+            Parameter::required(
+                "direction",
+                Choice(&["up", "down", "left", "right", "top", "bottom", "leftmost", "rightmost"]),
+                "Which way",
+            )
+            .obvious(),
             scope("Scroll this pane").positional(),
         ],
         effect: Moves,
@@ -181,8 +186,11 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_select",
-        description: "Choose options of a dropdown or list.",
-        parameters: &[REF, Parameter::required("values", List, "Labels or values").or(&["value", "option", "options"])],
+        description: "Choose options, a path in a menu or tree (File > Export), or a phrase in a text.",
+        parameters: &[
+            REF,
+            Parameter::required("values", List, "Labels or values").or(&["value", "option", "options"]).obvious(),
+        ],
         effect: Acts,
         example: "@e4 Germany",
         run: run!(|task, given| task.select(given.text("ref"), given.list("values"))),
@@ -197,10 +205,15 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_drag",
-        description: "Drag an element onto another, or along a path. x and y are where to grab it.",
+        description: "Drag an element onto, before or after another, or along a path. Grabs at x and y, as in browser_click.",
         parameters: &[
-            REF.or(&["from", "source", "start_ref"]),
-            Parameter::optional("to", Text, "The ref to drop on").or(&["to_ref", "end_ref"]).positional(),
+            Parameter { required: false, ..REF.or(&["from", "source", "start_ref", "target", "locator"]) },
+            Parameter::optional("to", Text, "The ref to drop on")
+                .or(&["to_ref", "end_ref", "onto"])
+                .positional()
+                .obvious(),
+            Parameter::optional("before", Text, "The item that it should come before").obvious(),
+            Parameter::optional("after", Text, "The item that it should come after").obvious(),
             Parameter::optional("path", Text, "Pixels from the start, or from the corner of to: 40,0 40,90")
                 .or(&["by", "offset"]),
             X,
@@ -245,9 +258,10 @@ pub static TOOLS: &[Tool] = &[
         name: "browser_wait",
         description: "Wait for slow work. Actions already wait for their own effects.",
         parameters: &[
-            Parameter::optional("text", Text, "Until this shows").positional(),
+            Parameter::optional("text", Text, "Until this text or locator shows").or(&["ref", "locator"]).positional(),
             Parameter::optional("gone", Text, "Until this text is gone").or(&["text_gone"]),
             Parameter::optional("timeout", Number, "Seconds"),
+            Parameter::optional("pause", Number, "Seconds to let pass").or(&["time", "seconds"]).obvious(),
         ],
         effect: Reads,
         example: "'Export ready' --timeout 60",
@@ -327,7 +341,10 @@ pub static TOOLS: &[Tool] = &[
         description: "Do a loop or several known steps in one call. Async JavaScript, outside the page. Tools are \
                       functions: await type('textbox \"Name\"', 'Ada', {submit: true}). Also exists, text, value, \
                       all (refs) of a locator, table() (row objects), and mock('/api/*', body). Stops at a failed step.",
-        parameters: &[Parameter::required("code", Text, "The body of an async function").or(&["script"]).obvious()],
+        parameters: &[
+            Parameter::required("code", Text, "The body of an async function").or(&["script"]).obvious(),
+            Parameter::optional("inputs", Object, "JSON, the code's inputs"),
+        ],
         effect: Acts,
         example: "job.js",
         run: run!(crate::script::run),

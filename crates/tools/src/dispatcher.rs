@@ -89,6 +89,10 @@ impl Dispatcher {
         progress: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<Output> {
         let offered: Vec<_> = self.shared.tools.iter().collect();
+        #[cfg(feature = "journal")]
+        if self.shared.reporter.journal.is_some() {
+            tabhand_core::inspect::take_trace(task);
+        }
         let call = Call {
             tool: self.tool(name, caller)?,
             arguments: &arguments,

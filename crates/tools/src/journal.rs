@@ -114,7 +114,7 @@ impl Keeper {
         let mut arguments = concealed(ended.arguments, conceal);
         // A text that may not have reached its field is not known to be no password.
         let unsure: &[&str] = match (ended.error.as_deref(), ended.tool) {
-            (Some(_), "browser_type" | "browser_fill_form" | "unknown") => &["text", "value", "fields"],
+            (Some(_), "browser_type" | "browser_fill_form" | "unknown") => &["text", "value", "fields", "replace"],
             // The reply names any key but one of a password.
             (_, "browser_press")
                 if !ended.arguments["key"].as_str().is_some_and(|key| ended.reply.contains(&quote(key))) =>
@@ -127,6 +127,8 @@ impl Keeper {
         };
         let given = arguments.as_object_mut().into_iter().flatten();
         given.filter(|(name, _)| unsure.contains(&name.as_str())).for_each(|(_, value)| *value = "(left out)".into());
+        // Any of them may be a password that the script never came to type.
+        arguments.get_mut("inputs").into_iter().for_each(|inputs| *inputs = "(left out)".into());
         if let Some(Value::String(code)) = arguments.get_mut("code") {
             *code = without_untyped_texts(code, ended);
         }
@@ -151,10 +153,12 @@ impl Keeper {
         veil: &(dyn Fn(String) -> String + Sync),
     ) -> Option<String> {
         let (all, console) = inspect::activity(task, &mut memory.journaled);
+        let trace = inspect::take_trace(task);
         let conceal = |text: &str| veil(inspect::conceal(task, text));
         let mut entry = Self::entry(ended, &conceal);
         // A missing icon or tracker is listed, and is no fault of the call.
         let is_fault = all.iter().any(|it| it.has_failed && matches!(it.kind.as_str(), "document" | "fetch"));
+        entry.trace = trace.iter().map(|line| conceal(line)).collect();
         entry.requests = requests(&all);
         entry.requests.iter_mut().for_each(|it| it.line = conceal(&it.line));
         let errors = console.iter().filter(|it| matches!(it.level.as_str(), "error" | "exception")).take(MAX_LISTED);

@@ -41,6 +41,8 @@ pub enum Kind {
     Paths,
     /// Pairs of a ref and a value.
     Fields,
+    /// Values by name. A schema asks for them as a string of JSON, since Gemini takes no object without properties.
+    Object,
 }
 
 pub(crate) const TASK_ID: Parameter = Parameter::optional("task_id", Kind::Text, "The task").obvious();
@@ -71,7 +73,7 @@ impl Parameter {
     pub(crate) fn schema(&self) -> Value {
         let string = json!({"type": "string"});
         let mut schema = match self.kind {
-            Kind::Text => string,
+            Kind::Text | Kind::Object => string,
             Kind::Flag => json!({"type": "boolean"}),
             Kind::Count => json!({"type": "integer"}),
             Kind::Number => json!({"type": "number"}),

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 use tabhand_core::Secret;
-use tabhand_flow::{Direction, MockBody, Step};
+use tabhand_flow::{Direction, MockBody, Side, Step};
 use tabhand_tools::Command;
 
 /// `refs` are those of the step's elements, in order. `None` for a step that only looks.
 pub(super) fn command(step: &Step, refs: &[String], secrets: &[Secret]) -> Option<Command> {
-    let (target, onto) = (refs.first(), refs.get(1));
+    let target = refs.first().filter(|_| !matches!(step, Step::Drag(None, ..)));
     let typed = |text: &String| with_plain_braces(text, secrets);
     let at = |point: Option<(f64, f64)>, mut arguments: Value| {
         (arguments["ref"], arguments["x"], arguments["y"]) =
@@ -25,13 +25,19 @@ pub(super) fn command(step: &Step, refs: &[String], secrets: &[Secret]) -> Optio
             ("click", at(click.point, how))
         }
         Step::Hover(_, point) => ("hover", at(*point, json!({}))),
-        Step::Drag(_, _, gesture) => {
+        Step::Drag(_, to, gesture) => {
             let path: Vec<_> = gesture.path.iter().map(|(x, y)| format!("{x},{y}")).collect();
             let hold = gesture.hold.map(|time| time.as_secs_f64());
-            ("drag", at(gesture.from, json!({"to": onto, "path": path.join(" "), "hold": hold})))
+            let place = gesture.side.map_or("to", |side| if side == Side::Before { "before" } else { "after" });
+            (
+                "drag",
+                at(gesture.from, json!({place: to.as_ref().and(refs.last()), "path": path.join(" "), "hold": hold})),
+            )
         }
         Step::Type(_, text) | Step::TypeAtCaret(text) => ("type", json!({"ref": target, "text": typed(text)})),
         Step::Append(_, text) => ("type", json!({"ref": target, "text": typed(text), "append": true})),
+        Step::Replace(_, phrase, text) => ("type", json!({"ref": target, "text": typed(text), "replace": phrase})),
+        Step::Pause(time) => ("wait", json!({"pause": time.as_secs_f64()})),
         Step::Set(_, values) => {
             let values: Vec<_> = values.iter().map(typed).collect();
             ("fill_form", json!({"fields": [{"ref": target, "values": values}]}))

@@ -336,8 +336,8 @@ impl Player<'_, '_> {
 
 /// Whether a site may have seen this step.
 fn acts(step: &Step) -> bool {
-    use Step::{Emulate, Expect, Mock, Snapshot, Unmock, Wait};
-    !matches!(step, Expect(_) | Snapshot(_) | Wait(_) | Mock(..) | Unmock | Emulate(..))
+    use Step::{Emulate, Expect, Mock, Pause, Snapshot, Unmock, Wait};
+    !matches!(step, Expect(_) | Snapshot(_) | Wait(_) | Pause(_) | Mock(..) | Unmock | Emulate(..))
 }
 
 /// Whether a dialog that interrupts this step, such as a leave-page prompt, is the next step's to answer.

@@ -23,6 +23,7 @@ import {
   holds,
   matches,
   nextElementOf,
+  parentOf,
   previousElementOf,
   rectOf,
   rectsOf,
@@ -47,6 +48,7 @@ import { isAnimated } from './animations.js';
 import { mentionOfCover } from './covers.js';
 import { renderedParts } from './parts.js';
 import { beginAction, hasWorkUnderWay } from './settle.js';
+import { traceStep } from './trace.js';
 
 /** @import { Box, Point } from '../dom/geometry.js' */
 /** @import { NodeRecord } from '../identity/records.js' */
@@ -82,6 +84,13 @@ export function lands(element, hit) {
   return isIt(climb(hit, (each) => isIt(each) || matches(each, INNER_CONTROL_SELECTOR)));
 }
 
+/** @param {Element} field @returns {Element | null} Its frame, or a wrapper with no room for a second line. */
+function ownBoxOf(field) {
+  const [{ kind, box }, wrapper] = [widgetOf(field), parentOf(field)];
+  if (kind === 'other' || (box && box !== field)) return box;
+  return wrapper && rectOf(wrapper).height < 2 * rectOf(field).height ? wrapper : null;
+}
+
 /**
  * Whether a click on `hit` will do, where no point lands on the element itself. A wrapper that one control fills is that
  * control, and what is drawn in a field's own frame, such as its value or its label, is no cover.
@@ -91,7 +100,7 @@ export function lands(element, hit) {
  */
 export function landsOnPart(element, hit) {
   if (holds(element, hit)) return renderedParts(element, CONTROL_SELECTOR).filter((each) => !isTwin(each)).length === 1;
-  const box = hit && matches(element, FIELD_SELECTOR) ? widgetOf(element).box : null;
+  const box = hit && matches(element, FIELD_SELECTOR) ? ownBoxOf(element) : null;
   const isOther = (/** @type {Element} */ each) =>
     floatingElements.has(each) || matches(each, `${INNER_CONTROL_SELECTOR},${POPUP_SELECTOR}`);
   return !!box && hit !== box && climb(hit, (each) => each === box || isOther(each)) === box;
@@ -203,6 +212,7 @@ export async function reach(id, { offset, disabledToo }) {
   for (; ; await nextFrame(), forgetReadings()) {
     if (action.endings !== endings) throw new Refusal('stale');
     const { element, record } = resolve(id);
+    if (record.id !== id && !lastPlace) traceStep('redrawn', record.id);
     const target = mentionOf(record);
     const rect = frameOf(element);
     const waited = performance.now() - began;
@@ -219,9 +229,14 @@ export async function reach(id, { offset, disabledToo }) {
     else if (!disabledToo && isUnusable(element)) refusal = new Refusal('disabled', { target });
     else if (!isMoving || waited >= READY_MS) {
       const { point, cover } = findPoint(element, offset);
-      if (point) return { element, record, point, scrolled };
+      if (point) {
+        traceStep('aimed', record.id, `${Math.round(point.x)},${Math.round(point.y)}`);
+        return { element, record, point, scrolled };
+      }
+      if (cover && blocks.length) traceStep('covered', mentionOfCover(cover).id);
       const block = blocks.shift();
       if (block) {
+        traceStep('scrolled', record.id, block);
         // Columns may be pinned at either side, as bars are at the top and the bottom.
         scrollInto(element, block, block === 'center' ? 'nearest' : block);
         [scrolled, lastPlace, restingFrames] = [true, placeKey(element), hasLazySections(element) ? LAZY_FRAMES : 0];
@@ -230,7 +245,9 @@ export async function reach(id, { offset, disabledToo }) {
         refusal = new Refusal('covered', { target, cover: mentionOfCover(cover) });
       } else refusal = new Refusal('hidden', { target });
     }
+    if (isMoving && !refusal) traceStep('moving', record.id);
     if (!refusal) continue;
+    traceStep('waited', record.id, refusal.facts.why);
     const trigger = refusal.facts.why === 'hidden' && hoverTriggerOf(element);
     if (trigger) throw new Refusal('showsOnHover', { target, trigger: mentionOf(identify(trigger)) });
     if (waited >= action.wait && !(waited < READY_MS && hasWorkUnderWay())) throw refusal;

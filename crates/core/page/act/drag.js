@@ -1,12 +1,14 @@
 // The far end of a drag.
 
 import { isWithin, overlap, screenBox } from '../dom/geometry.js';
-import { climb, isConnected, rectOf } from '../dom/nodes.js';
+import { elementAt } from '../dom/hit.js';
+import { climb, focusedElement, isConnected, matches, rectOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
-import { mentionOf, records } from '../identity/records.js';
+import { elementWithId, mentionOf, records } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { scrollInto } from './aim.js';
+import { pointBeside } from './places.js';
 
 /** @import { Point } from '../dom/geometry.js' */
 
@@ -14,16 +16,16 @@ import { scrollInto } from './aim.js';
  * @param {Protocol.On<Protocol.AimDrop>} request
  * @returns {Promise<Protocol.Aimed>} Where to drop. What is being dragged may cover the point.
  */
-export async function aimDrop({ id, corner }) {
+export async function aimDrop({ id, corner, side, source }) {
   const record = records.get(id);
   const element = record?.element.deref();
   if (!record || !element || !isConnected(element)) throw new Refusal('stale');
   if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
   await nextFrame();
   const box = overlap(rectOf(element), screenBox());
-  const point = corner
-    ? { x: rectOf(element).x, y: rectOf(element).y }
-    : { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
+  const middle = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
+  const { x, y } = rectOf(element);
+  const point = side ? pointBeside(elementWithId(source) ?? null, element, side) : corner ? { x, y } : middle;
   return { target: mentionOf(record), point, before: null, draggable: false, mayShift: false };
 }
 
@@ -33,12 +35,14 @@ export async function aimDrop({ id, corner }) {
  * @param {Protocol.DragByEvents} request
  * @returns {null}
  */
-export function dragByEvents({ from, to, at }) {
+export function dragByEvents({ from, to, at, side }) {
   const source = resolve(from).element;
-  const target = resolve(to).element;
+  const beside = side && pointBeside(source, resolve(to).element, side);
+  const target = (beside && elementAt(beside.x, beside.y)) || resolve(to).element;
+  const offset = beside ? { x: beside.x - rectOf(target).x, y: beside.y - rectOf(target).y } : at;
   const dataTransfer = new DataTransfer();
   const fire = (/** @type {Element} */ element, /** @type {string} */ type) =>
-    fireDrag(element, type, dataTransfer, element === target ? at : null);
+    fireDrag(element, type, dataTransfer, element === target ? offset : null);
   const dragged = climb(source, (each) => each instanceof HTMLElement && each.draggable === true) ?? source;
   if (!fire(dragged, 'dragstart')) return null;
   fire(target, 'dragenter');
@@ -60,4 +64,10 @@ export function fireDrag(element, type, dataTransfer, offset) {
   return element.dispatchEvent(
     new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true, ...at }),
   );
+}
+
+/** A drag that begins on a text that the last one selected would carry that text, and the page would get no release. */
+export function dropPageSelection() {
+  const focused = focusedElement();
+  if (!focused || !matches(focused, ':read-write')) getSelection()?.removeAllRanges();
 }

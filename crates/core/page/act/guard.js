@@ -6,6 +6,7 @@ import { elementAt } from '../dom/hit.js';
 import { closedRoots, focusedElement } from '../dom/nodes.js';
 import { nextFrame } from '../dom/timing.js';
 import { mentionOfCover } from './covers.js';
+import { traceStep } from './trace.js';
 
 /** @import { Guard } from '../dom/action.js' */
 
@@ -68,6 +69,7 @@ export function releaseGuard() {
   action.guard = null;
   if (!released) return null;
   const { state, stray } = released;
+  traceStep('guarded', 0, state);
   return state === 'stopped' ? { state, stray: mentionOfCover(stray ?? document.body) } : { state };
 }
 

@@ -30,6 +30,7 @@ function onChannel(event) {
   channel.addEventListener('placed', () => adoptRoot(/** @type {ShadowRoot} */ (rootOf(probe))));
   channel.addEventListener('download', () => (action.startsDownload = true));
   channel.addEventListener('passkey', () => (action.prompts = [{ for: 'passkey' }]));
+  channel.addEventListener('picker', () => (action.prompts = [{ for: 'filePicker' }]));
   channel.addEventListener('print', () => (action.prompts = [{ for: self === top ? 'print' : 'printFrame' }]));
   channel.addEventListener('permission', (each) => {
     action.prompts = [...action.prompts.slice(-3), { for: 'permission', name: `${relatedTo(each).nodeValue}`, origin }];

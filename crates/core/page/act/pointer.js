@@ -15,15 +15,17 @@ import { withoutDigits } from '../identity/recycling.js';
 import { textOfRow } from '../identity/rows.js';
 import { aimed, lands, landsOnPart, placeKey, reach, scrollInto } from './aim.js';
 import { mentionOfCover } from './covers.js';
+import { dropPageSelection } from './drag.js';
 import { POINTER_EVENTS, armGuard } from './guard.js';
 
 /** @import { Point } from '../dom/geometry.js' */
 /** @import { Reached } from './aim.js' */
 
 /** @param {Protocol.On<Protocol.Aim>} request @returns {Promise<Protocol.Ready<null>>} */
-export async function aim({ id, offset, presses }) {
+export async function aim({ id, offset, presses, drags }) {
   const reached = await reach(id, { offset, disabledToo: !presses });
   const result = aimed(reached);
+  if (drags) dropPageSelection();
   if (presses) guardPress(reached);
   return { aimed: result, more: null };
 }

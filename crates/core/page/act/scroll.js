@@ -67,7 +67,7 @@ function mainScroller(scrolls) {
  * @returns {Protocol.Wheel} Where to turn the wheel, if anywhere, and by how much.
  */
 export function readyScroll({ id, direction, skipsClipped }) {
-  const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
+  const axis = /left|right/.test(direction) ? 'x' : 'y';
   const scrolls = (/** @type {Element} */ each) => scrollsAlong(each, axis);
   const element = id ? resolve(id).element : null;
   const box =
@@ -88,14 +88,14 @@ export function readyScroll({ id, direction, skipsClipped }) {
   const isPage = mover === pageScroller() || mover === document.documentElement;
   if (!isPage && !meets(rectOf(mover), screenBox())) scrollInto(mover, 'nearest');
   const sight = isPage ? screenBox() : overlap(rectOf(mover), screenBox());
-  const isToEnd = direction === 'top' || direction === 'bottom';
+  const isToEnd = /top|bottom|most/.test(direction);
   const sign = /up|left|top/.test(direction) ? -1 : 1;
   const step =
     sign *
     Math.round(
       isToEnd
         ? box && !pane
-          ? box.scrollHeight
+          ? Math.max(box.scrollHeight, box.scrollWidth)
           : 1e5
         : SCROLL_SHARE * (axis === 'x' ? sight.right - sight.left : sight.bottom - sight.top),
     );

@@ -27,13 +27,22 @@ let stoppedAt = null;
 
 /** @param {Event} event @param {Element} field @returns {boolean} */
 function mayChangeOrCarry(event, field) {
-  // A mask or a row of boxes does its own editing when a key goes down.
+  // A mask, a row of boxes or an editor's shortcut does its own editing when a key goes down.
   if (event instanceof KeyboardEvent) {
-    return /^(Backspace|Delete)$/.test(event.key) || ([...event.key].length === 1 && !event.ctrlKey && !event.metaKey);
+    const isHarmless = (event.ctrlKey || event.metaKey) && /^[ars]$/i.test(event.key);
+    return /^(Backspace|Delete)$/.test(event.key) || ([...event.key].length === 1 && !isHarmless);
   }
   // In a one-line field, this is how Enter submits the form.
   const submits = event instanceof InputEvent && event.inputType === 'insertLineBreak';
   return !(submits && field instanceof HTMLInputElement);
+}
+
+/** A page's own edits, as on Enter, on Tab or from a toolbar, go to the caret. At the end they leave a secret whole. */
+function keepCaretsAtEnd() {
+  for (const field of seals.keys()) {
+    if (!isNativeField(field) || field.selectionStart === null || !isSealed(field)) continue;
+    field.setSelectionRange(field.value.length, field.value.length);
+  }
 }
 
 /** @param {Event} event */
@@ -41,6 +50,7 @@ export function onSealedEvent(event) {
   // Firefox announces the page script's own insertion as a trusted edit.
   if (!event.isTrusted || action.isInserting) return;
   const reached = /** @type {Node} */ (event.composedPath()[0]);
+  if (action.isActive && /^(key|pointer)down$/.test(event.type)) keepCaretsAtEnd();
   if (event.type === 'pointerdown') return void (action.isActive || notePerson());
   // From outside a closed root, an event seems to come from its host.
   const field = [reached, focusedElement()].find((each) => each instanceof Element && hasSeal(each));

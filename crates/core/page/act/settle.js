@@ -12,6 +12,7 @@ import { causedSince } from './caused.js';
 import { releaseGuard } from './guard.js';
 import { refreshOrder } from './loading.js';
 import { Watch, ownWork } from './pending.js';
+import { traceStep } from './trace.js';
 import { newWall } from './walls.js';
 
 /** A render can take several frames; a page that changes for longer, with no work pending, is animating. */
@@ -128,6 +129,7 @@ export async function settleAction(limits) {
   const isClick = !!action.guard?.types.includes('click') && !(focused && matches(focused, FIELD_SELECTOR));
   const delivery = releaseGuard();
   const busy = await settle(limits, isClick);
+  if (busy) traceStep('busy', 0, busy.kind);
   return {
     delivery,
     busy,

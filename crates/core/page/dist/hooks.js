@@ -118,13 +118,14 @@ method==="click"?HTMLElement:EventTarget).prototype,method,(native,self,args)=>{
 channel.addEventListener("written",()=>[channel.title,hasWritten]=[hasWritten?"yes":"",!1]),channel.addEventListener("cause",()=>channel.title=String(currentCause()?.start??clock())),channel.addEventListener(
 "load",()=>channel.title=waitsForLoad||window.onload?"yes":""),addEventListener("tabhand-hello",offerChannel),offerChannel()}function declinePasskeys(){for(let method of window.CredentialsContainer?["\
 get","create"]:[])wrap(CredentialsContainer.prototype,method,(native,self,args)=>!args[0]?.publicKey||args[0].mediation==="conditional"?apply(native,self,args):(tell("passkey",document.createComment("")),
-Promise.reject(new DOMException("The operation either timed out or was not allowed.","NotAllowedError"))))}function reportPermissions(){let askers=[[window.Geolocation?.prototype,["getCurrentPosition",
-"watchPosition"],()=>["location"]],[window.Clipboard?.prototype,["read","readText"],()=>["clipboard"]],[window.Notification,["requestPermission"],()=>["notifications"]],[window.MediaDevices?.prototype,
-["getUserMedia"],it=>[it?.video&&"camera",it?.audio&&"microphone"]]];for(let[owner,methods,wanted]of askers)for(let method of owner?methods:[])wrap(owner,method,(native,self,args)=>{for(let name of wanted(
-args[0]))name&&tell("permission",document.createComment(name));return apply(native,self,args)})}function reportDatabaseWrites(){for(let[owner,method]of[[window.IDBDatabase,"transaction"],[window.IDBFactory,
-"open"],[window.IDBFactory,"deleteDatabase"]])wrap(owner?.prototype??{},String(method),(native,self,args)=>(hasWritten||=method!=="transaction"||args[1]==="readwrite",apply(native,self,args)));let noteWorker=()=>hasWritten=
-!0,listen=source=>(noteWorker(),source.addEventListener("message",noteWorker));wrapConstructor(window,"Worker",listen),window.SharedWorker&&wrapConstructor(window,"SharedWorker",worker=>listen(worker.
-port));for(let owner of[Worker,window.ServiceWorker])wrap(owner?.prototype??{},"postMessage",(native,self,args)=>(noteWorker(),apply(native,self,args)))}function reportPrinting(){wrap(window,"print",()=>tell(
-"print",document.createComment("")))}keepNames();followInput();followTimers();followRequests();followServices();followMessages();followPorts();followExceptions();declinePasskeys();divertClipboard();reportPermissions();reportPrinting();reportDatabaseWrites();
-reportListeners();reportClosedRoots();reportScriptedClicks();answerQuestions();
+Promise.reject(new DOMException("The operation either timed out or was not allowed.","NotAllowedError"))))}function declineFilePickers(){for(let method of["showSaveFilePicker","showOpenFilePicker","sh\
+owDirectoryPicker"])method in window&&wrap(window,method,()=>(tell("picker",document.createComment("")),Promise.reject(new DOMException("The user aborted a request.","AbortError"))))}function reportPermissions(){
+let askers=[[window.Geolocation?.prototype,["getCurrentPosition","watchPosition"],()=>["location"]],[window.Clipboard?.prototype,["read","readText"],()=>["clipboard"]],[window.Notification,["requestPe\
+rmission"],()=>["notifications"]],[window.MediaDevices?.prototype,["getUserMedia"],it=>[it?.video&&"camera",it?.audio&&"microphone"]]];for(let[owner,methods,wanted]of askers)for(let method of owner?methods:
+[])wrap(owner,method,(native,self,args)=>{for(let name of wanted(args[0]))name&&tell("permission",document.createComment(name));return apply(native,self,args)})}function reportDatabaseWrites(){for(let[
+owner,method]of[[window.IDBDatabase,"transaction"],[window.IDBFactory,"open"],[window.IDBFactory,"deleteDatabase"]])wrap(owner?.prototype??{},String(method),(native,self,args)=>(hasWritten||=method!==
+"transaction"||args[1]==="readwrite",apply(native,self,args)));let noteWorker=()=>hasWritten=!0,listen=source=>(noteWorker(),source.addEventListener("message",noteWorker));wrapConstructor(window,"Work\
+er",listen),window.SharedWorker&&wrapConstructor(window,"SharedWorker",worker=>listen(worker.port));for(let owner of[Worker,window.ServiceWorker])wrap(owner?.prototype??{},"postMessage",(native,self,args)=>(noteWorker(),
+apply(native,self,args)))}function reportPrinting(){wrap(window,"print",()=>tell("print",document.createComment("")))}keepNames();followInput();followTimers();followRequests();followServices();followMessages();followPorts();followExceptions();declinePasskeys();declineFilePickers();divertClipboard();reportPermissions();
+reportPrinting();reportDatabaseWrites();reportListeners();reportClosedRoots();reportScriptedClicks();answerQuestions();
 })();

@@ -7,6 +7,7 @@ import { followMessages } from './messages.js';
 import { followPorts } from './ports.js';
 import {
   answerQuestions,
+  declineFilePickers,
   declinePasskeys,
   reportClosedRoots,
   reportDatabaseWrites,
@@ -29,6 +30,7 @@ followMessages();
 followPorts();
 followExceptions();
 declinePasskeys();
+declineFilePickers();
 divertClipboard();
 reportPermissions();
 reportPrinting();

@@ -64,7 +64,7 @@ function offerChannel() {
 }
 
 /**
- * @param {'probe' | 'chooser' | 'download' | 'passkey' | 'print' | 'permission'} type
+ * @param {'probe' | 'chooser' | 'download' | 'passkey' | 'picker' | 'print' | 'permission'} type
  * @param {Node} node
  */
 function tell(type, node) {
@@ -155,6 +155,17 @@ export function declinePasskeys() {
       if (!args[0]?.publicKey || args[0].mediation === 'conditional') return apply(native, self, args);
       tell('passkey', document.createComment(''));
       return Promise.reject(new DOMException('The operation either timed out or was not allowed.', 'NotAllowedError'));
+    });
+  }
+}
+
+/** So does the browser's window for choosing a file's place, which gives the page a handle and not a file. */
+export function declineFilePickers() {
+  for (const method of ['showSaveFilePicker', 'showOpenFilePicker', 'showDirectoryPicker']) {
+    if (!(method in window)) continue;
+    wrap(window, method, () => {
+      tell('picker', document.createComment(''));
+      return Promise.reject(new DOMException('The user aborted a request.', 'AbortError'));
     });
   }
 }

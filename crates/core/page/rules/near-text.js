@@ -32,8 +32,9 @@ function textsBeside(from, step) {
     if (
       /\p{L}/u.test(joinTexts(texts)) &&
       !/^\p{Lu}{2}$/u.test(element && isPainted(getComputedStyle(element)) ? joinTexts(texts) : '')
-    )
+    ) {
       return texts;
+    }
   }
   return [];
 }

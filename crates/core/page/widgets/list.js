@@ -5,13 +5,20 @@ import { climb, focusedElement, holds, isConnected, matches, parentOf, rectOf, t
 import { Refusal } from '../dom/refusal.js';
 import { isSealed } from '../dom/seals.js';
 import { folded } from '../dom/text.js';
-import { nameOf } from '../aria/names.js';
 import { standInOf } from '../aria/stand-ins.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';
 import { findPoint } from '../act/aim.js';
 import { TEXT_FIELD_SELECTOR, textFieldOf, textIn } from '../act/fields.js';
 import { emOf } from '../act/parts.js';
-import { OPTION_SELECTOR, floatsApart, matchOptions, optionsOf, shownTexts, textsOfOption } from './options.js';
+import {
+  OPTION_SELECTOR,
+  floatsApart,
+  labelOf,
+  matchOptions,
+  optionsOf,
+  shownTexts,
+  textsOfOption,
+} from './options.js';
 import { SETTLE, attempt, click, press } from './setting.js';
 
 /** @import { Moves, Setting } from './setting.js' */
@@ -38,10 +45,10 @@ export class List {
     this.focusedBefore = focusedElement();
   }
 
-  /** @returns {Element[]} */
-  options() {
+  /** @param {boolean} [withSubmenus] @returns {Element[]} */
+  options(withSubmenus) {
     if (!isConnected(this.control)) throw new Refusal('stale');
-    return optionsOf(this.control, this.shownBefore);
+    return optionsOf(this.control, this.shownBefore, withSubmenus);
   }
 
   /** @returns {boolean} */
@@ -112,28 +119,28 @@ export class List {
   /**
    * The one option for a value. The list is searched if it has a field for that, and paged to its end.
    * @param {string} value
+   * @param {() => Element[]} [level] The options of one level of a path, which no search would keep to.
    * @returns {Moves<Element>}
    */
-  async *find(value) {
+  async *find(value, level) {
     const { target, set } = this.setting;
-    const labelsOf = (/** @type {Element[]} */ options) => options.map((each) => nameOf(each, true));
     const isLike = (/** @type {string} */ label) => folded(label).includes(folded(value));
     const seen = /** @type {Set<string>} */ (new Set());
     for (let pages = 0, hasSearched = false; pages < MAX_PAGES;) {
-      const options = this.options();
+      const options = level?.() ?? this.options();
       const matching = matchOptions(options, textsOfOption, value);
       const found = matching.every(isDisabled) ? matching : matching.filter((each) => !isDisabled(each));
       if (found.length === 1) return found[0];
-      if (found.length) throw new Refusal('noOption', { target, value, several: true, options: labelsOf(found) });
+      if (found.length) throw new Refusal('noOption', { target, value, several: true, options: found.map(labelOf) });
       // A filtered list may hold a message, such as that nothing was found, in place of options.
-      for (const label of labelsOf(options)) if (!hasSearched || isLike(label)) seen.add(label);
-      const field = hasSearched ? null : this.searchField();
+      for (const label of options.map(labelOf)) if (!hasSearched || isLike(label)) seen.add(label);
+      const field = hasSearched || level ? null : this.searchField();
       if (field) {
         hasSearched = true;
         this.search ??= [field, textIn(field) ?? ''];
         yield* attempt(set(field, value));
         yield SETTLE;
-      } else if (!(yield* this.turnPage(options, !pages++))) break;
+      } else if (!(yield* this.turnPage(level ? this.options(true) : options, !pages++ && !level))) break;
     }
     const options = [...seen].sort((one, other) => Number(isLike(other)) - Number(isLike(one)));
     throw new Refusal('noOption', { target, value, several: false, options });

@@ -11,11 +11,13 @@ import { aimed } from '../act/aim.js';
 import { reachField } from '../act/fields.js';
 import { releaseGuard } from '../act/guard.js';
 import { beginAction } from '../act/settle.js';
+import { traceStep } from '../act/trace.js';
 import { calendar } from './calendar.js';
 import { editor } from './editor.js';
 import { file } from './file.js';
 import { nativeValue } from './native-value.js';
 import { number } from './number.js';
+import { phrase } from './phrase.js';
 import { picker } from './picker.js';
 import { segments } from './segments.js';
 import { nativeSelect, suggestions } from './select.js';
@@ -32,6 +34,7 @@ const WIDGETS = {
   toggle,
   nativeSelect,
   suggestions,
+  phrase,
   picker,
   segments,
   calendar,
@@ -44,10 +47,11 @@ const WIDGETS = {
 /** @param {Reached} reached @param {Protocol.Wish} wish @returns {Setting} */
 function settingOf({ element, record }, wish) {
   const target = mentionOf(record);
-  for (const widget of Object.values(WIDGETS)) {
+  for (const [name, widget] of Object.entries(WIDGETS)) {
     const field = widget.match(element, wish);
     if (!field) continue;
-    const plain = { ...wish, place: /** @type {const} */ ('whole'), secret: null };
+    traceStep('widget', record.id, name);
+    const plain = { ...wish, place: /** @type {const} */ ('whole'), secret: null, phrase: null };
     return {
       widget,
       wish,
@@ -104,11 +108,17 @@ export async function nextMove({ hasFailed }) {
   const { setting, moves } = current;
   const end = (/** @type {Protocol.Held | null} */ held, /** @type {Protocol.Refusal | null} */ refusal) => {
     if (action.setting === current) action.setting = action.guard = null;
+    traceStep(
+      'judged',
+      setting.target.id,
+      refusal?.why ?? (held?.as === 'typed' ? held.read.is : (held?.as ?? 'failed')),
+    );
     const hasChanged = !isConnected(setting.field) || setting.widget.read(setting.field) !== setting.was;
     return { move: /** @type {const} */ ({ move: 'end', refusal, hasChanged }), held };
   };
   try {
     const next = await (hasFailed ? moves.throw(new MoveFailed()) : moves.next());
+    if (!next.done) traceStep('move', 'id' in next.value ? next.value.id : 0, next.value.move);
     return next.done ? end(next.value, null) : { move: next.value, held: setting.meanwhile };
   } catch (error) {
     if (error instanceof MoveFailed) return end(null, null);

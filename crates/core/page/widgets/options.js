@@ -12,6 +12,7 @@ import {
   matches,
   parentOf,
   queryAll,
+  queryOne,
   rectOf,
   referencedBy,
   takesPart,
@@ -22,13 +23,14 @@ import { hasHandler, holdsLikeItems } from '../aria/clickable.js';
 import { nameOf } from '../aria/names.js';
 import { standInOf } from '../aria/stand-ins.js';
 import { isChecked } from '../aria/states.js';
-import { widgetOf } from '../aria/widgets.js';
+import { joinWords, widgetOf, wordsIn } from '../aria/widgets.js';
 import { emOf, renderedParts } from '../act/parts.js';
 
 export const OPTION_SELECTOR = `
   [role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio],
   input[type=radio]
 `;
+const NESTED_SELECTOR = '[role=group],[role=menu],[role=treeitem],[role=menuitem]';
 /** An option with no role has a label, a description and a note at most. What is larger is the list. */
 const [MAX_OPTION_LINES, MAX_OPTION_TEXTS] = [5, 3];
 /** More new texts than this are a new page, and each costs a walk up the tree. */
@@ -69,14 +71,29 @@ export function matchOptions(options, textsOf, value) {
   return [];
 }
 
+/** @param {Element} option @param {string} selector @returns {Element[]} Its parts, without the options that it holds. */
+export const ownParts = (option, selector) =>
+  renderedParts(option, selector).filter(
+    (each) => climb(parentOf(each), (up) => up === option || matches(up, NESTED_SELECTOR)) === option,
+  );
+
+/** @param {Element} option @returns {string} Its name, without those of its icons and of the options that it holds. */
+export function labelOf(option) {
+  const holdsMore = queryOne(option, `${NESTED_SELECTOR},[role=img][aria-label]`);
+  if (!holdsMore || matches(option, '[aria-label],[aria-labelledby]')) return nameOf(option, true);
+  const isOwn = (/** @type {Text} */ word) =>
+    climb(parentOf(word), (up) => up === option || matches(up, NESTED_SELECTOR)) === option;
+  return joinWords(wordsIn(option).filter(isOwn)) || nameOf(option, true);
+}
+
 /** @param {Element} option @returns {string[]} Its label, its first line, its value, and its other lines. */
 export function textsOfOption(option) {
   const isLine = (/** @type {Element} */ each) => getComputedStyle(each).display !== 'inline';
-  const lines = renderedParts(option, '*')
-    .filter(isLine)
+  const lines = ownParts(option, '*')
+    .filter((each) => isLine(each) && !matches(each, NESTED_SELECTOR))
     .map((line) => tidy(textOf(line)))
     .filter(Boolean);
-  return [nameOf(option, true), lines[0] ?? '', attributeOf(option, 'data-value') ?? '', ...lines];
+  return [labelOf(option), lines[0] ?? '', attributeOf(option, 'data-value') ?? '', nameOf(option, true), ...lines];
 }
 
 /** @returns {Element[]} Visible elements that hold text of their own, or are marked as options. */
@@ -93,9 +110,10 @@ export function shownTexts() {
 /**
  * @param {Element} control
  * @param {Set<Element> | null} shownBefore What showed before it was opened.
+ * @param {boolean} [withSubmenus] Whether those count too that have appeared outside its own list.
  * @returns {Element[]} The options that it shows now.
  */
-export function optionsOf(control, shownBefore) {
+export function optionsOf(control, shownBefore, withSubmenus = false) {
   const owners = [control, ...queryAll(control, '[aria-controls],[aria-owns]')];
   const owned = owners.flatMap((owner) => [
     ...referencedBy(owner, 'aria-controls'),
@@ -109,6 +127,7 @@ export function optionsOf(control, shownBefore) {
   const fresh = shown.filter((each) => shownBefore && !shownBefore.has(each) && !isTag(each));
   const marked = (/** @type {Element[]} */ elements) => elements.filter((each) => matches(each, OPTION_SELECTOR));
   const own = marked(shown).filter((each) => popups.some((popup) => holds(popup, each)));
+  if (own.length && withSubmenus) return marked(shown).filter((each) => own.includes(each) || fresh.includes(each));
   if (own.length || marked(fresh).length) return own.length ? own : marked(fresh);
   const rows = owned.flatMap((popup) => [...queryAll(popup, '[role=row]')]).filter(isSeen);
   if (rows.length) return rows;
@@ -131,10 +150,16 @@ export function optionsOf(control, shownBefore) {
   return [...new Set(fresh.slice(0, MAX_PLAIN_OPTIONS).filter(isListed).map(around))];
 }
 
+/** @param {Element} option @returns {Element | null} The one box in it. */
+export function boxIn(option) {
+  const boxes = ownParts(option, 'input[type=checkbox],input[type=radio],[role=checkbox]');
+  return option instanceof HTMLLabelElement ? option.control : boxes.length === 1 ? boxes[0] : null;
+}
+
 /** @param {Element} option @returns {boolean} Whether it, or the one box in it, is ticked. */
 export function isTicked(option) {
-  const boxes = renderedParts(option, 'input[type=checkbox],input[type=radio],[role=checkbox]');
-  const box = option instanceof HTMLLabelElement ? option.control : boxes.length === 1 ? boxes[0] : null;
+  const box = boxIn(option);
+  if (box && matches(option, '[role=treeitem]')) return isChecked(box) || isChecked(option);
   return (
     isChecked(option) ||
     (!!box && isChecked(box)) ||

@@ -5,7 +5,6 @@ import { isSeen } from '../dom/geometry.js';
 import { causedChanges } from '../dom/mutations.js';
 import { climb, isConnected, matches } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
-import { nameOf } from '../aria/names.js';
 import { roleOf } from '../aria/roles.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';
 import { drawnChoice, joinWords, widgetOf, wordsIn } from '../aria/widgets.js';
@@ -15,7 +14,8 @@ import { parseDate } from './dates.js';
 import { isSameLabel } from './judge.js';
 import { List, STANDING_SELECTOR } from './list.js';
 import { steppedFieldOf } from './number.js';
-import { isTicked } from './options.js';
+import { boxIn, isTicked, labelOf } from './options.js';
+import { follow } from './paths.js';
 import { segmentsAround } from './segments.js';
 import { attempt, click } from './setting.js';
 
@@ -48,10 +48,15 @@ const hasLabel = (labels, label) => labels.some((each) => isSameLabel(each, labe
  */
 function* clickOption(list, option, typed) {
   const { control } = list;
-  const [label, mention] = [nameOf(option, true), mentionOf(identify(option))];
+  const [label, mention] = [labelOf(option), mentionOf(identify(option))];
   const before = [...heldBy(control), typed].filter(Boolean);
-  const others = list.options().map((each) => nameOf(each, true));
-  yield click(option);
+  const others = list.options().map(labelOf);
+  // A click on a tree's node may open it or show it, and only its box ticks it.
+  const box = matches(option, '[role=treeitem]') ? boxIn(option) : null;
+  yield click(box ?? option);
+  if (box && isConnected(box) && isSeen(option) && !isTicked(option)) {
+    throw new Refusal('toggleIgnored', { target: mention });
+  }
   if (!isConnected(control)) return false;
   const isThere = isConnected(option) && isSeen(option);
   const now = [...heldBy(control), typedIn(control)].filter(Boolean);
@@ -77,15 +82,15 @@ async function* chooseAll(list) {
   const isChosen = (/** @type {Element} */ option) =>
     isTicked(option) ||
     (matches(option, '[aria-selected=true]') &&
-      (matches(control, '[role=listbox]') || (!list.wasOpen && hasLabel([...was, typed], nameOf(option, true)))));
+      (matches(control, '[role=listbox]') || (!list.wasOpen && hasLabel([...was, typed], labelOf(option)))));
   const labels = /** @type {string[]} */ ([]);
   for (const [index, value] of wish.values.entries()) {
     labels[index] = (roleOf(control) === 'combobox' && was.find((each) => isSameLabel(each, value))) || '';
     for (let clicks = 0, isWanting = !labels[index]; isWanting && clicks < 2; clicks++) {
       yield* list.open();
-      const option = yield* list.find(value);
+      const { option, label } = yield* follow(list, value);
       list.hasPicked = true;
-      labels[index] = nameOf(option, true);
+      labels[index] = label;
       if (isChosen(option)) break;
       if (isDisabled(option)) throw new Refusal('optionDisabled', { target, value: labels[index] });
       // The last click may end the page.

@@ -15,6 +15,8 @@ use crate::protocol::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     Press,
+    /// A press that a move follows.
+    Drag,
     Point,
 }
 
@@ -89,9 +91,10 @@ impl<'a> Action<'a> {
         offset: Option<Point>,
         purpose: Purpose,
     ) -> Step<(Aimed, Vec<FramePoint>)> {
-        let (aimed, ()) = self.ready(target, &Aim { offset, presses: purpose == Purpose::Press }).await?;
+        let presses = purpose != Purpose::Point;
+        let (aimed, ()) = self.ready(target, &Aim { offset, presses, drags: purpose == Purpose::Drag }).await?;
         let points = self.carry_up(target, aimed.point.ok_or(Fault::Moved)?, purpose).await?;
-        if purpose == Purpose::Press {
+        if presses {
             self.press = Some(Press { target: *target, on: aimed.target.clone(), then: None });
         }
         Ok((aimed, points))
@@ -109,7 +112,7 @@ impl<'a> Action<'a> {
             let owner = self.page.refs().document(at.document).and_then(|document| document.owner);
             let Some(owner) = owner else { return Ok(points) };
             at = Target { number: target.number, ..owner };
-            let outer = self.page.call_on(&at, &AimThrough { point, presses: purpose == Purpose::Press }).await?;
+            let outer = self.page.call_on(&at, &AimThrough { point, presses: purpose != Purpose::Point }).await?;
             self.adopt_baseline(outer.before, &self.frame_of(&at)?).await?;
             point = outer.point.ok_or(Fault::Moved)?;
         }

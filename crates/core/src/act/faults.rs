@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use tabhand_backend::TabId;
 use tokio::time::Instant;
 use url::Url;
 
-use super::Action;
+use super::settle::Work;
+use super::{Action, Start};
 use crate::boxed;
 use crate::browser::{LogEntry, State};
 use crate::facts::{Later, Note, Step};
@@ -28,11 +30,18 @@ fn is_same_poll(one: &str, other: &str) -> bool {
     one.chars().filter(letters).eq(other.chars().filter(letters))
 }
 
-impl Action<'_> {
+/// What is known of an action, by which its own requests and errors are told from the page's.
+struct Trail<'a> {
+    tab: &'a TabId,
+    start: &'a Start,
+    work: &'a Work,
+}
+
+impl Trail<'_> {
     /// Of a page that loads, only what it asks of its own host counts: the rest is mostly trackers.
     fn own_requests(&self, state: &State) -> Vec<u64> {
         let Some(tab) = state.current_tab() else { return Vec::new() };
-        let (here, is_new) = (host(&tab.url), tab.id != self.tab || self.start.has_new_document(state, &self.tab));
+        let (here, is_new) = (host(&tab.url), tab.id != *self.tab || self.start.has_new_document(state, self.tab));
         let mut own: Vec<&LogEntry> = Vec::new();
         for entry in state.log().after(self.start.requests).filter(|entry| entry.tab == tab.id) {
             let url = &entry.request.url;
@@ -109,26 +118,27 @@ impl Action<'_> {
             && (self.work.changed || self.own_writes(state).iter().all(|(_, it)| it.is_some_and(LogEntry::has_outcome)))
             && !(may_throw && self.own_exceptions(state).is_empty())
     }
+}
 
-    #[boxed]
-    pub(super) async fn note_faults(&mut self) -> Step<()> {
-        let requests = self.own_requests(&*self.browser().state()?);
-        let has_written = self.work.caused.as_ref().is_some_and(|caused| !caused.writes.is_empty());
-        if (has_written || !requests.is_empty()) && !self.work.is_busy() {
-            let (tab, limit) = (self.browser().current_tab()?, Instant::now() + LAG);
-            _ = self.browser().wait_for(&tab, limit, |state| self.has_caught_up(state, &requests)).await;
-        }
-        let exceptions = self.own_exceptions(&*self.browser().state()?);
-        let traces = self.traces(&*self.browser().state()?, !exceptions.is_empty());
-        self.work.traces = traces;
-        let mut bodies = 0;
-        for number in requests {
-            let is_rejected = |it: &LogEntry| it.request.kind == "fetch" && it.status() >= Some(400);
-            let with_body = bodies < MAX_BODIES && self.browser().state()?.log().get(number).is_some_and(is_rejected);
-            bodies += usize::from(with_body);
-            self.page.browser_mut().watch_request(number, with_body).await;
-        }
-        exceptions.into_iter().for_each(|text| self.page.browser_mut().note(Note::Exception(text)));
-        Ok(())
+#[boxed]
+pub(super) async fn note_faults(action: &mut Action<'_>) -> Step<()> {
+    let trail = Trail { tab: &action.tab, start: &action.start, work: &action.work };
+    let requests = trail.own_requests(&*action.browser().state()?);
+    let has_written = action.work.caused.as_ref().is_some_and(|caused| !caused.writes.is_empty());
+    if (has_written || !requests.is_empty()) && !action.work.is_busy() {
+        let (tab, limit) = (action.browser().current_tab()?, Instant::now() + LAG);
+        _ = action.browser().wait_for(&tab, limit, |state| trail.has_caught_up(state, &requests)).await;
     }
+    let exceptions = trail.own_exceptions(&*action.browser().state()?);
+    let traces = trail.traces(&*action.browser().state()?, !exceptions.is_empty());
+    action.work.traces = traces;
+    let mut bodies = 0;
+    for number in requests {
+        let is_rejected = |it: &LogEntry| it.request.kind == "fetch" && it.status() >= Some(400);
+        let with_body = bodies < MAX_BODIES && action.browser().state()?.log().get(number).is_some_and(is_rejected);
+        bodies += usize::from(with_body);
+        action.page.browser_mut().watch_request(number, with_body).await;
+    }
+    exceptions.into_iter().for_each(|text| action.page.browser_mut().note(Note::Exception(text)));
+    Ok(())
 }

@@ -1,4 +1,6 @@
 //! Actions: aiming, input and settling. An action gathers facts, and words none of them.
+//!
+//! [`Action`] has only what all share. Each kind, such as a [`Click`] or a [`Gesture`], is given one and works on it.
 
 mod aim;
 mod drag;
@@ -8,6 +10,7 @@ mod faults;
 mod form;
 mod navigate;
 mod outcome;
+mod phases;
 mod pointer;
 mod press;
 mod refresh;
@@ -33,10 +36,13 @@ pub(crate) use aim::element_box;
 pub(crate) use drag::Gesture;
 pub(crate) use emulate::emulate;
 pub(crate) use evaluate::evaluate;
-pub(crate) use form::{MAX_FIELDS, Submit};
-pub(crate) use navigate::{checked_url, go};
+pub(crate) use form::{Form, MAX_FIELDS, Submit};
+pub(crate) use navigate::{answer_dialog, checked_url, go};
 pub(crate) use outcome::Evidence;
-pub(crate) use pointer::{Click, MAX_HOLD};
+use phases::Settling;
+pub(crate) use pointer::{Click, MAX_HOLD, hover};
+pub(crate) use press::Chord;
+pub(crate) use scroll::scroll;
 use settle::Work;
 pub(crate) use table::{MAX_SWEEP, TablePage, Which, observe_tables, read_table};
 pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
@@ -203,7 +209,7 @@ impl<'a> Action<'a> {
     }
 
     async fn conclude(mut self, mut failure: Option<Problem>) -> Step<Ended> {
-        let observation = self.settle(&mut failure).await?;
+        let observation = Settling::of(&mut self).run(&mut failure).await?;
         if observation.is_some() {
             self.acting.conclude();
         }
@@ -212,7 +218,7 @@ impl<'a> Action<'a> {
             let file = self.page.print().await;
             self.page.browser_mut().save_print(&page.header.title, file);
         }
-        _ = self.note_faults().await;
+        _ = faults::note_faults(&mut self).await;
         self.page.browser_mut().checkpoint().await;
         let failed_load = self.browser().about_tab(|tab| tab.failure.clone()).flatten();
         if let Some((url, reason)) = failed_load {

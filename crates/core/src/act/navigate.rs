@@ -37,7 +37,7 @@ pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
     let url = if let Navigation::Url(url) = &to { Some(url.clone()) } else { None };
     action.work.asked_for.clone_from(&url);
     let is_shown = url.is_some() && before.0.as_ref().map(|(_, shown)| shown) == url.as_ref();
-    action.start_navigation(to, url.as_deref().unwrap_or("that page")).await?;
+    start_navigation(&mut action, to, url.as_deref().unwrap_or("that page")).await?;
     // Going to the fragment that is shown already asks no server, so no download can follow.
     action.work.may_download = !(is_shown && url.as_ref().is_some_and(|url| url.contains('#')));
     let ended = action.finish(Ok(())).await?;
@@ -49,55 +49,51 @@ pub(crate) async fn go(page: &mut Observer, to: Navigation) -> Step<Ended> {
     }
 }
 
-impl Action<'_> {
-    pub(super) async fn start_navigation(&mut self, to: Navigation, url: &str) -> Step<()> {
-        let (browser, deadline) = (self.browser(), self.browser().deadline());
-        if let Navigation::Url(url) = &to {
-            let no_answer = |_| Problem::NoResponse { url: url.clone(), was_asked_for: true };
-            timeout_at(deadline, browser.look_up(url)).await.map_err(no_answer)?;
-            if browser.settings().policy.check(url).is_err() {
-                let (url, blocked) = (url.clone(), Some(url.clone()));
-                return Err(Problem::LoadFailed { url, blocked, reason: String::new() }.into());
-            }
-        }
-        match timeout_at(deadline, browser.navigate(&self.tab, to)).await {
-            Err(_) => {
-                browser.stop_loading(&self.tab).await;
-                Err(Problem::NoResponse { url: url.into(), was_asked_for: true }.into())
-            }
-            Ok(Ok(Some(reason))) => Err(self.load_failure(url.into(), reason)?.into()),
-            Ok(Ok(None)) => {
-                let has_begun =
-                    |state: &State| self.start.has_navigated(state, &self.tab) || self.start.has_downloaded(state);
-                _ = browser.wait_for(&self.tab, (Instant::now() + GRACE).min(deadline), has_begun).await;
-                Ok(())
-            }
-            Ok(Err(Fault::Dialog | Fault::Moved)) => Ok(()),
-            Ok(Err(fault)) => Err(fault),
+pub(super) async fn start_navigation(action: &mut Action<'_>, to: Navigation, url: &str) -> Step<()> {
+    let (browser, deadline) = (action.browser(), action.browser().deadline());
+    if let Navigation::Url(url) = &to {
+        let no_answer = |_| Problem::NoResponse { url: url.clone(), was_asked_for: true };
+        timeout_at(deadline, browser.look_up(url)).await.map_err(no_answer)?;
+        if browser.settings().policy.check(url).is_err() {
+            let (url, blocked) = (url.clone(), Some(url.clone()));
+            return Err(Problem::LoadFailed { url, blocked, reason: String::new() }.into());
         }
     }
+    match timeout_at(deadline, browser.navigate(&action.tab, to)).await {
+        Err(_) => {
+            browser.stop_loading(&action.tab).await;
+            Err(Problem::NoResponse { url: url.into(), was_asked_for: true }.into())
+        }
+        Ok(Ok(Some(reason))) => Err(action.load_failure(url.into(), reason)?.into()),
+        Ok(Ok(None)) => {
+            let has_begun =
+                |state: &State| action.start.has_navigated(state, &action.tab) || action.start.has_downloaded(state);
+            _ = browser.wait_for(&action.tab, (Instant::now() + GRACE).min(deadline), has_begun).await;
+            Ok(())
+        }
+        Ok(Err(Fault::Dialog | Fault::Moved)) => Ok(()),
+        Ok(Err(fault)) => Err(fault),
+    }
+}
 
-    #[boxed]
-    pub async fn answer_dialog(&mut self, answer: Answer) -> Step<()> {
-        let dialog = self.browser().dialog().ok_or(Problem::NoDialog)?;
-        // Any frame can raise a prompt, and only that frame gets the answer.
-        let url = dialog.frame_url.as_deref().unwrap_or("an unknown frame");
-        let (accepted, text) = match answer {
-            Answer::Accept(Some(text)) => (true, Some(self.page.browser_mut().fill(&text, url)?.text)),
-            Answer::Accept(None) => (true, Some(dialog.default_text.clone())),
-            Answer::Dismiss => (false, None),
-        };
-        let browser = self.browser();
-        browser
-            .answer_dialog(&self.tab, accepted, text.as_deref().filter(|_| dialog.kind == DialogKind::Prompt))
-            .await?;
-        if dialog.kind == DialogKind::LeavePage && accepted {
-            let has_begun = |state: &State| self.start.has_navigated(state, &self.tab);
-            _ = browser.wait_for(&self.tab, Instant::now() + GRACE, has_begun).await;
-        } else if dialog.kind == DialogKind::LeavePage {
-            browser.forget_navigation(&self.tab);
-        }
-        self.did(Done::Answered { accepted });
-        Ok(())
+#[boxed]
+pub(crate) async fn answer_dialog(action: &mut Action<'_>, answer: Answer) -> Step<()> {
+    let dialog = action.browser().dialog().ok_or(Problem::NoDialog)?;
+    // Any frame can raise a prompt, and only that frame gets the answer.
+    let url = dialog.frame_url.as_deref().unwrap_or("an unknown frame");
+    let (accepted, text) = match answer {
+        Answer::Accept(Some(text)) => (true, Some(action.page.browser_mut().fill(&text, url)?.text)),
+        Answer::Accept(None) => (true, Some(dialog.default_text.clone())),
+        Answer::Dismiss => (false, None),
+    };
+    let browser = action.browser();
+    browser.answer_dialog(&action.tab, accepted, text.as_deref().filter(|_| dialog.kind == DialogKind::Prompt)).await?;
+    if dialog.kind == DialogKind::LeavePage && accepted {
+        let has_begun = |state: &State| action.start.has_navigated(state, &action.tab);
+        _ = browser.wait_for(&action.tab, Instant::now() + GRACE, has_begun).await;
+    } else if dialog.kind == DialogKind::LeavePage {
+        browser.forget_navigation(&action.tab);
     }
+    action.did(Done::Answered { accepted });
+    Ok(())
 }

@@ -54,38 +54,44 @@ impl Click {
     fn done(&self, on: Mention, at: Option<Point>) -> Done {
         Done::Clicked { on, button: self.button, count: self.count, at, hold: self.hold }
     }
-}
 
-impl Action<'_> {
     #[boxed]
-    pub async fn click(&mut self, target: &Target, click: &Click) -> Step<()> {
-        let (on, is_there) = self.land(target, click).await?;
+    pub async fn on(&self, action: &mut Action<'_>, target: &Target) -> Step<()> {
+        let (on, is_there) = self.land(action, target).await?;
         // A radio has one use, and a page that refuses it says nothing.
-        if is_there && on.role == "radio" && click.button == Button::Left && self.pause().await? {
-            let is_on = self.page.call_on(&target.beside(on.id), &Checked {}).await;
+        if is_there && on.role == "radio" && self.button == Button::Left && action.pause().await? {
+            let is_on = action.page.call_on(&target.beside(on.id), &Checked {}).await;
             if matches!(is_on, Ok(Some(false))) {
                 return Err(Problem::Refused(Refusal::ToggleIgnored { target: on }, *target).into());
             }
         }
-        self.did(click.done(on, None));
+        action.did(self.done(on, None));
+        Ok(())
+    }
+
+    #[boxed]
+    pub async fn on_screen(&self, action: &mut Action<'_>) -> Step<()> {
+        let (on, points) = action.aim_at_screen(self.point.ok_or(Problem::OffScreen)?).await?;
+        self.press_at(action, points).await?;
+        action.did(self.done(on, self.point));
         Ok(())
     }
 
     /// Clicks an element. Also returns whether the page is still there.
-    async fn land(&mut self, target: &Target, click: &Click) -> Step<(Mention, bool)> {
+    async fn land(&self, action: &mut Action<'_>, target: &Target) -> Step<(Mention, bool)> {
         let mut aims = 0;
         loop {
-            let (aimed, points) = self.aim(target, click.point, Purpose::Press).await?;
-            let is_there = self.press_at(points, click).await?;
+            let (aimed, points) = action.aim(target, self.point, Purpose::Press).await?;
+            let is_there = self.press_at(action, points).await?;
             aims += 1;
             if !(is_there && aimed.may_shift) {
                 return Ok((aimed.target, is_there));
             }
             // What a scroll reveals may be laid out late, and a field that loses the focus may show a hint. Either moves
             // the target away, so that it gets no click, and a person would aim again.
-            let delivery = self.browser().call(&self.tab, &self.frame, &AskDelivery {}, None).await;
-            let Some(delivery) = self.unless_interrupted(delivery).await? else { return Ok((aimed.target, false)) };
-            match self.confirm_press(delivery) {
+            let delivery = action.browser().call(&action.tab, &action.frame, &AskDelivery {}, None).await;
+            let Some(delivery) = action.unless_interrupted(delivery).await? else { return Ok((aimed.target, false)) };
+            match action.confirm_press(delivery) {
                 None => return Ok((aimed.target, true)),
                 Some(Problem::ClickMissed(_) | Problem::ClickStopped { .. }) if aims < MAX_AIMS => {}
                 Some(problem) => return Err(problem.into()),
@@ -93,53 +99,47 @@ impl Action<'_> {
         }
     }
 
-    async fn press_at(&mut self, points: Vec<FramePoint>, click: &Click) -> Step<bool> {
-        let events = click.events(points);
-        let Some(time) = click.hold else { return self.send(&events).await };
-        let (down, up) = events.split_at(events.len() - click.modifiers.len() - 1);
-        if self.send(down).await? {
+    async fn press_at(&self, action: &mut Action<'_>, points: Vec<FramePoint>) -> Step<bool> {
+        let events = self.events(points);
+        let Some(time) = self.hold else { return action.send(&events).await };
+        let (down, up) = events.split_at(events.len() - self.modifiers.len() - 1);
+        if action.send(down).await? {
             tokio::time::sleep(time).await;
         }
-        self.send(up).await
+        action.send(up).await
     }
+}
 
+impl Action<'_> {
     /// Whatever is at a point of the screen.
-    async fn aim_at_screen(&mut self, Point { x, y }: Point) -> Step<(Mention, Vec<FramePoint>)> {
+    pub(super) async fn aim_at_screen(&mut self, Point { x, y }: Point) -> Step<(Mention, Vec<FramePoint>)> {
         self.frame = self.tab.frame();
         let hit = self.browser().call_top(&PointAt { x, y }).await?.ok_or(Problem::OffScreen)?;
         Ok((hit, vec![FramePoint { frame: self.frame.clone(), x, y }]))
     }
 
-    #[boxed]
-    pub async fn click_screen(&mut self, click: &Click) -> Step<()> {
-        let (on, points) = self.aim_at_screen(click.point.ok_or(Problem::OffScreen)?).await?;
-        self.press_at(points, click).await?;
-        self.did(click.done(on, click.point));
-        Ok(())
-    }
-
     /// One plain click that is a step of a larger action. False if the page is no longer there.
     #[boxed]
     pub(super) async fn click_step(&mut self, target: &Target) -> Step<bool> {
-        Ok(self.land(target, &Click::PLAIN).await?.1 && self.pause().await?)
+        Ok(Click::PLAIN.land(self, target).await?.1 && self.pause().await?)
     }
 
     /// [`click_step`](Self::click_step), for an action that cannot go on without the page.
     pub(super) async fn click_on(&mut self, target: &Target) -> Step<()> {
         self.click_step(target).await?.then_some(()).ok_or(Fault::Moved)
     }
+}
 
-    /// With no target, `point` is on the screen.
-    #[boxed]
-    pub async fn hover(&mut self, target: Option<&Target>, point: Option<Point>) -> Step<()> {
-        let (on, points) = match target {
-            Some(target) => {
-                self.aim(target, point, Purpose::Point).await.map(|(aimed, points)| (aimed.target, points))?
-            }
-            None => self.aim_at_screen(point.ok_or(Problem::OffScreen)?).await?,
-        };
-        self.send(&[Input::Move(points)]).await?;
-        self.did(Done::Hovered(on));
-        Ok(())
-    }
+/// With no target, `point` is on the screen.
+#[boxed]
+pub(crate) async fn hover(action: &mut Action<'_>, target: Option<&Target>, point: Option<Point>) -> Step<()> {
+    let (on, points) = match target {
+        Some(target) => {
+            action.aim(target, point, Purpose::Point).await.map(|(aimed, points)| (aimed.target, points))?
+        }
+        None => action.aim_at_screen(point.ok_or(Problem::OffScreen)?).await?,
+    };
+    action.send(&[Input::Move(points)]).await?;
+    action.did(Done::Hovered(on));
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use tabhand_backend::{Key, Navigation};
 use tabhand_snapshot::Focus;
 
+use super::navigate::start_navigation;
 use super::{Action, Show};
 use crate::boxed;
 use crate::facts::{Done, Problem, Step};
@@ -31,49 +32,59 @@ fn pastes(modifiers: &[Key], key: Key) -> Option<bool> {
     }
 }
 
-impl Action<'_> {
+/// A key, and those that are held meanwhile.
+pub(crate) struct Chord<'a> {
+    pub modifiers: &'a [Key],
+    pub key: Key,
+}
+
+impl Chord<'_> {
     /// Whether these keys would type a character of a password, which no reply or file may then name.
-    pub async fn spells_password(&self, modifiers: &[Key], key: Key) -> Step<bool> {
+    pub async fn spells_password(&self, action: &Action<'_>) -> Step<bool> {
+        let Self { modifiers, key } = *self;
         let is_character = matches!(key, Key::Char(_) | Key::Numpad('0'..='9'))
             && modifiers.iter().all(|it| *it == Key::Named("Shift"));
-        Ok(is_character && self.browser().call(&self.tab, &self.frame, &Focused {}, None).await?.is_password)
+        Ok(is_character && action.browser().call(&action.tab, &action.frame, &Focused {}, None).await?.is_password)
     }
 
     #[boxed]
-    pub async fn press(&mut self, written: &str, modifiers: &[Key], key: Key, count: u32) -> Step<()> {
+    pub async fn press(&self, action: &mut Action<'_>, written: &str, count: u32) -> Step<()> {
+        let Self { modifiers, key } = *self;
         let (mut sent, mut is_there) = (0, true);
-        self.page.seal_fields(&self.tab, &self.frame).await?;
+        action.page.seal_fields(&action.tab, &action.frame).await?;
         if let Some(is_plain) = pastes(modifiers, key) {
-            let items = self.browser().clipboard().iter().filter(|it| !is_plain || it.mime == "text/plain");
+            let items = action.browser().clipboard().iter().filter(|it| !is_plain || it.mime == "text/plain");
             let offer = OfferClipboard { items: items.cloned().collect() };
-            self.browser().call(&self.tab, &self.frame, &offer, None).await?;
+            action.browser().call(&action.tab, &action.frame, &offer, None).await?;
         }
         // Each press is a frame of its own, or a page that draws between keys would drop some.
         while sent < count && is_there {
-            (is_there, sent) = (self.send(&holding(modifiers, tap(key))).await?, sent + 1);
+            (is_there, sent) = (action.send(&holding(modifiers, tap(key))).await?, sent + 1);
             let to = shortcut(modifiers, key);
             if is_there && (sent < count || to.is_some()) {
-                let handled = self.browser().call(&self.tab, &self.frame, &KeyHandled {}, None).await;
-                let handled = self.unless_interrupted(handled).await?;
-                let has_navigated = self.start.has_navigated(&*self.browser().state()?, &self.tab);
+                let handled = action.browser().call(&action.tab, &action.frame, &KeyHandled {}, None).await;
+                let handled = action.unless_interrupted(handled).await?;
+                let has_navigated = action.start.has_navigated(&*action.browser().state()?, &action.tab);
                 is_there = handled.is_some() && !has_navigated;
                 if let Some(to) = to.filter(|_| is_there && handled == Some(false)) {
-                    self.start_navigation(to, "that page").await?;
-                    (self.frame, is_there) = (self.tab.frame(), false);
+                    start_navigation(action, to, "that page").await?;
+                    (action.frame, is_there) = (action.tab.frame(), false);
                 }
             }
         }
-        self.show = Show::Change(Focus::Matters);
-        if is_there && self.browser().vault().is_near() {
-            let stop = self.browser().call(&self.tab, &self.frame, &SealedStop {}, None).await;
-            if let Some(target) = self.unless_interrupted(stop).await?.flatten() {
-                return Err(Problem::Refused(Refusal::Sealed { target }, self.focused().await?).into());
+        action.show = Show::Change(Focus::Matters);
+        if is_there && action.browser().vault().is_near() {
+            let stop = action.browser().call(&action.tab, &action.frame, &SealedStop {}, None).await;
+            if let Some(target) = action.unless_interrupted(stop).await?.flatten() {
+                return Err(Problem::Refused(Refusal::Sealed { target }, action.focused().await?).into());
             }
         }
-        self.did(Done::Pressed { key: written.into(), times: sent, of: count });
+        action.did(Done::Pressed { key: written.into(), times: sent, of: count });
         Ok(())
     }
+}
 
+impl Action<'_> {
     pub(super) async fn press_enter(&mut self) -> Step<()> {
         self.send(&tap(Key::Named("Enter"))).await?;
         self.did(Done::PressedEnter);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tabhand_snapshot::{fold_case, prune};
+use tabhand_snapshot::{Locator, Tree, fold_case, prune};
 use tokio::time::Instant;
 
 use super::{Action, Ended, Show};
@@ -17,23 +17,29 @@ pub(crate) const MAX_WAIT: Duration = Duration::from_secs(600);
 
 #[boxed]
 pub(crate) async fn wait(page: &mut Observer, options: &WaitOptions, time: Duration) -> Step<Ended> {
-    if time > MAX_WAIT {
+    if time.saturating_add(options.pause.unwrap_or_default()) > MAX_WAIT {
         let message = format!("a wait lasts at most {} s. Wait again after that.", MAX_WAIT.as_secs());
         return Err(invalid(ErrorKind::Limit, message));
     }
     if [&options.text, &options.gone].into_iter().flatten().any(|text| fold_case(text).is_empty()) {
         return Err(invalid(ErrorKind::Argument, "the text to wait for is empty. Give one, or leave it out."));
     }
+    if options.pause.is_some() && (options.text.is_some() || options.gone.is_some()) {
+        return Err(invalid(ErrorKind::Argument, "a pause is no wait for a text. To limit that wait, give timeout."));
+    }
     let mut action = Action::begin(page)?;
     action.show = Show::AnyChange;
+    if let Some(pause) = options.pause {
+        tokio::time::sleep(pause).await;
+    }
     let failure = if options.text.is_none() && options.gone.is_none() {
         // What is pending is the work of the last action.
         (action.start.at, action.work.time) = (action.browser().last_action(), Some(time));
-        action.work.is_patient = true;
+        action.work.is_patient = options.pause.is_none();
         action.did(Done::Waited);
         None
     } else {
-        action.wait_for_text(options, time).await?
+        wait_for_text(&mut action, options, time).await?
     };
     action.conclude(failure).await
 }
@@ -47,27 +53,38 @@ pub(crate) async fn look_again(page: &mut Observer, done: Done) -> Step<Ended> {
     action.conclude(None).await
 }
 
-impl Action<'_> {
-    /// Returns why the wait failed, if it did.
-    async fn wait_for_text(&mut self, options: &WaitOptions, time: Duration) -> Step<Option<Problem>> {
-        let limit = Instant::now() + time;
-        loop {
-            let tree = match self.page.observe(&Observe::default(), None).await {
-                Err(Fault::Dialog) => return Ok(Some(Problem::WaitInterrupted)),
-                outcome => prune(outcome?.root),
-            };
-            let missing = options.text.as_ref().filter(|text| !tree.shows(text));
-            let staying = options.gone.as_ref().filter(|text| tree.shows(text));
-            let Some(text) = missing.or(staying).cloned() else {
-                self.steps.extend(options.text.clone().map(Done::Shows));
-                self.steps.extend(options.gone.clone().map(Done::Gone));
-                return Ok(None);
-            };
-            if Instant::now() >= limit {
-                return Ok(Some(Problem::WaitTimedOut { after: time, text, should_show: missing.is_some() }));
-            }
-            let changed = self.browser().call_top(&NextChange {}).await;
-            self.unless_interrupted(changed).await?;
+/// A text that is written as a locator, such as `button "Save"`, also means what that matches.
+async fn shows(page: &mut Observer, tree: &Tree, text: &str) -> Step<bool> {
+    match text.parse::<Locator>() {
+        Ok(locator) if text.contains(['"', '\'', '=']) && !tree.shows(text) => page.shows(&locator).await,
+        _ => Ok(tree.shows(text)),
+    }
+}
+
+/// Returns why the wait failed, if it did.
+async fn wait_for_text(action: &mut Action<'_>, options: &WaitOptions, time: Duration) -> Step<Option<Problem>> {
+    let limit = Instant::now() + time;
+    loop {
+        let tree = match action.page.observe(&Observe::default(), None).await {
+            Err(Fault::Dialog) => return Ok(Some(Problem::WaitInterrupted)),
+            outcome => prune(outcome?.root),
+        };
+        let (mut missing, mut staying) = (None, None);
+        if let Some(text) = &options.text {
+            missing = (!shows(action.page, &tree, text).await?).then_some(text);
         }
+        if let Some(text) = &options.gone {
+            staying = shows(action.page, &tree, text).await?.then_some(text);
+        }
+        let Some(text) = missing.or(staying).cloned() else {
+            action.steps.extend(options.text.clone().map(Done::Shows));
+            action.steps.extend(options.gone.clone().map(Done::Gone));
+            return Ok(None);
+        };
+        if Instant::now() >= limit {
+            return Ok(Some(Problem::WaitTimedOut { after: time, text, should_show: missing.is_some() }));
+        }
+        let changed = action.browser().call_top(&NextChange {}).await;
+        action.unless_interrupted(changed).await?;
     }
 }

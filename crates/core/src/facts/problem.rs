@@ -6,6 +6,7 @@ use tabhand_snapshot::{Node, Selector};
 
 use super::target::Target;
 use crate::error::Error;
+use crate::options::Side;
 use crate::protocol::{Mention, Refusal};
 
 #[derive(Debug)]
@@ -86,6 +87,11 @@ pub(crate) enum Problem {
     ClickLost(Mention),
     ClickMissed(Mention),
     DragBetweenFrames,
+    NotPlaced {
+        item: Mention,
+        side: Side,
+        other: Mention,
+    },
     ChoiceInterrupted(Mention),
     FieldsFailed {
         failed: usize,

@@ -8,7 +8,7 @@ use tabhand_backend::{Button, Emulation};
 use super::problem::Problem;
 use super::target::Target;
 use crate::error::Outcome;
-use crate::options::Direction;
+use crate::options::{Direction, Side};
 use crate::protocol::{Mention, Point, ReadAs};
 
 #[derive(Debug)]
@@ -26,6 +26,13 @@ pub(crate) enum Done {
         onto: Option<Mention>,
         by: (f64, f64),
     },
+    /// `is_seen` is whether it was found there afterwards.
+    Placed {
+        item: Mention,
+        side: Side,
+        other: Mention,
+        is_seen: bool,
+    },
     Typed {
         field: Mention,
         read: ReadAs,
@@ -33,6 +40,10 @@ pub(crate) enum Done {
     Selected {
         control: Mention,
         labels: Vec<String>,
+    },
+    SelectedPhrase {
+        field: Mention,
+        phrase: String,
     },
     Toggled {
         control: Mention,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::observing::RawPage;
 use super::refusal::Mention;
-use crate::options::Direction;
+use crate::options::{Direction, Side};
 
 /// In CSS pixels.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -24,14 +24,19 @@ requests! {
         pub offset: Option<Point>,
         /// Whether a button will be pressed, so that a guard must watch where it lands.
         pub presses: bool,
+        pub drags: bool,
     }
     /// Carries a point of a child frame into the document that holds the frame.
     pub(crate) struct AimThrough { pub point: Point, pub presses: bool }
     pub(crate) struct AimDrop {
         /// Whether its top left corner is wanted, and not its middle.
         pub corner: bool,
+        pub side: Option<Side>,
+        /// What is being dragged, or 0 if that is not in this document.
+        pub source: u32,
     }
-    pub(crate) struct DragByEvents { pub from: u32, pub to: u32, pub at: Option<Point> }
+    pub(crate) struct DragByEvents { pub from: u32, pub to: u32, pub at: Option<Point>, pub side: Option<Side> }
+    pub(crate) struct IsBeside { pub other: u32, pub side: Side }
     pub(crate) struct ReadyScroll { pub direction: Direction, pub skips_clipped: bool }
     pub(crate) struct FinishScroll { pub wheeled: bool }
     pub(crate) struct Focused {}

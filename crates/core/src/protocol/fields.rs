@@ -26,6 +26,8 @@ requests! {
         pub intent: Intent,
         pub values: Vec<String>,
         pub place: Place,
+        /// The part of the text that the value replaces.
+        pub phrase: Option<String>,
         pub secret: Option<Secrecy>,
         /// Whether the backend can insert a text, as an input method does.
         pub can_insert: bool,
@@ -79,6 +81,8 @@ replies! {
     pub(crate) enum Held {
         Typed { read: ReadAs },
         Chosen { labels: Vec<String> },
+        /// It is selected.
+        Phrase { text: String },
         Toggled { is_on: bool },
         /// `None` if the page went on before they could be counted.
         Files { taken: Option<usize> },

@@ -30,6 +30,7 @@ mod reading;
 mod refusal;
 mod rules;
 mod storage;
+mod trace;
 #[cfg(test)]
 mod typescript;
 
@@ -44,6 +45,7 @@ pub(crate) use reading::*;
 pub(crate) use refusal::*;
 pub(crate) use rules::*;
 pub(crate) use storage::*;
+pub(crate) use trace::*;
 
 /// A call to the page script.
 pub(crate) trait Request: Serialize + Send + Sync {
@@ -97,6 +99,8 @@ methods! {
     "aim" on element: Aim => Ready<()>;
     "aimThrough" on element: AimThrough => Aimed;
     "aimDrop" on element: AimDrop => Aimed;
+    "isBeside" on element: IsBeside => Option<bool>;
+    "takeTrace": TakeTrace => Vec<Traced>;
     "dragByEvents" as input: DragByEvents => ();
     "readyScroll" on element: ReadyScroll => Wheel;
     "finishScroll": FinishScroll => Option<bool>;

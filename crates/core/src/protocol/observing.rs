@@ -176,7 +176,7 @@ replies! {
     /// A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
     #[derive(PartialEq)]
     #[serde(tag = "for")]
-    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey, Print, PrintFrame, Permission { name: String, origin: String } }
+    pub(crate) enum Prompt { OtherProgram { url: String }, Passkey, FilePicker, Print, PrintFrame, Permission { name: String, origin: String } }
 
     /// Whether guarded input reached its target.
     #[serde(tag = "state")]

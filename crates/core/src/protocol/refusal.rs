@@ -35,6 +35,8 @@ replies! {
         NotForPassword { target: Mention },
         NotPlain { target: Mention },
         NotForSecret,
+        /// With a count of 1, the editor would not select it.
+        NoPhrase { target: Mention, phrase: String, count: usize },
         NoDay { target: Mention, date: String, has_calendar: bool },
 
         // The page did not take what was sent. `holds` is `None` for a text that cannot be read or must not be shown.

@@ -8,7 +8,9 @@ use tabhand_snapshot::Wanted;
 use url::{Position, Url};
 
 use crate::observe::Derived;
-use crate::options::{Answer, ClickOptions, Direction, DragOptions, Field, TabAction, Then, WaitOptions};
+use crate::options::{
+    Answer, ClickOptions, Direction, DragOptions, Field, Side, TabAction, Then, TypeOptions, WaitOptions,
+};
 use crate::protocol::Place;
 use crate::secrets::{Vault, credentials};
 
@@ -21,8 +23,9 @@ pub(crate) enum RecordedCall {
     Literal(Vec<Step>),
     Click(ClickOptions),
     Hover(Option<(f64, f64)>),
-    Drag(DragOptions),
-    Type(String, Place, Then),
+    /// With whether it begins at a point of the screen.
+    Drag(DragOptions, bool),
+    Type(String, Place, TypeOptions),
     /// One more element than fields is the button that submitted them.
     Fill {
         fields: Vec<Field>,
@@ -74,17 +77,19 @@ impl Transcript {
             }
             RecordedCall::Click(options) => Step::Click(targets.next().map(|it| self.element(it)), click(options)),
             RecordedCall::Hover(point) => Step::Hover(targets.next().map(|it| self.element(it)), point),
-            RecordedCall::Drag(options) => {
-                let (from, to) = (self.element(targets.next().flatten()), targets.next().map(|it| self.element(it)));
-                Step::Drag(from, to, flow::Gesture { from: options.from, path: options.path, hold: options.hold })
+            RecordedCall::Drag(DragOptions { from, path, hold, side, .. }, is_on_screen) => {
+                let source = (!is_on_screen).then(|| self.element(targets.next().flatten()));
+                let side = side.map(|side| if side == Side::Before { flow::Side::Before } else { flow::Side::After });
+                Step::Drag(source, targets.next().map(|it| self.element(it)), flow::Gesture { from, path, hold, side })
             }
-            RecordedCall::Type(typed, place, then) => {
+            RecordedCall::Type(typed, place, TypeOptions { replace, then, .. }) => {
                 let target = targets.next().flatten();
                 let typed = self.entered(&vault.without_secrets(&typed), &target);
-                let step = match place {
-                    Place::Whole => Step::Type(self.element(target), typed),
-                    Place::End => Step::Append(self.element(target), typed),
-                    Place::Caret => Step::TypeAtCaret(typed),
+                let step = match (place, replace) {
+                    (_, Some(phrase)) => Step::Replace(self.element(target), text(&phrase), typed),
+                    (Place::Whole, _) => Step::Type(self.element(target), typed),
+                    (Place::End, _) => Step::Append(self.element(target), typed),
+                    (Place::Caret, _) => Step::TypeAtCaret(typed),
                 };
                 self.push(step);
                 return self.submit(then, None);
@@ -118,6 +123,7 @@ impl Transcript {
             }
             RecordedCall::Tabs(TabAction::Switch(tab)) => Step::SwitchTab(tab),
             RecordedCall::Tabs(TabAction::Close(tab)) => Step::CloseTab(tab),
+            RecordedCall::Wait(WaitOptions { pause: Some(time), .. }) => Step::Pause(time),
             RecordedCall::Wait(options) => Step::Wait(Wait {
                 seconds: options.timeout.map(|time| time.as_secs_f64().ceil() as u64),
                 text: options.text.as_deref().map(text),
@@ -243,5 +249,7 @@ fn direction(direction: Direction) -> flow::Direction {
         Direction::Right => flow::Direction::Right,
         Direction::Top => flow::Direction::Top,
         Direction::Bottom => flow::Direction::Bottom,
+        Direction::Leftmost => flow::Direction::Leftmost,
+        Direction::Rightmost => flow::Direction::Rightmost,
     }
 }

@@ -56,7 +56,11 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
                 lines.text = if evidence.page_reacted { "nothing changed in view" } else { "nothing changed" }.into();
             }
             let opening = writer.opening(budget / 2);
-            Reply { mostly_pixels, ..writer.finish_below(opening, lines) }
+            Reply {
+                mostly_pixels,
+                changed_nothing: is_silent && !evidence.page_reacted,
+                ..writer.finish_below(opening, lines)
+            }
         }
         Body::View(observation) if show == Show::View => writer.view(*observation, Format::Tree),
         Body::View(observation) => writer.next_view(*observation),

@@ -1,13 +1,33 @@
-//! Which rules decided an element's line, its name and its identity, in words.
+//! Which rules decided an element's line, its name and its identity, and what an action decided, in words.
 
 use super::Writer;
-use crate::protocol::{Decision, Explanation, Rule};
+use crate::protocol::{Decision, Explanation, Rule, TraceStep, Traced};
 
 fn word(rule: Rule) -> String {
     format!("{}: {}", rule.name(), rule.reason())
 }
 
 impl Writer<'_> {
+    pub fn word_traced(&self, Traced { step, of, detail, times }: &Traced) -> String {
+        let of = of.as_ref().map(|it| self.name(it)).unwrap_or_default();
+        let detail: String =
+            detail.chars().filter(|c| c.is_ascii_alphanumeric() || " ,-".contains(*c)).take(20).collect();
+        let line = match step {
+            TraceStep::Redrawn => format!("followed the ref to {of}, which was drawn again"),
+            TraceStep::Moving => format!("waited for {of} to stand still"),
+            TraceStep::Covered => format!("found {of} in the way"),
+            TraceStep::Scrolled => format!("scrolled {of} to the {detail}"),
+            TraceStep::Waited => format!("waited for {of}: {detail}"),
+            TraceStep::Aimed => format!("found a free point on {of} at {detail}"),
+            TraceStep::Guarded => format!("the guard on the input: {detail}"),
+            TraceStep::Widget => format!("took {of} for the widget {detail}"),
+            TraceStep::Move => format!("move: {detail} {of}"),
+            TraceStep::Judged => format!("judged {of}: {detail}"),
+            TraceStep::Busy => format!("stopped waiting for the page's {detail}"),
+        };
+        if *times > 1 { format!("{}, {times} times", line.trim_end()) } else { line.trim_end().into() }
+    }
+
     /// `line` is the element's line in the whole page, if it has one.
     pub fn explanation(&self, line: Option<String>, explanation: &Explanation) -> String {
         let mut lines = vec![format!("line: {}", line.as_deref().unwrap_or("none of its own"))];

@@ -88,6 +88,7 @@ impl<'a> Writer<'a> {
             busy: opening.busy,
             is_loading: opening.is_loading,
             was_blocked: opening.was_blocked,
+            changed_nothing: false,
             mostly_pixels: false,
         }
     }

@@ -118,6 +118,11 @@ impl Writer<'_> {
                 "the page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way"
                     .into()
             }
+            Note::PromptDeclined(Prompt::FilePicker) => {
+                "the page opened the browser's own file picker, which only a person can use, so that was cancelled. \
+                Look for a download link or a file input"
+                    .into()
+            }
             Note::PromptDeclined(Prompt::Permission { name, origin }) => {
                 format!(
                     "{} asked for the {name}, and was denied. The setting permissions.{name} grants it",

@@ -205,6 +205,13 @@ impl Writer<'_> {
                     self.name(input)
                 ),
             ),
+            Problem::NotPlaced { item, side, other } => {
+                let (item, side, other) = (self.name(item), side.word(), self.name(other));
+                led((
+                    NotApplied,
+                    format!("{item} was dropped, and is not just {side} {other}. Try its handle, or hold."),
+                ))
+            }
             Problem::DragBetweenFrames => {
                 led((Unsupported, "this backend cannot drag from one frame to another.".into()))
             }

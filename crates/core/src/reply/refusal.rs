@@ -42,6 +42,22 @@ impl Writer<'_> {
                 return self.no_option(target, value, *several, options);
             }
             Refusal::NotForSecret => return (ErrorKind::Forbidden, "a secret goes only into a text field.".into()),
+            Refusal::NoPhrase { target, phrase, count } => {
+                let (field, phrase) = (self.name(target), self.quoted(phrase, 80));
+                return match count {
+                    0 => (
+                        ErrorKind::NotFound,
+                        format!("{field} does not hold {phrase}. Give it exactly as it is there."),
+                    ),
+                    1 => {
+                        (ErrorKind::Refused, format!("{field} would not select {phrase}. Use the editor's own search."))
+                    }
+                    _ => (
+                        ErrorKind::Ambiguous,
+                        format!("{field} holds {phrase} {count} times. Add the words around it."),
+                    ),
+                };
+            }
             Refusal::NoDay { target, date, has_calendar: true } => {
                 let why = format!("the calendar of {} does not offer {}.", self.name(target), self.quoted(date, 40));
                 return (ErrorKind::NotFound, why);

@@ -54,6 +54,13 @@ impl Writer<'_> {
             Done::Dragged { from, onto: Some(onto), .. } => {
                 format!("dragged {} onto {}", self.name(from), self.name(onto))
             }
+            Done::Placed { item, side, other, is_seen } => {
+                let doubt = if *is_seen { "" } else { "; the page drew them again, so check the order" };
+                format!("dropped {} {} {}{doubt}", self.name(item), side.word(), self.name(other))
+            }
+            Done::SelectedPhrase { field, phrase } => {
+                format!("selected the text {} in {}", self.quoted(phrase, 80), self.name(field))
+            }
             Done::Typed { field, read } => {
                 let read = match read {
                     ReadAs::Same => String::new(),
@@ -132,5 +139,7 @@ fn way(direction: Direction) -> &'static str {
         Direction::Right => "right",
         Direction::Top => "to the top",
         Direction::Bottom => "to the bottom",
+        Direction::Leftmost => "to the left end",
+        Direction::Rightmost => "to the right end",
     }
 }

@@ -8,9 +8,10 @@ use tabhand_flow::Step as FlowStep;
 use tabhand_snapshot::Format;
 
 use super::Task;
-use crate::act::{self, Action, Click, Gesture, MAX_FIELDS, MAX_HOLD, MAX_WAIT, Submit};
+use super::batch::finish_downloads;
+use crate::act::{self, Action, Chord, Click, Form, Gesture, MAX_FIELDS, MAX_HOLD, MAX_WAIT, Submit};
 use crate::error::{Error, ErrorKind, Result};
-use crate::facts::{Done, Problem, Step, Target, invalid};
+use crate::facts::{Busy, Done, Note, Problem, Step, Target, invalid};
 use crate::keys::{as_on_a_mac, parse_chord};
 use crate::options::{Answer, ClickOptions, Direction, DragOptions, Field, TabAction, Then, TypeOptions, WaitOptions};
 use crate::output::{Evaluated, Reply};
@@ -39,6 +40,7 @@ impl Task {
     /// The element that was written, which the recording then names.
     async fn target(&mut self, written: &str) -> Step<Target> {
         let target = self.page.await_target(written).await?;
+        self.trace.documents.push(target.document);
         self.recording.add_target(&mut self.page, &target).await;
         Ok(target)
     }
@@ -88,7 +90,7 @@ impl Task {
             self.page.browser_mut().remember_password(text);
             self.recording.next(|| RecordedCall::Password(text.clone()));
         }
-        run!(self, async { act!(self, |action| action.answer_dialog(answer)) })
+        run!(self, async { act!(self, |action| act::answer_dialog(&mut action, answer)) })
     }
 
     /// Clicks an element with real input, and says what changed. A covered, hidden or disabled one is refused.
@@ -97,14 +99,14 @@ impl Task {
         run!(self, self.time_with(options.hold), async {
             let click = Click::new(options)?;
             if options.point.is_some() && target.trim().is_empty() {
-                return act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.click_screen(&click));
+                return act!(self, Action::begin_at_focus(&mut self.page).await, |action| click.on_screen(&mut action));
             }
             let target = self.target(target).await?;
             if let Some(saved) = self.page.save_pdf_by(&target) {
                 let ended = Action::begin(&mut self.page)?.finish(saved).await?;
                 return conclude(&mut self.page, ended).await;
             }
-            act!(self, |action| action.click(&target, &click))
+            act!(self, |action| click.on(&mut action, &target))
         })
     }
 
@@ -119,23 +121,33 @@ impl Task {
         let point = point.map(|(x, y)| Point { x, y });
         run!(self, async {
             let Some(target) = target else {
-                return act!(self, Action::begin_at_focus(&mut self.page).await, |action| action.hover(None, point));
+                return act!(self, Action::begin_at_focus(&mut self.page).await, |action| act::hover(
+                    &mut action,
+                    None,
+                    point
+                ));
             };
             let target = self.target(target).await?;
-            act!(self, |action| action.hover(Some(&target), point))
+            act!(self, |action| act::hover(&mut action, Some(&target), point))
         })
     }
 
     /// Drags an element onto another, by an offset or along a path: by pointer or by HTML drag-and-drop, as the page has it.
+    ///
+    /// With an empty target, it begins at the point of the screen that the options give.
     pub async fn drag(&mut self, target: &str, options: &DragOptions) -> Result<Reply> {
-        self.recording.next(|| RecordedCall::Drag(options.clone()));
+        let is_on_screen = options.from.is_some() && target.trim().is_empty();
+        self.recording.next(|| RecordedCall::Drag(options.clone(), is_on_screen));
         run!(self, self.time_with(options.hold), async {
-            let (gesture, source) = (Gesture::new(options)?, self.target(target).await?);
+            let gesture = Gesture::new(options)?;
+            let source = if is_on_screen { None } else { Some(self.target(target).await?) };
             let destination = match &options.to {
                 Some(to) => Some(self.target(to).await?),
                 None => None,
             };
-            act!(self, |action| action.drag(&source, destination.as_ref(), &gesture))
+            let begun =
+                if is_on_screen { Action::begin_at_focus(&mut self.page).await } else { Action::begin(&mut self.page) };
+            act!(self, begun, |action| gesture.perform(&mut action, source.as_ref(), destination.as_ref()))
         })
     }
 
@@ -143,26 +155,29 @@ impl Task {
     ///
     /// A slider or a spin button takes a number, and a date field takes a date such as `2031-04-23`.
     pub async fn type_text(&mut self, target: &str, text: &str, then: Then) -> Result<Reply> {
-        self.type_with(Some(target), text, &TypeOptions { append: false, then }).await
+        self.type_with(Some(target), text, &TypeOptions { then, ..TypeOptions::default() }).await
     }
 
     /// Like [`type_text`](Self::type_text). With no target, the text goes to the caret and replaces nothing.
     pub async fn type_with(&mut self, target: Option<&str>, text: &str, options: &TypeOptions) -> Result<Reply> {
-        let place = match (options.append, target) {
-            (true, _) => Place::End,
-            (_, Some(_)) => Place::Whole,
-            (_, None) => Place::Caret,
+        let phrase = options.replace.clone();
+        let place = match (options.append, &phrase, target) {
+            (true, Some(_), _) => return Err(Error::new(ErrorKind::Argument, "give append or replace, and not both.")),
+            (true, ..) => Place::End,
+            (_, None, None) => Place::Caret,
+            _ => Place::Whole,
         };
-        self.recording.next(|| RecordedCall::Type(text.into(), place, options.then));
+        self.recording.next(|| RecordedCall::Type(text.into(), place, options.clone()));
+        let wish = Wish { place, phrase, ..Wish::new(Intent::Type, &[text.into()]) };
         run!(self, async {
             if let Some(target) = target {
                 let target = self.target(target).await?;
-                return act!(self, |action| action.type_text(&target, text, place, options.then));
+                return act!(self, |action| action.type_text(&target, wish, options.then));
             }
             act!(self, Action::begin_at_focus(&mut self.page).await, |action| async {
                 let target = action.focused().await?;
                 self.recording.add_target(action.page(), &target).await;
-                action.type_text(&target, text, place, options.then).await
+                action.type_text(&target, wish, options.then).await
             })
         })
     }
@@ -177,13 +192,14 @@ impl Task {
         run!(self, async {
             let is_mac = self.page.browser().capabilities()?.command_key;
             let modifiers = if is_mac { parse_chord(&as_on_a_mac(key))?.0 } else { modifiers.clone() };
+            let chord = Chord { modifiers: &modifiers, key: pressed };
             act!(self, Action::begin_at_focus(&mut self.page).await, |action| async {
-                let is_private = action.spells_password(&modifiers, pressed).await?;
+                let is_private = chord.spells_password(&action).await?;
                 if is_private {
                     self.recording
                         .replace(RecordedCall::Remark("a key of a password was pressed here, and is left out"));
                 }
-                action.press(if is_private { "(password)" } else { key }, &modifiers, pressed, count).await
+                chord.press(&mut action, if is_private { "(password)" } else { key }, count).await
             })
         })
     }
@@ -222,8 +238,9 @@ impl Task {
             for field in fields {
                 targets.push(self.target(&field.target).await?);
             }
+            let form = Form { fields, targets: &targets };
             act!(self, |action| async {
-                let were_set = action.set_fields(fields, &targets).await?;
+                let were_set = form.fill(&mut action).await?;
                 let failed = were_set.iter().filter(|was_set| !**was_set).count();
                 self.recording.set_fields(were_set);
                 if failed > 0 {
@@ -231,14 +248,13 @@ impl Task {
                         Problem::FieldsFailed { failed, total: fields.len(), unsent: then == Then::Submit }.into()
                     );
                 }
-                let Some(how) = action.end_form(&targets[targets.len() - 1], then).await? else {
-                    return action.check_numbers(fields, &targets).await;
-                };
-                action.check_numbers(fields, &targets).await?;
+                let how = form.end(&mut action, then).await?;
+                form.check_numbers(&mut action).await?;
+                let Some(how) = how else { return Ok(()) };
                 if let Submit::Button(button) = &how {
                     self.recording.add_target(action.page(), button).await;
                 }
-                action.submit(&how).await
+                how.perform(&mut action).await
             })
         })
     }
@@ -252,17 +268,23 @@ impl Task {
                 Some(written) => Some(self.target(written).await?),
                 None => None,
             };
-            act!(self, |action| action.scroll(direction, target.as_ref()))
+            act!(self, |action| act::scroll(&mut action, direction, target.as_ref()))
         })
     }
 
-    /// Waits until a text shows or is gone, or with neither until pending work ends, and says what changed.
+    /// Waits until a text or a locator shows or is gone, for a pause, or else until pending work and downloads end, and says what changed.
     pub async fn wait(&mut self, options: &WaitOptions) -> Result<Reply> {
         let deadline = self.settings().deadline;
         let time = options.timeout.unwrap_or(DEFAULT_WAIT.min(deadline / 2));
         self.recording.next(|| RecordedCall::Wait(options.clone()));
-        run!(self, time.min(MAX_WAIT) + deadline, async {
-            let ended = act::wait(&mut self.page, options, time).await?;
+        let pause = options.pause.unwrap_or_default();
+        let is_for_work = options.text.is_none() && options.gone.is_none() && options.pause.is_none();
+        run!(self, time.saturating_add(pause).min(MAX_WAIT) + deadline, async {
+            let began = tokio::time::Instant::now();
+            let download = if is_for_work && time <= MAX_WAIT { finish_downloads(self, time).await } else { None };
+            let left = if is_for_work { time.saturating_sub(began.elapsed()) } else { time };
+            let mut ended = act::wait(&mut self.page, options, left).await?;
+            ended.notes.extend(download.map(|name| Note::Busy(Busy::Download(name))));
             conclude(&mut self.page, ended).await
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tabhand_snapshot::{Locator, Node, plain_text};
+use tabhand_snapshot::{Locator, Node, plain_text, plain_url, shorten};
 use tokio::time::Instant;
 
 use super::Task;
@@ -28,6 +28,21 @@ impl Batch {
     /// Begins with the page as the agent last saw it.
     pub fn begin(task: &mut Task) -> Self {
         Self { _hold: task.page.browser_mut().hold_news(), before: task.page.baseline().cloned() }
+    }
+
+    /// One reply: these lines, the address if that has changed, and the news. The next reply shows what the page did.
+    pub async fn end_briefly(self, task: &mut Task, mut lines: Vec<String>) -> Result<Reply> {
+        if !task.page.browser().is_open() || task.page.browser().dialog().is_some() {
+            return self.end(task, lines).await;
+        }
+        let Self { _hold: hold, before } = self;
+        drop(hold);
+        lines.iter().for_each(|line| task.page.browser().vault().spare(line));
+        let now = task.page.baseline().filter(|now| before.as_ref().is_none_or(|before| before.url != now.url));
+        lines.extend(now.map(|now| format!("url: {}", shorten(&plain_url(&now.url), 300))));
+        task.page.restore_baseline(before);
+        let steps: Vec<_> = lines.into_iter().map(Done::Worded).collect();
+        run!(task, async { Ok(task.writer()?.after(&steps).alone()) })
     }
 
     /// One reply: these lines, the news, and all that changed since the batch began.

@@ -208,3 +208,9 @@ pub async fn picture(task: &mut Task, nodes: &[&Node]) -> Result<(Vec<u8>, Vec<O
     let in_picture = |rect: Rect| Rect { x: rect.x - shot.origin.0, y: rect.y - shot.origin.1, ..rect };
     Ok((shot.png, boxes.into_iter().map(|rect| rect.map(in_picture)).collect()))
 }
+
+/// The decisions of the actions since the last question. From the first on, the task keeps them.
+pub fn take_trace(task: &mut Task) -> Vec<String> {
+    task.trace.is_kept = true;
+    std::mem::take(&mut task.trace.lines)
+}

@@ -20,6 +20,7 @@ mod network;
 mod reading;
 mod session;
 mod tables;
+mod trace;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -47,6 +48,7 @@ const MAX_RESERVE: Duration = Duration::from_secs(2);
 pub struct Task {
     page: Observer,
     recording: Recording,
+    trace: trace::Trace,
 }
 
 impl std::fmt::Debug for Task {
@@ -60,7 +62,7 @@ impl Task {
     #[doc(hidden)]
     pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
         let recording = Recording::new(settings.record_dir.clone());
-        Self { page: Observer::new(Browser::new(connector, settings)), recording }
+        Self { page: Observer::new(Browser::new(connector, settings)), recording, trace: trace::Trace::default() }
     }
 
     /// What the task was set up with.
@@ -99,6 +101,7 @@ impl Task {
             Some(Err(fault)) => Err(self.error_of(Some(fault)).await),
             None => Err(self.error_of(None).await),
         };
+        let result = self.traced(result).await;
         let failure: Option<ErrorKind> = result.as_ref().err().map(Error::kind);
         if let Err(error) = self.recording.end_call(failure, self.page.browser()) {
             tracing::warn!("{error}");

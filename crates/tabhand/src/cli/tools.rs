@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, Command, ValueHint};
 use serde_json::{Map, Value, json};
 use tabhand::tools::{Kind, Parameter, Tool};
@@ -28,6 +28,7 @@ pub fn command(tool: &Tool) -> Command {
         .about(summary)
         .long_about(tool.description)
         .args(tool.parameters.iter().map(argument))
+        .args(tool.parameters.iter().filter_map(as_flag))
         .arg(task_flag())
         .allow_negative_numbers(true)
         .after_help(example.trim_end().to_owned());
@@ -36,6 +37,7 @@ pub fn command(tool: &Tool) -> Command {
         "type" => command.allow_missing_positional(true),
         "drag" => command.mut_arg("path", |path| path.allow_hyphen_values(true)),
         "console" => command.visible_alias("eval"),
+        "click" => command.arg(Arg::new("double").long("double").action(ArgAction::SetTrue).hide(true)),
         "vision" => command.visible_alias("screenshot"),
         "script" => command.mut_arg("code", |code| {
             code.value_name("FILE").value_hint(ValueHint::FilePath).help("The script, or - for standard input")
@@ -67,6 +69,12 @@ pub fn command(tool: &Tool) -> Command {
     }
 }
 
+/// What one command takes by position, another takes as a flag, so the flag is understood in both.
+fn as_flag(parameter: &Parameter) -> Option<Arg> {
+    let flag = Arg::new(format!("--{}", parameter.name)).long(parameter.name.replace('_', "-")).hide(true);
+    (parameter.positional && !parameter.required).then(|| flag.conflicts_with(parameter.name))
+}
+
 fn argument(parameter: &Parameter) -> Arg {
     let mut argument = Arg::new(parameter.name).help(parameter.description).required(parameter.required);
     if !parameter.positional {
@@ -77,7 +85,9 @@ fn argument(parameter: &Parameter) -> Arg {
     }
     argument = argument.value_name(parameter.name.to_uppercase());
     match parameter.kind {
-        Kind::Choice(words) => argument.value_parser(PossibleValuesParser::new(words)).ignore_case(true),
+        Kind::Choice(words) => {
+            argument.value_parser(PossibleValuesParser::new(words.iter().map(choice))).ignore_case(true)
+        }
         Kind::List if !parameter.positional => argument.action(ArgAction::Append).value_delimiter(','),
         Kind::List => argument.action(ArgAction::Append),
         Kind::Paths => argument.action(ArgAction::Append).value_hint(ValueHint::FilePath),
@@ -86,10 +96,17 @@ fn argument(parameter: &Parameter) -> Arg {
     }
 }
 
+fn choice(word: &&'static str) -> PossibleValue {
+    PossibleValue::new(*word).aliases((*word == "open").then_some("new"))
+}
+
 pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
     let mut arguments = Map::new();
     for parameter in tool.parameters {
         arguments.insert(parameter.name.into(), value(parameter, invocation)?);
+    }
+    if tool.short_name() == "click" {
+        arguments.insert("double".into(), invocation.matches.get_flag("double").into());
     }
     if tool.short_name() == "snapshot"
         && let Some(page) = invocation.text("page")
@@ -99,7 +116,7 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
         }
         arguments.insert("ref".into(), page.into());
     }
-    if tool.short_name() == "type" && invocation.text("ref").is_none() && invocation.text("text").is_some_and(is_ref) {
+    if tool.short_name() == "type" && arguments["ref"].is_null() && invocation.text("text").is_some_and(is_ref) {
         return Err(Failure::usage("the text is missing. Give a ref and then a text, or only a text for the caret."));
     }
     if let Some(url) = arguments.get_mut("url")
@@ -167,7 +184,9 @@ fn value(parameter: &Parameter, invocation: &Invocation) -> Result<Value, Failur
     if parameter.kind == Kind::Flag {
         return Ok(invocation.matches.get_one::<bool>(parameter.name).copied().into());
     }
-    let Some(words) = invocation.matches.get_many::<String>(parameter.name) else { return Ok(Value::Null) };
+    let Some(words) = invocation.matches.get_many::<String>(parameter.name) else {
+        return Ok(as_flag(parameter).and_then(|flag| invocation.text(flag.get_id().as_str())).into());
+    };
     let field = |word: &String| {
         let wrong = || Failure::usage(format!("{word:?} is not REF=VALUE. Write one like @e5=Ada."));
         split_field(word).map(|(target, value)| json!({"ref": target, "value": value})).ok_or_else(wrong)

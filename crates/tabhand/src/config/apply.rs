@@ -36,6 +36,7 @@ impl Config {
         settings.expressions = self.flag("policy.expressions");
         settings.show_credentials = self.flag("policy.show_credentials");
         settings.page_hooks = self.flag("page_hooks");
+        settings.trace = self.flag("trace");
         for (name, permission) in Permission::ALL {
             let origins = self.origins(&format!("permissions.{name}"))?;
             settings.permissions.extend(origins.into_iter().map(|origin| (*permission, origin)));

@@ -64,6 +64,7 @@ pub(super) static KEYS: &[Key] = &[
     key("max_tasks", Count(1), "64", Lower),
     key("storage_state", Path, "", Never),
     key("page_hooks", Flag, "true", Only(true)),
+    key("trace", Flag, "false", Only(false)),
     key("timeouts.call", Span, "20s", Free),
     key("timeouts.settle", Span, "5s", Free),
     key("timeouts.target", Span, "2s", Free),

@@ -128,10 +128,17 @@ impl Drop for Server {
     }
 }
 
+/// The cheapest way to use the tools. A client puts it before the model once.
+const INSTRUCTIONS: &str = "Each action waits for the page and replies with what changed, so do not look again after it. \
+    A locator works as a ref, so act on what you can name without finding it first: button \"Save\", label \"Email\", \
+    row \"Ada\" >> button \"Edit\". Set a widget with one browser_type or browser_select, without opening it. Where \
+    browser_script is offered, put all the steps that you can foresee into one, beginning with open(url).";
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("tabhand", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn initialize(

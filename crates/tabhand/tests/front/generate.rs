@@ -43,6 +43,7 @@ fn types(parameter: &Parameter) -> (String, String) {
         Kind::List => ("str | list[str]", "string | string[]"),
         Kind::Paths => ("str | Path | Sequence[str | Path]", "string | string[]"),
         Kind::Fields => ("list[Field]", "{ ref: string, value: string }[]"),
+        Kind::Object => ("dict[str, object]", "Record<string, unknown>"),
         Kind::Choice(words) => {
             let quoted: Vec<_> = words.iter().map(|word| format!("{word:?}")).collect();
             return (format!("Literal{words:?}"), quoted.join(" | "));

@@ -178,3 +178,44 @@ async fn webkit_refuses_a_key_for_which_its_driver_sends_another() {
     task.press("Numpad1", 1).await.unwrap();
     assert_eq!(task.evaluate("keys.textContent").await.unwrap().value, "Numpad1");
 }
+
+#[tokio::test]
+async fn a_drag_puts_an_item_beside_another_or_begins_at_a_point() {
+    use tabhand::{Direction, DragOptions, ErrorKind, Side};
+    let mut page = Page::of(
+        "<ul id=list><li>Ash<li>Beech<li>Cedar<li>Fixed</ul>
+        <div id=board style='position: fixed; left: 400px; top: 0; width: 200px; height: 200px'>Some words on a board</div>
+        <div id=wide style='width: 200px; overflow: auto'><p style='width: 2000px'>Wide</div>
+        <script>let held, from;
+        list.onpointerdown = ({ target }) => { held = target; return false };
+        list.onpointerup = ({ target }) => {
+          const isDown = held.compareDocumentPosition(target) == Node.DOCUMENT_POSITION_FOLLOWING;
+          if (held.innerText != 'Fixed') target[isDown ? 'after' : 'before'](held) };
+        board.onmousedown = ({ x }) => { from = x }; board.onmouseup = ({ x }) => log(x - from)</script>",
+    )
+    .await;
+    let beside = |side, other: &str| {
+        let mut options = DragOptions::onto(format!("text \"{other}\""));
+        options.side = Some(side);
+        options
+    };
+    let reply = page.drag("text \"Ash\"", &beside(Side::Before, "Fixed")).await.unwrap();
+    lacks(reply, "check the order");
+    page.drag("text \"Ash\"", &beside(Side::After, "Beech")).await.unwrap();
+    let stuck = page.drag("text \"Fixed\"", &beside(Side::Before, "Ash")).await;
+    fails(stuck, ErrorKind::NotApplied, "is not just before");
+    assert_eq!(page.js("[...list.children].map((item) => item.innerText).join()").await, "Beech,Ash,Cedar,Fixed");
+
+    let mut options = DragOptions::default();
+    (options.from, options.path) = (Some((405.0, 100.0)), vec![(90.0, 0.0)]);
+    page.drag("", &options).await.unwrap();
+    for from in [(5.0, 8.0), (40.0, 8.0)] {
+        options.from = Some(from);
+        page.drag("id=board", &options).await.unwrap();
+    }
+    assert_eq!(page.log().await, "90,90,90");
+    for (end, left) in [(Direction::Rightmost, 1800), (Direction::Leftmost, 0)] {
+        page.scroll(end, Some("id=wide")).await.unwrap();
+        assert_eq!(page.js("wide.scrollLeft").await, left);
+    }
+}

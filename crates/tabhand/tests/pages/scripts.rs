@@ -46,15 +46,14 @@ async fn a_column_is_summed_over_five_pages_in_one_call() {
         }";
     let output = run(&registry, code).await.unwrap();
     assert_eq!(output.data, Some(json!(26450)));
-    has(&output, "No 184");
-    let view = registry.dispatch("snapshot", json!({}), "").await.unwrap();
-    let extra = (tokens(code) + tokens(&output.reply.text)).saturating_sub(tokens(&view.reply.text));
-    println!("{extra} tokens beyond the last view");
-    assert!(extra <= 300);
+    assert!(tokens(code) + tokens(&output.reply.text) <= 300 + tokens(&output.reply.url));
+    has(&output, "\nurl: ");
+    lacks(&output, "No 184");
+    has(run(&registry, "await wait()").await.unwrap(), "No 184");
 }
 
 #[tokio::test]
-async fn the_reply_has_the_value_the_news_and_one_change_for_the_whole_run() {
+async fn the_reply_has_the_value_and_the_news_and_leaves_the_change_for_the_next() {
     let site = Site::start().await;
     let registry = open(site.page(FORM), settings(), Default::default()).await;
     registry.task("").await.unwrap().start_recording(None).unwrap();
@@ -71,11 +70,16 @@ async fn the_reply_has_the_value_the_news_and_one_change_for_the_whole_run() {
     let progress = move |step: &str| told.lock().unwrap().push(step.to_owned());
     let output = registry.dispatch_with_progress("script", json!({"code": code}), "", progress).await.unwrap();
     assert_eq!(output.data, Some(json!(["Ada", true, 2, false, "Ben Edit"])));
-    for part in ["logged: \"seen Log:\"", "a.txt\" (3 bytes)", "= \"Ada\"", "[checked]", "= \"L\""] {
+    for part in ["logged: \"seen Log:\"", "a.txt\" (3 bytes)"] {
         has(&output, part);
     }
-    lacks(&output, "draft");
-    lacks(&output, "button \"Save\"");
+    lacks(&output, "[checked]");
+    let change = run(&registry, "await wait()").await.unwrap();
+    for part in ["= \"Ada\"", "[checked]", "= \"L\""] {
+        has(&change, part);
+    }
+    lacks(&change, "draft");
+    lacks(&change, "button \"Save\"");
     assert_eq!((output.reply.downloads.len(), &*steps.lock().unwrap()[0]), (1, r#"step 1: click "link \"Get\"""#));
     has(registry.task("").await.unwrap().stop_recording().unwrap(), "select \"L\" in combobox \"Size\"");
     has(run(&registry, "return find('Ben')").await.unwrap(), "button \"Edit\" [ref=");
@@ -99,7 +103,8 @@ async fn a_script_stops_at_the_first_step_that_is_not_done_and_the_task_goes_on(
         ("for (;;);", ErrorKind::Timeout, "computed for more than 5 s"),
         ("for (const all = []; ; ) all.push('x'.repeat(1e7) + all.length)", ErrorKind::Limit, "128 MiB"),
         ("(function down() { down() })()", ErrorKind::Limit, "nest too deeply"),
-        ("for (;;) await value().catch(() => {})", ErrorKind::Limit, "at most 1000 steps"),
+        ("for (;;) await press().catch(() => {})", ErrorKind::Limit, "at most 1000 steps"),
+        ("for (;;) await value().catch(() => {})", ErrorKind::Limit, "10000 questions"),
         ("document.title", ErrorKind::Script, "outside the page"),
         ("await type(undefined, 'x')", ErrorKind::Argument, "ref is undefined"),
         ("await back({ task_id: 'other' })", ErrorKind::Argument, "its own task"),
@@ -172,7 +177,7 @@ async fn a_script_waits_for_a_step_that_is_still_busy() {
     let runtime = tokio::runtime::Handle::current();
     let open_late = move |step: &str| {
         let gate = gate.clone();
-        if step.starts_with("step 3:") {
+        if step.starts_with("step 2:") {
             runtime.spawn(async move {
                 tokio::time::sleep(Duration::from_secs(3)).await;
                 gate.notify_one();
@@ -252,4 +257,22 @@ async fn a_task_that_has_opened_nothing_says_so() {
     has(page.view().await, "has opened no page yet");
     page.show("").await;
     lacks(page.view().await, "no page yet");
+}
+
+#[tokio::test]
+async fn a_script_explores_and_says_which_steps_did_nothing() {
+    let site = Site::start().await;
+    let registry = open(site.page(FORM), settings(), Default::default()).await;
+    let code = "const next = new URL(inputs.page); next.searchParams.set('q', 'a b&c'); next.hash = 'end'
+        console.log(await open(next)); console.log('button \"Pay\" [ref=e1]')
+        await click('listitem \"Ada\" >> button'); await click('button \"Save\"'); await sleep(30)
+        await wait('button \"Save\"'); await wait({ gone: 'link \"Save\"' }); await tabs('switch', 1)
+        return [await exists('button \"Off\"'), new URL('../x?n=1', 'http://a.test/b/c').searchParams.get('n'), next.href.slice(-13)]";
+    let output = registry.dispatch("script", json!({"code": code, "inputs": {"page": site.page(FORM)}}), "").await;
+    let output = output.unwrap();
+    assert_eq!(output.data, Some(json!([true, "1", "q=a+b%26c#end"])));
+    has(&output, "script ended: 7 steps done\nno effect: click \"listitem \\\"Ada\\\" >> button\" at line 3\n");
+    assert_eq!(output.reply.text.matches("\nbutton \"Save\" [ref=").count(), 1, "only as it was logged: {output}");
+    lacks(&output, "\"Pay\" [ref=");
+    fails(run(&registry, "return new Intl.NumberFormat('de')").await, ErrorKind::Script, "knows no locales");
 }

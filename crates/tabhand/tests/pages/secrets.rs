@@ -278,3 +278,30 @@ async fn choosing_does_not_search_in_a_box_that_holds_a_part_of_a_secret() {
     lacks(&told, &VALUE[12..]);
     assert_eq!(page.whole().await.matches("[filled]").count(), 4);
 }
+
+#[tokio::test]
+async fn a_pages_own_shortcuts_and_toolbar_cannot_cut_a_secret_up() {
+    let site = Site::start().await;
+    let mut settings = settings();
+    settings.secrets = vec![Secret::new("key", VALUE, &[site.url("")]).unwrap()];
+    let mut task = Task::new(tabhand_testkit::backends::connector().await, settings);
+    let page = site.page(
+        "<textarea aria-label=Note id=note></textarea><button onmousedown='return false' onclick='mark()'>Bold</button>
+        <button onclick='document.title = note.value.split(/[\\n*]/)[0].length'>Count</button>
+        <script>const mark = () => note.setRangeText(`*${note.value.slice(note.selectionStart, note.selectionEnd)}*`);
+        note.onkeydown = ({ key }) => { if (key == 'Enter') note.setRangeText('\\n'); else if (key == 'b') mark(); else return; return false }</script>",
+    );
+    task.navigate(&page).await.unwrap();
+    task.type_text("textbox", "{{key}}", Then::Stay).await.unwrap();
+    for edit in ["Enter", "Control+b", "Bold"] {
+        task.press("ArrowLeft", 5).await.unwrap();
+        task.press("Shift+ArrowLeft", 2).await.unwrap();
+        match edit {
+            "Bold" => _ = task.click("button \"Bold\"", &Default::default()).await.unwrap(),
+            "Enter" => _ = task.press(edit, 1).await.unwrap(),
+            _ => _ = fails(task.press(edit, 1).await, ErrorKind::Refused, "holds a secret"),
+        }
+    }
+    let counted = task.click("button \"Count\"", &Default::default()).await.unwrap();
+    assert_eq!(counted.title, VALUE.len().to_string());
+}

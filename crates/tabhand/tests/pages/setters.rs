@@ -37,6 +37,9 @@ async fn a_setter_leaves_the_value_or_leaves_the_page_untouched() {
             let values = right.iter().map(|value| (value, true)).chain(wrong.iter().map(|value| (value, false)));
             // Typing into a search field is done once the text is there, so it is no way to choose.
             let values = values.filter(|_| !(setter != "select" && locator.contains("Town")));
+            // In a text, `select` selects a phrase, which is no value.
+            let is_text = locator.starts_with("textbox") && !locator.contains("Visit");
+            let values = values.filter(|(_, is_right)| !(setter == "select" && is_text && *is_right));
             calls.extend(
                 values.map(|(value, is_right)| (locator, setter, *value, is_right, setter == *own || setter == "fill")),
             );
@@ -166,4 +169,123 @@ async fn a_day_that_a_calendar_ignores_or_changes_is_no_success() {
     for _ in ["changed", "as it was"] {
         has(page.fill("Arrival", "2031-04-24").await.unwrap(), "the page made it \"24 April 2031\"");
     }
+}
+
+fn replacing(phrase: &str) -> TypeOptions {
+    let mut options = TypeOptions::default();
+    options.replace = Some(phrase.into());
+    options
+}
+
+#[tokio::test]
+async fn a_field_that_wants_its_own_kind_of_input_takes_the_value() {
+    let mut page = Page::of(
+        "<input aria-label=Day id=day placeholder=TT.MM.JJJJ onfocus='value ||= placeholder'
+          onbeforeinput='if (/^..\\...\\..{4}$/.test(event.data)) value = event.data; return false'>
+        <div contenteditable aria-label=Cell onkeyup='cell = textContent'>8</div>
+        <input type=range aria-label=Light onmouseup='light = value'>
+        <div role=separator tabindex=0 aria-label=Split aria-valuenow=50 style='height: 9px'
+          onkeydown='ariaValueNow = +ariaValueNow + ({ ArrowLeft: -5, ArrowRight: 5 }[event.key] ?? 0)'></div>
+        <div contenteditable aria-label=Model id=model>Old</div>
+        <label><input type=radio onclick='return false'> Express</label>
+        <div style='position: relative; border: 1px solid; width: 9em' onclick='sizes.hidden = false'>
+          <input role=combobox aria-label=Size style='width: 100%'><span id=size style='position: absolute; inset: 0'>S</span></div>
+        <div role=listbox id=sizes hidden onclick='size.textContent = event.target.textContent; hidden = true'>
+          <div role=option>S</div><div role=option>L</div></div>
+        <script>var cell, light, all = false;
+        model.onkeydown = (event) => { all ||= event.ctrlKey && event.key == 'a' };
+        const put = (text) => { model.textContent = (all ? '' : model.textContent) + text; return (all = false) };
+        model.onbeforeinput = (event) => put(event.data);
+        model.onpaste = (event) => put(event.clipboardData.getData('text/plain'))</script>",
+    )
+    .await;
+    page.fill("\"Day", "23.04.2031").await.unwrap();
+    has(page.fill("\"Day", "2031-05-06").await.unwrap(), "the page made it \"06.05.2031\"");
+    fails(page.fill("\"Day", "6/5/31").await, ErrorKind::NotApplied, "did not take the text");
+    for (field, text) in [("\"Cell", "12"), ("\"Light", "70"), ("\"Model", "New")] {
+        page.fill(field, text).await.unwrap();
+    }
+    page.type_text("css=[role=separator]", "35", Then::Stay).await.unwrap();
+    page.choose("\"Size", &["L"]).await.unwrap();
+    fails(page.try_click("radio").await, ErrorKind::NotApplied, "was clicked, and did not change");
+    let held =
+        "[cell, light, model.textContent, size.textContent, document.querySelector('[role=separator]').ariaValueNow]";
+    assert_eq!(page.js(&format!("{held}.join()")).await, "12,70,New,L,35");
+}
+
+#[tokio::test]
+async fn a_phrase_is_replaced_or_selected_and_the_rest_stays() {
+    let mut page = Page::of(
+        "<textarea aria-label=Plain id=plain>one two one</textarea><input type=email aria-label=Mail id=mail value=ada@old.test>
+        <div contenteditable aria-label=Rich id=rich><p>Left on <b>Mon</b>day.</p><p>Due <i>soon</i> (or not).</p></div>
+        <input type=password aria-label=Pin value=1234>",
+    )
+    .await;
+    for (field, phrase, text) in
+        [("Plain", "two", "2 & 3"), ("Mail", "old", "new"), ("Rich", " (or not)", ""), ("Rich", "soon", "late")]
+    {
+        let reply = page.type_with(Some(&format!("textbox \"{field}\"")), text, &replacing(phrase)).await.unwrap();
+        lacks(reply, "; ");
+    }
+    let plain = Some("textbox \"Plain\"");
+    fails(page.type_with(plain, "x", &replacing("one")).await, ErrorKind::Ambiguous, "\"one\" 2 times");
+    fails(page.type_with(plain, "x", &replacing("o.e")).await, ErrorKind::NotFound, "does not hold \"o.e\"");
+    for guess in ["12", "99"] {
+        fails(page.type_with(Some("textbox \"Pin\""), "x", &replacing(guess)).await, ErrorKind::Refused, "secret");
+    }
+    has(page.choose("\"Rich", &["on Monday"]).await.unwrap(), "selected the text \"on Monday\"");
+    let held = page.js("[plain.value, mail.value, rich.innerHTML, `${getSelection()}`]").await;
+    let rich = "<p>Left on <b>Mon</b>day.</p><p>Due <i>late</i>.</p>";
+    assert_eq!(held, serde_json::json!(["one 2 & 3 one", "ada@new.test", rich, "on Monday"]));
+}
+
+#[tokio::test]
+async fn a_path_is_followed_through_menus_and_trees() {
+    let mut page = Page::of(
+        "<button aria-haspopup=menu onclick='show(data, ``, 0)'>File</button><div id=menus style='display: flex'></div>
+        <ul role=tree aria-label=Places id=tree></ul>
+        <script>const data = { Import: { CSV: 0 }, Export: { PDF: 0, CSV: 0 }, 'Size > 9': 0 };
+        const make = (tag, role, ...children) => { const it = document.createElement(tag); it.append(...children); return Object.assign(it, { role }) };
+        const show = (level, path, depth) => [...menus.children].slice(depth).map((it) => it.remove()) && menus.append(make('div', 'menu',
+          ...Object.entries(level).map(([name, below]) => Object.assign(make('div', 'menuitem', name), below
+            ? { ariaHasPopup: 'menu', onmouseenter: () => show(below, `${path}${name}/`, depth + 1) }
+            : { onclick() { log(path + name); menus.replaceChildren() } }))));
+        const nodes = (level, path) => Object.entries(level).map(([name, below]) => {
+          const box = Object.assign(make('input', null), { type: 'checkbox', onchange: () => log(path + name) });
+          const group = Object.assign(make('ul', 'group', ...nodes(below, `${name}:`)), { hidden: true });
+          const arrow = Object.assign(make('i', null, '▸'), { onclick: () => { node.ariaExpanded = !(group.hidden = !group.hidden) } });
+          const node = make('li', 'treeitem', ...(below ? [arrow, box, name, group] : [box, name]));
+          return Object.assign(node, { ariaExpanded: below ? false : null });
+        });
+        tree.append(...nodes(data, ''))</script>",
+    )
+    .await;
+    has(page.choose("\"File", &["File > Export > CSV"]).await.unwrap(), "selected \"Export > CSV\"");
+    page.choose("\"File", &["Size > 9"]).await.unwrap();
+    fails(page.choose("\"File", &["Import > PDF"]).await, ErrorKind::NotFound, "Its options: \"CSV\".");
+    for _ in ["ticked", "left alone"] {
+        page.select("tree", &["Import > CSV".into(), "Export > CSV".into(), "Export".into()]).await.unwrap();
+    }
+    assert_eq!(page.log().await, "Export/CSV,Size > 9,Import:CSV,Export:CSV,Export");
+}
+
+#[tokio::test]
+async fn an_error_tells_what_the_action_decided_only_if_that_is_asked_for() {
+    let html = "<input aria-label=Pin oninput='value = ``'><p style='position: relative'><button>Pay</button>
+        <span role=dialog aria-label=Offer style='position: absolute; inset: -4px'></span>";
+    let mut page = Page::of(html).await;
+    lacks(page.fill("\"Pin", "4711").await.unwrap_err(), "trace");
+    let mut settings = settings();
+    settings.trace = true;
+    let mut page = Page::blank(settings).await;
+    page.show(html).await;
+    let error = page.fill("\"Pin", "4711").await.unwrap_err();
+    has(&error, "\n  took textbox \"Pin\" for the widget text\n  move: keys\n");
+    has(&error, "judged textbox \"Pin\": notTaken");
+    lacks(&error, "4711");
+    let error = page.click_ref("id=none").await.unwrap_err();
+    lacks(error, "trace");
+    let error = page.click_ref("css=button").await.unwrap_err();
+    has(&error, "found dialog \"Offer\" in the way\n  scrolled button \"Pay\" to the center");
+    has(&error, "waited for button \"Pay\": covered");
 }

@@ -1,6 +1,6 @@
 //! The functions of a script: each tool with its main arguments by position, and a few questions about the page.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tabhand_core::{Error, ErrorKind, Mock, Result, batch};
 
 use crate::tool::Call;
@@ -8,6 +8,8 @@ use crate::{Effect, Kind, Output, Tool};
 
 const QUESTIONS: [&str; 4] = ["exists", "text", "value", "all"];
 const MOCKS: [&str; 2] = ["mock", "unmock"];
+/// Other names for a tool, as the shell and other runtimes have them.
+const ALIASES: [&str; 3] = ["open", "goto", "sleep"];
 const LOGS: [&str; 4] = ["console.log", "console.info", "console.warn", "console.error"];
 
 /// A script must not go on reading the page while a person has it.
@@ -27,7 +29,28 @@ fn may_mock(offered: &[&Tool]) -> bool {
 }
 
 pub(super) fn names(offered: &[&Tool]) -> Vec<String> {
-    tools(offered).map(Tool::short_name).chain(QUESTIONS).chain(MOCKS).chain(LOGS).map(Into::into).collect()
+    let others = [&QUESTIONS[..], &MOCKS, &ALIASES, &LOGS, &super::host::NAMES].concat();
+    tools(offered).map(Tool::short_name).chain(others).map(Into::into).collect()
+}
+
+/// Whether a function only asks about the page, which is no step.
+pub(super) fn is_question(name: &str) -> bool {
+    QUESTIONS.contains(&name)
+}
+
+/// The call that is meant by another spelling of it.
+pub(super) fn respell(name: &mut String, arguments: &mut Vec<Value>) {
+    match (name.as_str(), &arguments[..]) {
+        ("open" | "goto", _) => *name = "navigate".into(),
+        ("sleep" | "wait", [Value::Number(time)]) => {
+            // Other runtimes count milliseconds, and nobody sleeps for fewer than 20 of them.
+            let seconds = time.as_f64().map(|time| if time >= 20.0 { time / 1000.0 } else { time });
+            (*name, *arguments) = ("wait".into(), vec![json!({"pause": seconds})]);
+        }
+        ("tabs", [action, tab @ Value::Number(_)]) => *arguments = vec![action.clone(), json!({"tab": tab})],
+        ("tabs", [action, url @ Value::String(_)]) => *arguments = vec![action.clone(), json!({"url": url})],
+        _ => {}
+    }
 }
 
 pub(super) fn is_log(name: &str) -> bool {
@@ -111,15 +134,19 @@ async fn mock(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<()
 }
 
 async fn ask(host: &mut Call<'_>, name: &str, arguments: &[Value]) -> Result<Value> {
-    let [Value::String(target)] = arguments else {
-        return Err(Error::new(ErrorKind::Argument, format!("{name} takes one ref or locator, as a string.")));
+    if name == "sleep" {
+        return Err(Error::new(ErrorKind::Argument, "sleep takes one number, as in sleep(500) for half a second."));
+    }
+    let ([Value::String(target)], true) = (arguments, is_question(name)) else {
+        let why =
+            if is_question(name) { "takes one ref or locator, as a string" } else { "is off, by the setting tools" };
+        return Err(Error::new(ErrorKind::Argument, format!("{name} {why}.")));
     };
     let task = &mut *host.task;
     Ok(match name {
         "exists" => batch::exists(task, target).await?.into(),
         "text" => batch::text(task, target).await?.into(),
         "value" => batch::value(task, target).await?,
-        "all" => batch::all(task, target).await?.into(),
-        _ => return Err(Error::new(ErrorKind::Argument, "a script has no such function.")),
+        _ => batch::all(task, target).await?.into(),
     })
 }

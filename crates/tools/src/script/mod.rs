@@ -1,6 +1,8 @@
 //! `browser_script`: runs an agent's code against the tools, and gives one reply for the whole run.
 
 mod functions;
+mod host;
+mod log;
 mod report;
 mod tables;
 
@@ -19,8 +21,8 @@ use crate::{Effect, Output};
 const LIMITS: Limits = Limits { compute: Duration::from_secs(5), memory: 128 << 20, message: 16 << 20 };
 const MAX_TIME: Duration = Duration::from_secs(600);
 const MAX_STEPS: usize = 1000;
+const MAX_QUESTIONS: usize = 10_000;
 const MAX_CODE_BYTES: usize = 1 << 20;
-const MAX_LOG_BYTES: usize = 1 << 20;
 
 /// What a script has done so far.
 #[derive(Default)]
@@ -28,9 +30,9 @@ struct Run {
     /// How many calls it has made, with those that only log.
     calls: usize,
     steps: Vec<Step>,
-    log: String,
-    /// The last reply that shows refs. Its page text is quoted already, so a script may return it as it is.
-    last_view: String,
+    /// The calls that only asked about the page. They are no steps, but one that fails is told like one.
+    questions: usize,
+    log: log::Log,
     /// Whether the work of the last step may still go on.
     is_busy: bool,
     /// What outlasted the wait for that work.
@@ -46,6 +48,8 @@ struct Step {
     summary: String,
     effect: Effect,
     error: Option<Error>,
+    is_question: bool,
+    changed_nothing: bool,
 }
 
 /// Why a script did not return.
@@ -81,7 +85,11 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
             let doubts = run.word_doubts(is_early);
             let mut lines = run.word_return(&value, room);
             lines.splice(1..1, doubts.clone());
-            let mut reply = batch.end(call.task, lines).await.map_err(|error| error.with_outcome(run.outcome()))?;
+            let reply = match run.shows_page(&value) {
+                true => batch.end(call.task, lines).await,
+                false => batch.end_briefly(call.task, lines).await,
+            };
+            let mut reply = reply.map_err(|error| error.with_outcome(run.outcome()))?;
             reply.notes.extend(doubts);
             reply.busy.extend(run.still_busy);
             Ok(Output { data: Some(value), ..reply.into() })
@@ -118,11 +126,17 @@ impl Run {
             };
             self.calls += 1;
             if functions::is_log(&call.name) {
-                self.add_to_log(&call.arguments);
+                self.log.add(&call.arguments);
                 _ = call.answer.send(Ok(Value::Null));
                 continue;
             }
-            if self.steps.len() == MAX_STEPS {
+            if let Some(value) = host::answer(&call.name, &call.arguments, host.arguments.text("inputs")) {
+                _ = call.answer.send(Ok(value));
+                continue;
+            }
+            functions::respell(&mut call.name, &mut call.arguments);
+            let (is_question, steps) = (functions::is_question(&call.name), self.steps.len() - self.questions);
+            if (is_question && self.questions == MAX_QUESTIONS) || (!is_question && steps == MAX_STEPS) {
                 return Err(Stop::TooManySteps);
             }
             if !functions::takes_over_waiting(&call.name, &call.arguments) {
@@ -132,7 +146,9 @@ impl Run {
                 }
             }
             let summary = report::summary(&call.name, &call.arguments);
-            (host.progress)(&format!("step {}: {summary}", self.steps.len() + 1));
+            if !is_question {
+                (host.progress)(&format!("step {}: {summary}", steps + 1));
+            }
             let asked = (call.name == "table").then(|| tables::Asked::take_from(&mut call.arguments));
             let (effect, outcome) = functions::call(host, &call.name, call.arguments).await;
             let effect = if asked.is_some_and(|asked| !asked.has_pages) { Effect::Reads } else { effect };
@@ -144,7 +160,12 @@ impl Run {
                 Ok(output) => !output.reply.busy.is_empty(),
                 Err(error) => error.outcome() != Outcome::NotDone,
             };
-            self.steps.push(Step { call: self.calls, line: call.line, summary, effect, error });
+            let changed_nothing = outcome.as_ref().is_ok_and(|output| output.reply.changed_nothing);
+            let replies = outcome.iter().filter(|output| output.data.is_none());
+            replies.for_each(|output| self.log.note_reply(&output.reply, effect));
+            self.questions += usize::from(is_question);
+            let (number, line) = (self.calls, call.line);
+            self.steps.push(Step { call: number, line, summary, effect, error, is_question, changed_nothing });
             _ = call.answer.send(outcome.map(|output| self.value_of(asked, output)).map_err(|error| json!(error)));
         }
     }
@@ -163,26 +184,21 @@ impl Run {
         Ok(())
     }
 
+    /// A script that returns a value, or has logged its last reply, has said what it wants to see.
+    fn shows_page(&self, value: &Value) -> bool {
+        value.is_null() && !self.log.has_last_reply
+    }
+
     fn outcome(&self) -> Outcome {
         if self.steps.iter().any(Step::has_changed_page) { Outcome::PartlyDone } else { Outcome::NotDone }
     }
 
     fn value_of(&mut self, asked: Option<tables::Asked>, mut output: Output) -> Value {
-        if !output.reply.refs.is_empty() {
-            self.last_view.clone_from(&output.reply.text);
-        }
         let table =
             output.data.take_if(|_| asked.is_some()).and_then(|data| serde_json::from_value::<Table>(data).ok());
         match table {
             Some(table) => self.tables.records(&table, asked.unwrap_or_default()),
             None => output.data.unwrap_or(output.reply.text.into()),
-        }
-    }
-
-    fn add_to_log(&mut self, values: &[Value]) {
-        let words = values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into));
-        if self.log.len() < MAX_LOG_BYTES {
-            self.log += &(words.collect::<Vec<_>>().join(" ") + "\n");
         }
     }
 }

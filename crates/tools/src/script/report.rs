@@ -5,7 +5,7 @@ use tabhand_core::{Error, ErrorKind, estimate_tokens, fitting_prefix, quote};
 use tabhand_script::Failure;
 
 use super::tables::Progress;
-use super::{LIMITS, MAX_STEPS, MAX_TIME, Run, Step, Stop, functions};
+use super::{LIMITS, MAX_QUESTIONS, MAX_STEPS, MAX_TIME, Run, Step, Stop, functions};
 use crate::Tool;
 use crate::text::cut;
 
@@ -37,16 +37,25 @@ impl Run {
     pub(super) fn word_return(&self, value: &Value, room: usize) -> Vec<String> {
         let caught = self.steps.iter().filter(|step| step.error.is_some()).count();
         let caught = if caught > 0 { format!(", and {caught} failed") } else { String::new() };
-        let done = self.steps.iter().filter(|step| step.error.is_none()).count();
+        let done = self.done().count();
         let mut lines = vec![format!("script ended: {} done{caught}", counted(done))];
-        lines.extend(self.word_log(if value.is_null() { room / 2 } else { room / 4 }));
+        let idle: Vec<_> = self.steps.iter().filter(|step| step.changed_nothing).collect();
+        let place =
+            |step: &&Step| step.summary.clone() + &step.line.map(|it| format!(" at line {it}")).unwrap_or_default();
+        let listed = idle.iter().take(LISTED_STEPS).map(place).collect::<Vec<_>>().join(", ");
+        let more =
+            if idle.len() > LISTED_STEPS { format!(", and {} more", idle.len() - LISTED_STEPS) } else { String::new() };
+        lines.extend((!idle.is_empty()).then(|| format!("no effect: {}", within(&(listed + &more), room / 4))));
+        // Logged replies stand in for the page, and get the room that it would have had.
+        let spare = if self.log.has_replies() && !self.shows_page(value) { room / 4 * 3 } else { 0 };
+        lines.extend(self.word_log(spare + if value.is_null() { room / 2 } else { room / 4 }));
         let written = match value {
             Value::Null => return lines,
-            Value::String(text) if !text.is_empty() && *text == self.last_view => format!("\n{text}"),
+            Value::String(text) if self.log.is_reply(text) => format!("\n{text}"),
             Value::String(text) => format!(" {}", quote(text)),
             value => format!(" {}", value.to_string().replace("[ref=", "[ref\\u003d")),
         };
-        let left = room.saturating_sub(estimate_tokens(&lines.join("\n")) + room / 8);
+        let left = room.saturating_add(spare).saturating_sub(estimate_tokens(&lines.join("\n")) + room / 8);
         lines.push(format!("returned:{}", within(&written, left)));
         lines
     }
@@ -97,7 +106,7 @@ impl Run {
         // A step's own account of what changed is replaced by that of the whole run.
         let why = error.to_string().replace("\nnothing changed in view", "").replace("\nnothing changed", "");
         let mut lines = vec![format!("script stopped{place}: {}", within(&why, room / 2))];
-        let done: Vec<_> = self.steps.iter().filter(|step| step.error.is_none()).map(|step| &*step.summary).collect();
+        let done: Vec<_> = self.done().map(|step| &*step.summary).collect();
         let (earlier, listed) = done.split_at(done.len().saturating_sub(LISTED_STEPS));
         lines.push(match (earlier.len(), listed.join(", ")) {
             (_, listed) if listed.is_empty() => "no step was done".into(),
@@ -109,7 +118,11 @@ impl Run {
     }
 
     fn word_log(&self, tokens: usize) -> Option<String> {
-        (!self.log.is_empty()).then(|| format!("logged: {}", within(&quote(self.log.trim_end()), tokens)))
+        self.log.text().map(|text| within(&text, tokens))
+    }
+
+    fn done(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.error.is_none() && !step.is_question)
     }
 }
 
@@ -138,7 +151,9 @@ fn word_limit(stop: &Stop) -> Error {
                 "table() gave {read}. table({{pages: 100}}) follows a pager, and table({{pages: 1}}) accepts a part."
             ),
         ),
-        Stop::TooManySteps => (Limit, format!("a script takes at most {MAX_STEPS} steps. Split the job.")),
+        Stop::TooManySteps => {
+            (Limit, format!("a script takes at most {MAX_STEPS} steps, and {MAX_QUESTIONS} questions. Split the job."))
+        }
         Stop::TooLong => {
             let minutes = MAX_TIME.as_secs() / 60;
             (
