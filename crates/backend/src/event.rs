@@ -30,11 +30,9 @@ pub enum Event {
     NavigationEnded { tab: TabId, frame: FrameId, error: Option<String> },
     /// A frame's URL changed within one document.
     UrlChanged { tab: TabId, frame: FrameId, url: String },
-    /// A request for a script, a style sheet or data began. Other kinds are not reported.
-    RequestStarted { tab: TabId, id: String, kind: RequestKind, url: String },
-    /// A reported request finished or failed.
-    RequestEnded { tab: TabId, id: String },
-    /// Any request of a tab's frames has come further. Sent only with [`log_network`](crate::SessionOptions::log_network).
+    /// A request of a tab's frames has come further. Needs [`log_network`](crate::Capabilities::log_network).
+    ///
+    /// A request of the kind `fetch`, `script` or `style` always comes to an end, unless its tab closes.
     Network { tab: TabId, id: String, progress: Box<Progress> },
     /// The [`RequestFilter`](crate::RequestFilter) stopped a request.
     RequestBlocked { url: String },
@@ -58,16 +56,6 @@ pub enum Event {
     Disconnected { reason: String },
 }
 
-/// What a request is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RequestKind {
-    /// A script, a module or a style sheet.
-    Code,
-    /// `fetch` or `XMLHttpRequest`.
-    Data,
-}
-
 /// A native dialog, which blocks its page until it is answered.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -85,15 +73,9 @@ pub struct Dialog {
 }
 
 impl Dialog {
-    /// A dialog as the browser reports it.
+    /// A dialog that names no frame.
     pub fn new(kind: DialogKind, message: String, default_text: String) -> Self {
         Self { kind, message, default_text, frame_url: None }
-    }
-
-    /// The same dialog, with the URL of the document that raised it.
-    #[must_use]
-    pub fn raised_by(self, frame_url: Option<String>) -> Self {
-        Self { frame_url, ..self }
     }
 }
 

@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub use async_trait::async_trait;
 pub use emulation::{Emulation, Permission};
 pub use error::{Error, Result};
-pub use event::{Dialog, DialogKind, Event, Events, RequestKind};
+pub use event::{Dialog, DialogKind, Event, Events};
 pub use filter::{ClosedDoor, Door, Doors, LookUp, RequestFilter, literal};
 pub use input::{Button, FramePoint, Input, Key};
 pub use network::{BodyOf, FixedResponse, Headers, HttpRequest, HttpResponse, MAX_BODY_BYTES, Progress, Responder};
@@ -111,9 +111,7 @@ pub trait BrowserBackend: Send + Sync {
     async fn screenshot(&self, tab: &TabId, part: Option<Rect>) -> Result<Vec<u8>>;
 
     /// The tab as a PDF, as the browser would print it, with backgrounds.
-    async fn print(&self, _tab: &TabId) -> Result<Vec<u8>> {
-        Err(Error::Unsupported("printing".into()))
-    }
+    async fn print(&self, tab: &TabId) -> Result<Vec<u8>>;
 
     /// A body of a request that [`Event::Network`] told of. `None` if it had none, or the browser no longer has it.
     ///

@@ -21,6 +21,8 @@ pub enum Progress {
     Finished,
     /// It ended with the browser's reason, such as `net::ERR_CONNECTION_REFUSED`.
     Failed(String),
+    /// Its document went first. The browser may or may not tell how it ended.
+    Abandoned,
 }
 
 /// What a page asked for.

@@ -22,8 +22,6 @@ pub struct SessionOptions {
     pub max_download_bytes: u64,
     /// Decides which requests leave the browser.
     pub filter: Option<RequestFilter>,
-    /// Whether to send [`Event::Network`](crate::Event::Network), and to keep bodies.
-    pub log_network: bool,
     /// Needs [`Capabilities::http_logins`](crate::Capabilities::http_logins).
     pub http_logins: Vec<HttpLogin>,
     /// More certificate authorities to trust, in DER. A browser that serves several sessions takes its first one's.
@@ -88,7 +86,6 @@ impl SessionOptions {
             download_dir,
             max_download_bytes,
             filter: None,
-            log_network: false,
             http_logins: Vec::new(),
             authorities: Vec::new(),
             unchecked_origins: Vec::new(),

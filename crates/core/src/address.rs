@@ -1,8 +1,13 @@
-//! Addresses as people type them.
+//! Addresses as people type them, and their origins.
 
 use url::Url;
 
 use crate::error::{Error, ErrorKind, Result};
+
+/// Such as `https://shop.example`. `None` for an address that has no host.
+pub(crate) fn origin_of(url: &str) -> Option<String> {
+    Url::parse(url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple).map(|it| it.ascii_serialization())
+}
 
 /// Completes what a person would type: `example.com` gets https, and a local host or a bare address gets http.
 pub(crate) fn complete_url(typed: &str) -> Result<String> {

@@ -141,8 +141,8 @@ impl State {
             "beforeunload" => DialogKind::LeavePage,
             _ => DialogKind::Alert,
         };
-        let dialog = Dialog::new(kind, opening.message, opening.default_prompt)
-            .raised_by(opening.url.filter(|url| !url.is_empty()));
+        let mut dialog = Dialog::new(kind, opening.message, opening.default_prompt);
+        dialog.frame_url = opening.url.filter(|url| !url.is_empty());
         if let Some(tab) = self.tabs.get_mut(&id) {
             tab.dialog = Some(dialog.clone());
             self.emit(&id, Event::DialogOpened { tab: id.clone(), dialog });

@@ -1,8 +1,8 @@
-//! Reports every request of a tab, for the session's log.
+//! Reports every request of a tab.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tabhand_backend::{Event, Headers, HttpRequest, HttpResponse, Progress, TabId};
+use tabhand_backend::{Event, FrameId, Headers, HttpRequest, HttpResponse, Progress, TabId};
 
 use super::State;
 
@@ -10,6 +10,10 @@ use super::State;
 #[serde(rename_all = "camelCase")]
 struct Logged {
     request_id: String,
+    #[serde(default)]
+    loader_id: String,
+    #[serde(default)]
+    frame_id: String,
     r#type: Option<String>,
     request: Option<Request>,
     #[serde(alias = "redirectResponse")]
@@ -53,7 +57,8 @@ impl Logged {
         request.kind = match self.r#type.as_deref() {
             Some("Document") => "document",
             Some("Fetch" | "XHR") => "fetch",
-            Some("Script") => "script",
+            // A worker's own script has no loader, and its end is reported to the worker.
+            Some("Script") if !self.loader_id.is_empty() => "script",
             Some("Stylesheet") => "style",
             Some("Image") => "image",
             Some("Font") => "font",
@@ -81,19 +86,29 @@ impl Logged {
 }
 
 impl State {
-    /// Read apart from what settling needs, so that an odd header or body costs only this entry.
-    pub(super) fn log_request(&self, tab: &TabId, event: tabhand_rpc::Event<'_>) {
-        let session = self.tabs.get(tab).and_then(|tab| self.sessions.get(&tab.session));
-        if !session.is_some_and(|session| session.options.log_network) {
-            return;
-        }
+    /// Read apart from what a navigation needs, so that an odd header or body costs only this request.
+    pub(super) fn log_request(&mut self, tab: &TabId, event: tabhand_rpc::Event<'_>) {
         let Ok(mut logged) = event.parse::<Logged>() else { return };
         let finished = (event.method == "Network.loadingFinished").then_some(Progress::Finished);
         for progress in [logged.answered(), logged.sent(), logged.failed(), finished].into_iter().flatten() {
-            self.emit(
-                tab,
-                Event::Network { tab: tab.clone(), id: logged.request_id.clone(), progress: progress.into() },
-            );
+            let Some(open) = self.tabs.get_mut(tab).map(|tab| &mut tab.requests) else { return };
+            let id = logged.request_id.clone();
+            match &progress {
+                Progress::Sent(request) if request.kind != "document" => {
+                    open.insert(id.clone(), FrameId(logged.frame_id.clone()));
+                }
+                Progress::Finished | Progress::Failed(_) => _ = open.remove(&id),
+                _ => {}
+            }
+            self.emit(tab, Event::Network { tab: tab.clone(), id, progress: progress.into() });
+        }
+    }
+
+    pub(super) fn abandon_requests(&mut self, frame: &FrameId) {
+        let Some(tab) = self.frames.get(frame).map(|frame| frame.tab.clone()) else { return };
+        let Some(open) = self.tabs.get_mut(&tab).map(|tab| &mut tab.requests) else { return };
+        for (id, _) in open.extract_if(|_, owner| owner == frame).collect::<Vec<_>>() {
+            self.emit(&tab, Event::Network { tab: tab.clone(), id, progress: Progress::Abandoned.into() });
         }
     }
 }

@@ -1,15 +1,15 @@
-//! Requests: reporting them, filtering them and answering them.
+//! Requests: those of navigations, and filtering and answering any.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
-use tabhand_backend::{Event, FixedResponse, FrameId, RequestFilter, RequestKind, TabId};
+use tabhand_backend::{Event, FixedResponse, FrameId, RequestFilter, TabId};
 use tabhand_rpc::{Call, bounded};
 
 use super::{SessionKey, SessionState, State};
 use crate::link::Link;
 
-/// A reported URL only names what a page waits for, and a `data:` URL can be megabytes long.
+/// A blocked URL is only named, and a `data:` URL can be megabytes long.
 const MAX_URL_CHARS: usize = 2_000;
 /// The icon keeps the browser from asking the origin for one.
 const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
@@ -22,7 +22,6 @@ const HERMES_DIALOGS: &str = "http://hermes-dialog-bridge.invalid/";
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct RequestEvent {
     request_id: String,
-    loader_id: String,
     frame_id: String,
     #[serde(alias = "resourceType")]
     r#type: String,
@@ -75,23 +74,10 @@ impl State {
         if self.setup.options.first_tab && event.request.url.starts_with(HERMES_DIALOGS) {
             return self.hermes_dialog_opened(tab, id, &event.request.url);
         }
-        let kind = match event.r#type.as_str() {
-            // A worker's own script has no loader, and its end is reported to the worker.
-            "Script" | "Stylesheet" if !event.loader_id.is_empty() => RequestKind::Code,
-            "Fetch" | "XHR" => RequestKind::Data,
-            "Document" => {
-                if let Some(navigation) = self.frames.get_mut(&frame).and_then(|frame| frame.navigation.as_mut()) {
-                    navigation.loader.get_or_insert(id);
-                    navigation.requested = event.request.url;
-                }
-                return;
-            }
-            _ => return,
-        };
-        // A redirect repeats the id.
-        if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.insert(id.clone(), frame).is_none()) {
-            let url = bounded(event.request.url, MAX_URL_CHARS);
-            self.emit(&tab, Event::RequestStarted { tab: tab.clone(), id, kind, url });
+        let navigation = self.frames.get_mut(&frame).and_then(|frame| frame.navigation.as_mut());
+        if let Some(navigation) = navigation.filter(|_| event.r#type == "Document") {
+            navigation.loader.get_or_insert(id);
+            navigation.requested = event.request.url;
         }
     }
 
@@ -108,9 +94,6 @@ impl State {
         if self.tabs.get_mut(&tab).is_some_and(|tab| tab.dialog_request.take_if(|request| *request == id).is_some()) {
             return self.dialog_closed(tab, Default::default());
         }
-        if self.tabs.get_mut(&tab).is_some_and(|tab| tab.requests.remove(&id).is_some()) {
-            return self.emit(&tab, Event::RequestEnded { tab: tab.clone(), id });
-        }
         let Some(error) = event.error_text else { return };
         let mut navigations = self.frames.iter_mut().filter_map(|(id, frame)| Some((id, frame.navigation.as_mut()?)));
         let Some((frame, navigation)) = navigations.find(|(_, navigation)| navigation.loader.as_ref() == Some(&id))
@@ -124,14 +107,6 @@ impl State {
             // Chromium shows its own error page for an error status that has no body.
             let status = navigation.status.map(|status| format!(" (HTTP {status})"));
             navigation.error = Some(error + &status.unwrap_or_default());
-        }
-    }
-
-    pub(super) fn abandon_requests(&mut self, frame: &FrameId) {
-        let Some(tab) = self.frames.get(frame).map(|frame| frame.tab.clone()) else { return };
-        let Some(open) = self.tabs.get_mut(&tab).map(|tab| &mut tab.requests) else { return };
-        for (id, _) in open.extract_if(|_, owner| owner == frame).collect::<Vec<_>>() {
-            self.emit(&tab, Event::RequestEnded { tab: tab.clone(), id });
         }
     }
 

@@ -298,12 +298,10 @@ impl State {
             link.send(runtime::DiscardConsoleEntriesParams::default());
         }
         link.send(runtime::EnableParams::default());
-        let (all, each, told) =
-            if options.log_network { (KEPT_BODY_BYTES, MAX_BODY_BYTES as i64, TOLD_BODY_BYTES) } else { (0, 0, 1) };
         link.send(network::EnableParams {
-            max_total_buffer_size: Some(all),
-            max_resource_buffer_size: Some(each),
-            max_post_data_size: Some(told),
+            max_total_buffer_size: Some(KEPT_BODY_BYTES),
+            max_resource_buffer_size: Some(MAX_BODY_BYTES as i64),
+            max_post_data_size: Some(TOLD_BODY_BYTES),
             ..Default::default()
         });
         link.send(watch_page());

@@ -239,7 +239,7 @@ impl Link {
     fn dispatch(self: &Arc<Self>, bidi: &Connection, method: &str, params: &Value) {
         let context = params["context"].as_str().unwrap_or_default();
         let name = method.rsplit('.').next().unwrap_or(method);
-        if self.options.log_network && method.starts_with("network.") {
+        if method.starts_with("network.") {
             self.state().log_request(name, params);
         }
         self.update(|state| match name {
@@ -252,12 +252,7 @@ impl Link {
             "fragmentNavigated" | "historyUpdated" => state.url_changed(context, params),
             "userPromptOpened" => state.dialog_opened(params, self.server.is_as_new_as_tested()),
             "userPromptClosed" => state.dialog_closed(context),
-            "beforeRequestSent" => state.request_started(context, &params["request"]),
-            "responseCompleted" => state.response_completed(params),
-            "fetchError" => {
-                state.end_request(&text(&params["request"]["request"]));
-                self.document_request_failed(state, context, params);
-            }
+            "fetchError" => self.document_request_failed(state, context, params),
             "downloadWillBegin" => self.download_started(state, context, params),
             "downloadProgress" => self.download_grew(bidi, state, &params["params"]),
             "downloadEnd" => self.download_ended(state, params),

@@ -1,4 +1,4 @@
-//! Reports every request of a tab for the session's log, and reads their bodies.
+//! Reports every request of a tab, and reads their bodies.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -39,6 +39,11 @@ fn answered(given: &Value) -> Progress {
     Progress::Answered(response)
 }
 
+fn is_redirect(response: &Value) -> bool {
+    matches!(response["status"].as_u64(), Some(301..=303 | 307 | 308))
+        && items(&response["headers"]).iter().any(|header| text(&header["name"]).eq_ignore_ascii_case("location"))
+}
+
 impl State {
     /// Firefox reports a response that CORS keeps from the page as a success, and tells the rest only as an error.
     pub fn log_cors_refusal(&self, tab: &TabId, error: &str) -> Option<()> {
@@ -56,6 +61,7 @@ impl State {
         let Some(tab) = self.tab_of(params["context"].as_str().unwrap_or_default()).filter(|_| is_http) else { return };
         let steps = match (event, params["errorText"].as_str()) {
             ("beforeRequestSent", _) => vec![sent(request, params["navigation"].is_string())],
+            ("responseCompleted", _) if is_redirect(&params["response"]) => vec![answered(&params["response"])],
             ("responseCompleted", _) => vec![answered(&params["response"]), Progress::Finished],
             // Firefox's word for what CORS refuses.
             (_, Some(error @ "NS_ERROR_DOM_BAD_URI")) => vec![Progress::Failed(format!("CORS refused it: {error}"))],
@@ -63,11 +69,28 @@ impl State {
             _ => Vec::new(),
         };
         for progress in steps {
-            if let Progress::Sent(sent @ HttpRequest { kind: "fetch", .. }) = &progress {
-                self.fetches.push_front((sent.url.clone(), text(&request["request"])));
-                self.fetches.truncate(REMEMBERED_FETCHES);
+            let id = text(&request["request"]);
+            match &progress {
+                Progress::Sent(sent) if sent.kind != "document" => {
+                    self.requests.insert(id.clone(), text(&params["context"]));
+                    if sent.kind == "fetch" {
+                        self.fetches.push_front((sent.url.clone(), id.clone()));
+                        self.fetches.truncate(REMEMBERED_FETCHES);
+                    }
+                }
+                Progress::Finished | Progress::Failed(_) => _ = self.requests.remove(&id),
+                _ => {}
             }
-            self.emit(Event::Network { tab: tab.clone(), id: text(&request["request"]), progress: progress.into() });
+            self.emit(Event::Network { tab: tab.clone(), id, progress: progress.into() });
+        }
+    }
+
+    /// The drivers do not always report the end of a request whose document is gone.
+    pub fn abandon_requests(&mut self, frame: &str) {
+        let abandoned: Vec<_> = self.requests.extract_if(|_, owner| owner == frame).collect();
+        let Some(tab) = self.tab_of(frame) else { return };
+        for (id, _) in abandoned {
+            self.emit(Event::Network { tab: tab.clone(), id, progress: Progress::Abandoned.into() });
         }
     }
 }
@@ -75,7 +98,7 @@ impl State {
 impl Session {
     /// Chromium keeps bodies unasked, and chromedriver's collector would keep a second copy of each.
     pub(super) async fn collect_bodies(&self) {
-        if self.link.options.log_network && !self.is_chromium() {
+        if !self.is_chromium() {
             let params = json!({"dataTypes": ["request", "response"], "maxEncodedDataSize": MAX_BODY_BYTES});
             _ = self.send("network.addDataCollector", params).await;
         }

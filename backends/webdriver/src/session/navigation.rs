@@ -186,7 +186,7 @@ impl State {
 
     pub fn navigation_committed(&mut self, id: &str, params: &Value) {
         let url = text(&params["url"]);
-        self.end_requests_of(id);
+        self.abandon_requests(id);
         if url.starts_with("chrome-error:") || FIREFOX_ERROR_PAGES.iter().any(|page| url.starts_with(page)) {
             let code = Url::parse(&url)
                 .ok()
@@ -219,7 +219,7 @@ impl State {
             return;
         }
         if pending.error.is_some() {
-            self.end_requests_of(frame);
+            self.abandon_requests(frame);
             self.end_navigation(frame, None);
         } else {
             self.navigation_committed(frame, params);

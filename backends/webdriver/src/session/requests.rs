@@ -1,15 +1,14 @@
-//! Reports a page's requests, and decides those that the browser holds.
+//! Decides the requests that the browser holds.
 
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tabhand_backend::{Event, FixedResponse, FrameId, HttpLogin, RequestKind};
+use tabhand_backend::{Event, FixedResponse, FrameId, HttpLogin};
 use tabhand_rpc::Connection;
 
 use super::link::Link;
-use super::state::State;
-use super::{items, text};
+use super::text;
 use crate::place::Place;
 
 /// The icon spares the server a request for its own.
@@ -129,43 +128,5 @@ impl Link {
             return answer(Verdict::Fixed(page));
         }
         self.judge(url, &super::log::headers(&params["request"]["headers"]), navigating, answer);
-    }
-}
-
-impl State {
-    pub fn request_started(&mut self, frame: &str, request: &Value) {
-        // chromedriver gives an `XMLHttpRequest` no initiator type.
-        let initiator = request["goog:resourceType"].as_str().or(request["initiatorType"].as_str());
-        let kind = match (request["destination"].as_str(), initiator) {
-            (_, Some("fetch" | "xmlhttprequest" | "Fetch" | "XHR")) => RequestKind::Data,
-            (Some("script" | "style"), _) => RequestKind::Code,
-            _ => return,
-        };
-        let (Some(tab), id) = (self.tab_of(frame), text(&request["request"])) else { return };
-        // A redirect keeps the id.
-        if self.requests.insert(id.clone(), frame.into()).is_none() {
-            self.emit(Event::RequestStarted { tab, id, kind, url: text(&request["url"]) });
-        }
-    }
-
-    pub fn response_completed(&mut self, params: &Value) {
-        let response = &params["response"];
-        let is_redirect = matches!(response["status"].as_u64(), Some(301..=303 | 307 | 308))
-            && items(&response["headers"]).iter().any(|header| text(&header["name"]).eq_ignore_ascii_case("location"));
-        if !is_redirect {
-            self.end_request(&text(&params["request"]["request"]));
-        }
-    }
-
-    pub fn end_request(&mut self, id: &str) {
-        if let Some(tab) = self.requests.remove(id).and_then(|frame| self.tab_of(&frame)) {
-            self.emit(Event::RequestEnded { tab, id: id.into() });
-        }
-    }
-
-    /// The drivers do not always report the end of a request whose document is gone.
-    pub fn end_requests_of(&mut self, frame: &str) {
-        let ids: Vec<_> = self.requests.iter().filter(|(_, owner)| *owner == frame).map(|(id, _)| id.clone()).collect();
-        ids.iter().for_each(|id| self.end_request(id));
     }
 }

@@ -160,7 +160,7 @@ impl State {
 
     pub fn remove_frame(&mut self, id: &str) {
         self.remove_children(id);
-        self.end_requests_of(id);
+        self.abandon_requests(id);
         let Some(Frame { tab, parent, pending, .. }) = self.frames.remove(id) else { return };
         if parent.is_none() {
             self.tabs.remove(&tab);
@@ -193,7 +193,9 @@ impl State {
         let frame_url = frame.url.clone().filter(|_| is_certain && is_current);
         self.tabs.entry(tab.clone()).or_default().dialog =
             Some((context, (kind == DialogKind::Prompt).then(|| default.clone())));
-        self.emit(Event::DialogOpened { tab, dialog: Dialog::new(kind, message, default).raised_by(frame_url) });
+        let mut dialog = Dialog::new(kind, message, default);
+        dialog.frame_url = frame_url;
+        self.emit(Event::DialogOpened { tab, dialog });
     }
 
     /// The frame that opened the dialog may be gone by now.

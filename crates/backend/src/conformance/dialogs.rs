@@ -20,7 +20,8 @@ async fn opened(session: &mut Harness) -> Dialog {
 }
 
 async fn expect_dialog(session: &mut Harness, kind: DialogKind, default_text: &str) {
-    assert_eq!(opened(session).await.raised_by(None), Dialog::new(kind, "Sure?".into(), default_text.into()));
+    let dialog = opened(session).await;
+    assert_eq!((dialog.kind, &*dialog.message, &*dialog.default_text), (kind, "Sure?", default_text));
 }
 
 /// A secret may answer a prompt of one origin only, so a backend that is not sure must name no frame.

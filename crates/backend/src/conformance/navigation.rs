@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::harness::{Harness, eventually};
-use crate::{Connector, Error, Event, Navigation, RequestKind};
+use super::network::{progress, sent};
+use crate::{Connector, Error, Event, Navigation, Progress};
 
 pub async fn history_is_walked(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
@@ -136,7 +137,7 @@ pub async fn an_empty_page_reaches_storage_without_a_request(connector: &dyn Con
 
 pub async fn requests_start_and_end(connector: &dyn Connector) {
     let mut session = Harness::open(connector).await;
-    if !session.declared().pushed_events {
+    if !session.declared().log_network {
         return session.close().await;
     }
     let site = &session.site;
@@ -154,23 +155,22 @@ pub async fn requests_start_and_end(connector: &dyn Connector) {
         worker = site.script("// worker"),
     );
     session.show(&html).await;
-    let (code, fetched) = (RequestKind::Code, RequestKind::Data);
-    for (wanted, expected) in
-        [(&script, code), (&sheet, code), (&data, fetched), (&xhr, fetched), (&framed, fetched), (&silent, fetched)]
-    {
-        let started = session.event(wanted, |event| match event {
-            Event::RequestStarted { id, kind, url, .. } if url == wanted => Some((id.clone(), *kind)),
-            _ => None,
-        });
-        let (id, kind) = started.await;
-        assert_eq!(kind, expected, "{wanted}");
+    for (wanted, kind) in [
+        (&script, "script"),
+        (&sheet, "style"),
+        (&data, "fetch"),
+        (&xhr, "fetch"),
+        (&framed, "fetch"),
+        (&silent, "fetch"),
+    ] {
+        let (id, request) = sent(&mut session, wanted).await;
+        assert_eq!(request.kind, kind, "{wanted}");
         if *wanted == silent {
             session.visit(&session.other.page("elsewhere")).await;
         }
-        session.expect(Event::RequestEnded { tab: session.tab.clone(), id }).await;
+        let is_end = |it: &Progress| matches!(it, Progress::Finished | Progress::Failed(_) | Progress::Abandoned);
+        progress(&mut session, &id, |it| is_end(it).then_some(())).await;
     }
-    for event in session.drain() {
-        assert!(!matches!(&event, Event::RequestStarted { url, .. } if *url == image), "an image was reported");
-    }
+    assert_eq!(sent(&mut session, &image).await.1.kind, "image");
     session.close().await;
 }

@@ -8,7 +8,7 @@ use crate::{
     Responder, Viewport,
 };
 
-async fn progress<T>(session: &mut Harness, wanted: &str, pick: impl Fn(&Progress) -> Option<T>) -> T {
+pub async fn progress<T>(session: &mut Harness, wanted: &str, pick: impl Fn(&Progress) -> Option<T>) -> T {
     let pick = |event: &Event| match event {
         Event::Network { id, progress, .. } if id == wanted => pick(progress),
         _ => None,
@@ -16,7 +16,7 @@ async fn progress<T>(session: &mut Harness, wanted: &str, pick: impl Fn(&Progres
     session.event("a request's progress", pick).await
 }
 
-async fn sent(session: &mut Harness, url: &str) -> (String, HttpRequest) {
+pub async fn sent(session: &mut Harness, url: &str) -> (String, HttpRequest) {
     let pick = |event: &Event| match event {
         Event::Network { id, progress, .. } => match &**progress {
             Progress::Sent(request) if request.url == url => Some((id.clone(), request.clone())),
@@ -28,8 +28,7 @@ async fn sent(session: &mut Harness, url: &str) -> (String, HttpRequest) {
 }
 
 pub async fn requests_are_logged_with_their_bodies(connector: &dyn Connector) {
-    let session = Harness::with(connector, |options, _| options.log_network = true);
-    let mut session = session.await.expect("a session opens");
+    let mut session = Harness::open(connector).await;
     if !session.declared().log_network {
         assert_unsupported(session.backend.body(&session.tab, "1", BodyOf::Response).await);
         return session.close().await;

@@ -2,6 +2,7 @@
 
 use super::{Action, Ended, Show};
 use crate::boxed;
+use crate::browser::overrides;
 use crate::emulate::EmulateOptions;
 use crate::facts::{Done, Step};
 use crate::observe::Observer;
@@ -10,7 +11,7 @@ use crate::observe::Observer;
 pub(crate) async fn emulate(page: &mut Observer, options: &EmulateOptions) -> Step<Ended> {
     let mut action = Action::begin(page)?;
     let before = action.browser().emulation();
-    action.page.browser_mut().emulate(options).await?;
+    overrides::emulate(action.page.browser_mut(), options).await?;
     let now = action.browser().emulation();
     action.show = if now.viewport == before.viewport { Show::AnyChange } else { Show::View };
     let has_new_agent = now.user_agent != before.user_agent;

@@ -5,7 +5,7 @@ use tabhand_backend::Evaluation;
 use tokio::time::{Instant, timeout_at};
 
 use crate::boxed;
-use crate::browser::Browser;
+use crate::browser::{Browser, logins};
 use crate::facts::{Fault, Problem, Step};
 use crate::protocol::{NextFrame, Origin};
 
@@ -18,12 +18,15 @@ pub(crate) async fn evaluate(browser: &mut Browser, expression: &str) -> Step<Op
         let place = |browser: &Browser| browser.about_tab(|tab| (tab.commits, tab.loading.is_none()));
         let before = place(browser);
         match browser.call_top(&Origin {}).await {
-            Ok(origin) if place(browser) == before => break browser.admit_expression(&origin)?,
+            Ok(origin) if place(browser) == before => {
+                let document = browser.about_tab(|tab| (tab.id.clone(), tab.commits));
+                break browser.privacy.admit_expression(&origin, document)?;
+            }
             Ok(_) | Err(Fault::Moved) => tokio::task::yield_now().await,
             Err(fault) => return Err(fault),
         }
     }
-    browser.set_last_action(Instant::now());
+    browser.turn.last_action = Instant::now();
     let json = match timeout_at(browser.deadline(), browser.evaluate(expression)).await {
         Err(_) => return Err(Problem::PromisePending.into()),
         Ok(Ok(Evaluation::Value(json))) => json,
@@ -33,8 +36,8 @@ pub(crate) async fn evaluate(browser: &mut Browser, expression: &str) -> Step<Op
     };
     // Scroll and resize handlers run in the next frame, and the next observation must see what they do.
     _ = browser.call_top(&NextFrame {}).await;
-    browser.checkpoint().await;
-    browser.learn_saved_tokens();
+    logins::checkpoint(browser).await;
+    browser.saved.teach(&browser.privacy.vault);
     // The page can bend the formatter, so its text is read as JSON and written again.
     Ok(Some(serde_json::from_str(&json).unwrap_or(Value::String(json))))
 }

@@ -9,7 +9,7 @@ use url::Url;
 use super::settle::Work;
 use super::{Action, Start};
 use crate::boxed;
-use crate::browser::{LogEntry, State};
+use crate::browser::{LogEntry, State, logs};
 use crate::facts::{Later, Note, Step};
 use crate::protocol::Write;
 
@@ -137,7 +137,7 @@ pub(super) async fn note_faults(action: &mut Action<'_>) -> Step<()> {
         let is_rejected = |it: &LogEntry| it.request.kind == "fetch" && it.status() >= Some(400);
         let with_body = bodies < MAX_BODIES && action.browser().state()?.log().get(number).is_some_and(is_rejected);
         bodies += usize::from(with_body);
-        action.page.browser_mut().watch_request(number, with_body).await;
+        logs::watch(action.page.browser_mut(), number, with_body).await;
     }
     exceptions.into_iter().for_each(|text| action.page.browser_mut().note(Note::Exception(text)));
     Ok(())

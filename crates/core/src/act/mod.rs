@@ -28,7 +28,7 @@ use tabhand_backend::{FrameId, Input, TabId};
 use tabhand_snapshot::Focus;
 use tokio::time::Instant;
 
-use crate::browser::{Acting, Browser, State};
+use crate::browser::{Acting, Browser, State, logins, pdf};
 use crate::facts::{Done, Fault, Note, Problem, Step, Target};
 use crate::observe::{Observation, Observer};
 use crate::protocol::Mention;
@@ -216,10 +216,10 @@ impl<'a> Action<'a> {
         self.take_press_as_delivered();
         if let Some(page) = observation.as_ref().filter(|_| self.work.asks_to_print) {
             let file = self.page.print().await;
-            self.page.browser_mut().save_print(&page.header.title, file);
+            pdf::save_print(self.page.browser_mut(), &page.header.title, file);
         }
         _ = faults::note_faults(&mut self).await;
-        self.page.browser_mut().checkpoint().await;
+        logins::checkpoint(self.page.browser_mut()).await;
         let failed_load = self.browser().about_tab(|tab| tab.failure.clone()).flatten();
         if let Some((url, reason)) = failed_load {
             failure = Some(self.load_failure(url, reason)?);

@@ -7,7 +7,7 @@ use super::settle::GRACE;
 use super::{Action, Ended, Show};
 use crate::address::complete_url;
 use crate::boxed;
-use crate::browser::{Browser, State};
+use crate::browser::{Browser, State, overrides};
 use crate::error::Result;
 use crate::facts::{Done, Fault, Problem, Step};
 use crate::observe::Observer;
@@ -53,7 +53,7 @@ pub(super) async fn start_navigation(action: &mut Action<'_>, to: Navigation, ur
     let (browser, deadline) = (action.browser(), action.browser().deadline());
     if let Navigation::Url(url) = &to {
         let no_answer = |_| Problem::NoResponse { url: url.clone(), was_asked_for: true };
-        timeout_at(deadline, browser.look_up(url)).await.map_err(no_answer)?;
+        timeout_at(deadline, overrides::look_up(browser, url)).await.map_err(no_answer)?;
         if browser.settings().policy.check(url).is_err() {
             let (url, blocked) = (url.clone(), Some(url.clone()));
             return Err(Problem::LoadFailed { url, blocked, reason: String::new() }.into());
@@ -61,7 +61,7 @@ pub(super) async fn start_navigation(action: &mut Action<'_>, to: Navigation, ur
     }
     match timeout_at(deadline, browser.navigate(&action.tab, to)).await {
         Err(_) => {
-            browser.stop_loading(&action.tab).await;
+            browser.tabs()?.stop_loading(&action.tab).await;
             Err(Problem::NoResponse { url: url.into(), was_asked_for: true }.into())
         }
         Ok(Ok(Some(reason))) => Err(action.load_failure(url.into(), reason)?.into()),
@@ -82,7 +82,7 @@ pub(crate) async fn answer_dialog(action: &mut Action<'_>, answer: Answer) -> St
     // Any frame can raise a prompt, and only that frame gets the answer.
     let url = dialog.frame_url.as_deref().unwrap_or("an unknown frame");
     let (accepted, text) = match answer {
-        Answer::Accept(Some(text)) => (true, Some(action.page.browser_mut().fill(&text, url)?.text)),
+        Answer::Accept(Some(text)) => (true, Some(action.page.browser_mut().privacy.fill(&text, url)?.text)),
         Answer::Accept(None) => (true, Some(dialog.default_text.clone())),
         Answer::Dismiss => (false, None),
     };
@@ -92,7 +92,7 @@ pub(crate) async fn answer_dialog(action: &mut Action<'_>, answer: Answer) -> St
         let has_begun = |state: &State| action.start.has_navigated(state, &action.tab);
         _ = browser.wait_for(&action.tab, Instant::now() + GRACE, has_begun).await;
     } else if dialog.kind == DialogKind::LeavePage {
-        browser.forget_navigation(&action.tab);
+        browser.tabs()?.forget_navigation(&action.tab);
     }
     action.did(Done::Answered { accepted });
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tabhand_backend::{RequestKind, TabId};
+use tabhand_backend::TabId;
 use tokio::time::Instant;
 
 use super::refresh::Refresh;
@@ -69,7 +69,7 @@ impl<'a, 'b> Settling<'a, 'b> {
     #[boxed]
     pub async fn run(&mut self, failure: &mut Option<Problem>) -> Step<Option<Observation>> {
         self.failure = failure.take();
-        self.action.page.browser_mut().set_last_action(self.action.start.at);
+        self.action.page.browser_mut().turn.last_action = self.action.start.at;
         if self.action.frame != self.action.tab.frame() {
             match self.action.pause().await {
                 Err(Fault::Failed(problem)) => _ = self.failure.get_or_insert(*problem),
@@ -207,7 +207,7 @@ impl<'a, 'b> Settling<'a, 'b> {
             self.action.start.has_downloaded(&state) && state.tab(&self.action.tab).is_some()
         };
         if has_only_downloaded {
-            self.action.page.browser_mut().discard_pop_up(&self.tab).await?;
+            self.action.browser().tabs()?.discard_pop_up(&self.tab).await?;
             return Ok(Phase::PopUp);
         }
         if self.await_refresh(&observation.header.url).await? {
@@ -277,15 +277,14 @@ impl<'a, 'b> Settling<'a, 'b> {
     /// What the browser, not the page, knows to be pending.
     fn pending(&self, state: &State, tab: &TabId) -> Option<Busy> {
         let (tab, began) = (state.tab(tab)?, self.action.start.at);
-        let matters = |kind| kind == RequestKind::Code || !self.action.work.is_hooked;
-        let request = tab.requests.values().find(|request| request.started >= began && matters(request.kind));
+        let request = state.log().pending(&tab.id, began, !self.action.work.is_hooked);
         let has_frame = tab
             .loading_frames
             .iter()
             .any(|(frame, since)| *since >= began && (*frame == self.action.frame || since.elapsed() < FRAME_SETTLE));
         let download = state.downloading.values().next().filter(|_| self.action.start.has_downloaded(state));
         request
-            .map(|request| Busy::Request(request.url.clone()))
+            .map(|entry| Busy::Request(entry.request.url.clone()))
             .or(has_frame.then_some(Busy::Frame))
             .or(download.cloned().map(Busy::Download))
     }

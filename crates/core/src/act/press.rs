@@ -53,7 +53,7 @@ impl Chord<'_> {
         let (mut sent, mut is_there) = (0, true);
         action.page.seal_fields(&action.tab, &action.frame).await?;
         if let Some(is_plain) = pastes(modifiers, key) {
-            let items = action.browser().clipboard().iter().filter(|it| !is_plain || it.mime == "text/plain");
+            let items = action.browser().privacy.clipboard().iter().filter(|it| !is_plain || it.mime == "text/plain");
             let offer = OfferClipboard { items: items.cloned().collect() };
             action.browser().call(&action.tab, &action.frame, &offer, None).await?;
         }

@@ -158,10 +158,11 @@ fn put_in_secrets(action: &mut Action<'_>, target: &Target, wish: &mut Wish) -> 
         return Err(invalid(ErrorKind::Limit, message));
     }
     let origin = action.page.refs().document(target.document).map(|it| it.origin.clone()).unwrap_or_default();
-    let filled = action.page.browser_mut().fill(written, &origin)?;
+    let filled = action.page.browser_mut().privacy.fill(written, &origin)?;
     let written = std::mem::replace(written, filled.text.replace("\r\n", "\n"));
     if !filled.values.is_empty() {
-        let (is_guarded, is_password) = (filled.guarded.is_some(), action.browser().holds_password(&filled.lasting));
+        let (is_guarded, is_password) =
+            (filled.guarded.is_some(), action.browser().privacy.holds_password(&filled.lasting));
         // A secret is no option's label, and no path.
         (wish.intent, wish.secret) = (Intent::Type, Some(Secrecy { mask: written.clone(), is_guarded, is_password }));
     }
@@ -171,7 +172,7 @@ fn put_in_secrets(action: &mut Action<'_>, target: &Target, wish: &mut Wish) -> 
 /// What the kind of field tells of the text that is about to go into it.
 fn learn_secrets(action: &mut Action<'_>, written: &str, filled: Filled, field: &FirstTurn) {
     if field.is_secret && filled.values.is_empty() {
-        action.page.browser_mut().remember_password(written);
+        action.page.browser_mut().privacy.remember_password(written);
     }
     let vault = action.browser().vault();
     if field.is_password {

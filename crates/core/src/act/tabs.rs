@@ -18,7 +18,7 @@ pub(crate) async fn open_tab(page: &mut Observer) -> Step<Done> {
             format!("not done: a task has at most {MAX_TABS} tabs. Close one first."),
         ));
     }
-    Ok(Done::OpenedTab(page.browser().open_blank_tab().await?))
+    Ok(Done::OpenedTab(page.browser().tabs()?.open_blank().await?))
 }
 
 #[boxed]
@@ -38,20 +38,20 @@ pub(crate) async fn open_tab_at(page: &mut Observer, url: String) -> Step<Ended>
 #[boxed]
 pub(crate) async fn close_tab(page: &mut Observer, number: Option<u32>) -> Step<Done> {
     let shown = page.browser().current_tab()?;
-    let tab = number.map_or_else(|| Ok(shown.clone()), |number| page.browser().tab_numbered(number))?;
+    let tab = number.map_or_else(|| Ok(shown.clone()), |number| page.browser().tabs()?.numbered(number))?;
     let is_usable = (page.browser().state()?.tab(&tab))
         .is_some_and(|tab| tab.dialog.is_none() && !tab.crashed && tab.url != "about:blank");
     if is_usable {
         // Closing asks no questions, so the page is left first: that raises its prompt about unsaved work.
-        page.browser().switch_to(tab.clone())?;
-        page.browser_mut().activate().await?;
+        page.browser().tabs()?.switch_to(tab.clone());
+        page.browser().tabs()?.activate().await?;
         if let Err(Fault::Failed(problem)) = go(page, Navigation::Url("about:blank".into())).await
             && matches!(*problem, Problem::NotLeft { .. })
         {
             return Err(Problem::NotLeft { closing: true }.into());
         }
-        page.browser().switch_to(shown)?;
+        page.browser().tabs()?.switch_to(shown);
     }
-    let number = page.browser().close_tab(&tab).await?;
+    let number = page.browser().tabs()?.close(&tab).await?;
     Ok(Done::ClosedTab { number, now: page.browser().about_tab(|tab| tab.number).unwrap_or_default() })
 }

@@ -34,7 +34,7 @@ pub(crate) async fn wait(page: &mut Observer, options: &WaitOptions, time: Durat
     }
     let failure = if options.text.is_none() && options.gone.is_none() {
         // What is pending is the work of the last action.
-        (action.start.at, action.work.time) = (action.browser().last_action(), Some(time));
+        (action.start.at, action.work.time) = (action.browser().turn.last_action, Some(time));
         action.work.is_patient = options.pause.is_none();
         action.did(Done::Waited);
         None

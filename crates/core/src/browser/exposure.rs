@@ -1,6 +1,6 @@
 //! Which tabs may show a secret, or what a person typed. Only their text is masked for those.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 
 use tabhand_backend::{Event, FrameId, Progress, TabId};
 
@@ -8,14 +8,10 @@ use crate::secrets::Vault;
 
 /// As many as a walk reads.
 const MAX_FRAMES: usize = 100;
-/// As many as the log keeps.
-const MAX_REQUESTS: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Exposure {
     tabs: HashMap<TabId, TabExposure>,
-    /// The ids of the latest requests between sites that cannot know a secret.
-    far_requests: VecDeque<String>,
 }
 
 #[derive(Default)]
@@ -30,10 +26,6 @@ struct TabExposure {
 impl Exposure {
     pub fn is_near(&self, tab: &TabId) -> bool {
         self.tabs.get(tab).is_some_and(|tab| tab.is_near)
-    }
-
-    pub fn is_request_near(&self, id: &str) -> bool {
-        !self.far_requests.iter().any(|far| far == id)
     }
 
     pub fn is_any_near(&self) -> bool {
@@ -82,33 +74,28 @@ impl Exposure {
                     vault.set_near(tab.is_near);
                 }
             }
-            Event::Network { tab, id, progress } => match &**progress {
-                Progress::Sent(request) => {
-                    vault.learn_tokens_of(&request.url, &request.headers, request.body.as_deref());
-                    if vault.is_known_to(&request.url) {
-                        self.far_requests.retain(|far| far != id);
-                    } else if !self.is_near(tab)
-                        || self.tabs.get(tab).is_some_and(|it| it.is_sent_away && request.kind == "document")
-                    {
-                        self.far_requests.push_front(id.clone());
-                        self.far_requests.truncate(MAX_REQUESTS);
-                        return;
-                    }
-                    // The agent's own page could send its guesses to a site of its choice.
-                    if self.is_near(tab) {
-                        std::iter::once(&request.url)
-                            .chain(&request.body)
-                            .for_each(|it| vault.follow(it, &request.url));
-                    }
-                }
-                Progress::Answered(response) if response.status < 400 => {
-                    vault.learn_tokens_of("", &response.headers, None)
-                }
-                // A failure in a tab that was left is still told.
-                Progress::Answered(_) | Progress::Failed(_) if self.is_near(tab) => vault.set_near(true),
-                _ => {}
-            },
             _ => {}
         }
+    }
+
+    /// Returns whether a request that is sent may carry a secret, or be answered with one.
+    pub fn absorb_request(&self, tab: &TabId, progress: &Progress, vault: &Vault) -> bool {
+        match progress {
+            Progress::Sent(request) => {
+                vault.learn_tokens_of(&request.url, &request.headers, request.body.as_deref());
+                let is_leaving = request.kind == "document" && self.tabs.get(tab).is_some_and(|it| it.is_sent_away);
+                let is_near = vault.is_known_to(&request.url) || (self.is_near(tab) && !is_leaving);
+                // The agent's own page could send its guesses to a site of its choice.
+                if is_near && self.is_near(tab) {
+                    std::iter::once(&request.url).chain(&request.body).for_each(|it| vault.follow(it, &request.url));
+                }
+                return is_near;
+            }
+            Progress::Answered(response) if response.status < 400 => vault.learn_tokens_of("", &response.headers, None),
+            // A failure in a tab that was left is still told.
+            Progress::Answered(_) | Progress::Failed(_) if self.is_near(tab) => vault.set_near(true),
+            _ => {}
+        }
+        false
     }
 }

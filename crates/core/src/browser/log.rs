@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 use tabhand_backend::{Headers, HttpRequest, HttpResponse, Progress, TabId};
 use tokio::time::Instant;
 
-use super::Browser;
+use crate::address::origin_of;
+use crate::facts::{FailedRequest, Note};
 use crate::mock::Answered;
 
 // Stated in docs/debugging.md.
@@ -32,6 +33,10 @@ pub(crate) struct Entry {
     pub error: Option<String>,
     /// Once it has ended.
     pub took: Option<Duration>,
+    /// Whether its document has gone, so that it may never end.
+    is_abandoned: bool,
+    /// Whether it may hold a secret. One between sites that cannot know any is not masked for them.
+    pub is_near: bool,
     /// Whether an action caused it and has ended, so that its failure will be news.
     pub is_watched: bool,
     /// Whether a fixed response answered it, and no server.
@@ -58,6 +63,29 @@ impl Entry {
         self.response.is_some() || self.took.is_some()
     }
 
+    pub(super) fn is_pending(&self) -> bool {
+        self.took.is_none() && !self.is_abandoned
+    }
+
+    pub(super) fn is_code(&self) -> bool {
+        matches!(self.request.kind, "script" | "style")
+    }
+
+    pub(super) fn failure(&self) -> Note {
+        Note::RequestFailed(Box::new(FailedRequest {
+            number: self.number,
+            method: self.request.method.clone(),
+            url: self.request.url.clone(),
+            status: self.status(),
+            error: self.error.clone(),
+            body: self.response_body.clone(),
+        }))
+    }
+
+    fn end(&mut self) {
+        self.took.get_or_insert(self.started.elapsed());
+    }
+
     fn bytes(&self) -> usize {
         let headers = self.request.headers.iter().chain(self.response.iter().flat_map(|response| &response.headers));
         let bodies = self.request.body.iter().chain(&self.response_body).map(String::len);
@@ -74,42 +102,13 @@ pub(crate) struct Log {
     pub answered: Answered,
 }
 
-impl Browser {
-    /// Where fixed responses keep what they have answered.
-    pub fn answered(&mut self) -> Answered {
-        self.with_history(|history| history.log.answered.clone())
-    }
-
-    /// Also of the requests that are not logged, such as a worker's.
-    pub fn note_fixed(&mut self) {
-        self.with_history(|history| history.note_fixed());
-    }
-
-    /// For when the fixed responses have ended, so that the same addresses reach their servers again.
-    pub fn forget_answered(&mut self) {
-        self.with_history(|history| {
-            let Log { entries, answered, .. } = &mut history.log;
-            for entry in entries.iter_mut().filter(|entry| !entry.has_outcome()) {
-                entry.is_fixed = answered.has(|url| kept_url(url.into()) == entry.request.url);
-            }
-            answered.forget();
-        });
-    }
-
-    /// How many of the oldest requests are no longer kept.
-    pub fn requests_dropped(&mut self) -> u64 {
-        self.with_history(|history| history.log.count - history.log.entries.len() as u64)
-    }
-}
-
 /// A long address loses its query, or all but its origin.
 fn kept_url(url: String) -> String {
     if url.len() <= MAX_TEXT_BYTES {
         return url;
     }
     let end = url.find(['?', '#']).filter(|end| *end < MAX_TEXT_BYTES);
-    let origin = || url::Url::parse(&url).map(|url| url.origin().ascii_serialization());
-    end.map_or_else(|| origin().unwrap_or_default() + "/…", |end| format!("{}?…", &url[..end]))
+    end.map_or_else(|| origin_of(&url).unwrap_or_default() + "/…", |end| format!("{}?…", &url[..end]))
 }
 
 fn drop_long_values(headers: &mut Headers) {
@@ -128,6 +127,31 @@ impl Log {
         self.after(number.checked_sub(1)?).next().filter(|entry| entry.number == number)
     }
 
+    /// How many of the oldest requests are no longer kept.
+    pub fn dropped(&self) -> u64 {
+        self.count - self.entries.len() as u64
+    }
+
+    /// A script or a style sheet that a tab has asked for since a time and still waits for; or, if wanted, data.
+    pub fn pending(&self, tab: &TabId, since: Instant, with_data: bool) -> Option<&Entry> {
+        let mut recent = self.entries.iter().rev().take_while(|entry| entry.started >= since);
+        let matters = |entry: &Entry| entry.is_code() || (with_data && entry.request.kind == "fetch");
+        recent.find(|entry| entry.tab == *tab && entry.is_pending() && matters(entry))
+    }
+
+    /// For when the fixed responses have ended, so that the same addresses reach their servers again.
+    pub fn forget_answered(&mut self) {
+        for entry in self.entries.iter_mut().filter(|entry| !entry.has_outcome()) {
+            entry.is_fixed = self.answered.has(|url| kept_url(url.into()) == entry.request.url);
+        }
+        self.answered.forget();
+    }
+
+    /// A redirect repeats an id.
+    pub(super) fn latest(&self, id: &str) -> Option<&Entry> {
+        self.entries.iter().rfind(|entry| entry.id == id)
+    }
+
     pub(super) fn change(&mut self, number: u64, change: impl FnOnce(&mut Entry)) {
         if let Ok(at) = self.entries.binary_search_by_key(&number, |entry| entry.number) {
             self.bytes -= self.entries[at].bytes();
@@ -139,57 +163,50 @@ impl Log {
         }
     }
 
-    /// Returns a watched request that has just failed.
-    pub(super) fn absorb(&mut self, tab: TabId, id: String, progress: Progress) -> Option<&Entry> {
-        let earlier = self.entries.iter().rfind(|entry| entry.id == id).map(|entry| entry.number);
-        let end = |entry: &mut Entry| _ = entry.took.get_or_insert(entry.started.elapsed());
+    /// Takes in an answer or an end. Returns a watched request that has just failed.
+    pub(super) fn advance(&mut self, id: &str, progress: Progress) -> Option<&Entry> {
+        let Entry { number, ref request, .. } = *self.latest(id)?;
         match progress {
-            Progress::Sent(request) => {
-                let is_watched = earlier.and_then(|number| self.get(number)).is_some_and(|entry| entry.is_watched);
-                earlier.into_iter().for_each(|redirected| self.change(redirected, end));
-                self.add(tab, id, request, is_watched);
-                return None;
-            }
             Progress::Answered(mut response) => {
                 drop_long_values(&mut response.headers);
-                let asked = &self.get(earlier?)?.request.url;
-                let is_fixed = self.answered.has(|url| kept_url(url.into()) == *asked);
-                self.change(earlier?, |entry| {
-                    (entry.response, entry.is_fixed) = (Some(response), entry.is_fixed || is_fixed)
-                });
+                let is_fixed = self.answered.has(|url| kept_url(url.into()) == request.url);
+                self.change(number, |it| (it.response, it.is_fixed) = (Some(response), it.is_fixed || is_fixed));
             }
-            Progress::Failed(error) => self.change(earlier?, |entry| (entry.error, _) = (Some(error), end(entry))),
-            _ => self.change(earlier?, end),
+            Progress::Failed(error) => self.change(number, |entry| (entry.error, _) = (Some(error), entry.end())),
+            Progress::Abandoned => self.change(number, |entry| entry.is_abandoned = true),
+            _ => self.change(number, Entry::end),
         }
-        self.get(earlier?).filter(|entry| entry.is_watched && entry.has_failed())?;
-        self.change(earlier?, |entry| entry.is_watched = false);
-        self.get(earlier?)
+        self.get(number).filter(|entry| entry.is_watched && entry.has_failed())?;
+        self.change(number, |entry| entry.is_watched = false);
+        self.get(number)
     }
 
-    fn add(&mut self, tab: TabId, id: String, mut request: HttpRequest, is_watched: bool) {
+    pub(super) fn add(&mut self, tab: TabId, id: String, mut request: HttpRequest, is_near: bool) {
+        let redirected = self.latest(&id).map(|entry| (entry.number, entry.is_watched));
+        redirected.into_iter().for_each(|(number, _)| self.change(number, Entry::end));
         drop_long_values(&mut request.headers);
         request.body.take_if(|body| body.len() > 2 * MAX_TEXT_BYTES);
         request.url = kept_url(request.url);
         self.count += 1;
-        let (number, started, time) = (self.count, Instant::now(), SystemTime::now());
-        let (response, error, took, is_fixed, response_body) = Default::default();
         let entry = Entry {
-            number,
+            number: self.count,
             id,
             tab,
-            started,
-            time,
+            started: Instant::now(),
+            time: SystemTime::now(),
             request,
-            response,
-            error,
-            took,
-            is_watched,
-            is_fixed,
-            response_body,
+            response: None,
+            error: None,
+            took: None,
+            is_abandoned: false,
+            is_near,
+            is_watched: redirected.is_some_and(|(_, is_watched)| is_watched),
+            is_fixed: false,
+            response_body: None,
         };
         self.bytes += entry.bytes();
         self.entries.push_back(entry);
-        self.change(number, |_| {});
+        self.change(self.count, |_| {});
     }
 }
 
@@ -200,8 +217,8 @@ fn the_log_keeps_the_latest_within_its_limits() {
         let mut request = HttpRequest::default();
         request.url = format!("http://a.test/?{}", "q".repeat(random.usize(..2 * MAX_TEXT_BYTES)));
         request.body = (number > 2500).then(|| "b".repeat(random.usize(..3 * MAX_TEXT_BYTES)));
-        log.absorb(TabId("t".into()), random.u8(..).to_string(), Progress::Sent(request));
-        log.absorb(TabId("t".into()), random.u8(..).to_string(), Progress::Finished);
+        log.add(TabId("t".into()), random.u8(..).to_string(), request, true);
+        log.advance(&random.u8(..).to_string(), Progress::Finished);
         assert!(log.entries.len() <= MAX_ENTRIES && log.bytes <= MAX_BYTES);
     }
     assert_eq!(log.bytes, log.after(0).map(Entry::bytes).sum::<usize>());

@@ -17,159 +17,129 @@ use super::{Browser, CLEAN_UP};
 use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Fault, Problem, Step, invalid};
-use crate::protocol::{ReadStorage, Request, Stored, WholeStorage, WriteStorage, encode};
-use crate::storage::{OriginStorage, StorageState};
+use crate::protocol::{ReadStorage, Request, WholeStorage, WriteStorage, encode};
+use crate::storage::StorageState;
 
-const MAX_LEFT_OUT: usize = 20;
 const UNREAD_FRAMES: &str = "frames of other sites that can no longer be read";
 /// Enough for a page on a crowded machine, which itself waits no more than three seconds for its databases.
 const CHECKPOINT: Duration = Duration::from_secs(8);
 
-impl Browser {
-    /// What the last action or reading left. It is what a recovery restores.
-    pub fn saved(&self) -> &StorageState {
-        &self.saved
+/// Brings what is saved up to date with every origin that was visited.
+///
+/// Those visited since their last reading come first. What was read is kept, so a call that runs out of time goes
+/// on where it stopped.
+#[boxed]
+pub async fn read(browser: &mut Browser) -> Step<()> {
+    let cookies = browser.session()?.backend.cookies().await?;
+    browser.saved.set_cookies(cookies);
+    let mut origins: Vec<(String, bool)> = browser.history().origins.clone().into_iter().collect();
+    if origins.is_empty() {
+        return Ok(());
     }
-
-    /// Brings [`saved`](Self::saved) up to date with every origin that was visited.
-    ///
-    /// Those visited since their last reading come first. What was read is kept, so a call that runs out of time goes
-    /// on where it stopped.
-    #[boxed]
-    pub async fn read_logins(&mut self) -> Step<()> {
-        self.saved.cookies = self.session()?.backend.cookies().await?;
-        let mut origins: Vec<(String, bool)> =
-            self.with_history(|history| history.origins.clone()).into_iter().collect();
-        if origins.is_empty() {
-            return Ok(());
-        }
-        if !self.capabilities()?.storage_access {
-            self.leave_out("sites that were only passed through: their cookies, which this backend cannot read".into());
-        }
-        let mut framed = self.session()?.framed();
-        framed.retain(|origin, _| self.settings.policy.check(origin).is_ok());
-        // A frame of the page's own site keeps its storage where a tab of its origin would.
-        for (origin, _) in framed.iter().filter(|(origin, place)| may_share_site(origin, &place.within)) {
-            if origins.iter().all(|(known, _)| known != origin) {
-                origins.push((origin.clone(), false));
-            }
-        }
-        origins.sort_by_key(|(_, is_unread)| !is_unread);
-        self.activated = None;
-        let tab = HiddenTab::open(self.session()?).await?;
-        let mut left = &origins[..];
-        while let [(origin, _), rest @ ..] = left
-            && Instant::now() < self.deadline
-        {
-            if let Some(stored) = tab.call_at(origin, &WholeStorage {}).await? {
-                self.take_in(stored);
-            }
-            self.with_history(|history| history.origins.insert(origin.clone(), false));
-            left = rest;
-        }
-        tab.close().await?;
-        self.activate().await?;
-        self.note_partitioned(framed).await;
-        match left.iter().filter(|(_, is_unread)| *is_unread).count() {
-            0 => Ok(()),
-            unread => Err(Problem::OriginsLeft(unread).into()),
+    if !browser.capabilities()?.storage_access {
+        browser
+            .saved
+            .leave_out("sites that were only passed through: their cookies, which this backend cannot read".into());
+    }
+    let mut framed = browser.session()?.framed();
+    framed.retain(|origin, _| browser.settings.policy.check(origin).is_ok());
+    // A frame of the page's own site keeps its storage where a tab of its origin would.
+    for (origin, _) in framed.iter().filter(|(origin, place)| may_share_site(origin, &place.within)) {
+        if origins.iter().all(|(known, _)| known != origin) {
+            origins.push((origin.clone(), false));
         }
     }
+    origins.sort_by_key(|(_, is_unread)| !is_unread);
+    browser.session()?.state().activated = None;
+    let tab = HiddenTab::open(browser.session()?).await?;
+    let mut left = &origins[..];
+    while let [(origin, _), rest @ ..] = left
+        && Instant::now() < browser.turn.deadline
+    {
+        if let Some(stored) = tab.call_at(origin, &WholeStorage {}).await? {
+            browser.saved.take_in(stored, &browser.privacy.vault);
+        }
+        browser.history().origins.insert(origin.clone(), false);
+        left = rest;
+    }
+    tab.close().await?;
+    browser.tabs()?.activate().await?;
+    note_partitioned(browser, framed).await;
+    match left.iter().filter(|(_, is_unread)| *is_unread).count() {
+        0 => Ok(()),
+        unread => Err(Problem::OriginsLeft(unread).into()),
+    }
+}
 
-    /// A browser keeps the storage of another site's frame apart for each site around it, and a state has no place for that.
-    async fn note_partitioned(&mut self, framed: BTreeMap<String, Framed>) {
-        let limit = self.deadline.min(Instant::now() + CHECKPOINT);
-        let read = async |Framed { tab, frame, .. }: &Framed| {
-            timeout_at(limit, self.call(tab, frame, &WholeStorage {}, None)).await.ok()?.ok()?
+/// A browser keeps the storage of another site's frame apart for each site around it, and a state has no place for that.
+async fn note_partitioned(browser: &mut Browser, framed: BTreeMap<String, Framed>) {
+    let limit = browser.turn.deadline.min(Instant::now() + CHECKPOINT);
+    let read = async |Framed { tab, frame, .. }: &Framed| {
+        timeout_at(limit, browser.call(tab, frame, &WholeStorage {}, None)).await.ok()?.ok()?
+    };
+    let answers = join_all(framed.values().map(read)).await;
+    let mut unknown = Vec::new();
+    for ((origin, place), stored) in framed.iter().zip(answers) {
+        let Some(stored) = stored.filter(|stored| stored.origin == *origin) else {
+            unknown.extend((!may_share_site(origin, &place.within)).then_some(origin.as_str()));
+            continue;
         };
-        let answers = join_all(framed.values().map(read)).await;
-        let mut unknown = Vec::new();
-        for ((origin, place), stored) in framed.iter().zip(answers) {
-            let Some(stored) = stored.filter(|stored| stored.origin == *origin) else {
-                unknown.extend((!may_share_site(origin, &place.within)).then_some(origin.as_str()));
-                continue;
-            };
-            let saved = self.saved.origins.iter().find(|known| known.origin == *origin).cloned().unwrap_or_default();
-            let is_saved = stored.local_storage.iter().all(|item| saved.local_storage.contains(item))
-                && stored.databases.iter().flatten().all(|database| saved.indexed_db.contains(database));
-            if !is_saved {
-                self.leave_out(format!("{origin}: what it stores as a frame within another site"));
-            }
-        }
-        let is_unknown = |note: &String| note.starts_with(UNREAD_FRAMES);
-        self.saved.left_out.retain(|note| !is_unknown(note));
-        if !unknown.is_empty() {
-            self.leave_out(format!("{UNREAD_FRAMES} ({}): whatever they stored", shorten(&unknown.join(", "), 200)));
+        let saved =
+            browser.saved.state().origins.iter().find(|known| known.origin == *origin).cloned().unwrap_or_default();
+        let is_saved = stored.local_storage.iter().all(|item| saved.local_storage.contains(item))
+            && stored.databases.iter().flatten().all(|database| saved.indexed_db.contains(database));
+        if !is_saved {
+            browser.saved.leave_out(format!("{origin}: what it stores as a frame within another site"));
         }
     }
-
-    fn leave_out(&mut self, what: String) {
-        let notes = &mut self.saved.left_out;
-        if !notes.contains(&what) && notes.len() <= MAX_LEFT_OUT {
-            notes.push(if notes.len() < MAX_LEFT_OUT { what } else { "other origins: more of the same".into() });
-        }
+    browser.saved.retract(UNREAD_FRAMES);
+    if !unknown.is_empty() {
+        browser
+            .saved
+            .leave_out(format!("{UNREAD_FRAMES} ({}): whatever they stored", shorten(&unknown.join(", "), 200)));
     }
+}
 
-    /// Adds cookies and local storage, without any request to their sites. Returns the cookies that were not kept.
-    #[boxed]
-    pub async fn load_logins(&mut self, state: &StorageState) -> Step<Vec<String>> {
-        self.activated.take_if(|_| !state.origins.is_empty());
-        restore(self.session()?, state).await?;
-        for stored in &state.origins {
-            self.with_history(|history| history.origins.insert(stored.origin.clone(), true));
-            self.remember(stored.clone());
-        }
-        self.saved.cookies = self.session()?.backend.cookies().await?;
-        self.activate().await?;
-        let dropped = |(at, cookie): (usize, &Cookie)| {
-            let is_replaced =
-                state.cookies[at + 1..].iter().any(|later| is_same(later, cookie) && flaw(later).is_none());
-            let is_kept = self.saved.cookies.iter().any(|kept| is_same(kept, cookie) && kept.value == cookie.value);
-            let why = flaw(cookie).or(is_replaced.then_some("a later one has the same name"));
-            let why = why.or((!is_kept).then_some("the browser refused it"))?;
-            let (name, domain) = (self.vault.quoted(&cookie.name, 60), self.vault.quoted(&cookie.domain, 80));
-            Some(format!("the cookie {name} of {domain}: {why}"))
-        };
-        Ok(state.cookies.iter().enumerate().filter_map(dropped).collect())
+/// Adds cookies and local storage, without any request to their sites. Returns the cookies that were not kept.
+#[boxed]
+pub async fn load(browser: &mut Browser, state: &StorageState) -> Step<Vec<String>> {
+    browser.session()?.state().activated.take_if(|_| !state.origins.is_empty());
+    restore(browser.session()?, state).await?;
+    for stored in &state.origins {
+        browser.history().origins.insert(stored.origin.clone(), true);
+        browser.saved.remember(stored.clone());
     }
+    let cookies = browser.session()?.backend.cookies().await?;
+    browser.saved.set_cookies(cookies);
+    browser.tabs()?.activate().await?;
+    let dropped = |(at, cookie): (usize, &Cookie)| {
+        let is_replaced = state.cookies[at + 1..].iter().any(|later| is_same(later, cookie) && flaw(later).is_none());
+        let is_kept =
+            browser.saved.state().cookies.iter().any(|kept| is_same(kept, cookie) && kept.value == cookie.value);
+        let why = flaw(cookie).or(is_replaced.then_some("a later one has the same name"));
+        let why = why.or((!is_kept).then_some("the browser refused it"))?;
+        let (name, domain) = (browser.vault().quoted(&cookie.name, 60), browser.vault().quoted(&cookie.domain, 80));
+        Some(format!("the cookie {name} of {domain}: {why}"))
+    };
+    Ok(state.cookies.iter().enumerate().filter_map(dropped).collect())
+}
 
-    fn take_in(&mut self, Stored { origin, local_storage, databases, has_session, left_out }: Stored) {
-        let mut notes: Vec<_> =
-            left_out.iter().take(5).map(|what| format!("{origin}: {}", self.vault.quoted(what, 160))).collect();
-        // It belongs to one tab, and a new tab begins without it.
-        notes.extend(has_session.then(|| format!("{origin}: its session storage")));
-        notes.into_iter().for_each(|note| self.leave_out(note));
-        let known =
-            || self.saved.origins.iter().find(|known| known.origin == origin).map(|known| known.indexed_db.clone());
-        let indexed_db = databases.or_else(known).unwrap_or_default();
-        self.remember(OriginStorage { origin, local_storage, indexed_db });
+/// Saves what a recovery needs. It is awaited, so that a login that was reported is never lost.
+pub async fn checkpoint(browser: &mut Browser) {
+    let Some(session) = browser.session.as_ref().filter(|it| !it.backend.capabilities().persons_logins) else {
+        return;
+    };
+    // Owed until the answer is here, whatever ends this call.
+    let request = ReadStorage { always: session.is_checkpoint_owed.swap(true, Ordering::Relaxed) };
+    let limit = browser.turn.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, CHECKPOINT);
+    let (cookies, storage) =
+        tokio::join!(timeout(limit, session.backend.cookies()), timeout(limit, browser.call_top(&request)));
+    session.is_checkpoint_owed.store(!matches!(storage, Ok(Ok(_))), Ordering::Relaxed);
+    if let Ok(Ok(cookies)) = cookies {
+        browser.saved.set_cookies(cookies);
     }
-
-    fn remember(&mut self, stored: OriginStorage) {
-        let origins = &mut self.saved.origins;
-        origins.retain(|known| known.origin != stored.origin);
-        if !stored.local_storage.is_empty() || !stored.indexed_db.is_empty() {
-            origins.insert(origins.partition_point(|known| known.origin < stored.origin), stored);
-        }
-    }
-
-    /// Saves what a recovery needs. It is awaited, so that a login that was reported is never lost.
-    pub async fn checkpoint(&mut self) {
-        let Some(session) = self.session.as_ref().filter(|it| !it.backend.capabilities().persons_logins) else {
-            return;
-        };
-        // Owed until the answer is here, whatever ends this call.
-        let request = ReadStorage { always: session.is_checkpoint_owed.swap(true, Ordering::Relaxed) };
-        let limit = self.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, CHECKPOINT);
-        let (cookies, storage) =
-            tokio::join!(timeout(limit, session.backend.cookies()), timeout(limit, self.call_top(&request)));
-        session.is_checkpoint_owed.store(!matches!(storage, Ok(Ok(_))), Ordering::Relaxed);
-        if let Ok(Ok(cookies)) = cookies {
-            self.saved.cookies = cookies;
-        }
-        if let Ok(Ok(Some(stored))) = storage {
-            self.take_in(stored);
-        }
+    if let Ok(Ok(Some(stored))) = storage {
+        browser.saved.take_in(stored, &browser.privacy.vault);
     }
 }
 

@@ -3,78 +3,66 @@
 mod acting;
 mod downloads;
 mod exposure;
+mod history;
 mod input;
 mod log;
-mod logins;
-mod network;
-mod overrides;
-mod pdf;
-mod privacy;
+pub mod logins;
+pub mod logs;
+pub mod overrides;
+pub mod pdf;
+pub mod privacy;
 mod recovery;
 mod remote;
+mod saved;
 mod session;
 mod silence;
 mod state;
 mod tabs;
+mod turn;
 
-use std::ops::Deref;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Weak};
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tabhand_backend::{Capabilities, Connector, FrameId, Rect, TabId};
 use tokio::time::Instant;
 
-use crate::facts::{Fault, News, Note, Problem, Step};
-use crate::output::ConsoleEntry;
+use crate::address::origin_of;
+use crate::facts::{Fault, Note, Problem, Step};
 use crate::protocol::{Address, Circumstances, Request, encode};
 use crate::secrets::Vault;
 use crate::settings::Settings;
-use crate::storage::StorageState;
 pub(crate) use acting::Acting;
 use downloads::Folders;
+use history::{Held, History};
 pub(crate) use log::Entry as LogEntry;
 pub use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
 use privacy::Privacy;
 pub use remote::{Glance, Remote};
+use saved::Saved;
 use session::Session;
-use state::History;
 pub(crate) use state::State;
+use turn::Turn;
 
 /// Tidying up after a fault gets this long for each step, because the browser may be past answering.
 const CLEAN_UP: Duration = Duration::from_secs(1);
 
 pub(crate) struct Browser {
-    connector: Arc<dyn Connector>,
+    pub connector: Arc<dyn Connector>,
     settings: Settings,
-    vault: Arc<Vault>,
-    privacy: Privacy,
+    pub privacy: Privacy,
+    pub saved: Saved,
+    pub turn: Turn,
     overrides: Overrides,
     remote: Remote,
-    /// Whether a person has ever had the task.
-    was_handed_over: bool,
     session: Option<Session>,
     /// Counts the sessions that have ended, so that others can tell when their documents are gone.
     generation: u32,
     /// Held here while there is no session.
     history: History,
     folders: Option<Folders>,
-    /// Alive while a script runs, whose steps' replies the agent does not see.
-    news_hold: Weak<()>,
-    /// What a recovery restores.
-    saved: StorageState,
-    /// The tab that the browser was last told to show.
-    activated: Option<TabId>,
-    /// When the current call must stop waiting.
-    deadline: Instant,
-    /// Whether the current call has had to stop its own walk of the page.
-    is_too_slow: bool,
-    /// When the last action began.
-    last_action: Instant,
-    /// How often the current call has sent input. Every method that can change a page counts itself.
-    sent: AtomicU32,
 }
 
 impl Browser {
@@ -83,27 +71,16 @@ impl Browser {
         Self {
             connector,
             remote: Remote::new(vault.clone()),
-            was_handed_over: false,
-            vault,
-            privacy: Privacy::default(),
+            privacy: Privacy::new(vault),
+            saved: Saved::default(),
+            turn: Turn::after(Instant::now()),
             overrides: Overrides::new(settings.viewport),
             settings,
             session: None,
             generation: 0,
             history: History::default(),
             folders: None,
-            news_hold: Weak::new(),
-            saved: StorageState::default(),
-            activated: None,
-            deadline: Instant::now(),
-            is_too_slow: false,
-            last_action: Instant::now(),
-            sent: AtomicU32::new(0),
         }
-    }
-
-    pub fn connector(&self) -> Arc<dyn Connector> {
-        self.connector.clone()
     }
 
     pub fn settings(&self) -> &Settings {
@@ -111,7 +88,7 @@ impl Browser {
     }
 
     pub fn vault(&self) -> &Vault {
-        &self.vault
+        &self.privacy.vault
     }
 
     pub fn generation(&self) -> u32 {
@@ -123,51 +100,23 @@ impl Browser {
     }
 
     pub fn deadline(&self) -> Instant {
-        self.deadline
+        self.turn.deadline
     }
 
     /// How long a target may take to be ready, within the call's deadline.
     pub fn target_wait(&self) -> Duration {
-        self.settings.target_wait.min(self.deadline.saturating_duration_since(Instant::now()) / 2)
-    }
-
-    pub fn set_deadline(&mut self, deadline: Instant) {
-        self.deadline = deadline;
-    }
-
-    pub fn last_action(&self) -> Instant {
-        self.last_action
-    }
-
-    pub fn set_last_action(&mut self, began: Instant) {
-        self.last_action = began;
+        self.settings.target_wait.min(self.turn.deadline.saturating_duration_since(Instant::now()) / 2)
     }
 
     pub fn begin_call(&mut self) {
-        (*self.sent.get_mut(), self.is_too_slow) = (0, false);
-        self.focus_masks();
-        self.learn_saved_tokens();
-    }
-
-    pub fn is_too_slow(&self) -> bool {
-        self.is_too_slow
+        self.turn = Turn { deadline: self.turn.deadline, ..Turn::after(self.turn.last_action) };
+        privacy::focus_masks(self);
+        self.saved.teach(&self.privacy.vault);
     }
 
     /// How often the current call has sent input.
     pub fn sent(&self) -> u32 {
-        self.sent.load(Ordering::Relaxed)
-    }
-
-    /// Awaits work that sends input. It counts from its start, unless the backend turns it down.
-    async fn counted<T>(&self, work: impl Future<Output = Step<T>>) -> Step<T> {
-        use tabhand_backend::Error::{NoHistory, Unsupported};
-        self.sent.fetch_add(1, Ordering::Relaxed);
-        let outcome = work.await;
-        if matches!(&outcome, Err(Fault::Failed(why)) if matches!(**why, Problem::Backend(NoHistory | Unsupported(_))))
-        {
-            self.sent.fetch_sub(1, Ordering::Relaxed);
-        }
-        outcome
+        self.turn.sent.load(Ordering::Relaxed)
     }
 
     fn session(&self) -> Step<&Session> {
@@ -190,11 +139,16 @@ impl Browser {
 
     fn circumstances(&self, tab: &TabId, frame: &FrameId) -> Circumstances<'_> {
         let may_read = || {
-            let origin = self.about_tab(|tab| Some(url::Url::parse(&tab.url).ok()?.origin().ascii_serialization()));
+            let origin = self.about_tab(|tab| origin_of(&tab.url));
             origin.flatten().is_some_and(|origin| !self.settings.denies("clipboard", &origin))
         };
-        let clipboard = Some(self.clipboard()).filter(|it| !it.is_empty() && *frame == tab.frame() && may_read());
-        Circumstances { was_handed_over: self.was_handed_over, is_near_secret: self.vault.is_near(), clipboard }
+        let clipboard =
+            Some(self.privacy.clipboard()).filter(|it| !it.is_empty() && *frame == tab.frame() && may_read());
+        Circumstances {
+            was_handed_over: self.privacy.was_handed_over,
+            is_near_secret: self.vault().is_near(),
+            clipboard,
+        }
     }
 
     /// Calls the page script in a frame. A navigation of the tab ends the call.
@@ -207,7 +161,7 @@ impl Browser {
     ) -> Step<R::Reply> {
         let request = encode(request, address, self.circumstances(tab, frame));
         let call = self.session()?.call(tab, frame, R::METHOD, &request);
-        if R::IS_INPUT { self.counted(call).await } else { call.await }
+        if R::IS_INPUT { self.turn.counted(call).await } else { call.await }
     }
 
     /// Like [`call`](Self::call), for our own long work on a large page, which must not be taken for a blocked page.
@@ -257,64 +211,16 @@ impl Browser {
         Ok(self.session()?.backend.live_view_url().await?)
     }
 
-    fn with_history<T>(&mut self, work: impl FnOnce(&mut History) -> T) -> T {
+    /// The news, the console and the log of requests. It may be locked, so never hold it across a wait.
+    pub fn history(&mut self) -> impl DerefMut<Target = History> + '_ {
         match &self.session {
-            Some(session) => work(&mut session.state().history),
-            None => work(&mut self.history),
+            Some(session) => Held::InSession(session.state()),
+            None => Held::Between(&mut self.history),
         }
     }
 
     /// Keeps a note for the next reply.
     pub fn note(&mut self, note: Note) {
-        self.with_history(|history| history.news.add(note));
-    }
-
-    pub fn has_news(&mut self) -> bool {
-        !self.holds_news() && self.with_history(|history| !history.news.is_empty())
-    }
-
-    /// Until this is dropped, no reply takes the news.
-    pub fn hold_news(&mut self) -> Arc<()> {
-        let hold = Arc::new(());
-        self.news_hold = Arc::downgrade(&hold);
-        hold
-    }
-
-    pub fn holds_news(&self) -> bool {
-        self.news_hold.strong_count() > 0
-    }
-
-    /// Only a reply that goes to the agent may take the news.
-    pub fn take_news(&mut self) -> News {
-        if self.holds_news() {
-            return News::default();
-        }
-        self.with_history(|history| std::mem::take(&mut history.news))
-    }
-
-    pub fn take_downloads(&mut self) -> Vec<PathBuf> {
-        self.with_history(|history| std::mem::take(&mut history.downloaded))
-    }
-
-    pub fn console(&mut self) -> Vec<ConsoleEntry> {
-        self.console_after(0).0
-    }
-
-    /// Those after the first `seen` of all time, and how many there have been.
-    pub fn console_after(&mut self, seen: u64) -> (Vec<ConsoleEntry>, u64) {
-        let (mut entries, count): (Vec<ConsoleEntry>, _) = self.with_history(|history| {
-            let old = history.console.len().saturating_sub(history.logged.saturating_sub(seen) as usize);
-            (history.console.range(old..).cloned().collect(), history.logged)
-        });
-        // A page may log a token before it is known to be one.
-        self.learn_saved_tokens();
-        entries
-            .iter_mut()
-            .for_each(|it| it.text = self.privacy.passwords.masked(&self.vault.masked_from(false, &it.text)));
-        (entries, count)
-    }
-
-    pub fn clear_console(&mut self, which: impl Fn(&ConsoleEntry) -> bool) {
-        self.with_history(|history| history.console.retain(|entry| !which(entry)));
+        self.history().news.add(note);
     }
 }

@@ -1,11 +1,11 @@
 //! Keeps the agent's own code away from secrets, and holds the task's clipboard.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tabhand_backend::TabId;
 
-use super::Browser;
+use super::{Browser, State};
 use crate::error::ErrorKind;
 use crate::facts::{Note, Step, invalid};
 use crate::mock::Mock;
@@ -13,20 +13,20 @@ use crate::protocol::{ClipboardItem, Copied, Private};
 use crate::secrets::{Filled, Masks, PERSONS, Vault, credentials};
 
 const MAX_CLIPBOARD_BYTES: usize = 16 << 20;
-/// A longer item of storage is an app's data, and no token.
-const MAX_ITEM_BYTES: usize = 8 << 10;
 
-#[derive(Default)]
-pub(super) struct Privacy {
+pub(crate) struct Privacy {
+    pub vault: Arc<Vault>,
     /// Masks what was typed into password fields as plain text, in logs.
-    pub passwords: Masks,
-    pub clipboard: Vec<ClipboardItem>,
+    passwords: Masks,
+    clipboard: Vec<ClipboardItem>,
     /// Whether a fixed response has been set. Any script or data of a site may have been the agent's own since.
     has_mocked: bool,
-    /// The name of a guarded secret that has been typed.
-    typed: Option<String>,
-    /// The documents in which an expression has run, as their tabs and the counts of their commits.
-    scripted: HashSet<(TabId, u64)>,
+    /// Whether a guarded secret has been typed.
+    has_typed: bool,
+    /// Whether a person has ever had the task.
+    pub(super) was_handed_over: bool,
+    /// For each tab, the last document in which an expression has run, as the count of its commits.
+    scripted: HashMap<TabId, u64>,
     /// The origins whose secrets the agent has been told of.
     introduced: HashSet<String>,
 }
@@ -36,7 +36,7 @@ pub(super) struct Privacy {
 pub(super) struct Kept {
     vault: Arc<Vault>,
     has_mocked: bool,
-    typed: Option<String>,
+    has_typed: bool,
     was_handed_over: bool,
 }
 
@@ -46,79 +46,85 @@ impl std::fmt::Debug for Kept {
     }
 }
 
-impl Browser {
+impl Privacy {
+    pub(super) fn new(vault: Arc<Vault>) -> Self {
+        let (passwords, clipboard, scripted, introduced) = Default::default();
+        Self {
+            vault,
+            passwords,
+            clipboard,
+            has_mocked: false,
+            has_typed: false,
+            was_handed_over: false,
+            scripted,
+            introduced,
+        }
+    }
+
+    /// For a task that starts afresh. What it has masked stays masked.
+    pub(super) fn forget(&mut self) {
+        let (passwords, was_handed_over) = (std::mem::take(&mut self.passwords), self.was_handed_over);
+        *self = Self { passwords, was_handed_over, ..Self::new(self.vault.clone()) };
+    }
+
     pub(super) fn kept(&self) -> Kept {
-        let (has_mocked, typed) = (self.privacy.has_mocked, self.privacy.typed.clone());
-        Kept { vault: self.vault.clone(), has_mocked, typed, was_handed_over: self.was_handed_over }
+        let Self { has_mocked, has_typed, was_handed_over, .. } = *self;
+        Kept { vault: self.vault.clone(), has_mocked, has_typed, was_handed_over }
     }
 
-    pub(super) fn adopt_kept(&mut self, kept: &Kept) {
+    pub(super) fn adopt(&mut self, kept: &Kept) {
         self.vault.take_over(&kept.vault);
-        (self.privacy.has_mocked, self.privacy.typed) = (kept.has_mocked, kept.typed.clone());
-        self.was_handed_over = kept.was_handed_over;
+        (self.has_mocked, self.has_typed, self.was_handed_over) =
+            (kept.has_mocked, kept.has_typed, kept.was_handed_over);
     }
 
-    /// Masks secrets from now on only if the current tab can show one.
-    pub fn focus_masks(&mut self) {
-        let is_near = self.state().is_ok_and(|state| {
-            state.current_tab().is_some_and(|tab| state.exposure.is_near(&tab.id) || self.vault.is_known_to(&tab.url))
-        });
-        let has_untold = self.holds_news() || self.with_history(|history| !history.news.is_empty());
-        if is_near || !has_untold {
-            self.vault.set_near(is_near);
+    /// Masks secrets, and passwords that were typed as plain text.
+    pub fn conceal(&self, text: &str) -> String {
+        self.passwords.masked(&self.vault.masked(text))
+    }
+
+    /// The same for a file, whichever site the text is from.
+    pub fn conceal_for_file(&self, text: &str) -> String {
+        self.passwords.masked(&self.vault.concealed(text))
+    }
+
+    pub fn remember_password(&mut self, password: &str) {
+        if !self.vault.shows_credentials() {
+            self.passwords.learn(password, "(password)");
         }
     }
 
-    /// Takes in what a walk of one document says in private.
-    pub fn take_private(&mut self, tab: &TabId, origin: &str, private: &mut Private) {
-        if self.vault.is_known_to(origin) || !private.sealed.is_empty() {
-            self.session.iter().for_each(|session| session.state().exposure.mark_near(tab));
-        }
-        if self.state().is_ok_and(|state| state.exposure.is_near(tab)) {
-            self.vault.set_near(true);
-        }
-        for sealed in private.sealed.drain(..) {
-            self.vault.hide(&sealed.text, if sealed.mask.is_empty() { PERSONS } else { &sealed.mask });
-        }
-        private.copied.take().into_iter().for_each(|copied| self.copy(copied));
+    /// The same for a text that may or may not come from a site that knows a secret.
+    pub(super) fn masked(&self, is_near: bool, text: &str) -> String {
+        self.passwords.masked(&self.vault.masked_from(is_near, text))
     }
 
-    fn copy(&mut self, Copied { items, around }: Copied) {
+    /// Returns a note if it is refused.
+    fn copy(&mut self, Copied { items, around }: Copied) -> Option<Note> {
         let holds_secret = |text: &String| !self.vault.spans(text).is_empty();
         let mut texts = items.iter().filter(|item| !item.is_base64).map(|item| &item.data);
         let is_secret = self.vault.is_near() && (around.as_ref().is_none_or(holds_secret) || texts.any(holds_secret));
         let is_large = items.iter().map(|item| item.data.len()).sum::<usize>() > MAX_CLIPBOARD_BYTES;
-        self.privacy.clipboard = if is_secret || is_large { Vec::new() } else { items };
-        if is_secret || is_large {
-            self.note(Note::NotCopied { is_secret });
-        }
+        self.clipboard = if is_secret || is_large { Vec::new() } else { items };
+        (is_secret || is_large).then_some(Note::NotCopied { is_secret })
     }
 
     pub fn clipboard(&self) -> &[ClipboardItem] {
-        &self.privacy.clipboard
-    }
-
-    /// Names the secrets of an origin in the next reply, once.
-    pub fn introduce_secrets(&mut self, origin: &str, has_field: impl FnOnce() -> bool) {
-        let names = self.vault.placeholders_for(origin);
-        if !names.is_empty() && !self.privacy.introduced.contains(origin) && has_field() {
-            self.privacy.introduced.insert(origin.into());
-            self.note(Note::Secrets(names));
-        }
+        &self.clipboard
     }
 
     /// The text to type on an origin, with its secrets.
     pub fn fill(&mut self, written: &str, origin: &str) -> Step<Filled> {
         let filled = self.vault.fill(written, origin)?;
         if let Some(name) = &filled.guarded {
-            if self.privacy.has_mocked {
+            if self.has_mocked {
                 let message = format!(
                     "not done: this task has had a fixed response, which could read {{{{{name}}}}}. Use another task, or \
                     have the user set secrets.{name}.expressions = true."
                 );
                 return Err(invalid(ErrorKind::Forbidden, message));
             }
-            self.privacy.typed = Some(name.clone());
+            self.has_typed = true;
         }
         Ok(filled)
     }
@@ -131,52 +137,68 @@ impl Browser {
     }
 
     /// A fixed script of another host runs in the page that loads it, so no pattern is safe once a secret is typed.
-    pub fn admit_mock(&mut self, mock: &Mock) -> Step<()> {
-        let is_exposed = self.privacy.typed.is_some() || (self.was_handed_over && !self.vault.shows_credentials());
+    pub(super) fn admit_mock(&mut self, mock: &Mock) -> Step<()> {
+        let is_exposed = self.has_typed || (self.was_handed_over && !self.vault.shows_credentials());
         let what = if is_exposed { "a fixed response" } else { "a fixed response for any host" };
         self.vault.check_code(what, |origin| is_exposed || mock.may_match(origin))?;
-        self.privacy.has_mocked = true;
+        self.has_mocked = true;
         Ok(())
     }
 
-    /// For an expression that is about to run in the current tab, whose document has this origin.
-    pub fn admit_expression(&mut self, origin: &str) -> Step<()> {
+    /// For an expression that is about to run in a document of this origin: a tab, and the count of its commits.
+    pub fn admit_expression(&mut self, origin: &str, document: Option<(TabId, u64)>) -> Step<()> {
         self.vault.check_code("an expression", |closed| closed == origin)?;
-        let document = self.about_tab(|tab| (tab.id.clone(), tab.commits));
-        self.privacy.scripted.retain(|(tab, _)| document.as_ref().is_none_or(|(current, _)| tab != current));
-        self.privacy.scripted.extend(document);
+        self.scripted.extend(document);
         Ok(())
     }
 
     /// A person must not type into a page that the agent's own code may be listening to.
-    pub fn admit_person(&self) -> Step<()> {
-        let state = self.state()?;
-        let scripted = state.tabs.iter().find(|tab| self.privacy.scripted.contains(&(tab.id.clone(), tab.commits)));
+    pub fn admit_person(&self, state: &State) -> Step<()> {
+        let scripted = state.tabs.iter().find(|tab| self.scripted.get(&tab.id) == Some(&tab.commits));
         let why = match scripted {
             _ if self.vault.shows_credentials() => return Ok(()),
-            _ if self.privacy.has_mocked => "this task has had a fixed response. Use another task".into(),
+            _ if self.has_mocked => "this task has had a fixed response. Use another task".into(),
             Some(tab) => format!("an expression has run in the page of tab {}. Reload or close it first", tab.number),
             None => return Ok(()),
         };
         Err(invalid(ErrorKind::Forbidden, format!("not done: the agent's code could read what a person types: {why}.")))
     }
+}
 
-    /// For a task that starts afresh.
-    pub fn forget_privacy(&mut self) {
-        self.privacy = Privacy { passwords: std::mem::take(&mut self.privacy.passwords), ..Privacy::default() };
+/// Masks secrets from now on only if the current tab can show one.
+pub fn focus_masks(browser: &mut Browser) {
+    let is_near = browser.state().is_ok_and(|state| {
+        state
+            .current_tab()
+            .is_some_and(|tab| state.exposure.is_near(&tab.id) || browser.privacy.vault.is_known_to(&tab.url))
+    });
+    let has_untold = browser.history().has_untold();
+    if is_near || !has_untold {
+        browser.privacy.vault.set_near(is_near);
     }
+}
 
-    /// Learns the tokens among the saved cookies and storage, so that they are masked wherever they recur.
-    pub fn learn_saved_tokens(&self) {
-        let cookies =
-            self.saved.cookies.iter().filter(|it| it.http_only || credentials::is_credential_header(&it.name));
-        cookies.for_each(|cookie| self.vault.learn_token(&cookie.value));
-        let items = self.saved.origins.iter().flat_map(|origin| &origin.local_storage);
-        for item in items.filter(|item| item.value.len() <= MAX_ITEM_BYTES) {
-            self.vault.learn_tokens_in(&item.value);
-            if credentials::is_credential(&item.name, &item.value) {
-                self.vault.learn_token(&item.value);
-            }
-        }
+/// Takes in what a walk of one document says in private.
+pub fn take_private(browser: &mut Browser, tab: &TabId, origin: &str, private: &mut Private) {
+    if browser.privacy.vault.is_known_to(origin) || !private.sealed.is_empty() {
+        browser.session.iter().for_each(|session| session.state().exposure.mark_near(tab));
+    }
+    if browser.state().is_ok_and(|state| state.exposure.is_near(tab)) {
+        browser.privacy.vault.set_near(true);
+    }
+    for sealed in private.sealed.drain(..) {
+        browser.privacy.vault.hide(&sealed.text, if sealed.mask.is_empty() { PERSONS } else { &sealed.mask });
+    }
+    if let Some(note) = private.copied.take().and_then(|copied| browser.privacy.copy(copied)) {
+        browser.note(note);
+    }
+}
+
+/// Names the secrets of an origin in the next reply, once.
+pub fn introduce_secrets(browser: &mut Browser, origin: &str, has_field: impl FnOnce() -> bool) {
+    let names = browser.privacy.vault.placeholders_for(origin);
+    if !names.is_empty() && !browser.privacy.introduced.contains(origin) && has_field() {
+        browser.privacy.introduced.insert(origin.into());
+        browser.note(Note::Secrets(names));
     }
 }

@@ -10,7 +10,7 @@ use super::downloads::Folders;
 use super::logins::restore;
 use super::session::{Session, decode};
 use super::state::State;
-use super::{Browser, CLEAN_UP};
+use super::{Browser, CLEAN_UP, overrides};
 use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Fault, Note, Problem, Step, invalid};
@@ -44,15 +44,15 @@ impl Browser {
         let session = self.session.take()?;
         self.remote.follow(None);
         self.history = std::mem::take(&mut session.state().history);
-        (self.generation, self.activated) = (self.generation + 1, None);
+        self.generation += 1;
         Some(session)
     }
 
     /// Ends the session, and forgets cookies and storage. `None` if the browser did not answer in time.
     pub async fn close(&mut self) -> Option<tabhand_backend::Result<()>> {
         self.saved = Default::default();
-        self.forget_overrides();
-        self.forget_privacy();
+        overrides::forget(self);
+        self.privacy.forget();
         let Some(session) = self.detach() else { return Some(Ok(())) };
         self.history.origins.clear();
         timeout(self.settings.deadline, session.backend.close()).await.ok()
@@ -101,9 +101,9 @@ impl Browser {
             self.replace_tab(&tab).await?;
         }
         if self.state()?.current.is_none() {
-            self.open_blank_tab().await?;
+            self.tabs()?.open_blank().await?;
         }
-        self.activate().await
+        self.tabs()?.activate().await
     }
 
     async fn connect(&mut self) -> Step<()> {
@@ -120,28 +120,27 @@ impl Browser {
         options.hook_script = self.settings.page_hooks.then(|| script::HOOKS.clone());
         options.max_download_bytes = self.settings.max_download_bytes;
         options.filter = Some(self.settings.policy.filter());
-        options.log_network = true;
         options.http_logins = self.settings.secrets.iter().flat_map(Secret::http_logins).collect();
         (options.authorities, options.unchecked_origins) =
             (self.settings.authorities.clone(), self.settings.unchecked_origins.clone());
         let backend = self.connector.connect(options.clone()).await?;
         check_supported(&options, backend.capabilities())?;
         let events = backend.events().ok_or(Fault::Lost)?;
-        let state = State::new(Default::default(), kept, Arc::clone(&self.vault), self.settings.policy.clone());
+        let state = State::new(kept, Arc::clone(&self.privacy.vault), self.settings.policy.clone());
         let session = Session::new(backend, events, state, self.settings.deadline);
         // The first tab comes first, because closing its last tab ends some browsers.
         let tab = session.backend.open_tab().await?;
         if !session.backend.capabilities().persons_logins {
-            restore(&session, &self.saved).await?;
+            restore(&session, self.saved.state()).await?;
         }
-        self.apply_overrides(&*session.backend).await?;
+        overrides::apply(self, &*session.backend).await?;
         {
             let mut state = session.state();
             state.history = std::mem::take(&mut self.history);
             state.add_tab(tab.clone(), None);
             state.current = Some(tab.clone());
+            state.activated = self.saved.state().origins.is_empty().then_some(tab);
         }
-        self.activated = self.saved.origins.is_empty().then_some(tab);
         self.remote.follow(Some(&session));
         self.session = Some(session);
         Ok(())
@@ -158,7 +157,7 @@ impl Browser {
         let session = self.session()?;
         session.state().remove_tab(tab);
         // The new tab comes first, because closing its last tab ends some browsers.
-        self.open_blank_tab().await?;
+        self.tabs()?.open_blank().await?;
         _ = timeout(INTERRUPT, session.backend.close_tab(tab)).await;
         Ok(())
     }
@@ -173,18 +172,18 @@ impl Browser {
             let answer = session.backend.call(&tab.frame(), PING, "{}").await;
             Some(answer.is_ok_and(|answer| matches!(decode(&answer), Ok(true))))
         };
-        let limit = self.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
+        let limit = self.turn.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
         let can_stop = session.backend.capabilities().interrupt;
         let is_overdue = session.silences.is_overdue(&tab);
         let was_ours = if can_stop { timeout(limit, stopped()).await.ok().flatten() } else { None };
         if was_ours.is_none() && can_stop && !is_overdue {
             // The stop is on its way to a page that is slow to take it.
-            self.is_too_slow = true;
+            self.turn.is_too_slow = true;
             return self.note(Note::ScriptStopped);
         }
         session.silences.forget(&tab);
         if let Some(was_ours) = was_ours {
-            self.is_too_slow = was_ours;
+            self.turn.is_too_slow = was_ours;
             if !was_ours {
                 self.note(Note::ScriptStopped);
             }

@@ -213,9 +213,10 @@ impl Browser {
     pub fn set_handed_over(&mut self, is_handed_over: bool) {
         self.remote.hide_known();
         let mut link = self.remote.link();
-        (link.is_handed_over, link.front) = (is_handed_over, self.activated.take());
+        (link.is_handed_over, link.front) =
+            (is_handed_over, self.session.as_ref().and_then(|it| it.state().activated.take()));
         link.given_back = self.about_tab(|tab| (tab.id.clone(), tab.commits));
-        self.was_handed_over = true;
+        self.privacy.was_handed_over = true;
         if let Some(session) = &self.session {
             session.state().is_handed_over = is_handed_over;
         }

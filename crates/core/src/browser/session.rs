@@ -16,6 +16,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::silence::Silences;
 use super::state::State;
+use crate::address::origin_of;
 use crate::facts::{Fault, Note, Problem, Step};
 use crate::protocol::{PING, Response};
 
@@ -76,11 +77,11 @@ impl Shared {
         match &event {
             Event::Committed { tab, frame, url } if *frame != tab.frame() && url.starts_with("http") => {
                 let mut framed = self.framed.lock().unwrap_or_else(PoisonError::into_inner);
-                if let Some((url, top)) = url::Url::parse(url).ok().zip(state.tab(tab))
+                if let Some((origin, top)) = origin_of(url).zip(state.tab(tab))
                     && framed.len() < MAX_FRAMED
                 {
                     let place = Framed { tab: tab.clone(), frame: frame.clone(), within: top.url.clone() };
-                    framed.insert(url.origin().ascii_serialization(), place);
+                    framed.insert(origin, place);
                 }
             }
             // Whoever else answered may have chosen to stay, so it is told like any other question.

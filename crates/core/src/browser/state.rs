@@ -2,28 +2,27 @@
 //!
 //! Other rooms read this state. Only this room changes it.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tabhand_backend::{Dialog, Event, FrameId, Progress, RequestKind, TabId};
+use tabhand_backend::{Dialog, Event, FrameId, Progress, TabId};
 use tabhand_snapshot::shorten;
 use tokio::time::Instant;
 
 use super::downloads;
 use super::exposure::Exposure;
-use super::log::Log;
-use crate::facts::{News, Note};
+use super::history::History;
+use super::log::{Entry, Log};
+use crate::address::origin_of;
+use crate::facts::Note;
 use crate::output::ConsoleEntry;
 use crate::policy::UrlPolicy;
 use crate::secrets::Vault;
 
-const MAX_CONSOLE_ENTRIES: usize = 1000;
 const MAX_CONSOLE_CHARS: usize = 2000;
 const MAX_URL_CHARS: usize = 300;
 const MAX_NEW_EXCEPTIONS: usize = 20;
-/// Requests that never end must not pile up.
-const MAX_REQUESTS: usize = 500;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tab {
@@ -44,45 +43,15 @@ pub(crate) struct Tab {
     /// The frames that hold a document which the URL policy forbids, with its address. Nothing of them is shown.
     pub forbidden: HashMap<FrameId, String>,
     pub loading_frames: HashMap<FrameId, Instant>,
-    pub requests: HashMap<String, Request>,
     /// How many scripts and style sheets have come.
     pub scripts_come: u64,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Request {
-    pub started: Instant,
-    pub kind: RequestKind,
-    pub url: String,
-}
-
-/// The part that outlives a session, so that a recovery loses no history and reuses no number.
-#[derive(Default)]
-pub(super) struct History {
-    pub console: VecDeque<ConsoleEntry>,
-    /// How many entries the console has ever had.
-    pub logged: u64,
-    pub log: Log,
-    pub news: News,
-    pub downloaded: Vec<PathBuf>,
-    /// Also those that a reply has told.
-    all_downloads: Vec<PathBuf>,
-    has_download_near_secret: bool,
-    /// Every origin that was visited, and whether that was after its storage was last read.
-    pub origins: BTreeMap<String, bool>,
-    last_tab_number: u32,
-}
-
-impl History {
-    /// Makes news of the requests that fixed responses have answered.
-    pub fn note_fixed(&mut self) {
-        self.log.answered.take_untold().into_iter().for_each(|url| self.news.add(Note::Fixed(url)));
-    }
 }
 
 pub(crate) struct State {
     pub tabs: Vec<Tab>,
     pub current: Option<TabId>,
+    /// The tab that the browser was last told to show.
+    pub(super) activated: Option<TabId>,
     /// Whether an action is under way, so that a new tab is its doing.
     pub is_acting: bool,
     /// The tab in which an action was left open.
@@ -108,18 +77,18 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(super) fn new(history: History, download_dir: PathBuf, vault: Arc<Vault>, policy: UrlPolicy) -> Self {
-        let (tabs, downloading) = (Vec::new(), HashMap::new());
+    pub(super) fn new(download_dir: PathBuf, vault: Arc<Vault>, policy: UrlPolicy) -> Self {
         Self {
-            tabs,
+            tabs: Vec::new(),
             current: None,
+            activated: None,
             is_acting: false,
             abandoned: None,
             is_handed_over: false,
             gone: None,
-            downloading,
+            downloading: HashMap::new(),
             downloads_started: 0,
-            history,
+            history: History::default(),
             blocked: None,
             new_exceptions: Vec::new(),
             exposure: Exposure::default(),
@@ -199,7 +168,6 @@ impl State {
             crashed: false,
             forbidden: HashMap::new(),
             loading_frames: HashMap::new(),
-            requests: HashMap::new(),
             scripts_come: 0,
         });
         number
@@ -234,9 +202,7 @@ impl State {
                 }
             }
             Event::RequestBlocked { url } => {
-                let origin =
-                    url::Url::parse(&url).map_or_else(|_| url.clone(), |url| url.origin().ascii_serialization());
-                self.history.news.add(Note::RequestBlocked { origin });
+                self.history.news.add(Note::RequestBlocked { origin: origin_of(&url).unwrap_or(url) });
             }
             Event::DownloadStarted { id, name } => {
                 self.downloads_started += 1;
@@ -248,28 +214,44 @@ impl State {
                 self.keep_download(name, file);
             }
             Event::Console { .. } | Event::Exception { .. } if self.is_handed_over => {}
-            Event::Network { progress, .. } if self.is_handed_over && matches!(*progress, Progress::Sent(_)) => {}
             Event::Console { tab, .. } | Event::Exception { tab, .. }
                 if self.tab(&tab).is_some_and(|tab| !tab.forbidden.is_empty()) => {}
             Event::Console { tab, level, text } => self.add_to_console(&tab, level, &text),
             Event::Exception { tab, text } => self.add_to_console(&tab, "exception".into(), &text),
-            Event::Network { tab, .. } if self.tab(&tab).is_none_or(|tab| !tab.forbidden.is_empty()) => {}
-            Event::Network { tab, id, progress } => {
-                if let Some(failed) = self.history.log.absorb(tab, id, *progress) {
-                    self.history.news.add(failed.failure());
-                }
-                self.history.note_fixed();
-            }
+            Event::Network { tab, id, progress } => self.add_to_log(tab, id, *progress),
             Event::Disconnected { reason } => self.gone = Some(reason),
             event => self.absorb_in_tab(event),
         }
+    }
+
+    fn add_to_log(&mut self, tab: TabId, id: String, progress: Progress) {
+        let is_near = self.exposure.absorb_request(&tab, &progress, &self.vault);
+        let Some(owner) = self.tabs.iter_mut().find(|it| it.id == tab) else { return };
+        let log = &mut self.history.log;
+        let failed = match progress {
+            Progress::Sent(_) if self.is_handed_over => return,
+            Progress::Sent(_) | Progress::Answered(_) if !owner.forbidden.is_empty() => return,
+            Progress::Sent(request) => {
+                log.add(tab, id, request, is_near);
+                None
+            }
+            Progress::Answered(_) => log.advance(&id, progress),
+            _ => {
+                owner.scripts_come += u64::from(log.latest(&id).is_some_and(|it| it.is_pending() && it.is_code()));
+                log.advance(&id, progress)
+            }
+        };
+        if let Some(note) = failed.map(Entry::failure) {
+            self.history.news.add(note);
+        }
+        self.history.note_fixed();
     }
 
     fn add_to_console(&mut self, tab: &TabId, level: String, text: &str) {
         let masked = |text| self.vault.masked_from(self.exposure.is_near(tab), text);
         let text: String = shorten(&masked(text), MAX_CONSOLE_CHARS).into();
         let url = shorten(&masked(self.tab(tab).map_or("", |tab| &tab.url)), MAX_URL_CHARS).into();
-        let console = &mut self.history.console;
+        let console = &self.history.console;
         let is_watched =
             self.is_acting && self.current.as_ref() == Some(tab) && self.new_exceptions.len() < MAX_NEW_EXCEPTIONS;
         if is_watched && level == "exception" && self.new_exceptions.iter().all(|(earlier, _)| *earlier != text) {
@@ -278,11 +260,7 @@ impl State {
         if is_watched && level == "error" {
             self.new_error.get_or_insert_with(|| text.clone());
         }
-        if console.len() == MAX_CONSOLE_ENTRIES {
-            console.pop_front();
-        }
-        console.push_back(ConsoleEntry { level, text, url });
-        self.history.logged += 1;
+        self.history.add_to_console(ConsoleEntry { level, text, url });
     }
 
     fn absorb_in_tab(&mut self, event: Event) {
@@ -290,8 +268,6 @@ impl State {
         | Event::Committed { tab: id, .. }
         | Event::NavigationEnded { tab: id, .. }
         | Event::UrlChanged { tab: id, .. }
-        | Event::RequestStarted { tab: id, .. }
-        | Event::RequestEnded { tab: id, .. }
         | Event::DialogOpened { tab: id, .. }
         | Event::DialogClosed { tab: id }
         | Event::Crashed { tab: id }) = &event
@@ -319,14 +295,11 @@ impl State {
             Event::NavigationStarted { frame, url, .. } if frame == top => tab.loading = Some(url),
             Event::NavigationStarted { frame, .. } => _ = tab.loading_frames.insert(frame, Instant::now()),
             Event::Committed { frame, url, .. } if frame == top => {
-                let origin =
-                    url::Url::parse(&url).ok().filter(|url| url.scheme().starts_with("http")).map(|url| url.origin());
-                self.history.origins.extend(origin.map(|origin| (origin.ascii_serialization(), true)));
+                self.history.origins.extend(origin_of(&url).filter(|_| url.starts_with("http")).map(|it| (it, true)));
                 (tab.url, tab.loading, tab.failure) = (url, None, None);
                 (tab.navigations, tab.commits) = (tab.navigations + 1, tab.commits + 1);
                 tab.title.clear();
                 tab.loading_frames.clear();
-                tab.requests.clear();
             }
             Event::NavigationEnded { frame, error, .. } if frame == top => {
                 let url = tab.loading.take().unwrap_or_default();
@@ -342,15 +315,6 @@ impl State {
             }
             Event::Committed { frame, .. } | Event::NavigationEnded { frame, .. } | Event::UrlChanged { frame, .. } => {
                 tab.loading_frames.remove(&frame);
-            }
-            Event::RequestStarted { id, kind, url, .. } => {
-                if tab.requests.len() >= MAX_REQUESTS {
-                    tab.requests.clear();
-                }
-                tab.requests.insert(id, Request { started: Instant::now(), kind, url });
-            }
-            Event::RequestEnded { id, .. } => {
-                tab.scripts_come += u64::from(tab.requests.remove(&id).is_some_and(|it| it.kind == RequestKind::Code));
             }
             Event::DialogOpened { mut dialog, .. } => {
                 if tab.forbidden.contains_key(&top) || dialog.frame_url.as_deref().is_some_and(forbids) {

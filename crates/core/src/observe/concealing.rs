@@ -122,7 +122,7 @@ impl Observer {
 
     /// The page as a PDF, with secrets left out.
     pub async fn print(&self) -> Step<Vec<u8>> {
-        self.veiled(true, self.browser.print()).await
+        self.veiled(true, crate::browser::pdf::print(&self.browser)).await
     }
 
     async fn veiled(&self, is_for_print: bool, capture: impl Future<Output = Step<Vec<u8>>>) -> Step<Vec<u8>> {

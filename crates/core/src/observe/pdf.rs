@@ -18,6 +18,7 @@ use tabhand_snapshot::{Flags, Handle, Node};
 use tokio::time::Instant;
 
 use super::Observer;
+use crate::browser::pdf;
 use crate::error::ErrorKind;
 use crate::facts::{NoPdf, Note, Step, Target, invalid};
 use crate::protocol::{Extent, Observe, RawPage};
@@ -135,7 +136,7 @@ impl Observer {
             return Ok(file.bytes.clone());
         }
         let bytes =
-            self.browser.shown_pdf(tab, frame, "", Instant::now() + self.parsing_time() / 2).await?.map(Arc::new);
+            pdf::shown(&self.browser, tab, frame, "", Instant::now() + self.parsing_time() / 2).await?.map(Arc::new);
         match bytes {
             Err(NoPdf::Loading) => {}
             Err(NoPdf::Locked) => {
@@ -161,7 +162,7 @@ impl Observer {
         looked?;
         let Some(Locked { tab, frame, document, url }) = self.pdfs.locked.take() else { return Ok(()) };
         let password = self.filled_password(written, &url)?;
-        match self.browser.shown_pdf(&tab, &frame, &password, Instant::now() + self.parsing_time()).await? {
+        match pdf::shown(&self.browser, &tab, &frame, &password, Instant::now() + self.parsing_time()).await? {
             Err(NoPdf::Locked) => {
                 Err(invalid(ErrorKind::Argument, "that is not the PDF's password. Ask the user for it."))
             }
@@ -176,7 +177,7 @@ impl Observer {
     /// Saves a PDF with the downloads, if the target is its button.
     pub fn save_pdf_by(&self, target: &Target) -> Option<Step<()>> {
         let file = self.pdfs.of(target.document).filter(|_| target.id == SAVE)?;
-        Some(self.browser.save_pdf(&file.name, file.bytes.as_ref().ok()?))
+        Some(pdf::save(&self.browser, &file.name, file.bytes.as_ref().ok()?))
     }
 
     /// The PDF that the current tab shows, or else the tab as it would be printed.

@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use super::Observer;
 use crate::boxed;
-use crate::browser::Browser;
+use crate::browser::{Browser, privacy};
 use crate::facts::{Fault, Note, Problem, Step, Target};
 use crate::protocol::{Address, Extent, Observe, RawPage, SettleLimits, Settled};
 
@@ -57,7 +57,7 @@ async fn walk(
     let address = scope.map(|scope| Address { id: 0, ..scope });
     match request.extent {
         // After one walk was taken for a blocked page, the next gets all the time that is left.
-        extent if extent == Extent::Whole || browser.is_too_slow() => {
+        extent if extent == Extent::Whole || browser.turn.is_too_slow => {
             browser.long_call(tab, frame, &request, address).await
         }
         _ => browser.call(tab, frame, &request, address).await,
@@ -116,7 +116,7 @@ impl Observer {
         let tab = self.browser.page()?;
         let (document, mut raw) = self.reveal(&tab, frame, None, raw, request, scope).await?;
         let mut root = self.tree_of((&tab, frame), document, &mut raw, request).await?;
-        self.browser.introduce_secrets(&raw.origin, || has_text_field(&root));
+        privacy::introduce_secrets(&mut self.browser, &raw.origin, || has_text_field(&root));
         let mut next = self.children(&mut root, document, &raw.frames, Place::Screen);
         let (mut contents, mut is_cut, mut frames_left) = (HashMap::new(), raw.cut, MAX_FRAMES);
         let settle = request.settle.map(|limits| SettleLimits {
@@ -160,7 +160,9 @@ impl Observer {
                 let mut content = None;
                 if let Some(((number, mut inner), frame)) = readable.zip(child.frame.as_ref()) {
                     content = self.tree_of((&tab, frame), number, &mut inner, request).await.ok();
-                    self.browser.introduce_secrets(&inner.origin, || content.as_ref().is_some_and(has_text_field));
+                    privacy::introduce_secrets(&mut self.browser, &inner.origin, || {
+                        content.as_ref().is_some_and(has_text_field)
+                    });
                     next.extend(
                         content.iter_mut().flat_map(|tree| self.children(tree, number, &inner.frames, child.place)),
                     );
@@ -192,7 +194,8 @@ impl Observer {
                 }
             });
         }
-        let (url, title) = self.browser.learn_place(&tab, (*frame == tab.frame()).then_some((raw.url, raw.title)))?;
+        let (url, title) =
+            self.browser.tabs()?.learn_place(&tab, (*frame == tab.frame()).then_some((raw.url, raw.title)))?;
         let (url, title) = (vault.masked(&url), vault.masked(&title));
         Ok(Observation {
             root,
@@ -219,7 +222,7 @@ impl Observer {
     ) -> Step<(u32, RawPage)> {
         let mut rounds = 0;
         loop {
-            self.browser.take_private(tab, &raw.origin, &mut raw.private);
+            privacy::take_private(&mut self.browser, tab, &raw.origin, &mut raw.private);
             let has_open_secret = rounds == 0 && !self.browser.vault().spans(&raw.private.boxes).is_empty();
             if has_open_secret {
                 self.seal_fields(tab, frame).await?;

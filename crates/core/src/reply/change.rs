@@ -23,7 +23,7 @@ enum Body {
 pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     let Ended { steps, failure, evidence, notes, show, observation } = ended;
     let budget = page.browser().settings().budget(None)?;
-    page.browser_mut().note_fixed();
+    page.browser_mut().history().note_fixed();
     // The reply to emulating says so anyway.
     let is_offline = page.browser().emulation().offline && !matches!(steps[..], [Done::Emulating(_), ..]);
     let offline = is_offline.then_some(Note::Offline);
@@ -74,7 +74,7 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
 
 impl Writer<'_> {
     fn has_news(&mut self) -> bool {
-        !self.notes.is_empty() || self.page.browser_mut().has_news()
+        !self.notes.is_empty() || self.page.browser_mut().history().has_news()
     }
 
     /// A form's failure has the kind and the facts of its first field's.

@@ -60,7 +60,7 @@ impl<'a> Writer<'a> {
 
     /// All that is still to be told.
     fn news(&mut self) -> News {
-        let mut news = self.page.browser_mut().take_news();
+        let mut news = self.page.browser_mut().history().take_news();
         self.notes.drain(..).for_each(|note| news.add(note));
         news
     }
@@ -79,11 +79,7 @@ impl<'a> Writer<'a> {
             url: self.masked(&url),
             title: self.masked(&title),
             dialog,
-            downloads: if self.has_failed || self.page.browser().holds_news() {
-                Vec::new()
-            } else {
-                self.page.browser_mut().take_downloads()
-            },
+            downloads: if self.has_failed { Vec::new() } else { self.page.browser_mut().history().take_downloads() },
             notes: opening.notes,
             busy: opening.busy,
             is_loading: opening.is_loading,

@@ -163,7 +163,7 @@ impl Writer<'_> {
     }
 
     fn concealed(&self, text: &str, chars: usize) -> String {
-        quote(&shorten(&self.page.browser().conceal(text), chars))
+        quote(&shorten(&self.page.browser().privacy.conceal(text), chars))
     }
 
     fn is_local(&self, url: &str) -> bool {

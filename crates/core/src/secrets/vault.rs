@@ -17,6 +17,7 @@ use super::credentials::{self, MASK};
 use super::masks::{Masks, replace};
 use super::placeholders::{self, Filled};
 use super::spelling::{Leniency, Pattern};
+use crate::address::origin_of;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What replies show in place of a person's text.
@@ -52,10 +53,6 @@ struct Known {
     origins: HashSet<String>,
     /// The origins where the agent may run no code, each with the secret's name. A person's text has none.
     closed: BTreeMap<String, Option<String>>,
-}
-
-fn origin_of(url: &str) -> Option<String> {
-    Url::parse(url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple).map(|it| it.ascii_serialization())
 }
 
 impl Secret {
@@ -156,9 +153,11 @@ impl Vault {
 
     /// A request carries this text to that address. A site that gets a guarded secret is guarded like its own.
     pub fn follow(&self, text: &str, url: &str) {
-        let is_sent = |secret: &&Secret| {
-            secret.is_guarded && self.spans(text).iter().any(|(_, mask)| *mask == secret.placeholder())
-        };
+        if !self.secrets.iter().any(|secret| secret.is_guarded) {
+            return;
+        }
+        let spans = self.spans(text);
+        let is_sent = |secret: &&Secret| secret.is_guarded && spans.iter().any(|(_, it)| *it == secret.placeholder());
         if let Some((secret, origin)) = self.secrets.iter().find(is_sent).zip(origin_of(url)) {
             let mut known = self.change();
             known.origins.insert(origin.clone());

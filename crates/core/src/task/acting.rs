@@ -10,6 +10,7 @@ use tabhand_snapshot::Format;
 use super::Task;
 use super::batch::finish_downloads;
 use crate::act::{self, Action, Chord, Click, Form, Gesture, MAX_FIELDS, MAX_HOLD, MAX_WAIT, Submit};
+use crate::browser::privacy;
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::{Busy, Done, Note, Problem, Step, Target, invalid};
 use crate::keys::{as_on_a_mac, parse_chord};
@@ -87,7 +88,7 @@ impl Task {
             && !text.contains("{{")
             && prompt.message.split(|c: char| !c.is_alphabetic()).any(|word| credentials::is_credential(word, text))
         {
-            self.page.browser_mut().remember_password(text);
+            self.page.browser_mut().privacy.remember_password(text);
             self.recording.next(|| RecordedCall::Password(text.clone()));
         }
         run!(self, async { act!(self, |action| act::answer_dialog(&mut action, answer)) })
@@ -302,8 +303,9 @@ impl Task {
                     return conclude(&mut self.page, ended).await;
                 }
                 TabAction::Switch(number) => {
-                    self.page.browser().switch_to(self.page.browser().tab_numbered(number)?)?;
-                    self.page.browser_mut().focus_masks();
+                    let tabs = self.page.browser().tabs()?;
+                    tabs.switch_to(tabs.numbered(number)?);
+                    privacy::focus_masks(self.page.browser_mut());
                     Done::SwitchedTab(number)
                 }
                 TabAction::Close(number) => act::close_tab(&mut self.page, number).await?,

@@ -27,7 +27,8 @@ pub struct Batch {
 impl Batch {
     /// Begins with the page as the agent last saw it.
     pub fn begin(task: &mut Task) -> Self {
-        Self { _hold: task.page.browser_mut().hold_news(), before: task.page.baseline().cloned() }
+        let before = task.page.baseline().cloned();
+        Self { _hold: task.page.browser_mut().history().hold_news(), before }
     }
 
     /// One reply: these lines, the address if that has changed, and the news. The next reply shows what the page did.

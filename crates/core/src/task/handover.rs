@@ -17,7 +17,7 @@ pub fn remote(task: &Task) -> Remote {
 /// Gives the task to a person. Make no call on it before [`take_back`].
 pub async fn give(task: &mut Task) -> Result<()> {
     task.recording.next(|| RecordedCall::Remark("a person took over here, and what they did is not replayed"));
-    run!(task, async { task.page.browser().admit_person() })?;
+    run!(task, async { task.page.browser().privacy.admit_person(&*task.page.browser().state()?) })?;
     task.page.browser_mut().set_handed_over(true);
     Ok(())
 }

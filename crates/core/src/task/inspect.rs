@@ -8,6 +8,7 @@ pub use tabhand_snapshot::Locator;
 use tabhand_snapshot::{Handle, Node, Part, Tree};
 
 use super::Task;
+use crate::browser::logs;
 use crate::error::{Outcome, Result};
 use crate::facts::Fault;
 pub use crate::file::write_whole;
@@ -64,7 +65,7 @@ pub fn complete_url(url: &str) -> Result<String> {
 
 /// The logins as the last action left them. It asks the browser nothing.
 pub fn checkpoint(task: &Task) -> StorageState {
-    task.page.browser().saved().clone()
+    task.page.browser().saved.state().clone()
 }
 
 /// Whether the current tab shows anything.
@@ -83,14 +84,14 @@ pub struct Bookmark {
 pub fn activity(task: &mut Task, bookmark: &mut Bookmark) -> (Vec<NetworkEntry>, Vec<ConsoleEntry>) {
     let browser = task.page.browser_mut();
     let (requests, (console, messages)) =
-        (browser.requests_after(bookmark.requests), browser.console_after(bookmark.messages));
-    *bookmark = Bookmark { requests: browser.request_count(), messages };
+        (logs::requests_after(browser, bookmark.requests), logs::console_after(browser, bookmark.messages));
+    *bookmark = Bookmark { requests: browser.history().log.count, messages };
     (requests, console)
 }
 
 /// Masks secrets, and the passwords that were typed as plain text.
 pub fn conceal(task: &Task, text: &str) -> String {
-    task.page.browser().conceal_for_file(text)
+    task.page.browser().privacy.conceal_for_file(text)
 }
 
 /// Takes note of a text that the agent wrote, so that no mask in a reply tells it whether that held a secret.
@@ -172,7 +173,7 @@ pub async fn behaviours(task: &mut Task, page: &Page) -> Result<HashMap<Handle, 
 
 /// A task like this unused one, with its logins, at another size.
 pub async fn with_viewport(mut task: Task, viewport: Viewport) -> Result<Task> {
-    let (logins, connector) = (checkpoint(&task), task.page.browser().connector());
+    let (logins, connector) = (checkpoint(&task), task.page.browser().connector.clone());
     let mut resized = Task::new(connector, Settings { viewport, ..task.settings().clone() });
     task.close().await?;
     if logins != StorageState::default() {

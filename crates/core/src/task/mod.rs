@@ -90,7 +90,7 @@ impl Task {
         }
         self.page.browser().end_abandoned(|tab| self.page.refs().frames_of(tab)).await;
         let end = Instant::now() + time.min(Duration::from_secs(86_400));
-        self.page.browser_mut().set_deadline(end - (time / 6).min(MAX_RESERVE));
+        self.page.browser_mut().turn.deadline = end - (time / 6).min(MAX_RESERVE);
         Ok(end - (time / 12).min(MAX_RESERVE / 2))
     }
 
@@ -121,12 +121,12 @@ impl Task {
             Some(Fault::Lost) => Problem::Crashed,
             Some(Fault::Blocked) => {
                 browser.free_page().await;
-                if browser.is_too_slow() { Problem::TimeRanOut(None) } else { Problem::ScriptBlocking }
+                if browser.turn.is_too_slow { Problem::TimeRanOut(None) } else { Problem::ScriptBlocking }
             }
             None => {
                 let loading = browser.page().ok().zip(browser.about_tab(|tab| tab.loading.clone()).flatten());
-                if let Some((tab, _)) = &loading {
-                    browser.stop_loading(tab).await;
+                if let (Some((tab, _)), Ok(tabs)) = (&loading, browser.tabs()) {
+                    tabs.stop_loading(tab).await;
                 }
                 Problem::TimeRanOut(loading.map(|(_, url)| url))
             }

@@ -4,6 +4,7 @@ use tabhand_flow::{MockBody, Step as FlowStep};
 
 use super::Task;
 use crate::act::{self};
+use crate::browser::{logs, overrides};
 use crate::emulate::EmulateOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::Done;
@@ -19,20 +20,20 @@ impl Task {
             let message = "this backend does not report requests. Use cdp, or WebDriver with BiDi.";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        Ok(self.page.browser_mut().requests_after(0))
+        Ok(logs::requests_after(self.page.browser_mut(), 0))
     }
 
     /// How many of the oldest requests [`requests`](Self::requests) no longer has.
     pub fn requests_dropped(&mut self) -> u64 {
-        self.page.browser_mut().requests_dropped()
+        self.page.browser_mut().history().log.dropped()
     }
 
     /// One request, such as `r12`, with its headers and bodies. Credentials and secrets are masked.
     pub async fn request(&mut self, id: &str) -> Result<NetworkEntry> {
         let browser = self.page.browser_mut();
         let number = id.trim().trim_start_matches(['r', 'R']).parse().unwrap_or_default();
-        let is_known = (1..=browser.request_count()).contains(&number);
-        browser.request(number).await.ok_or_else(|| {
+        let is_known = (1..=browser.history().log.count).contains(&number);
+        logs::request(browser, number).await.ok_or_else(|| {
             let cause = if is_known { "is too old to be kept" } else { "does not exist" };
             let id = tabhand_snapshot::shorten(id, 20);
             Error::new(ErrorKind::NotFound, format!("the request {id:?} {cause}. browser_network lists the ids."))
@@ -40,7 +41,7 @@ impl Task {
     }
 
     /// From now on, answers the requests that match in place of their server. It replaces one of the same pattern.
-    pub async fn mock(&mut self, mut mock: Mock) -> Result<()> {
+    pub async fn mock(&mut self, mock: Mock) -> Result<()> {
         // A page or a script of one's own can do all that an expression can.
         if !self.settings().expressions {
             let message = "not done: fixed responses are turned off with expressions, by a setting.";
@@ -54,18 +55,14 @@ impl Task {
             )]),
             Err(_) => RecordedCall::Remark("a response was fixed here, and is not replayed"),
         });
-        mock.answered = self.page.browser_mut().answered();
-        run!(self, async {
-            self.page.browser_mut().admit_mock(&mock)?;
-            self.page.browser_mut().mock(Some(mock)).await
-        })
+        run!(self, overrides::mock(self.page.browser_mut(), Some(mock)))
     }
 
     /// Lets every request reach its server again.
     pub async fn unmock(&mut self) -> Result<()> {
         self.recording.next(|| RecordedCall::Plain(FlowStep::Unmock));
-        run!(self, self.page.browser_mut().mock(None))?;
-        self.page.browser_mut().forget_answered();
+        run!(self, overrides::mock(self.page.browser_mut(), None))?;
+        self.page.browser_mut().history().log.forget_answered();
         Ok(())
     }
 
@@ -78,7 +75,7 @@ impl Task {
         self.recording.next(|| RecordedCall::Literal(given.iter().map(step).collect()));
         run!(self, async {
             if self.page.browser().about_tab(|tab| tab.url == "about:blank") == Some(true) {
-                self.page.browser_mut().emulate(options).await?;
+                overrides::emulate(self.page.browser_mut(), options).await?;
                 let done = Done::Emulating(self.page.browser().emulation());
                 return Ok(self.writer()?.after(&[done]).alone());
             }

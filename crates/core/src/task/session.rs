@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Task;
-use crate::browser::Overrides;
+use crate::browser::{Overrides, logins, logs, overrides};
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::Problem;
 use crate::output::ConsoleEntry;
@@ -12,12 +12,12 @@ use crate::storage::StorageState;
 impl Task {
     /// The latest 1,000 console messages and uncaught exceptions, oldest first.
     pub fn console(&mut self) -> Vec<ConsoleEntry> {
-        self.page.browser_mut().console()
+        logs::console_after(self.page.browser_mut(), 0).0
     }
 
     /// Forgets the console entries that pass a test.
     pub fn clear_console(&mut self, which: impl Fn(&ConsoleEntry) -> bool) {
-        self.page.browser_mut().clear_console(which);
+        self.page.browser_mut().history().console.retain(|entry| !which(entry));
     }
 
     /// Where a person can watch this task's browser, if the backend offers that.
@@ -28,9 +28,9 @@ impl Task {
     /// The cookies, and the local storage and IndexedDB of every origin that the task has visited.
     pub async fn storage_state(&mut self) -> Result<StorageState> {
         if self.page.browser().is_open() {
-            run!(self, self.page.browser_mut().read_logins())?;
+            run!(self, logins::read(self.page.browser_mut()))?;
         }
-        Ok(self.page.browser().saved().clone())
+        Ok(self.page.browser().saved.state().clone())
     }
 
     /// Adds cookies and storage to the task, without any request to their sites.
@@ -41,19 +41,19 @@ impl Task {
     /// Like [`load_storage_state`](Self::load_storage_state). Returns a phrase for each cookie that the browser did not
     /// keep, with its name and the reason.
     pub async fn load_logins(&mut self, state: &StorageState) -> Result<Vec<String>> {
-        run!(self, self.page.browser_mut().load_logins(state))
+        run!(self, logins::load(self.page.browser_mut(), state))
     }
 
     /// Its emulation and fixed responses.
     #[doc(hidden)]
     pub fn overrides(&self) -> Overrides {
-        self.page.browser().overrides()
+        overrides::kept(self.page.browser())
     }
 
     /// Gives a task that has had no call the emulation and fixed responses of an earlier one.
     #[doc(hidden)]
     pub async fn adopt(&mut self, earlier: &Overrides) -> Result<()> {
-        for mock in self.page.browser_mut().adopt_emulation(earlier) {
+        for mock in overrides::adopt(self.page.browser_mut(), earlier) {
             self.mock(mock).await?;
         }
         Ok(())

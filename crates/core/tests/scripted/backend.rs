@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::{
-    BrowserBackend, Capabilities, Connector, Cookie, Error, Evaluation, Event, Events, FrameId, Input, Navigation,
-    Rect, Result, SessionOptions, TabId, async_trait,
+    BrowserBackend, Capabilities, Connector, Cookie, Error, Evaluation, Event, Events, FrameId, HttpRequest, Input,
+    Navigation, Progress, Rect, Result, SessionOptions, TabId, async_trait,
 };
 use tabhand_core::{Reply, Settings, Task};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -150,7 +150,7 @@ impl Scripted {
                     "document": format!("{}-{documents}", frame.0), "url": url, "origin": origin, "title": "Shop",
                     "status": world.status, "screens": [0, 0], "nodes": nodes, "counted": request["extent"] == "screen",
                     "cut": false, "section": 0, "frames": [], "closedHosts": 0, "hooked": true, "loading": false, "pixels": 0,
-                    "settled": {"changed": !world.text.is_empty()},
+                    "settled": {"changed": !world.text.is_empty(), "caused": {"requests": [], "writes": [], "exceptions": [], "rejections": []}},
                 })
             }
             "aim" => {
@@ -270,6 +270,10 @@ impl BrowserBackend for Scripted {
         Err(Error::Unsupported("screenshots".into()))
     }
 
+    async fn print(&self, _: &TabId) -> Result<Vec<u8>> {
+        Err(Error::Unsupported("printing".into()))
+    }
+
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         Ok(self.world().cookies.clone())
     }
@@ -296,4 +300,11 @@ impl BrowserBackend for Scripted {
     async fn close(&self) -> Result<()> {
         Ok(())
     }
+}
+
+/// The start of a request in the first tab.
+pub fn request(kind: &'static str) -> Event {
+    let mut request = HttpRequest::default();
+    (request.method, request.url, request.kind) = ("GET".into(), "http://shop.test/part".into(), kind);
+    Event::Network { tab: tab(1), id: "r".into(), progress: Progress::Sent(request).into() }
 }

@@ -1,10 +1,10 @@
 use std::time::Duration;
 
-use tabhand_backend::{Dialog, DialogKind, Event, RequestKind};
+use tabhand_backend::{Dialog, DialogKind, Event};
 use tabhand_core::TabAction;
 
 use crate::backend::Cue::{Delay, Emit};
-use crate::backend::{Cue, click, opened, tab};
+use crate::backend::{Cue, click, opened, request, tab};
 use crate::has;
 
 fn trackers() -> impl Iterator<Item = Cue> {
@@ -15,9 +15,8 @@ fn trackers() -> impl Iterator<Item = Cue> {
 async fn blocked_trackers_are_one_line_below_what_matters() {
     let (browser, mut task) = opened().await;
     browser.world().status = 503;
-    let script = Event::RequestStarted { tab: tab(1), id: "r".into(), kind: RequestKind::Code, url: "/app.js".into() };
     browser.on("navigate", trackers().chain(browser.download("a.csv").map(|event| Emit(0, event))));
-    browser.on("observe", [Emit(0, script)]);
+    browser.on("observe", [Emit(0, request("script"))]);
     let reply = task.navigate("http://shop.test/down").await.unwrap();
     let [status, download, busy, blocked] = &reply.notes[..] else { panic!("{reply}") };
     has(status, "HTTP status 503");

@@ -1,11 +1,11 @@
 use std::time::Duration;
 
-use tabhand_backend::{Event, RequestKind};
+use tabhand_backend::{Event, Progress};
 use tabhand_core::ErrorKind;
 use tokio::time::Instant;
 
 use crate::backend::Cue::{Emit, Show};
-use crate::backend::{click, opened, tab};
+use crate::backend::{click, opened, request, tab};
 use crate::has;
 
 fn started(number: u32, url: &str) -> Event {
@@ -14,10 +14,6 @@ fn started(number: u32, url: &str) -> Event {
 
 fn committed(number: u32, url: &str) -> Event {
     Event::Committed { tab: tab(number), frame: tab(number).frame(), url: url.into() }
-}
-
-fn request(kind: RequestKind) -> Event {
-    Event::RequestStarted { tab: tab(1), id: "r".into(), kind, url: "http://shop.test/part".into() }
 }
 
 #[tokio::test(start_paused = true)]
@@ -50,11 +46,11 @@ async fn a_navigation_that_begins_during_the_observation_makes_it_void() {
 #[tokio::test(start_paused = true)]
 async fn a_script_that_the_click_loads_is_waited_for_and_a_poll_is_not() {
     let (browser, mut task) = opened().await;
-    let ended = Event::RequestEnded { tab: tab(1), id: "r".into() };
-    browser.on("input", [Emit(0, request(RequestKind::Code)), Show(399, "Ready"), Emit(400, ended)]);
+    let ended = Event::Network { tab: tab(1), id: "r".into(), progress: Progress::Finished.into() };
+    browser.on("input", [Emit(0, request("script")), Show(399, "Ready"), Emit(400, ended)]);
     has(click(&mut task).await.unwrap(), "+ text \"Ready\"");
     let began = Instant::now();
-    browser.on("input", [Emit(0, request(RequestKind::Data))]);
+    browser.on("input", [Emit(0, request("fetch"))]);
     assert!(click(&mut task).await.unwrap().notes.is_empty());
     assert_eq!(began.elapsed(), Duration::ZERO);
 }
@@ -63,7 +59,7 @@ async fn a_script_that_the_click_loads_is_waited_for_and_a_poll_is_not() {
 async fn work_that_never_ends_is_named_at_the_limit() {
     let (browser, mut task) = opened().await;
     let began = Instant::now();
-    browser.on("input", [Emit(0, request(RequestKind::Code))]);
+    browser.on("input", [Emit(0, request("script"))]);
     assert_eq!(click(&mut task).await.unwrap().notes, ["still busy: the request \"http://shop.test/part\""]);
     assert_eq!(began.elapsed(), task.settings().settle);
 }

@@ -88,6 +88,10 @@ impl BrowserBackend for Forgetful<dyn BrowserBackend> {
         self.inner.screenshot(tab, part).await
     }
 
+    async fn print(&self, tab: &TabId) -> Result<Vec<u8>> {
+        self.inner.print(tab).await
+    }
+
     async fn cookies(&self) -> Result<Vec<Cookie>> {
         if self.hides_cookies.load(Ordering::Relaxed) {
             return Err(Error::Protocol("the cookies are hidden".into()));

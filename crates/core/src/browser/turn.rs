@@ -1,0 +1,36 @@
+//! The current call's time, and what it has sent.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tokio::time::Instant;
+
+use crate::facts::{Fault, Problem, Step};
+
+pub(crate) struct Turn {
+    /// When the call must stop waiting.
+    pub deadline: Instant,
+    /// Whether it has had to stop its own walk of the page.
+    pub is_too_slow: bool,
+    /// When the last action began, in this call or an earlier one.
+    pub last_action: Instant,
+    /// How often it has sent input. Every method that can change a page counts itself.
+    pub(super) sent: AtomicU32,
+}
+
+impl Turn {
+    pub(super) fn after(last_action: Instant) -> Self {
+        Self { deadline: Instant::now(), is_too_slow: false, last_action, sent: AtomicU32::new(0) }
+    }
+
+    /// Awaits work that sends input. It counts from its start, unless the backend turns it down.
+    pub(super) async fn counted<T>(&self, work: impl Future<Output = Step<T>>) -> Step<T> {
+        use tabhand_backend::Error::{NoHistory, Unsupported};
+        self.sent.fetch_add(1, Ordering::Relaxed);
+        let outcome = work.await;
+        if matches!(&outcome, Err(Fault::Failed(why)) if matches!(**why, Problem::Backend(NoHistory | Unsupported(_))))
+        {
+            self.sent.fetch_sub(1, Ordering::Relaxed);
+        }
+        outcome
+    }
+}
