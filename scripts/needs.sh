@@ -70,6 +70,11 @@ need_cargo_deny() {
   has cargo-deny || from_conda cargo-deny cargo-deny=0.19 || cargo install --quiet --locked --root "$cache" cargo-deny
 }
 
+need_cargo_machete() {
+  has cargo-machete || from_conda cargo-machete cargo-machete=0.9 ||
+    cargo install --quiet --locked --root "$cache" cargo-machete
+}
+
 need_actionlint() {
   has actionlint || from_conda actionlint actionlint=1.7 || {
     # This package fetches the program from its makers' releases.

@@ -20,7 +20,7 @@ use tabhand_testkit::site::Site;
 const STEPS: usize = 4000;
 const TASKS: usize = 8;
 const KILL_EVERY: usize = 200;
-const MAX_MEGABYTES: f64 = 50.0;
+const MAX_MEGABYTES: f64 = 40.0;
 /// The allocator's own wobble, which is no growth.
 const SLACK_MEGABYTES: f64 = 1.0;
 /// A call's deadline, and time to start a browser.

@@ -44,12 +44,8 @@ async fn discover(base: Url, headers: &[(String, String)]) -> Result<Url> {
 
     let mut address = base.clone();
     address.set_path(&format!("{}/json/version", base.path().trim_end_matches('/').trim_end_matches("/json/version")));
-    // The socket takes no proxy and no redirect either, and the headers are meant for this host alone.
-    let client = reqwest::Client::builder()
-        .tls_backend_preconfigured(tabhand_rpc::tls_config(&base))
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .build();
+    // The socket takes no proxy either.
+    let client = tabhand_rpc::http_client(&base).no_proxy().build();
     let request = client.map_err(explain)?.get(address).timeout(DISCOVERY_TIMEOUT);
     let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
     let response = request.send().await.map_err(explain)?;

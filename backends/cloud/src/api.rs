@@ -67,12 +67,9 @@ impl Api {
             value.set_sensitive(true);
             headers.insert(header, value);
         }
-        let client = Client::builder()
-            .tls_backend_preconfigured(tabhand_rpc::tls_config(&base))
+        let client = tabhand_rpc::http_client(&base)
             .default_headers(headers)
             .user_agent(concat!("tabhand/", env!("CARGO_PKG_VERSION")))
-            // A redirect would carry the key to another host.
-            .redirect(reqwest::redirect::Policy::none())
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(REQUEST_TIMEOUT)
             .build()

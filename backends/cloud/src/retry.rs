@@ -1,12 +1,11 @@
 //! When to try again, by the rule of the providers' own SDKs.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::header::HeaderMap;
+use tabhand_rpc::Retries;
 
-const ATTEMPTS: u32 = 4;
-const FIRST_WAIT: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
+const RETRIES: Retries = Retries { attempts: 4, ..Retries::USUAL };
 /// A caller is better served by the error than by a longer wait.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
@@ -44,19 +43,7 @@ impl Failure {
 
     /// How long to wait after this many attempts, or `None` to give up.
     pub fn wait(&self, attempts: u32) -> Option<Duration> {
-        let header = |name: &str| self.headers.get(name)?.to_str().ok();
-        let retries = match header("x-should-retry") {
-            _ if self.is_ours => false,
-            Some("true") => true,
-            Some("false") => false,
-            _ => matches!(self.status, None | Some(408 | 409 | 429 | 500..)),
-        };
-        let number =
-            |name: &str, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
-        let date = || httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).ok();
-        let asked = number("retry-after-ms", 0.001).or_else(|| number("retry-after", 1.0)).or_else(date);
-        let backoff = || (FIRST_WAIT * (1 << (attempts - 1))).min(LONGEST_BACKOFF).mul_f64(1.0 - fastrand::f64() / 4.0);
-        (retries && attempts < ATTEMPTS).then(|| asked.unwrap_or_else(backoff)).filter(|wait| *wait <= LONGEST_WAIT)
+        RETRIES.wait(attempts, self.status, &self.headers).filter(|wait| !self.is_ours && *wait <= LONGEST_WAIT)
     }
 }
 
@@ -94,7 +81,7 @@ mod tests {
             assert!(wait(status, &[("x-should-retry", "true")], 1).is_some());
             assert!(wait(status, &[("x-should-retry", "false")], 1).is_none());
         }
-        assert_eq!(wait(500, &[], ATTEMPTS), None);
+        assert_eq!(wait(500, &[], RETRIES.attempts), None);
     }
 
     #[test]
@@ -102,7 +89,7 @@ mod tests {
         assert_eq!(wait(429, &[("retry-after-ms", "250"), ("retry-after", "9")], 1), Some(250));
         assert_eq!(wait(429, &[("retry-after", "9")], 1), Some(9_000));
         assert_eq!(wait(429, &[("retry-after", "3600")], 1), None);
-        let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(50));
+        let date = httpdate::fmt_http_date(std::time::SystemTime::now() + Duration::from_secs(50));
         assert!((10_000..=50_000).contains(&wait(429, &[("retry-after", &date)], 1).unwrap()));
         for nonsense in ["soon", "-1", "NaN", "1e99"] {
             assert!((375..=500).contains(&wait(429, &[("retry-after", nonsense)], 1).unwrap()), "{nonsense}");

@@ -50,9 +50,6 @@ pub(crate) async fn place_of(url: &Url, browser: &Browser) -> Result<Place> {
 async fn status(url: &Url) -> reqwest::Result<Value> {
     let mut url = url.clone();
     url.set_path(&format!("{}status", url.path()));
-    let client = reqwest::Client::builder()
-        .tls_backend_preconfigured(tabhand_rpc::tls_config(&url))
-        .no_proxy()
-        .timeout(STATUS_TIMEOUT);
+    let client = tabhand_rpc::http_client(&url).no_proxy().timeout(STATUS_TIMEOUT);
     client.build()?.get(url).send().await?.error_for_status()?.json().await
 }

@@ -293,17 +293,7 @@ impl WebDriverCompatibleCommand for Command {
 
 /// Chromium cannot intercept a WebSocket, so it is told to send them through a gate.
 async fn open_gate(filter: RequestFilter, events: WeakUnboundedSender<Event>, args: &mut Vec<String>) -> Result<Gate> {
-    let gate = Gate::open(move |url| {
-        let (filter, events) = (filter.clone(), events.clone());
-        async move {
-            let allowed = filter.allows_resolved(&url).await;
-            if let Some(events) = events.upgrade().filter(|_| !allowed) {
-                let _nobody_listens = events.send(Event::RequestBlocked { url });
-            }
-            allowed
-        }
-    });
-    let gate = gate.await.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?;
+    let gate = Gate::open(filter, events).await?;
     args.push(format!("--proxy-server={}", gate.proxy_rules));
     args.push(format!("--proxy-bypass-list={}", Gate::BYPASS_NOTHING));
     Ok(gate)

@@ -102,6 +102,15 @@ pub struct Viewport {
     pub height: u32,
 }
 
+impl Viewport {
+    /// Reads a size such as `1280x720`, of 100 to 10,000 pixels a side.
+    pub fn parse(text: &str) -> Option<Self> {
+        let side = |side: &str| side.trim().parse().ok().filter(|side| (100..=10_000).contains(side));
+        let (width, height) = text.split_once(['x', 'X', '×', ',', '*'])?;
+        Some(Self { width: side(width)?, height: side(height)? })
+    }
+}
+
 impl Default for Viewport {
     fn default() -> Self {
         Self { width: 1280, height: 720 }

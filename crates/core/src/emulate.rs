@@ -35,12 +35,6 @@ fn device(name: &str) -> Option<Device> {
     families.filter(|(family, _)| name.starts_with(family)).map(|(_, device)| device).next()
 }
 
-fn viewport(text: &str) -> Option<Viewport> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (100..=10_000).contains(side));
-    let (width, height) = text.split_once(['x', '×', ','])?;
-    Some(Viewport { width: side(width)?, height: side(height)? })
-}
-
 fn place(text: &str) -> Option<Option<(f64, f64)>> {
     let degrees = |text: &str, most: f64| text.trim().parse::<f64>().ok().filter(|it| it.abs() <= most);
     match text.split_once(',') {
@@ -59,7 +53,7 @@ impl EmulateOptions {
         let (was_read, wanted) = match name {
             "device" => (device(&text).map(|it| self.device = Some(it)), "phone, android, tablet or desktop"),
             "viewport" => {
-                (viewport(&text).map(|it| self.viewport = Some(it)), "a size like 390x844, from 100 to 10000")
+                (Viewport::parse(&text).map(|it| self.viewport = Some(it)), "a size like 390x844, from 100 to 10000")
             }
             "color_scheme" => {
                 let scheme = ["light", "dark"].into_iter().find(|scheme| *scheme == text);

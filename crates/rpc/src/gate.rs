@@ -7,8 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{Stream, StreamExt, stream};
+use tabhand_backend::{Error, Event, RequestFilter};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc::WeakUnboundedSender;
 use tokio::task::{JoinHandle, JoinSet};
 use url::Url;
 
@@ -37,13 +39,22 @@ impl Gate {
             && !std::env::vars_os().any(|(name, value)| !value.is_empty() && name.to_str().is_some_and(is_proxy))
     }
 
-    /// Listens on a free port. `admits` decides each WebSocket by its URL.
-    pub async fn open<F: Future<Output = bool> + Send + 'static>(
-        admits: impl Fn(String) -> F + Send + Sync + 'static,
-    ) -> io::Result<Self> {
-        let admits = Arc::new(admits);
-        let listener = TcpListener::bind("127.0.0.1:0").await?;
-        let proxy_rules = format!("http=direct://;https=direct://;socks=socks5://{}", listener.local_addr()?);
+    /// Listens on a free port. The filter decides each WebSocket, and one that it stops is reported.
+    pub async fn open(filter: RequestFilter, events: WeakUnboundedSender<Event>) -> tabhand_backend::Result<Self> {
+        let failed = |error| Error::Start(format!("the URL policy needs a loopback port: {error}"));
+        let listener = TcpListener::bind("127.0.0.1:0").await.map_err(failed)?;
+        let admits = Arc::new(move |url: String| {
+            let (filter, events) = (filter.clone(), events.clone());
+            async move {
+                let allowed = filter.allows_resolved(&url).await;
+                if let Some(events) = events.upgrade().filter(|_| !allowed) {
+                    let _nobody_listens = events.send(Event::RequestBlocked { url });
+                }
+                allowed
+            }
+        });
+        let proxy_rules =
+            format!("http=direct://;https=direct://;socks=socks5://{}", listener.local_addr().map_err(failed)?);
         let sockets = stream::poll_fn(move |context| {
             listener.poll_accept(context).map(|accepted| Some(accepted.map(|(socket, _)| socket)))
         });

@@ -3,6 +3,7 @@
 //! It also holds what else the backends share, such as [`Scratch`] folders for profiles and the [`Gate`] for WebSockets.
 
 pub mod chromium;
+mod client;
 mod common;
 mod connection;
 mod downloads;
@@ -11,9 +12,9 @@ mod gate;
 mod machine;
 mod message;
 mod scratch;
-mod tls;
 mod transport;
 
+pub use client::{Retries, http_client, tls_config, tls_provider};
 pub use common::{bounded, is_loopback, loopback_port, root_cause, utf8_locale};
 pub use connection::{Call, Connection, Handler};
 pub use downloads::{full_disk, move_download, unsaved_download};
@@ -24,5 +25,4 @@ pub use machine::{
 };
 pub use message::{Event, Reply};
 pub use scratch::Scratch;
-pub use tls::{tls_config, tls_provider};
 pub use transport::Transport;

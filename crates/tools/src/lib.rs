@@ -57,9 +57,10 @@ pub use state::write_private;
 pub use state::{read_storage_state, write_storage_state};
 #[cfg(feature = "script")]
 pub use tabhand_script::isolate_scripts;
+#[doc(hidden)]
 pub use tasks::TaskGuard;
 #[doc(hidden)]
-pub use text::{nearest, same_name};
+pub use text::{nearest, parse_span, same_name};
 pub use tool::{Dialect, Effect, Tool, ToolFuture};
 pub use toolset::Toolset;
 pub use vision::{Provider, VisionModel};

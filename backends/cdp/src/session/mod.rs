@@ -91,21 +91,7 @@ impl Session {
                     "a URL policy cannot hold in a running browser's own context. {advice}"
                 )));
             }
-            Some(filter) if setup.can_have_gate() => {
-                let events = sender.downgrade();
-                let gate = Gate::open(move |url| {
-                    let (filter, events) = (filter.clone(), events.clone());
-                    async move {
-                        let allowed = filter.allows_resolved(&url).await;
-                        if let Some(events) = events.upgrade().filter(|_| !allowed) {
-                            let _nobody_listens = events.send(tabhand_backend::Event::RequestBlocked { url });
-                        }
-                        allowed
-                    }
-                });
-                let gate = gate.await;
-                Some(gate.map_err(|error| Error::Start(format!("the URL policy needs a loopback port: {error}")))?)
-            }
+            Some(filter) if setup.can_have_gate() => Some(Gate::open(filter, sender.downgrade()).await?),
             _ => None,
         };
         let refused = |error| {

@@ -175,6 +175,14 @@ impl Harness {
         tokio::spawn(async move { backend.input(&tab, &tab.frame(), &events).await })
     }
 
+    /// Runs a statement from a timer of the page. It is not awaited, since its dialog may open before the call returns.
+    pub fn soon(&self, frame: &FrameId, statement: &str) {
+        let (backend, frame) = (self.backend.clone(), frame.clone());
+        let expression =
+            format!("void setTimeout(() => {{ {statement} }}, {})", std::env::var("SOON").unwrap_or("200".into()));
+        tokio::spawn(async move { backend.evaluate(&frame, &expression, "String").await });
+    }
+
     pub async fn popup(&mut self) -> TabId {
         self.event("a new tab", |event| match event {
             Event::TabOpened { tab, .. } => Some(tab.clone()),

@@ -20,7 +20,7 @@ use crate::source::{self, Mistakes, file_name};
 use crate::{Flow, StableOptions, Variables};
 
 const VERSION: i64 = 1;
-const DEFAULT_SERVER_SECONDS: u64 = 60;
+const DEFAULT_SERVER_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -238,17 +238,14 @@ impl Reader<'_> {
 
     fn viewports(&mut self, sizes: &Spanned<Vec<Spanned<String>>>) -> Vec<Option<Viewport>> {
         let size = |text: &str| {
-            let side = |side: &str| side.trim().parse().ok().filter(|side| (100..=10_000).contains(side));
-            let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-            sides.ok_or_else(|| {
+            Viewport::parse(text).ok_or_else(|| {
                 format!("{text:?} is no viewport. Write one like \"390x844\", each side from 100 to 10000")
             })
         };
         if sizes.get_ref().is_empty() {
             self.refuse::<_, ()>(sizes, "viewports is empty. Leave it out, or write one like [\"390x844\"]");
         }
-        let sides = sizes.get_ref().iter().filter_map(|written| self.read(written, size));
-        sides.map(|(width, height)| Some(Viewport { width, height })).collect()
+        sizes.get_ref().iter().filter_map(|written| self.read(written, size)).map(Some).collect()
     }
 
     fn server(&mut self, spanned: &Spanned<ServerEntry>, base: Option<&String>) -> Option<Server> {
@@ -259,12 +256,9 @@ impl Reader<'_> {
             text if text.contains('\u{a0}') => self.refuse(command, "the command holds a no-break space"),
             command => Some(command.into()),
         };
-        let seconds = timeout.as_ref().map_or(Some(DEFAULT_SERVER_SECONDS), |timeout| {
-            let text = timeout.get_ref().as_str().unwrap_or_default().trim().to_lowercase();
-            let in_unit =
-                |(unit, seconds)| text.strip_suffix::<char>(unit)?.trim().parse::<u64>().ok()?.checked_mul(seconds);
-            let seconds = [('s', 1), ('m', 60)].into_iter().find_map(in_unit).filter(|it| (1..=3600).contains(it));
-            seconds.or_else(|| {
+        let timeout = timeout.as_ref().map_or(Some(DEFAULT_SERVER_TIMEOUT), |timeout| {
+            let span = timeout.get_ref().as_str().and_then(|text| tabhand_tools::parse_span(text.trim()));
+            span.filter(|span| (1..=3600).contains(&span.as_secs())).or_else(|| {
                 self.refuse(timeout, "a timeout has a unit, as in \"90s\" or \"2m\", and is at most an hour")
             })
         });
@@ -275,12 +269,7 @@ impl Reader<'_> {
         };
         let url = Url::parse(&url?).ok().filter(|url| url.scheme().starts_with("http"));
         let url = url.or_else(|| self.refuse(spanned, "the server's url must be an http or https one"));
-        Some(Server {
-            command: command?,
-            folder: self.folder.into(),
-            url: url?,
-            timeout: Duration::from_secs(seconds?),
-        })
+        Some(Server { command: command?, folder: self.folder.into(), url: url?, timeout: timeout? })
     }
 
     fn subject(

@@ -11,9 +11,6 @@ pub(super) fn squeezed(name: &str) -> String {
     name.replace(['_', '-', ' '], "").to_lowercase()
 }
 
-/// Longer than anyone waits, and far from overflowing a clock.
-const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Text,
@@ -70,7 +67,7 @@ impl Kind {
                 _ => return None,
             },
             Self::Count(least) => Value::Count(text()?.parse().ok().filter(|count| *count >= least)?),
-            Self::Span => Value::Span(span(&text()?)?),
+            Self::Span => Value::Span(tabhand_tools::parse_span(&text()?)?),
             Self::Size => Value::Size(size(given)?),
             Self::Choice(words) => {
                 let word = squeezed(&text()?);
@@ -127,31 +124,14 @@ fn scalar(given: &Toml) -> Option<String> {
     }
 }
 
-/// A bare number is refused: some tools count seconds and others milliseconds.
-fn span(text: &str) -> Option<Duration> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let number: f64 = number.trim().parse().ok()?;
-    let seconds = match unit.to_lowercase().as_str() {
-        "" if number == 0.0 => 0.0,
-        "ms" | "millisecond" | "milliseconds" => 0.001,
-        "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
-        "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
-        "h" | "hr" | "hour" | "hours" => 3600.0,
-        _ => return None,
-    };
-    Duration::try_from_secs_f64(number * seconds).ok().filter(|span| *span <= LONGEST)
-}
-
 fn size(given: &Toml) -> Option<Viewport> {
     let sides: Vec<String> = match given {
-        Toml::String(text) => text.split(['x', 'X', '×', ',', '*']).map(Into::into).collect(),
+        Toml::String(text) => return Viewport::parse(text),
         Toml::Array(sides) => sides.iter().map(scalar).collect::<Option<_>>()?,
         Toml::Table(sides) if sides.len() == 2 => vec![scalar(sides.get("width")?)?, scalar(sides.get("height")?)?],
         _ => return None,
     };
-    let [width, height] = sides.as_slice() else { return None };
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (100..=10_000).contains(side));
-    Some(Viewport { width: side(width)?, height: side(height)? })
+    Viewport::parse(&sides.join("x"))
 }
 
 fn path(text: &str, base: &Path) -> String {

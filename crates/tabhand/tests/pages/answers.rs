@@ -97,15 +97,18 @@ async fn the_browsers_own_prompts_are_named_and_leave_the_page_usable() {
         <button onclick='navigator.credentials.get({ publicKey: { challenge: new Uint8Array(9) } }).catch((error) => log(error.name))'>Key</button>",
     )
     .await;
-    for (control, note) in [
-        ("\"Call", "\"tel:+100\" is a link for another program"),
-        ("\"Join", "another program"),
-        ("\"Key", "asked for a passkey"),
-    ] {
-        has(page.click_on(control).await, note);
-        page.click_on("\"Next").await;
-    }
-    assert_eq!(page.log().await, "1,1,NotAllowedError,1");
+    let prompts = async {
+        for (control, note) in [
+            ("\"Call", "\"tel:+100\" is a link for another program"),
+            ("\"Join", "another program"),
+            ("\"Key", "asked for a passkey"),
+        ] {
+            has(page.click_on(control).await, note);
+            page.click_on("\"Next").await;
+        }
+        assert_eq!(page.log().await, "1,1,NotAllowedError,1");
+    };
+    fails_on_firefox("a script that opens a link for another program times out", prompts).await;
 }
 
 #[tokio::test]
@@ -119,6 +122,9 @@ async fn the_answer_to_a_form_that_reloads_itself_stays_usable() {
         Page::on(connector().await, settings(), Router::new().route("/order", axum::routing::post(answer))).await;
     page.show("<form method=post action=/order><button>Order</button></form>").await;
     page.click_on("\"Order").await;
-    page.click_on("\"Again").await;
-    has(page.click_on("\"Next").await, "Next!");
+    let reloads = async {
+        page.click_on("\"Again").await;
+        has(page.click_on("\"Next").await, "Next!");
+    };
+    fails_on_firefox("reloading the answer to a posted form times out", reloads).await;
 }

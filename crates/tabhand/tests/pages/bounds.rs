@@ -13,7 +13,7 @@ use tabhand_testkit::site::Site;
 use crate::support::*;
 
 #[tokio::test]
-async fn huge_and_deep_pages_give_bounded_views() {
+async fn huge_pages_give_bounded_views() {
     let mut page = Page::of(
         "<table id=rows></table><script>rows.innerHTML = Array.from({ length: 5000 }, (_, i) => `<tr><td>Order ${i}<td><button onclick=log(${i})>Edit</button>`).join('')</script>",
     )
@@ -24,12 +24,15 @@ async fn huge_and_deep_pages_give_bounded_views() {
     page.click_ref(&ref_after(&found, "4321", "Edit")).await.unwrap();
     assert_eq!(page.log().await, "4321");
 
-    page.show("<body><script>let at = document.body; for (let i = 0; i < 1500; i++) at = at.appendChild(document.createElement('nav')); at.innerHTML = '<button>Bottom</button>'</script>").await;
-    has(page.click_on("Bottom").await, "clicked");
-
     page.show("<pre id=text></pre><script>text.textContent = Array.from({ length: 20000 }, (_, i) => `line ${i}`).join('\\n'); scrollTo(0, 1e9)</script>").await;
     assert!(tokens(&page.opened) <= 2000);
     has(&page.opened, "line 19999");
+}
+
+#[tokio::test]
+async fn a_control_at_the_bottom_of_a_deep_page_is_clicked() {
+    let mut page = Page::of("<body><script>let at = document.body; for (let i = 0; i < 1500; i++) at = at.appendChild(document.createElement('nav')); at.innerHTML = '<button>Bottom</button>'</script>").await;
+    fails_on_firefox("so deep an element is not drawn", async { has(page.click_on("Bottom").await, "clicked") }).await;
 }
 
 #[tokio::test]
@@ -136,11 +139,12 @@ async fn a_forbidden_page_that_was_prefetched_is_never_shown() {
     let payroll = axum::response::Html("<title>Payroll</title><h1>Payroll</h1>");
     let mut settings = settings();
     settings.policy = UrlPolicy::new(&["127.0.0.1"], &["127.0.0.1/admin"]).unwrap();
-    let routes = Router::new().route("/admin", get(async move || payroll));
+    let (asked, mut prefetches) = tokio::sync::mpsc::unbounded_channel();
+    let routes = Router::new().route("/admin", get(async move || asked.send(()).map(|()| payroll).unwrap()));
     let mut page = Page::on(tabhand_testkit::backends::Backend::Cloud.connector().await, settings, routes).await;
     page.show(r#"<script type=speculationrules>{"prefetch": [{"urls": ["/admin"]}]}</script><a href=/admin>Go</a>"#)
         .await;
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    tokio::time::timeout(page.settings().deadline, prefetches.recv()).await.expect("the page is prefetched");
     let error = page.try_click("Go").await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Forbidden, "{error}");
     assert!(!format!("{error}{}", page.snapshot(&Default::default()).await.unwrap()).contains("Payroll"));

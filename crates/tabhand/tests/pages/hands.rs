@@ -80,8 +80,11 @@ async fn files_are_dropped_on_a_zone_and_a_folder_is_uploaded_whole() {
     page.upload("css=#zone", &files[..1]).await.unwrap();
     fails(page.upload("button \"Plain\"", &files[..1]).await, ErrorKind::NotApplied, "asked for no file");
     fails(page.upload("css=input", &files[..1]).await, ErrorKind::Refused, "takes one folder");
-    page.upload("css=input", &[folder.path().into()]).await.unwrap();
-    assert_eq!(page.log().await, "a.txt,2");
+    let uploads = async {
+        page.upload("css=input", &[folder.path().into()]).await.unwrap();
+        assert_eq!(page.log().await, "a.txt,2");
+    };
+    fails_on_firefox("a folder is refused", uploads).await;
 }
 
 #[tokio::test]

@@ -36,4 +36,5 @@ mod signs;
 mod support;
 mod tables;
 mod views;
+mod vue;
 mod workers;

@@ -50,7 +50,7 @@ async fn no_four_characters_leak(backend: Backend) {
     }
     let (arrived, strays) =
         (task.evaluate("arrived").await.unwrap().value, task.evaluate("strays").await.unwrap().value);
-    assert!(arrived.as_u64().unwrap() > rounds / 2, "{arrived} arrived:\n{said:.2000}");
+    assert!(arrived.as_u64().unwrap() >= rounds * 4 / 5, "{arrived} arrived:\n{said:.2000}");
     assert_eq!((strays, stolen.lock().unwrap().as_str()), ("".into(), ""));
     said += &format!("{:?}", task.console());
     for at in 0..=VALUE.len() - 4 {

@@ -1,12 +1,14 @@
 use std::ops::{Deref, DerefMut};
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use futures_util::FutureExt;
 use serde_json::Value;
 use tabhand::backend::Connector;
 use tabhand::{Error, ErrorKind, Reply, Settings, SnapshotOptions, Task, Then};
-use tabhand_testkit::backends::connector;
+use tabhand_testkit::backends::{Backend, connector};
 pub use tabhand_testkit::replies::{ref_after, ref_of};
 use tabhand_testkit::site::Site;
 
@@ -151,6 +153,15 @@ pub fn fails<T: std::fmt::Debug>(outcome: Result<T, Error>, kind: ErrorKind, par
     has(&error, part);
     assert_eq!(error.kind(), kind, "{error}");
     error.to_string()
+}
+
+/// Runs a test that is known to fail on Firefox. There it fails once it passes, so that the mark is taken off.
+pub async fn fails_on_firefox(why: &str, test: impl Future<Output = ()>) {
+    if Backend::chosen() != Backend::WebDriverFirefox {
+        return test.await;
+    }
+    let outcome = AssertUnwindSafe(test).catch_unwind().await;
+    assert!(outcome.is_err(), "this now passes on Firefox, where it was known that {why}");
 }
 
 pub fn tokens(text: &str) -> usize {

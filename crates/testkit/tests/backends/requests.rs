@@ -73,7 +73,7 @@ async fn check(backend: Backend) -> Result<(), String> {
     });
     filter.sockets = ["ws://localhost:*/*", "ws://*:*/to/denied/*"].map(|pattern| (pattern.into(), false)).into();
     let connector = backend.connector().await;
-    let Ok(probe) = Probe::with(&*connector, |options| options.filter = Some(filter)).await else {
+    let Ok(mut probe) = Probe::with(&*connector, |options| options.filter = Some(filter)).await else {
         assert!(!Probe::open(&*connector).await.backend.capabilities().filter_requests);
         return Ok(());
     };
@@ -84,7 +84,7 @@ async fn check(backend: Backend) -> Result<(), String> {
         probe.backend.navigate(&tab, Navigation::Url(url)).await.unwrap();
     };
 
-    // The same page with an allowed address shows that each way works, and how long the slowest takes.
+    // The same page with an allowed address shows that each way works.
     let names = |list: &str| list.split_whitespace().map(String::from).collect::<BTreeSet<_>>();
     let expected = &ways().map(|(name, _)| name.to_owned()).collect() - &names(&silent(backend));
     let start = Instant::now();
@@ -92,11 +92,22 @@ async fn check(backend: Backend) -> Result<(), String> {
     while !arrived("allowed").is_superset(&expected) && start.elapsed() < Duration::from_secs(60) {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
-    let slowest = start.elapsed();
+    let mut undecided = BTreeSet::new();
     for base in [site.other_url("/to/elsewhere"), site.url("/to/denied")] {
+        let mut ways = expected.clone();
+        let place = base.rsplit('/').next().unwrap().to_owned();
         open(base).await;
-        tokio::time::sleep(slowest + Duration::from_secs(1)).await;
+        let limit = tokio::time::Instant::now() + Duration::from_secs(20);
+        while !ways.is_empty()
+            && let Ok(Some(event)) = tokio::time::timeout_at(limit, probe.events.recv()).await
+        {
+            if let Event::RequestBlocked { url } = event {
+                ways.retain(|way| !url.ends_with(&format!("/to/{place}/{way}")));
+            }
+        }
+        undecided.extend(ways.into_iter().map(|way| format!("{place}/{way}")));
     }
+    eprintln!("{backend:?} UNDECIDED {undecided:?}");
     connector.shutdown().await;
 
     let missing = &expected - &arrived("allowed");

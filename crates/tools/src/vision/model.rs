@@ -1,15 +1,14 @@
 //! Asks a vision model about an image, over each provider's HTTP API.
 
 use std::fmt;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use base64::Engine;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder, StatusCode};
-use rustls::crypto::CryptoProvider;
-use rustls::{ClientConfig, RootCertStore};
 use serde_json::{Value, json};
 use tabhand_core::{Error, ErrorKind, Result, quote};
+use tabhand_rpc::Retries;
 
 use super::picture::Limit;
 
@@ -77,9 +76,8 @@ impl VisionModel {
     }
 
     async fn ask_with_retries(&self, question: &str, png: &[u8]) -> Result<String> {
-        // A redirect would carry the key to another host.
-        let client = Client::builder().redirect(reqwest::redirect::Policy::none());
-        let client = client.tls_backend_preconfigured(tls_config()?).build();
+        let malformed = || failed("has a malformed vision.base_url or key");
+        let client = tabhand_rpc::http_client(&self.base().parse().map_err(|_| malformed())?).build();
         let client = client.map_err(|error| failed(&format!("cannot be called: {error}")))?;
         let data = base64::engine::general_purpose::STANDARD.encode(png);
         let mut attempt = 0;
@@ -92,12 +90,13 @@ impl VisionModel {
                     if status.is_success() {
                         return self.answer(&body);
                     }
-                    (self.refusal(status, &body), self.pause(attempt, Some(status), &headers))
+                    (self.refusal(status, &body), self.retries().wait(attempt, Some(status.as_u16()), &headers))
                 }
-                Err(error) if error.is_builder() => return Err(failed("has a malformed vision.base_url or key")),
-                Err(_) => {
-                    (failed("cannot be reached at vision.base_url"), self.pause(attempt, None, &HeaderMap::new()))
-                }
+                Err(error) if error.is_builder() => return Err(malformed()),
+                Err(_) => (
+                    failed("cannot be reached at vision.base_url"),
+                    self.retries().wait(attempt, None, &HeaderMap::new()),
+                ),
             };
             match pause.filter(|pause| *pause < self.timeout) {
                 Some(pause) => tokio::time::sleep(pause).await,
@@ -106,8 +105,16 @@ impl VisionModel {
         }
     }
 
+    fn base(&self) -> &str {
+        let own = match self.provider {
+            Provider::Anthropic => "https://api.anthropic.com",
+            Provider::Gemini => "https://generativelanguage.googleapis.com",
+            Provider::OpenAi => "https://api.openai.com/v1",
+        };
+        self.base_url.as_deref().unwrap_or(own).trim_end_matches('/')
+    }
+
     fn request(&self, client: &Client, question: &str, data: &str) -> RequestBuilder {
-        let base = |default| self.base_url.as_deref().unwrap_or(default).trim_end_matches('/');
         let (model, text) = (&self.model, json!({"type": "text", "text": question}));
         let request = match self.provider {
             Provider::Anthropic => {
@@ -115,12 +122,12 @@ impl VisionModel {
                     json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}});
                 let messages = json!([{"role": "user", "content": [image, text]}]);
                 let body = json!({"model": model, "max_tokens": MAX_ANSWER_TOKENS, "messages": messages});
-                let url = format!("{}/v1/messages", base("https://api.anthropic.com").trim_end_matches("/v1"));
+                let url = format!("{}/v1/messages", self.base().trim_end_matches("/v1"));
                 client.post(url).header("anthropic-version", "2026-10-21").json(&body)
             }
             Provider::Gemini => {
                 let parts = json!([{"inlineData": {"mimeType": "image/png", "data": data}}, {"text": question}]);
-                let base = base("https://generativelanguage.googleapis.com").trim_end_matches("/v1beta");
+                let base = self.base().trim_end_matches("/v1beta");
                 let url = format!("{base}/v1beta/models/{}:generateContent", model.trim_start_matches("models/"));
                 client.post(url).json(&json!({"contents": [{"role": "user", "parts": parts}]}))
             }
@@ -128,7 +135,7 @@ impl VisionModel {
                 let image = json!({"url": format!("data:image/png;base64,{data}"), "detail": "high"});
                 let content = json!([{"type": "image_url", "image_url": image}, text]);
                 let body = json!({"model": model, "messages": [{"role": "user", "content": content}]});
-                client.post(format!("{}/chat/completions", base("https://api.openai.com/v1"))).json(&body)
+                client.post(format!("{}/chat/completions", self.base())).json(&body)
             }
         };
         match (self.provider, &self.api_key) {
@@ -183,33 +190,13 @@ impl VisionModel {
         failed(&format!("{cause} (HTTP {} {})", status.as_u16(), quote(&crate::text::cut(&message, 300))))
     }
 
-    /// How long to wait before another attempt, if there is to be one. No status means no response.
-    fn pause(&self, attempt: u32, status: Option<StatusCode>, headers: &HeaderMap) -> Option<Duration> {
-        let header = |name: &str| headers.get(name)?.to_str().ok();
-        let status = status.map(|status| status.as_u16());
-        let (passing, attempts, first) = match self.provider {
-            Provider::Gemini => (matches!(status, None | Some(408 | 429 | 500 | 502..=504)), 5, 1.0),
-            _ => (matches!(status, None | Some(408 | 409 | 429 | 500..)), 3, 0.5),
-        };
-        let retry = header("x-should-retry").and_then(|advice| advice.parse().ok()).unwrap_or(passing);
-        let span = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
-        let date = || httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).ok();
-        let backoff = || Duration::from_secs_f64(first * f64::from(1 << (attempt - 1)) * (1.0 - fastrand::f64() / 4.0));
-        let told = span("retry-after-ms", 0.001).or_else(|| span("retry-after", 1.0)).or_else(date);
-        (retry && attempt < attempts).then(|| told.unwrap_or_else(backoff))
+    fn retries(&self) -> Retries {
+        let may_pass = |status| matches!(status, 408 | 429 | 500 | 502..=504);
+        match self.provider {
+            Provider::Gemini => Retries { attempts: 5, first_wait: Duration::from_secs(1), may_pass },
+            _ => Retries::USUAL,
+        }
     }
-}
-
-/// With the provider that the program has installed, or else ring. The process's own settings stay as they are.
-fn tls_config() -> Result<ClientConfig> {
-    #[allow(deprecated, reason = "ring is the provider that builds without CMake")]
-    let provider =
-        CryptoProvider::get_default().cloned().unwrap_or_else(|| rustls::crypto::ring::default_provider().into());
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    let versions = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let versions = versions.map_err(|error| failed(&format!("cannot be called: {error}")))?;
-    Ok(versions.with_root_certificates(roots).with_no_client_auth())
 }
 
 fn failed(what: &str) -> Error {
