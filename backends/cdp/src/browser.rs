@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
 use futures_util::future::join_all;
 use tabhand_backend::{Error, Result, SessionOptions};
 use tabhand_rpc::{Connection, Event, Handler, Transport};

@@ -1,9 +1,8 @@
 //! A tab's mouse and keyboard, and the CDP event that each step of input makes.
 
-use chromiumoxide::cdp::browser_protocol::input::{
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
 };
-use chromiumoxide::keys::USKEYBOARD_LAYOUT;
 use serde_json::{Value, json};
 use tabhand_backend::{Button, Error, Input, Key, Result};
 use tabhand_rpc::Call;
@@ -141,15 +140,7 @@ impl Devices {
             (true, None) => DispatchKeyEventType::RawKeyDown,
             (true, Some(_)) => DispatchKeyEventType::KeyDown,
         };
-        // The key table has these two on the number pad only.
-        let unshifted = match name.as_str() {
-            "*" => "8",
-            "+" => "=",
-            other => other,
-        };
-        let keys = USKEYBOARD_LAYOUT.iter().filter(|known| known.key == unshifted);
-        let physical = keys.min_by_key(|known| known.code.starts_with("Numpad"));
-        let physical = numpad_key(key).or(physical.map(|known| (known.code.into(), known.key_code)));
+        let physical = numpad_key(key).or_else(|| main_key(&name));
         Ok(DispatchKeyEventParams {
             modifiers: Some(self.modifiers),
             windows_virtual_key_code: physical.as_ref().map(|(_, number)| *number),
@@ -164,7 +155,28 @@ impl Devices {
     }
 }
 
-/// Its code, and its virtual key code on Windows.
+/// The code of a key of the main block, and its virtual key code on Windows.
+fn main_key(name: &str) -> Option<(String, i64)> {
+    #[rustfmt::skip]
+    const NAMED: [(&str, i64); 18] = [
+        ("Backspace", 8), ("Tab", 9), ("Enter", 13), ("ShiftLeft", 16), ("ControlLeft", 17), ("AltLeft", 18), ("Escape", 27),
+        ("PageUp", 33), ("PageDown", 34), ("End", 35), ("Home", 36), ("ArrowLeft", 37), ("ArrowUp", 38), ("ArrowRight", 39),
+        ("ArrowDown", 40), ("Insert", 45), ("Delete", 46), ("MetaLeft", 91),
+    ];
+    match name.parse::<char>().map(|typed| typed.to_ascii_uppercase()) {
+        Ok(letter @ 'A'..='Z') => Some((format!("Key{letter}"), letter as i64)),
+        Ok(sign) => {
+            let key = Key::SIGNS.iter().find(|(_, plain, shifted, _)| sign == *plain || sign == *shifted);
+            key.map(|&(code, .., number)| (code.into(), number.into()))
+        }
+        Err(_) => match NAMED.iter().find(|(code, _)| *code == name || code.strip_suffix("Left") == Some(name)) {
+            Some(&(code, number)) => Some((code.into(), number)),
+            None => Some((name.into(), 111 + name.strip_prefix('F')?.parse::<i64>().ok()?)),
+        },
+    }
+}
+
+/// The same for a key of the number pad.
 fn numpad_key(key: Key) -> Option<(String, i64)> {
     let Key::Numpad(typed) = key else { return None };
     let (name, number) = match typed {
@@ -189,5 +201,15 @@ mod tests {
             let code = Devices::default().key(key, true).unwrap().code;
             assert!(code.as_ref().is_some_and(|code| !code.starts_with("Numpad")), "{key:?} is {code:?}");
         }
+        for (name, code, number) in [
+            ("a", "KeyA", 65),
+            ("*", "Digit8", 56),
+            ("Shift", "ShiftLeft", 16),
+            ("ArrowLeft", "ArrowLeft", 37),
+            ("F12", "F12", 123),
+        ] {
+            assert_eq!(main_key(name), Some((code.into(), number)));
+        }
+        assert_eq!(main_key("é"), None);
     }
 }

@@ -1,6 +1,6 @@
 //! chromiumoxide's command types, sent over our own connection.
 
-use chromiumoxide::Command;
+use chromiumoxide_types::Command;
 use tabhand_rpc::{Call, Connection, Reply};
 
 /// The way to the browser itself, or to one of its targets.

@@ -70,4 +70,16 @@ impl Key {
         "PageUp", "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight",
         "F1", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9", "F10", "F11", "F12",
     ];
+
+    /// The keys of a US keyboard that type a digit or a sign: each one's code, what it types without and with Shift,
+    /// and its `keyCode`.
+    #[rustfmt::skip]
+    pub const SIGNS: &[(&str, char, char, u8)] = &[
+        ("Digit1", '1', '!', 49), ("Digit2", '2', '@', 50), ("Digit3", '3', '#', 51), ("Digit4", '4', '$', 52),
+        ("Digit5", '5', '%', 53), ("Digit6", '6', '^', 54), ("Digit7", '7', '&', 55), ("Digit8", '8', '*', 56),
+        ("Digit9", '9', '(', 57), ("Digit0", '0', ')', 48), ("Minus", '-', '_', 189), ("Equal", '=', '+', 187),
+        ("BracketLeft", '[', '{', 219), ("BracketRight", ']', '}', 221), ("Backslash", '\\', '|', 220),
+        ("Semicolon", ';', ':', 186), ("Quote", '\'', '"', 222), ("Backquote", '`', '~', 192),
+        ("Comma", ',', '<', 188), ("Period", '.', '>', 190), ("Slash", '/', '?', 191), ("Space", ' ', ' ', 32),
+    ];
 }

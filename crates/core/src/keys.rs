@@ -13,15 +13,6 @@ const ALIASES: [(&str, &str); 15] = [
     ("right", "ArrowRight"), ("pgup", "PageUp"), ("pgdn", "PageDown"), ("controlormeta", "Control"),
 ];
 
-/// The keys of a US keyboard that type a character: each one's code, and what it types without and with Shift.
-#[rustfmt::skip]
-const CODES: [(&str, char, char); 21] = [
-    ("digit1", '1', '!'), ("digit2", '2', '@'), ("digit3", '3', '#'), ("digit4", '4', '$'), ("digit5", '5', '%'),
-    ("digit6", '6', '^'), ("digit7", '7', '&'), ("digit8", '8', '*'), ("digit9", '9', '('), ("digit0", '0', ')'),
-    ("minus", '-', '_'), ("equal", '=', '+'), ("bracketleft", '[', '{'), ("bracketright", ']', '}'),
-    ("backslash", '\\', '|'), ("semicolon", ';', ':'), ("quote", '\'', '"'), ("backquote", '`', '~'),
-    ("comma", ',', '<'), ("period", '.', '>'), ("slash", '/', '?'),
-];
 const NUMPAD: [(&str, char); 6] =
     [("enter", '\n'), ("add", '+'), ("subtract", '-'), ("multiply", '*'), ("divide", '/'), ("decimal", '.')];
 
@@ -34,10 +25,10 @@ fn parse_code(text: &str, is_shifted: bool) -> Option<Key> {
         return named.or(only(rest).filter(char::is_ascii_digit)).map(Key::Numpad);
     }
     let letter = code.strip_prefix("key").and_then(only).filter(char::is_ascii_lowercase);
-    let other = CODES
+    let other = Key::SIGNS
         .iter()
-        .find(|(name, ..)| *name == code)
-        .map(|&(_, plain, shifted)| if is_shifted { shifted } else { plain });
+        .find(|(name, ..)| name.eq_ignore_ascii_case(&code))
+        .map(|&(_, plain, shifted, _)| if is_shifted { shifted } else { plain });
     letter.or(other).map(Key::Char)
 }
 

@@ -27,9 +27,9 @@ pub fn check_header(line: &str, header: &str) -> Result<(), String> {
 
 /// `Did you mean …?` for a typo, or else the whole choice.
 pub fn suggestion(word: &str, known: &[&str]) -> String {
-    match known.iter().min_by_key(|known| strsim::osa_distance(known, word)) {
-        Some(near) if strsim::osa_distance(near, word) <= 2 => format!("Did you mean {near}?"),
-        Some(_) => format!("There are: {}", known.join(", ")),
-        None => "There is none".into(),
+    match tabhand_snapshot::nearest(word, known.iter().copied()) {
+        Some(near) => format!("Did you mean {near}?"),
+        None if known.is_empty() => "There is none".into(),
+        None => format!("There are: {}", known.join(", ")),
     }
 }

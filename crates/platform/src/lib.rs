@@ -42,3 +42,17 @@ pub fn private_folder_in(prefix: &str, parent: &Path) -> io::Result<PathBuf> {
     let made = builder.prefix(prefix).disable_cleanup(true).make_in(parent, files::create_private_folder)?;
     Ok(made.path().to_owned())
 }
+
+/// Has all threads allocate from one heap, unless `MALLOC_ARENA_MAX` says otherwise. Call it before any starts.
+///
+/// glibc gives each thread a heap of its own. What a short-lived thread leaves there keeps the free space around it.
+pub fn share_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if std::env::var_os("MALLOC_ARENA_MAX").is_none() {
+        // SAFETY: It takes two numbers, and sets a limit under the allocator's own lock.
+        #[allow(unsafe_code, reason = "no crate wraps this call")]
+        unsafe {
+            nix::libc::mallopt(nix::libc::M_ARENA_MAX, 1)
+        };
+    }
+}

@@ -43,7 +43,7 @@ pub use table::{
     Added, Cell, Grid, MAX_CELLS, MAX_TABLE_BYTES, Missing, Sheet, Source, Table, TableFormat, TooLarge, plain_text,
     source_around, sources,
 };
-pub use text::{MAX_NAME_CHARS, fold_case, plain_url, quote, shorten};
+pub use text::{MAX_NAME_CHARS, fold_case, nearest, plain_url, quote, shorten};
 pub use tokens::{estimate_tokens, fitting_prefix};
 pub use tree::{Entry, Tree};
 

@@ -195,7 +195,7 @@ fn read_part(text: &str) -> Result<(Part, &str), String> {
 
 fn unknown_role(word: &str, text: &str) -> String {
     let common = ["button", "link", "textbox", "checkbox", "combobox", "heading", "searchbox", "dialog", "radio"];
-    match common.iter().find(|role| strsim::osa_distance(role, word) <= 2) {
+    match crate::nearest(word, common) {
         Some(near) => format!("there is no role {word}. Did you mean {near}?"),
         None => format!(
             "{} starts with no role. Write it as a snapshot does, such as button \"Save\", or after css= or xpath=",

@@ -75,6 +75,20 @@ pub(crate) fn is_unseen(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// The known word that a mistyped one most likely means: one that two slips would give, or else one that starts alike.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: String = word.to_lowercase().chars().take(MAX_NAME_CHARS).collect();
+    let likeness = |known: &str| {
+        let known = known.to_lowercase();
+        (strsim::osa_distance(&word, &known) <= 2, strsim::jaro_winkler(&word, &known))
+    };
+    let close = known
+        .into_iter()
+        .map(|known| (likeness(known), known))
+        .filter(|((is_slip, score), _)| *is_slip || *score > 0.8);
+    close.reduce(|best, other| if other.0 > best.0 { other } else { best }).map(|(_, known)| known)
+}
+
 /// Lower case, without accents or the marks around struck-out text, with single spaces.
 pub fn fold_case(text: &str) -> String {
     let lower = if text.is_ascii() {

@@ -3,19 +3,12 @@
 use std::time::Duration;
 
 use tabhand_core::estimate_tokens;
+pub use tabhand_snapshot::nearest;
 
 /// Kept free for the line that says what was left out.
 const NOTE_TOKENS: usize = 30;
 /// Longer than anyone waits, and far from overflowing a clock.
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
-
-/// The candidate that a mistyped word most likely means, if one is close.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word: String = word.to_lowercase().chars().take(80).collect();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&word, &candidate.to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
-}
 
 /// A name without its case and its marks between words, which models vary.
 pub(crate) fn normalized(name: &str) -> String {

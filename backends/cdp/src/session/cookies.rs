@@ -1,7 +1,9 @@
 //! Cookies, between the trait's form and CDP's.
 
-use chromiumoxide::cdp::browser_protocol::network::{CookieParam, CookiePartitionKey, CookieSameSite, TimeSinceEpoch};
-use chromiumoxide::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
+use chromiumoxide_cdp::cdp::browser_protocol::network::{
+    CookieParam, CookiePartitionKey, CookieSameSite, TimeSinceEpoch,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
 use serde::Deserialize;
 use tabhand_backend::{Cookie, Result, SameSite};
 

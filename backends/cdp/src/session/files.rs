@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
+use chromiumoxide_cdp::cdp::browser_protocol::dom::SetFileInputFilesParams;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use tabhand_backend::{Error, FrameId, Result};

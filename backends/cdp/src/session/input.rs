@@ -1,9 +1,9 @@
 //! Trusted pointer and keyboard input.
 
-use chromiumoxide::cdp::browser_protocol::input::{
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams,
 };
-use chromiumoxide::cdp::js_protocol::runtime::GetIsolateIdParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::GetIsolateIdParams;
 use tabhand_backend::{Error, FramePoint, Input, Result, TabId};
 use tabhand_rpc::Call;
 

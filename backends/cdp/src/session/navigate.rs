@@ -1,6 +1,6 @@
 //! Starts navigations.
 
-use chromiumoxide::cdp::browser_protocol::{network, page};
+use chromiumoxide_cdp::cdp::browser_protocol::{network, page};
 use serde::Deserialize;
 use tabhand_backend::{Error, Result, TabId};
 

@@ -1,7 +1,7 @@
 //! Screenshots and prints.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chromiumoxide::cdp::browser_protocol::page::{
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
     CaptureScreenshotParams, GetLayoutMetricsParams, PrintToPdfParams, Viewport,
 };
 use serde::Deserialize;

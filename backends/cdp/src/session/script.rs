@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use chromiumoxide::cdp::browser_protocol::{dom, dom_debugger, page};
-use chromiumoxide::cdp::js_protocol::runtime::{self, CallArgument, CallFunctionOnParams, EvaluateParams};
+use chromiumoxide_cdp::cdp::browser_protocol::{dom, dom_debugger, page};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, CallArgument, CallFunctionOnParams, EvaluateParams};
 use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -111,7 +111,7 @@ impl Realm<'_> {
     }
 
     /// Runs a script of ours, for which an exception is a failure.
-    pub async fn run(&self, script: impl chromiumoxide::Command) -> Result<Remote> {
+    pub async fn run(&self, script: impl chromiumoxide_types::Command) -> Result<Remote> {
         let outcome: Outcome = self.answer(self.link.send(script)).await?;
         outcome.exception_details.map_or(Ok(outcome.result), |thrown| Err(Error::Protocol(thrown.with_stack())))
     }

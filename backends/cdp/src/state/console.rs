@@ -1,6 +1,6 @@
 //! What a page says: console messages, exceptions and dialogs.
 
-use chromiumoxide::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::ReleaseObjectGroupParams;
 use serde::Deserialize;
 use serde_json::Value;
 use tabhand_backend::{Dialog, DialogKind, Event, FrameId, TabId};

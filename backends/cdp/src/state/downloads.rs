@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use chromiumoxide::cdp::browser_protocol::browser::{
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     CancelDownloadParams, SetDownloadBehaviorBehavior as Behavior, SetDownloadBehaviorParams,
 };
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! Frames, their script contexts, and their navigations.
 
-use chromiumoxide::cdp::browser_protocol::page;
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::browser_protocol::page;
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use tabhand_backend::{Event, FrameId, TabId, WORLD};
 

@@ -1,6 +1,6 @@
 //! What a browser would ask a person: a proxy's or a site's login, and whether to accept a certificate.
 
-use chromiumoxide::cdp::browser_protocol::fetch;
+use chromiumoxide_cdp::cdp::browser_protocol::fetch;
 use serde_json::{Value, json};
 
 use super::{Frame, State};

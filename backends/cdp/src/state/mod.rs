@@ -12,8 +12,8 @@ mod targets;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use chromiumoxide::Command;
-use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, DisposeBrowserContextParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, DisposeBrowserContextParams};
+use chromiumoxide_types::Command;
 pub(crate) use console::Thrown;
 pub(crate) use frames::{Context, Frame, World};
 pub(crate) use requests::pause_nothing;

@@ -1,7 +1,7 @@
 //! Requests: those of navigations, and filtering and answering any.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chromiumoxide::cdp::browser_protocol::{fetch, network};
+use chromiumoxide_cdp::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
 use tabhand_backend::{Event, FixedResponse, FrameId, RequestFilter, TabId};
 use tabhand_rpc::{Call, bounded};

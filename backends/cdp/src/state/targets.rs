@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use chromiumoxide::cdp::browser_protocol::{emulation, input, inspector, network, page, target};
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, input, inspector, network, page, target};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::{Error, Event, FrameId, MAX_BODY_BYTES, Result, TabId, WORLD};

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use tabhand::{Browser, Config};
 use tabhand_platform::process::end_requested;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use crate::outcome::{Failure, Outcome};
 
@@ -14,6 +15,7 @@ pub fn with_browser(config: &Config, work: impl AsyncFnOnce(&Browser) -> Outcome
 
 /// One thread serves, which keeps requests in the order in which they came. The registry runs each call on another.
 pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> Outcome) -> Outcome {
+    tabhand_platform::share_one_heap();
     start_logging();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
     let outcome = runtime.block_on(async {
@@ -38,8 +40,12 @@ pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> 
 /// Only tabhand's own crates log: the protocol libraries would print keys and typed text.
 fn start_logging() {
     let level = std::env::var("TABHAND_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::WARN);
-    let filter = EnvFilter::new(format!("tabhand={level}"));
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(std::io::stderr);
+    let filter = tracing_subscriber::registry().with(Targets::new().with_target("tabhand", level));
+    let log = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(std::io::stderr);
     let is_json = std::env::var("TABHAND_LOG_FORMAT").is_ok_and(|format| format.trim().eq_ignore_ascii_case("json"));
-    _ = if is_json { log.json().flatten_event(true).with_span_list(false).try_init() } else { log.try_init() };
+    _ = if is_json {
+        filter.with(log.json().flatten_event(true).with_span_list(false)).try_init()
+    } else {
+        filter.with(log).try_init()
+    };
 }

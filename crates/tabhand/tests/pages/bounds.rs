@@ -133,19 +133,20 @@ async fn the_policy_holds_for_navigations_redirects_frames_pop_ups_and_requests(
     assert_eq!(hits.load(Ordering::SeqCst), 0);
 }
 
-/// In a Chromium that tabhand did not start, no request filter sees a prefetch.
+/// In a Chromium that tabhand did not start, no request filter sees a prefetch, so the rules for one are taken away.
 #[tokio::test]
-async fn a_forbidden_page_that_was_prefetched_is_never_shown() {
-    let payroll = axum::response::Html("<title>Payroll</title><h1>Payroll</h1>");
+async fn a_forbidden_page_is_neither_prefetched_nor_shown() {
+    let (asked, mut requests) = tokio::sync::mpsc::unbounded_channel();
+    let payroll = async move || asked.send(()).map(|()| "Payroll").unwrap();
     let mut settings = settings();
     settings.policy = UrlPolicy::new(&["127.0.0.1"], &["127.0.0.1/admin"]).unwrap();
-    let (asked, mut prefetches) = tokio::sync::mpsc::unbounded_channel();
-    let routes = Router::new().route("/admin", get(async move || asked.send(()).map(|()| payroll).unwrap()));
+    let routes = Router::new().route("/admin", get(payroll));
     let mut page = Page::on(tabhand_testkit::backends::Backend::Cloud.connector().await, settings, routes).await;
     page.show(r#"<script type=speculationrules>{"prefetch": [{"urls": ["/admin"]}]}</script><a href=/admin>Go</a>"#)
         .await;
-    tokio::time::timeout(page.settings().deadline, prefetches.recv()).await.expect("the page is prefetched");
+    assert_eq!(page.js("document.querySelectorAll('[type=speculationrules]').length").await, 0);
     let error = page.try_click("Go").await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Forbidden, "{error}");
     assert!(!format!("{error}{}", page.snapshot(&Default::default()).await.unwrap()).contains("Payroll"));
+    assert!(requests.try_recv().is_err(), "the server was asked");
 }
