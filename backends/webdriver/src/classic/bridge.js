@@ -149,7 +149,7 @@ function installBridge(token) {
   /**
    * Reports, and meanwhile starts a job or waits for it. The wait is short, since the session takes one command at a
    * time. A job starts once, however often it is asked for.
-   * @param {{ token: string, seen: number, job: number | null, wait: number }} request
+   * @param {{ token: string, seen: number, job: number | null, taken: number | null, wait: number }} request
    * @param {() => unknown} start
    * @param {(reply: string) => void} done
    */
@@ -158,7 +158,6 @@ function installBridge(token) {
     const reply = (/** @type {object | null} */ outcome) => {
       if (isDone) return;
       isDone = true;
-      if (outcome) jobs.delete(request.job);
       // Old libraries give every array a `toJSON`.
       const list = Object.assign(entries.slice(), { toJSON: undefined });
       const report = { token, url: location.href, history: history.length, leavingFor, entries: list, outcome };
@@ -169,6 +168,8 @@ function installBridge(token) {
       if (heldLink) timers.setTimeout((/** @type {HTMLElement} */ link) => link.click(), 0, heldLink);
       heldLink = null;
     };
+    // Kept until now, because a dialog that opens meanwhile takes the place of a reply.
+    jobs.delete(request.taken);
     const isOurs = request.token === token;
     if (isOurs) entries = entries.filter((entry) => entry.number > request.seen);
     if (!isOurs || request.job === null) return reply(null);

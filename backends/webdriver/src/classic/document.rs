@@ -83,7 +83,9 @@ impl Remote {
     pub async fn exchange(&mut self, id: &FrameId, job: Option<&Job<'_>>) -> Result<Progress> {
         let frame = self.frame(id)?;
         let (tab, expected) = (frame.tab.clone(), frame.token.clone());
-        let request = json!({"token": expected, "seen": frame.seen, "job": job.map(|job| job.id), "wait": JOB_WAIT_MS});
+        let request = json!({
+            "token": expected, "seen": frame.seen, "job": job.map(|job| job.id), "taken": frame.taken, "wait": JOB_WAIT_MS,
+        });
         let script = format!(
             "const [request, args, done] = arguments, bridge = {BRIDGE};
             if (bridge?.document === document) return void bridge.serve(request, async () => {{ {} }}, done);
@@ -115,7 +117,10 @@ impl Remote {
         match serde_json::from_str(&reply)
             .map_err(|error| Error::Protocol(format!("the page's report is unreadable: {error}")))?
         {
-            Reply::Report(report) if expected.as_ref() == Some(&report.token) => self.absorb(id, report),
+            Reply::Report(report) if expected.as_ref() == Some(&report.token) => {
+                self.frame(id)?.taken = job.filter(|_| report.outcome.is_some()).map(|job| job.id);
+                self.absorb(id, report)
+            }
             // It is back from the back/forward cache, or its installation was not seen to end.
             Reply::Report(report) => self.commit(id, report.token, report.url, None).map(|()| Progress::NotStarted),
             Reply::Bare(bare) => self.install(id, bare).await.map(|()| Progress::NotStarted),

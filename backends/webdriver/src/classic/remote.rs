@@ -89,6 +89,8 @@ pub(super) struct Frame {
     pub url: String,
     /// The number of the last console entry that was reported.
     pub seen: u64,
+    /// The job whose outcome came with the last report, and which the page may now forget.
+    pub taken: Option<u64>,
     pub pending: Option<Pending>,
     /// When a document without the scripts was first seen.
     pub loading_since: Option<Instant>,
@@ -115,6 +117,7 @@ impl Frame {
             token: None,
             url: "about:blank".into(),
             seen: 0,
+            taken: None,
             pending: None,
             loading_since: None,
             error: None,

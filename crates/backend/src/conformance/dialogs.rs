@@ -33,7 +33,7 @@ pub async fn a_dialog_never_names_another_frame(connector: &dyn Connector) {
     session.visit(&page).await;
     let frames = session.frames(&session.top).await;
     for (frame, url) in frames.iter().zip(&urls).chain([(&session.top.clone(), &page)]) {
-        session.soon(frame, "prompt('Sure?')");
+        session.after(200, frame, "prompt('Sure?')");
         let named = opened(&mut session).await.frame_url;
         assert!(named.as_ref().is_none_or(|named| named == url), "{named:?} is not {url}");
         answer(&mut session, false, None).await;
@@ -61,12 +61,13 @@ pub async fn dialogs_wait_for_an_answer(connector: &dyn Connector) {
 
     session.show(&format!("<iframe src='{}'></iframe>", session.other.page(""))).await;
     let frame = session.frames(&session.top).await.remove(0);
-    session.soon(&frame, "window.result = confirm('Sure?')");
+    // At once, so that it may cut off the call's reply. The call must not be run again.
+    session.after(0, &frame, "window.result = confirm('Sure?')");
     expect_dialog(&mut session, DialogKind::Confirm, "").await;
     answer(&mut session, true, None).await;
     session.until(&frame, "window.result").await;
 
-    session.soon(&session.top, "alert('Sure?')");
+    session.after(200, &session.top, "alert('Sure?')");
     expect_dialog(&mut session, DialogKind::Alert, "").await;
     session.backend.close_tab(&session.tab).await.expect("a tab with a dialog closes");
     session.close().await;

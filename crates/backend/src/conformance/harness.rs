@@ -176,10 +176,9 @@ impl Harness {
     }
 
     /// Runs a statement from a timer of the page. It is not awaited, since its dialog may open before the call returns.
-    pub fn soon(&self, frame: &FrameId, statement: &str) {
+    pub fn after(&self, millis: u32, frame: &FrameId, statement: &str) {
         let (backend, frame) = (self.backend.clone(), frame.clone());
-        let expression =
-            format!("void setTimeout(() => {{ {statement} }}, {})", std::env::var("SOON").unwrap_or("200".into()));
+        let expression = format!("void setTimeout(() => {{ {statement} }}, {millis})");
         tokio::spawn(async move { backend.evaluate(&frame, &expression, "String").await });
     }
 

@@ -64,7 +64,7 @@ impl Task {
     pub async fn read_with(&mut self, options: &ReadOptions) -> Result<Reply> {
         let (target, password) = (options.target.as_deref(), options.password.as_deref());
         if let Some(password) = password.filter(|password| !password.contains("{{")) {
-            self.page.browser_mut().remember_password(password);
+            self.page.browser_mut().privacy.remember_password(password);
         }
         if options.file.is_some() && options.cursor.is_none() {
             batch::finish_downloads(self, self.settings().deadline).await;

@@ -84,7 +84,8 @@ impl Task {
             return Ok((0, None));
         }
         // The agent sees none of the clicks' replies.
-        let (_hold, seen) = (self.page.browser_mut().hold_news(), self.page.baseline().cloned());
+        let _hold = self.page.browser_mut().history().hold_news();
+        let seen = self.page.baseline().cloned();
         let (mut known, limit) = (HashSet::from([read.sheet.fingerprint()]), Instant::now() + MAX_SWEEP);
         let mut end = None;
         while known.len() < pages

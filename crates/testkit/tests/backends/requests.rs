@@ -15,6 +15,9 @@ use tabhand_testkit::backends::Backend;
 use tabhand_testkit::probe::Probe;
 use tabhand_testkit::site::Site;
 
+/// A browser itself refuses these towards another origin, before any filter is asked.
+const SAME_ORIGIN_ONLY: &str = "service-worker shared-worker svg-use worker xslt";
+
 /// The ways by which nothing need arrive at an allowed address: they are switched off, or the browser lacks them.
 fn silent(backend: Backend) -> String {
     let own = match backend {
@@ -92,22 +95,22 @@ async fn check(backend: Backend) -> Result<(), String> {
     while !arrived("allowed").is_superset(&expected) && start.elapsed() < Duration::from_secs(60) {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
-    let mut undecided = BTreeSet::new();
-    for base in [site.other_url("/to/elsewhere"), site.url("/to/denied")] {
-        let mut ways = expected.clone();
+    // Towards a forbidden address, each must then be reported as stopped.
+    let foreign = &expected - &names(SAME_ORIGIN_ONLY);
+    for (base, mut ways) in [(site.other_url("/to/elsewhere"), foreign), (site.url("/to/denied"), expected.clone())] {
+        let limit = tokio::time::Instant::now() + Duration::from_secs(60);
         let place = base.rsplit('/').next().unwrap().to_owned();
         open(base).await;
-        let limit = tokio::time::Instant::now() + Duration::from_secs(20);
-        while !ways.is_empty()
-            && let Ok(Some(event)) = tokio::time::timeout_at(limit, probe.events.recv()).await
-        {
-            if let Event::RequestBlocked { url } = event {
-                ways.retain(|way| !url.ends_with(&format!("/to/{place}/{way}")));
+        while !ways.is_empty() {
+            match tokio::time::timeout_at(limit, probe.events.recv()).await {
+                Ok(Some(Event::RequestBlocked { url })) => {
+                    ways.retain(|way| !url.ends_with(&format!("/{place}/{way}")))
+                }
+                Ok(Some(_)) => {}
+                _ => return Err(format!("{backend:?}: {ways:?} were not stopped on their way to {place}")),
             }
         }
-        undecided.extend(ways.into_iter().map(|way| format!("{place}/{way}")));
     }
-    eprintln!("{backend:?} UNDECIDED {undecided:?}");
     connector.shutdown().await;
 
     let missing = &expected - &arrived("allowed");
