@@ -66,11 +66,11 @@ async fn the_widgets_of_element_plus_hand_their_values_to_the_app() {
         <el-button @click='isOpen = true'>Review</el-button>
         <el-dialog v-model=isOpen title=Booking>{{ name }} takes a {{ fruit }}.</el-dialog>";
     let mut page = open(ELEMENT_PLUS, data, template).await;
+    page.type_text("combobox \"Day\"", "2031-04-23", Then::Submit).await.unwrap();
     let fields = [
         ("textbox \"Name\"", "Ada"),
         ("combobox \"Fruit\"", "Plum"),
         ("spinbutton \"Guests\"", "4"),
-        ("combobox \"Day\"", "2031-04-23"),
         ("slider \"Volume\"", "7"),
         ("switch \"Quiet\"", "true"),
         ("checkbox \"Agree\"", "true"),
