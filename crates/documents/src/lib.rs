@@ -101,7 +101,9 @@ mod tests {
         let clean = "Name,Town,Fee\nZoë Müller,Köln,\"1,5\"\nAda,\"São Paulo, SP\",20\n";
         let semicolons = "Name;Town;Fee\r\nZoë Müller;Köln;1,5\r\nAda;São Paulo, SP;20\r\n";
         let wide = format!("\u{feff}{}", semicolons.replace(';', "\t"));
-        let files: [Vec<u8>; 8] = [
+        let files: [Vec<u8>; 10] = [
+            clean.replace("Fee\n", "Fee\n-,,(EUR)\n").into(),
+            clean.replace("ë ", "e\u{308}\u{a0}").into(),
             clean.into(),
             format!("\u{feff}{semicolons}").into(),
             encoding_rs::WINDOWS_1252.encode(semicolons).0.into(),

@@ -110,7 +110,7 @@ fn in_order(lines: Vec<Line>, mut regions: Vec<Region>) -> Vec<Block> {
         }
     }
     lines.sort_by(|one, other| one.line.baseline.total_cmp(&other.line.baseline));
-    let gutters = gutters_of(&lines);
+    let gutters = [gutters_of(&lines), margins_of(&lines)].concat();
     // A line beside an amount and another cell is of a table, though it wraps.
     for level in lines.chunk_by_mut(Placed::shares_baseline) {
         let cells = || level.iter().flat_map(|line| &line.cells);
@@ -202,6 +202,24 @@ fn gutters_of(lines: &[Placed]) -> Vec<f64> {
         .map(|(_, left)| left - 1.0)
         .take(NEIGHBOURS)
         .collect()
+}
+
+/// Where notes in a margin meet the text. Unlike the labels of a list, most of them begin on no line of it.
+fn margins_of(lines: &[Placed]) -> Vec<f64> {
+    let body = || lines.iter().filter(|it| it.wraps && it.length() > 2.0 * MIN_PROSE).map(|it| &it.line);
+    let (left, right) = body().fold((f64::MAX, f64::MIN), |(left, right), it| (left.min(it.left), right.max(it.right)));
+    let has_notes = |is_outside: &dyn Fn(&Line) -> bool| {
+        let is_level = |at: usize| {
+            let is_beside =
+                |it: &Placed| !is_outside(&it.line) && (it.line.baseline - lines[at].line.baseline).abs() < 0.5;
+            lines[at.saturating_sub(2)..lines.len().min(at + 3)].iter().any(is_beside)
+        };
+        let notes: Vec<usize> = (0..lines.len()).filter(|at| is_outside(&lines[*at].line)).collect();
+        notes.len() > MIN_LINES_BESIDE && 2 * notes.iter().filter(|at| is_level(**at)).count() < notes.len()
+    };
+    let sides =
+        [(has_notes(&|line| line.right < left), left - 1.0), (has_notes(&|line| line.left > right), right + 1.0)];
+    sides.into_iter().filter_map(|(holds, at)| (holds && 3 * body().count() > lines.len()).then_some(at)).collect()
 }
 
 /// Makes one row of the lines on a baseline, whenever each was drawn. The lines are sorted from the top.

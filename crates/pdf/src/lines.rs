@@ -196,10 +196,17 @@ impl Line {
         // Where spaces are letters of their own, a small gap is only a font that stands in for another.
         let has_spaces =
             self.letters.windows(3).any(|three| three[1].text == " " && three[0].text != " " && three[2].text != " ");
+        // A heading may be set with room between all its letters.
+        let pairs = self.letters.windows(2).filter(|two| two.iter().all(|it| it.first().is_alphabetic()));
+        let mut gaps: Vec<f64> = pairs.map(|two| (two[1].at.x - two[0].end()) / two[0].size).collect();
+        gaps.sort_by(f64::total_cmp);
+        let tracking =
+            gaps.get(gaps.len() / 2).copied().filter(|gap| gaps.len() > 3 && (0.0..WIDE_SPACE).contains(gap));
         let is_joined = |one: &Letter, next: &Letter| {
             let gap = (next.at.x - one.end()) / one.size.max(next.size);
-            let is_in_word = has_spaces && one.first().is_alphabetic() && next.first().is_alphabetic();
-            let widest = if is_in_word { LOOSE_LETTERS } else { WORD_GAP };
+            let is_in_word = one.first().is_alphabetic() && next.first().is_alphabetic();
+            let widest = if is_in_word && has_spaces { LOOSE_LETTERS } else { WORD_GAP }
+                + tracking.filter(|_| is_in_word).unwrap_or(0.0);
             !one.text.trim().is_empty() && !next.text.trim().is_empty() && (-1.0..=widest).contains(&gap)
         };
         let words = self.letters.chunk_by(is_joined).filter(|word| !word[0].text.trim().is_empty());

@@ -220,3 +220,14 @@ async fn a_scans_recognised_words_are_in_doubt() {
     );
     assert_eq!(excerpt(pdf::with_contents(&[page]), all()).await.unwrap().pages[0].doubt, Some(Doubt::Recognised));
 }
+
+#[tokio::test]
+async fn spaced_letters_are_a_word_and_notes_in_a_margin_do_not_break_a_text() {
+    assert_eq!(lines_of("BT /F 10 Tf 3 Tc 50 700 Td (FINAL INVOICE) Tj ET").await, ["FINAL INVOICE"]);
+    let body = (0..6).map(|line| text(150, 700 - 12 * line, &"heron ".repeat(10)));
+    let notes = (0..4).map(|note| text(50, 695 - 36 * note, "Note"));
+    let read =
+        lines_of(&(text(150, 730, "Birds") + &body.chain([text(150, 620, "End")]).chain(notes).collect::<String>()))
+            .await;
+    assert_eq!(read, ["Birds", "heron ".repeat(60).trim(), "End", "Note", "Note", "Note", "Note"]);
+}

@@ -102,7 +102,10 @@ function isLayoutTable(table) {
   let verdict = layoutTables.get(table);
   if (verdict === undefined) {
     const role = attributeOf(table, 'role');
-    const first = /** @type {HTMLTableRowElement | null} */ (table.querySelector('tr'));
+    const first = /** @type {HTMLTableRowElement | null} */ (
+      // A table that draws only some of its rows begins with a spacer.
+      [table.rows[0], table.rows[1], table.rows[2]].find((row) => row?.textContent?.trim()) ?? table.querySelector('tr')
+    );
     const isMarkedUp = table.caption || table.tHead || table.ariaLabel || first?.querySelector(':scope > th');
     const isPlain = !first?.nextElementSibling || first.cells.length < 2 || first.querySelector('table');
     verdict = role ? !/table|grid/.test(role) : !isMarkedUp && !!isPlain;

@@ -162,6 +162,12 @@ export function finishTablePart(walk, node, { element, tag }, role, start) {
   }
   known.set(node, element);
   if (role === 'row' && !drawn) placeCells(walk, node, element, start, known);
+  // A table whose header stays in place keeps a flattened copy of it, and a narrow one may name a column only so.
+  const name = options.positions && role === 'columnheader' && out.nodes.length === start && tidy(textOf(element));
+  if (name && firstElementsIn(element, 12).every((part) => isRendered(part) || !isSaid(textOf(part)))) {
+    const shortened = name.slice(0, MAX_LABEL_CHARS);
+    out.nodes.push({ depth: node.depth + 1, role: 'text', name: shortened, flags: 0, id: 0, details: undefined });
+  }
   // An unnamed picture says nothing. A header's icon only sorts or filters.
   const isMute = isCell && role !== 'columnheader' && tag !== 'th' && out.nodes.length <= start + 1;
   const only = out.nodes[start];

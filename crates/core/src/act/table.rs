@@ -48,6 +48,8 @@ pub(crate) struct TablePage {
     pub has_earlier: bool,
     /// Whether it was still loading more as it was scrolled.
     pub is_growing: bool,
+    /// Whether no rows could be made out at some place that it was scrolled to.
+    pub has_gaps: bool,
     pub decimal_mark: Option<char>,
     /// The page's other tables, if none was named.
     pub others: Vec<Node>,
@@ -146,11 +148,19 @@ async fn read_shown(
     let empty = sheet.fresh();
     let is_loading = sheet.add(&source, None)?.has_placeholders;
     let scrolled = source.partial.and_then(target_of).or(holder.filter(|_| around.has_blank_room || is_loading));
-    let mut is_growing = false;
+    let (mut is_growing, mut has_gaps) = (false, false);
     if let Some(target) = scrolled {
-        let mut sweeper = Sweeper { page, target, first: &source, sheet: empty, is_patient: true };
+        let mut sweeper = Sweeper {
+            page,
+            target,
+            first: &source,
+            sheet: empty,
+            is_patient: true,
+            lacks_rows: false,
+            has_gaps: false,
+        };
         is_growing = sweeper.sweep(loads.max(MIN_LOADS)).await?;
-        sheet = sweeper.sheet;
+        (sheet, has_gaps) = (sweeper.sheet, sweeper.has_gaps);
     }
     // A count nearby is this table's if it counts as many rows.
     let rows = sheet.row_count();
@@ -165,6 +175,7 @@ async fn read_shown(
         next: around.next.zip(holder.map(|it| it.document)).filter(|_| range.is_none_or(|(_, to, total)| to < total)),
         has_earlier: range.map_or(around.has_earlier, |(from, ..)| *from > 1),
         is_growing,
+        has_gaps,
         decimal_mark: around.decimal_mark.chars().next(),
         others: others.map(|other| other.alone()).collect(),
         sheet,
@@ -179,6 +190,9 @@ struct Sweeper<'a> {
     sheet: Sheet,
     /// Whether rows that seem to be loading are waited for. Not once they have turned out to be the data.
     is_patient: bool,
+    /// Whether the latest reading found no table, and whether any place was left so.
+    lacks_rows: bool,
+    has_gaps: bool,
 }
 
 impl Sweeper<'_> {
@@ -232,6 +246,7 @@ impl Sweeper<'_> {
         let swept = self.scroll(Some(to), patience).await?;
         let root = observe_tables(self.page, Some(self.target)).await?;
         let source = sources(&root).into_iter().find(|source| source.is_table() == self.first.is_table());
+        self.lacks_rows = source.is_none();
         let added = source.map(|source| self.sheet.add(&source, Some(swept.at.y.round() as i64))).transpose()?;
         Ok((swept, added.unwrap_or_default()))
     }
@@ -250,6 +265,7 @@ impl Sweeper<'_> {
             (swept, added) = self.read(to, Patience::Change).await?;
             self.is_patient = self.sheet.fingerprint() != before;
         }
+        self.has_gaps |= self.lacks_rows;
         // Rows that were merely alike say nothing of placeholders further on.
         self.is_patient |= !added.has_placeholders && !added.has_like_rows;
         Ok(swept)

@@ -24,7 +24,7 @@ pub(crate) enum Remark {
         rows: usize,
         is_hidden: bool,
     },
-    /// The lines above a file's header.
+    /// The lines above a file's header, and a row of units below it.
     Titles(Vec<String>),
     GuessedEncoding(&'static str),
     /// A PDF was read up to this page.

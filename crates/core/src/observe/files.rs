@@ -72,6 +72,7 @@ impl FileTables {
     /// The one that is wanted, or else the largest.
     pub fn into_table(self) -> Step<(Table, Vec<Remark>)> {
         let Self { mut grids, part, mut remarks } = self;
+        grids.retain(|(grid, _)| grid.size() > 0);
         let is_wanted = |(grid, pages): &(Grid, Range<usize>)| {
             part.as_deref()
                 .is_none_or(|part| is_called(grid, part) || page_number(part).is_some_and(|it| pages.contains(&it)))
@@ -87,7 +88,6 @@ impl FileTables {
             });
         };
         let (grid, pages) = grids.remove(at);
-        grids.retain(|(grid, _)| grid.size() > 0);
         let is_cut = remarks.iter().any(|remark| matches!(remark, Remark::ReadUpTo(page) if pages.contains(page)));
         let chosen = (!grids.is_empty()).then(|| Remark::Chosen(grid.name.clone()));
         let (sheet, titles) = Sheet::of_grid(grid)?;

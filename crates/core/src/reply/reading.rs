@@ -58,7 +58,7 @@ impl Writer<'_> {
                 _ => None,
             })?,
             _ if remarks.iter().any(|remark| matches!(remark, Remark::ReadUpTo(_))) => return None,
-            _ => "the rest are blank, folded or on other pages".into(),
+            _ => "any others are blank, folded, not drawn or on other pages".into(),
         })
     }
 
@@ -84,7 +84,7 @@ impl Writer<'_> {
                         if *is_hidden { ", hidden" } else { "" }
                     )
                 }
-                Remark::Titles(lines) => format!("above its header: {}", self.quoted(&lines.join("\n"), 300)),
+                Remark::Titles(lines) => format!("before its rows: {}", self.quoted(&lines.join("\n"), 300)),
                 Remark::GuessedEncoding(name) => format!("the file is not Unicode, and was read as {name}"),
                 Remark::ReadUpTo(page) => {
                     format!("the PDF is too long, and was read up to page {page}; ref \"page {}\" goes on", page + 1)

@@ -97,6 +97,7 @@ impl Task {
             match self.next_page(&format!("e{number}"), read).await {
                 Ok(next) if known.insert(next.sheet.fingerprint()) => {
                     (read.next, read.is_growing, read.total) = (next.next, next.is_growing, read.total.or(next.total));
+                    read.has_gaps |= next.has_gaps;
                     read.sheet.turn_page(next.sheet);
                     end = (Instant::now() > limit).then_some(PagerEnd::OutOfTime);
                 }
@@ -149,7 +150,7 @@ fn finish(read: TablePage, turns: usize, end: Option<PagerEnd>) -> Step<(Table, 
         (placeholders > 0, Missing::Placeholders),
     ];
     table.missing = reasons.into_iter().filter_map(|(holds, missing)| holds.then_some(missing)).collect();
-    if table.total.is_some() && table.missing.is_empty() {
+    if (table.total.is_some() || (read.has_gaps && may_be_short)) && table.missing.is_empty() {
         table.missing.push(Missing::Unshown);
     }
     let mut remarks = Vec::from_iter(read.next.map(|(control, document)| Remark::Pager { control, document, end }));

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Flags, Node};
 
@@ -27,6 +28,15 @@ impl From<String> for Cell {
 }
 
 impl Cell {
+    /// Gives a file's text the spaces and the accents that a page's has, so that equal texts compare as equal.
+    pub(super) fn tidy(&mut self) {
+        if !self.text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            let letters = self.text.nfc().filter(|c| !c.is_control() || c.is_whitespace());
+            let text: String = letters.map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }).collect();
+            self.text = text.trim().into();
+        }
+    }
+
     pub(super) fn of(node: &Node) -> Self {
         let shown = written(node, &|node| !is_label(node), true);
         let text = if shown.is_empty() { written(node, &|_| true, true) } else { shown };

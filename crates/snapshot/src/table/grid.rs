@@ -38,6 +38,19 @@ impl Grid {
         self.rows.iter().map(|row| filled(row)).sum()
     }
 
+    /// Whether a row only gives the units of the amounts below it, as in `- | $ | (kg)`.
+    pub(super) fn are_units(&self, at: usize) -> bool {
+        let Some([row, next]) = self.rows.get(at..at + 2) else { return false };
+        let is_unit = |cell: &Cell| cell.text.chars().count() <= 8 && !cell.text.contains(|c: char| c.is_ascii_digit());
+        let is_blank = |cell: &Cell| matches!(&*cell.text, "" | "-" | "–");
+        let is_over_amount =
+            |(cell, below): (&Cell, &Cell)| is_blank(cell) || (is_unit(cell) && is_amount(&below.text));
+        row.len() > 1
+            && !row.iter().all(is_blank)
+            && row.len() <= next.len()
+            && row.iter().zip(next).all(is_over_amount)
+    }
+
     /// The rows that name the columns. Those before them are titles, and those after them data.
     pub(super) fn header_rows(&self) -> std::ops::Range<usize> {
         let rows = &self.rows[..self.rows.len().min(SAMPLED_ROWS)];

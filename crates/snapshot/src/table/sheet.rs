@@ -80,22 +80,24 @@ impl Row {
 }
 
 impl Sheet {
-    /// A file's table, and the lines that stand above its header.
+    /// A file's table, and the lines before its rows that are not its header.
     pub fn of_grid(mut grid: Grid) -> Result<(Self, Vec<String>), TooLarge> {
         // A rule of dashes is how plain text draws a line.
         let is_rule = |row: &[Cell]| {
             row.iter().all(|cell| {
-                cell.text.is_empty() || (cell.text.len() > 2 && cell.text.chars().all(|c| "-=_".contains(c)))
+                cell.text.is_empty() || (cell.text.len() > 2 && cell.text.chars().all(|c| "-=_`".contains(c)))
             })
         };
+        grid.rows.iter_mut().flatten().for_each(Cell::tidy);
         let is_known = grid.starts_with_header;
         grid.rows.retain(|row| is_known || !is_rule(row));
         let (header, mut sheet, mut above) = (grid.header_rows(), Self::default(), Vec::new());
+        let units = grid.are_units(header.end).then_some(header.end).filter(|_| !header.is_empty() && !is_known);
         for (at, cells) in grid.rows.into_iter().enumerate() {
             let cells = cells.into_iter().enumerate().filter(|(_, cell)| !cell.text.is_empty());
             let row = Row { cells: cells.collect(), is_footer: false };
             row.cells.values().try_for_each(|cell| sheet.size.add(cell, 1))?;
-            if at < header.start {
+            if at < header.start || Some(at) == units {
                 above.push(row.texts().collect::<Vec<_>>().join(" | "));
             } else if at < header.end {
                 sheet.headers.push(row.cells);

@@ -106,7 +106,11 @@ fn collect<'a>(node: &'a Node, mut partial: Option<Handle>, found: &mut Vec<Sour
     if node.flags.has(Flags::PARTIAL) {
         partial = node.handle.or(partial);
     }
-    let is_card = |child: &&Node| matches!(child.role, "listitem" | "article" | "clickable" | "option" | "treeitem");
+    let is_card = |child: &&Node| match child.role {
+        // An item that is placed by a style has the role of any floating box.
+        "generic" | "group" => node.role == "list",
+        role => matches!(role, "listitem" | "article" | "clickable" | "option" | "treeitem"),
+    };
     let mut rows = if is_table(node) { rows_of(node) } else { node.children.iter().filter(is_card).collect() };
     if is_table(node) && !rows.is_empty() {
         // A header that stays in place is often a table of its own, just before that of the rows.

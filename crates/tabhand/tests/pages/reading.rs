@@ -99,7 +99,7 @@ async fn a_tasks_own_downloads_are_read_and_no_other_file() {
         paths.extend(page.click(&format!("link \"{name}\""), &Default::default()).await.unwrap().downloads);
     }
     let (fees, reply) = page.table_with(&table_of("fees.csv")).await.unwrap();
-    has(reply, "above its header: \"Harbour fees\"\nTown,Fee\nKöln,\"1.200,50\"\nMünster,3.400");
+    has(reply, "before its rows: \"Harbour fees\"\nTown,Fee\nKöln,\"1.200,50\"\nMünster,3.400");
     assert_eq!(fees.cells()[1]["Fee"]["number"], 3400);
     has(page.read_with(&reading(paths[0].to_str(), None)).await.unwrap(), "```\nHarbour fees;\nTown;Fee\n");
     has(page.table_with(&table_of("bank.pdf")).await.unwrap().1, STATEMENT.trim());

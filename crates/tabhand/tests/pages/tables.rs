@@ -301,3 +301,27 @@ async fn every_cell_of_a_random_table_comes_back_in_its_place_from_the_page_and_
         }
     }
 }
+
+#[tokio::test]
+async fn spacers_placed_items_and_a_flattened_header_lose_nothing() {
+    let virtual_list = |holder: &str, rows: &str| {
+        format!(
+            "{holder}<script>(onscroll = () => {{ const first = Math.max(0, Math.min(36, Math.floor(scrollY / 50) - 3));
+            const shown = Array.from({{ length: 24 }}, (_, i) => first + i); rows.innerHTML = {rows} }})()</script>"
+        )
+    };
+    let spaced = "`<tr height=${50 * first}></tr>${shown.map((n) => `<tr height=50><td>No ${n}<td>1`).join('')}<tr height=${50 * (36 - first)}>`";
+    let placed = "shown.map((n) => `<div style='position:absolute; top:${50 * n}px'>No ${n}</div>`).join('')";
+    let mut page = Page::blank(settings()).await;
+    for html in [
+        virtual_list("<table id=rows cellspacing=0></table>", spaced),
+        virtual_list("<div id=rows style='position:relative; height:3000px'></div>", placed),
+    ] {
+        page.show(&html).await;
+        let (table, reply) = page.table(None, TableFormat::Csv).await.unwrap();
+        assert!(table.rows.iter().map(|row| row[0].clone()).eq((0..60).map(|row| format!("No {row}"))), "{reply}");
+    }
+    let flat = |name| format!("<th style=padding:0><div style='height:0; overflow:hidden'>{name}</div>");
+    page.show(&format!("<table><thead><tr>{}{}<tbody><tr><td>a<td>1</table>", flat("Key"), flat("Value"))).await;
+    assert_eq!(csv(&mut page, None).await, "Key,Value\na,1\n");
+}
