@@ -92,7 +92,11 @@ fn are_apart(left: Vec<Letter>, right: Vec<Letter>) -> bool {
     };
     let has_names = right.iter().filter(|(.., cells)| is_record(cells)).count() >= SEVERAL;
     let strays = if has_names { figures().filter(is_unpaired).count() } else { figures().filter(is_alone).count() };
+    // Two lists side by side each have headings of their own.
+    let has_headings = |lines: &[(f64, f64, Vec<Cell>)]| {
+        lines.iter().filter(|(.., cells)| matches!(&cells[..], [cell] if !cell.is_figure())).count() >= 2 * SEVERAL
+    };
+    let are_lists = has_names && has_headings(&left) && has_headings(&right);
     left.iter().filter(|(.., cells)| is_record(cells)).count() >= SEVERAL
-        && strays > 0
-        && strays * if has_names { 8 } else { 3 } >= figures().count()
+        && (are_lists || (strays > 0 && strays * if has_names { 8 } else { 3 } >= figures().count()))
 }

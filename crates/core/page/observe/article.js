@@ -1,6 +1,6 @@
 // Which part of a page is an article, so that reading can leave out the menus, banners and footers around it.
 
-import { isClippedAway } from '../dom/geometry.js';
+import { areaOf, isClippedAway, screenBox } from '../dom/geometry.js';
 import {
   ELEMENT,
   SEEN,
@@ -9,12 +9,14 @@ import {
   attributeOf,
   isRendered,
   matches,
+  queryOne,
+  rectOf,
   renderedChildren,
   tagOf,
   textOf,
   typeOf,
 } from '../dom/nodes.js';
-import { setOf } from '../dom/text.js';
+import { folded, isSaid, setOf } from '../dom/text.js';
 import { documentToken } from '../identity/records.js';
 import { modalParts } from './modal.js';
 import { placeIdOf } from './positions.js';
@@ -131,6 +133,18 @@ function pathOf(block) {
   return path;
 }
 
+/** @param {Block} block @returns {boolean} */
+const isPost = ({ element }) => tagOf(element) === 'article';
+/** @param {Block} block @returns {boolean} */
+const hasTitle = ({ element }) => !!queryOne(element, 'h1');
+
+/** @param {Block} root @returns {boolean} Whether it is one of several posts that are equals, as in a thread or an index. */
+function isOneOfMany(root) {
+  const post = pathOf(root).find(isPost);
+  const equals = post?.parent?.children.filter((other) => isPost(other) && 4 * other.prose > post.prose) ?? [];
+  return equals.length > 2 && equals.filter(hasTitle).length !== 1;
+}
+
 /** @param {Block[]} blocks @returns {Block} The one that holds most prose just below it, outside the asides if it can. */
 function densest(blocks) {
   const own = blocks.map((block) => block.score);
@@ -142,9 +156,11 @@ function densest(blocks) {
   for (const block of blocks.toReversed()) {
     if (block.parent) held.set(block.parent, (held.get(block.parent) ?? 0) + (held.get(block) ?? 0));
   }
+  const titled = blocks.find((block) => isPost(block) && (held.get(block) ?? 0) > MIN_PROSE && hasTitle(block));
   blocks.forEach((block, at) => {
     // A wrapper of the whole page is often named for the sidebar or the menu that it has.
-    const isDoubted = block.isAside && block.parent && (held.get(block) ?? 0) < 0.9 * total;
+    const isOther = !!titled && isPost(block) && !titled.element.contains(block.element) && !hasTitle(block);
+    const isDoubted = (block.isAside || isOther) && block.parent && (held.get(block) ?? 0) < 0.9 * total;
     const weight = (weights.get(block.parent) ?? 1) * (isDoubted ? 0.25 : 1);
     weights.set(block, weight);
     block.prose = own[at];
@@ -191,6 +207,9 @@ function isClutter({ element, isAside, isInline, size, linked, prose, children }
   return linked > 0.6 * size && prose < 0.3 * size && isList;
 }
 
+/** @param {Block | undefined} block @returns {boolean} Whether it is a paragraph that is one link. */
+const isBareLink = (block) => !!block && tagOf(block.element) === 'p' && block.linked > 0.9 * block.size;
+
 /** @param {Block[]} blocks @param {Block} root @returns {boolean} Whether it only describes something with a price or a form. */
 function isOffer(blocks, root) {
   const isFree = (/** @type {Block} */ block) => !pathOf(block).some((each) => each.isAside || each === root);
@@ -221,18 +240,39 @@ export function findArticle() {
       !root.element.contains(element) &&
       !element.contains(root.element),
   );
-  if (root.prose < MIN_PROSE || isApp || isOffer(blocks, root)) return null;
+  if (root.prose < MIN_PROSE || isApp || isOffer(blocks, root) || isOneOfMany(root)) return null;
   const titles = blocks.slice(0, blocks.indexOf(root)).filter((block) => tagOf(block.element) === 'h1' && block.size);
-  const ownTitle = root.element.querySelector('h1') ? [] : titles.slice(-1);
-  const messages = blocks.filter((block) => block.size && matches(block.element, '[role=alert]'));
+  const ownTitle = hasTitle(root) ? [] : titles.slice(-1);
+  // A large frame may hold what the text only introduces, such as a PDF.
+  const isLargeFrame = (/** @type {Block} */ block) =>
+    /^(iframe|embed|object)$/.test(tagOf(block.element)) &&
+    areaOf(rectOf(block.element)) > areaOf(screenBox()) / 3 &&
+    !pathOf(block).some((each) => each.isAside);
+  const messages = blocks.filter(
+    (block) => isLargeFrame(block) || (block.size && matches(block.element, '[role=alert]')),
+  );
   const kept = new Set([root, ...ownTitle, ...messages]);
   const around = new Set([...kept].flatMap((block) => pathOf(block).slice(1)));
   /** @type {Element[]} */
   const left = [];
+  const said = new Set(ownTitle.map(({ element }) => folded(textOf(element))));
+  // The pictures of a gallery often share one description.
+  const repeatsPicture = (/** @type {Block} */ { element }) => {
+    const picture =
+      matches(element, 'a:has(>img:only-child)') && !isSaid(textOf(element)) ? queryOne(element, 'img') : element;
+    const name = picture && tagOf(picture) === 'img' && folded(attributeOf(picture, 'alt') ?? '');
+    return (
+      typeof name === 'string' &&
+      !!name &&
+      ((!/\s/.test(name) && /[-_].*[-_\d]/.test(name)) || said.size === said.add(name).size)
+    );
+  };
   const trim = (/** @type {Block} */ block) => {
-    for (const child of block.children) {
+    for (const [at, child] of block.children.entries()) {
       if (matches(child.element, KEPT_SELECTOR)) continue;
-      if (!path.has(child) && !around.has(child) && isClutter(child) && !child.element.querySelector('h1')) {
+      const isTeaser = isBareLink(child) && [at - 1, at + 1].some((beside) => isBareLink(block.children[beside]));
+      const isNeedless = isClutter(child) || isTeaser || repeatsPicture(child);
+      if (!path.has(child) && !around.has(child) && isNeedless && !hasTitle(child)) {
         left.push(child.element);
       } else trim(child);
     }

@@ -7,6 +7,7 @@ import {
   attributeOf,
   childCountOf,
   childrenOf,
+  closest,
   firstElementOf,
   firstElementsIn,
   isRendered,
@@ -24,6 +25,7 @@ import { GRID_ROLES, arrangeRows, subtrees } from './grids.js';
 import { placeIdOf, positionOf, spansOf } from './positions.js';
 
 /** @import { NodeCache } from '../dom/cache.js' */
+/** @import { Position } from './positions.js' */
 /** @import { Scope, Walk } from './walk.js' */
 /** @import { RawNode } from './writer.js' */
 
@@ -133,6 +135,40 @@ function lowerFoot(nodes, start, known) {
 }
 
 /**
+ * A table whose header stays in place may draw it in a table with no role, and keep only a flattened copy.
+ * @param {RawNode[]} nodes @param {number} start @param {Element} table
+ */
+function addUnseenHeader(nodes, start, table) {
+  const row = queryOne(table, 'thead > tr:only-child');
+  const holdsText = (/** @type {RawNode} */ node, /** @type {number} */ at) =>
+    node.role === 'columnheader' && nodes[at + 1]?.depth > node.depth;
+  if (
+    !row ||
+    !isRendered(row) ||
+    table.contains(closest(row, CELL_SELECTOR)) ||
+    nodes.slice(start).some((node, at) => holdsText(node, start + at))
+  ) {
+    return;
+  }
+  const depth = nodes[start - 1].depth + 1;
+  /** @param {number} level @param {string} role @param {string} name @param {Position} position @returns {RawNode} */
+  const nodeOf = (level, role, name, position) => ({
+    depth: depth + level,
+    role,
+    name,
+    flags: 0,
+    id: 0,
+    details: { position },
+  });
+  const cells = [...childrenOf(row)].filter((cell) => isRendered(cell)).slice(0, MAX_COLUMNS);
+  const names = cells.flatMap((cell) => [
+    nodeOf(1, 'columnheader', '', { across: spansOf(cell).across }),
+    nodeOf(2, 'text', tidy(cell instanceof HTMLElement ? cell.innerText : '').slice(0, MAX_LABEL_CHARS), {}),
+  ]);
+  nodes.splice(start, 0, nodeOf(0, 'row', '', { header: true }), ...names);
+}
+
+/**
  * Completes a node whose children have been written, if it is a part of a table or is read for one.
  * @param {Walk} walk @param {RawNode} node @param {Scope} scope @param {string} role
  * @param {number} start Where its children begin.
@@ -158,16 +194,11 @@ export function finishTablePart(walk, node, { element, tag }, role, start) {
     else if (element instanceof HTMLTableElement && element.tFoot && nextElementOf(element.tFoot)) {
       lowerFoot(out.nodes, start, known);
     }
+    if (options.positions && !drawn) addUnseenHeader(out.nodes, start, element);
     return;
   }
   known.set(node, element);
   if (role === 'row' && !drawn) placeCells(walk, node, element, start, known);
-  // A table whose header stays in place keeps a flattened copy of it, and a narrow one may name a column only so.
-  const name = options.positions && role === 'columnheader' && out.nodes.length === start && tidy(textOf(element));
-  if (name && firstElementsIn(element, 12).every((part) => isRendered(part) || !isSaid(textOf(part)))) {
-    const shortened = name.slice(0, MAX_LABEL_CHARS);
-    out.nodes.push({ depth: node.depth + 1, role: 'text', name: shortened, flags: 0, id: 0, details: undefined });
-  }
   // An unnamed picture says nothing. A header's icon only sorts or filters.
   const isMute = isCell && role !== 'columnheader' && tag !== 'th' && out.nodes.length <= start + 1;
   const only = out.nodes[start];

@@ -37,6 +37,8 @@ async fn an_article_is_read_without_what_stands_around_it_and_says_so() {
     // What a shop's page says beside its description is the point of it.
     page.show(&format!("{around}<main><h1>Rope</h1><p>$12</p><button>Add to cart</button><input type=number value=1><div>{prose}</div></main>")).await;
     has(page.read(None, None).await.unwrap(), "$12");
+    page.show(&format!("{around}<h1>Thread</h1>{}", format!("<article>{prose}</article>").repeat(3))).await;
+    lacks(page.read(None, None).await.unwrap(), "only the article");
     page.show(&format!("{around}<p>Your order has left.</p>")).await;
     lacks(page.read(None, None).await.unwrap(), "only the article");
 }
