@@ -138,9 +138,9 @@ const isPost = ({ element }) => tagOf(element) === 'article';
 /** @param {Block} block @returns {boolean} */
 const hasTitle = ({ element }) => !!queryOne(element, 'h1');
 
-/** @param {Block} root @returns {boolean} Whether it is one of several posts that are equals, as in a thread or an index. */
+/** @param {Block} root @returns {boolean} Whether it is or holds one of several posts that are equals, as in a thread or an index. */
 function isOneOfMany(root) {
-  const post = pathOf(root).find(isPost);
+  const post = pathOf(root).find(isPost) ?? root.children.find(isPost);
   const equals = post?.parent?.children.filter((other) => isPost(other) && 4 * other.prose > post.prose) ?? [];
   return equals.length > 2 && equals.filter(hasTitle).length !== 1;
 }
