@@ -38,6 +38,9 @@ pub struct Reply {
     /// Whether an action had no effect of which anything is known.
     #[serde(skip)]
     pub changed_nothing: bool,
+    /// The alerts and status messages that an action has brought up, as a snapshot names them.
+    #[serde(skip)]
+    pub announcements: Vec<String>,
     /// Whether a canvas or a map fills most of the screen, so that a screenshot says more than the text.
     pub mostly_pixels: bool,
 }

@@ -1,6 +1,8 @@
 //! The reply to an action: what changed, or a fresh view where that is clearer.
 
-use tabhand_snapshot::{Focus, Format, Rendered, estimate_tokens, mention, plain_url, prune, quote, shorten};
+use std::collections::HashSet;
+
+use tabhand_snapshot::{Focus, Format, Rendered, Tree, estimate_tokens, mention, plain_url, prune, quote, shorten};
 
 use super::Writer;
 use crate::act::{Ended, Show};
@@ -10,6 +12,9 @@ use crate::facts::{Done, Fault, Note, Problem, Step};
 use crate::observe::{Baseline, Observation, Observer};
 use crate::output::Reply;
 use crate::protocol::{Extent, Observe};
+
+/// As much as a change shows of a text.
+const MAX_MESSAGE_CHARS: usize = 400;
 
 /// What a reply shows below its opening.
 enum Body {
@@ -72,6 +77,13 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     }
 }
 
+fn messages(tree: &Tree) -> impl Iterator<Item = String> {
+    let nodes = tree.entries().iter().map(|entry| &entry.node);
+    nodes
+        .filter(|node| matches!(node.role, "alert" | "status") && !node.name.is_empty())
+        .map(|node| format!("{} {}", node.role, quote(&shorten(&node.name, MAX_MESSAGE_CHARS))))
+}
+
 impl Writer<'_> {
     fn has_news(&mut self) -> bool {
         !self.notes.is_empty() || self.page.browser_mut().history().has_news()
@@ -132,6 +144,8 @@ impl Writer<'_> {
             }
             _ => &before.tree,
         };
+        let known: HashSet<_> = messages(earlier).collect();
+        self.announcements = messages(&now.tree).filter(|message| !known.contains(message)).collect();
         // The opening may take half of the budget. Without news, its cost is known.
         let said = estimate_tokens(&self.said.join("\n")) + self.said.len();
         let has_news = self.has_news() || self.page.browser().emulation().offline;

@@ -30,11 +30,12 @@ pub(crate) struct Writer<'a> {
     notes: Vec<Note>,
     /// An error has no list of downloads, so they are kept for the next reply.
     has_failed: bool,
+    announcements: Vec<String>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(page: &'a mut Observer, budget: usize) -> Self {
-        Self { page, budget, said: Vec::new(), notes: Vec::new(), has_failed: false }
+        Self { page, budget, said: Vec::new(), notes: Vec::new(), has_failed: false, announcements: Vec::new() }
     }
 
     fn masked(&self, text: &str) -> String {
@@ -82,6 +83,7 @@ impl<'a> Writer<'a> {
             downloads: if self.has_failed { Vec::new() } else { self.page.browser_mut().history().take_downloads() },
             notes: opening.notes,
             busy: opening.busy,
+            announcements: std::mem::take(&mut self.announcements),
             is_loading: opening.is_loading,
             was_blocked: opening.was_blocked,
             changed_nothing: false,

@@ -125,9 +125,8 @@ impl Translator {
 
     /// Keeps a reply's events, and its live messages, which may be gone by the next snapshot.
     fn remember(&self, reply: &Reply) {
-        let is_live = |line: &&str| ["+ alert ", "+ status "].iter().any(|start| line.starts_with(start));
         let mut untold = self.untold();
-        untold.extend(reply.notes.iter().cloned().chain(reply.text.lines().filter(is_live).map(Into::into)));
+        untold.extend(reply.notes.iter().chain(&reply.announcements).cloned());
         let excess = untold.len().saturating_sub(MAX_UNTOLD);
         untold.drain(..excess);
     }
@@ -142,7 +141,7 @@ impl Translator {
             Err(error) => return Err(error),
         };
         let untold = std::mem::take(&mut *self.untold());
-        let news = untold.iter().map(|line| line.trim_start_matches("+ ")).filter(|line| !view.contains(line));
+        let news = untold.iter().filter(|line| !view.contains(*line));
         let news: String = news.map(|line| format!("earlier: {line}\n")).collect();
         let refs: Map<_, _> =
             refs.into_iter().map(|it| (it.reference, json!({"role": it.role, "name": it.name}))).collect();

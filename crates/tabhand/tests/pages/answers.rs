@@ -122,9 +122,6 @@ async fn the_answer_to_a_form_that_reloads_itself_stays_usable() {
         Page::on(connector().await, settings(), Router::new().route("/order", axum::routing::post(answer))).await;
     page.show("<form method=post action=/order><button>Order</button></form>").await;
     page.click_on("\"Order").await;
-    let reloads = async {
-        page.click_on("\"Again").await;
-        has(page.click_on("\"Next").await, "Next!");
-    };
-    fails_on_firefox("reloading the answer to a posted form times out", reloads).await;
+    page.click_on("\"Again").await;
+    has(page.click_on("\"Next").await, "Next!");
 }
