@@ -122,6 +122,8 @@ export function readyScroll({ id, direction, skipsClipped }) {
 
 /** A wheel turn has moved the page by the third frame, if it ever will. */
 const WHEEL_FRAMES = 3;
+/** A feed loads when its end comes into sight, so a jump to the bottom stops at each screen that a footer may fill. */
+const FOOTER_SCREENS = 4;
 
 /**
  * @param {{ wheeled: boolean }} request
@@ -138,6 +140,14 @@ export async function finishScroll({ wheeled }) {
   const { box, left, top, fromLeft, fromTop } = scrolling;
   const hasMoved = () => box.scrollLeft !== fromLeft || box.scrollTop !== fromTop;
   for (let frame = 0; wheeled && frame < WHEEL_FRAMES && !hasMoved(); frame++) await nextFrame();
-  if (!hasMoved()) box.scrollTo({ left: fromLeft + left, top: fromTop + top, behavior: 'instant' });
+  if (hasMoved()) return true;
+  const end = Math.min(fromTop + top, box.scrollHeight - box.clientHeight);
+  for (let screens = FOOTER_SCREENS; screens > 0; screens--) {
+    const stop = end - screens * SCROLL_SHARE * box.clientHeight;
+    if (stop <= fromTop + 1) continue;
+    box.scrollTo({ top: stop, behavior: 'instant' });
+    await nextFrame();
+  }
+  box.scrollTo({ left: fromLeft + left, top: fromTop + top, behavior: 'instant' });
   return hasMoved();
 }

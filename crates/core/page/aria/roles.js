@@ -174,6 +174,8 @@ export function roleOf(element) {
       // One mark of a chart, such as a bar, is a picture with a name: https://www.w3.org/TR/graphics-aria-1.0/#graphics-symbol
       const role = word === 'graphics-symbol' && !element.firstElementChild ? 'img' : (ROLE_ALIASES.get(word) ?? word);
       if (CONTROL_ROLES.has(role)) return role;
+      // A splitter is worked just as one: https://www.w3.org/TR/wai-aria-1.2/#separator
+      if (role === 'separator' && matches(element, '[tabindex][aria-valuenow]')) return 'slider';
       // A control stays usable whatever role it is given:
       // https://www.w3.org/TR/wai-aria-1.2/#conflict_resolution_presentation_none
       if (CONTROL_ROLES.has(implicit)) continue;

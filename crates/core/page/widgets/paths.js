@@ -1,7 +1,7 @@
 // Follows a path such as `File > Export > CSV` through menus, trees and cascades.
 
 import { rectOfText } from '../dom/geometry.js';
-import { attributeOf, closest, holds, matches, parentOf, rectOf } from '../dom/nodes.js';
+import { attributeOf, closest, holds, matches, parentOf, rectOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { isDisabled } from '../aria/states.js';
 import { wordsIn } from '../aria/widgets.js';
@@ -60,6 +60,16 @@ function optionsAt(list, path) {
   }, all);
 }
 
+/** @param {Element} item @param {Element[]} all @returns {boolean} By its role, or where none says so, by an arrow. */
+function leadsOn(item, all) {
+  const says = (/** @type {Element} */ each) =>
+    matches(each, '[aria-expanded],[aria-haspopup]:not([aria-haspopup=false])');
+  if (all.some(says)) return says(item);
+  const word = wordsIn(item).at(-1);
+  const follows = (/** @type {Element} */ icon) => !!word && rectOf(icon).left >= rectOfText(word).right;
+  return ownParts(item, 'svg,i,img').some(follows) || /[>›»▸▶►]\s*$/.test(textOf(item));
+}
+
 /** @param {Element} branch @param {() => Element[]} children @returns {Moves} */
 async function* openBranch(branch, children) {
   const isOpen = () => children().length > 0;
@@ -115,16 +125,12 @@ export async function* follow(list, value) {
     path.push(labelOf(option));
     if (path.length === names.length) return { option, label: path.join(' > ') };
     if (isDisabled(option)) throw new Refusal('optionDisabled', { target, value: path.join(' > ') });
+    const children = () => optionsAt(list, path);
     // A click on an item that leads nowhere would use it.
-    if (matches(option, '[role^=menuitem]') && !mayOpen(option, list.options(true))) {
+    if (leadsOn(option, list.options(true))) yield* openBranch(option, children);
+    else if (!children().length) yield { move: 'hover', id: identify(option).id };
+    if (!children().length) {
       throw new Refusal('noOption', { target, value, several: false, options: [path.join(' > ')] });
     }
-    yield* openBranch(option, () => optionsAt(list, path));
   }
-}
-
-/** @param {Element} item @param {Element[]} all @returns {boolean} False if others say that they open, and it does not. */
-function mayOpen(item, all) {
-  const says = (/** @type {Element} */ each) => matches(each, '[aria-expanded],[aria-haspopup]');
-  return says(item) || !all.some(says);
 }

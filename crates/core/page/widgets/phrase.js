@@ -10,6 +10,7 @@ import { clipboardEvent } from '../act/clipboard.js';
 import { isKeyTarget, isNativeField, textFieldOf, textIn } from '../act/fields.js';
 import { SELECT_ALL, beginEdit, checkWritable, enter, guardKeys, strayOfKeys, takeFocus } from './entering.js';
 import { judge, lettersOf } from './judge.js';
+import { STANDING_SELECTOR } from './list.js';
 import { after, press } from './setting.js';
 
 /** @import { Moves, Setting, Widget } from './setting.js' */
@@ -136,7 +137,10 @@ export const phrase = {
     const field = textFieldOf(element);
     if (phrase !== null || !field) return field ?? (phrase === null ? null : element);
     if (intent !== 'select' || values.length !== 1 || roleOf(element) === 'combobox') return null;
-    if (!(field instanceof HTMLInputElement)) return field;
+    // An empty one has no phrase, and may suggest tags.
+    if (!(field instanceof HTMLInputElement)) {
+      return textIn(field) && !matches(element, STANDING_SELECTOR) ? field : null;
+    }
     // A one-line field may just as well open a list.
     const opensList = matches(field, '[readonly],[list],[aria-haspopup],[aria-autocomplete],[aria-expanded]');
     const isPlain = field === element && field.selectionStart !== null && !opensList && !isSecretField(field);

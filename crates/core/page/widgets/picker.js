@@ -118,7 +118,7 @@ export const picker = {
     const isDate = role !== 'combobox' && matches(element, 'input[readonly]') && parseDate(values[0] ?? '')?.day;
     const isList =
       intent === 'select'
-        ? !isDate && !/^(slider|spinbutton|separator)$/.test(role)
+        ? !isDate && !/^(slider|spinbutton)$/.test(role)
         : (!textFieldOf(element) || (role === 'combobox' && !matches(element, 'input[list]'))) &&
           !steppedFieldOf(element) &&
           !segmentsAround(element).length;

@@ -145,6 +145,9 @@ impl Action<'_> {
         let target = Target { id: aimed.target.id, ..*target };
         let mut setting = Setting { target, name: aimed.target, wish: &wish, files: None };
         let held = setting.play(self, first.turn).await?;
+        if matches!(held, Some(Held::Phrase { .. })) {
+            self.show = Show::AnyChange;
+        }
         self.did(setting.done(held)?);
         Ok(())
     }

@@ -221,4 +221,11 @@ async fn a_drag_puts_an_item_beside_another_or_begins_at_a_point() {
         page.scroll(end, Some("id=wide")).await.unwrap();
         assert_eq!(page.js("wide.scrollLeft").await, left);
     }
+    page.show(
+        "<p style='height: 3000px'>Posts<hr id=end><footer style='height: 1500px'>About</footer>
+        <script>new IntersectionObserver(([it]) => it.isIntersecting && log('more')).observe(end)</script>",
+    )
+    .await;
+    page.scroll(Direction::Bottom, None).await.unwrap();
+    assert_eq!(page.log().await, "more", "a jump to the bottom passes the end of the feed");
 }

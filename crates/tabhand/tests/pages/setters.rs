@@ -205,7 +205,7 @@ async fn a_field_that_wants_its_own_kind_of_input_takes_the_value() {
     for (field, text) in [("\"Cell", "12"), ("\"Light", "70"), ("\"Model", "New")] {
         page.fill(field, text).await.unwrap();
     }
-    page.type_text("css=[role=separator]", "35", Then::Stay).await.unwrap();
+    page.type_text("slider \"Split\"", "35", Then::Stay).await.unwrap();
     page.choose("\"Size", &["L"]).await.unwrap();
     fails(page.try_click("radio").await, ErrorKind::NotApplied, "was clicked, and did not change");
     let held =
@@ -233,7 +233,8 @@ async fn a_phrase_is_replaced_or_selected_and_the_rest_stays() {
     for guess in ["12", "99"] {
         fails(page.type_with(Some("textbox \"Pin\""), "x", &replacing(guess)).await, ErrorKind::Refused, "secret");
     }
-    has(page.choose("\"Rich", &["on Monday"]).await.unwrap(), "selected the text \"on Monday\"");
+    let reply = page.choose("\"Rich", &["on Monday"]).await.unwrap();
+    assert_eq!(reply, "selected the text \"on Monday\" in textbox \"Rich\"");
     let held = page.js("[plain.value, mail.value, rich.innerHTML, `${getSelection()}`]").await;
     let rich = "<p>Left on <b>Mon</b>day.</p><p>Due <i>late</i>.</p>";
     assert_eq!(held, serde_json::json!(["one 2 & 3 one", "ada@new.test", rich, "on Monday"]));
@@ -244,7 +245,7 @@ async fn a_path_is_followed_through_menus_and_trees() {
     let mut page = Page::of(
         "<button aria-haspopup=menu onclick='show(data, ``, 0)'>File</button><div id=menus style='display: flex'></div>
         <ul role=tree aria-label=Places id=tree></ul>
-        <script>const data = { Import: { CSV: 0 }, Export: { PDF: 0, CSV: 0 }, 'Size > 9': 0 };
+        <script>const data = { Import: { CSV: 0 }, Export: { PDF: 0, CSV: 0 }, 'Size > 9': 0, Quit: 0 };
         const make = (tag, role, ...children) => { const it = document.createElement(tag); it.append(...children); return Object.assign(it, { role }) };
         const show = (level, path, depth) => [...menus.children].slice(depth).map((it) => it.remove()) && menus.append(make('div', 'menu',
           ...Object.entries(level).map(([name, below]) => Object.assign(make('div', 'menuitem', name), below
@@ -263,6 +264,7 @@ async fn a_path_is_followed_through_menus_and_trees() {
     has(page.choose("\"File", &["File > Export > CSV"]).await.unwrap(), "selected \"Export > CSV\"");
     page.choose("\"File", &["Size > 9"]).await.unwrap();
     fails(page.choose("\"File", &["Import > PDF"]).await, ErrorKind::NotFound, "Its options: \"CSV\".");
+    fails(page.choose("\"File", &["Quit > Now"]).await, ErrorKind::NotFound, "Its options: \"Quit\".");
     for _ in ["ticked", "left alone"] {
         page.select("tree", &["Import > CSV".into(), "Export > CSV".into(), "Export".into()]).await.unwrap();
     }
