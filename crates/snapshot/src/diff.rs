@@ -148,6 +148,8 @@ fn returns(before: &Tree, after: &Tree, changes: &[Change]) -> HashMap<usize, Ea
         };
         compared(tree).filter_map(rank).collect()
     };
+    let mut namesakes = HashMap::new();
+    after.entries().iter().for_each(|it| *namesakes.entry((it.node.role, it.node.name.as_str())).or_insert(0) += 1);
     let (mut by_handle, mut by_name) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
     let added = ranked(after, &is_new);
     let handles: HashSet<Handle> = added.iter().filter_map(|(index, _)| key(&after.entries()[*index].node).2).collect();
@@ -155,15 +157,15 @@ fn returns(before: &Tree, after: &Tree, changes: &[Change]) -> HashMap<usize, Ea
         let node = &before.entries()[index].node;
         match key(node).2.filter(|handle| handles.contains(handle)) {
             Some(handle) => _ = by_handle.insert(handle, (index, rank)),
-            // That a like text went here and came there, as a status may, is two pieces of news.
-            None if node.acts() || node.role == "listitem" => {
+            // That one of many like texts went here and came there, as a status may, is two pieces of news.
+            None if node.acts()
+                || (!node.name.is_empty() && namesakes.get(&(node.role, node.name.as_str())) == Some(&1)) =>
+            {
                 by_name.entry((node.role, node.name.as_str())).or_default().push((index, rank))
             }
             None => {}
         }
     }
-    let mut namesakes = HashMap::new();
-    after.entries().iter().for_each(|it| *namesakes.entry((it.node.role, it.node.name.as_str())).or_insert(0) += 1);
     let earlier = |(index, rank): (usize, usize)| {
         let node = &after.entries()[index].node;
         let (name, same) = ((node.role, node.name.as_str()), key(node).2.and_then(|handle| by_handle.remove(&handle)));

@@ -161,6 +161,12 @@ fn a_moved_line_says_where_it_went() {
 }
 
 #[test]
+fn a_moved_text_is_told_once() {
+    let moved = change("text|Mix\ntext|Rest\ntext|Bake", "text|Rest\ntext|Bake\ntext|Mix");
+    assert_eq!(moved.unwrap(), r#"+ text "Mix" (now after text "Bake")"#);
+}
+
+#[test]
 fn a_new_dialog_is_told_whole_though_the_page_had_like_lines() {
     let dialog =
         "dialog|Link|@9 modal\n  button|Close|#3\n  search\n    textbox|Page|#4\n    text|Hint\n  link|Home|#5";

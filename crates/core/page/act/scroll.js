@@ -4,8 +4,8 @@ import { areaOf, meets, overlap, pageScroller, screenBox, scrollBoxOf, scrollsAl
 import { elementAt } from '../dom/hit.js';
 import { climb, descend, firstElementsIn, holds, matches, rectOf, takesPart, textOf } from '../dom/nodes.js';
 import { nextFrame } from '../dom/timing.js';
+import { isMap } from '../rules/maps.js';
 import { resolve } from '../identity/resolve.js';
-import { MAP_SELECTOR } from '../observe/describe.js';
 import { modalParts } from '../observe/modal.js';
 import { SPOTS, scrollInto } from './aim.js';
 import { beginAction } from './settle.js';
@@ -114,7 +114,7 @@ export function readyScroll({ id, direction, skipsClipped }) {
   })).find(
     ({ x, y }) =>
       !box ||
-      (climb(elementAt(x, y), (each) => scrolls(each) || matches(each, `iframe,canvas,input,select,${MAP_SELECTOR}`)) ??
+      (climb(elementAt(x, y), (each) => scrolls(each) || matches(each, 'iframe,canvas,input,select') || isMap(each)) ??
         pageScroller()) === box,
   );
   return { point: hasRoom && (!isToEnd || !box || !!pane) ? (point ?? null) : null, by: [left, top], isGuess: !!pane };

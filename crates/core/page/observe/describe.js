@@ -16,20 +16,18 @@ import {
   SECONDARY,
 } from '../dom/flags.js';
 import { areaOf, hasNoInk, overlap, placeOf, scrollsAlong } from '../dom/geometry.js';
+import { internals } from '../dom/internals.js';
 import { labelsField } from '../dom/labels.js';
 import { MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
 import {
-  HOST_TAGS,
   LEAF_TAGS,
   attributeOf,
   childCountOf,
-  firstChildOf,
   firstElementOf,
   holds,
   matches,
   queryOne,
   rectOf,
-  shadowOf,
   textOf,
 } from '../dom/nodes.js';
 import { folded, setOf } from '../dom/text.js';
@@ -39,6 +37,8 @@ import { decide } from '../model/trace.js';
 import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
 import { guessedStates } from '../rules/chosen.js';
 import { clickability, passesClicksOn } from '../rules/clickable-boxes.js';
+import { mayHideRoot } from '../rules/closed-roots.js';
+import { isMap } from '../rules/maps.js';
 import { isSurface } from '../rules/surfaces.js';
 import { hasHandler } from '../aria/clickable.js';
 import { drawnLines } from '../aria/drawn-lines.js';
@@ -78,9 +78,6 @@ const CLICK_RULES = { control: 'field', pointer: 'pointerCursor', handler: 'list
 const CARD_HOLDERS = setOf('main region tabpanel complementary dialog');
 /** A select with more options is shown as its count, unless the whole page is asked for. */
 const SHORT_SELECT = 8;
-/** Elements that were asked once whether they have a closed root. @type {WeakSet<Element>} */
-const probed = new WeakSet();
-export const MAP_SELECTOR = '.leaflet-container,.gm-style,.ol-viewport';
 
 /** @param {Walk} walk @param {Scope} scope @param {string} tag @param {number} flags @param {boolean} hasArea */
 export function writeElement(walk, scope, tag, flags, hasArea) {
@@ -111,6 +108,8 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
     decide(element, 'drawing');
     return writeNode(walk, scope, 'drawing', flags, '');
   }
+  if (!scope.isPlain && !isControl && hasArea && isMap(element))
+    return writeNode(walk, scope, 'application', flags, '');
   if (element === walk.drawnList) {
     decide(element, 'drawnList');
     return writeNode(walk, scope, 'listbox', flags, '');
@@ -132,17 +131,6 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (CARD_HOLDERS.has(role) && !scope.control && !scope.isInRow) scope.card = sampleCard(element);
   if (role || clicks || isCard(scope)) writeNode(walk, scope, role, flags, clicks);
   else walk.children(scope);
-}
-
-/**
- * The hooks tell of each closed root that a script attaches. One from the markup shows only in how its host is drawn.
- * @param {Scope} scope
- * @returns {boolean} Whether it has a size and no content, or has a child that names a slot.
- */
-function mayHideRoot({ element, rect }) {
-  if (!firstChildOf(element)) return rect.height > 8 && rect.width > 8;
-  const first = firstElementOf(element);
-  return !!first && attributeOf(first, 'slot') !== null;
 }
 
 /** @param {RawNode} node @param {Element} link Gives its address, by which the site's next page knows it again. */
@@ -234,14 +222,10 @@ function writeNode(walk, scope, role, flags, clicks) {
 function unmarkedRole(walk, scope, tag, flags) {
   const { element } = scope;
   const isCustom = tag.includes('-');
-  if ((isCustom || (HOST_TAGS.has(tag) && mayHideRoot(scope))) && !probed.has(element) && !shadowOf(element)) {
-    probed.add(element);
-    walk.possibleHosts.push(element);
-  }
+  if (mayHideRoot(scope)) walk.possibleHosts.push(element);
   if (tag !== 'div' && tag !== 'section' && !isCustom && !flags && (scope.isPlain || !floatingElements.has(element))) {
     return '';
   }
-  if (!scope.isPlain && matches(element, MAP_SELECTOR)) return 'application';
   if (holdsCards(element)) return 'list';
   if (!scope.control && !scope.isInRow) scope.card = sampleCard(element);
   if (flags) return 'group';
@@ -286,7 +270,7 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
     if (walk.window) walk.controlNodes.push([element, node]);
   }
   let details = detailsOf(element, tag, meaning, node.flags);
-  if (role === 'application' && matches(element, MAP_SELECTOR)) {
+  if (role === 'application' && isMap(element)) {
     [node.role, details] = ['map', { size: [Math.round(scope.rect.width), Math.round(scope.rect.height)] }];
   }
   if (role === 'drawing') {
@@ -339,7 +323,7 @@ export function detailsOf(element, tag, { role, icon, near }, flags) {
   if (role === 'heading') details.level = Math.trunc(Number(attributeOf(element, 'aria-level'))) || Number(tag[1]) || 2;
   else if (role === 'canvas') details.size = [Math.round(rectOf(element).width), Math.round(rectOf(element).height)];
   else if (FIELD_ROLES.has(role) || tag === 'input' || role === 'progressbar' || role === 'meter') {
-    const value = valueOf(element, role);
+    const value = valueOf(element, role) ?? internals().get(element)?.['aria-valuenow'];
     if (value) details.value = value.slice(0, MAX_CHARS);
     if (flags & INVALID) details.error = errorOf(element);
     const [position, size] =

@@ -29,6 +29,7 @@ export function showsText(walk, first, { element, style, rect, reach }) {
     rect.height <= 4 ||
     (isBlock && (style.textIndent[0] === '-' || (firstElementOf(element) && parseFloat(style.fontSize) < 2)));
   if (!isInDoubt) return true;
+  if (style.contentVisibility === 'hidden') return false;
   const own = rectOfText(first ?? /** @type {Text} */ (renderedChildren(element).find(isSaidText)));
   return own.height > 2 && own.width > 0 && meets(own, reach);
 }

@@ -56,7 +56,7 @@ import { writeGeneratedWords } from '../rules/generated-words.js';
 import { hangingBoxOf } from '../rules/hanging-content.js';
 import { followsWindow } from '../rules/scripted-scrolling.js';
 import { isTurnedAway } from '../rules/turned-away.js';
-import { keepsRoomForItems } from '../rules/undrawn-items.js';
+import { isUnendedFeed, keepsRoomForItems } from '../rules/undrawn-items.js';
 import { isLetterBox } from '../rules/word-gaps.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
@@ -377,6 +377,7 @@ export class Walk {
     if (rect.height > this.screen.bottom && !up.isAway && !scrolls && keepsRoomForItems(element, rect)) {
       scope.more = 'undrawn';
     }
+    if (!plain && isUnendedFeed(element)) scope.more = 'unloaded';
     scope.isReversed = display.endsWith('flex') && style.flexDirection.endsWith('reverse');
     scope.hasWords = isShown && !scope.control && !scope.widget && (plain?.hasWords ?? mayHaveGeneratedWords(element));
     const outerMark = out.mark;

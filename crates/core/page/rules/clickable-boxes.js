@@ -142,7 +142,7 @@ export function passesClicksOn({ element, rect, style }, role, clicks, inner, { 
 
 /* Applies: a row that gains buttons under the pointer is still that row
 <script>gain = (row) => (row.lastChild.innerHTML = '<button>Archive</button>')</script>
-<p style="cursor: pointer" onmouseenter="gain(this)" onclick="document.title = 'Opened'"><input type=checkbox aria-label=Pick> Invoice 7 <span></span></p>
+<p style="cursor: pointer; margin-top: 500px" onmouseenter="gain(this)" onclick="document.title = 'Opened'"><input type=checkbox aria-label=Pick> Invoice 7 <span></span></p>
 <p style="cursor: pointer"><input type=checkbox aria-label=Pick> Invoice 8 <span></span></p>
 > hover ref of Invoice 7
 = Archive

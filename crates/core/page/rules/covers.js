@@ -3,6 +3,7 @@
 
 import { ABOVE, ACTS, BELOW, COVERED, DISABLED, ON_HOVER } from '../dom/flags.js';
 import { areaOf, fillsScreen, isWithin, meets, overlap } from '../dom/geometry.js';
+import { labelsOf } from '../dom/labels.js';
 import { climb, holds, pathsTo, rectOf, rootOf } from '../dom/nodes.js';
 import { decide } from '../model/trace.js';
 import { meaningOf } from '../aria/meaning.js';
@@ -45,6 +46,7 @@ export function markCovered(walk) {
         isWithin(box, rect) &&
         areaOf(rect) > MIN_COVER_RATIO * areaOf(box) &&
         !holds(element, control) &&
+        !labelsOf(control).some((label) => holds(label, element)) &&
         !holds(control, element),
     );
     // A dialog may stand beside its backdrop and lie over both, so the whole stack at the point is asked for.
@@ -67,8 +69,9 @@ export function markCovered(walk) {
   // A control off screen shares the fate of those on screen that are nearest to it in the markup.
   const [under, over] = [pathsTo([...covered.keys()]), pathsTo([...free, backdrop])];
   for (const [control, node] of offScreen) {
-    if (under.has(climb(control, (each) => under.has(each) || over.has(each)) ?? backdrop))
-      {mark(control, node, backdrop);}
+    if (under.has(climb(control, (each) => under.has(each) || over.has(each)) ?? backdrop)) {
+      mark(control, node, backdrop);
+    }
   }
 }
 
@@ -86,6 +89,12 @@ export function markCovered(walk) {
 <button style="margin: 30px 9px">Export</button>
 > view
 = button "Export" [covered]
+*/
+
+/* Does not apply: a field's own label
+<div style="position: relative; height: 90px"><input id=c type=checkbox><label for=c style="position: absolute; inset: 0">Accept</label></div>
+> view
+! covered
 */
 
 /* Does not apply: a fixed background, and a banner, which makes no look-alike the one that is meant

@@ -14,12 +14,15 @@ const SHOWN_ABOVE = 0.5;
 
 /** @param {Element} element Is hidden. @param {CSSStyleDeclaration} style @param {SizedBox} rect @param {Scope} up @returns {boolean} */
 export function fadesIn(element, style, rect, up) {
-  if (up.control || up.widget || up.isInRow || rect.top < SHOWN_ABOVE * innerHeight || !meets(rect, up.reach))
-    {return false;}
+  if (up.control || up.widget || up.isInRow || rect.top < SHOWN_ABOVE * innerHeight || !meets(rect, up.reach)) {
+    return false;
+  }
   const isInFlow = /static|relative/.test(style.position) && style.display !== 'inline' && rect.height > emOf(style);
-  // Something must stand ready to show it: a transition, or a script that has hidden it.
+  // Something must stand ready to show it: a transition, an animation, or a script that has hidden it.
   const isReady =
-    /[1-9]/.test(style.transitionDuration) || /opacity|visibility/.test(attributeOf(element, 'style') ?? '');
+    /[1-9]/.test(style.transitionDuration) ||
+    style.animationName !== 'none' ||
+    /opacity|visibility/.test(attributeOf(element, 'style') ?? '');
   const canScroll = up.view !== up.reach && rect.bottom > up.view.bottom - SHOWN_ABOVE * innerHeight;
   if (!isInFlow || !isReady || !canScroll || !isRendered(up.element, SEEN) || !hasWords(textOf(element))) return false;
   // With nowhere to scroll to, it waits for something else.

@@ -6,6 +6,7 @@ import { contentBoxOf } from '../dom/geometry.js';
 import { askHooksForElements } from '../dom/hooks.js';
 import {
   attributeOf,
+  childCountOf,
   climb,
   firstElementOf,
   isRendered,
@@ -34,6 +35,13 @@ export function keepsRoomForItems(element, rect) {
   if (isSpacer && parentOf(element) === document.body) return false;
   decide(element, 'undrawn');
   return true;
+}
+
+/** @param {Element} element @returns {boolean} Whether it is a feed that says that it has more: https://www.w3.org/TR/wai-aria-1.2/#feed */
+export function isUnendedFeed(element) {
+  const size =
+    attributeOf(element, 'role') === 'feed' && Number(attributeOf(firstElementOf(element) ?? element, 'aria-setsize'));
+  return !!size && (size < 0 || size > childCountOf(element));
 }
 
 /** The mark at the end of a feed is empty, or says in a few words that more is coming. */
@@ -66,6 +74,11 @@ export function endOfFeed() {
 /* Applies: a feed
 <main id=feed></main><div id=end></div>
 <script>feed.innerHTML = '<p style="height: 200px">Post'.repeat(8); new IntersectionObserver(() => {}).observe(end)</script>
+= more (may load when scrolled to)
+*/
+
+/* Applies: a feed that says that its size is unknown
+<div role=feed><article aria-setsize=-1>One</article></div>
 = more (may load when scrolled to)
 */
 

@@ -25,9 +25,13 @@ export function isLetterBox(element, style, rect) {
     const { left, right, top, bottom } = rectOf(other);
     return top < rect.bottom && bottom > rect.top && Math.max(left - rect.right, rect.left - right) < space;
   };
-  const isLetter = style.display.startsWith('inline')
-    ? parseFloat(style.marginLeft) < space && parseFloat(style.marginRight) < space
-    : siblingsOf(element, 1).some((other) => areAlike(other, element) && touches(other));
+  // A drop cap floats beside the rest of its word.
+  const isLetter =
+    style.float !== 'none'
+      ? /^\p{L}$/u.test(textOf(element))
+      : style.display.startsWith('inline')
+        ? parseFloat(style.marginLeft) < space && parseFloat(style.marginRight) < space
+        : siblingsOf(element, 1).some((other) => areAlike(other, element) && touches(other));
   if (isLetter) decide(element, 'letterBox');
   return isLetter;
 }
@@ -49,8 +53,8 @@ export function standApart(last, next) {
 /* Applies: letters in boxes, digits in a flex box, and words that a margin parts
 <style>i { display: inline-block; font-style: normal }</style>
 <h1><i>G</i><i>o</i> <i>o</i><i>n</i></h1><p style="display: flex"><span>1</span><span>4</span><span>9</span></p>
-<p><span style="margin-right: .5em">Lane</span><span>Northby</span>
-= heading "Go on" [level=1]\ntext "149"\ntext "Lane Northby"
+<p><span style="margin-right: .5em">Lane</span><span>Northby</span><p><b style="float: left; font-size: 3em">O</b>nce
+= heading "Go on" [level=1]\ntext "149"\ntext "Lane Northby"\ntext "Once"
 */
 
 /* Does not apply: digits with room between them, and a highlighted syllable

@@ -65,7 +65,10 @@ async fn each_rule_holds_on_its_pages() {
     let only = std::env::var("TABHAND_TEST_RULE").unwrap_or_default();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../core/page/rules");
     let (mut page, mut faults) = (Page::blank(settings()).await, Vec::new());
-    for file in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
+    let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(Result::unwrap).collect();
+    // The pointer stays where the last page left it, so the order must be the same everywhere.
+    files.sort_by_key(std::fs::DirEntry::file_name);
+    for file in files {
         let (name, source) = (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap());
         for opening in OPENINGS.into_iter().filter(|_| name.contains(&only)) {
             assert!(source.contains(opening), "{name} needs a page that begins with {opening}");
