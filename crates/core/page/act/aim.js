@@ -1,17 +1,7 @@
 // Finds a point that really hits an element.
 
 import { action } from '../dom/action.js';
-import { shownBoxOfArea } from '../dom/areas.js';
-import {
-  areaOf,
-  meets,
-  overlap,
-  pageScroller,
-  screenBox,
-  scrollsAlong,
-  strokeBoxOf,
-  textRange,
-} from '../dom/geometry.js';
+import { areaOf, meets, overlap, pageScroller, screenBox, strokeBoxOf, textRange } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { labelsOf } from '../dom/labels.js';
 import { FIELD_SELECTOR, floatingElements } from '../dom/mutations.js';
@@ -33,10 +23,11 @@ import {
 } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextChange, nextFrame } from '../dom/timing.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { hoverTriggerOf } from '../rules/hover.js';
 import { scrollWindowTo } from '../rules/scripted-scrolling.js';
-import { hoverTriggerOf } from '../aria/hover.js';
+import { POPUP_SELECTOR, isTwin, shownBoxOfArea, standInOf } from '../rules/stand-ins.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
-import { POPUP_SELECTOR, isTwin, standInOf } from '../aria/stand-ins.js';
 import { isDisabled } from '../aria/states.js';
 import { widgetOf } from '../aria/widgets.js';
 import { forgetReadings, identify, mentionOf } from '../identity/records.js';

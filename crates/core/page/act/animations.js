@@ -1,6 +1,6 @@
 // What is still moving: animations of the browser's, and those that a script drives by rewriting a style.
 
-import { floatingElements, shadowRoots } from '../dom/mutations.js';
+import { allAnimations, floatingElements } from '../dom/mutations.js';
 import { firstChildOf, holds, matches } from '../dom/nodes.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 
@@ -42,9 +42,6 @@ export function watchStyles() {
 /** @param {Element} element @returns {boolean} A ripple has no content. A backdrop has none either, but it blocks clicks. */
 const showsSomething = (element) =>
   !!firstChildOf(element) || floatingElements.has(element) || matches(element, CONTROL_SELECTOR);
-
-/** @returns {Animation[]} */
-export const allAnimations = () => [document, ...shadowRoots].flatMap((root) => root.getAnimations());
 
 /** @returns {Animation[]} Running animations that will end soon and that move, show or hide something. */
 function passingAnimations() {

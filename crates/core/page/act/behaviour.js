@@ -2,7 +2,7 @@
 
 import { attributeOf, holds, isConnected, matches, parentOf, textOf } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
-import { standInOf } from '../aria/stand-ins.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { records } from '../identity/records.js';
 import { findPoint, scrollInto } from './aim.js';
 

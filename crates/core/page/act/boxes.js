@@ -1,7 +1,7 @@
 // The small boxes that share one code or number.
 
-import { isSeen } from '../dom/geometry.js';
 import { parentOf, queryAll, rectOf } from '../dom/nodes.js';
+import { isSeen } from '../model/sight.js';
 import { emOf } from './parts.js';
 
 /** A box takes a few characters, as a group of a card's number does. One with no limit has no room for more. */

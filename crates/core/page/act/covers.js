@@ -1,12 +1,13 @@
 // Names what stands in the way of input.
 
 import { climb, matches, textOf } from '../dom/nodes.js';
-import { isSaid, tidy } from '../dom/text.js';
+import { isSaid } from '../dom/text.js';
+import { joinTexts, shownTexts } from '../model/text.js';
+import { modalParts } from '../rules/modal.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { meaningOf } from '../aria/meaning.js';
 import { CONTROL_ROLES, CONTROL_SELECTOR, roleOf } from '../aria/roles.js';
 import { mentionOf, recordOf } from '../identity/records.js';
-import { modalParts } from '../observe/modal.js';
 
 /** @import { Mention } from '../identity/records.js' */
 
@@ -23,9 +24,7 @@ export function mentionOfCover(cover) {
   const acts = CONTROL_ROLES.has(role) || seemsClickable(named);
   const mention = mentionOf(recordOf(named, meaningOf(named, role, acts), acts));
   const text =
-    named instanceof HTMLElement && named !== document.body && named !== document.documentElement
-      ? tidy(String(named.innerText))
-      : '';
+    named === document.body || named === document.documentElement ? '' : joinTexts([...shownTexts(named).take(100)]);
   return {
     ...mention,
     role: role || (acts ? 'clickable' : 'group'),

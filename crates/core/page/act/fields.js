@@ -1,11 +1,12 @@
 // Which field an element stands for, what kind it is, and what it holds.
 
-import { areaOf, isSeen } from '../dom/geometry.js';
+import { areaOf } from '../dom/geometry.js';
 import { floatingElements } from '../dom/mutations.js';
 import { climb, focusedElement, holds, isRendered, matches, parentOf, rectOf } from '../dom/nodes.js';
+import { isSeen } from '../model/sight.js';
+import { isTwin, standInOf } from '../rules/stand-ins.js';
 import { drawnLines } from '../aria/drawn-lines.js';
 import { isEditor } from '../aria/roles.js';
-import { isTwin, standInOf } from '../aria/stand-ins.js';
 import { isDisabled } from '../aria/states.js';
 import { editorText } from '../aria/values.js';
 import { widgetOf } from '../aria/widgets.js';

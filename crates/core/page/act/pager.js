@@ -1,7 +1,6 @@
 // What stands around a table and says that it has more rows: a pager, a count, or blank room for rows not yet drawn.
 
 import { DISABLED_CLASS } from '../dom/class-names.js';
-import { isSeen } from '../dom/geometry.js';
 import {
   attributeOf,
   childrenOf,
@@ -19,8 +18,9 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { folded, isSaid, tidy } from '../dom/text.js';
-import { hasHandler } from '../aria/clickable.js';
+import { isSeen } from '../model/sight.js';
 import { iconHint } from '../rules/icon-hints.js';
+import { hasHandler } from '../aria/clickable.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { identify, mentionOf } from '../identity/records.js';
 import { placeIdOf } from '../observe/positions.js';

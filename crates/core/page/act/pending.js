@@ -3,10 +3,10 @@
 import { action } from '../dom/action.js';
 import { askHooks } from '../dom/hooks.js';
 import { causedChanges } from '../dom/mutations.js';
+import { busySign } from '../rules/busy-signs.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { isAnimatingSince } from './animations.js';
 import { awaitsEmbedded, awaitsLoadEvent, awaitsScript, isStartingUp } from './loading.js';
-import { busySign } from './signs.js';
 
 /**
  * @typedef {object} Pending

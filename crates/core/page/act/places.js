@@ -1,8 +1,8 @@
 // Where to drop an item so that it comes before or after another, and whether it did.
 
-import { isSeen } from '../dom/geometry.js';
 import { attributeOf, childrenOf, climb, isConnected, parentOf, rectOf, tagOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
+import { isSeen } from '../model/sight.js';
 import { resolve } from '../identity/resolve.js';
 
 /** @import { Point } from '../dom/geometry.js' */

@@ -1,14 +1,16 @@
 // Readies the pointer: where it goes in this document and in the frames around it, and what a press there may hit.
 
 import { action } from '../dom/action.js';
-import { isSeen, pageScroller, scrollsAlong } from '../dom/geometry.js';
+import { pageScroller } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { climb, holds, isConnected, parentOf, rectOf, tagOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { isSeen } from '../model/sight.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
-import { standInOf } from '../aria/stand-ins.js';
 import { statesOf } from '../aria/states.js';
 import { forgetReadings, records, stillMeans } from '../identity/records.js';
 import { withoutDigits } from '../identity/recycling.js';

@@ -1,12 +1,13 @@
 // Chooses what a scroll moves, and confirms that it moved.
 
-import { areaOf, meets, overlap, pageScroller, screenBox, scrollBoxOf, scrollsAlong } from '../dom/geometry.js';
+import { areaOf, meets, overlap, pageScroller, screenBox } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { climb, descend, firstElementsIn, holds, matches, rectOf, takesPart, textOf } from '../dom/nodes.js';
 import { nextFrame } from '../dom/timing.js';
+import { scrollBoxOf, scrollsAlong } from '../model/scrolling.js';
 import { isMap } from '../rules/maps.js';
+import { modalParts } from '../rules/modal.js';
 import { resolve } from '../identity/resolve.js';
-import { modalParts } from '../observe/modal.js';
 import { SPOTS, scrollInto } from './aim.js';
 import { beginAction } from './settle.js';
 

@@ -1,18 +1,17 @@
 // Scrolls a table that draws only what is in sight, or loads more at its end, so that all of it can be read.
 
 import { action } from '../dom/action.js';
-import { pageScroller, scrollsAlong } from '../dom/geometry.js';
+import { pageScroller } from '../dom/geometry.js';
 import { causedChanges, flushMutations } from '../dom/mutations.js';
-import { climb, firstElementsIn, parentOf, queryOne, rectOf, textOf } from '../dom/nodes.js';
+import { climb, parentOf, queryOne, rectOf, textOf } from '../dom/nodes.js';
 import { nextChange, nextFrame } from '../dom/timing.js';
+import { scrollBoxOf, scrollsAlong } from '../model/scrolling.js';
+import { busySign } from '../rules/busy-signs.js';
 import { elementWithId } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { ownWork } from './pending.js';
 import { markStart, settle } from './settle.js';
-import { busySign } from './signs.js';
 
-/** A scroll box comes before its rows, but after a header that may have hundreds of elements. */
-const MAX_SEARCHED = 3000;
 const MAX_DRAWING_FRAMES = 6;
 /** For rows whose request is under way. */
 const LOADING_MS = 15000;
@@ -24,15 +23,8 @@ const SCREENS_BELOW_FEED = 3;
 /** @type {WeakMap<Element, Element[]>} */
 const scrollers = new WeakMap();
 
-/** @param {Element} table @param {'x' | 'y'} axis @returns {Element} The box inside or around it that moves its rows. */
-export function scrollerOf(table, axis) {
-  const scrolls = (/** @type {Element} */ each) => scrollsAlong(each, axis);
-  const sizeOf = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
-  // A cell with a long text may scroll too.
-  const isWide = (/** @type {Element} */ each) => 2 * each.clientWidth > Math.min(table.clientWidth, innerWidth);
-  const inside = [table, ...firstElementsIn(table, MAX_SEARCHED)].filter((each) => scrolls(each) && isWide(each));
-  return inside.sort((one, other) => sizeOf(other) - sizeOf(one))[0] ?? climb(table, scrolls) ?? pageScroller();
-}
+/** @param {Element} table @param {'x' | 'y'} axis @returns {Element} */
+export const scrollerOf = (table, axis) => scrollBoxOf(table, axis, true) ?? pageScroller();
 
 /** @param {number} id @returns {Element} What holds rows is known by itself, since its text changes as it scrolls. */
 export function holderWithId(id) {

@@ -2,7 +2,7 @@
 // handed the page's texts and names those that hold one.
 
 import { mayHaveGeneratedText } from '../dom/generated.js';
-import { shadowRoots } from '../dom/mutations.js';
+import { everywhere } from '../dom/mutations.js';
 import { attributeNamesOf, attributeOf, climb, descend, isConnected, isRendered, parentOf } from '../dom/nodes.js';
 import { isSealed, rawValueOf, seal, seals } from '../dom/seals.js';
 import { nextFrame } from '../dom/timing.js';
@@ -29,9 +29,6 @@ const FRAMES_TO_SCREEN = 4;
 let owners = [];
 /** An animation changes how an element is drawn, and not the document. @type {Animation[]} */
 let veils = [];
-
-/** @param {string} selector @returns {Element[]} */
-const everywhere = (selector) => [document, ...shadowRoots].flatMap((root) => [...root.querySelectorAll(selector)]);
 
 /** @param {Element} element @returns {string} The text that it draws, and that no text node holds. */
 function drawnBy(element) {

@@ -3,7 +3,7 @@
 import { boxOf } from '../dom/geometry.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
 import { SEEN, TEXT, climb, descend, isRendered, matches, parentOf, rectOf, textOf, typeOf } from '../dom/nodes.js';
-import { POPUP_SELECTOR } from './stand-ins.js';
+import { POPUP_SELECTOR } from '../rules/stand-ins.js';
 
 /** @import { SizedBox } from '../dom/geometry.js' */
 

@@ -20,7 +20,7 @@ import {
 import { ariaOf, internals } from '../dom/internals.js';
 import { attributeNamesOf, attributeOf, closest, matches } from '../dom/nodes.js';
 import { isStyledFor } from '../dom/sheets.js';
-import { hiderOf } from './stand-ins.js';
+import { hiderOf } from '../rules/stand-ins.js';
 import { isSecretField } from './values.js';
 
 /** @param {Element} element @returns {boolean} */

@@ -1,27 +1,30 @@
 // A field together with the elements that draw it. It gets one line, and they get none.
 
-import { isClippedAway, isPainted, meets, rectOfText } from '../dom/geometry.js';
+import { isPainted, meets, rectOfText } from '../dom/geometry.js';
 import {
   SEEN,
-  TEXT,
   closest,
-  descend,
   holds,
   isRendered,
   matches,
   parentOf,
-  previousOf,
   queryAll,
   queryOne,
   rectOf,
   tagOf,
-  textOf,
-  typeOf,
 } from '../dom/nodes.js';
-import { tidy } from '../dom/text.js';
+import { hasWords } from '../dom/text.js';
+import { joinTexts, shownTexts } from '../model/text.js';
+import {
+  MAX_FIELD_HEIGHT,
+  POPUP_SELECTOR,
+  hiderOf,
+  holdsOtherField,
+  standInOf,
+  takesLines,
+} from '../rules/stand-ins.js';
 import { drawnLines } from './drawn-lines.js';
 import { roleOf } from './roles.js';
-import { MAX_FIELD_HEIGHT, POPUP_SELECTOR, hiderOf, holdsOtherField, standInOf, takesLines } from './stand-ins.js';
 
 /**
  * @typedef {object} Widget
@@ -32,7 +35,8 @@ import { MAX_FIELD_HEIGHT, POPUP_SELECTOR, hiderOf, holdsOtherField, standInOf, 
  * @property {Element | null} box Holds the parts that draw it.
  */
 
-const FRAME_LEVELS = 5;
+/** A picker with tags wraps its input this deeply. */
+const FRAME_LEVELS = 6;
 /** A tag, or the drawing of a switch, is no higher than this. */
 const MAX_PART_HEIGHT = 44;
 
@@ -82,20 +86,8 @@ export function chipAround(part, { field, box }) {
 }
 
 /** @param {Element} top @returns {Text[]} The words that a person sees in it, outside popups and other fields. */
-export function wordsIn(top) {
-  const isShown = (/** @type {Element} */ each) =>
-    each === top ||
-    (!matches(each, `${POPUP_SELECTOR},label,legend,textarea,select`) &&
-      (isRendered(each, SEEN)
-        ? !isClippedAway(getComputedStyle(each))
-        : getComputedStyle(each).display === 'contents'));
-  const isWord = (/** @type {Node} */ node) => typeOf(node) === TEXT && /[\p{L}\p{N}]/u.test(textOf(node));
-  return /** @type {Text[]} */ ([...descend(top, isShown)].filter(isWord));
-}
-
-/** @param {Text[]} words @returns {string} */
-export const joinWords = (words) =>
-  tidy(words.map((word, index) => (previousOf(word) === words[index - 1] ? '' : ' ') + word.data).join(''));
+export const wordsIn = (top) =>
+  [...shownTexts(top, `${POPUP_SELECTOR},label,legend,textarea,select`)].filter((text) => hasWords(text.data));
 
 /** @param {Element} holder @param {Element} field @returns {boolean} */
 function isPlaceholder(holder, field) {
@@ -126,7 +118,7 @@ export function drawnChoice(widget) {
     holders.add(holder);
     if (!isPlaceholder(holder, field)) choices.set(chip, [...(choices.get(chip) ?? []), word]);
   }
-  return { chosen: [...choices.values()].map(joinWords), holders };
+  return { chosen: [...choices.values()].map(joinTexts), holders };
 }
 
 /** @param {Element} field @param {string} own What it holds itself. @returns {string} What a person reads in it. */

@@ -1,7 +1,7 @@
 // The links of image maps. Browsers disagree on whether an area has a box or can be hit, so its shape is read here.
 // https://html.spec.whatwg.org/multipage/image-maps.html#image-map-processing-model
 
-import { areaOf, boxOf, isSeen, overlap } from './geometry.js';
+import { areaOf, boxOf, overlap } from './geometry.js';
 import { attributeOf, rootOf } from './nodes.js';
 
 /** @import { Box, Point, SizedBox } from './geometry.js' */
@@ -58,12 +58,6 @@ export function boxOfArea(area, face) {
     box.bottom = Math.max(box.bottom, y);
   }
   return overlap(box, face);
-}
-
-/** @param {Element} element @returns {Box | undefined} Set for an area whose image can be seen. */
-export function shownBoxOfArea(element) {
-  const image = areaImages.get(element);
-  return image && isSeen(image) ? boxOfArea(/** @type {HTMLAreaElement} */ (element), faceOf(image)) : undefined;
 }
 
 /** @param {Point[]} corners @param {number} x @param {number} y @returns {boolean} */

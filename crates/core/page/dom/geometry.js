@@ -1,7 +1,7 @@
 // Boxes: what can be reached by scrolling, and what is on screen.
 
 import { ABOVE, BELOW, ON_SCREEN } from './flags.js';
-import { SEEN, climb, holds, isRendered, matches, queryAll, queryOne, rectOf } from './nodes.js';
+import { queryOne, rectOf } from './nodes.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -93,27 +93,6 @@ export function hasNoInk(style) {
   return isClear(style.color) && !style.backgroundClip.includes('text') && style.textShadow === 'none';
 }
 
-/** @param {Element} element @returns {boolean} Whether a person can see it, judged without its ancestors' clipping. */
-export function isSeen(element) {
-  if (!isRendered(element, SEEN)) return false;
-  const rect = rectOf(element);
-  return (
-    rect.width > 1 && rect.height > 1 && rect.right + scrollX > -innerWidth && !isClippedAway(getComputedStyle(element))
-  );
-}
-
-/** @param {Element} element @param {'x' | 'y'} axis @returns {boolean} Whether a person can scroll it. */
-export function scrollsAlong(element, axis) {
-  const hasMore =
-    axis === 'y' ? element.scrollHeight > element.clientHeight + 1 : element.scrollWidth > element.clientWidth + 1;
-  if (!hasMore || element === pageScroller()) return hasMore;
-  const style = getComputedStyle(element);
-  const overflow = axis === 'y' ? style.overflowY : style.overflowX;
-  // The arrow keys scroll a list of choices, which may get its scroll bar only under the pointer.
-  const isKeyed = overflow === 'hidden' && axis === 'y' && matches(element, '[role=listbox],[role=tree]');
-  return !overflowsToViewport(element) && (isKeyed || /auto|scroll/.test(overflow));
-}
-
 /**
  * https://www.w3.org/TR/css-overflow-3/#overflow-propagation
  * @param {Element} element
@@ -174,19 +153,4 @@ export function strokeBoxOf(element) {
   const [across, down] = width > 1 ? [0, stroke / 2] : [stroke / 2, 0];
   const box = { left: left - across, top: top - down, right: left + width + across, bottom: top + height + down };
   return { ...box, width: width + 2 * across, height: height + 2 * down };
-}
-
-/**
- * @param {Element} element
- * @param {'x' | 'y'} axis
- * @returns {Element | null} What scrolls it: itself, the viewport that holds a grid's rows, or a box around it.
- */
-export function scrollBoxOf(element, axis) {
-  const rows = matches(element, '[role=grid],[role=treegrid],[role=table]') ? queryAll(element, '[role=row],tr') : [];
-  const scrollerOf = (/** @type {Element} */ start) => climb(start, (each) => scrollsAlong(each, axis));
-  const inner = [...rows]
-    .slice(0, 400)
-    .map(scrollerOf)
-    .findLast((box) => box && holds(element, box));
-  return inner ?? scrollerOf(element);
 }

@@ -5,7 +5,6 @@ import { action } from './action.js';
 import { clearCaches, forgetSubtree } from './cache.js';
 import { forgetContent, plainElements } from './content.js';
 import { askHooks } from './hooks.js';
-import { watchForMessage } from './messages.js';
 import {
   ELEMENT,
   OBSERVED,
@@ -53,6 +52,8 @@ export const changedElements = new Map();
  * @type {WeakMap<Node, { count: number, at: number }>}
  */
 export const textChanges = new WeakMap();
+/** Hears of each element that was added, or may have been shown. @type {{ onChanged: (element: Element) => void }} */
+export const watcher = { onChanged() {} };
 let isIndexed = false;
 /** Counts mutations that may have made the page shorter. */
 export let shrinkCount = 0;
@@ -97,7 +98,7 @@ function noteMutations(mutations) {
     if (type === 'attributes') {
       if (isCaused) noteChanged(element, false, now);
       plainElements.delete(element);
-      if (floatingElements.has(element) || undisplayed.has(element)) watchForMessage(element);
+      if (floatingElements.has(element) || undisplayed.has(element)) watcher.onChanged(element);
       if (!staleSubtrees.has(element)) staleSubtrees.set(element, RESTYLE_REACH);
       if (firstElementOf(element)) clearCaches('style');
     } else forgetContent(target);
@@ -110,7 +111,7 @@ function noteMutations(mutations) {
         clearCaches('style');
         plainElements.clear();
       }
-      if (fresh) watchForMessage(fresh);
+      if (fresh) watcher.onChanged(fresh);
       if (!isElement && element && cause < 0) noteTick(element, now);
       if (fresh && isCaused && freshElements.size < MAX_FRESH) freshElements.add(fresh);
       if (fresh && isCaused) noteChanged(fresh, true, now);
@@ -170,6 +171,13 @@ export function noteShadowRoot(root) {
   shadowRoots.add(root);
   mutationObserver.observe(root, OBSERVED);
 }
+
+/** @returns {Animation[]} */
+export const allAnimations = () => [document, ...shadowRoots].flatMap((root) => root.getAnimations());
+
+/** @param {string} selector @returns {Element[]} Its matches in the document and in every shadow root. */
+export const everywhere = (selector) =>
+  [document, ...shadowRoots].flatMap((root) => [...root.querySelectorAll(selector)]);
 
 /** @param {Element} element @returns {boolean} */
 function floats(element) {

@@ -5,10 +5,10 @@ import { descend, firstElementOf, holds, isConnected, takesPart } from '../dom/n
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
 import { isTicking, withoutClocks } from '../rules/clocks.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
-import { standInOf } from '../aria/stand-ins.js';
 import {
   currentRecords,
   identify,

@@ -17,8 +17,8 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { folded, isSaid, setOf } from '../dom/text.js';
+import { modalParts } from '../rules/modal.js';
 import { documentToken } from '../identity/records.js';
-import { modalParts } from './modal.js';
 import { placeIdOf } from './positions.js';
 
 /**

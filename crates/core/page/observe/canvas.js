@@ -1,6 +1,6 @@
 // What a canvas or a drawing shows, where the page says so in elements too.
 
-import { areaOf, boxOf, isSeen, overlap } from '../dom/geometry.js';
+import { areaOf, boxOf, overlap } from '../dom/geometry.js';
 import { canvases } from '../dom/mutations.js';
 import {
   childrenOf,
@@ -15,6 +15,7 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
+import { isSeen } from '../model/sight.js';
 import { currentRecords } from '../identity/records.js';
 import { noteRowCount } from './grids.js';
 

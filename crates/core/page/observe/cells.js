@@ -2,7 +2,6 @@
 
 import { cacheFor } from '../dom/cache.js';
 import { ABOVE, BELOW } from '../dom/flags.js';
-import { isSeen } from '../dom/geometry.js';
 import {
   attributeOf,
   childCountOf,
@@ -18,6 +17,7 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { isSaid, tidy } from '../dom/text.js';
+import { isSeen } from '../model/sight.js';
 import { iconHint } from '../rules/icon-hints.js';
 import { CELL_ROLES } from '../aria/roles.js';
 import { drawnPartOf, rowsOfLooseCells } from './drawn-tables.js';

@@ -7,7 +7,7 @@ import { linearOf } from '../rules/formulas.js';
 import { meaningOf } from '../aria/meaning.js';
 import { editorText } from '../aria/values.js';
 import { recordOf } from '../identity/records.js';
-import { LONG_TEXT } from './sight.js';
+import { LONG_TEXT } from './screen-edges.js';
 import { MAX_CHARS } from './writer.js';
 
 /** @import { Scope, Walk } from './walk.js' */

@@ -15,7 +15,7 @@ import {
   SCROLLS,
   SECONDARY,
 } from '../dom/flags.js';
-import { areaOf, hasNoInk, overlap, placeOf, scrollsAlong } from '../dom/geometry.js';
+import { areaOf, hasNoInk, overlap, placeOf } from '../dom/geometry.js';
 import { internals } from '../dom/internals.js';
 import { labelsField } from '../dom/labels.js';
 import { MESSAGE_SELECTOR, floatingElements } from '../dom/mutations.js';
@@ -32,7 +32,9 @@ import {
 } from '../dom/nodes.js';
 import { folded, setOf } from '../dom/text.js';
 import { areAlike } from '../model/items.js';
-import { showsWords } from '../model/text.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { showsContent } from '../model/sight.js';
+import { joinTexts, showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
 import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
 import { guessedStates } from '../rules/chosen.js';
@@ -47,7 +49,7 @@ import { isNamedByItsText } from '../aria/names.js';
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, TEXT_ROLES, implicitRole, roleOf } from '../aria/roles.js';
 import { statesOf } from '../aria/states.js';
 import { errorOf, valueOf } from '../aria/values.js';
-import { chipAround, joinWords, wordsIn } from '../aria/widgets.js';
+import { chipAround, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
 import { linkTarget } from '../identity/rows.js';
 import { MIN_CANVAS_AREA, writeCanvasTable } from './canvas.js';
@@ -56,7 +58,6 @@ import { writeCode } from './code.js';
 import { drawnRole } from './drawn-tables.js';
 import { markerOf, writeFormatting } from './formatting.js';
 import { GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
-import { showsContent } from './sight.js';
 import { onlyDraws, placeholderOf, removesChip } from './widget-parts.js';
 import { MAX_CHARS } from './writer.js';
 
@@ -280,7 +281,7 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
   const { widget } = scope;
   const chip =
     acts && widget && /picker|text/.test(widget.kind) && !FIELD_ROLES.has(role) && chipAround(element, widget);
-  const chipText = chip && chip !== element ? joinWords(wordsIn(chip)) : '';
+  const chipText = chip && chip !== element ? joinTexts(wordsIn(chip)) : '';
   if (chipText && !meaning.name.includes(chipText)) details = { ...details, near: chipText };
   const placeholder = FIELD_ROLES.has(role) && !details?.value && !(node.flags & FILLED) && placeholderOf(scope);
   if (placeholder && !folded(meaning.name).includes(folded(placeholder))) details = { ...details, placeholder };

@@ -4,7 +4,7 @@ import { ON_HOVER, SECONDARY } from '../dom/flags.js';
 import { meets } from '../dom/geometry.js';
 import { listening } from '../dom/hooks.js';
 import { SEEN, descend, firstElementsIn, isRendered, matches, queryOne, rectOf, tagOf } from '../dom/nodes.js';
-import { showsOnHover } from '../aria/hover.js';
+import { showsOnHover } from '../rules/hover.js';
 import { CONTROL_SELECTOR, roleOf } from '../aria/roles.js';
 import { describe } from './describe.js';
 

@@ -1,7 +1,7 @@
 // What locators need from the document: the matches of a selector, the rows around elements, and lasting selectors.
 
 import { seemsGenerated } from '../dom/class-names.js';
-import { shadowRoots } from '../dom/mutations.js';
+import { everywhere } from '../dom/mutations.js';
 import {
   attributeOf,
   climb,
@@ -38,7 +38,7 @@ function elementsMatching({ kind, text }) {
     }
     const attributes = kind === 'id' ? ['id'] : TEST_ID_ATTRIBUTES;
     const css = kind === 'css' ? text : attributes.map((name) => `[${name}]`).join();
-    const all = [document, ...shadowRoots].flatMap((root) => [...root.querySelectorAll(css)]).filter(isConnected);
+    const all = everywhere(css).filter(isConnected);
     return kind === 'css'
       ? all
       : all.filter((element) => attributes.some((name) => attributeOf(element, name) === text));

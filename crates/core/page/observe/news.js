@@ -1,8 +1,8 @@
 // What an observation adds to its walk so that a diff holds the news and no more.
 
 import { LIVE } from '../dom/flags.js';
-import { missedMessages } from '../dom/messages.js';
 import { isConnected } from '../dom/nodes.js';
+import { missedMessages } from '../rules/messages.js';
 import { records, sharesView, signatureOf } from '../identity/records.js';
 
 /** @import { NodeRecord } from '../identity/records.js' */

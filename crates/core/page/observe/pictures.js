@@ -1,9 +1,9 @@
 // The page's images, and where nodes are in a screenshot.
 
-import { shownBoxOfArea } from '../dom/areas.js';
-import { frameBox, meets, pageScroller, scrollsAlong } from '../dom/geometry.js';
+import { frameBox, meets, pageScroller } from '../dom/geometry.js';
 import { climb, descend, parentOf, rectOf, takesPart } from '../dom/nodes.js';
-import { standInOf } from '../aria/stand-ins.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { shownBoxOfArea, standInOf } from '../rules/stand-ins.js';
 import { records } from '../identity/records.js';
 
 /** @returns {Protocol.Image[]} The page's images, except inline ones. */

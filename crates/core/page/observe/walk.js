@@ -15,12 +15,11 @@ import {
   placeOf,
   rectOfText,
   screenBox,
-  scrollsAlong,
   strokeBoxOf,
 } from '../dom/geometry.js';
 import { listening } from '../dom/hooks.js';
 import { markOf } from '../dom/marks.js';
-import { absolutes, fieldsAround, floatingElements, noteShadowRoot, rearranged } from '../dom/mutations.js';
+import { absolutes, canvases, fieldsAround, floatingElements, noteShadowRoot, rearranged } from '../dom/mutations.js';
 import {
   ELEMENT,
   HOST_TAGS,
@@ -44,7 +43,8 @@ import {
 } from '../dom/nodes.js';
 import { plainOf } from '../dom/plain.js';
 import { isSaid, setOf } from '../dom/text.js';
-import { whyUnseen } from '../model/sight.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { isOrdinary, showsText, whyUnseen } from '../model/sight.js';
 import { joinTexts, shownTexts } from '../model/text.js';
 import { decide } from '../model/trace.js';
 import { POINTERS } from '../rules/clickable-boxes.js';
@@ -61,12 +61,12 @@ import { isLetterBox } from '../rules/word-gaps.js';
 import { bareName } from '../aria/link-names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { recordOf } from '../identity/records.js';
-import { writeTextLayer } from './canvas.js';
+import { liesOnCanvas, writeTextLayer } from './canvas.js';
 import { writeFormula } from './code.js';
 import { noteAddress, writeAreas, writeElement } from './describe.js';
 import { movedItems } from './grids.js';
 import { writeHoverControls } from './hover.js';
-import { LONG_TEXT, isOrdinary, showsText, splitAtScreen } from './sight.js';
+import { LONG_TEXT, splitAtScreen } from './screen-edges.js';
 import { enterWidget, writeHiddenFields } from './widgets.js';
 import { Writer } from './writer.js';
 
@@ -161,6 +161,7 @@ export class Walk {
     this.gridIndexes = new Map();
     /** @type {{ canvas: Element, rect: Box }[] | undefined} */
     this.canvasBoxes = undefined;
+    this.isCopy = (/** @type {Box} */ rect) => canvases.size > 0 && liesOnCanvas(this, rect);
     /** The canvases that have a transparent copy of their text. @type {Set<Element>} */
     this.copiedCanvases = new Set();
     /** @type {Set<Element> | undefined} */
@@ -243,7 +244,7 @@ export class Walk {
       const part = parts[index];
       if (typeof part !== 'string') this.element(part, scope);
       else if (!part) this.out.space();
-      else if ((scope.showsText ??= showsText(this, null, scope))) {
+      else if ((scope.showsText ??= showsText(null, scope, this.isCopy))) {
         this.out.text(part, scope.place | scope.flags, scope.element);
       }
     }
@@ -274,7 +275,7 @@ export class Walk {
     const { data } = node;
     const breaks = data.includes('\n') && keepsBreaks(scope.style);
     if (!isSaid(data)) return breaks ? this.out.breakLine() : this.out.space();
-    if (!(scope.showsText ??= showsText(this, node, scope))) return;
+    if (!(scope.showsText ??= showsText(node, scope, this.isCopy))) return;
     const write = (/** @type {string} */ text, /** @type {number} */ place) => {
       for (const [index, line] of (breaks ? text.split('\n') : [text]).entries()) {
         if (index) this.out.breakLine();

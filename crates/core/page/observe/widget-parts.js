@@ -5,9 +5,9 @@ import { FIELD_SELECTOR } from '../dom/mutations.js';
 import { attributeOf, matches, rectOf, tagOf, textOf } from '../dom/nodes.js';
 import { isSaid, tidy } from '../dom/text.js';
 import { joinTexts, shownTexts } from '../model/text.js';
+import { isTwin } from '../rules/stand-ins.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { CONTROL_ROLES } from '../aria/roles.js';
-import { isTwin } from '../aria/stand-ins.js';
 import { chipAround, wordsIn } from '../aria/widgets.js';
 
 /** @import { Scope } from './walk.js' */

@@ -3,7 +3,7 @@
 import { areaOf, boxOf, meets } from '../dom/geometry.js';
 import { absolutes } from '../dom/mutations.js';
 import { matches, rectOf, tagOf, textOf } from '../dom/nodes.js';
-import { POPUP_SELECTOR } from '../aria/stand-ins.js';
+import { POPUP_SELECTOR } from '../rules/stand-ins.js';
 import { drawnChoice, widgetOf } from '../aria/widgets.js';
 import { writeElement } from './describe.js';
 

@@ -13,7 +13,7 @@ import {
   SEEMS_SELECTED,
   SELECTED,
 } from '../dom/flags.js';
-import { emOf, isPainted, isSeen } from '../dom/geometry.js';
+import { emOf, isPainted } from '../dom/geometry.js';
 import {
   firstElementOf,
   matches,
@@ -26,6 +26,7 @@ import {
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { areAlike, siblingsOf } from '../model/items.js';
+import { isSeen } from '../model/sight.js';
 import { decide } from '../model/trace.js';
 import { drawnSwitchState } from './drawn-switch.js';
 

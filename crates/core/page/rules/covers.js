@@ -8,8 +8,8 @@ import { climb, holds, pathsTo, rectOf, rootOf } from '../dom/nodes.js';
 import { decide } from '../model/trace.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
-import { standInOf } from '../aria/stand-ins.js';
 import { elementWithId, recordOf } from '../identity/records.js';
+import { standInOf } from './stand-ins.js';
 
 /** @import { Walk } from '../observe/walk.js' */
 /** @import { RawNode } from '../observe/writer.js' */

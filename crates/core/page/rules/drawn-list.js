@@ -3,7 +3,7 @@
 
 import { holds, isRendered, matches, parentOf, referencedBy } from '../dom/nodes.js';
 import { roleOf } from '../aria/roles.js';
-import { isTiny } from '../aria/stand-ins.js';
+import { isTiny } from './stand-ins.js';
 
 /** @param {Element | null} focused @returns {Element | null} That box, if the focus is in such a picker and it is open. */
 export function drawnListOf(focused) {

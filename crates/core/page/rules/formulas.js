@@ -1,7 +1,6 @@
 // formula: MathML is written on one line, as a person would type it. Libraries that draw a formula from boxes hide that
 // drawing from screen readers and put the MathML beside it, so there the MathML stands for the drawing.
 
-import { isSeen } from '../dom/geometry.js';
 import {
   attributeOf,
   childCountOf,
@@ -14,6 +13,7 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
+import { isSeen } from '../model/sight.js';
 
 /** Deeper parts are written as their bare text, so that they cannot overflow the stack. */
 const MAX_DEPTH = 40;

@@ -5,8 +5,8 @@ import { emOf, isPainted, meets, rectOfText } from '../dom/geometry.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
 import { closest, matches, nextOf, parentOf, previousOf, queryOne, rectOf, takesPart } from '../dom/nodes.js';
 import { joinTexts, shownTexts } from '../model/text.js';
-import { isTwin, standInOf } from '../aria/stand-ins.js';
 import { widgetOf } from '../aria/widgets.js';
+import { isTwin, standInOf } from './stand-ins.js';
 
 /** A label is at most this many levels away from its field, or this many if they are bare wrappers. */
 const NEAR_LEVELS = 3;

@@ -1,9 +1,10 @@
 // scrolledByScript: for smooth scrolling, a page puts all its content into a fixed box that clips it, and moves the
 // content as the window scrolls. The sign is that the content is as high as the page.
 
-import { pageScroller, scrollsAlong } from '../dom/geometry.js';
+import { pageScroller } from '../dom/geometry.js';
 import { floatingElements } from '../dom/mutations.js';
 import { climb, firstElementOf, rectOf } from '../dom/nodes.js';
+import { scrollsAlong } from '../model/scrolling.js';
 import { decide } from '../model/trace.js';
 
 /** Margins and rounding may set the two heights this share apart. */

@@ -1,9 +1,11 @@
 import { cacheFor } from '../dom/cache.js';
-import { bisect, isSeen, scrollsAlong } from '../dom/geometry.js';
+import { bisect } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { floatingElements } from '../dom/mutations.js';
 import { attributeOf, childCountOf, parentOf, renderedChildren } from '../dom/nodes.js';
 import { folded, tidy } from '../dom/text.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { isSeen } from '../model/sight.js';
 import { equal, nextCall, page, test } from './harness.js';
 
 test('text is compared blind to case, accents and spacing', () => {

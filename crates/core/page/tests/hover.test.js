@@ -1,4 +1,4 @@
-import { hoverTriggerOf } from '../aria/hover.js';
+import { hoverTriggerOf } from '../rules/hover.js';
 import { equal, page, test } from './harness.js';
 
 test('a hidden control has a trigger only if hovering shows it', () => {

@@ -1,5 +1,5 @@
 import { ABOVE, BELOW } from '../dom/flags.js';
-import { modalParts } from '../observe/modal.js';
+import { modalParts } from '../rules/modal.js';
 import { observe } from '../observe/observe.js';
 import { equal, nextCall, page, test } from './harness.js';
 

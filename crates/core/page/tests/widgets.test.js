@@ -1,5 +1,5 @@
 import { ACTS, CHECKED, PARTIAL } from '../dom/flags.js';
-import { standInOf } from '../aria/stand-ins.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { isChecked } from '../aria/states.js';
 import { observe } from '../observe/observe.js';
 import { equal, page, test } from './harness.js';

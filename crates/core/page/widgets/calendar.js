@@ -1,9 +1,9 @@
 // A read-only field or a button that opens a calendar, whose pages are turned as a person would.
 
-import { isSeen } from '../dom/geometry.js';
 import { attributeOf, holds, isConnected, matches, parentOf, rectOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { folded, tidy } from '../dom/text.js';
+import { isSeen } from '../model/sight.js';
 import { nameOf } from '../aria/names.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';

@@ -1,8 +1,8 @@
 // The end of a form: its numbers are read once more, and it is left or submitted.
 
-import { isSeen } from '../dom/geometry.js';
 import { climb, focusedElement, isConnected, matches, rootOf, tagOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
+import { isSeen } from '../model/sight.js';
 import { roleOf } from '../aria/roles.js';
 import { isSecretField } from '../aria/values.js';
 import { elementWithId, identify, mentionOf, records } from '../identity/records.js';

@@ -1,11 +1,11 @@
 // A home-made list that is being worked: opened, searched, paged and closed.
 
-import { scrollsAlong } from '../dom/geometry.js';
 import { climb, focusedElement, holds, isConnected, matches, parentOf, rectOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { isSealed } from '../dom/seals.js';
 import { folded } from '../dom/text.js';
-import { standInOf } from '../aria/stand-ins.js';
+import { scrollsAlong } from '../model/scrolling.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';
 import { findPoint } from '../act/aim.js';
 import { TEXT_FIELD_SELECTOR, textFieldOf, textIn } from '../act/fields.js';

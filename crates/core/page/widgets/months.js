@@ -1,9 +1,9 @@
 // Finds the months that a calendar shows, by their runs of days.
 
-import { isSeen } from '../dom/geometry.js';
 import { climb, descend, holds, matches, parentOf, rectOf, tagOf, takesPart, textOf } from '../dom/nodes.js';
 import { folded } from '../dom/text.js';
-import { standInOf } from '../aria/stand-ins.js';
+import { isSeen } from '../model/sight.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { valueOf } from '../aria/values.js';
 import { monthNames } from './dates.js';
 

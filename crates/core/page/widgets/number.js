@@ -1,10 +1,10 @@
 // A slider, a splitter or a spin button, brought to an exact value by keys whose effect is learnt from the page.
 
-import { isSeen } from '../dom/geometry.js';
 import { attributeOf, isConnected, matches, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { tidy } from '../dom/text.js';
-import { hiderOf } from '../aria/stand-ins.js';
+import { isSeen } from '../model/sight.js';
+import { hiderOf } from '../rules/stand-ins.js';
 import { announceChange, setValue } from '../act/fields.js';
 import { renderedParts } from '../act/parts.js';
 import { checkWritable, guardKeys, takeFocus } from './entering.js';

@@ -1,6 +1,6 @@
 // The options that a control shows, and the one that a value means.
 
-import { boxOf, isSeen, meets } from '../dom/geometry.js';
+import { boxOf, meets } from '../dom/geometry.js';
 import { absolutes, floatingElements, updateIndex } from '../dom/mutations.js';
 import {
   attributeOf,
@@ -19,11 +19,13 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { folded, tidy } from '../dom/text.js';
+import { isSeen } from '../model/sight.js';
+import { joinTexts } from '../model/text.js';
+import { standInOf } from '../rules/stand-ins.js';
 import { hasHandler, holdsLikeItems } from '../aria/clickable.js';
 import { nameOf } from '../aria/names.js';
-import { standInOf } from '../aria/stand-ins.js';
 import { isChecked } from '../aria/states.js';
-import { joinWords, widgetOf, wordsIn } from '../aria/widgets.js';
+import { widgetOf, wordsIn } from '../aria/widgets.js';
 import { emOf, renderedParts } from '../act/parts.js';
 
 export const OPTION_SELECTOR = `
@@ -83,7 +85,7 @@ export function labelOf(option) {
   if (!holdsMore || matches(option, '[aria-label],[aria-labelledby]')) return nameOf(option, true);
   const isOwn = (/** @type {Text} */ word) =>
     climb(parentOf(word), (up) => up === option || matches(up, NESTED_SELECTOR)) === option;
-  return joinWords(wordsIn(option).filter(isOwn)) || nameOf(option, true);
+  return joinTexts(wordsIn(option).filter(isOwn)) || nameOf(option, true);
 }
 
 /** @param {Element} option @returns {string[]} Its label, its first line, its value, and its other lines. */

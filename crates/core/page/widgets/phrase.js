@@ -1,8 +1,8 @@
 // A phrase in a field or an editor, which is selected, or replaced while the rest stays.
 
-import { scrollBoxOf } from '../dom/geometry.js';
 import { childrenOf, climb, descend, matches, parentOf, rectOf, takesPart, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
+import { scrollBoxOf } from '../model/scrolling.js';
 import { roleOf } from '../aria/roles.js';
 import { isSecretField } from '../aria/values.js';
 import { isVirtual } from '../observe/grids.js';

@@ -1,13 +1,14 @@
 // A home-made drop-down, list box or menu. What is chosen already is left alone.
 
 import { action } from '../dom/action.js';
-import { isSeen } from '../dom/geometry.js';
 import { causedChanges } from '../dom/mutations.js';
 import { climb, isConnected, matches } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
+import { isSeen } from '../model/sight.js';
+import { joinTexts } from '../model/text.js';
 import { roleOf } from '../aria/roles.js';
 import { isDisabled, isReadOnly } from '../aria/states.js';
-import { drawnChoice, joinWords, widgetOf, wordsIn } from '../aria/widgets.js';
+import { drawnChoice, widgetOf, wordsIn } from '../aria/widgets.js';
 import { identify, mentionOf } from '../identity/records.js';
 import { textFieldOf, textIn } from '../act/fields.js';
 import { parseDate } from './dates.js';
@@ -33,7 +34,7 @@ function heldBy(control) {
   const field = textFieldOf(control);
   const own = field && isReadOnly(field) ? textIn(field) : '';
   const widget = widgetOf(control);
-  const drawn = widget.kind === 'picker' ? drawnChoice(widget).chosen : field ? [] : [joinWords(wordsIn(control))];
+  const drawn = widget.kind === 'picker' ? drawnChoice(widget).chosen : field ? [] : [joinTexts(wordsIn(control))];
   return [...new Set([...drawn, own ?? ''])].filter(Boolean);
 }
 

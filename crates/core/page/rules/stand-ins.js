@@ -1,8 +1,8 @@
-// Pages draw one thing and listen on another: a clipped input, a transparent combobox, a textarea of one pixel. What
+// standIn: pages draw one thing and listen on another, such as a clipped input or a textarea of one pixel. What
 // is drawn for such a field is its stand-in. A hidden field that nothing stands in for stays hidden.
 
-import { areaImages } from '../dom/areas.js';
-import { isClippedAway, isPainted, isSeen, meets, overflowsToViewport, pageBox } from '../dom/geometry.js';
+import { areaImages, boxOfArea, faceOf } from '../dom/areas.js';
+import { isClippedAway, isPainted, meets, overflowsToViewport, pageBox } from '../dom/geometry.js';
 import { listening } from '../dom/hooks.js';
 import { labelsOf } from '../dom/labels.js';
 import { FIELD_SELECTOR, absolutes, fieldsAround } from '../dom/mutations.js';
@@ -25,6 +25,7 @@ import {
   textOf,
   typeOf,
 } from '../dom/nodes.js';
+import { isSeen } from '../model/sight.js';
 
 /** A field that is no wider or higher than this shows a caret at most. */
 const CARET_PX = 2;
@@ -155,3 +156,21 @@ export function standInOf(element) {
     ? drawingAround(element, hider)
     : null;
 }
+
+/** @param {Element} element @returns {import('../dom/geometry.js').Box | undefined} Set for an area whose image can be seen. */
+export function shownBoxOfArea(element) {
+  const image = areaImages.get(element);
+  return image && isSeen(image) ? boxOfArea(/** @type {HTMLAreaElement} */ (element), faceOf(image)) : undefined;
+}
+
+/* Applies: a clipped checkbox with a label, and a transparent input in a drawn frame
+<label><input type=checkbox style="position: absolute; clip: rect(0 0 0 0)"> News</label>
+<p style="border: 1px solid; cursor: pointer">Peru <input role=combobox aria-label=Market style="opacity: 0; width: 2px">
+= checkbox "News"
+= combobox "Market" = "Peru"
+*/
+
+/* Does not apply: a trap for robots
+<p>Leave this empty <input aria-label=Website style="opacity: 0">
+! textbox
+*/

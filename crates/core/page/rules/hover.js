@@ -1,8 +1,9 @@
-// Controls that show only while the pointer is over their row or menu.
+// shownOnHover: controls that show only while the pointer is over their row or menu.
 
-import { isSeen, meets, pageBox } from '../dom/geometry.js';
+import { meets, pageBox } from '../dom/geometry.js';
 import { closest, matches, parentOf, queryOne, rectOf } from '../dom/nodes.js';
 import { isStyledFor } from '../dom/sheets.js';
+import { isSeen } from '../model/sight.js';
 
 /** @param {Element} element Is hidden. @returns {boolean} Whether hovering shows it. */
 export function showsOnHover(element) {
@@ -32,3 +33,13 @@ export function hoverTriggerOf(control) {
   }
   return null;
 }
+
+/* Applies: a transparent button in a row
+<li>Ada <button style="opacity: 0">Delete</button>
+= button "Delete" [on hover]
+*/
+
+/* Does not apply: one that takes no clicks
+<li>Ada <button style="opacity: 0; pointer-events: none">Delete</button>
+! Delete
+*/

@@ -1,7 +1,8 @@
 // Remembers toasts and alerts as they show, because one may be gone again before the page is next observed.
 
-import { action } from './action.js';
-import { contentBoxOf, isClippedAway, meets, pageBox } from './geometry.js';
+import { action } from '../dom/action.js';
+import { contentBoxOf, isClippedAway, meets, pageBox } from '../dom/geometry.js';
+import { watcher } from '../dom/mutations.js';
 import {
   SEEN,
   childCountOf,
@@ -14,8 +15,8 @@ import {
   queryOne,
   rectOf,
   textOf,
-} from './nodes.js';
-import { tidy } from './text.js';
+} from '../dom/nodes.js';
+import { tidy } from '../dom/text.js';
 
 /** @typedef {{ region: Element, text: string, isAlert: boolean, toldIn: number | null }} Message */
 
@@ -31,11 +32,11 @@ const changed = new Set();
 /** @type {Message[]} */
 let messages = [];
 
-/** @param {Element} element Was added or changed. It is looked at in the next frame, where styles cost nothing extra. */
-export function watchForMessage(element) {
+// An element is looked at in the next frame, where styles cost nothing extra.
+watcher.onChanged = (element) => {
   if (!changed.size) requestAnimationFrame(noteMessages);
   if (changed.size < MAX_CHANGED) changed.add(element);
-}
+};
 
 /** @param {Element} element @returns {Element | null} The live region, or the bare fixed box, that it is, holds or is in. */
 function regionOf(element) {
@@ -84,3 +85,17 @@ export function missedMessages(wasShown) {
   for (const message of messages) message.toldIn = action.start;
   return messages;
 }
+
+/* Applies: an alert that comes and goes between two replies
+<div id=box></div><script>later = (then) => requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(then)))</script>
+> run new Promise((done) => { box.innerHTML = '<p role=alert>Not saved'; later(() => done((box.innerHTML = ''))) })
+> view
+= alert "Not saved" (gone now)
+*/
+
+/* Does not apply: a sign of progress
+<div id=box></div><script>later = (then) => requestAnimationFrame(() => requestAnimationFrame(() => requestAnimationFrame(then)))</script>
+> run new Promise((done) => { box.innerHTML = '<p role=status>Saving…'; later(() => done((box.innerHTML = ''))) })
+> view
+! gone now
+*/

@@ -1,7 +1,7 @@
 // How a page tells a person to wait. Only a sign that the action or the load brought counts, and only while it shows.
 
-import { isSeen, meets, screenBox } from '../dom/geometry.js';
-import { changedElements } from '../dom/mutations.js';
+import { meets, screenBox } from '../dom/geometry.js';
+import { allAnimations, changedElements } from '../dom/mutations.js';
 import {
   ELEMENT,
   attributeOf,
@@ -17,8 +17,8 @@ import {
   typeOf,
 } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
+import { isSeen } from '../model/sight.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
-import { allAnimations } from './animations.js';
 
 /**
  * `sure` means nothing else. `likely` mostly means it. `faint` means it only beside work that is pending.
@@ -131,3 +131,15 @@ export function busySign(start) {
   }
   return found;
 }
+
+/* Applies: words that trail off, in any language, are waited on
+<p id=note role=status></p><button onclick="note.textContent = 'Wird geladen…'; setTimeout(() => (note.textContent = 'Fertig'), 1200)">Los</button>
+> click button "Los"
+= Fertig
+*/
+
+/* Does not apply: a command that opens a dialog
+<p id=menu></p><button onclick="menu.innerHTML = '<button>Save as…</button>'">File</button>
+> click button "File"
+! still busy
+*/

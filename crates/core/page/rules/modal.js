@@ -1,11 +1,16 @@
-// Whether a dialog blocks the rest of the page.
+// behindModal: a dialog is modal if nothing round it can be clicked, whatever its markup says. The four corners of the
+// screen are tried, a little way in, where no scroll bar is.
 
-import { areaOf, fillsScreen, isSeen, meets, overlap, screenBox } from '../dom/geometry.js';
+import { areaOf, fillsScreen, meets, overlap, screenBox } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { floatingElements } from '../dom/mutations.js';
 import { SEEN, climb, closest, holds, isRendered, matches, queryAll, rectOf } from '../dom/nodes.js';
+import { isSeen } from '../model/sight.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 
+const CORNERS = [0.03, 0.97];
+/** A backdrop may have a button or two, to close it or to go on. */
+const MAX_BACKDROP_CONTROLS = 2;
 const DIALOG_SELECTOR = 'dialog,[role=dialog],[role=alertdialog]';
 
 /** @param {Element} dialog @returns {boolean} Whether nothing around it can be clicked. */
@@ -20,14 +25,14 @@ function blocksPage(dialog) {
     (matches(dialog, '[aria-modal=true]') && !!document.querySelector('body > [inert]'));
   return (
     isShutOff ||
-    [0.03, 0.97].every((across) =>
-      [0.03, 0.97].every((down) => {
+    CORNERS.every((across) =>
+      CORNERS.every((down) => {
         const backdrop = climb(elementAt(screen.right * across, screen.bottom * down), isBackdrop);
         // An app that fills the screen is no backdrop: it holds controls of its own.
         return (
           backdrop &&
           [...queryAll(backdrop, CONTROL_SELECTOR)].filter((control) => !holds(dialog, control) && isSeen(control))
-            .length < 3
+            .length <= MAX_BACKDROP_CONTROLS
         );
       }),
     )
@@ -54,3 +59,15 @@ export function modalParts() {
   const over = shown.filter((element) => !holds(modal, element) && !holds(element, modal) && isOnTop(element));
   return [modal, ...over.filter((element) => !over.some((other) => other !== element && holds(other, element)))];
 }
+
+/* Applies: a dialog on a backdrop, which leaves the page out
+<button>Behind</button><div style="position: fixed; inset: 0"><div role=dialog aria-label=Sure><button>Yes</button></div></div>
+= dialog "Sure" [modal]
+! Behind
+*/
+
+/* Does not apply: a banner that calls itself modal
+<button>Buy</button><div role=dialog aria-modal=true style="position: fixed; bottom: 0"><button>Accept</button></div>
+= button "Buy"
+! [modal]
+*/
