@@ -82,7 +82,8 @@ async fn wait_for_text(action: &mut Action<'_>, options: &WaitOptions, time: Dur
             return Ok(None);
         };
         if Instant::now() >= limit {
-            return Ok(Some(Problem::WaitTimedOut { after: time, text, should_show: missing.is_some() }));
+            let (should_show, is_partial) = (missing.is_some(), tree.is_partial());
+            return Ok(Some(Problem::WaitTimedOut { after: time, text, should_show, is_partial }));
         }
         let changed = action.browser().call_top(&NextChange {}).await;
         action.unless_interrupted(changed).await?;

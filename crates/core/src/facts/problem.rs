@@ -129,6 +129,8 @@ pub(crate) enum Problem {
         after: Duration,
         text: String,
         should_show: bool,
+        /// Whether the page holds more than it draws.
+        is_partial: bool,
     },
     PromisePending,
     Threw(String),

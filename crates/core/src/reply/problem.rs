@@ -247,12 +247,13 @@ impl Writer<'_> {
             }
 
             Problem::WaitInterrupted => (Dialog, "stopped waiting".into()),
-            Problem::WaitTimedOut { after, text, should_show } => {
-                let (text, state) = (self.quoted(text, 80), if *should_show { "does not show" } else { "still shows" });
-                (
-                    Timeout,
-                    format!("after {:.1} s, {text} {state}. Wait again, or take a snapshot.", after.as_secs_f64()),
-                )
+            Problem::WaitTimedOut { after, text, should_show, is_partial } => {
+                let state = match (should_show, is_partial) {
+                    (true, true) => "does not show in what is drawn, and the page holds more. Scroll, or wait again",
+                    (true, false) => "does not show. Wait again, or take a snapshot",
+                    (false, _) => "still shows. Wait again, or take a snapshot",
+                };
+                (Timeout, format!("after {:.1} s, {} {state}.", after.as_secs_f64(), self.quoted(text, 80)))
             }
             Problem::PromisePending => {
                 let why = "the expression gave a promise that did not settle in time. The page is still usable.";

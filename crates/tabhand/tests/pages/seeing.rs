@@ -321,6 +321,15 @@ async fn a_custom_element_has_the_role_and_state_that_it_gives_itself() {
 }
 
 #[tokio::test]
+async fn a_wait_that_runs_out_says_that_the_page_holds_more() {
+    let mut page =
+        Page::of("<div style='height: 99px; overflow: hidden'><p style='height: 200px'>Top<p>End</div>").await;
+    let mut options = tabhand::WaitOptions::default();
+    (options.text, options.timeout) = (Some("End".into()), Some(std::time::Duration::from_millis(1)));
+    fails(page.wait(&options).await, tabhand::ErrorKind::Timeout, "does not show in what is drawn");
+}
+
+#[tokio::test]
 async fn a_pop_over_leaves_its_modal_dialog_in_sight() {
     let mut page = Page::of(
         "<body style='pointer-events: none'><button>Behind</button>
