@@ -20,7 +20,8 @@ function fail(message) {
 
 /** @param {import('esbuild').Metafile['inputs']} modules Fails on a cycle, or an import against the layers. */
 function checkImports(modules) {
-  const layerOf = (/** @type {string} */ path) => LAYERS.findIndex((layer) => layer.split(' ').includes(path.split('/')[0]));
+  const layerOf = (/** @type {string} */ path) =>
+    LAYERS.findIndex((layer) => layer.split(' ').includes(path.split('/')[0]));
   const checked = new Set();
   const visit = (/** @type {string} */ path, /** @type {string[]} */ importers) => {
     const chain = [...importers, path];

@@ -147,8 +147,9 @@ function childName(child, naming, depth) {
     UNSHOWN_TAGS.has(tag) ||
     tag === 'rt' ||
     (naming.visited.has(child) && attributeOf(child, 'aria-labelledby') === null)
-  )
-    {return '';}
+  ) {
+    return '';
+  }
   const style = plainElements.get(child)?.style ?? getComputedStyle(child);
   const { display } = style;
   if (!naming.withHidden) {

@@ -109,8 +109,9 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
     decide(element, 'drawing');
     return writeNode(walk, scope, 'drawing', flags, '');
   }
-  if (!scope.isPlain && !isControl && hasArea && isMap(element))
+  if (!scope.isPlain && !isControl && hasArea && isMap(element)) {
     return writeNode(walk, scope, 'application', flags, '');
+  }
   if (element === walk.drawnList) {
     decide(element, 'drawnList');
     return writeNode(walk, scope, 'listbox', flags, '');
