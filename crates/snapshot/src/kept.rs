@@ -30,7 +30,7 @@ pub fn without_kept_links(
 ) -> (Tree, Vec<(Handle, Handle)>) {
     let is_landmark = |node: &Node| matches!(node.role, "navigation" | "banner" | "complementary" | "contentinfo");
     let earlier = links(before);
-    let mut by_landmark: HashMap<usize, Vec<(usize, (Handle, Handle))>> = HashMap::new();
+    let mut by_landmark: HashMap<usize, Vec<_>> = HashMap::new();
     for (key, index) in links(after) {
         let kept = || {
             let (index, was) = (index?, before.entries()[(*earlier.get(&key)?)?].node.handle?);

@@ -224,7 +224,7 @@ async fn a_feed_and_a_grid_that_the_window_scrolls_do_not_pass_for_whole() {
 /// A table's HTML, and its rows with the header first. A label that spans rows stands in each.
 fn random_table(random: &mut fastrand::Rng, number: usize) -> (String, Vec<Vec<String>>) {
     let (columns, rows, is_mirrored, is_ruled) =
-        (random.usize(3..6), random.usize(4..8), random.u8(..3) == 0, number % 3 > 0);
+        (random.usize(3..6), random.usize(4..8), random.u8(..3) == 0, !number.is_multiple_of(3));
     let words = if is_mirrored {
         ["שלום", "ספינה", "נמל", "חשבון"]
     } else {
