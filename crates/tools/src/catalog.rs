@@ -1,7 +1,7 @@
 //! Every tool: its words, its arguments and what it does. Models pay for these words on every request.
 
 use crate::Effect::{Acts, Moves, Reads};
-use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Object, Paths, Text};
+use crate::Kind::{Choice, Count, Fields, Flag, List, Number, Paths, Text};
 use crate::calls::{
     answer, click, direction, drag, emulate, hover, navigate, paths, read, snapshot, tab_action, table, then,
     type_text, wait_options,
@@ -343,7 +343,7 @@ pub static TOOLS: &[Tool] = &[
                       all (refs) of a locator, table() (row objects), and mock('/api/*', body). Stops at a failed step.",
         parameters: &[
             Parameter::required("code", Text, "The body of an async function").or(&["script"]).obvious(),
-            Parameter::optional("inputs", Object, "JSON, the code's inputs"),
+            Parameter::optional("inputs", crate::Kind::Object, "JSON, the code's inputs"),
         ],
         effect: Acts,
         example: "job.js",

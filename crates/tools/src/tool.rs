@@ -75,7 +75,6 @@ pub(crate) struct Call<'a> {
     #[cfg(feature = "handover")]
     pub desk: &'a crate::desk::Desk,
     /// The tools that a model may call.
-    #[cfg_attr(not(feature = "script"), expect(dead_code, reason = "only scripts call other tools"))]
     pub offered: &'a [&'a Tool],
     #[cfg_attr(not(feature = "script"), expect(dead_code, reason = "only scripts report their steps"))]
     pub progress: &'a (dyn Fn(&str) + Send + Sync),

@@ -72,7 +72,10 @@ async fn a_killed_renderer_fails_its_calls_and_the_tab_navigates_again() {
     members(mark.browser().0, "--type=renderer").into_iter().for_each(end);
 
     assert_eq!(call.await.unwrap(), Err(Error::Crashed));
-    assert_eq!(probe.events.try_recv(), Ok(Event::Crashed { tab: probe.tab.clone() }));
+    // The request for the page's icon may be told at any time.
+    let told =
+        std::iter::from_fn(|| probe.events.try_recv().ok()).find(|event| !matches!(event, Event::Network { .. }));
+    assert_eq!(told, Some(Event::Crashed { tab: probe.tab.clone() }));
     assert_eq!(probe.backend.call(&probe.tab.frame(), "", "1").await, Err(Error::Crashed));
     assert_eq!(probe.backend.screenshot(&probe.tab, None).await, Err(Error::Crashed));
     probe.visit(&site.page("again")).await;

@@ -1289,12 +1289,13 @@ null&&field2.setSelectionRange(start+text2.length,start+text2.length)}else if(se
 for(let[index,line]of text2.split(`
 `).entries())index&&lines.append(document.createElement("br")),lines.append(line);selection.deleteFromDocument(),selection.getRangeAt(0).insertNode(lines),selection.collapseToEnd()}else return;announceChange(
 field2,edit)}function insertInto(field2,text2){let key=type=>field2.dispatchEvent(new KeyboardEvent(type,{key:"Unidentified",bubbles:!0,composed:!0}));key("keydown");let isEditable2=isNativeField(field2)||
-field2 instanceof HTMLElement&&field2.isContentEditable,hasCaret=field2===focusedElement()&&(isNativeField(field2)||field2.contains(getSelection()?.anchorNode??null));action.isInserting=!0,isEditable2?
-(!hasCaret||!document.execCommand("insertText",!1,text2))&&replaceSelection(field2,text2):offerPaste(field2,text2),action.isInserting=!1,key("keyup")}async function*enter({wish,field:field2,text:text2},way,chords){
-if(way==="keys"||!text2)return yield press(text2?chords:[...chords,"Backspace"],text2);if(chords.length&&(yield press(chords),await after("frame")),way==="paste"){if(yield BY_SCRIPT,offerPaste(field2,
-text2))return;if(!isKeyTarget(field2))return replaceSelection(field2,text2)}if(way!=="script"&&wish.canInsert)return yield{move:"insert",text:text2};yield BY_SCRIPT,wish.secret&&!isKeyTarget(field2)&&
-seal(field2,wish.secret.mask,[]),insertInto(field2,text2)}function wordsShownElsewhere({field:field2,text:text2}){let isComplaint=each=>!!closest(each,"[role=alert]")||!!queryOne(each,"[role=alert]"),
-fresh=matches(field2,"[aria-invalid=true]")?[]:[...freshElements].filter(each=>!isComplaint(each)),shown=folded(fresh.map(textOf).join(" "));return(folded(text2).match(/[^\s,;]+/g)??[]).map(word=>shown.
+field2 instanceof HTMLElement&&field2.isContentEditable,hasCaret=field2===focusedElement()&&(isNativeField(field2)||field2.contains(getSelection()?.anchorNode??null));action.isInserting=!0;let asking={
+inputType:"insertText",data:text2,bubbles:!0,cancelable:!0,composed:!0},isHandled=field2 instanceof HTMLInputElement&&!hasSeal(field2)&&!field2.dispatchEvent(new InputEvent("beforeinput",asking));isEditable2?
+!isHandled&&(!hasCaret||!document.execCommand("insertText",!1,text2))&&replaceSelection(field2,text2):offerPaste(field2,text2),action.isInserting=!1,key("keyup")}async function*enter({wish,field:field2,
+text:text2},way,chords){if(way==="keys"||!text2)return yield press(text2?chords:[...chords,"Backspace"],text2);if(chords.length&&(yield press(chords),await after("frame")),way==="paste"){if(yield BY_SCRIPT,
+offerPaste(field2,text2))return;if(!isKeyTarget(field2))return replaceSelection(field2,text2)}if(way!=="script"&&wish.canInsert)return yield{move:"insert",text:text2};yield BY_SCRIPT,wish.secret&&!isKeyTarget(
+field2)&&seal(field2,wish.secret.mask,[]),insertInto(field2,text2)}function wordsShownElsewhere({field:field2,text:text2}){let isComplaint=each=>!!closest(each,"[role=alert]")||!!queryOne(each,"[role=\
+alert]"),fresh=matches(field2,"[aria-invalid=true]")?[]:[...freshElements].filter(each=>!isComplaint(each)),shown=folded(fresh.map(textOf).join(" "));return(folded(text2).match(/[^\s,;]+/g)??[]).map(word=>shown.
 includes(word))}function isConsumed(setting){let shown=wordsShownElsewhere(setting);return shown.length>0&&shown.every(Boolean)}var MAX_KEYS=2e3,hasText=field2=>matches(field2,TEXT_FIELD_SELECTOR)||isEditor(field2),takesOnlyKeys=field2=>!hasText(field2)||isKeyTarget(field2)&&matches(field2,"[aria-multiline=false]"),read2=field2=>isConnected(
 field2)&&hasText(field2)?textIn(field2):null,hasUnsplitParagraph=field2=>[...queryAll(field2,"p")].some(each=>textOf(each).includes(`
 `)&&/^(pre|break)/.test(getComputedStyle(each).whiteSpace));async function placeCaret({wish:{place},field:field2},byKeys){if(place==="caret"||takesOnlyKeys(field2))return[];if(isKeyTarget(field2))return read2(

@@ -4,7 +4,7 @@ import { action } from '../dom/action.js';
 import { freshElements } from '../dom/mutations.js';
 import { closest, firstChildOf, focusedElement, holds, matches, queryOne, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
-import { isSealed, seal } from '../dom/seals.js';
+import { hasSeal, isSealed, seal } from '../dom/seals.js';
 import { folded } from '../dom/text.js';
 import { isReadOnly } from '../aria/states.js';
 import { isPasswordField } from '../aria/values.js';
@@ -158,8 +158,12 @@ export function insertInto(field, text) {
   const hasCaret =
     field === focusedElement() && (isNativeField(field) || field.contains(getSelection()?.anchorNode ?? null));
   action.isInserting = true;
+  // `execCommand` does not ask first, and a field that is edited in parts takes or refuses a text when it is asked.
+  const asking = { inputType: 'insertText', data: text, bubbles: true, cancelable: true, composed: true };
+  const isHandled =
+    field instanceof HTMLInputElement && !hasSeal(field) && !field.dispatchEvent(new InputEvent('beforeinput', asking));
   if (!isEditable) offerPaste(field, text);
-  else if (!hasCaret || !document.execCommand('insertText', false, text)) replaceSelection(field, text);
+  else if (!isHandled && (!hasCaret || !document.execCommand('insertText', false, text))) replaceSelection(field, text);
   action.isInserting = false;
   // Some forms enable their button on this.
   key('keyup');

@@ -1,4 +1,4 @@
-//! Gives each cell of a table its column: https://html.spec.whatwg.org/multipage/tables.html#forming-a-table
+//! Gives each cell of a table its column: <https://html.spec.whatwg.org/multipage/tables.html#forming-a-table>
 
 use std::collections::BTreeMap;
 
