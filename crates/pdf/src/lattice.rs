@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use hayro_interpret::kurbo::{Point, Rect};
 
 use crate::Table;
-use crate::layout::{continued, upright};
-use crate::lines::{Cell, Letter, Line, by_baseline, runs_right_to_left};
+use crate::layout::upright;
+use crate::lines::{Cell, Letter, Line, by_baseline, continued, runs_right_to_left};
 use crate::records::{Row, records};
 use crate::rules::{Frame, Groups, NEAR, Rule};
 use crate::sight::middle_of;

@@ -6,7 +6,7 @@ use hayro_interpret::kurbo::{Affine, Rect, Vec2};
 
 use crate::Block;
 use crate::columns::{Strip, tables_of};
-use crate::lines::{Cell, Letter, Line, SAME_LINE, as_drawn, find_vertical, is_unspaced};
+use crate::lines::{Cell, Letter, Line, SAME_LINE, as_drawn, continued, find_vertical};
 
 // Distances, in ems.
 const MAX_LEADING: f64 = 1.6;
@@ -270,15 +270,4 @@ fn paragraph(lines: &[Placed]) -> String {
         }
     };
     lines.iter().fold(String::new(), join)
-}
-
-/// A text with its next line.
-pub(crate) fn continued(mut text: String, line: &str) -> String {
-    let is_broken = text.strip_suffix(['-', '\u{2010}']).is_some_and(|stem| stem.ends_with(char::is_alphanumeric));
-    if text.ends_with('\u{ad}') {
-        text.pop();
-    } else if !(text.is_empty() || is_broken || (text.ends_with(is_unspaced) && line.starts_with(is_unspaced))) {
-        text.push(' ');
-    }
-    text + line
 }

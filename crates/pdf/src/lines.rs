@@ -308,3 +308,14 @@ fn plain(text: &str) -> String {
     }
     letters.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
 }
+
+/// A text with its next line.
+pub(crate) fn continued(mut text: String, line: &str) -> String {
+    let is_broken = text.strip_suffix(['-', '\u{2010}']).is_some_and(|stem| stem.ends_with(char::is_alphanumeric));
+    if text.ends_with('\u{ad}') {
+        text.pop();
+    } else if !(text.is_empty() || is_broken || (text.ends_with(is_unspaced) && line.starts_with(is_unspaced))) {
+        text.push(' ');
+    }
+    text + line
+}

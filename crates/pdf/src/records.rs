@@ -1,7 +1,6 @@
 //! Joins the lines of a table whose cells wrap, where no rule says which lines are one record.
 
-use crate::layout::continued;
-use crate::lines::Cell;
+use crate::lines::{Cell, continued};
 
 /// Lines of one cell are no further apart than this, in ems.
 const MAX_LEADING: f64 = 1.55;

@@ -1,12 +1,10 @@
 //! What outlives a session, so that a recovery loses no news and reuses no number.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use super::log::Log;
-use super::session::Locked;
 use crate::facts::{News, Note};
 use crate::output::ConsoleEntry;
 
@@ -71,30 +69,5 @@ impl History {
         }
         self.console.push_back(entry);
         self.logged += 1;
-    }
-}
-
-/// The history, wherever it is. A session's is locked, so never hold it across a wait.
-pub(super) enum Held<'a> {
-    InSession(Locked<'a>),
-    Between(&'a mut History),
-}
-
-impl Deref for Held<'_> {
-    type Target = History;
-    fn deref(&self) -> &History {
-        match self {
-            Self::InSession(state) => &state.history,
-            Self::Between(history) => history,
-        }
-    }
-}
-
-impl DerefMut for Held<'_> {
-    fn deref_mut(&mut self) -> &mut History {
-        match self {
-            Self::InSession(state) => &mut state.history,
-            Self::Between(history) => history,
-        }
     }
 }

@@ -35,14 +35,14 @@ use crate::secrets::Vault;
 use crate::settings::Settings;
 pub(crate) use acting::Acting;
 use downloads::Folders;
-use history::{Held, History};
+use history::History;
 pub(crate) use log::Entry as LogEntry;
 pub use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
 use privacy::Privacy;
 pub use remote::{Glance, Remote};
 use saved::Saved;
-use session::Session;
+use session::{Held, Session};
 pub(crate) use state::State;
 use turn::Turn;
 

@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout_at};
 
+use super::history::History;
 use super::silence::Silences;
 use super::state::State;
 use crate::address::origin_of;
@@ -49,6 +50,31 @@ pub(super) struct Framed {
 }
 
 pub(super) struct Locked<'a>(MutexGuard<'a, (Events, State)>);
+
+/// The history, wherever it is. A session's is locked, so never hold it across a wait.
+pub(super) enum Held<'a> {
+    InSession(Locked<'a>),
+    Between(&'a mut History),
+}
+
+impl Deref for Held<'_> {
+    type Target = History;
+    fn deref(&self) -> &History {
+        match self {
+            Self::InSession(state) => &state.history,
+            Self::Between(history) => history,
+        }
+    }
+}
+
+impl DerefMut for Held<'_> {
+    fn deref_mut(&mut self) -> &mut History {
+        match self {
+            Self::InSession(state) => &mut state.history,
+            Self::Between(history) => history,
+        }
+    }
+}
 
 impl Deref for Locked<'_> {
     type Target = State;
