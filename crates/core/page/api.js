@@ -24,7 +24,7 @@ import {
 import { awaitSecondTick, resolve } from './identity/resolve.js';
 import { findArticle } from './observe/article.js';
 import { explain } from './observe/explain.js';
-import { insideSelector, marksOf, rowsAround, selectElements } from './observe/locators.js';
+import { findOpeners, insideSelector, mainButton, marksOf, rowsAround, selectElements, wordsOf } from './observe/locators.js';
 import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
 import { keepWindow, lastWindow } from './observe/window.js';
@@ -109,6 +109,9 @@ const METHODS = {
   selectElements,
   insideSelector,
   rowsAround,
+  wordsOf,
+  mainButton,
+  findOpeners,
   marksOf,
   explain,
   nextFrame: () => nextFrame().then(() => null),

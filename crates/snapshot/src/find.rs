@@ -18,21 +18,8 @@ const EXCERPT_CHARS: usize = 600;
 
 /// The matches of a text and perhaps a role, best first while `budget` lasts, shown in document order.
 ///
-/// Returns how many there are too. `Err` if there is no such role.
-pub fn find(
-    tree: &Tree,
-    text: &str,
-    role: Option<&str>,
-    budget: usize,
-    refs: Refs<'_>,
-) -> Result<(usize, Rendered), String> {
-    let unknown = |role: &str| {
-        format!(
-            "no line has the role {}. Use a role as a snapshot prints it, such as button, link or textbox.",
-            quote(role)
-        )
-    };
-    let role = role.map(|role| known_role(&role.trim().to_lowercase()).ok_or_else(|| unknown(role))).transpose()?;
+/// Returns how many there are too.
+pub fn find(tree: &Tree, text: &str, role: Option<&str>, budget: usize, refs: Refs<'_>) -> (usize, Rendered) {
     let needle = fold_case(text);
     let matches = matches(tree, &needle, role);
     let mut chosen: BTreeMap<usize, (Node, bool)> = BTreeMap::new();
@@ -73,13 +60,28 @@ pub fn find(
         let depth = tree.ancestors(*index).filter(|up| chosen.contains_key(up)).count();
         writer.line(Line { with_ref: *with_ref || node.role == "text", ..Line::new(node, depth) });
     }
-    Ok((matches.len(), writer.finish(None)))
+    (matches.len(), writer.finish(None))
+}
+
+/// The role that a search names, as lines have it.
+pub fn role_to_find(written: &str) -> Result<&'static str, String> {
+    known_role(&written.trim().to_lowercase()).ok_or_else(|| {
+        format!(
+            "no line has the role {}. Use a role as a snapshot prints it, such as button, link or textbox.",
+            quote(written)
+        )
+    })
 }
 
 impl Tree {
     /// Whether the text shows anywhere, blind to case and accents.
     pub fn shows(&self, text: &str) -> bool {
-        !matches(self, &fold_case(text), None).is_empty()
+        self.shows_as(text, None)
+    }
+
+    /// Whether [`find`] would have a match.
+    pub fn shows_as(&self, text: &str, role: Option<&str>) -> bool {
+        !matches(self, &fold_case(text), role).is_empty()
     }
 }
 

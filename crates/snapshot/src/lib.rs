@@ -26,7 +26,7 @@ mod tree;
 
 pub use diff::{Focus, diff, scrolled_in};
 pub use durable::{by_looks, by_words};
-pub use find::find;
+pub use find::{find, role_to_find};
 pub use flags::{Flags, Place};
 pub use fold::fold;
 pub use kept::without_kept_links;

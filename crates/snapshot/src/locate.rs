@@ -49,6 +49,12 @@ impl Wanted {
         self.text == text || (!(self.text.is_ascii() && text.is_ascii()) && seen(&self.text) == seen(text))
     }
 
+    /// Like [`fits`](Self::fits), and blind to case, accents and the colon or star after a label.
+    pub fn fits_loosely(&self, text: &str) -> bool {
+        let bare = |text: &str| fold_case(text).trim_end_matches([':', '*', ' ']).to_owned();
+        !text.is_empty() && (self.fits(text) || (!bare(text).is_empty() && bare(text) == bare(&self.text)))
+    }
+
     /// Whether each of its cells is one of these.
     fn fits_cells<'a>(&self, cells: impl Iterator<Item = &'a str> + Clone) -> bool {
         let wanted = self.text.split(CELL_BREAK).map(|cell| cell.trim_matches([' ', '|']));
@@ -89,6 +95,7 @@ impl Pattern {
         };
         let has_role = match self.role {
             "text" => true,
+            "control" => node.acts(),
             "label" => is_field_role(node.role) || details.kind == "file",
             role => role == node.role,
         };

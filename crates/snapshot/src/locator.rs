@@ -40,12 +40,14 @@ pub enum Selector {
     Id(String),
     /// `testid=`
     TestId(String),
+    /// `column "Price"`: the cells below that header.
+    Column(String),
 }
 
 impl Selector {
-    /// What stands after the `=`.
+    /// What stands after its first word.
     pub fn query(&self) -> &str {
-        let (Self::Css(query) | Self::XPath(query) | Self::Id(query) | Self::TestId(query)) = self;
+        let (Self::Css(query) | Self::XPath(query) | Self::Id(query) | Self::TestId(query) | Self::Column(query)) = self;
         query
     }
 }
@@ -53,7 +55,7 @@ impl Selector {
 /// A snapshot line, in which what is left out may be anything.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Pattern {
-    /// A role, `label` for any field, `text` for anything, or `page` for all outside frames.
+    /// A role, `label` for any field, `control` for any control, `text` for anything, or `page` for all outside frames.
     pub role: &'static str,
     /// The name.
     pub name: Option<Wanted>,
@@ -67,6 +69,8 @@ pub struct Pattern {
     pub states: u32,
     /// A field's value.
     pub value: Option<Wanted>,
+    /// Whether only the main button of a dialog or a form is meant.
+    pub is_main: bool,
 }
 
 /// A text to match: `"all of it"`, or `~"a part"` blind to case and accents.
@@ -135,12 +139,12 @@ impl Locator {
 
     /// Every text that it compares with a snapshot's, to change.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let patterns = self.scopes.iter_mut().chain([&mut self.subject]).filter_map(|part| match part {
-            Part::Line(pattern) => Some(pattern),
-            Part::Selector(_) => None,
-        });
-        patterns.flat_map(|Pattern { name, near, value, .. }| {
-            name.iter_mut().chain(value).map(|wanted| &mut wanted.text).chain(near)
+        self.scopes.iter_mut().chain([&mut self.subject]).flat_map(|part| match part {
+            Part::Line(Pattern { name, near, value, .. }) => {
+                name.iter_mut().chain(value).map(|wanted| &mut wanted.text).chain(near).collect()
+            }
+            Part::Selector(Selector::Column(header)) => vec![header],
+            Part::Selector(_) => Vec::new(),
         })
     }
 }
@@ -176,11 +180,18 @@ fn read_part(text: &str) -> Result<(Part, &str), String> {
         "xpath" => Selector::XPath,
         "id" => Selector::Id,
         "testid" => Selector::TestId,
+        "column" => {
+            let (header, rest) = read_quoted(rest)?;
+            return match header.trim() {
+                "" => Err("column needs the text of its header, as in column \"Price\"".into()),
+                _ => Ok((Part::Selector(Selector::Column(header)), rest)),
+            };
+        }
         _ if text.is_empty() => return Err("an element is missing. Write one like button \"Save\"".into()),
         _ => {
             let role = known_role(&word).filter(|role| !matches!(*role, "gap" | "generic"));
             let role = role
-                .or(["label", "page"].into_iter().find(|own| *own == word))
+                .or(["label", "control", "page"].into_iter().find(|own| *own == word))
                 .ok_or_else(|| unknown_role(&word, text))?;
             return read_pattern(role, rest).map(|(pattern, rest)| (Part::Line(pattern), rest));
         }
@@ -259,6 +270,11 @@ fn read_pattern<'a>(role: &'static str, mut rest: &'a str) -> Result<(Pattern, &
 fn read_mark(pattern: &mut Pattern, mark: &str) -> Result<(), String> {
     if let Some(level) = mark.strip_prefix("level=").and_then(|level| level.parse().ok()) {
         pattern.level = Some(level);
+    } else if mark == "main" {
+        if pattern.role != "button" {
+            return Err("only a button can be [main]".into());
+        }
+        pattern.is_main = true;
     } else if let Some((bit, _)) = Flags::STATES.iter().find(|(_, state)| *state == mark) {
         pattern.states |= bit;
     // A line that was pasted from a snapshot still has its ref.
@@ -283,6 +299,7 @@ impl Display for Part {
             Self::Selector(Selector::XPath(query)) => ("xpath", query),
             Self::Selector(Selector::Id(query)) => ("id", query),
             Self::Selector(Selector::TestId(query)) => ("testid", query),
+            Self::Selector(Selector::Column(header)) => return write!(formatter, "column {}", quote(header)),
         };
         let is_plain = read_bare(&format!("{query} >> x")).0 == *query
             && !query.starts_with(['"', ' '])
@@ -300,6 +317,7 @@ impl Display for Pattern {
         self.level.iter().try_for_each(|level| write!(formatter, " [level={level}]"))?;
         let mut states = Flags::STATES.iter().filter(|(bit, _)| self.states & bit != 0);
         states.try_for_each(|(_, state)| write!(formatter, " [{state}]"))?;
+        formatter.write_str(if self.is_main { " [main]" } else { "" })?;
         self.value.iter().try_for_each(|value| write!(formatter, " = {value}"))
     }
 }
@@ -320,6 +338,7 @@ mod tests {
             (r#"Row 'Ada'>>BUTTON  "Edit  me" [ref=e5]"#, r#"row "Ada" >> button "Edit me""#),
             (r#"textbox (near "Age") [invalid] = ~"4""#, r#"textbox (near "Age") [invalid] = ~"4""#),
             (r#"CSS = a[title=">>"] > b >> clickable (icon x)"#, r#"css=a[title=">>"] > b >> clickable (icon x)"#),
+            (r#"row "Ada" >> Column 'Price' >> button [Main]"#, r#"row "Ada" >> column "Price" >> button [main]"#),
             (r#"link 'it\'s "so"'"#, r#"link "it's \"so\"""#),
         ] {
             assert_eq!(written.parse::<Locator>().unwrap().to_string(), meant);
@@ -335,6 +354,7 @@ mod tests {
             ("button \"Save", "no closing quote"),
             ("button \"Save\" >>", "an element is missing"),
             ("#save", "css="),
+            ("link [main]", "only a button"),
             ("text=Save", "takes no ="),
             ("checkbox [ticked]", "no state"),
             ("link \"a\" link \"b\"", "joined by >>"),

@@ -97,6 +97,11 @@ impl Tree {
         self.entries.iter().any(|entry| entry.node.flags.has(Flags::PARTIAL))
     }
 
+    /// Takes note that nothing sought lies in the undrawn part of a line.
+    pub fn mark_searched(&mut self, index: usize) {
+        self.entries[index].node.flags.0 &= !Flags::PARTIAL;
+    }
+
     /// A heading and all that follows it, up to the next heading of its level or a higher one.
     pub(crate) fn section_range(&self, heading: usize) -> Range<usize> {
         let level = self.entries[heading].node.details().level;

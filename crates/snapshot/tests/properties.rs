@@ -177,7 +177,7 @@ fn no_page_text_passes_for_a_line_or_a_ref() {
                 .drain(..)
                 .for_each(|reply| assert!(serde_json::from_str::<Value>(&reply.text).unwrap()["nodes"].is_array()));
         }
-        let found = find(&tree, "pay", None, budget, &mut |handle, _| numbers.of(handle)).unwrap().1;
+        let found = find(&tree, "pay", None, budget, &mut |handle, _| numbers.of(handle)).1;
         let changes = diff(&earlier, &tree, Focus::Matters, budget * 20, &mut |handle, _| numbers.of(handle));
         assert!(
             estimate_tokens(&found.text) <= budget

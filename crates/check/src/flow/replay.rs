@@ -271,7 +271,10 @@ impl Player<'_, '_> {
     /// The ref of a step's element.
     async fn find(&mut self, element: &Element) -> Result<String> {
         let Some((first, fallbacks)) = element.split_first() else { return Ok(String::new()) };
-        let found = look_until(self.driver.task, first, self.patience, |matches| matches.count == 1).await?;
+        let mut found = look_until(self.driver.task, first, self.patience, |matches| matches.count == 1).await?;
+        if found.count == 0 && inspect::scroll_to(self.driver.task, first).await? {
+            found = inspect::matches(self.driver.task, first).await?;
+        }
         let mut others = Vec::new();
         for fallback in fallbacks {
             // Words that a person gave as an alternative may well name something else beside the first.

@@ -37,6 +37,8 @@ const MAX_LABEL_CHARS = 80;
 
 /** The cells and rows that were written, until their row or table ends. @type {WeakMap<Walk, Map<RawNode, Element>>} */
 const written = new WeakMap();
+/** @param {Walk} walk @param {RawNode} node @returns {Element | undefined} That of a cell or a row. */
+export const elementOfPart = (walk, node) => written.get(walk)?.get(node);
 /** For a group of rows: the first column of each cell, or null if none spans rows. @type {NodeCache<Map<Element, number> | null>} */
 const layouts = cacheFor('call');
 /** @type {NodeCache<boolean>} */

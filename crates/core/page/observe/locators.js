@@ -1,6 +1,7 @@
 // What locators need from the document: the matches of a selector, the rows around elements, and lasting selectors.
 
 import { seemsGenerated } from '../dom/class-names.js';
+import { labelsOf } from '../dom/labels.js';
 import { everywhere } from '../dom/mutations.js';
 import {
   attributeOf,
@@ -14,10 +15,16 @@ import {
   tagOf,
   takesPart,
 } from '../dom/nodes.js';
+import { joinTexts, shownTexts } from '../model/text.js';
+import { mainOf } from '../rules/main-button.js';
+import { nearText } from '../rules/near-text.js';
+import { openersOf } from '../rules/openers.js';
+import { FIELD_ROLES, roleOf } from '../aria/roles.js';
 import { isSecretField } from '../aria/values.js';
 import { currentRecords, elementWithId, identify, mentionOf } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { contextOf } from '../identity/rows.js';
+import { cellsOfColumn } from './columns.js';
 
 /** @import { RowText } from '../identity/rows.js' */
 
@@ -27,6 +34,7 @@ const MAX_UNLISTED_MATCHES = 2000;
 
 /** @param {Protocol.Selector} selector @returns {Element[] | null} Null if the browser cannot read it. */
 function elementsMatching({ kind, text }) {
+  if (kind === 'column') return cellsOfColumn(text);
   try {
     if (kind === 'xpath') {
       const found = new XPathEvaluator().evaluate(text, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
@@ -98,6 +106,28 @@ export function rowsAround({ ids }) {
     return { pieces: context.pieces, isItem: matches(row, 'li,article,[role=listitem],[role=article]') };
   });
 }
+
+/** @param {{ ids: number[] }} request @returns {string[][]} For each control, the words by which a person would call it. */
+export function wordsOf({ ids }) {
+  return ids.map((id) => {
+    const element = elementWithId(id);
+    if (!element) return [];
+    const role = roleOf(element);
+    if (!FIELD_ROLES.has(role)) return [joinTexts([...shownTexts(element)])];
+    const labels = labelsOf(element).map((label) => joinTexts([...shownTexts(label)]));
+    return [...(labels.length ? labels : [nearText(element, role)]), attributeOf(element, 'placeholder') ?? ''];
+  });
+}
+
+/** @param {{ ids: number[] }} request @returns {number | null} */
+export function mainButton({ ids }) {
+  const main = mainOf(ids.flatMap((id) => elementWithId(id) ?? []));
+  return ids.find((id) => main && elementWithId(id) === main) ?? null;
+}
+
+/** @param {Protocol.FindOpeners} request @returns {Protocol.Opener[]} */
+export const findOpeners = ({ needle }) =>
+  [...openersOf(needle)].map(([control, texts]) => ({ control: mentionOf(identify(control)), texts }));
 
 /** @param {Element} element @param {string} name @returns {string} A selector of the attribute as it is, or none. */
 function attributeSelector(element, name) {

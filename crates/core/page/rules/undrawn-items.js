@@ -65,8 +65,6 @@ export function endOfFeed() {
 <div id=list style="position: relative; height: 40000px"></div>
 <script>for (let at = 0; at < 30; at++) list.innerHTML += `<p style="position: absolute; top: ${at * 40}px">Order ${at}`</script>
 = more (only partly drawn: scroll for the rest)
-> find Order 900
-= no match in what is drawn
 > find Order 12
 = 1 match in what is drawn
 */

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tabhand_backend::Dialog;
+use tabhand_snapshot::Node;
 
 use super::target::Target;
 use crate::error::Error;
@@ -77,6 +78,16 @@ pub(crate) enum Note {
     Redrawn {
         was: Target,
         now: Mention,
+    },
+    /// The element that a locator was taken for, where no line has its very words.
+    Meant {
+        locator: String,
+        node: Box<Node>,
+    },
+    ScrolledToMatch,
+    /// The lists that draw only a part were scrolled through, and put back.
+    Swept {
+        is_whole: bool,
     },
     /// The page is past the limits on size or depth.
     Cut,
@@ -221,6 +232,7 @@ impl Note {
             Self::AsksForFile | Self::NothingOpened | Self::Cut | Self::RecordingFailed(_) => Topic::Advice,
             Self::PdfUnread(_) | Self::NotPrinted | Self::Wall(_) => Topic::Advice,
             Self::Secrets(_) | Self::NotCopied { .. } => Topic::Advice,
+            Self::Meant { .. } | Self::ScrolledToMatch | Self::Swept { .. } => Topic::Advice,
             Self::Redrawn { .. } => Topic::Redrawn,
             Self::RequestBlocked { .. } => Topic::BlockedRequest,
         }

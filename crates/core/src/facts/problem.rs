@@ -149,6 +149,8 @@ pub(crate) enum Mismatch {
     NoElement,
     Nothing { in_modal: bool },
     Several(usize),
+    /// It may be in a closed part of the page. The lines are what opens that.
+    Closed,
 }
 
 /// A line that a locator matches, or nearly does, and the row or group that it is in.

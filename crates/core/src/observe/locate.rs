@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use tabhand_snapshot::{Candidate, Facts, Flags, Handle, Header, Locator, Part, Row, Selector, Tree, prune};
+use tabhand_snapshot::{Candidate, Facts, Flags, Handle, Header, Locator, Part, Pattern, Row, Selector, Tree, prune};
 
 use super::Observer;
 use super::refs::by_document;
+use super::walk::Observation;
 use crate::boxed;
-use crate::facts::{Mismatch, NearLine, Problem, Step, Target};
+use crate::facts::{Mismatch, NearLine, Note, Problem, Step, Target};
 use crate::protocol::{InsideSelector, Observe, RowText, RowsAround, SelectElements, Selected};
 
 /// Enough to see what went wrong.
@@ -18,6 +19,7 @@ pub(crate) struct Sight {
     pub tree: Tree,
     pub header: Header,
     pub status: u16,
+    pub is_loading: bool,
     pub facts: Facts,
 }
 
@@ -42,9 +44,8 @@ pub(crate) fn request_for(locator: &Locator) -> Observe {
 
 impl Observer {
     pub async fn sight(&mut self, request: &Observe) -> Step<Sight> {
-        let observation = self.observe(request, None).await?;
-        let (header, status) = (observation.header, observation.status);
-        Ok(Sight { tree: prune(observation.root), header, status, facts: Facts::default() })
+        let Observation { root, header, status, loading, .. } = self.observe(request, None).await?;
+        Ok(Sight { tree: prune(root), header, status, is_loading: loading, facts: Facts::default() })
     }
 
     /// The ref of the one element that a written locator names.
@@ -52,8 +53,16 @@ impl Observer {
     pub async fn locate(&mut self, written: &str) -> Step<(u32, Handle)> {
         let locator: Locator = written.parse().map_err(|why| Problem::NotLocator { written: written.into(), why })?;
         let mut sight = self.sight(&request_for(&locator)).await?;
-        let found = self.matching(&mut sight, &locator).await?;
-        self.sole(&mut sight, &locator, &found).await
+        let mut found = self.matching(&mut sight, &locator).await?;
+        let is_guess = found.is_empty() || matches!(&locator.subject, Part::Line(pattern) if pattern.is_main);
+        if found.is_empty() {
+            found = self.by_shown_words(&mut sight, &locator).await?;
+        }
+        let (number, handle) = self.sole(&mut sight, &locator, &found).await?;
+        if let Some(meant) = found.into_iter().find(|it| is_guess && it.node.handle == Some(handle)) {
+            self.browser.note(Note::Meant { locator: locator.to_string(), node: Box::new(meant.node) });
+        }
+        Ok((number, handle))
     }
 
     #[boxed]
@@ -75,10 +84,14 @@ impl Observer {
             }
             several => (Mismatch::Several(several.len()), several[..several.len().min(MAX_LISTED)].to_vec()),
         };
+        let lines = self.near_lines(sight, listed).await?;
+        Err(Problem::NoSoleMatch { locator: locator.to_string(), mismatch, lines }.into())
+    }
+
+    pub(super) async fn near_lines(&mut self, sight: &mut Sight, listed: Vec<Candidate>) -> Step<Vec<NearLine>> {
         self.learn_rows(sight, &listed).await?;
         let line = |it: Candidate| NearLine { within: sight.tree.whereabouts(&it, &sight.facts), node: it.node };
-        let lines = listed.into_iter().map(line).collect();
-        Err(Problem::NoSoleMatch { locator: locator.to_string(), mismatch, lines }.into())
+        Ok(listed.into_iter().map(line).collect())
     }
 
     /// All that a locator matches.
@@ -94,9 +107,12 @@ impl Observer {
         let found = self.within(sight, shown, &locator.scopes).await?;
         // A file input is often hidden, and still the element that is meant.
         if found.is_empty() && !hidden.is_empty() {
-            self.within(sight, hidden, &locator.scopes).await
-        } else {
-            Ok(found)
+            return self.within(sight, hidden, &locator.scopes).await;
+        }
+        match &locator.subject {
+            Part::Line(pattern) if pattern.is_main => self.main_button(sight, found, locator.scopes.is_empty()).await,
+            Part::Line(Pattern { role: "control", .. }) if found.is_empty() => self.by_shown_words(sight, locator).await,
+            _ => Ok(found),
         }
     }
 
@@ -152,6 +168,13 @@ impl Observer {
         Ok(())
     }
 
+    /// The page's documents, each with the line of its frame.
+    pub(super) fn documents_of(&self, sight: &Sight) -> Vec<(u32, Option<usize>)> {
+        let frames = sight.tree.entries().iter().enumerate().filter(|(_, entry)| entry.node.role == "iframe");
+        let frames = frames.filter_map(|(at, entry)| Some((self.refs.document_in(entry.node.handle?)?, Some(at))));
+        std::iter::once((sight.header.document, None)).chain(frames).collect()
+    }
+
     /// The matches of a selector in every frame: those that are shown, and those that are not.
     pub async fn select_elements(
         &mut self,
@@ -161,11 +184,8 @@ impl Observer {
         self.check_selector(selector).await?;
         let entries = sight.tree.entries().iter().enumerate();
         let lines: HashMap<Handle, usize> = entries.filter_map(|(at, entry)| Some((entry.node.handle?, at))).collect();
-        let frames = sight.tree.entries().iter().enumerate().filter(|(_, entry)| entry.node.role == "iframe");
-        let frames = frames.filter_map(|(at, entry)| Some((self.refs.document_in(entry.node.handle?)?, Some(at))));
-        let documents: Vec<_> = std::iter::once((sight.header.document, None)).chain(frames).collect();
         let (mut ids, mut shown, mut hidden) = (by_document(sight.handles()), Vec::new(), Vec::new());
-        for (document, frame_line) in documents {
+        for (document, frame_line) in self.documents_of(sight) {
             let request =
                 SelectElements { selector: selector.clone(), listed: ids.remove(&document).unwrap_or_default() };
             let line = |id: u32| lines.get(&Handle::Node { document, id }).copied();

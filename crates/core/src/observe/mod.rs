@@ -6,10 +6,12 @@ mod concealing;
 mod durable;
 mod files;
 mod locate;
+mod meant;
 mod paging;
 mod pdf;
 mod refs;
 mod screenshot;
+mod search;
 mod targets;
 mod walk;
 
@@ -24,7 +26,7 @@ pub(crate) use baseline::Baseline;
 pub use behaviour::{Behaviour, Obstacle};
 pub(crate) use durable::Derived;
 pub(crate) use files::FileTables;
-pub(crate) use locate::request_for;
+pub(crate) use locate::{Sight, request_for};
 #[cfg(fuzzing)]
 pub(crate) use paging::Cursor;
 pub(crate) use paging::{Content, Cursors, Paged};
@@ -32,6 +34,7 @@ pub(crate) use pdf::{is_part as is_pdf_part, pdf_in};
 #[cfg(fuzzing)]
 pub(crate) use refs::Written;
 pub(crate) use refs::{Refs, by_document};
+pub(crate) use search::Sought;
 pub(crate) use walk::{FRAME_SETTLE, Observation};
 
 pub(crate) struct Observer {

@@ -1,9 +1,9 @@
 //! From what an agent wrote, a ref, an index or a locator, to an element or a fold.
 
-use tabhand_snapshot::{Handle, Place};
+use tabhand_snapshot::{Handle, Locator, Part, Pattern, Place};
 use tokio::time::Instant;
 
-use super::Observer;
+use super::{Observer, Sought, request_for};
 use super::refs::{Written, document_of};
 use super::walk::Observation;
 use crate::boxed;
@@ -32,7 +32,7 @@ impl Observer {
         }
     }
 
-    /// Like [`target`](Self::target), and waits for a locator that matches nothing yet.
+    /// Like [`target`](Self::target). A locator that matches nothing yet is waited for, and then searched for.
     #[boxed]
     pub async fn await_target(&mut self, written: &str) -> Step<Target> {
         let limit = Instant::now() + self.browser.target_wait();
@@ -43,8 +43,27 @@ impl Observer {
                 Err(Fault::Failed(problem)) if is_missing(&problem) && Instant::now() < limit => {
                     _ = self.browser.call_top(&NextChange {}).await
                 }
+                Err(Fault::Failed(problem)) if is_missing(&problem) => return self.search(written, *problem).await,
                 outcome => return outcome,
             }
+        }
+    }
+
+    /// Looks where a snapshot does not. `missing` is the error if that does not help.
+    async fn search(&mut self, written: &str, missing: Problem) -> Step<Target> {
+        let Ok(locator) = written.parse::<Locator>() else { return Err(missing.into()) };
+        let mut sight = self.sight(&request_for(&locator)).await?;
+        if let Part::Line(Pattern { name: Some(name), .. }) = &locator.subject {
+            let lines = self.openers(&mut sight, name, &locator.scopes).await?;
+            if !lines.is_empty() {
+                return Err(Problem::NoSoleMatch { locator: locator.to_string(), mismatch: Mismatch::Closed, lines }.into());
+            }
+        }
+        // The action needs the other half of its time.
+        let limit = Instant::now() + self.browser.turn.deadline.saturating_duration_since(Instant::now()) / 2;
+        match self.sweep_for(&mut sight, Sought::Locator(&locator), limit).await? {
+            true => self.target(written).await,
+            false => Err(missing.into()),
         }
     }
 

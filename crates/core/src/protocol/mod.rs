@@ -82,6 +82,9 @@ methods! {
     "selectElements": SelectElements => Selected;
     "insideSelector": InsideSelector => Option<Vec<u32>>;
     "rowsAround": RowsAround => Vec<RowText>;
+    "wordsOf": WordsOf => Vec<Vec<String>>;
+    "mainButton": MainButton => Option<u32>;
+    "findOpeners": FindOpeners => Vec<Opener>;
     "explain" on element: Explain => Explanation;
     "marksOf" on element: MarksOf => Marks;
     "readStorage": ReadStorage => Option<Stored>;

@@ -75,6 +75,9 @@ requests! {
         pub ids: Vec<u32>,
     }
     pub(crate) struct RowsAround { pub ids: Vec<u32> }
+    pub(crate) struct WordsOf { pub ids: Vec<u32> }
+    pub(crate) struct MainButton { pub ids: Vec<u32> }
+    pub(crate) struct FindOpeners { pub needle: String }
     pub(crate) struct MarksOf {}
     pub(crate) struct ReadStorage {
         /// Whether to answer even if nothing changed since the last time.
@@ -229,6 +232,9 @@ replies! {
         pub pieces: Vec<String>,
         pub is_item: bool,
     }
+
+    /// A control that opens a closed part of the page, and the texts in there that hold the needle.
+    pub(crate) struct Opener { pub control: Mention, pub texts: Vec<String> }
 
     /// What the markup says of an element, without its generated ids and classes.
     pub(crate) struct Marks {

@@ -1,7 +1,7 @@
 //! The news in words, by rank, with like notes merged.
 
 use tabhand_backend::{Dialog, DialogKind};
-use tabhand_snapshot::{quote, shorten};
+use tabhand_snapshot::{mention, quote, shorten};
 
 use super::{Writer, label};
 use crate::browser::MAX_PDF_BYTES;
@@ -147,6 +147,10 @@ impl Writer<'_> {
             Note::Redrawn { was, now } => {
                 format!("{} was drawn again, and is now {}", label(was), self.shown(now, was).reference)
             }
+            Note::Meant { locator, node } => format!("{} is {}", shorten(locator, 100), mention(node)),
+            Note::ScrolledToMatch => "scrolled to the first match, in a list that draws only a part".into(),
+            Note::Swept { is_whole: true } => "scrolled through each list that draws only a part".into(),
+            Note::Swept { .. } => "time ran out in scrolling through a long list, with no match so far. Filter it".into(),
             Note::Cut => {
                 "the page is past the limits on size or depth, so a part is left out; a snapshot of one ref shows more"
                     .into()

@@ -293,16 +293,25 @@ impl Writer<'_> {
                 let next = if lines.is_empty() { "Take a snapshot" } else { "The nearest" };
                 (NotFound, format!("nothing matches {shown}{modal}. {next}"))
             }
+            Mismatch::Closed => {
+                (NotFound, format!("nothing that is shown matches {shown}. A closed part has that text, and this opens it"))
+            }
             Mismatch::Several(count) => {
                 (Ambiguous, format!("{count} elements match {shown}. Put a row or a group before it, with >>"))
             }
         };
         message.push(if lines.is_empty() { '.' } else { ':' });
+        (kind, message + &self.near_lines(lines))
+    }
+
+    /// Each on a new line, indented.
+    pub(super) fn near_lines(&mut self, lines: &[NearLine]) -> String {
+        let mut message = String::new();
         for NearLine { node, within } in lines {
             let number = node.handle.map_or(0, |handle| self.page.refs_mut().number(handle, node));
             message.push_str(&format!("\n  {}", lone_line(node, number)));
             message.extend(within.as_ref().map(|place| format!(" in {place}")));
         }
-        (kind, message)
+        message
     }
 }

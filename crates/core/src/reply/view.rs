@@ -3,18 +3,21 @@
 use tabhand_snapshot::{Format, Handle, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
 
 use super::Writer;
-use crate::error::ErrorKind;
-use crate::facts::{Busy, Note, Step, invalid};
-use crate::observe::{Content, Observation, Paged};
+use crate::facts::{Busy, NearLine, Note, Step};
+use crate::observe::{Content, Observation, Paged, Sight};
 use crate::output::Reply;
 
 impl Writer<'_> {
     /// Adds what any view of a page must say.
     fn note_page_state(&mut self, observation: &Observation) {
-        self.notes.extend((observation.status >= 400).then_some(Note::HttpStatus(observation.status)));
-        self.notes.extend(observation.loading.then_some(Note::Busy(Busy::Document)));
-        let is_unused = self.page.browser().about_tab(|tab| tab.number == 1 && tab.navigations == 0) == Some(true);
         let is_blank = observation.header.url == "about:blank" && observation.root.children.is_empty();
+        self.note_state(observation.status, observation.loading, is_blank);
+    }
+
+    fn note_state(&mut self, status: u16, is_loading: bool, is_blank: bool) {
+        self.notes.extend((status >= 400).then_some(Note::HttpStatus(status)));
+        self.notes.extend(is_loading.then_some(Note::Busy(Busy::Document)));
+        let is_unused = self.page.browser().about_tab(|tab| tab.number == 1 && tab.navigations == 0) == Some(true);
         self.notes.extend((is_unused && is_blank && self.said.is_empty()).then_some(Note::NothingOpened));
     }
 
@@ -96,15 +99,14 @@ impl Writer<'_> {
         self.first_page(observation.header, Content::Text(pages))
     }
 
-    pub fn matches(mut self, observation: Observation, text: &str, role: Option<&str>) -> Step<Reply> {
-        // Checked on an empty tree first, so that a wrong role costs no news.
-        let wrong = |why| invalid(ErrorKind::Argument, why);
-        find(&Tree::default(), text, role, self.budget, &mut |_, _| 0).map_err(wrong)?;
-        self.note_page_state(&observation);
-        let (tree, opening) = (prune(observation.root), self.opening(self.budget / 2));
+    /// `openers` are the controls of closed parts that hold the text.
+    pub fn matches(mut self, sight: Sight, text: &str, role: Option<&str>, openers: &[NearLine]) -> Reply {
+        let Sight { tree, header, status, is_loading, .. } = sight;
+        self.note_state(status, is_loading, header.url == "about:blank" && tree.entries().is_empty());
+        let opening = self.opening(self.budget / 2);
         let refs = self.page.refs_mut();
-        let found = find(&tree, text, role, self.budget - opening.cost, &mut |handle, node| refs.number(handle, node));
-        let (count, mut rendered) = found.map_err(wrong)?;
+        let (count, mut rendered) =
+            find(&tree, text, role, self.budget - opening.cost, &mut |handle, node| refs.number(handle, node));
         if count == 0 && tree.modal().is_some() {
             rendered.text.push_str("; only the open modal dialog was searched");
         }
@@ -116,7 +118,10 @@ impl Writer<'_> {
         {
             rendered.text.push_str("; text on the page's canvas or map is not searched: use browser_vision");
         }
-        Ok(self.finish_below(opening, rendered))
+        if !openers.is_empty() {
+            rendered.text = format!("no match is shown. A closed part has that text, and this opens it:{}", self.near_lines(openers));
+        }
+        self.finish_below(opening, rendered)
     }
 
     /// The page that a cursor names.

@@ -13,7 +13,7 @@ use crate::error::{Outcome, Result};
 use crate::facts::Fault;
 pub use crate::file::write_whole;
 pub use crate::observe::{Behaviour, Obstacle};
-use crate::observe::{by_document, request_for};
+use crate::observe::{Sought, by_document, request_for};
 use crate::options::Area;
 use crate::output::{ConsoleEntry, NetworkEntry};
 use crate::protocol::{NextChange, Observe};
@@ -113,11 +113,23 @@ pub async fn matches(task: &mut Task, locator: &Locator) -> Result<Matches> {
         let mut sight = task.page.sight(&request_for(locator)).await?;
         let found = task.page.matching(&mut sight, locator).await?;
         let sole = match task.page.sole(&mut sight, locator, &found).await {
-            Ok((number, _)) => Ok((found[0].node.clone(), format!("e{number}"))),
+            Ok((number, handle)) => {
+                let sole = found.iter().find(|it| it.node.handle == Some(handle)).unwrap_or(&found[0]);
+                Ok((sole.node.clone(), format!("e{number}")))
+            }
             Err(Fault::Failed(problem)) => Err(task.writer()?.word_problem(&problem, Outcome::NotDone)),
             Err(fault) => return Err(fault),
         };
         Ok(Matches { count: found.len(), sole })
+    })
+}
+
+/// Scrolls through the lists that draw only a part, up to a locator's first match. Returns whether there is one.
+pub async fn scroll_to(task: &mut Task, locator: &Locator) -> Result<bool> {
+    let time = task.settings().deadline;
+    run!(task, time * 2, async {
+        let (mut sight, limit) = (task.page.sight(&request_for(locator)).await?, tokio::time::Instant::now() + time);
+        task.page.sweep_for(&mut sight, Sought::Locator(locator), limit).await
     })
 }
 

@@ -1,15 +1,22 @@
 //! The calls that change nothing: snapshots, search, reading and pictures.
 
-use tabhand_snapshot::{Format, fold_case, lone_line};
+use std::time::Duration;
+
+use tabhand_snapshot::{Format, Wanted, fold_case, lone_line, role_to_find};
+use tokio::time::Instant;
 
 use super::{Task, batch};
 use crate::act::element_box;
 use crate::error::{ErrorKind, Result};
 use crate::facts::{Done, Fault, Remark, Step, invalid};
+use crate::observe::Sought;
 use crate::options::{Area, ReadOptions, SnapshotOptions};
 use crate::output::{Image, Reply, Screenshot};
 use crate::protocol::{Article, Explain, Extent, FindArticle, ListImages, Observe};
 use crate::reply::Writer;
+
+/// How long a search may scroll, beyond the deadline of a call.
+const MAX_SEARCH: Duration = Duration::from_secs(30);
 
 impl Task {
     /// Shows the page: by default what is on screen, within the budget, with the rest folded.
@@ -42,14 +49,22 @@ impl Task {
     }
 
     /// Finds text anywhere on the page, blind to case and accents, and shows each match in its row, group or section.
+    ///
+    /// With no match, it scrolls through the lists that draw only a part, and names what opens a closed part that has it.
     pub async fn find(&mut self, text: &str, role: Option<&str>) -> Result<Reply> {
-        run!(self, async {
-            let role = role.filter(|role| !role.trim().is_empty());
+        run!(self, self.settings().deadline + MAX_SEARCH, async {
+            let role = role.filter(|role| !role.trim().is_empty()).map(role_to_find).transpose();
+            let role = role.map_err(|why| invalid(ErrorKind::Argument, why))?;
             if fold_case(text).is_empty() && role.is_none() {
                 return Err(invalid(ErrorKind::Argument, "give a text to find, or a role."));
             }
-            let observation = self.page.observe(&Observe { needle: text.into(), ..Observe::default() }, None).await?;
-            self.writer()?.matches(observation, text, role)
+            let (sought, mut openers) = (Sought::Text { text, role }, Vec::new());
+            let mut sight = self.page.sight(&sought.request()).await?;
+            let is_missing = !fold_case(text).is_empty() && !sight.tree.shows_as(text, role);
+            if is_missing && !self.page.sweep_for(&mut sight, sought, Instant::now() + MAX_SEARCH).await? {
+                openers = self.page.openers(&mut sight, &Wanted { text: text.into(), is_part: true }, &[]).await?;
+            }
+            Ok(self.writer()?.matches(sight, text, role, &openers))
         })
     }
 

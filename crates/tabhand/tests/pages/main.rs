@@ -16,6 +16,7 @@ mod goldens;
 mod hands;
 mod keeping;
 mod leaks;
+mod locating;
 mod modules;
 mod network;
 mod oracle;

@@ -41,7 +41,7 @@ async fn a_grid_is_a_table_in_the_order_of_the_screen() {
 "#;
     has(&page.opened, rows);
     has(page.find("61", None).await.unwrap().text, "row \"run-39 | 61\"\n    clickable \"run-39\"");
-    has(page.find("run-41", None).await.unwrap().text, "no match in what is drawn");
+    has(page.find("run-41", None).await.unwrap().text, "no match");
     has(
         page.read(None, None).await.unwrap().text,
         "| Name | Score (descending) |\n| --- | --- |\n| run-1 | 99 |\n| run-2 | 98 |",
