@@ -24,6 +24,7 @@ import {
 import { awaitSecondTick, resolve } from './identity/resolve.js';
 import { findArticle } from './observe/article.js';
 import { explain } from './observe/explain.js';
+import { keysOf } from './observe/items.js';
 import { findOpeners, insideSelector, mainButton, marksOf, rowsAround, selectElements, wordsOf } from './observe/locators.js';
 import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
@@ -34,6 +35,7 @@ import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
+import { pageTools, runPageTool } from './act/page-tools.js';
 import { lookAround } from './act/pager.js';
 import { isBeside } from './act/places.js';
 import { aim, aimThrough } from './act/pointer.js';
@@ -109,6 +111,9 @@ const METHODS = {
   selectElements,
   insideSelector,
   rowsAround,
+  keysOf,
+  pageTools,
+  runPageTool,
   wordsOf,
   mainButton,
   findOpeners,

@@ -46,7 +46,7 @@ pub use options::{
     Answer, Area, ClickOptions, Direction, DragOptions, Field, ReadOptions, Side, SnapshotOptions, TabAction,
     TableOptions, Then, TypeOptions, WaitOptions,
 };
-pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, Reply, Screenshot, Shown};
+pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, PageTool, Reply, Screenshot, Shown};
 pub use policy::UrlPolicy;
 #[doc(hidden)]
 pub use script::PAGE as PAGE_SCRIPT;
@@ -58,7 +58,7 @@ pub use tabhand_snapshot::fitting_prefix;
 pub use tabhand_snapshot::{Format, Missing, Table, TableFormat, estimate_tokens, quote};
 pub use task::Task;
 #[doc(hidden)]
-pub use task::{batch, handover, inspect};
+pub use task::{batch, handover, inspect, jobs};
 #[doc(hidden)]
 pub use uploads::UploadGuard;
 

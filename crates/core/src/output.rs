@@ -38,6 +38,10 @@ pub struct Reply {
     /// Whether an action had no effect of which anything is known.
     #[serde(skip)]
     pub changed_nothing: bool,
+    /// Whether the page that it shows may offer tools of its own.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub has_page_tools: bool,
     /// The alerts and status messages that an action has brought up, as a snapshot names them.
     #[serde(skip)]
     pub announcements: Vec<String>,
@@ -165,4 +169,14 @@ pub struct Screenshot {
     pub controls: Vec<(Shown, Rect)>,
     /// Whether the page was larger than the limit, so that the picture shows only its start.
     pub cut: bool,
+}
+
+/// A tool that a page offers to agents, by WebMCP. All of it is page text.
+#[doc(hidden)]
+#[derive(Debug, Clone, serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PageTool {
+    pub name: String,
+    pub description: String,
+    pub inputs: Vec<String>,
 }

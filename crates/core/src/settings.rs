@@ -50,6 +50,9 @@ pub struct Settings {
     pub trace: bool,
     /// Where each task is recorded, as a flow in a file of its own.
     pub record_dir: Option<PathBuf>,
+    /// Whether each task keeps its steps, so that they can be saved as a job.
+    #[doc(hidden)]
+    pub keeps_trail: bool,
     /// What pages may have, each for an origin such as `https://maps.example`.
     pub permissions: Vec<(Permission, String)>,
     /// More certificate authorities to trust, in DER.
@@ -106,6 +109,7 @@ impl Default for Settings {
             page_hooks: true,
             trace: false,
             record_dir: None,
+            keeps_trail: false,
             permissions: Vec::new(),
             authorities: Vec::new(),
             unchecked_origins: Vec::new(),

@@ -10,11 +10,14 @@ mod parse;
 pub mod source;
 mod step;
 pub mod template;
+pub mod trail;
 mod write;
 
 pub use parse::{Mistake, Parsed, Source, parse};
-pub use step::{Click, ClickKind, Direction, Element, Expectation, Gesture, MockBody, Side, Statement, Step, Wait};
-pub use write::write;
+pub use step::{
+    Click, ClickKind, Direction, Element, Expectation, Gesture, MockBody, Reading, Request, Side, Statement, Step, Wait,
+};
+pub use write::{write, write_statement};
 
 /// The first line of a flow.
-const HEADER: &str = "tabhand flow 1";
+pub const HEADER: &str = "tabhand flow 1";

@@ -6,7 +6,8 @@ use tabhand_snapshot::{Locator, Part, Wanted, read_quoted, shorten};
 
 use crate::source::{self, check_header, suggestion};
 use crate::{
-    Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, MockBody, Side, Statement, Step, Wait, template,
+    Click, ClickKind, Direction, Element, Expectation, Gesture, HEADER, MockBody, Reading, Request, Side, Statement,
+    Step, Wait, template,
 };
 
 #[rustfmt::skip]
@@ -14,7 +15,7 @@ const VERBS: &[&str] = &[
     "open", "back", "forward", "reload", "click", "double-click", "triple-click", "right-click", "middle-click", "hover",
     "drag", "type", "set", "select", "upload", "press", "scroll", "dialog", "tab", "wait", "expect", "snapshot", "var",
     "append", "insert", "include", "mock", "unmock", "emulate", "right-double-click", "right-triple-click",
-    "middle-double-click", "middle-triple-click", "replace", "pause",
+    "middle-double-click", "middle-triple-click", "replace", "pause", "read", "table", "when", "end", "follows",
 ];
 const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times", "before", "after"];
 const MAX_HOLD_SECONDS: f64 = 30.0;
@@ -69,6 +70,8 @@ pub fn parse(text: &str) -> Parsed {
                 (is_broken, has_steps) = (path.is_err(), true);
                 path.map(|path| parsed.statements.push((Statement::Include(path), source)))
             }
+            "follows" if !has_steps => Err("follows goes below a step that acts on an element".into()),
+            "follows" => line.locator().map(|locator| parsed.statements.push((Statement::Follows(locator), source))),
             // What adds to a wrong step would only be reported again.
             _ if ADDITIONS.contains(&verb.as_str()) && is_broken => continue,
             _ if ADDITIONS.contains(&verb.as_str()) => parsed.add_to_last_step(&verb, line, number),
@@ -85,6 +88,7 @@ pub fn parse(text: &str) -> Parsed {
     }
     let unfinished = parsed.statements.iter().filter_map(|(it, source)| Some((source.line, missing_line(it)?.into())));
     parsed.mistakes.extend(unfinished);
+    parsed.check_blocks();
     if !has_steps {
         parsed.mistakes.push((first, "the flow has no step. Begin with open \"URL\"".into()));
     }
@@ -110,11 +114,29 @@ fn missing_line(statement: &Statement) -> Option<&'static str> {
 }
 
 impl Parsed {
+    fn check_blocks(&mut self) {
+        let mut open = None;
+        for (statement, Source { line, .. }) in &self.statements {
+            let why = match statement {
+                Statement::Step(Step::When(_)) => open.replace(*line).map(|_| "the when above needs its end first"),
+                Statement::Step(Step::End) => open.take().is_none().then_some("end goes below a when"),
+                Statement::Step(Step::Snapshot(_)) | Statement::Include(_) => {
+                    open.map(|_| "this cannot stand between when and end")
+                }
+                _ => None,
+            };
+            self.mistakes.extend(why.map(|why| (*line, why.into())));
+        }
+        self.mistakes.extend(open.map(|line| (line, "when needs a line `end` below its steps".into())));
+    }
+
     fn add_to_last_step(&mut self, word: &str, mut line: Line, number: usize) -> Read<()> {
-        let last = match self.statements.iter_mut().rfind(|(statement, _)| !matches!(statement, Statement::Var(..))) {
-            Some((Statement::Step(step), source)) => Some((step, source)),
-            _ => None,
-        };
+        let last =
+            match self.statements.iter_mut().rfind(|(it, _)| !matches!(it, Statement::Var(..) | Statement::Follows(_)))
+            {
+                Some((Statement::Step(step), source)) => Some((step, source)),
+                _ => None,
+            };
         let (step, source) = last.unzip();
         line.add_to(word, step)?;
         match (word, source) {
@@ -197,6 +219,9 @@ impl Line<'_> {
         let locator: Locator = written.parse().map_err(comment)?;
         for part in locator.parts() {
             let Part::Selector(selector) = part else { continue };
+            if selector.is_words() {
+                continue;
+            }
             if selector.query().contains("${") {
                 return Err("a selector takes no variable. Put it in a name, such as row \"${user}\"".into());
             }
@@ -233,7 +258,7 @@ impl Line<'_> {
         self.rest = value.unwrap_or_default().trim_start();
         let (name, value) = (name.trim(), value.map(|_| self.text()).transpose()?);
         self.end()?;
-        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        if !template::is_name(name) {
             return Err("a variable's name takes letters, digits and _. Write var name = \"value\"".into());
         }
         Ok(Statement::Var(name.into(), value))
@@ -295,6 +320,10 @@ impl Line<'_> {
             "expect" if self.takes("no") => Step::Expect(Expectation::Gone(self.locator()?)),
             "expect" if self.takes("url") => Step::Expect(Expectation::Url(self.wanted()?)),
             "expect" if self.takes("title") => Step::Expect(Expectation::Title(self.wanted()?)),
+            "expect" if self.takes("sent") => Step::Expect(Expectation::Sent(self.request()?)),
+            "read" | "table" => self.reading(verb)?,
+            "when" => Step::When(self.locator()?),
+            "end" => Step::End,
             "expect" => Step::Expect(Expectation::Shown(self.locator()?)),
             "snapshot" => Step::Snapshot(self.text()?),
             _ => {
@@ -302,6 +331,31 @@ impl Line<'_> {
                 return Err(format!("there is no step {:?}. {advice}", shorten(verb, 40)));
             }
         })
+    }
+
+    fn request(&mut self) -> Read<Request> {
+        let example = || "write it like expect sent POST \"/orders/*/pay\" 302".to_owned();
+        let (method, path) = (self.word().to_uppercase(), self.text().map_err(|_| example())?);
+        let status = Some(self.word()).filter(|word| !word.is_empty()).map(|word| word.parse().map_err(|_| example()));
+        let is_right = path.starts_with('/') && !method.is_empty() && method.chars().all(|c| c.is_ascii_alphabetic());
+        is_right.then_some(Request { method, path, status: status.transpose()? }).ok_or_else(example)
+    }
+
+    fn reading(&mut self, verb: &str) -> Read<Step> {
+        let example = || format!("{verb} takes a name first, as in {verb} orders from region \"Orders\"");
+        let name = self.rest.split_whitespace().next().unwrap_or_default().to_owned();
+        if !template::is_name(&name) || self.word() == "from" {
+            return Err(example());
+        }
+        let mut pages = 1;
+        if verb == "table" && self.takes("over") {
+            let count = self.word().parse().ok().filter(|count| (1..=1000).contains(count) && self.takes("pages"));
+            pages = count.ok_or("over takes up to 1000 pages, as in table orders over 20 pages")?;
+        }
+        match (verb, self.takes("from").then(|| self.locator()).transpose()?) {
+            ("table", locator) => Ok(Step::Read(name, Reading::Table(locator, pages))),
+            (_, locator) => Ok(Step::Read(name, Reading::Text(locator.ok_or_else(example)?))),
+        }
     }
 
     fn mock(&mut self) -> Read<Step> {

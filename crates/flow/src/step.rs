@@ -13,6 +13,8 @@ pub enum Statement {
     Comment(String),
     /// The path of another flow, whose statements stand here.
     Include(String),
+    /// The control that came just before the last step's element. It helps to find what has taken that one's place.
+    Follows(Locator),
     /// Something to do.
     Step(Step),
 }
@@ -60,6 +62,20 @@ pub enum Step {
     Expect(Expectation),
     /// Where `tabhand check` compares the page with a baseline of this name.
     Snapshot(String),
+    /// Gives the caller a value of this name.
+    Read(String, Reading),
+    /// The steps up to [`Step::End`] are done only if something matches.
+    When(Locator),
+    End,
+}
+
+/// What a step reads.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reading {
+    /// An element's text.
+    Text(Locator),
+    /// A table, or the page's largest, over this many pages of its pager.
+    Table(Option<Locator>, u32),
 }
 
 /// The body of a fixed response.
@@ -187,6 +203,29 @@ pub enum Expectation {
     Gone(Locator),
     Url(Wanted),
     Title(Wanted),
+    Sent(Request),
+}
+
+/// A request that writes, and has been answered well.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Request {
+    /// Such as `POST`.
+    pub method: String,
+    /// In which `*` stands for any one segment.
+    pub path: String,
+    /// Only its first digit counts: a form that is sent back with its errors has 200, and one that is taken has 302.
+    pub status: Option<u16>,
+}
+
+impl Request {
+    /// Whether a request that was answered with this status is such a one.
+    pub fn fits(&self, method: &str, path: &str, status: u16) -> bool {
+        let (own, other): (Vec<_>, Vec<_>) = (self.path.split('/').collect(), path.split('/').collect());
+        self.method.eq_ignore_ascii_case(method)
+            && own.len() == other.len()
+            && own.iter().zip(other).all(|(own, other)| *own == "*" || *own == other)
+            && self.status.map_or(status < 400, |own| own / 100 == status / 100)
+    }
 }
 
 /// The elements of a step, by shared or by mutable reference.
@@ -222,7 +261,9 @@ impl Step {
     /// Every locator in it, in the order written.
     pub fn locators(&self) -> Vec<&Locator> {
         match self {
-            Self::Expect(Expectation::Shown(locator) | Expectation::Gone(locator)) => vec![locator],
+            Self::Expect(Expectation::Shown(locator) | Expectation::Gone(locator))
+            | Self::Read(_, Reading::Text(locator) | Reading::Table(Some(locator), _))
+            | Self::When(locator) => vec![locator],
             step => step.elements().into_iter().flatten().collect(),
         }
     }
@@ -230,7 +271,9 @@ impl Step {
     /// [`Step::locators`], to change.
     pub fn locators_mut(&mut self) -> Vec<&mut Locator> {
         match self {
-            Self::Expect(Expectation::Shown(locator) | Expectation::Gone(locator)) => vec![locator],
+            Self::Expect(Expectation::Shown(locator) | Expectation::Gone(locator))
+            | Self::Read(_, Reading::Text(locator) | Reading::Table(Some(locator), _))
+            | Self::When(locator) => vec![locator],
             step => step.elements_mut().into_iter().flatten().collect(),
         }
     }

@@ -38,6 +38,11 @@ pub fn tokens(template: &str) -> Result<Vec<Token<'_>>, String> {
     Ok(tokens)
 }
 
+/// Whether a variable may have this name.
+pub fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 /// The template that stands for a variable.
 pub fn variable(name: &str) -> String {
     format!("${{{name}}}")
@@ -63,13 +68,26 @@ pub fn literal(text: &str, placeholders: &[String]) -> String {
 
 /// Puts a variable wherever a template holds its value. Each pair is a name, and its value as [`literal`] writes it.
 pub fn extract(template: &str, variables: &[(String, String)]) -> String {
+    extract_where(template, variables, |_, _, _| true)
+}
+
+/// Like [`extract`], where what stands before a value, the value and what follows it pass a test.
+pub fn extract_where(
+    template: &str,
+    variables: &[(String, String)],
+    test: impl Fn(&str, &str, &str) -> bool,
+) -> String {
     let (mut kept, mut rest) = (String::new(), template);
     while let Some(token) = next_token(rest) {
-        let found = variables.iter().filter(|(_, value)| !value.is_empty() && rest.starts_with(value));
+        let before = &template[..template.len() - rest.len()];
+        let stands_here = |value: &str| rest.strip_prefix(value).is_some_and(|after| test(before, value, after));
+        let found = variables.iter().filter(|(_, value)| !value.is_empty() && stands_here(value));
         let (written, taken) = match found.max_by_key(|(_, value)| value.len()) {
             Some((name, value)) => (variable(name), value.len()),
             None => {
-                let taken = token.map_or(1, |(_, taken)| taken);
+                // A secret's name is no text.
+                let secret = rest.strip_prefix("{{").and_then(|inner| inner.find("}}")).map(|end| end + 4);
+                let taken = secret.unwrap_or(token.map_or(1, |(_, taken)| taken));
                 (rest[..taken].into(), taken)
             }
         };

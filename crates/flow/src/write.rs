@@ -2,27 +2,32 @@
 
 use tabhand_snapshot::quote;
 
-use crate::{ClickKind, Direction, Element, Expectation, HEADER, MockBody, Side, Statement, Step, Wait};
+use crate::{
+    ClickKind, Direction, Element, Expectation, HEADER, MockBody, Reading, Request, Side, Statement, Step, Wait,
+};
 
 /// The text of a flow.
 pub fn write(statements: &[Statement]) -> String {
     let mut lines = vec![HEADER.to_owned()];
     let declarations = statements.iter().take_while(|it| matches!(it, Statement::Var(..))).count();
-    lines.extend(statements[..declarations].iter().map(statement));
+    lines.extend(statements[..declarations].iter().map(write_statement));
     lines.push(String::new());
-    lines.extend(statements[declarations..].iter().map(statement));
-    // The parser refuses a no-break space that is not escaped, since it comes unseen with pasted text.
-    lines.join("\n").replace('\u{a0}', "\\u00a0") + "\n"
+    lines.extend(statements[declarations..].iter().map(write_statement));
+    lines.join("\n") + "\n"
 }
 
-fn statement(statement: &Statement) -> String {
-    match statement {
+/// The line or lines of one statement.
+pub fn write_statement(statement: &Statement) -> String {
+    let text = match statement {
         Statement::Var(name, None) => format!("var {name}"),
         Statement::Var(name, Some(value)) => format!("var {name} = {}", quote(value)),
         Statement::Comment(text) => format!("# {}", text.replace(['\r', '\n'], " ")),
         Statement::Include(path) => format!("include {}", quote(path)),
+        Statement::Follows(locator) => format!("  follows {locator}"),
         Statement::Step(it) => step(it),
-    }
+    };
+    // The parser refuses a no-break space that is not escaped, since it comes unseen with pasted text.
+    text.replace('\u{a0}', "\\u00a0")
 }
 
 fn step(step: &Step) -> String {
@@ -86,6 +91,16 @@ fn step(step: &Step) -> String {
         Step::Expect(Expectation::Gone(locator)) => format!("expect no {locator}"),
         Step::Expect(Expectation::Url(wanted)) => format!("expect url {wanted}"),
         Step::Expect(Expectation::Title(wanted)) => format!("expect title {wanted}"),
+        Step::Expect(Expectation::Sent(Request { method, path, status })) => {
+            format!("expect sent {method} {}{}", quote(path), optional(" ", status.map(|status| status.to_string())))
+        }
+        Step::Read(name, Reading::Text(locator)) => format!("read {name} from {locator}"),
+        Step::Read(name, Reading::Table(locator, pages)) => {
+            let pages = optional(" over ", (*pages > 1).then(|| format!("{pages} pages")));
+            format!("table {name}{pages}{}", optional(" from ", locator.as_ref().map(ToString::to_string)))
+        }
+        Step::When(locator) => format!("when {locator}"),
+        Step::End => "end".into(),
         Step::Snapshot(name) => format!("snapshot {}", quote(name)),
     }
 }

@@ -1,7 +1,7 @@
 //! The ways to name a node that are likely to outlast a redesign. The caller tries which of them are unique.
 
 use crate::locate::CELL_BREAK;
-use crate::{Candidate, Facts, MAX_NAME_CHARS, Node, Part, Pattern, Tree, Wanted, is_field_role};
+use crate::{Candidate, Facts, Locator, MAX_NAME_CHARS, Node, Part, Pattern, Tree, Wanted, is_field_role};
 
 /// More cells than this are not worth trying as a row's second key.
 const MAX_KEY_CELLS: usize = 8;
@@ -81,6 +81,17 @@ impl Tree {
             scopes.extend(places[at + 1..].iter().map(|outer| vec![outer.clone(), inner.clone()]));
         }
         scopes
+    }
+
+    /// The control just before a line, if it is of no record and its words name it alone.
+    pub fn control_before(&self, index: usize) -> Option<Locator> {
+        let before = self.candidate((0..index).rev().take(4).find(|each| self.entries()[*each].node.acts())?);
+        let Part::Line(pattern) = by_words(&before.node)? else { return None };
+        let is_lasting = !before.node.name.contains(char::is_numeric)
+            && before.node.name.len() <= 40
+            && self.row_around(&before).is_none();
+        (is_lasting && self.lines_like(&pattern).len() == 1)
+            .then(|| Locator { scopes: Vec::new(), subject: Part::Line(pattern) })
     }
 
     /// The groups, frames, landmarks and the section that hold a node: those with a name first, nearest first.

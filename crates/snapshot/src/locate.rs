@@ -157,7 +157,7 @@ impl Tree {
     }
 
     /// The texts of the row that a candidate is in.
-    pub(crate) fn row_texts<'a>(&'a self, candidate: &Candidate, facts: &'a Facts) -> Vec<&'a str> {
+    pub fn row_texts<'a>(&'a self, candidate: &Candidate, facts: &'a Facts) -> Vec<&'a str> {
         let texts: Vec<&str> = match self.row_around(candidate) {
             Some(row) if self.entries()[row].node.name.is_empty() => texts_in(self, row).collect(),
             Some(row) => vec![&self.entries()[row].node.name],

@@ -42,13 +42,27 @@ pub enum Selector {
     TestId(String),
     /// `column "Price"`: the cells below that header.
     Column(String),
+    /// `item "Ada" (in "Name")`: what shows exactly these words. As a scope, the row or card that they belong to.
+    Item {
+        /// The words.
+        words: String,
+        /// The header of their column, or else their tag and class. Empty for any.
+        place: String,
+    },
 }
 
 impl Selector {
     /// What stands after its first word.
     pub fn query(&self) -> &str {
-        let (Self::Css(query) | Self::XPath(query) | Self::Id(query) | Self::TestId(query) | Self::Column(query)) = self;
-        query
+        match self {
+            Self::Css(query) | Self::XPath(query) | Self::Id(query) | Self::TestId(query) => query,
+            Self::Column(words) | Self::Item { words, .. } => words,
+        }
+    }
+
+    /// Whether it goes by what the page shows, and not by its markup.
+    pub fn is_words(&self) -> bool {
+        matches!(self, Self::Column(_) | Self::Item { .. })
     }
 }
 
@@ -143,7 +157,7 @@ impl Locator {
             Part::Line(Pattern { name, near, value, .. }) => {
                 name.iter_mut().chain(value).map(|wanted| &mut wanted.text).chain(near).collect()
             }
-            Part::Selector(Selector::Column(header)) => vec![header],
+            Part::Selector(Selector::Column(words) | Selector::Item { words, .. }) => vec![words],
             Part::Selector(_) => Vec::new(),
         })
     }
@@ -180,13 +194,7 @@ fn read_part(text: &str) -> Result<(Part, &str), String> {
         "xpath" => Selector::XPath,
         "id" => Selector::Id,
         "testid" => Selector::TestId,
-        "column" => {
-            let (header, rest) = read_quoted(rest)?;
-            return match header.trim() {
-                "" => Err("column needs the text of its header, as in column \"Price\"".into()),
-                _ => Ok((Part::Selector(Selector::Column(header)), rest)),
-            };
-        }
+        "column" | "item" => return read_words(&word, rest).map(|(selector, rest)| (Part::Selector(selector), rest)),
         _ if text.is_empty() => return Err("an element is missing. Write one like button \"Save\"".into()),
         _ => {
             let role = known_role(&word).filter(|role| !matches!(*role, "gap" | "generic"));
@@ -202,6 +210,22 @@ fn read_part(text: &str) -> Result<(Part, &str), String> {
         return Err(format!("{word}= needs something after it"));
     }
     Ok((Part::Selector(selector(query)), rest))
+}
+
+fn read_words<'a>(kind: &str, text: &'a str) -> Result<(Selector, &'a str), String> {
+    let (words, rest) = read_quoted(text)?;
+    match rest.strip_prefix("(in") {
+        _ if words.trim().is_empty() => Err(format!("{kind} needs a text between its quotes")),
+        _ if kind == "column" => Ok((Selector::Column(words), rest)),
+        None => Ok((Selector::Item { words, place: String::new() }, rest)),
+        Some(inner) => {
+            let (place, rest) = read_quoted(inner.trim_start())?;
+            Ok((
+                Selector::Item { words, place },
+                rest.strip_prefix(')').ok_or("(in has no closing bracket")?.trim_start(),
+            ))
+        }
+    }
 }
 
 fn unknown_role(word: &str, text: &str) -> String {
@@ -300,6 +324,10 @@ impl Display for Part {
             Self::Selector(Selector::Id(query)) => ("id", query),
             Self::Selector(Selector::TestId(query)) => ("testid", query),
             Self::Selector(Selector::Column(header)) => return write!(formatter, "column {}", quote(header)),
+            Self::Selector(Selector::Item { words, place }) => {
+                write!(formatter, "item {}", quote(words))?;
+                return if place.is_empty() { Ok(()) } else { write!(formatter, " (in {})", quote(place)) };
+            }
         };
         let is_plain = read_bare(&format!("{query} >> x")).0 == *query
             && !query.starts_with(['"', ' '])
@@ -339,6 +367,7 @@ mod tests {
             (r#"textbox (near "Age") [invalid] = ~"4""#, r#"textbox (near "Age") [invalid] = ~"4""#),
             (r#"CSS = a[title=">>"] > b >> clickable (icon x)"#, r#"css=a[title=">>"] > b >> clickable (icon x)"#),
             (r#"row "Ada" >> Column 'Price' >> button [Main]"#, r#"row "Ada" >> column "Price" >> button [main]"#),
+            (r#"item 'Ada'(in 'Name')>>item 'x'"#, r#"item "Ada" (in "Name") >> item "x""#),
             (r#"link 'it\'s "so"'"#, r#"link "it's \"so\"""#),
         ] {
             assert_eq!(written.parse::<Locator>().unwrap().to_string(), meant);

@@ -19,7 +19,7 @@
 //! # Features
 //!
 //! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
-//! and baselines, `script` is the tool `browser_script`, `pdf` reads the text of PDFs, `spreadsheets` reads
+//! and baselines, `script` is the tool `browser_script`, `job` is `browser_job`, `pdf` reads the text of PDFs, `spreadsheets` reads
 //! workbooks, `journal` keeps every call, `handover` lets a person take over, and `cli` is the `tabhand` command.
 
 mod browser;
@@ -44,6 +44,8 @@ pub use tabhand_core::{
     TableOptions, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
+#[cfg(feature = "job")]
+pub use tabhand_tools::JobOptions;
 #[cfg(feature = "script")]
 pub use tabhand_tools::isolate_scripts;
 pub use tabhand_tools::{Command, Dialect, Output, Registry, Toolset};

@@ -349,4 +349,19 @@ pub static TOOLS: &[Tool] = &[
         example: "job.js",
         run: run!(crate::script::run),
     },
+    #[cfg(feature = "job")]
+    Tool {
+        name: "browser_job",
+        description: "Run a saved job, or with no name list them. After doing a job that will recur, save it: \
+                      this task's steps are kept, and each value in inputs becomes a parameter.",
+        parameters: &[
+            Parameter::optional("name", Text, "Such as close_issue").or(&["job"]).positional().obvious(),
+            Parameter::optional("inputs", crate::Kind::Object, "JSON").positional(),
+            Parameter::optional("save", Text, "A sentence on what it does"),
+            Parameter::optional("code", Text, "Save this script, not the steps"),
+        ],
+        effect: Acts,
+        example: "close_issue '{\"title\": \"Fix login\"}'",
+        run: run!(crate::job::run),
+    },
 ];

@@ -21,9 +21,13 @@ pub struct Dispatcher {
     pub(crate) shared: Arc<Shared>,
     /// What the journal calls a task that is not the registry's.
     name: String,
+    /// Whether its steps are a part of one call, which is reported as a whole.
+    is_within_call: bool,
 }
 
 pub(crate) struct Shared {
+    #[cfg(feature = "job")]
+    pub jobs: Option<crate::JobOptions>,
     tools: Toolset,
     pub vision: Vision,
     pub reporter: Arc<Reporter>,
@@ -57,6 +61,8 @@ impl Dispatcher {
     /// `blank` is a task that is never opened, and has the settings of all.
     pub(crate) fn new(blank: Option<Task>, options: &RegistryOptions) -> Self {
         let shared = Shared {
+            #[cfg(feature = "job")]
+            jobs: options.jobs.clone(),
             tools: options.tools.clone(),
             vision: Vision::new(options.vision_model.clone(), options.auto_screenshot, options.screenshot_dir.clone()),
             #[cfg(feature = "handover")]
@@ -66,7 +72,7 @@ impl Dispatcher {
             ),
             reporter: Arc::new(Reporter::new(blank, options)),
         };
-        Self { shared: Arc::new(shared), name: String::new() }
+        Self { shared: Arc::new(shared), name: String::new(), is_within_call: false }
     }
 
     fn tool(&self, name: &str, caller: Caller) -> Result<&Tool> {
@@ -88,17 +94,34 @@ impl Dispatcher {
         memory: &mut Memory,
         progress: &(dyn Fn(&str) + Send + Sync),
     ) -> Result<Output> {
-        let offered: Vec<_> = self.shared.tools.iter().collect();
         #[cfg(feature = "journal")]
         if self.shared.reporter.journal.is_some() {
             tabhand_core::inspect::take_trace(task);
         }
+        let result = self.call(self.tool(name, caller)?, &arguments, caller, task, memory, progress).await;
+        let result = with_note(result, note, &arguments);
+        let unkept = report.finish(&result, task, memory).await;
+        with_note(result, unkept, &arguments)
+    }
+
+    async fn call(
+        &self,
+        tool: &Tool,
+        arguments: &Arguments,
+        caller: Caller,
+        task: &mut Task,
+        memory: &mut Memory,
+        progress: &(dyn Fn(&str) + Send + Sync),
+    ) -> Result<Output> {
+        let offered: Vec<_> = self.shared.tools.iter().collect();
         let call = Call {
-            tool: self.tool(name, caller)?,
-            arguments: &arguments,
+            tool,
+            arguments,
             caller,
-            task: &mut *task,
-            memory: &mut *memory,
+            task,
+            memory,
+            #[cfg(feature = "job")]
+            dispatcher: self,
             vision: &self.shared.vision,
             #[cfg(feature = "handover")]
             desk: &self.shared.desk,
@@ -106,19 +129,22 @@ impl Dispatcher {
             progress,
         };
         #[cfg(feature = "handover")]
-        let result = crate::handover::unless_a_person_has_it(call).await;
+        return crate::handover::unless_a_person_has_it(call).await;
         #[cfg(not(feature = "handover"))]
-        let result = call.run().await;
-        let result = with_note(result, note, &arguments);
-        let unkept = report.finish(&result, task, memory).await;
-        with_note(result, unkept, &arguments)
+        call.run().await
     }
 
     /// The same, for a task that the journal calls by this name.
     #[doc(hidden)]
     #[must_use]
     pub fn named(&self, name: &str) -> Self {
-        Self { shared: self.shared.clone(), name: name.into() }
+        Self { shared: self.shared.clone(), name: name.into(), is_within_call: false }
+    }
+
+    /// The same, for the steps of a job.
+    #[cfg(feature = "job")]
+    pub(crate) fn within_call(&self) -> Self {
+        Self { is_within_call: true, ..self.clone() }
     }
 
     /// Whether the setting `tools` allows a command.
@@ -158,6 +184,10 @@ impl Driver<'_> {
     /// Runs one step.
     pub async fn run(&mut self, command: Command) -> Result<Output> {
         let (name, checked) = self.dispatcher.check(&command, Caller::Flow);
+        if self.dispatcher.is_within_call {
+            let (arguments, tool) = (checked?, self.dispatcher.tool(name, Caller::Flow)?);
+            return self.dispatcher.call(tool, &arguments, Caller::Flow, self.task, &mut self.memory, &|_| {}).await;
+        }
         let report = self.begin(name, &command.arguments);
         let arguments = match checked {
             Ok(arguments) => arguments,
@@ -170,6 +200,9 @@ impl Driver<'_> {
 
     /// Reports why a flow stopped, which may be no command's fault: an element that is not found is never sent one.
     pub async fn stopped(&mut self, error: Error) -> Error {
+        if self.dispatcher.is_within_call {
+            return error;
+        }
         let failure = Err(error.clone());
         self.begin("flow", &serde_json::json!({})).finish(&failure, self.task, &mut self.memory).await;
         error

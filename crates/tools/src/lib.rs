@@ -10,9 +10,13 @@ mod commands;
 #[cfg(feature = "handover")]
 mod desk;
 mod dispatcher;
+#[doc(hidden)]
+pub mod flow;
 #[cfg(feature = "handover")]
 mod handover;
 mod har;
+#[cfg(feature = "job")]
+mod job;
 #[cfg(feature = "journal")]
 mod journal;
 mod lists;
@@ -28,6 +32,8 @@ mod registry;
 mod report;
 #[cfg(feature = "script")]
 mod script;
+#[doc(hidden)]
+pub mod source;
 mod state;
 mod tasks;
 mod text;
@@ -46,6 +52,8 @@ pub use dispatcher::Dispatcher;
 #[doc(hidden)]
 pub use dispatcher::Driver;
 pub use har::har;
+#[cfg(feature = "job")]
+pub use job::JobOptions;
 #[cfg(feature = "journal")]
 pub use journal::{JournalOptions, Pictures};
 pub use options::RegistryOptions;

@@ -8,6 +8,8 @@ pub(crate) struct Memory {
     /// While a person has the task.
     #[cfg(feature = "handover")]
     pub handover: Option<tabhand_handover::Link>,
+    #[cfg(feature = "job")]
+    pub jobs: crate::job::Memory,
     #[cfg(feature = "journal")]
     pub journaled: tabhand_core::inspect::Bookmark,
 }

@@ -29,6 +29,9 @@ pub struct RegistryOptions {
     /// Where people take a task over, or watch it.
     #[cfg(feature = "handover")]
     pub handover: crate::HandoverOptions,
+    /// Where jobs are kept. Without it, none is saved.
+    #[cfg(feature = "job")]
+    pub jobs: Option<crate::JobOptions>,
     /// Where every call is kept.
     #[cfg(feature = "journal")]
     pub journal: Option<crate::JournalOptions>,
@@ -46,6 +49,8 @@ impl Default for RegistryOptions {
             tools: Toolset::default(),
             #[cfg(feature = "handover")]
             handover: crate::HandoverOptions::default(),
+            #[cfg(feature = "job")]
+            jobs: None,
             #[cfg(feature = "journal")]
             journal: None,
         }

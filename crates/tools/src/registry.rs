@@ -40,6 +40,11 @@ impl Registry {
     #[doc(hidden)]
     pub fn new(connector: Arc<dyn Connector>, mut settings: Settings, options: RegistryOptions) -> Self {
         settings.guard_uploads(options.screenshot_dir.clone());
+        #[cfg(feature = "job")]
+        {
+            settings.keeps_trail =
+                options.jobs.as_ref().is_some_and(|jobs| !jobs.is_read_only) && options.tools.named("job").is_ok();
+        }
         let dispatcher = Dispatcher::new(Some(Task::new(connector.clone(), settings.clone())), &options);
         Self { dispatcher, tasks: Arc::new(Tasks::new(connector, settings, options)), workers: Arc::default() }
     }

@@ -72,6 +72,8 @@ pub(crate) struct Call<'a> {
     pub task: &'a mut Task,
     pub memory: &'a mut Memory,
     pub vision: &'a Vision,
+    #[cfg(feature = "job")]
+    pub dispatcher: &'a crate::Dispatcher,
     #[cfg(feature = "handover")]
     pub desk: &'a crate::desk::Desk,
     /// The tools that a model may call.

@@ -25,6 +25,7 @@ import { currentRecords, elementWithId, identify, mentionOf } from '../identity/
 import { resolve } from '../identity/resolve.js';
 import { contextOf } from '../identity/rows.js';
 import { cellsOfColumn } from './columns.js';
+import { itemsWith } from './items.js';
 
 /** @import { RowText } from '../identity/rows.js' */
 
@@ -32,8 +33,9 @@ const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy
 /** A selector that matches more elements without a line is refused, since each would need a record. */
 const MAX_UNLISTED_MATCHES = 2000;
 
-/** @param {Protocol.Selector} selector @returns {Element[] | null} Null if the browser cannot read it. */
-function elementsMatching({ kind, text }) {
+/** @param {Protocol.Selector} selector @param {boolean} isScope @returns {Element[] | null} Null if the browser cannot read it. */
+function elementsMatching({ kind, text }, isScope) {
+  if (kind === 'item') return itemsWith(text, isScope);
   if (kind === 'column') return cellsOfColumn(text);
   try {
     if (kind === 'xpath') {
@@ -60,7 +62,7 @@ function elementsMatching({ kind, text }) {
  * @returns {Protocol.Selected}
  */
 export function selectElements({ selector, listed }) {
-  const elements = elementsMatching(selector);
+  const elements = elementsMatching(selector, false);
   const ids = new Set(listed);
   if (!elements) return 'invalid';
   const listedId = (/** @type {Element | null} */ element) => {
@@ -82,7 +84,7 @@ export function selectElements({ selector, listed }) {
  * @returns {number[] | null} Those that are, or lie in, a match.
  */
 export function insideSelector({ selector, ids }) {
-  const elements = elementsMatching(selector);
+  const elements = elementsMatching(selector, true);
   const outer = new Set(elements);
   return elements && ids.filter((id) => climb(elementWithId(id) ?? null, (each) => outer.has(each)));
 }

@@ -97,6 +97,7 @@ export function observe(request) {
     frames: walk.frames.map((frame) => frame.id),
     closedHosts: walk.possibleHosts.length,
     hooked: !!hookChannel,
+    webMcp: 'modelContext' in Document.prototype,
     loading: document.readyState === 'loading' && !isPdf(),
     pixels: walk.pixels / Math.max(1, areaOf(walk.screen)),
   };

@@ -172,7 +172,7 @@ impl<'a> Action<'a> {
     }
 
     /// `None` if the step was cut short by something that the reply will tell.
-    async fn unless_interrupted<T>(&mut self, outcome: Step<T>) -> Step<Option<T>> {
+    pub async fn unless_interrupted<T>(&mut self, outcome: Step<T>) -> Step<Option<T>> {
         match outcome {
             Ok(value) => return Ok(Some(value)),
             Err(Fault::Blocked) => self.page.browser_mut().free_page().await,

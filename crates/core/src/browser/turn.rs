@@ -11,6 +11,8 @@ pub(crate) struct Turn {
     pub deadline: Instant,
     /// Whether it has had to stop its own walk of the page.
     pub is_too_slow: bool,
+    /// Whether its action has had no effect of which anything is known.
+    pub changed_nothing: bool,
     /// When the last action began, in this call or an earlier one.
     pub last_action: Instant,
     /// How often it has sent input. Every method that can change a page counts itself.
@@ -19,7 +21,13 @@ pub(crate) struct Turn {
 
 impl Turn {
     pub(super) fn after(last_action: Instant) -> Self {
-        Self { deadline: Instant::now(), is_too_slow: false, last_action, sent: AtomicU32::new(0) }
+        Self {
+            deadline: Instant::now(),
+            is_too_slow: false,
+            changed_nothing: false,
+            last_action,
+            sent: AtomicU32::new(0),
+        }
     }
 
     /// Awaits work that sends input. It counts from its start, unless the backend turns it down.

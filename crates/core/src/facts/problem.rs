@@ -147,7 +147,9 @@ impl Problem {
 #[derive(Debug)]
 pub(crate) enum Mismatch {
     NoElement,
-    Nothing { in_modal: bool },
+    Nothing {
+        in_modal: bool,
+    },
     Several(usize),
     /// It may be in a closed part of the page. The lines are what opens that.
     Closed,

@@ -94,6 +94,11 @@ impl Observer {
         Ok(())
     }
 
+    /// Words are matched against the unmasked page too, so a right guess at a secret must find nothing, as a wrong one does.
+    pub(super) fn names_secret(&self, selector: &Selector) -> bool {
+        selector.is_words() && self.browser.vault().without_secrets(selector.query()) != selector.query()
+    }
+
     /// A selector is matched against the unmasked page, so guesses at what it tests could spell out a secret.
     pub(super) async fn check_selector(&self, selector: &Selector) -> Step<()> {
         let query = match selector {

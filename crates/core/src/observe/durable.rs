@@ -1,21 +1,23 @@
 //! Derives the most durable locator that names one element and no other.
 
-use tabhand_snapshot::{Candidate, Locator, Part, Pattern, Selector, Wanted, by_looks, by_words};
+use tabhand_flow::trail::{Key, Sighting};
+use tabhand_snapshot::{Candidate, Flags, Locator, Part, Pattern, Selector, Wanted, by_looks, by_words};
 
 use super::Observer;
 use super::locate::Sight;
 use crate::boxed;
 use crate::facts::{Problem, Step, Target};
-use crate::protocol::{MarksOf, Mention, Observe};
+use crate::protocol::{Keys, KeysOf, MarksOf, Mention, Observe, RawKey};
 
 /// An element, as a flow names it.
+#[derive(Clone)]
 pub(crate) struct Derived {
     pub locator: Locator,
     /// Another way to the same element, in the same scope.
     pub fallback: Option<Locator>,
-    /// Whether only its position tells it from its look-alikes.
-    pub is_positional: bool,
-    pub takes_password: bool,
+    /// The same without the count in its name, if it has one. A recording prefers this.
+    pub uncounted: Option<Locator>,
+    pub sighting: Sighting,
 }
 
 impl Observer {
@@ -41,7 +43,7 @@ impl Observer {
         if is_positional {
             // The words stay, so that something else in the same position is not taken for it.
             let path = Part::Selector(Selector::Css(marks.path));
-            let (inner, subject) = words.map_or((None, path.clone()), |words| (Some(path), words));
+            let (inner, subject) = words.clone().map_or((None, path.clone()), |words| (Some(path), words));
             let scopes: Vec<Vec<Part>> =
                 scopes.iter().map(|scope| scope.iter().chain(&inner).cloned().collect()).collect();
             chosen = self.first_unique(&mut sight, &me, subject, &scopes).await?;
@@ -54,7 +56,35 @@ impl Observer {
                 break;
             }
         }
-        Ok(Derived { locator, fallback, is_positional, takes_password: marks.secret })
+        let Keys { keys, is_in_menu } = self.call_on(target, &KeysOf {}).await?;
+        let keys = keys.into_iter().filter(|key| self.browser.vault().concealed(&key.words) == key.words);
+        let keys: Vec<Key> =
+            keys.map(|RawKey { words, place, is_own, is_in_row }| Key { words, place, is_own, is_in_row }).collect();
+        let mut uncounted = None;
+        if me.node.name.contains(char::is_numeric) {
+            uncounted = fallback
+                .clone()
+                .filter(|it| me.node.role == "link" && it.subject.to_string().starts_with("css=a[href="));
+            // Elsewhere a number may be all that tells one record from the next.
+            let label = keys.iter().find(|key| key.is_own && !key.words.contains(char::is_numeric) && is_in_menu);
+            if let (None, Some(Key { words, place, .. })) = (&uncounted, label) {
+                let item = Part::Selector(Selector::Item { words: words.clone(), place: place.clone() });
+                uncounted = self.first_unique(&mut sight, &me, item, &[Vec::new()]).await?;
+            }
+        }
+        let is_renamable =
+            fallback.is_none() && locator.scopes.is_empty() && matches!(me.node.role, "button" | "clickable");
+        let follows = me.index.filter(|_| is_renamable).and_then(|index| sight.tree.control_before(index));
+        let sighting = Sighting {
+            role: me.node.role,
+            words,
+            keys,
+            is_positional,
+            is_checked: me.node.flags.has(Flags::CHECKED),
+            takes_password: marks.secret,
+            follows,
+        };
+        Ok(Derived { locator, fallback, uncounted, sighting })
     }
 
     /// The page, the element in it, and the words that name it.

@@ -111,7 +111,9 @@ impl Observer {
         }
         match &locator.subject {
             Part::Line(pattern) if pattern.is_main => self.main_button(sight, found, locator.scopes.is_empty()).await,
-            Part::Line(Pattern { role: "control", .. }) if found.is_empty() => self.by_shown_words(sight, locator).await,
+            Part::Line(Pattern { role: "control", .. }) if found.is_empty() => {
+                self.by_shown_words(sight, locator).await
+            }
             _ => Ok(found),
         }
     }
@@ -129,6 +131,9 @@ impl Observer {
                 Part::Line(_) => {}
                 Part::Selector(selector) => {
                     self.check_selector(selector).await?;
+                    if self.names_secret(selector) {
+                        return Ok(Vec::new());
+                    }
                     let mut ids = by_document(sight.handles().chain(candidates.iter().filter_map(|it| it.node.handle)));
                     ids.entry(sight.header.document).or_default();
                     for (document, ids) in ids {
@@ -182,6 +187,9 @@ impl Observer {
         selector: &Selector,
     ) -> Step<(Vec<Candidate>, Vec<Candidate>)> {
         self.check_selector(selector).await?;
+        if self.names_secret(selector) {
+            return Ok((Vec::new(), Vec::new()));
+        }
         let entries = sight.tree.entries().iter().enumerate();
         let lines: HashMap<Handle, usize> = entries.filter_map(|(at, entry)| Some((entry.node.handle?, at))).collect();
         let (mut ids, mut shown, mut hidden) = (by_document(sight.handles()), Vec::new(), Vec::new());

@@ -46,6 +46,8 @@ pub(crate) struct Observer {
     baseline: Option<Baseline>,
     cursors: Cursors,
     pdfs: pdf::Pdfs,
+    /// Whether the browser gave the last page a way to offer tools.
+    pub has_web_mcp: bool,
 }
 
 impl Observer {
@@ -58,6 +60,7 @@ impl Observer {
             baseline: None,
             cursors: Cursors::default(),
             pdfs: Default::default(),
+            has_web_mcp: false,
         }
     }
 

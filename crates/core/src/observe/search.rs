@@ -72,7 +72,13 @@ impl Observer {
         Ok(false)
     }
 
-    async fn sweep_list(&mut self, list: &Target, start: &Swept, sought: Sought<'_>, limit: Instant) -> Step<Option<Sight>> {
+    async fn sweep_list(
+        &mut self,
+        list: &Target,
+        start: &Swept,
+        sought: Sought<'_>,
+        limit: Instant,
+    ) -> Step<Option<Sight>> {
         let (mut y, mut last_y, mut last_lines, mut patience) = (start.top, None, None, Patience::Drawing);
         while Instant::now() < limit {
             let to = Some(Point { x: start.at.x, y });
@@ -92,7 +98,8 @@ impl Observer {
             } else if is_at_end {
                 break;
             } else {
-                (y, last_y, last_lines, patience) = (at.y + size.y * STEP_SHARE, Some(at.y), Some(lines), Patience::Drawing);
+                (y, last_y, last_lines, patience) =
+                    (at.y + size.y * STEP_SHARE, Some(at.y), Some(lines), Patience::Drawing);
             }
         }
         Ok(None)
@@ -105,7 +112,8 @@ impl Observer {
         for (document, _) in self.documents_of(sight) {
             let request = FindOpeners { needle: wanted.text.clone() };
             // A PDF or a frame that has left has none.
-            for Opener { control, texts } in self.call_on(&Target::whole(document), &request).await.unwrap_or_default() {
+            for Opener { control, texts } in self.call_on(&Target::whole(document), &request).await.unwrap_or_default()
+            {
                 // Masked first, or guesses could spell out a secret.
                 if texts.iter().any(|text| wanted.fits_loosely(&self.browser.vault().masked(text))) {
                     let line = sight.line_of(Handle::Node { document, id: control.id });

@@ -3,9 +3,9 @@
 use tabhand_snapshot::{Handle, Locator, Part, Pattern, Place};
 use tokio::time::Instant;
 
-use super::{Observer, Sought, request_for};
 use super::refs::{Written, document_of};
 use super::walk::Observation;
+use super::{Observer, Sought, request_for};
 use crate::boxed;
 use crate::facts::{Fault, Mismatch, Problem, Step, Target};
 use crate::protocol::{NextChange, Observe};
@@ -56,7 +56,9 @@ impl Observer {
         if let Part::Line(Pattern { name: Some(name), .. }) = &locator.subject {
             let lines = self.openers(&mut sight, name, &locator.scopes).await?;
             if !lines.is_empty() {
-                return Err(Problem::NoSoleMatch { locator: locator.to_string(), mismatch: Mismatch::Closed, lines }.into());
+                return Err(
+                    Problem::NoSoleMatch { locator: locator.to_string(), mismatch: Mismatch::Closed, lines }.into()
+                );
             }
         }
         // The action needs the other half of its time.

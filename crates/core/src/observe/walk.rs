@@ -227,6 +227,9 @@ impl Observer {
             if has_open_secret {
                 self.seal_fields(tab, frame).await?;
             }
+            if owner.is_none() {
+                self.has_web_mcp = raw.web_mcp;
+            }
             let (number, document) = self.refs.see(&raw.document, &raw.origin, tab, frame, owner);
             let is_unhooked = !raw.hooked && !std::mem::replace(&mut document.listeners_revealed, true);
             let has_new_frames = raw.frames.iter().any(|id| document.frames.get(id).is_none_or(Option::is_none));

@@ -87,6 +87,9 @@ methods! {
     "findOpeners": FindOpeners => Vec<Opener>;
     "explain" on element: Explain => Explanation;
     "marksOf" on element: MarksOf => Marks;
+    "keysOf" on element: KeysOf => Keys;
+    "pageTools": ListPageTools => Vec<crate::output::PageTool>;
+    "runPageTool" as input: RunPageTool => PageToolResult;
     "readStorage": ReadStorage => Option<Stored>;
     "wholeStorage": WholeStorage => Option<Stored>;
     "writeStorage": WriteStorage => Option<String>;

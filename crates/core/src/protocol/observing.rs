@@ -79,6 +79,9 @@ requests! {
     pub(crate) struct MainButton { pub ids: Vec<u32> }
     pub(crate) struct FindOpeners { pub needle: String }
     pub(crate) struct MarksOf {}
+    pub(crate) struct KeysOf {}
+    pub(crate) struct ListPageTools {}
+    pub(crate) struct RunPageTool { pub name: String, pub inputs: String }
     pub(crate) struct ReadStorage {
         /// Whether to answer even if nothing changed since the last time.
         pub always: bool,
@@ -115,6 +118,8 @@ replies! {
         /// How many offered elements may have a closed shadow root.
         pub closed_hosts: usize,
         pub hooked: bool,
+        #[serde(default)]
+        pub web_mcp: bool,
         pub loading: bool,
         pub pixels: f64,
         /// Whether the document is a PDF, which has no nodes here.
@@ -235,6 +240,12 @@ replies! {
 
     /// A control that opens a closed part of the page, and the texts in there that hold the needle.
     pub(crate) struct Opener { pub control: Mention, pub texts: Vec<String> }
+
+    /// The texts that could tell an element's row from others, nearest first.
+    pub(crate) struct Keys { pub keys: Vec<RawKey>, pub is_in_menu: bool }
+    pub(crate) struct RawKey { pub words: String, pub place: String, pub is_own: bool, pub is_in_row: bool }
+
+    pub(crate) enum PageToolResult { Returned(String), Threw(String) }
 
     /// What the markup says of an element, without its generated ids and classes.
     pub(crate) struct Marks {

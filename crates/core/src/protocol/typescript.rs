@@ -9,7 +9,8 @@ const HEADER: &str =
     "// Do not edit. `UPDATE_PROTOCOL=1 cargo test --workspace --lib protocol` writes this from src/protocol.
 
 declare namespace Protocol {
-type Selector = { kind: 'css' | 'xpath' | 'id' | 'testid' | 'column', text: string };
+type Selector = { kind: 'css' | 'xpath' | 'id' | 'testid' | 'column', text: string }
+  | { kind: 'item', text: { words: string, place: string } };
 type Rect = { x: number, y: number, width: number, height: number };
 /** A request about one element. */
 type On<T> = T & { id: number };

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use tabhand_backend::Button;
+use tabhand_flow::trail::{Effect, Entry, Sighting, Trail};
 use tabhand_flow::{self as flow, Click, ClickKind, Element, Expectation, Statement, Step, Wait, template};
-use tabhand_snapshot::Wanted;
+use tabhand_snapshot::Locator;
 use url::{Position, Url};
 
 use crate::observe::Derived;
@@ -15,6 +16,7 @@ use crate::protocol::Place;
 use crate::secrets::{Vault, credentials};
 
 /// A call that changes something, without its elements. It gives no step, one or several.
+#[derive(Clone)]
 pub(crate) enum RecordedCall {
     Open(String),
     /// One that has no text, such as [`Step::Back`].
@@ -46,13 +48,17 @@ pub(crate) enum RecordedCall {
 
 #[derive(Default)]
 pub(crate) struct Transcript {
-    statements: Vec<Statement>,
+    entries: Vec<Entry>,
+    /// The elements of the step that is being made.
+    sightings: Vec<Sighting>,
     base: Option<String>,
     passwords: Vec<String>,
     /// The placeholders of the task's secrets.
     placeholders: Vec<String>,
-    title: String,
 }
+
+/// A job has no more steps than this.
+const MAX_TRAIL: usize = 1000;
 
 fn password_name(index: usize) -> String {
     if index == 0 { "password".into() } else { format!("password_{}", index + 1) }
@@ -60,7 +66,19 @@ fn password_name(index: usize) -> String {
 
 impl Transcript {
     /// `targets` are the call's elements, in order. `None` stands for one that nothing names.
-    pub fn add(&mut self, call: RecordedCall, targets: Vec<Option<Derived>>, vault: &Vault) {
+    pub fn add(&mut self, call: RecordedCall, targets: Vec<Option<Derived>>, effect: Effect, vault: &Vault) {
+        let first = self.entries.len();
+        self.add_steps(call, targets, vault);
+        // What a call sent, it sent by its last step.
+        if let Some((last, earlier)) = self.entries[first..].split_last_mut() {
+            earlier.iter_mut().for_each(|entry| {
+                entry.effect = Effect { url: effect.url.clone(), asks_for_password: true, ..Effect::default() }
+            });
+            last.effect = effect;
+        }
+    }
+
+    fn add_steps(&mut self, call: RecordedCall, targets: Vec<Option<Derived>>, vault: &Vault) {
         self.placeholders = vault.placeholders().collect();
         let placeholders = self.placeholders.clone();
         let text = |text: &str| template::literal(&vault.without_secrets(text), &placeholders);
@@ -134,36 +152,70 @@ impl Transcript {
         self.push(step);
     }
 
-    /// A new title is expected on replay, so that a failed login is not taken for a success. Digits tend to change.
-    pub fn arrive_at(&mut self, title: &str) {
-        let is_telling = self.title != title && !title.is_empty() && !title.contains(char::is_numeric);
-        if is_telling && !self.statements.is_empty() {
-            self.push(Step::Expect(Expectation::Title(Wanted::whole(self.literal(title)))));
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.entries.len() >= MAX_TRAIL
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.entries.truncate(length);
+    }
+
+    fn password_variables(&self) -> impl Iterator<Item = (String, String)> {
+        self.passwords.iter().enumerate().map(|(index, it)| (password_name(index), self.literal(it)))
+    }
+
+    pub fn trail(&self) -> Trail {
+        // A password that turns up elsewhere, even before it was known to be one, is a variable there too.
+        let is_sought = self.passwords.iter().map(|it| template::is_distinctive(it));
+        let sought: Vec<_> = self.password_variables().zip(is_sought).filter_map(|(it, is)| is.then_some(it)).collect();
+        let mut entries = self.entries.clone();
+        for entry in &mut entries {
+            if let Statement::Step(step) = &mut entry.statement {
+                step.change_texts(|text| template::extract(text, &sought));
+            }
+            let is_private = |text: &str| sought.iter().any(|(_, password)| text.contains(password));
+            entry.elements.iter_mut().for_each(|it| _ = it.follows.take_if(|before| is_private(&before.to_string())));
         }
-        self.title = title.into();
+        Trail {
+            base: self.base.clone(),
+            passwords: self.password_variables().collect(),
+            entries,
+            is_cut: self.is_full(),
+        }
     }
 
     pub fn text(&self) -> String {
         let base = self.base.iter().map(|base| Statement::Var("base".into(), Some(base.clone())));
         let passwords = (0..self.passwords.len()).map(|index| Statement::Var(password_name(index), None));
-        let mut statements: Vec<_> = base.chain(passwords).chain(self.statements.iter().cloned()).collect();
-        // A password that turns up elsewhere, even before it was known to be one, is a variable there too.
-        let sought = self.passwords.iter().enumerate().filter(|(_, it)| template::is_distinctive(it));
-        let sought: Vec<_> = sought.map(|(index, it)| (password_name(index), self.literal(it))).collect();
-        for statement in &mut statements {
-            if let Statement::Step(step) = statement {
-                step.change_texts(|text| template::extract(text, &sought));
+        let (mut statements, mut password_field) = (base.chain(passwords).collect::<Vec<_>>(), None);
+        for Entry { statement, elements, effect } in self.trail().entries {
+            if let (Statement::Step(step), [Sighting { takes_password: true, .. }]) = (&statement, &elements[..]) {
+                password_field = step.locators().first().map(|field| (*field).clone());
             }
+            statements.push(statement);
+            statements.extend(elements.into_iter().filter_map(|it| it.follows).take(1).map(Statement::Follows));
+            // So that a failed login is not taken for a success.
+            let gone = password_field.take_if(|_| !effect.asks_for_password);
+            statements.extend(gone.map(|field| Statement::Step(Step::Expect(Expectation::Gone(field)))));
         }
         flow::write(&statements)
     }
 
     fn push(&mut self, step: Step) {
-        self.statements.push(Statement::Step(step));
+        let elements = std::mem::take(&mut self.sightings);
+        self.entries.push(Entry { statement: Statement::Step(step), elements, effect: Effect::default() });
     }
 
     fn comment(&mut self, text: &str) {
-        self.statements.push(Statement::Comment(text.into()));
+        self.entries.push(Entry {
+            statement: Statement::Comment(text.into()),
+            elements: Vec::new(),
+            effect: Effect::default(),
+        });
     }
 
     fn literal(&self, text: &str) -> String {
@@ -198,7 +250,7 @@ impl Transcript {
 
     fn entered(&mut self, value: &str, target: &Option<Derived>) -> String {
         // An element that could not be examined may have been a password field.
-        let is_password = target.as_ref().is_none_or(|target| target.takes_password);
+        let is_password = target.as_ref().is_none_or(|target| target.sighting.takes_password);
         if is_password && !value.is_empty() && !self.placeholders.iter().any(|placeholder| placeholder == value) {
             self.password_variable(value)
         } else {
@@ -214,15 +266,20 @@ impl Transcript {
 
     /// Adds a comment for the step that follows, if its element is poorly named.
     fn element(&mut self, target: Option<Derived>) -> Element {
-        let Some(Derived { locator, fallback, is_positional, .. }) = target else {
+        let Some(Derived { locator, fallback, uncounted, mut sighting }) = target else {
+            self.sightings.push(Sighting::default());
             self.comment("nothing names this element: write a locator for it");
             return Element::new();
         };
-        if is_positional {
+        if sighting.is_positional {
             self.comment("only its position tells this element from others");
         }
-        let mut element: Element = std::iter::once(locator).chain(fallback).collect();
-        element.iter_mut().flat_map(|locator| locator.texts_mut()).for_each(|text| *text = self.literal(text));
+        let mut element: Element =
+            uncounted.map_or_else(|| std::iter::once(locator).chain(fallback).collect(), |it| vec![it]);
+        let mut words = sighting.words.take().map(|subject| Locator { scopes: Vec::new(), subject });
+        let named = element.iter_mut().chain(&mut words).chain(&mut sighting.follows).flat_map(Locator::texts_mut);
+        named.chain(sighting.keys.iter_mut().map(|key| &mut key.words)).for_each(|text| *text = self.literal(text));
+        self.sightings.push(Sighting { words: words.map(|it| it.subject), ..sighting });
         element
     }
 }

@@ -71,6 +71,7 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
         Body::View(observation) => writer.next_view(*observation),
         Body::Dialog => writer.dialog(Format::Tree),
     };
+    page.browser_mut().turn.changed_nothing = reply.changed_nothing;
     match error {
         Some(error) => Err(error.reworded(reply.text).into()),
         None => Ok(reply),

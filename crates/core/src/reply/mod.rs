@@ -87,6 +87,7 @@ impl<'a> Writer<'a> {
             is_loading: opening.is_loading,
             was_blocked: opening.was_blocked,
             changed_nothing: false,
+            has_page_tools: self.page.has_web_mcp,
             mostly_pixels: false,
         }
     }

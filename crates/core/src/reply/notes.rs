@@ -150,7 +150,9 @@ impl Writer<'_> {
             Note::Meant { locator, node } => format!("{} is {}", shorten(locator, 100), mention(node)),
             Note::ScrolledToMatch => "scrolled to the first match, in a list that draws only a part".into(),
             Note::Swept { is_whole: true } => "scrolled through each list that draws only a part".into(),
-            Note::Swept { .. } => "time ran out in scrolling through a long list, with no match so far. Filter it".into(),
+            Note::Swept { .. } => {
+                "time ran out in scrolling through a long list, with no match so far. Filter it".into()
+            }
             Note::Cut => {
                 "the page is past the limits on size or depth, so a part is left out; a snapshot of one ref shows more"
                     .into()

@@ -293,9 +293,10 @@ impl Writer<'_> {
                 let next = if lines.is_empty() { "Take a snapshot" } else { "The nearest" };
                 (NotFound, format!("nothing matches {shown}{modal}. {next}"))
             }
-            Mismatch::Closed => {
-                (NotFound, format!("nothing that is shown matches {shown}. A closed part has that text, and this opens it"))
-            }
+            Mismatch::Closed => (
+                NotFound,
+                format!("nothing that is shown matches {shown}. A closed part has that text, and this opens it"),
+            ),
             Mismatch::Several(count) => {
                 (Ambiguous, format!("{count} elements match {shown}. Put a row or a group before it, with >>"))
             }

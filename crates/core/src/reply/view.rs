@@ -119,7 +119,10 @@ impl Writer<'_> {
             rendered.text.push_str("; text on the page's canvas or map is not searched: use browser_vision");
         }
         if !openers.is_empty() {
-            rendered.text = format!("no match is shown. A closed part has that text, and this opens it:{}", self.near_lines(openers));
+            rendered.text = format!(
+                "no match is shown. A closed part has that text, and this opens it:{}",
+                self.near_lines(openers)
+            );
         }
         self.finish_below(opening, rendered)
     }

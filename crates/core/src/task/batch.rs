@@ -136,7 +136,11 @@ pub async fn all(task: &mut Task, written: &str) -> Result<Vec<String>> {
 
 /// What a person reads in an element, on one line.
 pub async fn text(task: &mut Task, target: &str) -> Result<String> {
-    run!(task, async { Ok(plain_text(&content(task, target).await?)) })
+    run!(task, async {
+        let text = plain_text(&content(task, target).await?);
+        task.note_text_read(Some(target)).await;
+        Ok(text)
+    })
 }
 
 /// What a field holds: its text, or whether it is checked. A password or a secret gives null.

@@ -89,9 +89,31 @@ pub fn activity(task: &mut Task, bookmark: &mut Bookmark) -> (Vec<NetworkEntry>,
     (requests, console)
 }
 
+/// The requests that write, since the last reading or the start of the task.
+pub fn writes(task: &mut Task, since: &Bookmark) -> Vec<NetworkEntry> {
+    let mut requests = logs::requests_after(task.page.browser_mut(), since.requests);
+    requests.retain(|request| !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS"));
+    requests
+}
+
+/// Whether the backend has told of any request, which the classic WebDriver protocol cannot.
+pub fn has_requests(task: &mut Task) -> bool {
+    task.page.browser_mut().history().log.count > 0
+}
+
+/// The origin of the current tab's page.
+pub fn origin(task: &Task) -> Option<String> {
+    task.page.browser().about_tab(|tab| crate::address::origin_of(&tab.url)).flatten()
+}
+
 /// Masks secrets, and the passwords that were typed as plain text.
 pub fn conceal(task: &Task, text: &str) -> String {
     task.page.browser().privacy.conceal_for_file(text)
+}
+
+/// Puts placeholders in the place of secrets alone.
+pub fn without_secrets(task: &Task, text: &str) -> String {
+    task.page.browser().vault().without_secrets(text)
 }
 
 /// Takes note of a text that the agent wrote, so that no mask in a reply tells it whether that held a secret.
@@ -130,6 +152,19 @@ pub async fn scroll_to(task: &mut Task, locator: &Locator) -> Result<bool> {
     run!(task, time * 2, async {
         let (mut sight, limit) = (task.page.sight(&request_for(locator)).await?, tokio::time::Instant::now() + time);
         task.page.sweep_for(&mut sight, Sought::Locator(locator), limit).await
+    })
+}
+
+/// The line of the control that comes next after a locator's one match, with a ref.
+pub async fn control_after(task: &mut Task, locator: &Locator) -> Result<Option<String>> {
+    run!(task, async {
+        let mut sight = task.page.sight(&request_for(locator)).await?;
+        let found = task.page.matching(&mut sight, locator).await?;
+        let [tabhand_snapshot::Candidate { index: Some(index), .. }] = found[..] else { return Ok(None) };
+        let next = sight.tree.entries()[index + 1..].iter().map(|entry| &entry.node).find(|node| node.acts());
+        let line =
+            |node: &Node| Some(tabhand_snapshot::lone_line(node, task.page.refs_mut().number(node.handle?, node)));
+        Ok(next.and_then(line))
     })
 }
 

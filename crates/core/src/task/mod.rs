@@ -16,6 +16,7 @@ mod acting;
 pub mod batch;
 pub mod handover;
 pub mod inspect;
+pub mod jobs;
 mod network;
 mod reading;
 mod session;
@@ -61,7 +62,7 @@ impl Task {
     /// A task whose browser starts at its first call.
     #[doc(hidden)]
     pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
-        let recording = Recording::new(settings.record_dir.clone());
+        let recording = Recording::new(settings.record_dir.clone(), settings.keeps_trail);
         Self { page: Observer::new(Browser::new(connector, settings)), recording, trace: trace::Trace::default() }
     }
 
@@ -84,7 +85,7 @@ impl Task {
     /// Returns when the call must end.
     async fn enter(&mut self, time: Duration) -> Result<Instant> {
         self.page.browser_mut().begin_call();
-        self.recording.begin_call();
+        self.recording.begin_call(self.page.browser_mut());
         if let Err(fault) = self.page.ensure_session().await {
             return Err(self.error_of(Some(fault)).await);
         }
@@ -103,7 +104,7 @@ impl Task {
         };
         let result = self.traced(result).await;
         let failure: Option<ErrorKind> = result.as_ref().err().map(Error::kind);
-        if let Err(error) = self.recording.end_call(failure, self.page.browser()) {
+        if let Err(error) = self.recording.end_call(failure, &mut self.page) {
             tracing::warn!("{error}");
             self.page.browser_mut().note(Note::RecordingFailed(error));
         }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use tabhand_snapshot::{Format, Wanted, fold_case, lone_line, role_to_find};
+use tabhand_flow::Reading;
+use tabhand_snapshot::{Format, Locator, Part, Pattern, Wanted, fold_case, lone_line, role_to_find};
 use tokio::time::Instant;
 
 use super::{Task, batch};
@@ -100,8 +101,27 @@ impl Task {
             let skip = article.map(|article| [(article.document, article.around)].into());
             let request = Observe { links: true, skip, ..Observe::default() };
             let (observation, region) = self.page.observe_within(target, request).await?;
+            self.note_text_read(target).await;
             Ok(self.writer()?.remarking(&remarks).markdown(observation, region))
         })
+    }
+
+    /// How a job would name what was read. A text's own words will not do, since they are what changes.
+    pub(super) async fn lasting_name(&mut self, written: Option<&str>) -> Option<Locator> {
+        let written = written.filter(|_| self.recording.has_trail())?;
+        if let Ok(locator) = written.parse() {
+            return Some(locator);
+        }
+        let target = self.page.target(written).await.ok()?;
+        let derived = self.page.derive(&target).await.ok()?;
+        let is_own_text = matches!(&derived.locator.subject, Part::Line(Pattern { role: "text", .. }));
+        if is_own_text { derived.fallback } else { Some(derived.locator) }
+    }
+
+    pub(super) async fn note_text_read(&mut self, written: Option<&str>) {
+        if let Some(locator) = self.lasting_name(written).await {
+            self.recording.add_reading(usize::MAX, Reading::Text(locator), &self.page);
+        }
     }
 
     /// Whatever keeps the page from answering is met again by the observation, which deals with it.

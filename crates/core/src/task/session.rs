@@ -63,7 +63,7 @@ impl Task {
     ///
     /// With a file, the flow is written there after each step. It holds no secret and no password.
     pub fn start_recording(&mut self, file: Option<&Path>) -> Result<()> {
-        self.recording.start(file, self.page.browser())
+        self.recording.start(file, &self.page)
     }
 
     /// Ends the recording, and returns the text of its flow. `None` if there was none.

@@ -51,7 +51,11 @@ impl Task {
                 });
             }
         };
+        let (length, name) = (self.recording.trail_length(), self.lasting_name(options.target.as_deref()).await);
         let (turns, end) = self.follow_pager(&mut read, pages).await?;
+        if name.is_some() || options.target.is_none() {
+            self.recording.add_reading(length, tabhand_flow::Reading::Table(name, pages as u32), &self.page);
+        }
         run!(self, async {
             let (table, remarks) = finish(read, turns, end)?;
             let reply = self.writer()?.table(&table, &remarks, options.format);

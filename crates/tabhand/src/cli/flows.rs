@@ -61,6 +61,7 @@ pub fn run(invocation: &Invocation) -> Outcome {
                     let is_included = played.file != file.display().to_string();
                     let from = if is_included { format!("  ({})", played.file) } else { String::new() };
                     print(format!("{:>4}  {}{from}", played.line, played.step));
+                    played.value.iter().for_each(|(name, value)| print(format!("      {name}: {value}")));
                     played.fallbacks.iter().chain(&played.notes).for_each(|note| print(format!("      {note}")));
                 }
                 steps.push(json!(played));

@@ -42,6 +42,9 @@ pub fn command(tool: &Tool) -> Command {
         "script" => command.mut_arg("code", |code| {
             code.value_name("FILE").value_hint(ValueHint::FilePath).help("The script, or - for standard input")
         }),
+        "job" => command.mut_arg("code", |code| {
+            code.value_name("FILE").value_hint(ValueHint::FilePath).help("Save this script, and not the task's steps")
+        }),
         "table" => {
             let output = Arg::new("output").long("output").short('o').value_name("FILE").conflicts_with("cursor");
             command.arg(
@@ -125,7 +128,7 @@ pub fn run(tool: &Tool, invocation: &Invocation) -> Outcome {
         *url = page_url(file)?.into();
     }
     let task = invocation.text("task_id").unwrap_or_default().into();
-    if let Some(code) = arguments.get_mut("code") {
+    if let Some(code) = arguments.get_mut("code").filter(|code| code.is_string()) {
         *code = read_script(code.as_str().unwrap_or_default())?.into();
     }
     if tool.short_name() == "table"

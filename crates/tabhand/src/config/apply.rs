@@ -93,6 +93,14 @@ impl Config {
                 };
             }
         }
+        #[cfg(feature = "job")]
+        {
+            options.jobs = self.path("jobs.dir").map(tabhand_tools::JobOptions::new);
+            options.jobs.iter_mut().for_each(|jobs| jobs.is_read_only = self.flag("jobs.read_only"));
+        }
+        if self.path("jobs.dir").is_some() && !cfg!(feature = "job") {
+            return Err(wrong("jobs.dir needs the Cargo feature `job`.".into()));
+        }
         if self.journal_dir().is_some() && !cfg!(feature = "journal") {
             return Err(wrong("journal.dir needs the Cargo feature `journal`.".into()));
         }

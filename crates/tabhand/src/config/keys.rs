@@ -73,6 +73,8 @@ pub(super) static KEYS: &[Key] = &[
     key("downloads.dir", Path, "", Never),
     key("downloads.max_megabytes", Count(0), "1024", Lower),
     key("record.dir", Path, "", Never),
+    key("jobs.dir", Path, "", Never),
+    key("jobs.read_only", Flag, "false", Only(true)),
     key("handover.listen", Text, "127.0.0.1:0", Never),
     key("handover.url", Text, "", Never),
     key("handover.timeout", Span, "10m", Never),

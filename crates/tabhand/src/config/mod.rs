@@ -140,7 +140,9 @@ impl Config {
 
     /// The files and folders that hold the config, logins, and what tasks have seen.
     pub(crate) fn own_paths(&self) -> Vec<PathBuf> {
-        let kept = ["storage_state", "cdp.profile_dir", "journal.dir"].into_iter().filter_map(|key| self.path(key));
+        let kept = ["storage_state", "cdp.profile_dir", "journal.dir", "jobs.dir"]
+            .into_iter()
+            .filter_map(|key| self.path(key));
         self.files.iter().cloned().chain(file::own_folder(&variables())).chain(kept).collect()
     }
 

@@ -97,7 +97,7 @@ impl Server {
         if let Some(handle) = given.filter(|id| id.starts_with(HANDLE_PREFIX) && self.registry.has_task(id)) {
             return self.dispatch(tool, arguments, handle, step).await;
         }
-        if !["browser_navigate", "browser_script"].contains(&tool.name)
+        if !["browser_navigate", "browser_script", "browser_job"].contains(&tool.name)
             && self.registry.tools().named("browser_navigate").is_ok()
         {
             let message = "no such task. Pass the task_id that browser_navigate gave you, or call it to get one.";

@@ -25,6 +25,7 @@ async fn every_tool_does_its_job() {
         ("find", json!({"text": "very end"}), "The very end"),
         ("read", json!({}), "# Widgets"),
         ("get_images", json!({}), "image \"Logo\" 40x20 \"http://127.0.0.1"),
+        ("job", json!({}), "no jobs"),
         ("script", json!({"code": "return text('button \"Help\"')"}), "returned: \"Help\""),
         ("type", json!({"ref": at("Note"), "text": "fragile"}), "fragile"),
         ("press", json!({"key": "F2"}), "pressed F2"),

@@ -2,6 +2,7 @@
 
 mod cli;
 mod django;
+mod jobs;
 mod locators;
 mod outcomes;
 mod recording;

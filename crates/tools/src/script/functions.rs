@@ -14,7 +14,7 @@ const LOGS: [&str; 4] = ["console.log", "console.info", "console.warn", "console
 
 /// A script must not go on reading the page while a person has it.
 fn tools<'a>(offered: &[&'a Tool]) -> impl Iterator<Item = &'a Tool> {
-    offered.iter().copied().filter(|tool| !matches!(tool.name, "browser_script" | "browser_handover"))
+    offered.iter().copied().filter(|tool| !matches!(tool.name, "browser_script" | "browser_job" | "browser_handover"))
 }
 
 /// Those that a message lists.
@@ -51,6 +51,12 @@ pub(super) fn respell(name: &mut String, arguments: &mut Vec<Value>) {
         ("tabs", [action, url @ Value::String(_)]) => *arguments = vec![action.clone(), json!({"url": url})],
         _ => {}
     }
+}
+
+/// The address that a call opens, if it opens one.
+pub(super) fn address_in<'a>(name: &str, arguments: &'a [Value]) -> Option<&'a str> {
+    let named = arguments.last().and_then(|options| options.get("url")).filter(|_| matches!(name, "navigate" | "tabs"));
+    named.or(arguments.first().filter(|_| name == "navigate"))?.as_str()
 }
 
 pub(super) fn is_log(name: &str) -> bool {

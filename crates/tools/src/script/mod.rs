@@ -65,6 +65,11 @@ enum Stop {
 
 pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
     let code = call.arguments.text("code");
+    run_code(&mut call, code, None).await
+}
+
+/// A job's script has the only origins that it may run on.
+pub(crate) async fn run_code(call: &mut Call<'_>, code: &str, sites: Option<&[String]>) -> Result<Output> {
     if code.len() > MAX_CODE_BYTES {
         return Err(Error::new(ErrorKind::Limit, "not done: a script has at most 1 MiB of code. Split it."));
     }
@@ -73,7 +78,7 @@ pub(crate) async fn run(mut call: Call<'_>) -> Result<Output> {
         Error::new(ErrorKind::Limit, format!("not done: the script cannot start: {error}. Use single calls."))
     })?;
     let (batch, mut run) = (Batch::begin(call.task), Run::default());
-    let ended = timeout_at(Instant::now() + MAX_TIME, run.serve(&mut script, &mut call)).await;
+    let ended = timeout_at(Instant::now() + MAX_TIME, run.serve(&mut script, call, sites)).await;
     drop(script);
     let ended = ended.unwrap_or(Err(Stop::TooLong));
     let room = match call.task.settings().budget {
@@ -112,7 +117,12 @@ impl Step {
 }
 
 impl Run {
-    async fn serve(&mut self, script: &mut Script, host: &mut Call<'_>) -> Result<Returned, Stop> {
+    async fn serve(
+        &mut self,
+        script: &mut Script,
+        host: &mut Call<'_>,
+        sites: Option<&[String]>,
+    ) -> Result<Returned, Stop> {
         loop {
             let mut call = match script.next().await {
                 Event::End(outcome) => {
@@ -144,6 +154,10 @@ impl Run {
                 if !self.still_busy.is_empty() {
                     return Err(Stop::Unfinished(self.word_busy()));
                 }
+            }
+            if let Some(sites) = sites {
+                let address = functions::address_in(&call.name, &call.arguments);
+                crate::flow::check_site(host.task, address, sites).map_err(Stop::Unfinished)?;
             }
             let summary = report::summary(&call.name, &call.arguments);
             if !is_question {

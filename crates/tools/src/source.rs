@@ -4,14 +4,14 @@ use std::fmt::Display;
 use std::path::Path;
 
 use tabhand_core::{Error, ErrorKind, Result};
-pub(crate) use tabhand_flow::source::{check_header, lines, plain, suggestion};
+pub use tabhand_flow::source::{check_header, lines, plain, suggestion};
 use unicode_normalization::UnicodeNormalization;
 
 const MAX_BYTES: u64 = 32 << 20;
 /// After this many, the rest are most likely the same mistake again.
 const MAX_MISTAKES: usize = 20;
 
-pub(crate) fn read(path: &Path) -> Result<String> {
+pub fn read(path: &Path) -> Result<String> {
     let wrong = |why: &dyn Display| Error::new(ErrorKind::Argument, format!("{}: {why}.", path.display()));
     if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
         return Err(wrong(&"it is larger than 32 MiB"));
@@ -24,7 +24,7 @@ pub(crate) fn read(path: &Path) -> Result<String> {
 
 /// Every mistake found, so that one run shows them all.
 #[derive(Default)]
-pub(crate) struct Mistakes(Vec<String>);
+pub struct Mistakes(Vec<String>);
 
 impl Mistakes {
     /// `place` is a file and a line, such as `login.flow:4`.
@@ -61,7 +61,7 @@ impl Mistakes {
 }
 
 /// The name as a part of a file's name on every system, if it can be one.
-pub(crate) fn file_name(name: &str) -> Result<String, String> {
+pub fn file_name(name: &str) -> Result<String, String> {
     let name = composed(name);
     let is_plain = (1..=100).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     if is_plain {
@@ -72,6 +72,6 @@ pub(crate) fn file_name(name: &str) -> Result<String, String> {
 }
 
 /// Some file systems store an accent apart from its letter.
-pub(crate) fn composed(name: &str) -> String {
+pub fn composed(name: &str) -> String {
     name.nfc().collect()
 }

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::{Dispatcher, Driver};
 use serde::Serialize;
-use tabhand_core::inspect::{self, Matches};
-use tabhand_core::{Error, ErrorKind, Outcome, Reply, Result, SnapshotOptions, Task, batch};
+use serde_json::Value;
+use tabhand_core::{Error, ErrorKind, Outcome, Reply, Result, Table, Task, batch, inspect};
 use tabhand_flow::source::suggestion;
-use tabhand_flow::{Element, Expectation, Step};
-use tabhand_snapshot::{Locator, Node, Part, Selector, Wanted, fold_case, is_field_role, mention, quote};
-use tabhand_tools::{Dispatcher, Driver};
-use tokio::time::Instant;
+use tabhand_flow::{Reading, Step};
+use tabhand_snapshot::{Locator, Part, Selector, quote};
 
 use super::command::command;
 use super::{Flow, Resolved};
@@ -54,6 +53,12 @@ pub struct Played {
     /// The files that finished downloading.
     #[serde(skip)]
     pub downloads: Vec<PathBuf>,
+    /// The name and the value, if the step reads one: a text, or a table's records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<(String, Value)>,
+    /// What `browser_table` says of that table, with any rows that are missing.
+    #[serde(skip)]
+    pub(crate) table: Option<String>,
 }
 
 impl Flow {
@@ -74,7 +79,8 @@ impl Flow {
     }
 
     /// So that the setting `tools` stops no flow halfway.
-    pub(crate) fn allowed_by(&self, dispatcher: &Dispatcher) -> Result<()> {
+    #[doc(hidden)]
+    pub fn allowed_by(&self, dispatcher: &Dispatcher) -> Result<()> {
         self.steps.iter().try_for_each(|resolved| {
             let allowed = command(&resolved.step, &[], &[]).map_or(Ok(()), |command| dispatcher.allows(&command.name));
             allowed.map_err(|error| error.with_prefix(&format!("{}: ", resolved.place())))
@@ -82,9 +88,10 @@ impl Flow {
     }
 
     /// Finds the mistakes that only the task and its browser can tell.
-    pub(crate) async fn vet(&self, task: &mut Task) -> Result<()> {
+    #[doc(hidden)]
+    pub async fn vet(&self, task: &mut Task) -> Result<()> {
         let mut mistakes = Mistakes::default();
-        for resolved @ Resolved { step, file, source, secrets } in &self.steps {
+        for resolved @ Resolved { step, file, source, secrets, .. } in &self.steps {
             let known: Vec<_> = task.settings().secrets.iter().map(|secret| secret.name()).collect();
             for name in secrets.iter().filter(|name| !known.contains(&name.as_str())) {
                 let why = format!(
@@ -100,7 +107,8 @@ impl Flow {
         mistakes.finish(())
     }
 
-    pub(crate) async fn play(
+    #[doc(hidden)]
+    pub async fn play(
         &self,
         task: &mut Task,
         steps: Range<usize>,
@@ -109,26 +117,51 @@ impl Flow {
     ) -> Result<()> {
         let scope = self.scope.clone();
         let mut driver = options.dispatcher.drive(task, Some(Arc::new(move |text| scope.conceal(text))));
+        let mut writes = Writes::default();
+        inspect::activity(driver.task, &mut writes.since);
+        let mut is_skipping = false;
         for index in steps {
-            let resolved @ Resolved { step, source, .. } = &self.steps[index];
-            let mut player = Player { driver: &mut driver, patience: options.patience, told: Told::default() };
+            let resolved @ Resolved { step, source, follows, .. } = &self.steps[index];
+            is_skipping &= *step != Step::End;
+            if is_skipping {
+                continue;
+            }
+            let (patience, sites) = (options.patience, self.sites.as_deref());
+            let mut player =
+                Player { driver: &mut driver, patience, sites, writes: &mut writes, told: Told::default() };
             let next = self.steps.get(index + 1).map(|next| &next.step);
-            let outcome = Box::pin(player.play(step, next)).await;
-            let Told { fallbacks, notes, downloads, has_acted } = player.finish();
+            let mut outcome = Box::pin(player.play(step, next)).await;
+            if let (Err(error), Some(before)) = (&mut outcome, follows)
+                && error.kind() == ErrorKind::NotFound
+                && let Ok(Some(line)) = inspect::control_after(player.driver.task, before).await
+            {
+                *error = error.clone().reworded(format!("{error}\nIn its place, after {before}:\n  {line}"));
+            }
+            let Told { fallbacks, notes, downloads, has_acted, value, table, is_unmet } = player.finish();
+            is_skipping = is_unmet;
             let notes: Vec<_> = notes.iter().map(|note| self.conceal(note)).collect();
             if let Err(error) = outcome {
-                let has_acted = has_acted || self.steps[..index].iter().any(|earlier| acts(&earlier.step));
+                let has_acted = match sites {
+                    None => has_acted || self.steps[..index].iter().any(|earlier| acts(&earlier.step)),
+                    // A job that has only gone from page to page may be run again.
+                    Some(_) => writes.has_changed_page || !inspect::writes(driver.task, &writes.since).is_empty(),
+                };
                 let lines =
                     [format!("{}: stopped at {}", resolved.place(), source.text), self.conceal(&error.to_string())];
                 let warning =
                     has_acted.then(|| "partly done: what the flow did before it stopped is not undone.".into());
-                let message: Vec<_> = lines.into_iter().chain(notes).chain(warning).collect();
+                // A job's reply has the news and the outcome anyway.
+                let more = notes.into_iter().chain(warning).filter(|_| sites.is_none());
+                let message: Vec<_> = lines.into_iter().chain(more).collect();
                 let outcome = if has_acted { Outcome::PartlyDone } else { error.outcome() };
                 // Its other facts hold page text, which may show a variable's value.
                 let error = Error::new(error.kind(), message.join("\n")).with_outcome(outcome);
                 return Err(driver.stopped(error.with_downloads(downloads)).await);
             }
             let told = |note: &String| format!("{}: {}", resolved.place(), self.conceal(note));
+            if is_skipping {
+                continue;
+            }
             on_step(Played {
                 file: resolved.file.to_string(),
                 line: source.line,
@@ -136,6 +169,8 @@ impl Flow {
                 fallbacks: fallbacks.iter().map(told).collect(),
                 notes,
                 downloads,
+                value,
+                table,
             });
         }
         Ok(())
@@ -143,12 +178,7 @@ impl Flow {
 }
 
 /// Only a browser knows which selectors it can read.
-pub(crate) async fn vet_locator(
-    task: &mut Task,
-    locator: &Locator,
-    place: &str,
-    mistakes: &mut Mistakes,
-) -> Result<()> {
+pub async fn vet_locator(task: &mut Task, locator: &Locator, place: &str, mistakes: &mut Mistakes) -> Result<()> {
     for part in locator.parts().filter(|part| matches!(part, Part::Selector(Selector::Css(_) | Selector::XPath(_)))) {
         match inspect::matches(task, &Locator { scopes: Vec::new(), subject: part.clone() }).await {
             Err(error) if error.kind() == ErrorKind::Argument => mistakes.add(place, error),
@@ -159,27 +189,10 @@ pub(crate) async fn vet_locator(
     Ok(())
 }
 
-/// Looks until the matches pass a test or the patience ends, and returns the last ones.
-pub(crate) async fn look_until(
-    task: &mut Task,
-    locator: &Locator,
-    patience: Duration,
-    is_met: impl Fn(&Matches) -> bool,
-) -> Result<Matches> {
-    let limit = Instant::now() + patience;
-    loop {
-        let matches = inspect::matches(task, locator).await?;
-        if is_met(&matches) || Instant::now() >= limit {
-            return Ok(matches);
-        }
-        inspect::next_change(task).await?;
-    }
-}
-
 /// On half a page a locator may seem unique, and a baseline would lack the rest. So a load gets a call's whole time.
 ///
 /// Other work gets that time too. Returns the reply of the wait, if there was one.
-pub(crate) async fn finish_work(task: &mut Task, reply: &Reply) -> Result<Option<Reply>> {
+pub async fn finish_work(task: &mut Task, reply: &Reply) -> Result<Option<Reply>> {
     if reply.busy.is_empty() {
         return Ok(None);
     }
@@ -191,29 +204,39 @@ pub(crate) async fn finish_work(task: &mut Task, reply: &Reply) -> Result<Option
     Ok(Some(later))
 }
 
-/// Waits until something matches.
-pub(crate) async fn expect_shown(task: &mut Task, locator: &Locator, patience: Duration) -> Result<()> {
-    let matches = look_until(task, locator, patience, |matches| matches.count > 0).await?;
-    if matches.count > 0 { Ok(()) } else { matches.sole.map(|_| ()) }
+pub(super) struct Player<'a, 'b> {
+    pub driver: &'a mut Driver<'b>,
+    pub patience: Duration,
+    sites: Option<&'a [String]>,
+    pub writes: &'a mut Writes,
+    pub told: Told,
 }
 
-struct Player<'a, 'b> {
-    driver: &'a mut Driver<'b>,
-    patience: Duration,
-    told: Told,
+/// What a run has changed.
+#[derive(Default)]
+pub(super) struct Writes {
+    pub since: inspect::Bookmark,
+    /// The ids of the requests that have met an expectation.
+    pub counted: Vec<String>,
+    /// Whether a step has done more than to go to a page.
+    has_changed_page: bool,
 }
 
 /// What one step has to tell.
 #[derive(Default)]
-struct Told {
-    fallbacks: Vec<String>,
+pub(super) struct Told {
+    pub fallbacks: Vec<String>,
     notes: Vec<String>,
     downloads: Vec<PathBuf>,
     has_acted: bool,
+    value: Option<(String, Value)>,
+    table: Option<String>,
+    /// Whether it is a `when` that nothing matches.
+    is_unmet: bool,
 }
 
 impl Told {
-    fn add(&mut self, reply: &Reply) {
+    pub fn add(&mut self, reply: &Reply) {
         let new: Vec<_> = reply.notes.iter().filter(|note| !self.notes.contains(note)).cloned().collect();
         self.notes.extend(new);
         self.downloads.extend(reply.downloads.iter().cloned());
@@ -255,121 +278,70 @@ impl Player<'_, '_> {
     }
 
     async fn act(&mut self, step: &Step) -> Result<Reply> {
+        if let Some(sites) = self.sites {
+            let address = if let Step::Open(url) | Step::OpenTab(Some(url)) = step { Some(url.as_str()) } else { None };
+            check_site(self.driver.task, address, sites)?;
+        }
         let mut refs = Vec::new();
         for element in step.elements() {
             refs.push(self.find(element).await?);
         }
-        if let Step::Expect(expectation) = step {
-            self.expect(expectation).await?;
-        }
-        match command(step, &refs, &self.driver.task.settings().secrets) {
-            Some(command) => Ok(self.driver.run(command).await?.reply),
-            None => Ok(Reply::default()),
-        }
-    }
-
-    /// The ref of a step's element.
-    async fn find(&mut self, element: &Element) -> Result<String> {
-        let Some((first, fallbacks)) = element.split_first() else { return Ok(String::new()) };
-        let mut found = look_until(self.driver.task, first, self.patience, |matches| matches.count == 1).await?;
-        if found.count == 0 && inspect::scroll_to(self.driver.task, first).await? {
-            found = inspect::matches(self.driver.task, first).await?;
-        }
-        let mut others = Vec::new();
-        for fallback in fallbacks {
-            // Words that a person gave as an alternative may well name something else beside the first.
-            if found.sole.is_err() || matches!(fallback.subject, Part::Selector(_)) {
-                others
-                    .extend(inspect::matches(self.driver.task, fallback).await?.sole.ok().map(|sole| (fallback, sole)));
+        match step {
+            Step::Expect(expectation) => self.expect(expectation).await?,
+            Step::When(locator) => self.told.is_unmet = inspect::matches(self.driver.task, locator).await?.count == 0,
+            Step::Read(name, Reading::Text(locator)) => {
+                self.told.value =
+                    Some((name.clone(), batch::text(self.driver.task, &locator.to_string()).await?.into()));
             }
+            _ => {}
         }
-        let (chosen, (node, reference)) = match (&found.sole, others.first()) {
-            (Ok(sole), _) => (first, sole),
-            (Err(_), Some((fallback, sole))) => (*fallback, sole),
-            (Err(error), None) => return Err(error.clone()),
+        let Some(command) = command(step, &refs, &self.driver.task.settings().secrets) else {
+            return Ok(Reply::default());
         };
-        if let Some((other, (rival, _))) = others.iter().find(|(_, (_, other))| other != reference) {
-            let (one, rival) = (mention(node), mention(rival));
-            let message =
-                format!("not done: the locators disagree. {chosen} finds {one}, and {other} finds another, {rival}.");
-            return Err(Error::new(ErrorKind::Ambiguous, message));
+        let output = self.driver.run(command).await?;
+        self.writes.has_changed_page |= acts(step) && !only_moves(step);
+        if let (Step::Read(name, _), Some(Ok(table))) = (step, output.data.map(serde_json::from_value::<Table>)) {
+            // A sum would count the totals again.
+            let records = table.records().into_iter().enumerate().filter(|(at, _)| !table.footer.contains(at));
+            self.told.value = Some((name.clone(), records.map(|(_, record)| record).collect()));
+            self.told.table = Some(output.reply.text.clone());
         }
-        if let Err(error) = &found.sole {
-            if !could_be(first, chosen, node) {
-                let message =
-                    format!("{error}\nThe fallback {chosen} finds {}, which is not taken for it.", mention(node));
-                return Err(Error::new(error.kind(), message));
-            }
-            let problem = if found.count == 0 { "nothing matches" } else { "no one element matches" };
-            self.told.fallbacks.push(format!("{problem} {first}; the fallback {chosen} found {}", mention(node)));
-        }
-        Ok(reference.clone())
-    }
-
-    async fn expect(&mut self, expectation: &Expectation) -> Result<()> {
-        match expectation {
-            Expectation::Shown(locator) => expect_shown(self.driver.task, locator, self.patience).await,
-            Expectation::Gone(locator) => {
-                match look_until(self.driver.task, locator, self.patience, |it| it.count == 0).await?.count {
-                    0 => Ok(()),
-                    _ => Err(Error::new(ErrorKind::NotApplied, format!("{locator} still shows."))),
-                }
-            }
-            Expectation::Url(wanted) => self.expect_of_page("address", wanted, |reply| reply.url).await,
-            Expectation::Title(wanted) => self.expect_of_page("title", wanted, |reply| reply.title).await,
-        }
-    }
-
-    async fn expect_of_page(&mut self, what: &str, wanted: &Wanted, read: fn(Reply) -> String) -> Result<()> {
-        let limit = Instant::now() + self.patience;
-        loop {
-            let reply = self.driver.task.snapshot(&SnapshotOptions::default()).await?;
-            self.told.add(&reply);
-            let now = read(reply);
-            if wanted.fits(&now) {
-                return Ok(());
-            }
-            if Instant::now() >= limit {
-                return Err(Error::new(ErrorKind::NotApplied, format!("the page's {what} is {}.", quote(&now))));
-            }
-            inspect::next_change(self.driver.task).await?;
-        }
+        Ok(output.reply)
     }
 }
 
 /// Whether a site may have seen this step.
 fn acts(step: &Step) -> bool {
-    use Step::{Emulate, Expect, Mock, Pause, Snapshot, Unmock, Wait};
-    !matches!(step, Expect(_) | Snapshot(_) | Wait(_) | Pause(_) | Mock(..) | Unmock | Emulate(..))
+    use Step::{Emulate, End, Expect, Mock, Pause, Read, Snapshot, Unmock, Wait, When};
+    !matches!(
+        step,
+        Expect(_) | Snapshot(_) | Wait(_) | Pause(_) | Mock(..) | Unmock | Emulate(..) | Read(..) | When(_) | End
+    )
+}
+
+fn only_moves(step: &Step) -> bool {
+    let is_way = |locator: &&Locator| matches!(&locator.subject, Part::Line(it) if matches!(it.role, "link" | "tab" | "searchbox"));
+    matches!(step, Step::Open(_) | Step::Back | Step::Forward | Step::Scroll(..) | Step::Hover(..))
+        || step.locators().first().is_some_and(is_way)
+}
+
+/// Passes if an address that is to be opened, or else the current page, is on one of a job's sites.
+pub(crate) fn check_site(task: &Task, address: Option<&str>, sites: &[String]) -> Result<()> {
+    let origin_of =
+        |address| Some(url::Url::parse(&inspect::complete_url(address).ok()?).ok()?.origin().ascii_serialization());
+    let origin = address.map_or_else(|| inspect::origin(task), origin_of);
+    if origin.as_ref().is_some_and(|origin| sites.contains(origin)) {
+        return Ok(());
+    }
+    let place = origin.map_or("no site".into(), |origin| quote(&origin));
+    Err(Error::new(
+        ErrorKind::Forbidden,
+        format!("not done: this job runs only on {}, and that is {place}.", sites.join(", ")),
+    ))
 }
 
 /// Whether a dialog that interrupts this step, such as a leave-page prompt, is the next step's to answer.
 fn may_meet_dialog(step: &Step) -> bool {
     use Step::{Back, CloseTab, Forward, Open, OpenTab, Reload, SwitchTab, Wait};
     matches!(step, Open(_) | Back | Forward | Reload | OpenTab(_) | SwitchTab(_) | CloseTab(_) | Wait(_))
-}
-
-/// Whether what a selector found can be the element that the first locator described.
-///
-/// A redesign may hand an id to another control. So the kind must be the same and, unless a test id or a field's own
-/// attribute vouches for it, one name must begin with the other, or the new one be gone.
-fn could_be(first: &Locator, fallback: &Locator, found: &Node) -> bool {
-    let (Part::Line(was), Part::Selector(selector)) = (&first.subject, &fallback.subject) else { return true };
-    let kind = |role: &str| match role {
-        "checkbox" | "radio" | "switch" => "toggle",
-        _ if role == "label" || is_field_role(role) => "field",
-        _ => "other",
-    };
-    let words = |text: &str| {
-        let text = fold_case(text);
-        text.split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    let (old, new) = (words(was.name.as_ref().map_or("", |name| &name.text)), words(&found.name));
-    let is_related = old.starts_with(&new) || new.starts_with(&old);
-    let is_vouched = matches!(selector, Selector::TestId(_)) || kind(found.role) == "field";
-    (kind(was.role) == kind(found.role) || (was.role == "label" && is_field_role(found.role)))
-        && (is_vouched || is_related)
 }

@@ -1,9 +1,9 @@
 //! The command that a step stands for.
 
+use crate::Command;
 use serde_json::{Value, json};
 use tabhand_core::Secret;
-use tabhand_flow::{Direction, MockBody, Side, Step};
-use tabhand_tools::Command;
+use tabhand_flow::{Direction, MockBody, Reading, Side, Step};
 
 /// `refs` are those of the step's elements, in order. `None` for a step that only looks.
 pub(super) fn command(step: &Step, refs: &[String], secrets: &[Secret]) -> Option<Command> {
@@ -64,7 +64,10 @@ pub(super) fn command(step: &Step, refs: &[String], secrets: &[Secret]) -> Optio
         }
         Step::Unmock => ("unmock", json!({})),
         Step::Emulate(name, value) => ("emulate", json!({name: value})),
-        Step::Expect(_) | Step::Snapshot(_) => return None,
+        Step::Read(_, Reading::Table(locator, pages)) => {
+            ("table", json!({"ref": locator.as_ref().map(ToString::to_string), "pages": pages}))
+        }
+        Step::Expect(_) | Step::Snapshot(_) | Step::Read(..) | Step::When(_) | Step::End => return None,
     };
     Some(Command::new(name, arguments))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tabhand_flow::source::suggestion;
 use tabhand_flow::template::{self, Token};
 
@@ -13,9 +14,19 @@ pub(super) struct Scope {
     values: BTreeMap<String, String>,
     /// Those that the file gives no value.
     private: Vec<String>,
+    /// Those that a job's caller gave.
+    inputs: Vec<String>,
 }
 
 impl Scope {
+    pub fn with_inputs(inputs: Vec<String>) -> Self {
+        Self { inputs, ..Self::default() }
+    }
+
+    pub fn has_inputs(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
     pub fn declare(&mut self, name: &str, given: &Variables, default: Option<String>) -> Result<(), String> {
         let default = default.map(|text| self.fill(&text, &mut Vec::new())).transpose()?;
         if let Some(value) = self.values.get(name) {
@@ -37,11 +48,44 @@ impl Scope {
 
     /// The text with its variables' values. Secrets stay placeholders, and their names are added to `secrets`.
     pub fn fill(&self, text: &str, secrets: &mut Vec<String>) -> Result<String, String> {
+        self.fill_with(text, secrets, |_, input| Ok(input.into()))
+    }
+
+    /// An input that is a part of an address cannot lead to another path.
+    pub fn fill_address(&self, text: &str, secrets: &mut Vec<String>) -> Result<String, String> {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+        self.fill_with(text, secrets, |name, input| match input {
+            _ if text == template::variable(name) => Ok(input.into()),
+            "" | "." | ".." => Err(format!("{name} is a part of an address, so it cannot be {input:?}")),
+            _ => Ok(utf8_percent_encode(input, ESCAPED).to_string()),
+        })
+    }
+
+    /// In a locator an input has single spaces, as the page shows it. An empty one would match anything.
+    pub fn fill_name(&self, text: &str, secrets: &mut Vec<String>) -> Result<String, String> {
+        self.fill_with(text, secrets, |name, input| match input.split_whitespace().collect::<Vec<_>>().join(" ") {
+            words if words.is_empty() => Err(format!("{name} names something on the page, so it cannot be empty")),
+            words => Ok(words),
+        })
+    }
+
+    fn fill_with(
+        &self,
+        text: &str,
+        secrets: &mut Vec<String>,
+        write_input: impl Fn(&str, &str) -> Result<String, String>,
+    ) -> Result<String, String> {
         let mut filled = String::new();
         for token in template::tokens(text)? {
             match token {
                 Token::Text(text) => filled.push_str(text),
                 Token::Secret(name) => secrets.push(name.into()),
+                Token::Variable(name)
+                    if let Some(value) = self.values.get(name)
+                        && self.inputs.iter().any(|it| it == name) =>
+                {
+                    filled.push_str(&write_input(name, value)?)
+                }
                 Token::Variable(name) => filled.push_str(self.values.get(name).ok_or_else(|| {
                     let known: Vec<_> = self.names().collect();
                     format!("no var line above declares {name:?}. {}", suggestion(name, &known))

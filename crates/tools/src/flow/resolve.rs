@@ -14,9 +14,10 @@ use crate::source::{self, Mistakes, file_name};
 /// A few files that each include the next twice would otherwise make millions of steps.
 const MAX_INCLUDES: usize = 200;
 
-pub(super) fn flow(text: &str, path: Option<&Path>, given: &Variables) -> Result<Flow> {
-    let flow = Flow { steps: Vec::new(), scope: Scope::default() };
-    let mut reader = Reader { flow, given, open: Vec::new(), includes: 0, mistakes: Mistakes::default() };
+pub(super) fn flow(text: &str, path: Option<&Path>, given: &Variables, is_job: bool) -> Result<Flow> {
+    let inputs = given.keys().filter(|_| is_job).cloned().collect();
+    let flow = Flow { steps: Vec::new(), scope: Scope::with_inputs(inputs), sites: None };
+    let mut reader = Reader { flow, given, is_job, open: Vec::new(), includes: 0, mistakes: Mistakes::default() };
     reader.read(text, path);
     reader.mistakes.finish(reader.flow)
 }
@@ -24,6 +25,7 @@ pub(super) fn flow(text: &str, path: Option<&Path>, given: &Variables) -> Result
 struct Reader<'a> {
     flow: Flow,
     given: &'a Variables,
+    is_job: bool,
     /// The files being read, outermost first.
     open: Vec<PathBuf>,
     includes: usize,
@@ -32,7 +34,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, text: &str, path: Option<&Path>) {
-        let file: Arc<str> = path.map_or("flow".into(), |path| path.display().to_string().into());
+        // An agent need not know where jobs are kept.
+        let name = path.map(|path| if self.is_job { Path::new(path.file_name().unwrap_or_default()) } else { path });
+        let file: Arc<str> = name.map_or("flow".into(), |name| name.display().to_string().into());
         let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
         let (mut parsed, mut declared) = (tabhand_flow::parse(text), Vec::new());
         let outer: Vec<String> = self.flow.scope.names().map(Into::into).collect();
@@ -50,6 +54,12 @@ impl Reader<'_> {
                 }
                 Statement::Include(name) => self.include(&name, folder).map_err(|why| (line, why)),
                 Statement::Step(step) => resolve(step, source, &file, scope, folder).map(|it| self.flow.steps.push(it)),
+                Statement::Follows(mut locator) => {
+                    let filled =
+                        locator.texts_mut().try_for_each(|text| scope.fill(text, &mut Vec::new()).map(|it| *text = it));
+                    self.flow.steps.last_mut().into_iter().for_each(|last| last.follows = Some(locator.clone()));
+                    filled.map_err(|why| (line, why))
+                }
                 Statement::Comment(_) => Ok(()),
             };
             parsed.mistakes.extend(outcome.err());
@@ -79,24 +89,26 @@ impl Reader<'_> {
 
 fn resolve(mut step: Step, source: Source, file: &Arc<str>, scope: &Scope, folder: &Path) -> Result<Resolved, Mistake> {
     let mut secrets = Vec::new();
+    let is_address = matches!(step, Step::Open(_) | Step::OpenTab(_));
     for text in step.texts_mut() {
-        *text = scope.fill(text, &mut secrets).map_err(|why| (source.line, why))?;
+        let filled = if is_address { scope.fill_address(text, &mut secrets) } else { scope.fill(text, &mut secrets) };
+        *text = filled.map_err(|why| (source.line, why))?;
     }
     for (locator, line) in step.locators_mut().into_iter().zip(&source.locator_lines) {
         for text in locator.texts_mut() {
-            *text = scope.fill(text, &mut secrets).map_err(|why| (*line, why))?;
+            *text = scope.fill_name(text, &mut secrets).map_err(|why| (*line, why))?;
         }
     }
     if let Step::Click(_, click) = &step {
         let checked = click.modifiers.iter().try_for_each(|key| inspect::check_modifier(key));
         checked.map_err(|error| (source.modifier_line, error.to_string()))?;
     }
-    complete(&mut step, !secrets.is_empty(), folder).map_err(|why| (source.line, why))?;
-    Ok(Resolved { step, file: file.clone(), source, secrets })
+    complete(&mut step, !secrets.is_empty(), scope.has_inputs(), folder).map_err(|why| (source.line, why))?;
+    Ok(Resolved { step, file: file.clone(), source, secrets, follows: None })
 }
 
 /// Checks a step's filled texts, and writes its addresses and paths in full.
-fn complete(step: &mut Step, has_secret: bool, folder: &Path) -> Result<(), String> {
+fn complete(step: &mut Step, has_secret: bool, has_inputs: bool, folder: &Path) -> Result<(), String> {
     match step {
         Step::Open(_) | Step::OpenTab(_) if has_secret => {
             return Err("a secret is only typed into fields. Put a variable in the address instead".into());
@@ -104,6 +116,8 @@ fn complete(step: &mut Step, has_secret: bool, folder: &Path) -> Result<(), Stri
         Step::Open(url) | Step::OpenTab(Some(url)) => {
             *url = inspect::complete_url(url).map_err(|error| error.to_string())?;
         }
+        // A model's path is judged by the rules for uploads alone, which do not tell it what files there are.
+        Step::Upload(..) if has_inputs => {}
         Step::Upload(_, names) => {
             for name in names {
                 let path = folder.join(&name);

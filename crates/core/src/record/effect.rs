@@ -1,0 +1,74 @@
+//! What a recorded call did: the page that it led to, and the writes that it sent.
+
+use std::collections::HashSet;
+
+use tabhand_flow::trail::{Effect, Sent};
+use tabhand_snapshot::Node;
+use url::Url;
+
+use crate::browser::{Browser, logs};
+use crate::observe::Observer;
+
+const MAX_SUBJECTS: usize = 60;
+const MAX_SUBJECT_BYTES: usize = 400;
+const MAX_BACKGROUND: usize = 500;
+
+/// The page as the agent last saw it.
+pub(super) fn on_page(page: &Observer) -> Effect {
+    let browser = page.browser();
+    let (url, title) = browser.about_tab(|tab| (tab.url.clone(), tab.title.clone())).unwrap_or_default();
+    let nodes = || page.baseline().into_iter().flat_map(|seen| seen.tree.entries()).map(|entry| &entry.node);
+    let subject = |node: &Node| if node.role == "heading" { node.name.clone() } else { node.details().value.clone() };
+    let subjects = std::iter::once(browser.vault().concealed(&title)).chain(nodes().map(subject));
+    Effect {
+        url: browser.vault().concealed(&url),
+        subjects: subjects.filter(|text| (1..=MAX_SUBJECT_BYTES).contains(&text.len())).take(MAX_SUBJECTS).collect(),
+        asks_for_password: nodes().any(|node| node.details().kind == "password"),
+        ..Effect::default()
+    }
+}
+
+/// Tells a call's writes from those that the page sends anyway.
+#[derive(Default)]
+pub(super) struct Writes {
+    /// The number of the last request that was looked at, once a call has been.
+    seen: Option<u64>,
+    /// The methods and paths that were sent between two calls.
+    background: HashSet<(String, String)>,
+}
+
+/// An API is often on another host of the same domain.
+fn domain(url: &Url) -> Vec<&str> {
+    url.host_str().unwrap_or_default().rsplit('.').take(if url.domain().is_some() { 2 } else { 4 }).collect()
+}
+
+impl Writes {
+    fn since(&mut self, browser: &mut Browser) -> Vec<Sent> {
+        let here = browser.about_tab(|tab| Url::parse(&tab.url).ok()).flatten();
+        let count = browser.history().log.count;
+        let requests = logs::requests_after(browser, self.seen.replace(count).unwrap_or(count));
+        let writes = requests.into_iter().filter(|it| !matches!(it.method.as_str(), "GET" | "HEAD" | "OPTIONS"));
+        writes
+            .filter_map(|request| {
+                let url = Url::parse(&request.url).ok()?;
+                let is_own = here.as_ref().is_some_and(|here| domain(here) == domain(&url));
+                let is_meant = request.kind == "document" || (request.kind == "fetch" && is_own);
+                is_meant.then(|| Sent { method: request.method, path: url.path().into(), status: request.status })
+            })
+            .collect()
+    }
+
+    /// For the start of a call.
+    pub fn pass_over(&mut self, browser: &mut Browser) {
+        let room = MAX_BACKGROUND.saturating_sub(self.background.len());
+        let sent = self.since(browser);
+        self.background.extend(sent.into_iter().take(room).map(|it| (it.method, it.path)));
+    }
+
+    /// For its end.
+    pub fn take(&mut self, browser: &mut Browser) -> Vec<Sent> {
+        let mut sent = self.since(browser);
+        sent.retain(|it| !self.background.contains(&(it.method.clone(), it.path.clone())));
+        sent
+    }
+}
