@@ -121,7 +121,9 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
 
 /// Each entry has a run of its own in the journal.
 fn named(options: &CheckOptions, name: &str) -> ReplayOptions {
-    ReplayOptions { dispatcher: options.replay.dispatcher.named(name), ..options.replay }
+    let mut replay = options.replay.clone();
+    replay.dispatcher = replay.dispatcher.named(name);
+    replay
 }
 
 /// Opens a page, and waits until it is whole.

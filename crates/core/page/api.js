@@ -25,7 +25,15 @@ import { awaitSecondTick, resolve } from './identity/resolve.js';
 import { findArticle } from './observe/article.js';
 import { explain } from './observe/explain.js';
 import { keysOf } from './observe/items.js';
-import { findOpeners, insideSelector, mainButton, marksOf, rowsAround, selectElements, wordsOf } from './observe/locators.js';
+import {
+  findOpeners,
+  insideSelector,
+  mainButton,
+  marksOf,
+  rowsAround,
+  selectElements,
+  wordsOf,
+} from './observe/locators.js';
 import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
 import { keepWindow, lastWindow } from './observe/window.js';

@@ -1,7 +1,8 @@
 // Do not edit. `UPDATE_PROTOCOL=1 cargo test --workspace --lib protocol` writes this from src/protocol.
 
 declare namespace Protocol {
-type Selector = { kind: 'css' | 'xpath' | 'id' | 'testid', text: string };
+type Selector = { kind: 'css' | 'xpath' | 'id' | 'testid' | 'column', text: string }
+  | { kind: 'item', text: { words: string, place: string } };
 type Rect = { x: number, y: number, width: number, height: number };
 /** A request about one element. */
 type On<T> = T & { id: number };
@@ -97,6 +98,7 @@ type Explanation = { line: Array<Decision>, name: string, naming: Rule, identity
 marks: Array<string>, };
 type Extent = "screen" | "baseline" | "changes" | "whole";
 type FindArticle = Record<symbol, never>;
+type FindOpeners = { needle: string, };
 type FinishForm = { submits: boolean, };
 type FinishScroll = { wheeled: boolean, };
 type FirstTurn = { isSecret: boolean, isPassword: boolean, turn: Turn, };
@@ -131,7 +133,13 @@ type InsideSelector = { selector: Selector, ids: Array<number>, };
 type Intent = "type" | "select" | "fill" | "upload";
 type IsBeside = { other: number, side: Side, };
 type KeyHandled = Record<symbol, never>;
+/**
+ * The texts that could tell an element's row from others, nearest first.
+ */
+type Keys = { keys: Array<RawKey>, isInMenu: boolean, };
+type KeysOf = Record<symbol, never>;
 type ListImages = Record<symbol, never>;
+type ListPageTools = Record<symbol, never>;
 type ListTexts = { of: Texts, };
 type LoadMore = Record<symbol, never>;
 type LookAround = { 
@@ -139,6 +147,7 @@ type LookAround = {
  * Whether the element is one of the rows, and not what holds them.
  */
 isRow: boolean, };
+type MainButton = { ids: Array<number>, };
 /**
  * Lets the page script make its own move, and asks for the next.
  */
@@ -204,8 +213,17 @@ needle: string,
 skip: { [key in string]: Array<number> } | null, settle: SettleLimits | null, };
 type OfferClipboard = { items: Array<ClipboardItem>, };
 type OfferViewer = Record<symbol, never>;
+/**
+ * A control that opens a closed part of the page, and the texts in there that hold the needle.
+ */
+type Opener = { control: Mention, texts: Array<string>, };
 type Origin = Record<symbol, never>;
 type PageText = { text: string, attribute: string, };
+/**
+ * A tool that a page offers to agents, by WebMCP. All of it is page text.
+ */
+type PageTool = { name: string, description: string, inputs: Array<string>, };
+type PageToolResult = { "returned": string } | { "threw": string };
 /**
  * Work of an action that has not ended.
  */
@@ -245,6 +263,7 @@ isJson: boolean, };
  */
 type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "filePicker" } | { "for": "print" } | { "for": "printFrame" } | { "for": "permission", name: string, origin: string, };
 type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
+type RawKey = { words: string, place: string, isOwn: boolean, isInRow: boolean, };
 type RawObstacle = "covered" | "noPointer";
 /**
  * One walk of one document.
@@ -253,7 +272,7 @@ type RawPage = { document: string, url: string, origin: string, title: string, s
 /**
  * How many offered elements may have a closed shadow root.
  */
-closedHosts: number, hooked: boolean, loading: boolean, pixels: number, 
+closedHosts: number, hooked: boolean, webMcp: boolean, loading: boolean, pixels: number, 
 /**
  * Whether the document is a PDF, which has no nodes here.
  */
@@ -276,6 +295,7 @@ type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | nul
 type RowText = { pieces: Array<string>, isItem: boolean, };
 type RowsAround = { ids: Array<number>, };
 type Rule = "unshownTag" | "notDisplayed" | "transparent" | "invisible" | "noInk" | "textUnseen" | "clippedAway" | "outOfReach" | "shutBox" | "turnedAway" | "fadesIn" | "noArea" | "smallCanvas" | "iconShape" | "behindModal" | "pastLimits" | "closedDetails" | "leaf" | "notReached" | "drawsWidget" | "inLine" | "noRole" | "passesClicksOn" | "byRole" | "field" | "standIn" | "shownOnHover" | "pointerCursor" | "listener" | "label" | "drawing" | "drawnList" | "code" | "formula" | "hangsIn" | "scrolledByScript" | "letterBox" | "cutsOff" | "undrawn" | "unloaded" | "covered" | "drawnSwitch" | "seemsChosen" | "container" | "nameByLabelledBy" | "nameByAriaLabel" | "nameByHost" | "nameByContent" | "nameByTitle" | "nameByNearText" | "nameByShownText" | "nameByIcon" | "nameNone" | "knownByAddress" | "knownAmongAlike" | "knownByRow" | "knownByName";
+type RunPageTool = { name: string, inputs: string, };
 type ScaledRect = { x: number, y: number, width: number, height: number, 
 /**
  * For a frame, how large its content is drawn.
@@ -450,6 +470,7 @@ canInsert: boolean,
  * Whether only a click can bring the focus into this frame.
  */
 clicksToFocus: boolean, };
+type WordsOf = { ids: Array<number>, };
 /**
  * A request with another method than `GET`, `HEAD` and `OPTIONS`.
  */
@@ -467,8 +488,14 @@ interface Methods {
   selectElements: (request: SelectElements) => Selected | Promise<Selected>;
   insideSelector: (request: InsideSelector) => Array<number> | null | Promise<Array<number> | null>;
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;
+  wordsOf: (request: WordsOf) => Array<Array<string>> | Promise<Array<Array<string>>>;
+  mainButton: (request: MainButton) => number | null | Promise<number | null>;
+  findOpeners: (request: FindOpeners) => Array<Opener> | Promise<Array<Opener>>;
   explain: (request: On<Explain>) => Explanation | Promise<Explanation>;
   marksOf: (request: On<MarksOf>) => Marks | Promise<Marks>;
+  keysOf: (request: On<KeysOf>) => Keys | Promise<Keys>;
+  pageTools: (request: ListPageTools) => Array<PageTool> | Promise<Array<PageTool>>;
+  runPageTool: (request: RunPageTool) => PageToolResult | Promise<PageToolResult>;
   readStorage: (request: ReadStorage) => Stored | null | Promise<Stored | null>;
   wholeStorage: (request: WholeStorage) => Stored | null | Promise<Stored | null>;
   writeStorage: (request: WriteStorage) => string | null | Promise<string | null>;

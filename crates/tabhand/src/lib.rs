@@ -44,8 +44,6 @@ pub use tabhand_core::{
     TableOptions, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
 };
 pub use tabhand_tools as tools;
-#[cfg(feature = "job")]
-pub use tabhand_tools::JobOptions;
 #[cfg(feature = "script")]
 pub use tabhand_tools::isolate_scripts;
 pub use tabhand_tools::{Command, Dialect, Output, Registry, Toolset};

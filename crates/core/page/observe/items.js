@@ -52,7 +52,9 @@ class Texts {
     for (const root of modal.length ? modal : [document.body ?? document.documentElement]) {
       for (const text of shownTexts(root, 'select,textarea,[contenteditable=true]')) {
         const parent = parentOf(text) ?? root;
-        const isPart = matches(parent, HIGHLIGHT_SELECTOR) && [parent.previousSibling, parent.nextSibling].some((it) => it instanceof Text && !!it.data.trim());
+        const isPart =
+          matches(parent, HIGHLIGHT_SELECTOR) &&
+          [parent.previousSibling, parent.nextSibling].some((it) => it instanceof Text && !!it.data.trim());
         const holder = (isPart && parentOf(parent)) || parent;
         this.own.get(holder)?.push(text) ?? this.own.set(holder, [text]);
       }
@@ -65,14 +67,18 @@ class Texts {
   /** @param {Element} holder @returns {string} Without that of the elements in it, such as a badge. */
   wordsOf(holder) {
     const texts = this.own.get(holder) ?? [];
-    return texts.some((text) => parentOf(text) !== holder) ? tidy(texts.map((text) => text.data).join('')) : joinTexts(texts);
+    return texts.some((text) => parentOf(text) !== holder)
+      ? tidy(texts.map((text) => text.data).join(''))
+      : joinTexts(texts);
   }
 
   /** @param {string} place @returns {Map<Element, number>} */
   countsOf(place) {
     const counts = this.counts.get(place) ?? new Map();
     if (counts.size) return counts;
-    const holders = [...this.places].flatMap(([holder, own]) => (own === place ? (closest(holder, CELL_SELECTOR) ?? holder) : []));
+    const holders = [...this.places].flatMap(([holder, own]) =>
+      own === place ? (closest(holder, CELL_SELECTOR) ?? holder) : [],
+    );
     for (const holder of new Set(holders)) climb(holder, (each) => void counts.set(each, (counts.get(each) ?? 0) + 1));
     this.counts.set(place, counts);
     return counts;
@@ -87,8 +93,8 @@ class Texts {
     let box = closest(holder, CELL_SELECTOR) ?? holder;
     for (let level = 0; level < MAX_LEVELS && !matches(box, ROW_SELECTOR); level++) {
       const parent = parentOf(box);
+      if (parent && counts.get(parent) !== counts.get(box)) return { box, isRow: true };
       if (!parent || parent === document.body) break;
-      if (counts.get(parent) !== counts.get(box)) return { box, isRow: true };
       box = parent;
     }
     return { box, isRow: matches(box, ROW_SELECTOR) };
@@ -96,12 +102,15 @@ class Texts {
 }
 
 /** @param {Element} holder @returns {Element} What a click on it is a click on. */
-const controlOf = (holder) => climb(holder, (each) => matches(each, CONTROL_SELECTOR) || currentRecords.get(each)?.acts) ?? holder;
+const controlOf = (holder) =>
+  climb(holder, (each) => matches(each, CONTROL_SELECTOR) || currentRecords.get(each)?.acts) ?? holder;
 
 /** @param {{ words: string, place: string }} wanted @param {boolean} isScope @returns {Element[]} */
 export function itemsWith({ words, place }, isScope) {
   const [texts, wanted] = [new Texts(), tidy(words)];
-  const holders = [...texts.places].filter(([holder, own]) => (!place || own === place) && texts.wordsOf(holder) === wanted);
+  const holders = [...texts.places].filter(
+    ([holder, own]) => (!place || own === place) && texts.wordsOf(holder) === wanted,
+  );
   return [...new Set(holders.map(([holder]) => (isScope ? texts.itemOf(holder).box : controlOf(holder))))];
 }
 
@@ -114,13 +123,19 @@ export function keysOf({ id }) {
   const keys = [...texts.places].flatMap(([holder, place]) => {
     const words = texts.wordsOf(holder);
     const isValue = !!closest(holder, '[role=combobox]') && !holds(element, holder);
-    const item = words.length <= MAX_KEY_CHARS && !isValue && climb(holder, (each) => levels.has(each)) ? texts.itemOf(holder) : null;
+    const item =
+      words.length <= MAX_KEY_CHARS && !isValue && climb(holder, (each) => levels.has(each))
+        ? texts.itemOf(holder)
+        : null;
     const isOwn = !!item && controlOf(holder) === element;
     const level = isOwn ? -1 : item ? levels.get(item.box) : undefined;
     return item && level !== undefined ? { level, key: { words, place, isOwn, isInRow: item.isRow } } : [];
   });
   return {
-    keys: keys.sort((one, other) => one.level - other.level).slice(0, MAX_KEYS).map(({ key }) => key),
+    keys: keys
+      .sort((one, other) => one.level - other.level)
+      .slice(0, MAX_KEYS)
+      .map(({ key }) => key),
     isInMenu: !!closest(element, 'nav,aside,[role=navigation],[role=tablist]'),
   };
 }

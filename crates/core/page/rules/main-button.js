@@ -26,13 +26,16 @@ function standsOut(button) {
   const ground = /** @type {string[]} */ ([]);
   climb(parentOf(button), (each) => void ground.unshift(getComputedStyle(each).backgroundColor));
   const { backgroundColor, backgroundImage } = getComputedStyle(button);
-  const stop = backgroundImage.includes('gradient') ? (/(rgba?|oklch|color)\(.*?\)/.exec(backgroundImage) ?? []).slice(0, 1) : [];
+  const stop = backgroundImage.includes('gradient')
+    ? (/(rgba?|oklch|color)\(.*?\)/.exec(backgroundImage) ?? []).slice(0, 1)
+    : [];
   const [behind, own] = [blend(ground), blend([...ground, backgroundColor, ...stop])];
   return own.some((channel, at) => Math.abs(channel - behind[at]) > 255 * STANDS_OUT);
 }
 
 /** @param {Element} button @returns {boolean} */
-const submits = (button) => matches(button, 'button,input') && Reflect.get(button, 'type') === 'submit' && !!Reflect.get(button, 'form');
+const submits = (button) =>
+  matches(button, 'button,input') && Reflect.get(button, 'type') === 'submit' && !!Reflect.get(button, 'form');
 
 /** @param {Element[]} buttons @returns {Element | undefined} */
 export function mainOf(buttons) {
@@ -40,7 +43,8 @@ export function mainOf(buttons) {
   const filled = worded.filter(standsOut);
   const pool = filled.length ? filled : worded;
   // A main button that is switched off has lost its colour, and another must not be taken for it.
-  if (worded.some((button) => !pool.includes(button) && matches(button, ':disabled,[aria-disabled=true]'))) return undefined;
+  if (worded.some((button) => !pool.includes(button) && matches(button, ':disabled,[aria-disabled=true]')))
+    return undefined;
   return [pool, pool.filter(submits)].find((some) => some.length === 1)?.[0];
 }
 

@@ -29,7 +29,9 @@ const SAYS_IT_OPENS = '[aria-expanded=false],[aria-haspopup]:not([aria-expanded=
 function controlsByTarget() {
   const found = new Map();
   for (const control of everywhere(`${CONTROL_SELECTOR},${SAYS_IT_OPENS}`).filter(isSeen)) {
-    for (const name of attributeNamesOf(control).filter((each) => /^(aria-(controls|owns)|href)$|target$|for$/.test(each))) {
+    for (const name of attributeNamesOf(control).filter((each) =>
+      /^(aria-(controls|owns)|href)$|target$|for$/.test(each),
+    )) {
       for (const id of (attributeOf(control, name) ?? '').split(/\s+/)) found.set(id.replace(/^#/, ''), control);
     }
   }
@@ -41,11 +43,20 @@ function openerOf(part, controls) {
   const summary = matches(part, 'details:not([open])') ? queryOne(part, ':scope > summary') : null;
   if (summary || isSeen(part)) return summary && isSeen(summary) ? summary : null;
   const id = attributeOf(part, 'id');
-  const labels = matches(part, '[role=tabpanel],[role=menu],[role=region]') ? referencedBy(part, 'aria-labelledby') : [];
+  const labels = matches(part, '[role=tabpanel],[role=menu],[role=region]')
+    ? referencedBy(part, 'aria-labelledby')
+    : [];
   const before = previousElementOf(part);
-  const near = before ? [before, ...queryAll(before, '*')].slice(0, 30).filter((each) => matches(each, `${CONTROL_SELECTOR},${SAYS_IT_OPENS}`) && isSeen(each)) : [];
+  const near = before
+    ? [before, ...queryAll(before, '*')]
+        .slice(0, 30)
+        .filter((each) => matches(each, `${CONTROL_SELECTOR},${SAYS_IT_OPENS}`) && isSeen(each))
+    : [];
   // With no markup, only a lone button before a hidden group of controls is taken to open it.
-  const isMenu = !!queryOne(part, CONTROL_SELECTOR) && !matches(part, 'dialog,[role$=dialog]') && getComputedStyle(part).position === 'absolute';
+  const isMenu =
+    !!queryOne(part, CONTROL_SELECTOR) &&
+    !matches(part, 'dialog,[role$=dialog]') &&
+    getComputedStyle(part).position === 'absolute';
   return (
     (id ? controls.get(id) : null) ??
     labels.find((label) => matches(label, CONTROL_SELECTOR) && isSeen(label)) ??
@@ -56,7 +67,8 @@ function openerOf(part, controls) {
 
 /** @param {Element} element @returns {boolean} Whether it is hidden, or lies in a box that is shut. */
 const isClosed = (element) =>
-  !!hidingRuleOf(element) || !!climb(element, (each) => rectOf(each).height <= 1 && /hidden|clip/.test(getComputedStyle(each).overflowY));
+  !!hidingRuleOf(element) ||
+  !!climb(element, (each) => rectOf(each).height <= 1 && /hidden|clip/.test(getComputedStyle(each).overflowY));
 
 /** @param {string} needle @returns {Map<Element, string[]>} Each opener, with the texts behind it that hold the needle. */
 export function openersOf(needle) {
@@ -64,11 +76,15 @@ export function openersOf(needle) {
   let [controls, count] = [/** @type {Map<string, Element> | null} */ (null), 0];
   for (const node of document.body ? descend(document.body) : []) {
     const element = node instanceof Element ? node : parentOf(node);
-    const text = node instanceof Element ? (attributeOf(node, 'aria-label') ?? attributeOf(node, 'placeholder')) : isSaidText(node) && textOf(node);
+    const text =
+      node instanceof Element
+        ? (attributeOf(node, 'aria-label') ?? attributeOf(node, 'placeholder'))
+        : isSaidText(node) && textOf(node);
     if (!element || !text || !folded(text).includes(wanted) || !isClosed(element)) continue;
     controls ??= controlsByTarget();
     let opener = /** @type {Element | null | undefined} */ (null);
-    for (let part = /** @type {Element | null} */ (element); part && !opener; part = parentOf(part)) opener = openerOf(part, controls);
+    for (let part = /** @type {Element | null} */ (element); part && !opener; part = parentOf(part))
+      opener = openerOf(part, controls);
     if (opener) found.set(opener, [...(found.get(opener) ?? []), tidy(text)]);
     if (++count === MAX_MATCHES) break;
   }

@@ -39,7 +39,6 @@ fn fingerprint(tree: &Tree) -> u64 {
 impl Observer {
     /// Scrolls through each list that draws only a part. It stays at the first match, where `sight` becomes the page as
     /// it is then. A list with no match is put back.
-    #[boxed]
     pub async fn sweep_for(&mut self, sight: &mut Sight, sought: Sought<'_>, limit: Instant) -> Step<bool> {
         let (mut has_swept, mut is_whole) = (false, true);
         for index in 0..sight.tree.entries().len() {

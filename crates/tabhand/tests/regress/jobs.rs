@@ -151,7 +151,7 @@ async fn a_job_writes_to_the_record_that_is_named_and_to_no_other() {
         for (task, at, note) in [("", 1, "x"), ("new", 2, "\"${who}\" {{a}} \\"), ("new", 3, "Ada"), ("new", 6, "")] {
             let output = team.note(task, PEOPLE[at].0, note).await.unwrap_or_else(|error| panic!("{error}\n{file}"));
             assert_eq!(team.saved(), [(at, note.to_owned())]);
-            assert!(tabhand::estimate_tokens(&output.reply.text) < 100, "{output}");
+            assert!(output.reply.text.len() < 200, "{output}");
             assert_eq!(output.data.unwrap()["url"], team.site.url("/people"));
         }
         for (who, kind) in [

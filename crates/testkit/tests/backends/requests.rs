@@ -107,7 +107,10 @@ async fn check(backend: Backend) -> Result<(), String> {
                     ways.retain(|way| !url.ends_with(&format!("/{place}/{way}")))
                 }
                 Ok(Some(_)) => {}
-                _ => return Err(format!("{backend:?}: {ways:?} were not stopped on their way to {place}")),
+                _ => {
+                    let passed = arrived(&place);
+                    return Err(format!("{backend:?}: {ways:?} were not stopped on their way to {place}. {passed:?} arrived"));
+                }
             }
         }
     }
