@@ -143,12 +143,19 @@ fn with_inputs(
     earlier: &[Statement],
 ) -> Result<Step, String> {
     let written = write_statement(&entry.statement).lines().next().unwrap_or_default().to_owned();
-    let mut has_input = false;
+    let (mut has_input, mut chosen) = (false, Vec::new());
+    for statement in earlier {
+        match statement {
+            Statement::Step(step @ Step::Select(..)) => chosen.extend(variables_of(step)),
+            Statement::Step(step) => chosen.extend(step.locators().iter().flat_map(|it| variables_in(&it.to_string()))),
+            _ => {}
+        }
+    }
     for (element, seen) in step.elements_mut().into_iter().zip(&entry.elements) {
         if element.is_empty() {
             return Err(format!("nothing names the element of `{written}`. Do that step by another control"));
         }
-        let is_by_input = name_by_inputs(element, seen, values);
+        let is_by_input = name_by_inputs(element, seen, values, &chosen);
         has_input |= is_by_input;
         if !is_by_input && *is_after_input && seen.is_positional && seen.keys.iter().any(|key| key.is_in_row) {
             return Err(format!(
@@ -174,6 +181,11 @@ fn with_inputs(
         }
         Step::Click(None, _) | Step::Drag(None, ..) if *is_after_input => {
             return Err("a point of the screen may hold another record for another input. Do that step by a ref".into());
+        }
+        Step::SwitchTab(_) | Step::CloseTab(Some(_)) => {
+            return Err(format!(
+                "`{written}` would be another tab in another task. Stay in the tab that opens, or close it"
+            ));
         }
         // Another record's box may be ticked already.
         Step::Click(Some(element), click)

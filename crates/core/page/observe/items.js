@@ -18,6 +18,8 @@ const CELL_SELECTOR = 'td,th,[role$=cell],[role=rowheader]';
 const HIGHLIGHT_SELECTOR = 'mark,b,strong,em,[class*=ighlight]';
 /** A card is at most this many levels above its title, and has at most this many texts. */
 const [MAX_LEVELS, MAX_KEYS] = [7, 60];
+/** With no other card to tell where it ends, a card is this many levels above its controls at most. */
+const LONE_CARD_LEVELS = 3;
 const MAX_KEY_CHARS = 200;
 
 /** @param {Element} element @returns {string} Its tag and first class, or else its place in its parent. */
@@ -123,10 +125,9 @@ export function keysOf({ id }) {
   const keys = [...texts.places].flatMap(([holder, place]) => {
     const words = texts.wordsOf(holder);
     const isValue = !!closest(holder, '[role=combobox]') && !holds(element, holder);
-    const item =
-      words.length <= MAX_KEY_CHARS && !isValue && climb(holder, (each) => levels.has(each))
-        ? texts.itemOf(holder)
-        : null;
+    const shared = climb(holder, (each) => levels.has(each));
+    const item = words.length <= MAX_KEY_CHARS && !isValue && shared ? texts.itemOf(holder) : null;
+    if (!shared || (!item?.isRow && Number(levels.get(shared)) > LONE_CARD_LEVELS)) return [];
     const isOwn = !!item && controlOf(holder) === element;
     const level = isOwn ? -1 : item ? levels.get(item.box) : undefined;
     return item && level !== undefined ? { level, key: { words, place, isOwn, isInRow: item.isRow } } : [];

@@ -27,6 +27,11 @@ pub fn pause_trail(task: &mut Task) {
     task.recording.pause_trail();
 }
 
+/// Keeps a password out of the journal and the log, even if no step types it.
+pub fn keep_private(task: &mut Task, password: &str) {
+    task.page.browser_mut().privacy.remember_password(password);
+}
+
 /// The current page's WebMCP tools, masked. A browser without WebMCP has none.
 pub async fn page_tools(task: &mut Task) -> Vec<PageTool> {
     let browser = task.page.browser();

@@ -109,7 +109,9 @@ async fn check(backend: Backend) -> Result<(), String> {
                 Ok(Some(_)) => {}
                 _ => {
                     let passed = arrived(&place);
-                    return Err(format!("{backend:?}: {ways:?} were not stopped on their way to {place}. {passed:?} arrived"));
+                    return Err(format!(
+                        "{backend:?}: {ways:?} were not stopped on their way to {place}. {passed:?} arrived"
+                    ));
                 }
             }
         }

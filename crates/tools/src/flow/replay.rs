@@ -216,7 +216,7 @@ pub(super) struct Player<'a, 'b> {
 #[derive(Default)]
 pub(super) struct Writes {
     pub since: inspect::Bookmark,
-    /// The ids of the requests that have met an expectation.
+    /// The ids of the requests that can meet no further expectation.
     pub counted: Vec<String>,
     /// Whether a step has done more than to go to a page.
     has_changed_page: bool,
@@ -299,6 +299,11 @@ impl Player<'_, '_> {
             return Ok(Reply::default());
         };
         let output = self.driver.run(command).await?;
+        // What a page sends as it opens is no proof of a later step.
+        if matches!(step, Step::Open(_)) {
+            self.writes.counted =
+                inspect::writes(self.driver.task, &self.writes.since).into_iter().map(|it| it.id).collect();
+        }
         self.writes.has_changed_page |= acts(step) && !only_moves(step);
         if let (Step::Read(name, _), Some(Ok(table))) = (step, output.data.map(serde_json::from_value::<Table>)) {
             // A sum would count the totals again.

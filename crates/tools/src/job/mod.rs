@@ -47,6 +47,8 @@ struct Stopped {
     /// The file as it was then.
     text: String,
     line: usize,
+    /// How many steps at the start of the trail only stand for the page that it stopped on.
+    known_steps: usize,
     inputs: Inputs,
 }
 

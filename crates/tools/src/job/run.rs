@@ -28,6 +28,8 @@ pub(super) async fn run(mut call: Call<'_>, name: &str) -> Result<Output> {
         Error::new(ErrorKind::NotFound, "not done: there are no jobs, since the user has set no jobs.dir.")
     })?;
     let ((job, text), inputs) = (folder.load(name)?, texts(&given));
+    let private = job.inputs.iter().filter(|input| input.example.is_none()).filter_map(|input| inputs.get(&input.name));
+    private.for_each(|password| jobs::keep_private(call.task, password));
     check_inputs(name, &job, &inputs)?;
     let flow = match &job.body {
         Body::Flow(flow) => Flow::of_job(flow, &folder.path(name)?, &inputs, job.sites.clone())?,
@@ -59,7 +61,8 @@ pub(super) async fn run(mut call: Call<'_>, name: &str) -> Result<Output> {
     let Err(error) = outcome else { return finish(call, batch, name, played).await };
 
     let line = flow.line_after(played.last());
-    call.memory.jobs.stopped = line.map(|line| Stopped { name: name.into(), text, line, inputs });
+    let known_steps = jobs::trail(call.task).map_or(0, |trail| trail.entries.len());
+    call.memory.jobs.stopped = line.map(|line| Stopped { name: name.into(), text, line, known_steps, inputs });
     let state = if error.outcome() == Outcome::NotDone { "not done" } else { "partly done" };
     let done: Vec<_> = played.iter().map(|step| cut(&step.step, 80)).collect();
     let (earlier, listed) = done.split_at(done.len().saturating_sub(LISTED_STEPS));

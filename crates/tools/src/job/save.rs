@@ -32,15 +32,18 @@ pub(super) fn save(call: Call<'_>, name: &str, does: &str, code: Option<&str>) -
         .stopped
         .as_ref()
         .filter(|it| code.is_none() && folder.path(&it.name).is_ok_and(|it| it == path));
-    // Steps by hand that begin by opening a page are the whole job again.
-    let opens = |at: usize| trail.entries.get(at).is_some_and(|entry| matches!(entry.step(), Some(Step::Open(_))));
-    let (mut steps, stopped) = (Vec::new(), stopped.map(|it| (it, opens(1))));
+    // Steps by hand that open the job's first page are the whole job again.
+    let restart = stopped.and_then(|stopped| {
+        let first = stopped.text.lines().map(str::trim).find(|line| line.starts_with("open "))?;
+        trail.entries.iter().skip(stopped.known_steps).rposition(|entry| write_statement(&entry.statement) == first)
+    });
+    let (mut steps, stopped) = (Vec::new(), stopped.map(|it| (it, restart.is_some())));
     let text = if let Some(code) = code {
         tabhand_job::from_code(code, does, &trail, &inputs).map_err(refused)?
     } else {
-        if let Some((stopped, is_whole)) = stopped {
+        if let Some((stopped, _)) = stopped {
             inputs = stopped.inputs.clone().into_iter().chain(inputs).collect();
-            trail.entries.drain(..usize::from(!is_whole).min(trail.entries.len()));
+            trail.entries.drain(..(stopped.known_steps + restart.unwrap_or(0)).min(trail.entries.len()));
         }
         let draft = tabhand_job::from_trail(&trail, &inputs).map_err(refused)?;
         steps = draft.statements.iter().filter(|it| !matches!(it, Statement::Follows(_))).cloned().collect();
