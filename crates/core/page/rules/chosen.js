@@ -20,6 +20,7 @@ import {
   nextElementOf,
   parentOf,
   previousElementOf,
+  queryOne,
   rectOf,
   tagOf,
   textOf,
@@ -36,6 +37,8 @@ const CHOSEN_SELECTOR =
 const MAIN_CLASS = /primary|danger|submit|cta\b|confirm/i;
 /** Enough to tell the odd one from the rest. */
 const PEERS_EACH_SIDE = 3;
+/** So many neighbours may all be chosen. */
+const MAX_CHOSEN_RUN = 50;
 /** A row with more text stands out for other reasons too, such as being unread. */
 const MAX_CHOICE_CHARS = 30;
 /** Like controls differ in height by no more than a border and a bolder font do. */
@@ -74,9 +77,11 @@ function seemsChosen(control) {
   const peers = siblingsOf(item, PEERS_EACH_SIDE).filter(isPeer);
   if (!peers.length) return false;
   if (saysChosen(control) || (isWrapped && saysChosen(parent))) {
-    if (peers.some((peer) => areAlike(inner(peer), control) && !saysChosen(peer) && !saysChosen(inner(peer)))) {
-      return true;
-    }
+    // The marks that a slider has passed are lit, and none of them is a choice.
+    if (queryOne(parentOf(parentOf(item) ?? item) ?? item, ':scope > [role=slider]')) return false;
+    const isOther = (/** @type {Element} */ peer) =>
+      isPeer(peer) && areAlike(inner(peer), control) && !saysChosen(peer) && !saysChosen(inner(peer));
+    if (siblingsOf(item, MAX_CHOSEN_RUN).some(isOther)) return true;
   }
   return !matches(control, 'a[href]:not([href^="#"])') && standsOut(control, peers.map(inner));
 }
@@ -99,6 +104,16 @@ export function guessedStates(control, role, known) {
 <p><button class="tab active">Day</button><button class=tab>Week</button>
 <p><button class=y>S</button><button class="y x">M</button><button class=y>L</button>
 = button "Day" [selected?]\nbutton "Week"\nbutton "S"\nbutton "M" [selected?]\nbutton "L"
+*/
+
+/* Applies: the first of many that are chosen
+<p id=days></p><script>for (let day = 1; day < 9; day++) days.innerHTML += `<button class="day ${day < 8 ? 'on' : ''}">${day}</button>`</script>
+= button "1" [selected?]
+*/
+
+/* Does not apply: the marks of a slider
+<div><b role=slider aria-valuenow=0 tabindex=0>o</b><p><button class="mark active">0</button><button class=mark>50</button></div>
+! selected?
 */
 
 /* Does not apply: the one that is not chosen, a class of every enabled button, and the main button

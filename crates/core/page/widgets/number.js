@@ -1,6 +1,6 @@
 // A slider, a splitter or a spin button, brought to an exact value by keys whose effect is learnt from the page.
 
-import { attributeOf, isConnected, matches, textOf } from '../dom/nodes.js';
+import { attributeOf, climb, isConnected, matches, parentOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { tidy } from '../dom/text.js';
 import { isSeen } from '../model/sight.js';
@@ -73,6 +73,26 @@ export function checkNumber({ field, text, target }) {
   }
 }
 
+/** @param {Setting} setting A thumb that is moved past another on its track pushes that one, or trades places with it. */
+function checkOtherThumbs({ field, text, target }) {
+  const track = parentOf((field instanceof HTMLInputElement && parentOf(field)) || field);
+  const thumbs =
+    track && matches(field, '[role=slider],input') ? renderedParts(track, '[role=slider],input[type=range]') : [];
+  const isOnTrack = (/** @type {Element} */ thumb) =>
+    getComputedStyle(climb(thumb, (each) => parentOf(each) === track) ?? thumb).position === 'absolute';
+  if (!thumbs.includes(field) || !thumbs.every(isOnTrack)) return;
+  // Thumbs come in the order of their values, which tells two apart that stand on the same one.
+  const at = thumbs.indexOf(field);
+  const [below, above] = [thumbs[at - 1], thumbs[at + 1]].map((thumb) => (thumb ? numberIn(thumb) : NaN));
+  if (below > numberIn(field) || above < numberIn(field)) return;
+  const limit = Number(text) < below ? `from ${below}` : Number(text) > above && `up to ${above}`;
+  if (limit)
+    throw new Refusal('badValue', {
+      target,
+      example: `a number ${limit}, where the other thumb stands. Move that one first`,
+    });
+}
+
 /** @param {Element} field @param {string} key @param {number} times @returns {Moves<number>} What that added. */
 async function* pressAndRead(field, key, times) {
   const [before, was] = [numberIn(field), read(field)];
@@ -121,6 +141,7 @@ export const number = {
   async check(setting) {
     await checkWritable(setting);
     checkNumber(setting);
+    checkOtherThumbs(setting);
   },
 
   async *moves(setting) {

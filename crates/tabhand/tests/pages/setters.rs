@@ -291,3 +291,19 @@ async fn an_error_tells_what_the_action_decided_only_if_that_is_asked_for() {
     has(&error, "found dialog \"Offer\" in the way\n  scrolled button \"Pay\" to the center");
     has(&error, "waited for button \"Pay\": covered");
 }
+
+#[tokio::test]
+async fn a_thumb_is_not_moved_past_another() {
+    let thumb = |name: &str, value: u32, position: &str| {
+        format!(
+            "<b role=slider tabindex=0 aria-label={name} aria-valuenow={value} style='position: {position}; left: {value}0px'
+            onkeydown=\"this.ariaValueNow -= event.key == 'ArrowLeft' ? 1 : -1\">o</b>"
+        )
+    };
+    let (range, apart) = (thumb("From", 2, "absolute") + &thumb("To", 6, "absolute"), thumb("Bass", 2, "static") + &thumb("Treble", 6, "static"));
+    let mut page = Page::of(&format!("<p style='height: 30px'>{range}<p>{apart}")).await;
+    fails(page.fill("From", "8").await, ErrorKind::Argument, "up to 6, where the other thumb stands");
+    has(page.fill("From", "6").await.unwrap(), "= \"6\"");
+    fails(page.fill("To", "5").await, ErrorKind::Argument, "from 6");
+    has(page.fill("Bass", "8").await.unwrap(), "= \"8\"");
+}
