@@ -9,11 +9,12 @@ from typing import Any, Self
 
 from ._commands import Commands
 from ._connection import COMMAND, Connection, Json, installed_program
+from ._guard import Approve, answering
 from ._reply import Reply, TabhandError, ToolSpec, read_result
 from ._tools import AsyncTools, Tools
 
 _SETTINGS = "TABHAND_CLIENT_SETTINGS"
-_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tabhand-python", "version": "1"}}
+_HELLO = {"protocolVersion": "2025-06-18", "clientInfo": {"name": "tabhand-python", "version": "1"}}
 
 
 class BaseTask:
@@ -94,18 +95,20 @@ class _BaseBrowser:
         profile: str | None = None,
         env: Mapping[str, str] | None = None,
         program: str | os.PathLike[str] | None = None,
+        approve: Approve | None = None,
     ) -> None:
         """Starts tabhand, which takes milliseconds, and raises `TabhandError` if the config is wrong.
 
         `settings` overrides the config, as in `{"viewport": "800x600"}`. `env` adds to this process's environment.
+        With `policy.writes` set to `ask`, `approve` puts each write to a person. It is called on a thread of its own.
         """
         flags = [f"--{name}={value}" for name, value in (("config", config), ("profile", profile)) if value]
         # Other users can read a command's arguments, and a setting may hold a password.
         pairs = json.dumps([[key, _written(value)] for key, value in (settings or {}).items()])
         command = [os.fspath(program or installed_program()), "mcp", f"--settings-from={_SETTINGS}", *flags]
-        self._connection = Connection(command, {**(env or {}), _SETTINGS: pairs})
+        self._connection = Connection(command, {**(env or {}), _SETTINGS: pairs}, answering(approve) if approve else None)
         try:
-            self._connection.request("initialize", _HELLO)
+            self._connection.request("initialize", {**_HELLO, "capabilities": {"elicitation": {}} if approve else {}})
             self._connection.notify("notifications/initialized", {})
             self._tools = [_spec(tool) for tool in self._connection.request("tools/list", {})["tools"]]
         except BaseException:

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from importlib import metadata
@@ -41,7 +41,8 @@ def installed_program() -> str:
 class Connection:
     """Any thread and any event loop may use it. The server ends when its input closes, so it cannot outlive us."""
 
-    def __init__(self, command: Sequence[str], env: Mapping[str, str]) -> None:
+    def __init__(self, command: Sequence[str], env: Mapping[str, str], ask: Callable[[Json], Json] | None) -> None:
+        self._ask = ask
         self._ids = itertools.count()
         self._waiting: dict[int, tuple[Future[Json], Json]] = {}
         self._silent_seconds = 0
@@ -128,7 +129,9 @@ class Connection:
                 for line in lines:
                     message = json.loads(line)
                     self._silent_seconds = 0
-                    if waiting := self._waiting.get(message.get("id")):
+                    if message.get("method") == "elicitation/create":
+                        threading.Thread(target=self._answer, args=[message], daemon=True).start()
+                    elif waiting := self._waiting.get(message.get("id")):
                         future, error = waiting[0], message.get("error")
                         _settle(future, TabhandError("argument", error["message"]) if error else message["result"])
         except ValueError:
@@ -140,6 +143,10 @@ class Connection:
         self._has_ended.set()
         for future, call in self._waiting.copy().values():
             _settle(future, _cut_off(self._ended) if call else self._ended)
+
+    def _answer(self, request: Json) -> None:
+        result = self._ask(request["params"]) if self._ask else {"action": "decline"}
+        self._write(_line({"id": request["id"], "result": result}))
 
     def _watch(self) -> None:
         # Seconds are counted, not read from a clock, so that a machine's sleep is no silence.

@@ -28,6 +28,7 @@ function cutOff(why) {
 
 /** The server ends when its input closes, so it cannot outlive us. */
 export class Connection {
+  #ask;
   #child;
   #exited;
   #nextId = 0;
@@ -41,8 +42,10 @@ export class Connection {
    * @param {string} program
    * @param {string[]} flags
    * @param {Record<string, string>} env
+   * @param {(params: any) => Promise<object>} ask Answers an elicitation.
    */
-  constructor(program, flags, env) {
+  constructor(program, flags, env, ask) {
+    this.#ask = ask;
     this.#child = spawn(program, flags, { env: { ...process.env, ...env }, windowsHide: true });
     let [log, partial] = ['', ''];
     // If the server is gone, every call fails below with the reason.
@@ -139,8 +142,9 @@ export class Connection {
   /** @type {(line: string) => void} */
   #receive = (line) => {
     try {
-      const { id, result, error } = JSON.parse(line);
-      if (error) this.#waiting.get(id)?.reject(new TabhandError('argument', error.message));
+      const { id, method, params, result, error } = JSON.parse(line);
+      if (method === 'elicitation/create') void this.#ask(params).then((answer) => this.#write({ id, result: answer }));
+      else if (error) this.#waiting.get(id)?.reject(new TabhandError('argument', error.message));
       else this.#waiting.get(id)?.resolve(result);
     } catch {
       this.#child.kill('SIGKILL');

@@ -29,10 +29,33 @@ export { TabhandError };
  * @property {string} [profile] A profile of the config.
  * @property {Record<string, string>} [env] Adds to this process's environment.
  * @property {string} [program] Another `tabhand` binary than this package's.
+ * @property {(question: Question) => Approval | Promise<Approval>} [approve] Puts each write to a person, with `policy.writes` set to `ask`.
  */
 
+/**
+ * The writes of one action. Secrets are masked, and all their texts come from the page.
+ * @typedef {object} Question
+ * @property {string} action What the agent did.
+ * @property {{ method: string, site: string, path: string, fields: [string, string][], isCut: boolean }[]} writes
+ * @property {string} text The same as lines, in which all page text is quoted.
+ */
+/** @typedef {'once' | 'always' | 'no'} Approval */
+
+/** @param {any} params Those of an elicitation. @param {BrowserOptions['approve']} approve @returns {Promise<object>} */
+async function answer({ message, _meta }, approve) {
+  try {
+    const { action, writes } = _meta['tabhand/question'];
+    const named = writes.map((/** @type {any} */ { is_cut: isCut, ...rest }) => ({ ...rest, isCut }));
+    const said = await approve?.({ action, writes: named, text: message });
+    return { action: 'accept', content: { answer: said === 'once' || said === 'always' ? said : 'no' } };
+  } catch (error) {
+    console.error(error);
+    return { action: 'decline' };
+  }
+}
+
 const SETTINGS = 'TABHAND_CLIENT_SETTINGS';
-const HELLO = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'tabhand-node', version: '1' } };
+const HELLO = { protocolVersion: '2025-06-18', clientInfo: { name: 'tabhand-node', version: '1' } };
 
 /** A browser on the configured backend, shared by any number of tasks. */
 export class Browser {
@@ -55,13 +78,13 @@ export class Browser {
    * @param {BrowserOptions} [options]
    * @returns {Promise<Browser>}
    */
-  static async start({ settings = {}, config, profile, env = {}, program = installedProgram() } = {}) {
+  static async start({ settings = {}, config, profile, env = {}, program = installedProgram(), approve } = {}) {
     const flags = Object.entries({ config, profile }).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
     // Other users can read a command's arguments, and a setting may hold a password.
     const pairs = Object.entries(settings).map(([key, it]) => [key, typeof it === 'string' ? it : JSON.stringify(it)]);
     const variables = { ...env, [SETTINGS]: JSON.stringify(pairs) };
-    const connection = new Connection(program, ['mcp', `--settings-from=${SETTINGS}`, ...flags], variables);
-    await connection.request('initialize', HELLO);
+    const connection = new Connection(program, ['mcp', `--settings-from=${SETTINGS}`, ...flags], variables, (params) => answer(params, approve));
+    await connection.request('initialize', { ...HELLO, capabilities: approve ? { elicitation: {} } : {} });
     connection.notify('notifications/initialized', {});
     /** @type {{ tools: { name: string, description: string, inputSchema: ToolSpec['parameters'] }[] }} */
     const { tools } = await connection.request('tools/list', {});

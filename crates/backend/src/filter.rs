@@ -10,6 +10,34 @@ use tokio::sync::watch;
 /// Ends when a name has been resolved.
 pub type LookUp = Pin<Box<dyn Future<Output = ()> + Send>>;
 
+/// Ends with whether a request may be sent.
+pub type Permit = Pin<Box<dyn Future<Output = bool> + Send>>;
+
+/// Gives a future if a request must wait, and `None` if it may go at once.
+pub type Hold = Arc<dyn Fn(Outgoing) -> Option<Permit> + Send + Sync>;
+
+/// A request that is about to leave.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Outgoing {
+    /// The same each time that one request is asked about. Empty if the browser gives none.
+    pub id: String,
+    /// Such as `POST`.
+    pub method: String,
+    /// Its address.
+    pub url: String,
+    /// Whether it loads a document, as a form does.
+    pub is_navigation: bool,
+    /// Whether it is a beacon, a ping or a report, whose answer no page reads.
+    pub is_beacon: bool,
+    /// Those that the browser tells.
+    pub headers: crate::Headers,
+    /// As much of its body as the browser tells.
+    pub body: Vec<u8>,
+    /// Whether the body has more than that, such as a file.
+    pub is_cut: bool,
+}
+
 type Resolve = dyn Fn(&str) -> Option<LookUp> + Send + Sync;
 
 /// A rule for navigations, redirects, frames, pop-ups, workers and page requests.
@@ -31,6 +59,11 @@ pub struct RequestFilter {
     /// For a browser that cannot ask about each WebSocket: [URL patterns](https://urlpattern.spec.whatwg.org/), each
     /// with whether it admits. The first that matches decides, and where none does the socket is admitted.
     pub sockets: Vec<(String, bool)>,
+    /// Asked about each HTTP request that `allows` has admitted and no fixed response answers. One that it refuses is
+    /// aborted, so that a form stays on its page.
+    ///
+    /// A backend that heeds it declares [`Capabilities::hold_requests`](crate::Capabilities::hold_requests).
+    pub hold: Option<Hold>,
 }
 
 impl RequestFilter {
@@ -42,6 +75,7 @@ impl RequestFilter {
             look_up: Arc::new(|_| None),
             doors: Doors::default(),
             sockets: Vec::new(),
+            hold: None,
         }
     }
 

@@ -22,7 +22,7 @@ pub use async_trait::async_trait;
 pub use emulation::{Emulation, Permission};
 pub use error::{Error, Result};
 pub use event::{Dialog, DialogKind, Event, Events};
-pub use filter::{ClosedDoor, Door, Doors, LookUp, RequestFilter, literal};
+pub use filter::{ClosedDoor, Door, Doors, Hold, LookUp, Outgoing, Permit, RequestFilter, literal};
 pub use input::{Button, FramePoint, Input, Key};
 pub use network::{BodyOf, FixedResponse, Headers, HttpRequest, HttpResponse, MAX_BODY_BYTES, Progress, Responder};
 pub use session::{HttpLogin, SessionOptions, Viewport};

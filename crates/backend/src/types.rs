@@ -73,6 +73,8 @@ pub struct Capabilities {
     pub download: bool,
     /// A [`RequestFilter`](crate::RequestFilter) holds for every request.
     pub filter_requests: bool,
+    /// [`RequestFilter::hold`](crate::RequestFilter::hold) is asked about every request.
+    pub hold_requests: bool,
     /// Requests are reported with their headers, and their bodies can be read.
     pub log_network: bool,
     /// Requests can be given fixed responses.

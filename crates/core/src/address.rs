@@ -9,6 +9,16 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
     Url::parse(url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple).map(|it| it.ascii_serialization())
 }
 
+/// Whether two addresses have one domain, as a site and its API mostly do. It is a guess, and guards nothing.
+pub(crate) fn is_same_site(one: &str, other: &str) -> bool {
+    let domain = |address: &str| {
+        let url = Url::parse(address).ok()?;
+        let labels = url.host_str()?.rsplit('.').take(if url.domain().is_some() { 2 } else { 4 });
+        Some(labels.collect::<Vec<_>>().join("."))
+    };
+    domain(one).is_some() && domain(one) == domain(other)
+}
+
 /// Completes what a person would type: `example.com` gets https, and a local host or a bare address gets http.
 pub(crate) fn complete_url(typed: &str) -> Result<String> {
     let typed = typed.trim();

@@ -24,6 +24,7 @@ mod address;
 mod emulate;
 mod error;
 mod file;
+mod guard;
 mod keys;
 mod mock;
 mod options;
@@ -41,13 +42,14 @@ pub(crate) use async_recursion::async_recursion as boxed;
 pub use browser::Overrides;
 pub use emulate::EmulateOptions;
 pub use error::{Error, ErrorKind, Outcome, Result};
+pub use guard::{Approval, Approver, Guard, HeldWrite, Question, Watched};
 pub use mock::Mock;
 pub use options::{
     Answer, Area, ClickOptions, Direction, DragOptions, Field, ReadOptions, Side, SnapshotOptions, TabAction,
     TableOptions, Then, TypeOptions, WaitOptions,
 };
 pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, PageTool, Reply, Screenshot, Shown};
-pub use policy::UrlPolicy;
+pub use policy::{PrivateMark, UrlPolicy, Writes};
 #[doc(hidden)]
 pub use script::PAGE as PAGE_SCRIPT;
 pub use secrets::Secret;

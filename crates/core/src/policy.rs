@@ -2,16 +2,37 @@
 
 mod names;
 mod pattern;
+mod reads;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tabhand_backend::{Door, Doors, LookUp, RequestFilter};
 use url::{Host, Url};
 
 use self::names::Names;
 use self::pattern::{Pattern, canonical_host};
+pub(crate) use self::reads::ReadRule;
 use crate::{Error, ErrorKind, Result};
+
+/// What becomes of a request whose method is not `GET`, `HEAD` or `OPTIONS`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Writes {
+    /// It is sent.
+    #[default]
+    Allow,
+    /// It is held until a person answers.
+    Ask,
+    /// It is not sent.
+    Deny,
+}
+
+/// Whether a task has had to do with a private origin. Clones share it.
+#[doc(hidden)]
+#[derive(Debug, Clone, Default)]
+pub struct PrivateMark(Arc<AtomicBool>);
 
 /// Allow and deny lists of addresses. Deny wins, and an allow list that is not empty admits nothing else.
 ///
@@ -24,6 +45,12 @@ pub struct UrlPolicy {
     allow: Vec<Pattern>,
     deny: Vec<Pattern>,
     files: bool,
+    pub(crate) writes: Writes,
+    pub(crate) reads: Vec<ReadRule>,
+    private: Vec<Pattern>,
+    /// With the private ones.
+    approved: Vec<Pattern>,
+    pub(crate) mark: PrivateMark,
     names: Names,
     doors: Doors,
     /// Counts as link-local, so that a test needs no address that really is.
@@ -42,6 +69,42 @@ impl UrlPolicy {
     #[must_use]
     pub fn allow_files(self) -> Self {
         Self { files: true, ..self }
+    }
+
+    /// Holds or refuses writes and WebSockets, but for those that a rule such as `POST shop.example/search` names.
+    pub fn guard_writes(self, writes: Writes, reads: &[impl AsRef<str>]) -> Result<Self> {
+        Ok(Self {
+            writes,
+            reads: reads.iter().map(|text| ReadRule::parse(text.as_ref())).collect::<Result<_>>()?,
+            ..self
+        })
+    }
+
+    /// Once a task has sent a request to a private address, it reaches only those and the approved ones.
+    pub fn keep_private(self, private: &[impl AsRef<str>], approved: &[impl AsRef<str>]) -> Result<Self> {
+        let private: Vec<_> = private.iter().map(|text| Pattern::parse(text.as_ref())).collect::<Result<_>>()?;
+        let approved = approved.iter().map(|text| Pattern::parse(text.as_ref())).chain(private.iter().cloned().map(Ok));
+        Ok(Self { approved: approved.collect::<Result<_>>()?, private, ..self })
+    }
+
+    /// Takes note of an address that the browser goes to.
+    pub(crate) fn note_contact(&self, address: &str) {
+        if !self.private.is_empty()
+            && Url::parse(address).is_ok_and(|url| self.private.iter().any(|it| it.may_match(&url)))
+        {
+            self.mark.0.store(true, Ordering::SeqCst);
+        }
+    }
+
+    pub(crate) fn is_marked(&self) -> bool {
+        self.mark.0.load(Ordering::SeqCst)
+    }
+
+    /// The lists that a WebSocket must be on, beyond the allow list. An open one cannot be held or called back.
+    fn socket_lists(&self) -> Vec<Vec<Pattern>> {
+        let named = self.reads.iter().filter(|rule| rule.is_for_sockets()).map(|rule| rule.site.clone());
+        let guarded = (self.writes != Writes::Allow).then(|| named.collect());
+        guarded.into_iter().chain((!self.private.is_empty()).then(|| self.approved.clone())).collect()
     }
 
     /// For tests: resolves names in another way, and takes one more address for link-local.
@@ -105,6 +168,15 @@ impl UrlPolicy {
         if !self.allow.is_empty() && allowed_by.peek().is_none() {
             return refuse("is not on the allow list of the URL policy. Only the user can change that.");
         }
+        let is_on = |list: &[Pattern]| list.iter().any(|pattern| pattern.must_match(&url));
+        if self.is_marked() && !is_on(&self.approved) {
+            return refuse(
+                "is not approved, and this task has been on a private site. Only the user can approve it, in policy.approved.",
+            );
+        }
+        if url.scheme().starts_with("ws") && !self.socket_lists().iter().all(|list| is_on(list)) {
+            return refuse("is a WebSocket that no rule of the guard names.");
+        }
         // A name in the list opens no address: whoever runs its name server chooses that.
         let is_named = |host: &str| allowed_by.clone().any(|pattern| pattern.host.as_deref() == Some(host));
         let is_open = |address: &IpAddr| {
@@ -133,10 +205,12 @@ impl UrlPolicy {
         let policy = self.clone();
         // Chromium's PDF viewer is made of these. They are on no network, and the browser keeps pages away from them.
         let is_built_in = |url: &str| ["chrome-extension://", "chrome://"].iter().any(|it| url.starts_with(it));
-        let mut filter = RequestFilter::new(move |url| is_built_in(url) || policy.check(url).is_ok());
+        let mut filter = RequestFilter::new(move |url| {
+            is_built_in(url) || policy.check(url).inspect(|()| policy.note_contact(url)).is_ok()
+        });
         let policy = self.clone();
         (filter.look_up, filter.doors) = (Arc::new(move |url: &str| policy.look_up(url)), self.doors.clone());
-        if self.allow.is_empty() && self.deny.is_empty() {
+        if self.allow.is_empty() && self.deny.is_empty() && self.socket_lists().is_empty() {
             // Pausing every request would slow every page for the sake of these few addresses.
             let suspects = ["*169.254.*", "*100.100.100.200*", "*[f*", "*[::ffff:*", "*metadata.google.internal*"];
             filter.only = Some(suspects.map(String::from).into());
@@ -148,13 +222,21 @@ impl UrlPolicy {
 
     /// The lists as URL patterns, in the order in which [`check`](Self::check) reads them.
     fn socket_rules(&self) -> Vec<(String, bool)> {
-        let (named, any_host): (Vec<_>, Vec<_>) = self.allow.iter().partition(|pattern| pattern.host.is_some());
+        let both = |one: Vec<Pattern>, other: Vec<Pattern>| -> Vec<Pattern> {
+            let within = |inner: &[Pattern], outer: &[Pattern]| {
+                Vec::from_iter(inner.iter().filter(|it| outer.iter().any(|o| o.covers(it))).cloned())
+            };
+            [within(&one, &other), within(&other, &one)].concat()
+        };
+        let allowed =
+            self.socket_lists().into_iter().chain((!self.allow.is_empty()).then(|| self.allow.clone())).reduce(both);
+        let (named, any_host): (Vec<_>, Vec<_>) = allowed.iter().flatten().partition(|pattern| pattern.host.is_some());
         let rules = |patterns: Vec<&Pattern>, admits| {
             patterns.into_iter().flat_map(Pattern::for_sockets).map(|text| (text, admits)).collect::<Vec<_>>()
         };
         let on_host = |host: &str, admits| (format!("ws{{s}}?://{host}:*/*"), admits);
         let link_local = ["169.254.*", "100.100.100.200", "metadata.google.internal"].map(|host| on_host(host, false));
-        let rest = vec![on_host("*", self.allow.is_empty())];
+        let rest = vec![on_host("*", allowed.is_none())];
         [rules(self.deny.iter().collect(), false), rules(named, true), link_local.into(), rules(any_host, true), rest]
             .concat()
     }

@@ -6,7 +6,8 @@ use std::time::Duration;
 use tabhand_backend::{Permission, Viewport};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::UrlPolicy;
+use crate::guard::{Approver, Watched};
+use crate::policy::{PrivateMark, UrlPolicy};
 use crate::secrets::Secret;
 use crate::uploads::UploadGuard;
 
@@ -38,6 +39,15 @@ pub struct Settings {
     pub upload_guard: Option<UploadGuard>,
     /// Which addresses the browser may reach.
     pub policy: UrlPolicy,
+    /// Who is asked about writes, where the policy says so.
+    pub approver: Option<Approver>,
+    /// How long a person has to answer. Not part of the deadline.
+    pub approval: Duration,
+    #[doc(hidden)]
+    pub is_watched: Watched,
+    /// Set for tasks that one model moves between.
+    #[doc(hidden)]
+    pub private_mark: Option<PrivateMark>,
     /// Values that the agent types as `{{name}}` and never sees.
     pub secrets: Vec<Secret>,
     /// Whether expressions may be evaluated.
@@ -103,6 +113,10 @@ impl Default for Settings {
             upload_dirs: None,
             upload_guard: None,
             policy: UrlPolicy::default(),
+            approver: None,
+            approval: Duration::from_secs(300),
+            is_watched: Watched::default(),
+            private_mark: None,
             secrets: Vec::new(),
             expressions: true,
             show_credentials: false,

@@ -45,6 +45,9 @@ pub struct Entry {
     /// The page's errors and exceptions since the call before.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub console: Vec<String>,
+    /// What a person was asked about its writes, each with the answer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<String>,
     /// What its action decided, step by step.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<String>,

@@ -71,6 +71,11 @@ impl Run {
             write_lines(html, entry.console.iter().map(|line| ("bad", line.as_str())));
             html.push_str("</details>");
         }
+        if !entry.questions.is_empty() {
+            html.push_str("<details open><summary>What a person was asked</summary>");
+            write_lines(html, entry.questions.iter().flat_map(|text| text.lines()).map(|line| ("", line)));
+            html.push_str("</details>");
+        }
         if !entry.trace.is_empty() {
             html.push_str("<details><summary>What the action decided</summary>");
             write_lines(html, entry.trace.iter().map(|line| ("", line.as_str())));

@@ -1,6 +1,8 @@
 //! What both backends tell a Chromium, so that it sends nothing but what a request filter has seen.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use tabhand_backend::Outgoing;
 
 /// No traffic but the pages' own.
 pub const QUIET_FLAGS: &[&str] = &[
@@ -39,6 +41,30 @@ pub const NOISY_FEATURES: &[&str] = &[
 
 /// Statements for a document or a worker, which take away the ways round a request filter.
 pub const WITHOUT_UNFILTERED: &str = include_str!("unfiltered.js");
+
+/// Statements for a document or a worker whose writes are held. A request that outlives its document would be let go
+/// with it.
+pub const WITHOUT_LASTING_REQUESTS: &str = include_str!("lasting.js");
+
+/// Statements for a document in a person's own profile, whose workers serve that person's tabs too and pass no filter.
+pub const WITHOUT_SHARED_WORKERS: &str = "delete globalThis.SharedWorker; delete Navigator.prototype.serviceWorker;";
+
+/// The request of a `Fetch.requestPaused` event.
+pub fn outgoing(paused: &Value) -> Outgoing {
+    let (request, mut outgoing) = (&paused["request"], Outgoing::default());
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    (outgoing.id, outgoing.method, outgoing.url) =
+        (text(&paused["networkId"]), text(&request["method"]), text(&request["url"]));
+    outgoing.is_navigation = paused["resourceType"] == "Document";
+    outgoing.is_beacon = paused["resourceType"] == "Ping" || paused["resourceType"] == "CSPViolationReport";
+    let headers = request["headers"].as_object().into_iter().flatten();
+    outgoing.headers = headers.map(|(name, value)| (name.clone(), text(value))).collect();
+    let parts = request["postDataEntries"].as_array().map_or(&[][..], Vec::as_slice);
+    let bytes: Vec<_> = parts.iter().map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok()).collect();
+    outgoing.is_cut = bytes.iter().any(Option::is_none) || (parts.is_empty() && request["hasPostData"] == true);
+    outgoing.body = bytes.into_iter().flatten().flatten().collect();
+    outgoing
+}
 
 /// Why a session is refused where the command of [`socket_rules`] fails.
 pub const NO_SOCKET_RULES: &str = "this Chromium is too old to hold WebSockets to a URL policy. Update it, let tabhand \

@@ -38,10 +38,10 @@ pub use tabhand_backend::Button;
 pub use tabhand_check as check;
 pub use tabhand_core::isolate_pdfs;
 pub use tabhand_core::{
-    Answer, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, EmulateOptions, Error, ErrorKind, Evaluated,
-    Field, Format, Image, Missing, Mock, NetworkEntry, OriginStorage, Outcome, ReadOptions, Reply, Result, Screenshot,
-    Secret, Settings, Shown, Side, SnapshotOptions, StorageItem, StorageState, TabAction, Table, TableFormat,
-    TableOptions, Task, Then, TypeOptions, UrlPolicy, WaitOptions,
+    Answer, Approval, Approver, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, EmulateOptions, Error,
+    ErrorKind, Evaluated, Field, Format, HeldWrite, Image, Missing, Mock, NetworkEntry, OriginStorage, Outcome,
+    Question, ReadOptions, Reply, Result, Screenshot, Secret, Settings, Shown, Side, SnapshotOptions, StorageItem,
+    StorageState, TabAction, Table, TableFormat, TableOptions, Task, Then, TypeOptions, UrlPolicy, WaitOptions, Writes,
 };
 pub use tabhand_tools as tools;
 #[cfg(feature = "script")]

@@ -14,7 +14,7 @@ use serde_json::Value;
 /// | `save_state`, `load_state`, `save_pdf`, `save_har` | `file` |
 /// | `locator`, `explain` | `ref` |
 /// | `start_recording` | `file` and `force`, both optional |
-/// | `stop_recording`, `unmock` | |
+/// | `stop_recording`, `unmock`, `propose_reads` | |
 /// | `mock` | `pattern`, `status`, and `body` or `file` |
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

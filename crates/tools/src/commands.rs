@@ -54,6 +54,7 @@ pub(crate) static COMMANDS: &[(Tool, Given)] = &[
     // A fixed response can run any JavaScript in a site, as an expression can.
     (command("mock", MOCK, run!(|task, given| mock(task, given))), Given::With("console")),
     (command("unmock", &[], run!(|task, _| async { task.unmock().await.map(|()| Output::default()) })), Given::Always),
+    (command("propose_reads", &[], run!(|task, _| propose_reads(task))), Given::Always),
     // What Hermes asks for.
     (command("location", &[], run!(|task, _| task.tabs(TabAction::List))), Given::Always),
     (command("messages", &[flag("exceptions"), flag("clear")], run!(|task, given| messages(task, given))), Given::With("console")),
@@ -151,6 +152,18 @@ async fn mock(task: &mut Task, given: &Arguments) -> Result<Output> {
         None => Mock::new(pattern, status, given.text("body")),
     };
     task.mock(mock?).await.map(|()| Output::default())
+}
+
+async fn propose_reads(task: &mut Task) -> Result<Output> {
+    let rules = inspect::guard(task).proposed_rules();
+    let lines: String = rules.iter().map(|rule| format!("  {},\n", json!(rule))).collect();
+    let text = match rules.is_empty() {
+        true => {
+            "# The guard has met no write of a page's script in this task. Set policy.writes, and browse first.".into()
+        }
+        false => format!("# Keep only those that change nothing.\n[policy]\nreads = [\n{lines}]"),
+    };
+    with_data(text, json!(rules))
 }
 
 async fn messages(task: &mut Task, given: &Arguments) -> Result<Output> {

@@ -159,6 +159,7 @@ impl Keeper {
         // A missing icon or tracker is listed, and is no fault of the call.
         let is_fault = all.iter().any(|it| it.has_failed && matches!(it.kind.as_str(), "document" | "fetch"));
         entry.trace = trace.iter().map(|line| conceal(line)).collect();
+        entry.questions = inspect::guard(task).take_log().iter().map(|text| conceal(text)).collect();
         entry.requests = requests(&all);
         entry.requests.iter_mut().for_each(|it| it.line = conceal(&it.line));
         let errors = console.iter().filter(|it| matches!(it.level.as_str(), "error" | "exception")).take(MAX_LISTED);

@@ -6,17 +6,14 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tabhand_backend::Connector;
-use tabhand_core::{Error, ErrorKind, Result, Settings, Task};
+use tabhand_core::{Approver, Error, ErrorKind, Result, Settings, Task};
 use tracing::Instrument;
 
 use crate::dispatcher::Work;
-use crate::tasks::{Open, Tasks};
+use crate::tasks::{Open, Tasks, WITHIN};
 use crate::tool::Caller;
 use crate::worker::Workers;
 use crate::{Command, Dispatcher, Output, RegistryOptions, TaskGuard, Toolset};
-
-/// Separates a caller's task from the `task_id` that a model gave within it.
-const WITHIN: char = '\u{1f}';
 
 /// The tools, and the tasks that they work on. Clones share both.
 ///
@@ -27,6 +24,7 @@ pub struct Registry {
     tasks: Arc<Tasks>,
     workers: Arc<Workers>,
     dispatcher: Dispatcher,
+    approver: Option<Approver>,
 }
 
 impl fmt::Debug for Registry {
@@ -46,7 +44,24 @@ impl Registry {
                 options.jobs.as_ref().is_some_and(|jobs| !jobs.is_read_only) && options.tools.named("job").is_ok();
         }
         let dispatcher = Dispatcher::new(Some(Task::new(connector.clone(), settings.clone())), &options);
-        Self { dispatcher, tasks: Arc::new(Tasks::new(connector, settings, options)), workers: Arc::default() }
+        Self {
+            dispatcher,
+            tasks: Arc::new(Tasks::new(connector, settings, options)),
+            workers: Arc::default(),
+            approver: None,
+        }
+    }
+
+    /// The same tools and tasks. A task that is called through it puts its questions about writes to this person.
+    #[must_use]
+    pub fn asking(&self, approver: Approver) -> Self {
+        Self { approver: Some(approver), ..self.clone() }
+    }
+
+    async fn enter(&self, key: &str) -> Result<TaskGuard> {
+        let task = self.tasks.enter(key).await?;
+        self.approver.iter().for_each(|approver| tabhand_core::inspect::guard(&task).ask_through(approver.clone()));
+        Ok(task)
     }
 
     /// The tools that it offers.
@@ -99,7 +114,7 @@ impl Registry {
             if caller == Caller::Program && name.starts_with("save_") && !self.tasks.knows(&key) {
                 return Err(Error::new(ErrorKind::Argument, crate::commands::NOTHING_TO_SAVE));
             }
-            Ok((arguments, self.tasks.enter(&key).await?))
+            Ok((arguments, self.enter(&key).await?))
         };
         let (arguments, mut guard) = match entered.await {
             Ok(entered) => entered,
@@ -118,13 +133,15 @@ impl Registry {
         self.dispatcher.named(&shown(&key(task_id, "")))
     }
 
-    /// A link at which a person sees every task as it runs, and can do nothing. It works for 12 hours.
+    /// A link at which a person sees every task as it runs, and answers its questions about writes. It works for 12 hours.
     #[cfg(feature = "handover")]
     pub async fn watch(&self) -> Result<String> {
         let tasks = Arc::downgrade(&self.tasks);
         let list =
             move || tasks.upgrade().iter().flat_map(|it| it.remotes()).map(|(id, it)| (shown(&id), it)).collect();
-        self.dispatcher.shared.desk.watch(Box::new(list)).await
+        let link = self.dispatcher.shared.desk.watch(Box::new(list)).await?;
+        self.tasks.settings.is_watched.store(true, std::sync::atomic::Ordering::Relaxed);
+        Ok(link)
     }
 
     /// Counts and times of calls, and the open tasks, in the text format that Prometheus reads.
@@ -137,7 +154,7 @@ impl Registry {
     ///
     /// Like a tool's call, it is refused while a person has the task.
     pub async fn task(&self, task_id: &str) -> Result<TaskGuard> {
-        let mut guard = self.tasks.enter(&key(task_id, "")).await?;
+        let mut guard = self.enter(&key(task_id, "")).await?;
         let open = guard.open();
         #[cfg(feature = "handover")]
         crate::handover::admit(&mut open.task, &mut open.memory).await?;

@@ -6,13 +6,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use futures_util::future::join_all;
 use tabhand_backend::Connector;
-use tabhand_core::{Error, ErrorKind, Overrides, Result, Settings, StorageState, Task, inspect};
+use tabhand_core::{Error, ErrorKind, Overrides, PrivateMark, Result, Settings, StorageState, Task, inspect};
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use crate::RegistryOptions;
 use crate::memory::Memory;
 
+/// Separates a caller's task from the `task_id` that a model gave within it.
+pub(crate) const WITHIN: char = '\u{1f}';
 /// How many expired tasks keep their logins. Each costs only its cookies, storage and fixed responses.
 const MAX_EXPIRED: usize = 256;
 const IDLE_NOTE: &str = "this task was idle, so its tabs were closed and its refs are void. Its logins are kept.";
@@ -24,7 +26,7 @@ type Queue = Arc<tokio::sync::Mutex<Open>>;
 
 pub(crate) struct Tasks {
     connector: Arc<dyn Connector>,
-    settings: Settings,
+    pub settings: Settings,
     pub options: RegistryOptions,
     table: Mutex<Table>,
 }
@@ -35,6 +37,8 @@ struct Table {
     /// Oldest first, each with its logins and what it pretended.
     expired: VecDeque<(String, (StorageState, Overrides))>,
     ended: bool,
+    /// For each caller, until it ends its task.
+    marks: HashMap<String, PrivateMark>,
     /// The way to see each open task, even while it is in a call.
     #[cfg(feature = "handover")]
     remotes: HashMap<String, tabhand_core::handover::Remote>,
@@ -127,7 +131,11 @@ impl Tasks {
         let (kept, overrides) = place.and_then(|place| table.expired.remove(place)).map(|(_, kept)| kept).unzip();
         let more = |it: &Overrides| if it.is_empty() { "" } else { " So are its fixed responses and emulation." };
         let note = overrides.as_ref().map(|it| format!("{IDLE_NOTE}{}", more(it)));
-        let task = Task::new(self.connector.clone(), self.settings.clone());
+        // A model names its own tasks, and would carry what it has read from one to the next.
+        let mut settings = self.settings.clone();
+        let caller = id.split(WITHIN).next().unwrap_or_default();
+        settings.private_mark = Some(table.marks.entry(caller.into()).or_default().clone());
+        let task = Task::new(self.connector.clone(), settings);
         #[cfg(feature = "handover")]
         {
             let Table { open, remotes, .. } = &mut *table;
@@ -155,6 +163,7 @@ impl Tasks {
         let chosen: Vec<_> = self.table().open.extract_if(|id, _| which(id)).collect();
         join_all(chosen.iter().map(async |(_, queue)| queue.lock().await.close().await)).await;
         self.table().expired.retain(|(id, _)| !which(id));
+        self.table().marks.retain(|caller, _| !which(caller));
     }
 
     pub async fn shutdown(&self) {

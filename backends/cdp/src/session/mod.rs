@@ -85,11 +85,10 @@ impl Session {
         let setup = &browser.setup;
         let (sender, events) = mpsc::unbounded_channel();
         let gate = match options.filter.clone().filter(|filter| filter.only.is_none()) {
-            Some(_) if setup.is_users_context() => {
-                let advice = "Use a fresh context, or no policy.";
-                return Err(Error::Start(format!(
-                    "a URL policy cannot hold in a running browser's own context. {advice}"
-                )));
+            // Its page has run unfiltered, and has its sockets and workers.
+            Some(_) if setup.options.first_tab => {
+                let advice = "Turn off cdp.first_tab, so that the agent gets a new tab.";
+                return Err(Error::Start(format!("a URL policy cannot hold in a tab that is open already. {advice}")));
             }
             Some(filter) if setup.can_have_gate() => Some(Gate::open(filter, sender.downgrade()).await?),
             _ => None,
@@ -275,7 +274,8 @@ impl BrowserBackend for Session {
         capabilities.respond = !setup.is_users_context();
         capabilities.command_key = self.is_mac;
         capabilities.download = self.browser.setup.can_download();
-        capabilities.filter_requests = !self.browser.setup.is_users_context();
+        (capabilities.filter_requests, capabilities.hold_requests) =
+            (!setup.options.first_tab, !setup.options.first_tab);
         capabilities
     }
 

@@ -119,6 +119,10 @@ pub(crate) struct SessionState {
 
 impl SessionState {
     /// Whether every request must be checked.
+    fn holds_requests(&self) -> bool {
+        self.options.filter.as_ref().is_some_and(|filter| filter.hold.is_some())
+    }
+
     fn is_strict(&self) -> bool {
         self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
     }
@@ -167,8 +171,8 @@ impl State {
             "Target.detachedFromTarget" => self.detached(event.parse()?),
             "Browser.downloadWillBegin" => self.download_began(event.parse()?),
             "Browser.downloadProgress" => self.download_progressed(event.parse()?),
-            "Fetch.requestPaused" if event.session.is_none() => self.document_paused(event.parse()?),
-            "Fetch.requestPaused" => self.request_paused(target, event.parse()?),
+            "Fetch.requestPaused" if event.session.is_none() => self.document_paused(self.paused(&event)?),
+            "Fetch.requestPaused" => self.request_paused(target, self.paused(&event)?),
             "Security.certificateError" => self.certificate_refused(target, event.parse()?),
             "Fetch.authRequired" => self.login_required(target, event.parse()?),
             _ => {

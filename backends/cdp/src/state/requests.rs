@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide_cdp::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
-use tabhand_backend::{Event, FixedResponse, FrameId, RequestFilter, TabId};
-use tabhand_rpc::{Call, bounded};
+use tabhand_backend::{Event, FixedResponse, FrameId, Outgoing, RequestFilter, TabId};
+use tabhand_rpc::{Call, bounded, chromium};
 
 use super::{SessionKey, SessionState, State};
 use crate::link::Link;
@@ -28,6 +28,9 @@ pub(super) struct RequestEvent {
     request: Request,
     response: Response,
     error_text: Option<String>,
+    /// Of a paused request, if any session holds requests.
+    #[serde(skip)]
+    pub outgoing: Option<Box<Outgoing>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -224,8 +227,23 @@ impl State {
             }
             self.emit_to_session(session, Event::RequestBlocked { url: bounded(url, MAX_URL_CHARS) });
             link.send(fetch::FailRequestParams::new(id, network::ErrorReason::BlockedByClient));
+        } else if let Some(permit) = filter.and_then(|(_, filter)| filter.hold.as_ref()?(*event.outgoing?)) {
+            let link = link.clone();
+            tokio::spawn(async move {
+                match permit.await {
+                    true => link.send(fetch::ContinueRequestParams::new(id)),
+                    false => link.send(fetch::FailRequestParams::new(id, network::ErrorReason::Aborted)),
+                };
+            });
         } else {
             link.send(fetch::ContinueRequestParams::new(id));
         }
+    }
+
+    /// Reads a `Fetch.requestPaused` event. Its body is read only where it may be held.
+    pub(super) fn paused(&self, event: &tabhand_rpc::Event<'_>) -> tabhand_rpc::Result<RequestEvent> {
+        let is_held = self.sessions.values().any(SessionState::holds_requests);
+        let outgoing = is_held.then(|| event.parse().map(|paused| chromium::outgoing(&paused).into())).transpose()?;
+        Ok(RequestEvent { outgoing, ..event.parse()? })
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::{Error, Event, FrameId, MAX_BODY_BYTES, Result, TabId, WORLD};
 use tabhand_rpc::Call;
-use tabhand_rpc::chromium::WITHOUT_UNFILTERED;
+use tabhand_rpc::chromium::{WITHOUT_LASTING_REQUESTS, WITHOUT_SHARED_WORKERS, WITHOUT_UNFILTERED};
 use tokio::sync::oneshot;
 
 use super::frames::WindowOpen;
@@ -265,6 +265,9 @@ impl State {
         if session.is_strict() {
             link.send(runtime::EvaluateParams::new(WITHOUT_UNFILTERED));
         }
+        if session.holds_requests() {
+            link.send(runtime::EvaluateParams::new(WITHOUT_LASTING_REQUESTS));
+        }
         link.send(watch_page());
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
         self.targets.insert(attached.session_id.clone(), target);
@@ -338,6 +341,13 @@ impl State {
         let scripts = add_script(&options.page_script, Some(WORLD));
         if session.is_strict() {
             add_script(WITHOUT_UNFILTERED, None);
+        }
+        if session.holds_requests() {
+            add_script(WITHOUT_LASTING_REQUESTS, None);
+        }
+        if session.is_strict() && self.setup.is_users_context() {
+            link.send(network::SetBypassServiceWorkerParams::new(true));
+            add_script(WITHOUT_SHARED_WORKERS, None);
         }
         if let Some(hooks) = &options.hook_script {
             add_script(hooks, None);

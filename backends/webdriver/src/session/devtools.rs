@@ -79,11 +79,13 @@ fn answer_paused(link: &Arc<Link>, devtools: &Connection, paused: &Value) {
     }
     let headers: Vec<_> = headers.map(|(name, value)| (name.clone(), text(value))).collect();
     let navigating = paused["frameId"].as_str().filter(|_| paused["resourceType"] == "Document");
-    link.judge(url, &headers, navigating, move |verdict| {
+    let outgoing = link.holds_requests().then(|| tabhand_rpc::chromium::outgoing(paused));
+    link.judge(url, &headers, navigating, outgoing, move |verdict| {
         let fail = |reason| ("Fetch.failRequest", json!({"requestId": id, "errorReason": reason}));
         let (method, params) = match verdict {
             Verdict::Send => ("Fetch.continueRequest", json!({"requestId": id})),
             Verdict::Refused => fail("BlockedByClient"),
+            Verdict::Withheld => fail("Aborted"),
             Verdict::Offline => fail("InternetDisconnected"),
             Verdict::Fixed(response) => {
                 let headers: Vec<_> =

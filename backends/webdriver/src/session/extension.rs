@@ -8,6 +8,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
+use tabhand_backend::Outgoing;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::WebSocketStream;
@@ -21,7 +22,7 @@ use super::text;
 const MAX_HEAD_BYTES: u64 = 1 << 20;
 
 /// The parameters of `webExtension.install`. The extension asks for its verdicts at this listener, if there is one.
-pub(super) fn package(listener: Option<&TcpListener>, is_strict: bool) -> io::Result<Value> {
+pub(super) fn package(listener: Option<&TcpListener>, is_strict: bool, holds: bool) -> io::Result<Value> {
     let address = listener.map(TcpListener::local_addr).transpose()?.map(|address| format!("ws://{address}/"));
     let manifest = json!({
         "manifest_version": 2,
@@ -31,7 +32,7 @@ pub(super) fn package(listener: Option<&TcpListener>, is_strict: bool) -> io::Re
         "background": {"scripts": ["filter.js"]},
     });
     let script = format!(
-        "const FILTER_URL = {};\nconst IS_STRICT = {is_strict};\n{}",
+        "const FILTER_URL = {};\nconst IS_STRICT = {is_strict};\nconst HOLDS = {holds};\n{}",
         json!(address),
         include_str!("extension.js")
     );
@@ -66,13 +67,24 @@ async fn answer(socket: WebSocketStream<TcpStream>, link: Weak<Link>) -> Option<
         tokio::select! {
             question = questions.next() => {
                 let question: Value = serde_json::from_str(question?.ok()?.to_text().ok()?).ok()?;
-                let sender = sender.clone();                link.upgrade()?.judge(text(&question["url"]), &[], None, move |verdict| {
+                let (sender, outgoing) = (sender.clone(), outgoing(&question));
+                link.upgrade()?.judge(text(&question["url"]), &[], None, outgoing, move |verdict| {
                     _ = sender.send(json!({"id": question["id"], "order": order(verdict, &question)}));
                 });
             }
             answer = answers.recv() => sink.send(answer?.to_string().into()).await.ok()?,
         }
     }
+}
+
+fn outgoing(question: &Value) -> Option<Outgoing> {
+    let (request, mut outgoing) = (question.get("request")?, Outgoing::default());
+    (outgoing.id, outgoing.method, outgoing.url) =
+        (text(&request["id"]), text(&request["method"]), text(&question["url"]));
+    outgoing.is_navigation = text(&request["type"]).ends_with("_frame");
+    outgoing.is_beacon = matches!(request["type"].as_str(), Some("beacon" | "ping" | "csp_report"));
+    (outgoing.body, outgoing.is_cut) = (text(&request["body"]).into_bytes(), request["isCut"] == true);
+    Some(outgoing).filter(|outgoing| outgoing.url.starts_with("http"))
 }
 
 /// Acts as the proxy for one request, to which it gives the fixed response or none.
@@ -106,6 +118,6 @@ fn order(verdict: Verdict, question: &Value) -> Value {
             let kind = response.headers.iter().find(|(name, _)| name == "content-type").map_or("", |(_, kind)| kind);
             json!({"redirectUrl": format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&response.body))})
         }
-        Verdict::Fixed(_) | Verdict::Refused | Verdict::Offline => json!({"cancel": true}),
+        Verdict::Fixed(_) | Verdict::Refused | Verdict::Withheld | Verdict::Offline => json!({"cancel": true}),
     }
 }

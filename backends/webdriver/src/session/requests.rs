@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tabhand_backend::{Event, FixedResponse, FrameId, HttpLogin};
+use tabhand_backend::{Event, FixedResponse, FrameId, HttpLogin, Outgoing};
 use tabhand_rpc::Connection;
 
 use super::link::Link;
@@ -21,6 +21,8 @@ const REMEMBERED_LOGINS: usize = 256;
 pub(super) enum Verdict {
     Send,
     Refused,
+    /// It was held, and may not go.
+    Withheld,
     Offline,
     Fixed(FixedResponse),
 }
@@ -75,13 +77,24 @@ impl Link {
     }
 
     /// Decides a request, however it was intercepted. Its host is looked up only if it would go to the network.
+    ///
+    /// `outgoing` is given by the one interception that holds requests.
     pub(super) fn judge(
         self: &Arc<Self>,
         url: String,
         headers: &[(String, String)],
         navigating: Option<&str>,
+        outgoing: Option<Outgoing>,
         answer: impl FnOnce(Verdict) + Send + 'static,
     ) {
+        let hold = self.options.filter.as_ref().and_then(|filter| filter.hold.clone()).zip(outgoing);
+        let answer =
+            move |verdict| match hold.filter(|_| matches!(verdict, Verdict::Send)).and_then(|(hold, it)| hold(it)) {
+                Some(permit) => {
+                    drop(tokio::spawn(async { answer(if permit.await { Verdict::Send } else { Verdict::Withheld }) }))
+                }
+                None => answer(verdict),
+            };
         let responder = self.state().responder.clone();
         let offline = self.state().emulation.offline;
         let filter = self.options.filter.as_ref().filter(|_| self.shares_our_names());
@@ -111,7 +124,7 @@ impl Link {
             // The browser fails a frame's request itself, with the reason that it has for being offline.
             Verdict::Offline if !is_in_frame => drop(bidi.call("network.failRequest", json!({"request": request}))),
             Verdict::Send | Verdict::Offline => drop(bidi.call("network.continueRequest", json!({"request": request}))),
-            Verdict::Refused => drop(bidi.call("network.failRequest", json!({"request": request}))),
+            Verdict::Refused | Verdict::Withheld => drop(bidi.call("network.failRequest", json!({"request": request}))),
             Verdict::Fixed(FixedResponse { status, headers, body, .. }) => {
                 let header = |(name, value)| json!({"name": name, "value": {"type": "string", "value": value}});
                 let headers: Vec<_> = headers.into_iter().map(header).collect();
@@ -127,6 +140,6 @@ impl Link {
             page.headers.push(("cache-control".into(), "no-store".into()));
             return answer(Verdict::Fixed(page));
         }
-        self.judge(url, &super::log::headers(&params["request"]["headers"]), navigating, answer);
+        self.judge(url, &super::log::headers(&params["request"]["headers"]), navigating, None, answer);
     }
 }

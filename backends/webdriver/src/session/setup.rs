@@ -96,6 +96,9 @@ impl Session {
         // In Firefox a preload script takes away what the filter cannot see.
         self.capabilities.filter_requests &= intercepts && (is_chromium || preloads);
         self.capabilities.respond = self.capabilities.filter_requests;
+        // Firefox tells a request's body only to the extension, which asks only a tabhand on its own machine.
+        self.capabilities.hold_requests =
+            self.capabilities.filter_requests && (is_chromium || self.link.server.is_ours());
         if let Some(devtools) = &self.devtools {
             self.link.hold_sockets().await?;
             devtools::follow_doors(&self.link, devtools);
@@ -159,7 +162,9 @@ impl Session {
             true => Some(TcpListener::bind("127.0.0.1:0").await.map_err(failed)?),
             false => None,
         };
-        let package = extension::package(listener.as_ref(), self.link.must_filter_everything()).map_err(failed)?;
+        let package =
+            extension::package(listener.as_ref(), self.link.must_filter_everything(), self.link.holds_requests())
+                .map_err(failed)?;
         let is_installed = self.attempt("webExtension.install", package).await?;
         if let Some(listener) = listener.filter(|_| is_installed) {
             extension::accept(listener, &self.link).await.map_err(failed)?;
@@ -235,6 +240,10 @@ impl Link {
         self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
     }
 
+    pub(super) fn holds_requests(&self) -> bool {
+        self.options.filter.as_ref().is_some_and(|filter| filter.hold.is_some())
+    }
+
     /// The functions to run at the start of each document, in order, each with its sandbox.
     pub(super) fn preload_scripts(&self) -> Vec<(String, Option<&'static str>)> {
         let function = |first: &str, statements: &str| format!("() => {{ {first} {{\n{statements}\n}} }}");
@@ -242,6 +251,9 @@ impl Link {
         scripts.extend(self.options.hook_script.as_ref().map(|hooks| (function(HOOKS_ONCE, hooks), None)));
         if self.must_filter_everything() {
             scripts.push((function("", WITHOUT_UNFILTERED), None));
+        }
+        if self.holds_requests() {
+            scripts.push((function("", tabhand_rpc::chromium::WITHOUT_LASTING_REQUESTS), None));
         }
         if self.server.engine == Engine::Firefox && (self.must_filter_everything() || !self.server.is_ours()) {
             scripts.push((function("", NO_SHARED_WORKERS), None));

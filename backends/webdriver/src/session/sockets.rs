@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::{Error, Result};
-use tabhand_rpc::chromium::{NO_SOCKET_RULES, WITHOUT_UNFILTERED, network_conditions, socket_rules};
+use tabhand_rpc::chromium::{
+    NO_SOCKET_RULES, WITHOUT_LASTING_REQUESTS, WITHOUT_UNFILTERED, network_conditions, socket_rules,
+};
 use tabhand_rpc::{Call, Connection, Event, Handler};
 
 use super::link::Link;
@@ -82,6 +84,9 @@ impl Handler for Watcher {
                 link.tell_target(connection, &target);
                 if link.must_filter_everything() && text(&params["targetInfo"]["type"]).ends_with("worker") {
                     send("Runtime.evaluate", json!({"expression": WITHOUT_UNFILTERED}));
+                }
+                if link.holds_requests() && text(&params["targetInfo"]["type"]).ends_with("worker") {
+                    send("Runtime.evaluate", json!({"expression": WITHOUT_LASTING_REQUESTS}));
                 }
                 let attaching = send("Target.setAutoAttach", watch(&["iframe", "worker", "worklet"]));
                 if params["waitingForDebugger"] != true {

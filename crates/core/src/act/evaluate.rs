@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tabhand_backend::Evaluation;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::boxed;
 use crate::browser::{Browser, logins};
@@ -27,12 +27,11 @@ pub(crate) async fn evaluate(browser: &mut Browser, expression: &str) -> Step<Op
         }
     }
     browser.turn.last_action = Instant::now();
-    let json = match timeout_at(browser.deadline(), browser.evaluate(expression)).await {
-        Err(_) => return Err(Problem::PromisePending.into()),
-        Ok(Ok(Evaluation::Value(json))) => json,
-        Ok(Ok(Evaluation::Threw(what))) => return Err(Problem::Threw(what).into()),
-        Ok(Err(Fault::Dialog)) => return Ok(None),
-        Ok(Err(fault)) => return Err(fault),
+    let json = match browser.in_time(browser.evaluate(expression)).await.ok_or(Problem::PromisePending)? {
+        Ok(Evaluation::Value(json)) => json,
+        Ok(Evaluation::Threw(what)) => return Err(Problem::Threw(what).into()),
+        Err(Fault::Dialog) => return Ok(None),
+        Err(fault) => return Err(fault),
     };
     // Scroll and resize handlers run in the next frame, and the next observation must see what they do.
     _ = browser.call_top(&NextFrame {}).await;

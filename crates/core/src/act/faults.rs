@@ -131,7 +131,9 @@ pub(super) async fn note_faults(action: &mut Action<'_>) -> Step<()> {
     }
     let exceptions = trail.own_exceptions(&*action.browser().state()?);
     let traces = trail.traces(&*action.browser().state()?, !exceptions.is_empty());
-    action.work.traces = traces;
+    let unsent = action.browser().guard.unsent();
+    let was_held = |note: &Note| matches!(note, Note::Sent { url, status: None, .. } if action.browser().guard.is_open() || unsent.iter().any(|it| it.0 == *url));
+    action.work.traces = traces.into_iter().filter(|note| !was_held(note)).collect();
     let mut bodies = 0;
     for number in requests {
         let is_rejected = |it: &LogEntry| it.request.kind == "fetch" && it.status() >= Some(400);

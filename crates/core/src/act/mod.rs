@@ -28,6 +28,7 @@ use tabhand_backend::{FrameId, Input, TabId};
 use tabhand_snapshot::Focus;
 use tokio::time::Instant;
 
+use crate::address::is_same_site;
 use crate::browser::{Acting, Browser, State, logins, pdf};
 use crate::facts::{Done, Fault, Note, Problem, Step, Target};
 use crate::observe::{Observation, Observer};
@@ -224,12 +225,23 @@ impl<'a> Action<'a> {
         if let Some((url, reason)) = failed_load {
             failure = Some(self.load_failure(url, reason)?);
         }
+        if self.has_unsent_write() {
+            failure.get_or_insert(Problem::WriteNotSent);
+        }
         let evidence = Evidence {
             was_delivered: self.browser().sent() > self.undelivered,
             changed_value: self.changed_values > 0,
             page_reacted: self.work.changed,
         };
         Ok(Ended { steps: self.steps, failure, evidence, notes: self.work.into_notes(), show: self.show, observation })
+    }
+
+    /// What a read-only agent's next page sends as it loads, and what goes to another site, is only told.
+    fn has_unsent_write(&self) -> bool {
+        let has_stayed = self.browser().state().is_ok_and(|state| !self.start.has_navigated(&state, &self.tab));
+        let here = self.browser().about_tab(|tab| tab.url.clone()).unwrap_or_default();
+        let is_its = |(url, is_meant): &(String, bool)| *is_meant || (has_stayed && is_same_site(url, &here));
+        self.browser().sent() > 0 && self.show != Show::View && self.browser().guard.unsent().iter().any(is_its)
     }
 
     fn load_failure(&self, url: String, reason: String) -> Step<Problem> {

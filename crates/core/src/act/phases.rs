@@ -48,12 +48,15 @@ pub(super) struct Settling<'a, 'b> {
     has_asked_opener: bool,
     /// How many of the tab's scripts had come when the page was last read.
     scripts_seen: u64,
+    /// How long the task had waited for people when the page was last settled.
+    waited: Duration,
 }
 
 impl<'a, 'b> Settling<'a, 'b> {
     pub fn of(action: &'a mut Action<'b>) -> Self {
         let limit = action.work.time.map_or_else(|| action.settle_limit(), |time| Instant::now() + time);
-        Self { tab: action.tab.clone(), action, limit, failure: None, has_asked_opener: false, scripts_seen: 0 }
+        let waited = action.browser().turn.waited;
+        Self { tab: action.tab.clone(), action, limit, waited, failure: None, has_asked_opener: false, scripts_seen: 0 }
     }
 
     fn grace(&self) -> Instant {
@@ -145,7 +148,11 @@ impl<'a, 'b> Settling<'a, 'b> {
             self.limit = self
                 .action
                 .settle_limit()
-                .min(self.action.start.at + self.action.browser().settings().deadline / 2)
+                .min(
+                    self.action.start.at
+                        + self.action.browser().settings().deadline / 2
+                        + self.action.browser().waited(),
+                )
                 .max(self.limit);
         }
         Ok(Phase::Page)
@@ -251,6 +258,13 @@ impl<'a, 'b> Settling<'a, 'b> {
     }
 
     async fn await_network(&mut self, observation: Box<Observation>) -> Step<Phase> {
+        let guard = self.action.browser().guard.clone();
+        guard.answered().await;
+        // The page's work begins anew with a person's answer.
+        if std::mem::replace(&mut self.waited, guard.waited()) != self.waited {
+            self.limit = self.limit.max(self.action.settle_limit());
+            return Ok(Phase::PopUp);
+        }
         let (is_outdated, pending) = {
             let state = self.action.browser().state()?;
             let has_new_script = state.tab(&self.tab).is_some_and(|tab| tab.scripts_come > self.scripts_seen);

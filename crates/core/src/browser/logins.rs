@@ -54,7 +54,7 @@ pub async fn read(browser: &mut Browser) -> Step<()> {
     let tab = HiddenTab::open(browser.session()?).await?;
     let mut left = &origins[..];
     while let [(origin, _), rest @ ..] = left
-        && Instant::now() < browser.turn.deadline
+        && Instant::now() < browser.deadline()
     {
         if let Some(stored) = tab.call_at(origin, &WholeStorage {}).await? {
             browser.saved.take_in(stored, &browser.privacy.vault);
@@ -73,7 +73,7 @@ pub async fn read(browser: &mut Browser) -> Step<()> {
 
 /// A browser keeps the storage of another site's frame apart for each site around it, and a state has no place for that.
 async fn note_partitioned(browser: &mut Browser, framed: BTreeMap<String, Framed>) {
-    let limit = browser.turn.deadline.min(Instant::now() + CHECKPOINT);
+    let limit = browser.deadline().min(Instant::now() + CHECKPOINT);
     let read = async |Framed { tab, frame, .. }: &Framed| {
         timeout_at(limit, browser.call(tab, frame, &WholeStorage {}, None)).await.ok()?.ok()?
     };
@@ -131,7 +131,7 @@ pub async fn checkpoint(browser: &mut Browser) {
     };
     // Owed until the answer is here, whatever ends this call.
     let request = ReadStorage { always: session.is_checkpoint_owed.swap(true, Ordering::Relaxed) };
-    let limit = browser.turn.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, CHECKPOINT);
+    let limit = browser.deadline().saturating_duration_since(Instant::now()).clamp(CLEAN_UP, CHECKPOINT);
     let (cookies, storage) =
         tokio::join!(timeout(limit, session.backend.cookies()), timeout(limit, browser.call_top(&request)));
     session.is_checkpoint_owed.store(!matches!(storage, Ok(Ok(_))), Ordering::Relaxed);

@@ -30,6 +30,7 @@ use tokio::time::Instant;
 
 use crate::address::origin_of;
 use crate::facts::{Fault, Note, Problem, Step};
+use crate::guard::{Guard, Rules};
 use crate::protocol::{Address, Circumstances, Request, encode};
 use crate::secrets::Vault;
 use crate::settings::Settings;
@@ -52,6 +53,7 @@ const CLEAN_UP: Duration = Duration::from_secs(1);
 pub(crate) struct Browser {
     pub connector: Arc<dyn Connector>,
     settings: Settings,
+    pub guard: Guard,
     pub privacy: Privacy,
     pub saved: Saved,
     pub turn: Turn,
@@ -66,11 +68,16 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
+    pub fn new(connector: Arc<dyn Connector>, mut settings: Settings) -> Self {
         let vault = Arc::new(Vault::new(&settings.secrets, settings.show_credentials));
+        settings.policy.mark = settings.private_mark.clone().unwrap_or_default();
+        let (writes, reads) = (settings.policy.writes, settings.policy.reads.clone());
+        let rules = Rules { writes, reads, patience: settings.approval, is_watched: settings.is_watched.clone() };
+        let guard = Guard::new(rules, settings.approver.clone(), vault.clone());
         Self {
             connector,
-            remote: Remote::new(vault.clone()),
+            remote: Remote::new(vault.clone(), guard.clone()),
+            guard,
             privacy: Privacy::new(vault),
             saved: Saved::default(),
             turn: Turn::after(Instant::now()),
@@ -100,16 +107,32 @@ impl Browser {
     }
 
     pub fn deadline(&self) -> Instant {
-        self.turn.deadline
+        self.turn.deadline + self.waited()
+    }
+
+    /// How long this call has waited for a person's answers.
+    pub fn waited(&self) -> Duration {
+        self.guard.waited().saturating_sub(self.turn.waited)
+    }
+
+    /// `None` if the call's deadline passes first.
+    pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.guard.in_time(self.turn.deadline, self.turn.waited, work).await
+    }
+
+    /// Adds what the guard has done to the news.
+    pub fn note_guard(&mut self) {
+        self.guard.take_notes().into_iter().for_each(|note| self.note(note));
     }
 
     /// How long a target may take to be ready, within the call's deadline.
     pub fn target_wait(&self) -> Duration {
-        self.settings.target_wait.min(self.turn.deadline.saturating_duration_since(Instant::now()) / 2)
+        self.settings.target_wait.min(self.deadline().saturating_duration_since(Instant::now()) / 2)
     }
 
     pub fn begin_call(&mut self) {
-        self.turn = Turn { deadline: self.turn.deadline, ..Turn::after(self.turn.last_action) };
+        self.turn =
+            Turn { deadline: self.turn.deadline, waited: self.guard.waited(), ..Turn::after(self.turn.last_action) };
         privacy::focus_masks(self);
         self.saved.teach(&self.privacy.vault);
     }

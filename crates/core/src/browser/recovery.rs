@@ -24,6 +24,9 @@ const INTERRUPT: Duration = Duration::from_secs(8);
 /// A setting that a backend would ignore is an error.
 fn check_supported(options: &SessionOptions, can: Capabilities) -> Step<()> {
     let lack = match options {
+        _ if options.filter.as_ref().is_some_and(|filter| filter.hold.is_some()) && !can.hold_requests => {
+            "policy.writes. Use cdp, or WebDriver with a Chromium or a Firefox that tabhand starts"
+        }
         _ if !options.http_logins.is_empty() && !can.http_logins => {
             "a secret's http_user. Use cdp, or WebDriver with BiDi"
         }
@@ -50,6 +53,7 @@ impl Browser {
 
     /// Ends the session, and forgets cookies and storage. `None` if the browser did not answer in time.
     pub async fn close(&mut self) -> Option<tabhand_backend::Result<()>> {
+        self.guard.refuse_all();
         self.saved = Default::default();
         overrides::forget(self);
         self.privacy.forget();
@@ -100,10 +104,32 @@ impl Browser {
         if let Some(tab) = self.about_tab(|tab| tab.crashed.then(|| tab.id.clone())).flatten() {
             self.replace_tab(&tab).await?;
         }
+        self.close_unapproved_tabs().await?;
         if self.state()?.current.is_none() {
             self.tabs()?.open_blank().await?;
         }
         self.tabs()?.activate().await
+    }
+
+    /// Such a page could keep what the agent types into it, and send that on another day.
+    async fn close_unapproved_tabs(&mut self) -> Step<()> {
+        let policy = &self.settings.policy;
+        let is_unapproved = |url: &str| policy.is_marked() && url.starts_with("http") && policy.check(url).is_err();
+        let tabs: Vec<TabId> =
+            self.state()?.tabs.iter().filter(|tab| is_unapproved(&tab.url)).map(|tab| tab.id.clone()).collect();
+        if tabs.is_empty() {
+            return Ok(());
+        }
+        self.note(Note::UnapprovedTabs(tabs.len()));
+        let session = self.session()?;
+        tabs.iter().for_each(|tab| _ = session.state().remove_tab(tab));
+        if session.state().tabs.is_empty() {
+            self.tabs()?.open_blank().await?;
+        }
+        for tab in &tabs {
+            _ = timeout(INTERRUPT, session.backend.close_tab(tab)).await;
+        }
+        Ok(())
     }
 
     async fn connect(&mut self) -> Step<()> {
@@ -120,6 +146,7 @@ impl Browser {
         options.hook_script = self.settings.page_hooks.then(|| script::HOOKS.clone());
         options.max_download_bytes = self.settings.max_download_bytes;
         options.filter = Some(self.settings.policy.filter());
+        options.filter.iter_mut().for_each(|filter| filter.hold = self.guard.hold());
         options.http_logins = self.settings.secrets.iter().flat_map(Secret::http_logins).collect();
         (options.authorities, options.unchecked_origins) =
             (self.settings.authorities.clone(), self.settings.unchecked_origins.clone());
@@ -172,7 +199,7 @@ impl Browser {
             let answer = session.backend.call(&tab.frame(), PING, "{}").await;
             Some(answer.is_ok_and(|answer| matches!(decode(&answer), Ok(true))))
         };
-        let limit = self.turn.deadline.saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
+        let limit = self.deadline().saturating_duration_since(Instant::now()).clamp(CLEAN_UP, INTERRUPT);
         let can_stop = session.backend.capabilities().interrupt;
         let is_overdue = session.silences.is_overdue(&tab);
         let was_ours = if can_stop { timeout(limit, stopped()).await.ok().flatten() } else { None };

@@ -10,6 +10,7 @@ use tokio::time::timeout;
 
 use super::Browser;
 use super::session::{Session, Shared, decode};
+use crate::guard::Guard;
 use crate::protocol::{Circumstances, PersonTyped, PersonTypes, Request, encode};
 use crate::secrets::{PERSONS, Vault};
 
@@ -24,6 +25,7 @@ pub struct Remote(Arc<Inner>);
 
 struct Inner {
     vault: Arc<Vault>,
+    guard: Guard,
     link: Mutex<Link>,
 }
 
@@ -51,8 +53,13 @@ pub struct Glance {
 }
 
 impl Remote {
-    pub(super) fn new(vault: Arc<Vault>) -> Self {
-        Self(Arc::new(Inner { vault, link: Mutex::default() }))
+    pub(super) fn new(vault: Arc<Vault>, guard: Guard) -> Self {
+        Self(Arc::new(Inner { vault, guard, link: Mutex::default() }))
+    }
+
+    /// What holds the task's writes, and takes a person's answers.
+    pub fn guard(&self) -> &Guard {
+        &self.0.guard
     }
 
     fn link(&self) -> MutexGuard<'_, Link> {

@@ -276,6 +276,10 @@ impl State {
         };
         let Some(tab) = self.tabs.iter_mut().find(|tab| tab.id == *id) else { return };
         let top = tab.id.frame();
+        // A page may come from a cache, with no request.
+        if let Event::Committed { url, .. } = &event {
+            self.policy.note_contact(url);
+        }
         // The browser's own pages, such as its error page, are not the policy's business here.
         let forbids = |url: &str| url.starts_with("http") && self.policy.check(url).is_err();
         match &event {

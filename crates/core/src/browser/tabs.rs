@@ -1,7 +1,7 @@
 //! Which tab is current, and opening, showing and closing tabs.
 
 use tabhand_backend::{Dialog, Navigation, TabId};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::session::Session;
 use super::state::{State, Tab};
@@ -45,8 +45,15 @@ impl Browser {
         self.tabs()?.activate().await?;
         let tab = self.page()?;
         let loading = |state: &State| state.tab(&tab).and_then(|tab| tab.loading.clone());
-        if self.wait_for(&tab, self.turn.deadline, |state| loading(state).is_none()).await? {
-            return self.leave_forbidden_page(&tab).await;
+        // A form may be held for a person, whose time moves the deadline on.
+        loop {
+            if self.wait_for(&tab, self.deadline(), |state| loading(state).is_none()).await? {
+                return self.leave_forbidden_page(&tab).await;
+            }
+            self.guard.answered().await;
+            if Instant::now() >= self.deadline() {
+                break;
+            }
         }
         let url = loading(&*self.state()?).unwrap_or_default();
         self.tabs()?.stop_loading(&tab).await;
@@ -59,7 +66,7 @@ impl Browser {
         let Some(url) = forbidden(&*self.state()?) else { return Ok(()) };
         let (session, blank) = (self.session()?, Navigation::Url("about:blank".into()));
         session.watched(tab, &tab.frame(), session.backend.navigate(tab, blank)).await?;
-        if !self.wait_for(tab, self.turn.deadline, |state| forbidden(state).is_none()).await? {
+        if !self.wait_for(tab, self.deadline(), |state| forbidden(state).is_none()).await? {
             return Err(Problem::LoadFailed { blocked: Some(url.clone()), url, reason: String::new() }.into());
         }
         let mut state = session.state();

@@ -1,6 +1,7 @@
 //! The current call's time, and what it has sent.
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -9,6 +10,8 @@ use crate::facts::{Fault, Problem, Step};
 pub(crate) struct Turn {
     /// When the call must stop waiting.
     pub deadline: Instant,
+    /// How long the task had waited for people's answers when that was set.
+    pub waited: Duration,
     /// Whether it has had to stop its own walk of the page.
     pub is_too_slow: bool,
     /// Whether its action has had no effect of which anything is known.
@@ -23,6 +26,7 @@ impl Turn {
     pub(super) fn after(last_action: Instant) -> Self {
         Self {
             deadline: Instant::now(),
+            waited: Duration::ZERO,
             is_too_slow: false,
             changed_nothing: false,
             last_action,

@@ -8,7 +8,7 @@ mod step;
 mod target;
 
 pub(crate) use fault::{Fault, Step, invalid};
-pub(crate) use news::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic};
+pub(crate) use news::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic, Unsent};
 pub(crate) use problem::{Mismatch, NearLine, Problem};
 pub(crate) use remark::{PagerEnd, Remark};
 pub(crate) use step::Done;

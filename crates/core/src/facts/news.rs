@@ -79,6 +79,20 @@ pub(crate) enum Note {
         was: Target,
         now: Mention,
     },
+    /// A write that the guard kept back. Its address is not masked yet.
+    NotSent {
+        method: String,
+        url: String,
+        why: Unsent,
+    },
+    Approved {
+        method: String,
+        url: String,
+    },
+    /// A question is still open.
+    Held,
+    /// The tabs that were closed because the task has been on a private site.
+    UnapprovedTabs(usize),
     /// The element that a locator was taken for, where no line has its very words.
     Meant {
         locator: String,
@@ -97,10 +111,30 @@ pub(crate) enum Note {
     },
 }
 
+/// Why the guard kept a write back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unsent {
+    ReadOnly,
+    /// No action of the agent's led to it.
+    Unprompted,
+    NobodyToAsk,
+    TooMany,
+    Refused,
+    Unanswered,
+}
+
+impl Unsent {
+    pub fn was_asked(self) -> bool {
+        !matches!(self, Self::ReadOnly | Self::Unprompted)
+    }
+}
+
 /// Notes of one topic are merged when there are many. The order is their rank: what matters most comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Topic {
     Recovery,
+    Unsent,
+    Approved,
     Dialog,
     TabOpened,
     TabClosed,
@@ -233,6 +267,9 @@ impl Note {
             Self::PdfUnread(_) | Self::NotPrinted | Self::Wall(_) => Topic::Advice,
             Self::Secrets(_) | Self::NotCopied { .. } => Topic::Advice,
             Self::Meant { .. } | Self::ScrolledToMatch | Self::Swept { .. } => Topic::Advice,
+            Self::NotSent { .. } | Self::Held => Topic::Unsent,
+            Self::Approved { .. } => Topic::Approved,
+            Self::UnapprovedTabs(_) => Topic::TabClosed,
             Self::Redrawn { .. } => Topic::Redrawn,
             Self::RequestBlocked { .. } => Topic::BlockedRequest,
         }

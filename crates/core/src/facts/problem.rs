@@ -78,6 +78,9 @@ pub(crate) enum Problem {
     /// With the address that was still loading, if one was.
     TimeRanOut(Option<String>),
 
+    /// The guard kept back a write of the action.
+    WriteNotSent,
+
     OffScreen,
     ClickStopped {
         on: Mention,

@@ -62,7 +62,7 @@ impl Observer {
             }
         }
         // The action needs the other half of its time.
-        let limit = Instant::now() + self.browser.turn.deadline.saturating_duration_since(Instant::now()) / 2;
+        let limit = Instant::now() + self.browser.deadline().saturating_duration_since(Instant::now()) / 2;
         match self.sweep_for(&mut sight, Sought::Locator(&locator), limit).await? {
             true => self.target(written).await,
             false => Err(missing.into()),

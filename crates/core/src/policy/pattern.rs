@@ -110,6 +110,24 @@ impl Pattern {
         Ok(Self { scheme, host, subdomains, port, path: path.into() })
     }
 
+    /// Whether every URL of another falls under this one.
+    pub fn covers(&self, other: &Self) -> bool {
+        let has_host = self.host.as_ref().is_none_or(|own| {
+            let rest = other.host.as_ref().and_then(|host| host.strip_suffix(own.as_str()));
+            rest.is_some_and(|rest| {
+                if self.subdomains {
+                    rest.is_empty() || rest.ends_with('.')
+                } else {
+                    rest.is_empty() && !other.subdomains
+                }
+            })
+        });
+        has_host
+            && (self.scheme.is_none() || self.scheme == other.scheme)
+            && (self.port.is_none() || self.port == other.port)
+            && is_within(&other.path, &self.path)
+    }
+
     /// The same as URL patterns for WebSockets.
     pub fn for_sockets(&self) -> Vec<String> {
         let host = match &self.host {

@@ -6,6 +6,7 @@ use tabhand_flow::trail::{Effect, Sent};
 use tabhand_snapshot::Node;
 use url::Url;
 
+use crate::address::is_same_site;
 use crate::browser::{Browser, logs};
 use crate::observe::Observer;
 
@@ -37,21 +38,16 @@ pub(super) struct Writes {
     background: HashSet<(String, String)>,
 }
 
-/// An API is often on another host of the same domain.
-fn domain(url: &Url) -> Vec<&str> {
-    url.host_str().unwrap_or_default().rsplit('.').take(if url.domain().is_some() { 2 } else { 4 }).collect()
-}
-
 impl Writes {
     fn since(&mut self, browser: &mut Browser) -> Vec<Sent> {
-        let here = browser.about_tab(|tab| Url::parse(&tab.url).ok()).flatten();
+        let here = browser.about_tab(|tab| tab.url.clone()).unwrap_or_default();
         let count = browser.history().log.count;
         let requests = logs::requests_after(browser, self.seen.replace(count).unwrap_or(count));
         let writes = requests.into_iter().filter(|it| !matches!(it.method.as_str(), "GET" | "HEAD" | "OPTIONS"));
         writes
             .filter_map(|request| {
                 let url = Url::parse(&request.url).ok()?;
-                let is_own = here.as_ref().is_some_and(|here| domain(here) == domain(&url));
+                let is_own = is_same_site(&here, &request.url);
                 let is_meant = request.kind == "document" || (request.kind == "fetch" && is_own);
                 is_meant.then(|| Sent { method: request.method, path: url.path().into(), status: request.status })
             })

@@ -29,6 +29,7 @@ pub(crate) async fn conclude(page: &mut Observer, ended: Ended) -> Step<Reply> {
     let Ended { steps, failure, evidence, notes, show, observation } = ended;
     let budget = page.browser().settings().budget(None)?;
     page.browser_mut().history().note_fixed();
+    page.browser_mut().note_guard();
     // The reply to emulating says so anyway.
     let is_offline = page.browser().emulation().offline && !matches!(steps[..], [Done::Emulating(_), ..]);
     let offline = is_offline.then_some(Note::Offline);

@@ -61,7 +61,9 @@ impl<'a> Writer<'a> {
 
     /// All that is still to be told.
     fn news(&mut self) -> News {
+        self.page.browser_mut().note_guard();
         let mut news = self.page.browser_mut().history().take_news();
+        self.notes.extend(self.page.browser().guard.is_open().then_some(Note::Held));
         self.notes.drain(..).for_each(|note| news.add(note));
         news
     }

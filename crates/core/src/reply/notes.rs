@@ -5,7 +5,7 @@ use tabhand_snapshot::{mention, quote, shorten};
 
 use super::{Writer, label};
 use crate::browser::MAX_PDF_BYTES;
-use crate::facts::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic};
+use crate::facts::{Busy, FailedRequest, Later, News, NoPdf, Note, Topic, Unsent};
 use crate::protocol::{Prompt, Wall};
 
 /// Past this many notes of a topic, the earlier ones are only counted.
@@ -153,6 +153,32 @@ impl Writer<'_> {
             Note::Swept { .. } => {
                 "time ran out in scrolling through a long list, with no match so far. Filter it".into()
             }
+            Note::NotSent { method, url, why } => {
+                let why = match why {
+                    Unsent::ReadOnly => {
+                        "this agent may only read. If that request only reads, the user can name it in policy.reads"
+                    }
+                    Unsent::Unprompted => {
+                        "the page sent it by itself. If it only reads, the user can name it in policy.reads"
+                    }
+                    Unsent::NobodyToAsk => {
+                        "it needs a person's yes, and nobody can be asked. The user can open `tabhand watch`"
+                    }
+                    Unsent::TooMany => "too many writes were waiting for a person",
+                    Unsent::Refused => "the person said no. Do not try another way",
+                    Unsent::Unanswered => "the person did not answer",
+                };
+                format!("not sent: {} {}, since {why}", self.method(method), self.address(url))
+            }
+            Note::Approved { method, url } => {
+                format!("a person approved {} {}", self.method(method), self.address(url))
+            }
+            Note::Held => "a write is held until a person answers; browser_wait waits for that".into(),
+            Note::UnapprovedTabs(count) => {
+                format!(
+                    "this task has been on a private site, so its tabs on sites that are not approved were closed: {count}"
+                )
+            }
             Note::Cut => {
                 "the page is past the limits on size or depth, so a part is left out; a snapshot of one ref shows more"
                     .into()
@@ -276,6 +302,8 @@ fn things(topic: Topic) -> &'static str {
         Topic::FailedRequest => "requests failed; browser_network lists them",
         Topic::Sent => "requests were sent; browser_network lists them",
         Topic::Exception => "exceptions; browser_console lists them",
+        Topic::Unsent => "writes were not sent",
+        Topic::Approved => "writes were approved",
         Topic::Redrawn => "elements were drawn again",
         _ => "of this kind",
     }

@@ -176,6 +176,8 @@ impl Writer<'_> {
                 (Timeout, format!("{why}. {effect}. Take a new snapshot."))
             }
 
+            Problem::WriteNotSent => led((Forbidden, "its write was not sent, whatever the page shows.".into())),
+
             Problem::OffScreen => {
                 let Viewport { width, height } = self.page.browser().settings().viewport;
                 led((Argument, format!("the point is off the screen, which is {width}x{height}. Scroll first.")))

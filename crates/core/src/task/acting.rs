@@ -42,6 +42,13 @@ impl Task {
     async fn target(&mut self, written: &str) -> Step<Target> {
         let target = self.page.await_target(written).await?;
         self.trace.documents.push(target.document);
+        if let Some(shown) = self.page.refs().shown(target.number) {
+            self.page.browser().guard.name_target(&format!(
+                "{} {}",
+                shown.role,
+                self.page.browser().vault().quoted(&shown.name, 80)
+            ));
+        }
         self.recording.add_target(&mut self.page, &target).await;
         Ok(target)
     }
@@ -52,6 +59,7 @@ impl Task {
     }
 
     async fn go(&mut self, to: Navigation) -> Step<Reply> {
+        self.page.browser().guard.begin(None);
         let ended = act::go(&mut self.page, to).await?;
         conclude(&mut self.page, ended).await
     }
@@ -84,6 +92,7 @@ impl Task {
     /// Answers the open alert, confirm, prompt or leave-page prompt, and says what followed.
     pub async fn dialog(&mut self, answer: Answer) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Dialog(answer.clone()));
+        self.intend("answering a dialog");
         if let (Answer::Accept(Some(text)), Some(prompt)) = (&answer, self.page.browser().dialog())
             && !text.contains("{{")
             && prompt.message.split(|c: char| !c.is_alphabetic()).any(|word| credentials::is_credential(word, text))
@@ -97,6 +106,7 @@ impl Task {
     /// Clicks an element with real input, and says what changed. A covered, hidden or disabled one is refused.
     pub async fn click(&mut self, target: &str, options: &ClickOptions) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Click(options.clone()));
+        self.intend("click");
         run!(self, self.time_with(options.hold), async {
             let click = Click::new(options)?;
             if options.point.is_some() && target.trim().is_empty() {
@@ -139,6 +149,7 @@ impl Task {
     pub async fn drag(&mut self, target: &str, options: &DragOptions) -> Result<Reply> {
         let is_on_screen = options.from.is_some() && target.trim().is_empty();
         self.recording.next(|| RecordedCall::Drag(options.clone(), is_on_screen));
+        self.intend("drag");
         run!(self, self.time_with(options.hold), async {
             let gesture = Gesture::new(options)?;
             let source = if is_on_screen { None } else { Some(self.target(target).await?) };
@@ -169,6 +180,7 @@ impl Task {
             _ => Place::Whole,
         };
         self.recording.next(|| RecordedCall::Type(text.into(), place, options.clone()));
+        self.intend("typing into");
         let wish = Wish { place, phrase, ..Wish::new(Intent::Type, &[text.into()]) };
         run!(self, async {
             if let Some(target) = target {
@@ -190,6 +202,7 @@ impl Task {
             return Err(Error::new(ErrorKind::Argument, format!("count is 1 to {MAX_PRESSES}.")));
         }
         self.recording.next(|| RecordedCall::Press(key.into(), count));
+        self.intend("pressing a key");
         run!(self, async {
             let is_mac = self.page.browser().capabilities()?.command_key;
             let modifiers = if is_mac { parse_chord(&as_on_a_mac(key))?.0 } else { modifiers.clone() };
@@ -208,6 +221,7 @@ impl Task {
     /// Chooses options by their labels or values, opening the list if need be. A wrong value lists the options.
     pub async fn select(&mut self, target: &str, values: &[String]) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Select(values.into()));
+        self.intend("choosing in");
         run!(self, async {
             let target = self.target(target).await?;
             act!(self, |action| action.set(&target, Wish::new(Intent::Select, values)))
@@ -217,6 +231,7 @@ impl Task {
     /// Gives local files, or a folder, to a file input, to the chooser that the element opens, or to its drop zone.
     pub async fn upload(&mut self, target: &str, paths: &[PathBuf]) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Upload(paths.into()));
+        self.intend("uploading to");
         run!(self, async {
             let target = self.target(target).await?;
             let paths: Vec<String> = paths.iter().map(|path| path.to_string_lossy().into()).collect();
@@ -231,6 +246,7 @@ impl Task {
     /// If one cannot be set, the others still are, the form is not submitted, and the call is an error.
     pub async fn fill_form(&mut self, fields: &[Field], then: Then) -> Result<Reply> {
         self.recording.next(|| RecordedCall::Fill { fields: fields.into(), set: Vec::new(), then });
+        self.intend("filling in");
         run!(self, async {
             if fields.is_empty() || fields.len() > MAX_FIELDS {
                 return Err(invalid(ErrorKind::Argument, format!("give 1 to {MAX_FIELDS} fields.")));
@@ -321,6 +337,7 @@ impl Task {
             return Err(Error::new(ErrorKind::Forbidden, message));
         }
         self.recording.next(|| RecordedCall::Remark("an expression was evaluated here, and is not replayed"));
+        self.intend("running JavaScript");
         run!(self, async {
             Ok(match act::evaluate(self.page.browser_mut(), expression).await? {
                 Some(value) => self.writer()?.value(value),

@@ -19,6 +19,8 @@ pub async fn give(task: &mut Task) -> Result<()> {
     task.recording.next(|| RecordedCall::Remark("a person took over here, and what they did is not replayed"));
     run!(task, async { task.page.browser().privacy.admit_person(&*task.page.browser().state()?) })?;
     task.page.browser_mut().set_handed_over(true);
+    // The guard stays on, or an agent could open it by asking for a hand-over.
+    task.page.browser().guard.begin(Some("handing over to a person"));
     Ok(())
 }
 

@@ -101,6 +101,11 @@ pub fn has_requests(task: &mut Task) -> bool {
     task.page.browser_mut().history().log.count > 0
 }
 
+/// What holds the task's writes.
+pub fn guard(task: &Task) -> &crate::guard::Guard {
+    &task.page.browser().guard
+}
+
 /// The origin of the current tab's page.
 pub fn origin(task: &Task) -> Option<String> {
     task.page.browser().about_tab(|tab| crate::address::origin_of(&tab.url)).flatten()

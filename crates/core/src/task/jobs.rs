@@ -52,6 +52,7 @@ pub async fn page_tools(task: &mut Task) -> Vec<PageTool> {
 /// Runs one of them as an action. `inputs` is a JSON object. Returns its masked result, and what changed.
 pub async fn run_page_tool(task: &mut Task, name: &str, inputs: &str) -> Result<(String, Reply)> {
     task.recording.next(|| RecordedCall::Remark("a tool of the page was run here, and is not replayed"));
+    task.intend("running a tool of the page");
     run!(task, async {
         let (mut action, mut result) = (Action::begin_at_focus(&mut task.page).await?, String::new());
         let answer = action.page().browser().call_top(&RunPageTool { name: name.into(), inputs: inputs.into() }).await;

@@ -7,8 +7,9 @@ macro_rules! run {
     };
     ($task:ident, $time:expr, $body:expr) => {{
         let deadline = $task.enter($time).await?;
-        let outcome = tokio::time::timeout_at(deadline, Box::pin($body)).await;
-        $task.leave(outcome.ok()).await
+        let (guard, waited) = ($task.page.browser().guard.clone(), $task.page.browser().turn.waited);
+        let outcome = guard.in_time(deadline, waited, Box::pin($body)).await;
+        $task.leave(outcome).await
     }};
 }
 
@@ -50,6 +51,8 @@ pub struct Task {
     page: Observer,
     recording: Recording,
     trace: trace::Trace,
+    /// What the next call does, as a person is told with its writes.
+    intent: Option<&'static str>,
 }
 
 impl std::fmt::Debug for Task {
@@ -63,7 +66,12 @@ impl Task {
     #[doc(hidden)]
     pub fn new(connector: Arc<dyn Connector>, settings: Settings) -> Self {
         let recording = Recording::new(settings.record_dir.clone(), settings.keeps_trail);
-        Self { page: Observer::new(Browser::new(connector, settings)), recording, trace: trace::Trace::default() }
+        Self {
+            page: Observer::new(Browser::new(connector, settings)),
+            recording,
+            trace: trace::Trace::default(),
+            intent: None,
+        }
     }
 
     /// What the task was set up with.
@@ -76,6 +84,11 @@ impl Task {
         self.page.browser().vault().masked_from(true, text)
     }
 
+    /// Says that the call which follows sends input, so that a person may be asked about its writes.
+    fn intend(&mut self, action: &'static str) {
+        self.intent = Some(action);
+    }
+
     /// A writer with the task's own budget.
     fn writer(&mut self) -> Step<Writer<'_>> {
         let budget = self.settings().budget(None)?;
@@ -84,6 +97,11 @@ impl Task {
 
     /// Returns when the call must end.
     async fn enter(&mut self, time: Duration) -> Result<Instant> {
+        // The page is left as it is while a person looks at its write.
+        let (guard, intent) = (self.page.browser().guard.clone(), self.intent.take());
+        guard.answered().await;
+        guard.end_call();
+        intent.into_iter().for_each(|action| guard.begin(Some(action)));
         self.page.browser_mut().begin_call();
         self.recording.begin_call(self.page.browser_mut());
         if let Err(fault) = self.page.ensure_session().await {
@@ -103,6 +121,7 @@ impl Task {
             None => Err(self.error_of(None).await),
         };
         let result = self.traced(result).await;
+        self.page.browser().guard.end_call();
         let failure: Option<ErrorKind> = result.as_ref().err().map(Error::kind);
         if let Err(error) = self.recording.end_call(failure, &mut self.page) {
             tracing::warn!("{error}");

@@ -116,3 +116,19 @@ fn ask_about_element(name: &str, invocation: &Invocation) -> Outcome {
     let ended = "the session is not running, so it has no refs. Open a page first.";
     send(name, json!({"ref": invocation.text("ref")}), Some(ended), invocation)
 }
+
+pub fn reads_command() -> Command {
+    Command::new("reads")
+        .about("Propose rules for policy.reads, from the writes that the guard met in a task that only read")
+        .arg(task_flag())
+        .after_help("Example:\n  tabhand --set policy.writes=deny open shop.example\n  tabhand reads")
+}
+
+pub fn reads(invocation: &Invocation) -> Outcome {
+    send(
+        "propose_reads",
+        json!({}),
+        Some("the session is not running. Set policy.writes, and browse first."),
+        invocation,
+    )
+}

@@ -31,6 +31,7 @@ type Subcommand = (fn() -> Command, fn(&Invocation) -> Outcome);
 const SUBCOMMANDS: &[Subcommand] = &[
     (commands::locator_command, commands::locator),
     (commands::explain_command, commands::explain),
+    (commands::reads_command, commands::reads),
     (commands::record_command, commands::record),
     (flows::run_command, flows::run),
     (check::command, check::run),

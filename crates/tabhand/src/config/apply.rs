@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rustls_pki_types::CertificateDer;
 use rustls_pki_types::pem::PemObject;
 use tabhand_backend::Permission;
-use tabhand_core::{Result, Secret, Settings, UrlPolicy};
+use tabhand_core::{Result, Secret, Settings, UrlPolicy, Writes};
 use tabhand_tools::{Provider, RegistryOptions, Toolset, VisionModel, read_storage_state};
 
 use super::{Config, Value, wrong};
@@ -31,7 +31,15 @@ impl Config {
         settings.max_download_bytes = self.count("downloads.max_megabytes").saturating_mul(1 << 20);
         let upload_dirs = || self.list("policy.upload_dirs").into_iter().map(PathBuf::from).collect();
         settings.upload_dirs = self.value("policy.upload_dirs").map(|_| upload_dirs());
-        let policy = UrlPolicy::new(&self.list("policy.allow"), &self.list("policy.deny"))?;
+        let writes = match self.text("policy.writes").as_deref() {
+            Some("ask") => Writes::Ask,
+            Some("deny") => Writes::Deny,
+            _ => Writes::Allow,
+        };
+        settings.approval = timeout("timeouts.approval")?;
+        let policy = UrlPolicy::new(&self.list("policy.allow"), &self.list("policy.deny"))?
+            .guard_writes(writes, &self.list("policy.reads"))?
+            .keep_private(&self.list("policy.private"), &self.list("policy.approved"))?;
         settings.policy = if self.flag("policy.allow_files") { policy.allow_files() } else { policy };
         settings.expressions = self.flag("policy.expressions");
         settings.show_credentials = self.flag("policy.show_credentials");

@@ -5,6 +5,7 @@ use tabhand_tools::same_name;
 
 use super::file::Layer;
 use super::keys::{Found, Key};
+use super::value::Kind;
 use super::{Config, Value};
 
 impl Config {
@@ -37,6 +38,12 @@ impl Config {
             (Found::Lower, Some(Value::Count(count))) if (1..self.count(key.name)).contains(&count) => {
                 (Some(Some(Value::Count(count))), true)
             }
+            (Found::Later, Some(Value::Text(choice))) if let Kind::Choice(choices) = key.kind => {
+                let place = |choice: &str| choices.iter().position(|it| *it == choice);
+                let is_later = place(&choice) > self.text(key.name).as_deref().and_then(place);
+                (is_later.then_some(Some(Value::Text(choice))), is_later)
+            }
+            (Found::First, wanted) if own.is_empty() => (Some(wanted), true),
             (Found::Adds, Some(Value::List(mut items))) => {
                 items.retain(|item| !own.contains(item));
                 (list([own, items].concat()), true)

@@ -1,6 +1,6 @@
 //! Every setting: its name, type and default, and how far an untrusted file may change it.
 
-use self::Found::{Adds, Fewer, FewerAddresses, FewerTools, Free, Lower, Never, Only};
+use self::Found::{Adds, Fewer, FewerAddresses, FewerTools, First, Free, Later, Lower, Never, Only};
 use super::value::Kind::{
     self, Address, Arguments, Choice, Count, Flag, List, Path, Paths, Program, Size, Span, Table, Text, Token,
 };
@@ -17,6 +17,10 @@ pub(super) enum Found {
     Only(bool),
     /// Only to a smaller number.
     Lower,
+    /// Only to a later one of its choices.
+    Later,
+    /// Only where the user has not set it.
+    First,
     /// Its items are added to the user's.
     Adds,
     /// Only to some of the user's items.
@@ -70,6 +74,7 @@ pub(super) static KEYS: &[Key] = &[
     key("timeouts.target", Span, "2s", Free),
     key("timeouts.start", Span, "2m", Free),
     key("timeouts.idle", Span, "15m", Never),
+    key("timeouts.approval", Span, "5m", Free),
     key("downloads.dir", Path, "", Never),
     key("downloads.max_megabytes", Count(0), "1024", Lower),
     key("record.dir", Path, "", Never),
@@ -90,6 +95,10 @@ pub(super) static KEYS: &[Key] = &[
     key("permissions.microphone", List, "", Fewer),
     key("policy.allow", List, "", FewerAddresses),
     key("policy.deny", List, "", Adds),
+    key("policy.writes", Choice(&["allow", "ask", "deny"]), "allow", Later),
+    key("policy.reads", List, "", Fewer),
+    key("policy.private", List, "", First),
+    key("policy.approved", List, "", Fewer),
     key("policy.allow_files", Flag, "false", Only(false)),
     key("policy.upload_dirs", Paths, "", Fewer),
     key("policy.expressions", Flag, "true", Only(false)),

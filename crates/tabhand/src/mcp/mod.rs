@@ -1,6 +1,7 @@
 //! The tools as an MCP server, on stdio or over Streamable HTTP, for every version of the protocol.
 
 mod connections;
+mod elicit;
 #[cfg(feature = "check")]
 mod flow;
 mod http;

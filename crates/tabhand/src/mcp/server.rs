@@ -57,32 +57,19 @@ impl Server {
         &self,
         tool: &Tool,
         arguments: JsonObject,
+        context: &RequestContext<RoleServer>,
         task: Option<&str>,
         step: watch::Sender<String>,
     ) -> Result<Output> {
         match task {
-            Some(scope) => self.dispatch(tool, arguments, scope, step).await,
+            Some(scope) => dispatch(&self.asking(context, task), tool, arguments, scope, step).await,
             None => self.call_by_handle(tool, arguments, step).await,
         }
     }
 
-    async fn dispatch(
-        &self,
-        tool: &Tool,
-        arguments: JsonObject,
-        task: &str,
-        step: watch::Sender<String>,
-    ) -> Result<Output> {
-        let progress = move |now: &str| _ = step.send_replace(now.into());
-        self.registry.dispatch_with_progress(tool.name, arguments.into(), task, progress).await
-    }
-
-    async fn run(&self, command: Command, task: &str, _step: watch::Sender<String>) -> Result<Output> {
-        #[cfg(feature = "check")]
-        if command.name == "run_flow" {
-            return Box::pin(super::flow::run(&self.registry, command.arguments, task, _step)).await;
-        }
-        self.registry.run(command, task).await
+    /// The registry, which puts its questions about writes to this client if it can.
+    fn asking(&self, context: &RequestContext<RoleServer>, task: Option<&str>) -> Registry {
+        super::elicit::approver(context, task).map_or_else(|| self.registry.clone(), |it| self.registry.asking(it))
     }
 
     /// Without a session nothing tells clients apart, so a task's name is a secret that the server makes up.
@@ -95,7 +82,7 @@ impl Server {
         let given = arguments.remove("task_id");
         let given = given.as_ref().and_then(|id| id.as_str()).map(str::trim);
         if let Some(handle) = given.filter(|id| id.starts_with(HANDLE_PREFIX) && self.registry.has_task(id)) {
-            return self.dispatch(tool, arguments, handle, step).await;
+            return dispatch(&self.registry, tool, arguments, handle, step).await;
         }
         if !["browser_navigate", "browser_script", "browser_job"].contains(&tool.name)
             && self.registry.tools().named("browser_navigate").is_ok()
@@ -105,7 +92,7 @@ impl Server {
         }
         let handle = format!("{HANDLE_PREFIX}{}", uuid::Uuid::new_v4().simple());
         let line = format!("task_id: {handle} (a new task; pass this id in every later call)\n");
-        match self.dispatch(tool, arguments, &handle, step).await {
+        match dispatch(&self.registry, tool, arguments, &handle, step).await {
             Ok(mut output) => {
                 output.reply.text.insert_str(0, &line);
                 Ok(output)
@@ -114,6 +101,25 @@ impl Server {
             Err(error) => Err(error),
         }
     }
+}
+
+async fn dispatch(
+    registry: &Registry,
+    tool: &Tool,
+    arguments: JsonObject,
+    task: &str,
+    step: watch::Sender<String>,
+) -> Result<Output> {
+    let progress = move |now: &str| _ = step.send_replace(now.into());
+    registry.dispatch_with_progress(tool.name, arguments.into(), task, progress).await
+}
+
+async fn run(registry: Registry, command: Command, task: &str, _step: watch::Sender<String>) -> Result<Output> {
+    #[cfg(feature = "check")]
+    if command.name == "run_flow" {
+        return Box::pin(super::flow::run(&registry, command.arguments, task, _step)).await;
+    }
+    registry.run(command, task).await
 }
 
 /// A session's tasks end with it.
@@ -172,7 +178,7 @@ impl ServerHandler for Server {
         let result = tokio::select! {
             biased;
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
-            result = self.call(tool, request.arguments.unwrap_or_default(), task, step) => result,
+            result = self.call(tool, request.arguments.unwrap_or_default(), &context, task, step) => result,
             never = report_progress(&context, last_step) => match never {},
         };
         Ok(answer(result, &context).into())
@@ -198,7 +204,7 @@ impl ServerHandler for Server {
                     tokio::select! {
                         biased;
                         () = context.ct.cancelled() => Err(ErrorData::internal_error("cancelled", None)),
-                        result = self.run(command, task, step) => Ok(json!(answer(result, &context))),
+                        result = run(self.asking(&context, Some(task)), command, task, step) => Ok(json!(answer(result, &context))),
                     }
                 }
                 _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),

@@ -13,6 +13,7 @@ mod faults;
 mod files;
 mod forms;
 mod goldens;
+mod guard;
 mod hands;
 mod keeping;
 mod leaks;

@@ -300,7 +300,10 @@ async fn a_thumb_is_not_moved_past_another() {
             onkeydown=\"this.ariaValueNow -= event.key == 'ArrowLeft' ? 1 : -1\">o</b>"
         )
     };
-    let (range, apart) = (thumb("From", 2, "absolute") + &thumb("To", 6, "absolute"), thumb("Bass", 2, "static") + &thumb("Treble", 6, "static"));
+    let (range, apart) = (
+        thumb("From", 2, "absolute") + &thumb("To", 6, "absolute"),
+        thumb("Bass", 2, "static") + &thumb("Treble", 6, "static"),
+    );
     let mut page = Page::of(&format!("<p style='height: 30px'>{range}<p>{apart}")).await;
     fails(page.fill("From", "8").await, ErrorKind::Argument, "up to 6, where the other thumb stands");
     has(page.fill("From", "6").await.unwrap(), "= \"6\"");
