@@ -16,6 +16,9 @@ const HEADLESS_SHELL: &str = "chromium-headless-shell";
 
 const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
+    // On Windows, Chrome under an administrator and Edge would start themselves again, without that pipe.
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     // A first window would cost a renderer that no task uses.
     "--no-startup-window",
     "--no-first-run",

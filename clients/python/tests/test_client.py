@@ -120,3 +120,31 @@ def test_a_long_call_is_no_silence(task, page, monkeypatch):
     task.navigate(page)
     monkeypatch.setattr(tabhand._connection, "_SILENCE_SECONDS", 5)
     assert "stopped answering" not in str(failure(task.wait, "never", timeout=8))
+
+
+def test_a_callback_decides_each_write(program):
+    posted, asked = [], []
+
+    class Shop(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("content-type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"<form method=post><input type=hidden name=to value=Ada><button>Pay</button></form>")
+
+        def do_POST(self):
+            posted.append(self.rfile.read(int(self.headers["content-length"])))
+            self.do_GET()
+
+    def approve(question):
+        asked.append(question)
+        return ["no", "once"][len(asked) - 1]
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Shop)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    with Browser({"policy.writes": "ask"}, program=program, approve=approve) as browser, browser.task() as task:
+        task.navigate(f"http://127.0.0.1:{server.server_port}/")
+        assert (failure(task.click, 'button "Pay"').kind, posted) == ("forbidden", [])
+        task.click('button "Pay"')
+    server.shutdown()
+    assert (posted, asked[1].action, asked[1].writes[0].fields) == ([b"to=Ada"], 'click button "Pay"', [("to", "Ada")])

@@ -83,7 +83,9 @@ export class Browser {
     // Other users can read a command's arguments, and a setting may hold a password.
     const pairs = Object.entries(settings).map(([key, it]) => [key, typeof it === 'string' ? it : JSON.stringify(it)]);
     const variables = { ...env, [SETTINGS]: JSON.stringify(pairs) };
-    const connection = new Connection(program, ['mcp', `--settings-from=${SETTINGS}`, ...flags], variables, (params) => answer(params, approve));
+    const connection = new Connection(program, ['mcp', `--settings-from=${SETTINGS}`, ...flags], variables, (params) =>
+      answer(params, approve),
+    );
     await connection.request('initialize', { ...HELLO, capabilities: approve ? { elicitation: {} } : {} });
     connection.notify('notifications/initialized', {});
     /** @type {{ tools: { name: string, description: string, inputSchema: ToolSpec['parameters'] }[] }} */

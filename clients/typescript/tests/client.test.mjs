@@ -101,3 +101,24 @@ test('a program saves, records and replays, and a model cannot', async (t) => {
   await assert.rejects(second.runFlow(flow, {}, { signal: AbortSignal.timeout(200) }), { name: 'TimeoutError' });
   assert.match((await second.snapshot()).text, /Hello Ada/);
 });
+
+test('a callback decides each write', async (t) => {
+  const [methods, asked] = [[], []];
+  const server = createServer((request, response) => {
+    methods.push(request.method);
+    response.setHeader('content-type', 'text/html');
+    response.end('<form method=post><input type=hidden name=to value=Ada><button>Pay</button></form>');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const approve = async (question) => ['no', 'once'][asked.push(question) - 1];
+  const settings = { 'policy.writes': 'ask' };
+  const browser = await Browser.start({ program: process.env.TABHAND_TEST_PROGRAM, settings, approve });
+  t.after(() => browser.close().then(() => server.close()));
+  const task = browser.task();
+  await task.navigate(`http://127.0.0.1:${server.address().port}/`);
+  await assert.rejects(task.click('button "Pay"'), { kind: 'forbidden' });
+  assert.ok(!methods.includes('POST'));
+  await task.click('button "Pay"');
+  assert.equal(methods.filter((method) => method === 'POST').length, 1);
+  assert.deepEqual(asked[1].writes[0].fields, [['to', 'Ada']]);
+});

@@ -48,6 +48,7 @@ import { lookAround } from './act/pager.js';
 import { isBeside } from './act/places.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
+import { personPicks, personPoints } from './act/pickers.js';
 import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
@@ -142,6 +143,8 @@ const METHODS = {
   unveil,
   sealedStop,
   personTypes,
+  personPoints,
+  personPicks,
   offerClipboard,
 };
 

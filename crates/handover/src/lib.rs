@@ -2,9 +2,11 @@
 //!
 //! Each page is behind a [`Link`], which works until it is dropped, answered or out of time.
 
+mod driving;
 mod routes;
-mod socket;
+mod watching;
 
+use std::collections::VecDeque;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
@@ -38,7 +40,7 @@ pub type Tasks = Box<dyn Fn() -> Vec<(String, Remote)> + Send + Sync>;
 pub enum Offer {
     /// Drive one task. The text says why.
     TakeOver(Remote, String),
-    /// See any task.
+    /// See every task, and answer its questions about writes.
     Watch(Tasks),
 }
 
@@ -126,9 +128,18 @@ struct Shared {
     /// The origins under which the server may be reached.
     origins: Vec<Url>,
     rooms: Mutex<Vec<Weak<Room>>>,
+    /// The latest links' tokens and endings, for a person who reloads the page afterwards.
+    endings: Mutex<VecDeque<(String, watch::Receiver<Option<Ending>>)>>,
 }
 
+const ENDINGS_KEPT: usize = 100;
+
 impl Shared {
+    fn ending(&self, token: &str) -> Option<Ending> {
+        let endings = self.endings.lock().unwrap_or_else(PoisonError::into_inner);
+        *endings.iter().find(|(own, _)| own.as_bytes().ct_eq(token.as_bytes()).into())?.1.borrow()
+    }
+
     fn room(&self, token: &str) -> Option<Arc<Room>> {
         let rooms = self.rooms.lock().unwrap_or_else(PoisonError::into_inner);
         let is_it = |room: &Arc<Room>| room.token.as_bytes().ct_eq(token.as_bytes()).into();
@@ -152,7 +163,7 @@ impl Server {
         let origins: Vec<Url> = public.into_iter().chain(own.iter().filter_map(|url| url.parse().ok())).collect();
         let mut base = origins[0].clone();
         base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
-        let shared = Arc::new(Shared { base, origins, rooms: Mutex::default() });
+        let shared = Arc::new(Shared { base, origins, rooms: Mutex::default(), endings: Mutex::default() });
         let routes = routes::all(shared.clone());
         // Small messages, such as the one before each picture, must not wait for more.
         let listener = axum::serve::ListenerExt::tap_io(listener, |stream| _ = stream.set_nodelay(true));
@@ -180,6 +191,9 @@ impl Server {
         let mut rooms = self.shared.rooms.lock().unwrap_or_else(PoisonError::into_inner);
         rooms.retain(|room| room.strong_count() > 0);
         rooms.push(Arc::downgrade(&room));
+        let mut endings = self.shared.endings.lock().unwrap_or_else(PoisonError::into_inner);
+        endings.truncate(ENDINGS_KEPT - 1);
+        endings.push_front((room.token.clone(), room.ending.subscribe()));
         Link { url, room }
     }
 }

@@ -12,9 +12,24 @@ use subtle::ConstantTimeEq;
 use tokio::time::Instant;
 use url::Position;
 
-use crate::{Offer, Room, Shared, socket};
+use crate::{Ending, Offer, Room, Shared, driving, watching};
 
-const PAGE: &str = concat!(include_str!("page.html"), "<script type=\"module\">", include_str!("page.js"), "</script>");
+macro_rules! page {
+    ($name:literal) => {
+        concat!(
+            include_str!("head.html"),
+            include_str!(concat!($name, ".html")),
+            "<script type=\"module\">",
+            include_str!(concat!($name, ".js")),
+            "</script>"
+        )
+    };
+}
+
+const FINISHED: &str = concat!(
+    include_str!("head.html"),
+    "<p id=\"notice\">You have given this task back to the agent, and can close this page."
+);
 /// The page holds no text but its own, so its one script may be inline.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src blob: data:; \
     connect-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'";
@@ -70,6 +85,9 @@ async fn page(State(shared): State<Arc<Shared>>, Path(token): Path<String>, head
         (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
     ];
+    if matches!(shared.ending(&token), Some(Ending::Done | Ending::Cancelled)) {
+        return (StatusCode::GONE, safety, Html(FINISHED)).into_response();
+    }
     let Some(room) = admitted(&shared, &token, &headers) else { return nothing() };
     let key = room.key_in(&headers).map_or_else(|| format!("{}{}", room.pass, crate::random()), String::from);
     if room.owner.get().is_some_and(|owner| !is_same(owner, &key)) {
@@ -78,7 +96,8 @@ async fn page(State(shared): State<Arc<Shared>>, Path(token): Path<String>, head
     // A cookie takes no notice of ports, so each link has its own.
     let seconds = room.expires.saturating_duration_since(Instant::now()).as_secs() + 1;
     let cookie = format!("{}={key}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax", room.cookie_name());
-    (safety, [(header::SET_COOKIE, cookie)], Html(PAGE)).into_response()
+    let page = if matches!(room.offer, Offer::Watch(_)) { page!("watching") } else { page!("driving") };
+    (safety, [(header::SET_COOKIE, cookie)], Html(page)).into_response()
 }
 
 async fn live(
@@ -89,7 +108,10 @@ async fn live(
 ) -> Response {
     match (admitted(&shared, &token, &headers), upgrade) {
         (Some(room), Ok(upgrade)) if headers.contains_key(header::ORIGIN) && room.lets_in(&headers) => {
-            upgrade.max_message_size(MAX_MESSAGE_BYTES).on_upgrade(|stream| socket::serve(stream, room))
+            upgrade.max_message_size(MAX_MESSAGE_BYTES).on_upgrade(async move |stream| match &room.offer {
+                Offer::TakeOver(remote, reason) => driving::serve(stream, &room, remote, reason).await,
+                Offer::Watch(tasks) => watching::serve(stream, &room, tasks).await,
+            })
         }
         _ => nothing(),
     }

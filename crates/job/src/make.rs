@@ -84,7 +84,8 @@ pub fn from_trail(trail: &Trail, inputs: &Inputs) -> Result<Draft, String> {
     let trail = Trail { entries: without_detours(trail.entries.clone()), ..trail.clone() };
     let values = Values::new(inputs);
     let (mut statements, mut is_after_input, mut starts) = (Vec::new(), false, Vec::new());
-    for entry in &trail.entries {
+    let last_write = trail.entries.iter().rposition(|entry| !expected_writes(entry, &values).is_empty());
+    for (at, entry) in trail.entries.iter().enumerate() {
         starts.push(statements.len());
         let Some(step) = entry.step() else {
             if !entry.effect.sent.is_empty() {
@@ -98,7 +99,14 @@ pub fn from_trail(trail: &Trail, inputs: &Inputs) -> Result<Draft, String> {
             entry.elements.first().and_then(|it| it.follows.clone()).filter(|_| variables_of(&step).is_empty());
         let follows = follows.filter(|it| values.in_text(&it.to_string()) == it.to_string());
         statements.extend([Statement::Step(step)].into_iter().chain(follows.map(Statement::Follows)));
-        statements.extend(expected_writes(entry, &values));
+        // Opening a record on the way may mark it as read, which the next record may be already.
+        let only_opens = entry
+            .elements
+            .first()
+            .is_some_and(|it| matches!(it.role, "link" | "text" | "row" | "cell" | "listitem" | "clickable"));
+        if !only_opens || last_write == Some(at) {
+            statements.extend(expected_writes(entry, &values));
+        }
     }
     make_login_optional(&trail.entries, &starts, inputs, &mut statements);
 

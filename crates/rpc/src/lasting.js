@@ -11,7 +11,9 @@
       try {
         const request = new NativeRequest(args[0], args[1]);
         const isLasting = apply(keepsAlive, request, []);
-        return apply(native, self, [isLasting ? new NativeRequest(request, { __proto__: null, keepalive: false }) : request]);
+        return apply(native, self, [
+          isLasting ? new NativeRequest(request, { __proto__: null, keepalive: false }) : request,
+        ]);
       } catch (error) {
         return reject(error);
       }

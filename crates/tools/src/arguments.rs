@@ -36,6 +36,8 @@ impl Arguments {
             // Models that learnt Playwright's tools describe the element in words, beside its ref.
             object.remove("element");
         }
+        // Gemini CLI adds this to every tool's schema for its own scheduler, and passes it on.
+        object.remove("wait_for_previous");
         if tool == "browser_click" && object.remove("double").is_some_and(|is_double| is_double == true) {
             object.insert("count".into(), 2.into());
         }
@@ -281,6 +283,7 @@ mod tests {
                 None
             );
         }
+        assert!(check("back", json!({"wait_for_previous": true})).is_ok());
         assert_eq!(check("snapshot", json!({"max_tokens": 0})).unwrap().number("max_tokens"), Some(0.0));
         for point in [json!({"ref": "e1", "x": 0, "y": 9}), json!({"ref": "", "x": 0, "y": 0})] {
             assert_eq!(check("click", point).unwrap().number("x"), Some(0.0));

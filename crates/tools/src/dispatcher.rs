@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
+use tabhand_core::handover::{self, LatestCall};
 use tabhand_core::{Error, Result, Task};
 use tracing::Instrument;
 
@@ -98,6 +99,7 @@ impl Dispatcher {
         if self.shared.reporter.journal.is_some() {
             tabhand_core::inspect::take_trace(task);
         }
+        handover::remote(task).note_call(LatestCall { tool: name, outcome: None });
         let result = self.call(self.tool(name, caller)?, &arguments, caller, task, memory, progress).await;
         let result = with_note(result, note, &arguments);
         let unkept = report.finish(&result, task, memory).await;

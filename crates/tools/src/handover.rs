@@ -29,10 +29,11 @@ pub(crate) async fn begin(call: Call<'_>) -> Result<Output> {
     handover::give(task).await?;
     let link = server.offer(Offer::TakeOver(handover::remote(task), reason), desk.options.timeout);
     let (url, minutes) = (link.url().to_owned(), desk.options.timeout.as_secs().div_ceil(60));
+    let unit = if minutes == 1 { "minute" } else { "minutes" };
     link.end_at(handover::loss(task));
     call.memory.handover = Some(link);
     let text = format!(
-        "give the person this link, which works for {minutes} minutes:\n{url}\n\
+        "give the person this link, which works for {minutes} {unit}:\n{url}\n\
          Then call browser_wait, which returns when they are done. Other calls are refused until then."
     );
     Ok(Output { data: Some(json!({"url": url})), ..Output::text(text) })

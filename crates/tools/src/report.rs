@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
+use tabhand_core::handover::{self, LatestCall};
 use tabhand_core::{Error, Result, Task};
 
 use crate::command::Ended;
@@ -96,13 +97,15 @@ impl Report {
     }
 
     /// Returns what the agent must be told beside the reply.
-    pub async fn finish(mut self, result: &Result<Output>, _task: &mut Task, _memory: &mut Memory) -> Option<String> {
+    pub async fn finish(mut self, result: &Result<Output>, task: &mut Task, _memory: &mut Memory) -> Option<String> {
         let reply = result.as_ref().map_or_else(ToString::to_string, ToString::to_string);
-        let _veil = self.veil.clone();
-        let (_ended, _reporter) = self.end(reply, result.as_ref().err().map(kind_of));
+        let (tool, _veil) = (self.tool, self.veil.clone());
+        let (ended, _reporter) = self.end(reply, result.as_ref().err().map(kind_of));
+        let line = crate::text::cut(ended.reply.lines().next().unwrap_or_default(), 1000);
+        handover::remote(task).note_call(LatestCall { tool, outcome: Some((result.is_ok(), line)) });
         #[cfg(feature = "journal")]
         if let Some(journal) = &_reporter.journal {
-            return journal.keep_call(&_ended, _task, _memory, &|text| veiled(_veil.as_ref(), text)).await;
+            return journal.keep_call(&ended, task, _memory, &|text| veiled(_veil.as_ref(), text)).await;
         }
         None
     }

@@ -46,8 +46,16 @@ async fn files_move_to_and_from_an_attached_browser() {
 async fn the_default_context_shares_logins_and_leaves_other_tabs_alone() {
     let (browser, site) = (Chromium::start().await, Site::start().await);
     let connector = connector(|options| (options.url, options.default_context) = (Some(browser.url()), true));
-    let filtered = Probe::with(&connector, |options| options.filter = Some(RequestFilter::new(|_| true))).await;
-    assert!(filtered.err().unwrap().to_string().contains("URL policy"));
+    let mut filter = RequestFilter::new(|url| !url.ends_with("forbidden"));
+    filter.hold = Some(Arc::new(|request| (request.method == "POST").then(|| Box::pin(async { false }) as _)));
+    let mut guarded = Probe::with(&connector, |options| options.filter = Some(filter)).await.unwrap();
+    guarded.visit(&site.page("")).await;
+    for (call, outcome) in
+        [("'/html'", "sent"), ("'/html?forbidden'", "stopped"), ("'/html', { method: 'POST' }", "stopped")]
+    {
+        assert_eq!(guarded.value(&format!("fetch({call}).then(() => 'sent', () => 'stopped')")).await, outcome);
+    }
+    guarded.backend.close().await.unwrap();
 
     let mut probe = Probe::open(&connector).await;
     probe.visit(&site.page("<script>document.cookie = 'user=ada'</script>")).await;

@@ -37,7 +37,9 @@ function ask(details, isHeld) {
   if (socket?.readyState !== WebSocket.OPEN) return { cancel: true };
   const id = ++questions;
   const hasFrame = tabId >= 0 && type !== 'object' && type !== 'beacon';
-  socket.send(JSON.stringify({ id, url, hasFrame, isRouted: tabId < 0, request: isHeld ? outgoing(details) : undefined }));
+  socket.send(
+    JSON.stringify({ id, url, hasFrame, isRouted: tabId < 0, request: isHeld ? outgoing(details) : undefined }),
+  );
   return new Promise((resolve) => waiting.set(id, resolve));
 }
 
@@ -48,7 +50,11 @@ for (const filter of IS_STRICT ? [{}] : [{ tabId: -1 }, { types: ['websocket', '
     // A response that was fixed after the route was chosen must not come from the server.
     return { cancel: cancel || (isFixed && request.proxyInfo?.port !== OWN_PORT), redirectUrl };
   };
-  browser.webRequest.onBeforeRequest.addListener(obey, { urls: ['*://*/*'], ...filter }, HOLDS ? ['blocking', 'requestBody'] : ['blocking']);
+  browser.webRequest.onBeforeRequest.addListener(
+    obey,
+    { urls: ['*://*/*'], ...filter },
+    HOLDS ? ['blocking', 'requestBody'] : ['blocking'],
+  );
 }
 
 if (FILTER_URL) {

@@ -40,8 +40,10 @@ function placeOf(holder) {
   if (!cell) return looksOf(holder);
   const headers = cell.closest('table')?.tHead?.rows[0]?.cells;
   const header = headers?.length === cells.length ? joinTexts([...shownTexts(headers[cells.indexOf(cell)])]) : '';
-  // An arrow or a number in a header shows how the rows are sorted.
-  return header.replace(/^\P{L}+|\P{L}+$/gu, '') || `cell ${cells.indexOf(cell) + 1}`;
+  // An arrow or a number in a header shows how the rows are sorted, or how many there are.
+  return (
+    header.replace(/\s[^\p{L}\s]?\d.*/su, '').replace(/^\P{L}+|\P{L}+$/gu, '') || `cell ${cells.indexOf(cell) + 1}`
+  );
 }
 
 /** All the texts that are shown, by the elements that hold them. */

@@ -3,6 +3,7 @@
 import { attributeOf, focusedElement, isConnected } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { seal } from '../dom/seals.js';
+import { resolve } from '../identity/resolve.js';
 import { boxesAround, roomIn } from '../act/boxes.js';
 import { isNativeField, textFieldOf, textIn } from '../act/fields.js';
 import { KEY_EVENTS, armGuard } from '../act/guard.js';
@@ -100,6 +101,33 @@ function secondWay(setting, { as, now, stray }) {
   return isTaken || !/\d\D+\d/.test(text) ? null : 'insert';
 }
 
+/**
+ * A page may draw its field anew at each key, and the keys after the first are then stopped.
+ * @param {Setting} setting
+ * @returns {Moves<Reading | null>} What the new field holds after the whole text has gone into it at once.
+ */
+async function* fillRedrawn(setting) {
+  let { id } = setting.target;
+  const current = () => {
+    try {
+      const { element, record } = resolve(id);
+      id = record.id;
+      return textFieldOf(element);
+    } catch (error) {
+      if (error instanceof Refusal) return null;
+      throw error;
+    }
+  };
+  await after('work');
+  const field = current();
+  if (!field || !isNativeField(field)) return null;
+  yield* takeFocus({ ...setting, field });
+  field.select();
+  const reading = yield* fill({ ...setting, field }, 'script', []);
+  const last = current();
+  return { ...reading, now: last && read(last) };
+}
+
 /** @type {Widget} */
 export const text = {
   match: (element) => textFieldOf(element),
@@ -135,6 +163,9 @@ export const text = {
     if (wish.place === 'whole') field.select();
     const chords = wish.place === 'end' && !moveCaretToEnd(field) ? TO_END : [];
     let reading = yield* boxes.length ? fillBoxes(setting, boxes) : fill(setting, firstWay(setting), chords);
+    if (reading.stray && !isConnected(field) && wish.place === 'whole' && !boxes.length) {
+      reading = (yield* fillRedrawn(setting)) ?? reading;
+    }
     const way = boxes.length || isExact(setting, reading) ? null : secondWay(setting, reading);
     const written = (way && inPattern(text, field.placeholder)) || text;
     if (way) {

@@ -140,6 +140,10 @@ impl Action<'_> {
             self.work.asks_to_print |= prompt == Prompt::Print;
             self.page.browser_mut().note(Note::PromptDeclined(prompt));
         }
+        // In a script or a job, a later step may have got past it.
+        for wall in [Wall::Login, Wall::Code, Wall::BotCheck].into_iter().filter(|wall| Some(*wall) != settled.wall) {
+            self.page.browser_mut().retract(&Note::Wall(wall));
+        }
         if let Some(wall) = settled.wall.filter(|wall| *wall != Wall::Login || self.was_turned_away()) {
             self.page.browser_mut().note(Note::Wall(wall));
         }

@@ -41,7 +41,7 @@ pub(crate) use log::Entry as LogEntry;
 pub use overrides::Overrides;
 pub(crate) use pdf::MAX_PDF_BYTES;
 use privacy::Privacy;
-pub use remote::{Glance, Remote};
+pub use remote::{Glance, LatestCall, Remote};
 use saved::Saved;
 use session::{Held, Session};
 pub(crate) use state::State;
@@ -118,6 +118,11 @@ impl Browser {
     /// `None` if the call's deadline passes first.
     pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         self.guard.in_time(self.turn.deadline, self.turn.waited, work).await
+    }
+
+    /// Takes a note out of the news, if no reply has had it yet.
+    pub fn retract(&mut self, note: &Note) {
+        self.history().news.retract(note);
     }
 
     /// Adds what the guard has done to the news.

@@ -1,5 +1,7 @@
 //! A way to see and drive a task's tab from outside its calls, for a person who watches or takes over.
 
+mod steering;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -41,6 +43,18 @@ struct Link {
     typed: String,
     /// What their fields hold, as each frame last said. It is masked once they go on, so that no beginning is.
     held: HashMap<FrameId, PersonTyped>,
+    /// The tabs that the task had when it was handed over.
+    agents_tabs: Vec<TabId>,
+    latest: Option<LatestCall>,
+}
+
+/// The task's latest call, for a watcher.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+pub struct LatestCall {
+    /// Its tool.
+    pub tool: &'static str,
+    /// Whether it succeeded, and the first line of its reply. `None` while it runs.
+    pub outcome: Option<(bool, String)>,
 }
 
 /// The current tab, as a person needs to know it.
@@ -50,6 +64,8 @@ pub struct Glance {
     pub url: String,
     /// What blocks it.
     pub dialog: Option<Dialog>,
+    /// Whether the person who has the task opened it.
+    pub is_persons_tab: bool,
 }
 
 impl Remote {
@@ -70,6 +86,18 @@ impl Remote {
         self.link().session = session.map(Session::parts);
     }
 
+    /// Takes note of a call, as it begins and as it ends.
+    pub fn note_call(&self, call: LatestCall) {
+        self.link().latest = Some(call);
+    }
+
+    /// The call that was last noted, masked.
+    pub fn latest_call(&self) -> Option<LatestCall> {
+        let mut call = self.link().latest.clone()?;
+        call.outcome.iter_mut().for_each(|(_, line)| *line = self.0.vault.concealed(line));
+        Some(call)
+    }
+
     /// Whether a person has the task.
     pub fn is_handed_over(&self) -> bool {
         self.link().is_handed_over
@@ -87,11 +115,13 @@ impl Remote {
     /// `None` if there is no tab, or it holds something that the URL policy forbids.
     fn tab(&self) -> Option<(Arc<dyn BrowserBackend>, TabId, Glance)> {
         let (backend, shared) = self.link().session.clone()?;
+        let agents_tabs = self.is_handed_over().then(|| self.link().agents_tabs.clone());
         let state = shared.state();
         let tab = state.current_tab().filter(|tab| tab.forbidden.is_empty() && state.gone.is_none())?;
         let mut dialog = tab.dialog.clone();
         dialog.iter_mut().for_each(|dialog| dialog.message = self.0.vault.concealed(&dialog.message));
-        Some((backend, tab.id.clone(), Glance { url: self.0.vault.concealed(&tab.url), dialog }))
+        let is_persons_tab = agents_tabs.is_some_and(|tabs| !tabs.contains(&tab.id)) && state.tabs.len() > 1;
+        Some((backend, tab.id.clone(), Glance { url: self.0.vault.concealed(&tab.url), dialog, is_persons_tab }))
     }
 
     /// `None` while there is nothing to show.
@@ -225,6 +255,7 @@ impl Browser {
         link.given_back = self.about_tab(|tab| (tab.id.clone(), tab.commits));
         self.privacy.was_handed_over = true;
         if let Some(session) = &self.session {
+            link.agents_tabs = session.state().tabs.iter().map(|tab| tab.id.clone()).collect();
             session.state().is_handed_over = is_handed_over;
         }
     }

@@ -5,6 +5,7 @@ mod request;
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use tabhand_backend::{Hold, Outgoing, Permit};
@@ -38,7 +39,7 @@ pub(crate) struct Rules {
 
 /// Whether a person has been given the page that shows questions. Clones share it.
 #[doc(hidden)]
-pub type Watched = Arc<std::sync::atomic::AtomicBool>;
+pub type Watched = Arc<AtomicBool>;
 
 /// One task's guard. Clones share it.
 #[doc(hidden)]
@@ -63,7 +64,6 @@ struct State {
     /// What the agent does or last did, and when its call ended.
     action: Option<(String, Option<Instant>)>,
     open: Vec<Open>,
-    questions: u64,
     /// How long questions have been open in all, and since when one has been now.
     waited: (Duration, Option<Instant>),
     /// The kinds of request that a person has allowed for good.
@@ -124,8 +124,7 @@ impl Guard {
             let action =
                 state.action.clone().filter(|(_, ended)| ended.is_none_or(|ended| ended.elapsed() < AFTERMATH));
             let gathering = state.open.iter().position(|open| !open.is_asked && open.requests.len() < MAX_WRITES);
-            let has_person =
-                state.approver.is_some() || self.rules.is_watched.load(std::sync::atomic::Ordering::Relaxed);
+            let has_person = state.approver.is_some() || self.rules.is_watched.load(Ordering::Relaxed);
             let why = match &action {
                 _ if self.rules.writes == Writes::Deny => Some(Unsent::ReadOnly),
                 None => Some(Unsent::Unprompted),
@@ -149,9 +148,10 @@ impl Guard {
 
     /// Returns its place among the open ones.
     fn open_question(&self, state: &mut State, action: String) -> usize {
-        state.questions += 1;
+        // An answer that comes late must not fit a question of the next task with that name.
+        static QUESTIONS: AtomicU64 = AtomicU64::new(1);
         state.waited.1.get_or_insert_with(Instant::now);
-        let (id, answer) = (state.questions, watch::Sender::new(None));
+        let (id, answer) = (QUESTIONS.fetch_add(1, Ordering::Relaxed), watch::Sender::new(None));
         let (guard, mut answered) = (self.clone(), answer.subscribe());
         tokio::spawn(async move {
             tokio::time::sleep(GATHERING).await;
@@ -185,7 +185,7 @@ impl Guard {
                 state.waited = (state.waited.0 + state.waited.1.map_or(Duration::ZERO, |since| since.elapsed()), None);
             }
             let said = approval.map_or("none".into(), |approval| format!("{approval:?}").to_lowercase());
-            keep(&mut state.log, format!("question {id}. {question}\nAnswer: {said}"));
+            keep(&mut state.log, format!("{question}\nAnswer: {said}"));
             let is_yes = matches!(approval, Some(Approval::Once | Approval::Always));
             for (outgoing, request) in requests {
                 if !is_yes {

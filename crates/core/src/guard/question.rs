@@ -11,7 +11,7 @@ use tabhand_snapshot::quote;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Question {
-    /// Its number within its task.
+    /// No other question of this process has it.
     pub id: u64,
     /// What the agent did, such as `click button "Send"`.
     pub action: String,

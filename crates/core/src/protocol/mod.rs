@@ -129,6 +129,8 @@ methods! {
     "unveil": Unveil => bool;
     "sealedStop": SealedStop => Option<Mention>;
     "personTypes": PersonTypes => PersonTyped;
+    "personPoints": PersonPoints => Option<Picker>;
+    "personPicks": PersonPicks => ();
     "offerClipboard": OfferClipboard => ();
 }
 

@@ -30,6 +30,9 @@ requests! {
     pub(crate) struct SealedStop {}
     /// With no text, it only reads.
     pub(crate) struct PersonTypes { pub text: String }
+    pub(crate) struct PersonPoints {}
+    /// A drop-down's value is its option's place.
+    pub(crate) struct PersonPicks { pub value: String }
     pub(crate) struct OfferClipboard { pub items: Vec<ClipboardItem> }
 }
 
@@ -40,6 +43,13 @@ replies! {
     pub(crate) struct SealedText { pub text: String, pub mask: String }
 
     pub(crate) struct PersonTyped { pub document: String, pub origin: String, pub texts: Vec<SealedText> }
+
+    /// `kind` is `select`, or the type of an input.
+    #[derive(serde::Serialize)]
+    pub(crate) struct Picker { pub kind: String, pub value: String, pub min: String, pub max: String, pub options: Vec<PickerOption> }
+
+    #[derive(serde::Serialize)]
+    pub(crate) struct PickerOption { pub label: String, pub is_off: bool }
 
     pub(crate) struct Copied {
         pub items: Vec<ClipboardItem>,

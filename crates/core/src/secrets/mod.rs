@@ -9,7 +9,7 @@ mod vault;
 use std::fmt;
 
 use tabhand_backend::HttpLogin;
-use totp_rs::Totp;
+use totp_rs::{Algorithm, Totp};
 use url::Url;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -64,12 +64,7 @@ impl Secret {
 
     /// A secret whose placeholder types the current one-time code. `key` is in base32, or an `otpauth://` URL.
     pub fn totp(name: &str, key: &str, origins: &[impl AsRef<str>]) -> Result<Self> {
-        // Sites show a key in groups, and in either case.
-        let plain = key.replace(|c: char| c.is_whitespace() || "-=".contains(c), "").to_uppercase();
-        let totp = match totp_rs::Secret::try_from_base32(&plain) {
-            Ok(bytes) => Some(totp_rs::Builder::new().with_secret(bytes).build_noncompliant()),
-            Err(_) => Totp::from_url_unchecked(key.trim()).ok(),
-        };
+        let totp = read_totp(key);
         // Sites use 80 bits or more, so anything shorter is a code or a password in the wrong place.
         let totp = totp.filter(|it| it.secret().len() >= 10 && it.step() > 0 && (6..=8).contains(&it.digits()));
         let why = "a TOTP key is the text beside the QR code, of 16 or more letters and digits 2 to 7, or its otpauth:// URL.";
@@ -114,6 +109,43 @@ impl fmt::Debug for Secret {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Secret").field("name", &self.name).finish_non_exhaustive()
     }
+}
+
+/// <https://github.com/google/google-authenticator/wiki/Key-Uri-Format>. Real URLs break its rules for the label and
+/// the issuer, which no code depends on.
+fn read_totp(key: &str) -> Option<Totp> {
+    let url = Url::parse(key).ok().filter(|url| url.scheme() == "otpauth");
+    let is_by_time = url.as_ref().is_none_or(|url| url.host_str().is_some_and(|it| it.eq_ignore_ascii_case("totp")));
+    let part = |wanted: &str, usual: &str| {
+        let given = url.iter().flat_map(Url::query_pairs).find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+        given.map_or_else(|| usual.to_uppercase(), |(_, value)| value.to_uppercase())
+    };
+    // Sites show a key in groups, and in either case.
+    let plain = part("secret", key).replace(|c: char| c.is_whitespace() || "-=".contains(c), "");
+    let algorithm = match part("algorithm", "SHA1").as_str() {
+        "SHA1" => Algorithm::SHA1,
+        "SHA256" => Algorithm::SHA256,
+        "SHA512" => Algorithm::SHA512,
+        _ => return None,
+    };
+    let builder = totp_rs::Builder::new()
+        .with_secret(totp_rs::Secret::try_from_base32(&plain).ok()?)
+        .with_algorithm(algorithm)
+        .with_digits(part("digits", "6").parse().ok()?)
+        .with_step_duration(part("period", "30").parse().ok()?);
+    is_by_time.then(|| builder.build_noncompliant())
+}
+
+#[test]
+fn an_otpauth_url_is_read_as_sites_write_it() {
+    let code = |key: &str| read_totp(key).map(|totp| totp.generate(59).to_string());
+    for url in [
+        "otpauth://totp/Acme:ada?secret=gezdgnbvgy3tqojqgezdgnbvgy3tqojq&issuer=Other",
+        "otpauth://totp/Acme+Co:ada?issuer=Acme+Co&secret=GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ%3D&algorithm=sha1",
+    ] {
+        assert_eq!(code(url).as_deref(), Some("287082"), "{url}");
+    }
+    assert_eq!(code("otpauth://hotp/a?secret=GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"), None);
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::Task;
 use crate::act;
-pub use crate::browser::{Glance, Remote};
+pub use crate::browser::{Glance, LatestCall, Remote};
 use crate::error::Result;
 use crate::facts::Done;
 use crate::output::Reply;

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
-use tabhand::{Browser, ClickOptions, DragOptions, ErrorKind, Registry, Task, WaitOptions};
+use tabhand::{Browser, ClickOptions, DragOptions, ErrorKind, Registry, Task, Then, WaitOptions};
 use tabhand_testkit::processes::{Process, descendants};
 use tabhand_testkit::site::{Site, http_client};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
-use crate::support::{Home, assert_has, browser, call, eventually};
+use crate::support::{Home, assert_has, browser, call};
 
 async fn hand_over(registry: &Registry) -> String {
     let reply = call(registry, "handover", json!({"reason": "<b>Enter</b> the code"})).await;
@@ -35,7 +35,7 @@ impl Person {
         let mut task = browser.task().await.unwrap();
         task.navigate(link).await.unwrap();
         let drawn = "new Promise((done) => setInterval(() => { const it = document.images[0];
-            if (it.naturalWidth && it.width) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
+            if (it?.naturalWidth && it.width) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
         Self { scale: task.evaluate(drawn).await.unwrap().value.as_f64().unwrap(), task, _browser: browser }
     }
 
@@ -43,6 +43,10 @@ impl Person {
         let mut options = ClickOptions::default();
         options.point = Some((x * self.scale, y * self.scale));
         self.task.click("id=screen", &options).await.unwrap();
+    }
+
+    async fn js(&mut self, expression: &str) -> serde_json::Value {
+        self.task.evaluate(expression).await.unwrap().value
     }
 
     async fn sees(&mut self, text: &str) {
@@ -72,6 +76,11 @@ async fn a_person_logs_in(backend: &[(&str, &str)], viewport: &str) {
             person.task.evaluate("document.documentElement.scrollWidth <= innerWidth").await.unwrap().value,
             true
         );
+        if person.js("document.getElementById('zoom').ariaPressed").await == "true" {
+            person.task.click("id=zoom", &Default::default()).await.unwrap();
+            person.scale =
+                person.js("document.images[0].width / document.images[0].naturalWidth").await.as_f64().unwrap();
+        }
         person.click_at(500.0, 150.0).await;
         for key in ["4", "8", "1", "5", "1", "9", "Backspace", "6", "Tab"] {
             person.task.press(key, 1).await.unwrap();
@@ -99,7 +108,7 @@ async fn a_person_logs_in(backend: &[(&str, &str)], viewport: &str) {
     told.extend(files.iter().filter_map(|file| std::fs::read_to_string(file).ok()));
     assert!(!told.contains("481516") && !told.contains("\"739") && !told.contains("code is"), "{told}");
     assert_eq!(files.iter().filter(|file| file.extension().unwrap() == "png").count(), 1, "only from before");
-    assert_eq!(http_client().get(&link).send().await.unwrap().status(), 404);
+    assert_eq!(http_client().get(&link).send().await.unwrap().status(), 410);
     agent.shutdown().await;
 }
 
@@ -152,28 +161,110 @@ async fn a_wrong_expired_or_foreign_request_gets_nothing() {
     call(brief.registry(), "snapshot", json!({})).await;
 }
 
+const SIGN_UP: &str = "<style>body > * { position: absolute; left: 560px; width: 160px; height: 30px; margin: 0 }</style>
+    <select style='top: 10px' aria-label=Region><option>Asia<option>Europe</select>
+    <input style='top: 45px' type=checkbox aria-label=Trust>
+    <input style='top: 80px' type=date aria-label=Born>
+    <a style='top: 115px' href='/html?body=Policy' target=_blank>Policy</a>
+    <button style='top: 150px' onclick='this.after(`PIN ${prompt(`PIN?`, `none`).length}`)'>Ask</button>
+    <p style='top: 185px; display: flex' oninput='event.target.nextSibling?.focus(), document.title = [...this.children].filter((it) => it.value).length'
+    ><input size=1 maxlength=1><input size=1 maxlength=1><input size=1 maxlength=1><input size=1 maxlength=1></p>
+    <div style='top: 220px; height: 80px; overflow: auto' onscroll='this.ariaLabel = `Moved`' role=region><p style='height: 900px'>Terms</div>";
+
+async fn a_person_has_what_a_browser_gives(backend: &[(&str, &str)], viewport: &str) {
+    let (site, agent) = (Site::start().await, browser(backend));
+    call(agent.registry(), "navigate", json!({"url": site.page(SIGN_UP)})).await;
+    let link = hand_over(agent.registry()).await;
+    let mut person = Person::opening(&link, viewport).await;
+    assert!(person.scale >= 0.6, "it can be read");
+    person.click_at(600.0, 25.0).await;
+    person.task.select("id=options", &["Europe".into()]).await.unwrap();
+    person.click_at(600.0, 95.0).await;
+    person.task.type_text("id=picked", "1990-02-03", Then::Submit).await.unwrap();
+    person.click_at(570.0, 125.0).await;
+    person.sees("Close tab").await;
+    person.task.click("id=close", &Default::default()).await.unwrap();
+    person.js("new Promise((done) => setInterval(() => document.getElementById('close').hidden && done(), 20))").await;
+    person.click_at(600.0, 165.0).await;
+    person.sees("The page says: PIN?").await;
+    for key in ["7", "Enter"] {
+        person.task.press(key, 1).await.unwrap();
+    }
+    person.click_at(570.0, 200.0).await;
+    person.js("document.execCommand('insertText', false, '3186')").await;
+    for key in ["Escape", "Tab"] {
+        person.task.press(key, 1).await.unwrap();
+    }
+    assert_eq!(person.js("document.activeElement.id").await, "back");
+    let swipe = "const it = document.images[0], box = it.getBoundingClientRect(), scale = box.width / it.naturalWidth;
+        it.setPointerCapture = () => {};
+        for (const [type, y] of [['down', 280], ['move', -500], ['up', -500]]) it.dispatchEvent(new PointerEvent(`pointer${type}`,
+            { pointerType: 'touch', isPrimary: true, clientX: box.left + 600 * scale, clientY: box.top + y * scale }))";
+    person.js(&format!("(() => {{ {swipe} }})()")).await;
+    person.task.click("button \"Done\"", &Default::default()).await.unwrap();
+    call(agent.registry(), "wait", json!({})).await;
+    call(agent.registry(), "wait", json!({"text": "Moved"})).await;
+    let page = call(agent.registry(), "snapshot", json!({})).await;
+    for part in ["= \"Europe\"", "1990-02-03", "PIN 1", "title: \"4\""] {
+        assert_has(&page, part);
+    }
+    assert!(!page.contains("[checked]"), "{page}");
+    _ = person.task.navigate(&link).await;
+    person.sees("You have given this task back").await;
+    agent.shutdown().await;
+}
+
 #[tokio::test]
-async fn a_watcher_sees_each_task_and_can_do_nothing() {
-    let (site, home) = (Site::start().await, Home::new());
-    let page = site.page("<body style='height:100vh' onpointerdown='document.title = `touched`'>Here");
-    home.ok(&["open", &page]).await;
-    home.ok(&["open", &site.other_url("/html?body=There"), "--task", "b"]).await;
-    let mut person = Person::opening(home.ok(&["watch"]).await.trim(), "1280x720").await;
-    person.click_at(100.0, 100.0).await;
-    person.task.select("id=tasks", &["b".into()]).await.unwrap();
-    person.sees(&site.other_url("")).await;
-    assert!(!home.ok(&["snapshot"]).await.contains("title: \"touched\""));
-    home.ok(&["handover", "Pay", "--task", "b"]).await;
+async fn pickers_tabs_and_prompts_work_from_a_phone() {
+    a_person_has_what_a_browser_gives(&[], "390x844").await;
+}
+
+#[tokio::test]
+async fn pickers_tabs_and_prompts_work_on_firefox_from_a_desktop() {
+    a_person_has_what_a_browser_gives(&[("backend", "webdriver"), ("webdriver.browser_name", "firefox")], "1400x900")
+        .await;
+}
+
+#[tokio::test]
+async fn a_watcher_sees_every_task_and_answers_its_questions() {
+    let paid = Arc::new(AtomicUsize::new(0));
+    let counted = paid.clone();
+    let count = axum::routing::post(async move || counted.fetch_add(1, Ordering::SeqCst).to_string());
+    let (site, agent) =
+        (Site::with(axum::Router::new().route("/pay", count)).await, browser(&[("policy.writes", "ask")]));
+    let (registry, link) = (agent.registry(), agent.registry().watch().await.unwrap());
+    let other = async |tool, arguments| registry.dispatch(tool, arguments, "b").await;
+    other("navigate", json!({"url": site.other_url("/html?body=There")})).await.unwrap();
+    other("click", json!({"ref": "e99"})).await.unwrap_err();
+    let form = site.page(
+        "<form method=post action=/pay><input type=hidden name=to value='<b>Ada</b>'><button>Pay</button></form>",
+    );
+    for (viewport, answer, count) in [("390x844", "No", 0), ("1280x720", "Yes, once", 1)] {
+        call(registry, "navigate", json!({"url": form})).await;
+        let mut person = Person::opening(&link, viewport).await;
+        person.sees("click: failed").await;
+        let play = async {
+            person.sees("<b>Ada</b>").await;
+            assert_eq!(person.js("document.documentElement.scrollWidth <= innerWidth").await, true);
+            assert_eq!(paid.load(Ordering::SeqCst), 0);
+            person
+                .js("new Promise((done) => setInterval(() => document.querySelector('button').disabled || done(), 20))")
+                .await;
+            person.task.click(&format!("button {answer:?}"), &Default::default()).await.unwrap();
+        };
+        let (told, ()) = tokio::join!(registry.dispatch("click", json!({"ref": "button 'Pay'"}), ""), play);
+        assert_eq!((told.is_ok(), paid.load(Ordering::SeqCst)), (count == 1, count), "{told:?}");
+    }
+    let mut person = Person::opening(&link, "1280x720").await;
+    other("handover", json!({"reason": "Pay"})).await.unwrap();
+    other("handover", json!({"cancel": true})).await.unwrap();
     person.sees("A person has taken this task over").await;
-    home.ok(&["handover", "--cancel", "--task", "b"]).await;
-    person.task.select("id=tasks", &["default".into()]).await.unwrap();
-    person.sees(&site.url("")).await;
-    person.task.select("id=tasks", &["b".into()]).await.unwrap();
-    person.sees("A person has taken this task over").await;
-    home.ok(&["open", &site.other_url("/html?body=Later"), "--task", "b"]).await;
+    assert_eq!(person.js("document.querySelector('[aria-label=b] img').hidden").await, true);
+    other("navigate", json!({"url": site.other_url("/html?body=Later")})).await.unwrap();
     person.sees(&site.other_url("")).await;
-    home.ok(&["close"]).await;
-    eventually("the session's processes end", async || home.processes().is_empty()).await;
+    registry.close_task("b").await;
+    person.sees("This task has ended").await;
+    agent.shutdown().await;
 }
 
 #[tokio::test]

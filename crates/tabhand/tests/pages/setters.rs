@@ -310,3 +310,15 @@ async fn a_thumb_is_not_moved_past_another() {
     fails(page.fill("To", "5").await, ErrorKind::Argument, "from 6");
     has(page.fill("Bass", "8").await.unwrap(), "= \"8\"");
 }
+
+#[tokio::test]
+async fn a_field_that_is_drawn_anew_at_each_key_gets_its_whole_text() {
+    let mut page = Page::of(
+        "<main oninput='draw(event.target.value)'></main><script>const draw = (value) => {
+            document.querySelector('main').innerHTML = '<input aria-label=Search>';
+            document.querySelector('input').value = value }; draw('')</script>",
+    )
+    .await;
+    page.type_text("textbox 'Search'", "Tony Russo", Then::Stay).await.unwrap();
+    assert_eq!(page.js("document.querySelector('input').value").await, "Tony Russo");
+}

@@ -31,6 +31,7 @@ struct App {
     saved: Vec<(usize, String)>,
     as_cards: bool,
     is_redesigned: bool,
+    has_other_state: bool,
 }
 
 type Shared = Arc<Mutex<App>>;
@@ -52,10 +53,14 @@ async fn people(State(app): State<Shared>, headers: HeaderMap) -> Html<String> {
 }
 
 async fn person(State(app): State<Shared>, Path(at): Path<usize>) -> Html<String> {
-    let button = if app.lock().unwrap().is_redesigned { "Keep" } else { "Store" };
+    let button = match &*app.lock().unwrap() {
+        App { has_other_state: true, .. } => "<button data-testid=state>Discard",
+        App { is_redesigned: true, .. } => "<button>Keep",
+        _ => "<button>Store",
+    };
     let name = PEOPLE[at].0;
     Html(format!(
-        "<meta charset=utf-8><h1>{name}</h1><form method=post><input aria-label=Note name=note><button>{button}</button></form>"
+        "<meta charset=utf-8><h1>{name}</h1><form method=post><input aria-label=Note name=note>{button}</button></form>"
     ))
 }
 
@@ -254,4 +259,16 @@ async fn a_pages_own_tools_join_the_list() {
     assert_has(&added, "text \"Lamp\"");
     assert_eq!(added.data.unwrap()["count"], 1);
     browser.shutdown().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_job_does_not_take_a_test_id_under_another_name() {
+    let team = Team::start().await;
+    team.teach().await;
+    let file = team.file().replace("click button \"Store\"", "click button \"Store\"\n  or testid=state");
+    std::fs::write(team.folder.path().join("note.job"), file).unwrap();
+    (team.app.lock().unwrap().has_other_state, _) = (true, team.saved());
+    assert_has(team.note("", "Adam", "x").await.unwrap_err(), "finds button \"Discard\", which is not taken for it");
+    assert_eq!(team.saved(), []);
+    team.browser.shutdown().await;
 }

@@ -55,7 +55,7 @@ impl Player<'_, '_> {
             return Err(Error::new(ErrorKind::Ambiguous, message));
         }
         if let Err(error) = &found.sole {
-            if !could_be(first, chosen, node) {
+            if !could_be(first, chosen, node, self.sites.is_some()) {
                 let message =
                     format!("{error}\nThe fallback {chosen} finds {}, which is not taken for it.", mention(node));
                 return Err(Error::new(error.kind(), message));
@@ -71,7 +71,8 @@ impl Player<'_, '_> {
 ///
 /// A redesign may hand an id to another control. So the kind must be the same and, unless a test id or a field's own
 /// attribute or a link's address vouches for it, one name must begin with the other, or the new one be gone.
-fn could_be(first: &Locator, fallback: &Locator, found: &Node) -> bool {
+/// In a job a test id does not vouch: on another record, "Close" may have become "Reopen" under the same one.
+fn could_be(first: &Locator, fallback: &Locator, found: &Node, is_job: bool) -> bool {
     let (Part::Line(was), Part::Selector(selector)) = (&first.subject, &fallback.subject) else { return true };
     let kind = |role: &str| match role {
         "checkbox" | "radio" | "switch" => "toggle",
@@ -88,7 +89,8 @@ fn could_be(first: &Locator, fallback: &Locator, found: &Node) -> bool {
     let (old, new) = (words(was.name.as_ref().map_or("", |name| &name.text)), words(&found.name));
     let is_related = old.starts_with(&new) || new.starts_with(&old);
     let is_same_link = was.role == found.role && matches!(selector, Selector::Css(css) if css.starts_with("a[href="));
-    let is_vouched = matches!(selector, Selector::TestId(_)) || kind(found.role) == "field" || is_same_link;
+    let is_vouched =
+        (matches!(selector, Selector::TestId(_)) && !is_job) || kind(found.role) == "field" || is_same_link;
     (kind(was.role) == kind(found.role) || (was.role == "label" && is_field_role(found.role)))
         && (is_vouched || is_related)
 }

@@ -207,7 +207,8 @@ pub async fn finish_work(task: &mut Task, reply: &Reply) -> Result<Option<Reply>
 pub(super) struct Player<'a, 'b> {
     pub driver: &'a mut Driver<'b>,
     pub patience: Duration,
-    sites: Option<&'a [String]>,
+    /// Those of the job that is run.
+    pub sites: Option<&'a [String]>,
     pub writes: &'a mut Writes,
     pub told: Told,
 }
@@ -298,12 +299,12 @@ impl Player<'_, '_> {
         let Some(command) = command(step, &refs, &self.driver.task.settings().secrets) else {
             return Ok(Reply::default());
         };
-        let output = self.driver.run(command).await?;
-        // What a page sends as it opens is no proof of a later step.
-        if matches!(step, Step::Open(_)) {
+        // What was sent before a step is no proof of it.
+        if acts(step) {
             self.writes.counted =
                 inspect::writes(self.driver.task, &self.writes.since).into_iter().map(|it| it.id).collect();
         }
+        let output = self.driver.run(command).await?;
         self.writes.has_changed_page |= acts(step) && !only_moves(step);
         if let (Step::Read(name, _), Some(Ok(table))) = (step, output.data.map(serde_json::from_value::<Table>)) {
             // A sum would count the totals again.

@@ -64,7 +64,11 @@ pub(super) async fn run(mut call: Call<'_>, name: &str) -> Result<Output> {
     let known_steps = jobs::trail(call.task).map_or(0, |trail| trail.entries.len());
     call.memory.jobs.stopped = line.map(|line| Stopped { name: name.into(), text, line, known_steps, inputs });
     let state = if error.outcome() == Outcome::NotDone { "not done" } else { "partly done" };
-    let done: Vec<_> = played.iter().map(|step| cut(&step.step, 80)).collect();
+    let done: Vec<_> = played
+        .iter()
+        .filter(|it| it.step != "end" && !it.step.starts_with("when "))
+        .map(|it| cut(&it.step, 80))
+        .collect();
     let (earlier, listed) = done.split_at(done.len().saturating_sub(LISTED_STEPS));
     let mut lines = vec![format!("{state}: {error}")];
     lines.push(match earlier.len() {
