@@ -1,7 +1,7 @@
 //! The baseline format: a header, and then a page's lines.
 //!
-//! Version 2 adds the revision of the snapshot rules, obstacles, targets and exceptions. Version 1 is still read, and
-//! compared without them.
+//! Version 2 adds the revision of the snapshot rules, obstacles, targets and exceptions. Version 3 adds failed requests,
+//! fields' names and unseen text, and drops the marks of styles from names. An older one is compared as it was written.
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +10,8 @@ use tabhand_core::{Error, ErrorKind, Result, inspect};
 use crate::line::Line;
 use crate::source::{self, Mistakes, check_header};
 
-const HEADER: &str = "tabhand baseline 2";
-const FIRST_HEADER: &str = "tabhand baseline 1";
+const HEADER: &str = "tabhand baseline";
+pub(crate) const FORMAT: u32 = 3;
 const RULES: &str = "rules:";
 /// The revision of the rules for what a snapshot shows. Raise it in a release that changes an unchanged page's lines.
 pub(crate) const RULES_REVISION: u32 = 3;
@@ -19,15 +19,15 @@ pub(crate) const RULES_REVISION: u32 = 3;
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Baseline {
     pub lines: Vec<Line>,
-    /// Whether obstacles, targets and exceptions were recorded.
-    pub has_behaviour: bool,
+    /// The version of the format.
+    pub format: u32,
     /// The revision of the snapshot rules that wrote it.
     pub rules: u32,
 }
 
 impl Baseline {
     pub fn is_older(&self) -> bool {
-        !self.has_behaviour || self.rules < RULES_REVISION
+        self.format < FORMAT || self.rules < RULES_REVISION
     }
 
     pub fn status(&self) -> Option<u16> {
@@ -52,21 +52,25 @@ fn parse(text: &str, name: &str) -> Result<Baseline> {
 fn read_lines(text: &str) -> Result<Baseline, (usize, String)> {
     let mut lines = source::lines(text);
     let (first, header) = lines.next().unwrap_or((1, ""));
-    let (has_behaviour, mut rules) = (check_header(header, FIRST_HEADER).is_err(), 1);
-    if has_behaviour {
-        check_header(header, HEADER).map_err(|why| (first, why))?;
+    let (format, mut rules) = (format_of(header).map_err(|why| (first, why))?, 1);
+    if format > 1 {
         let (number, line) = lines.next().unwrap_or((first, ""));
         let revision =
             line.to_lowercase().replace(' ', "").strip_prefix(RULES).and_then(|revision| revision.trim().parse().ok());
         rules = revision.ok_or((number, format!("the second line must be like `{RULES} {RULES_REVISION}`")))?;
     }
     let lines = lines.map(|(number, line)| Line::parse(line).map_err(|why| (number, why)));
-    Ok(Baseline { lines: lines.collect::<Result<_, _>>()?, has_behaviour, rules })
+    Ok(Baseline { lines: lines.collect::<Result<_, _>>()?, format, rules })
+}
+
+fn format_of(header: &str) -> Result<u32, String> {
+    let is_of = |format: u32| check_header(header, &format!("{HEADER} {format}")).map(|()| format);
+    (1..FORMAT).find_map(|format| is_of(format).ok()).map_or_else(|| is_of(FORMAT), Ok)
 }
 
 pub(crate) fn write(path: &Path, lines: &[Line]) -> Result<()> {
     let lines: String = lines.iter().map(|line| line.written() + "\n").collect();
-    inspect::write_whole(path, format!("{HEADER}\n{RULES} {RULES_REVISION}\n{lines}").as_bytes()).map_err(|error| {
+    inspect::write_whole(path, format!("{HEADER} {FORMAT}\n{RULES} {RULES_REVISION}\n{lines}").as_bytes()).map_err(|error| {
         Error::new(ErrorKind::File, format!("{} cannot be written: {}.", path.display(), error.kind()))
     })
 }
@@ -76,7 +80,7 @@ pub(crate) fn all_in(folder: &Path) -> Vec<PathBuf> {
     let is_baseline = |path: &PathBuf| {
         let text = source::read(path).map(|text| source::plain(&text)).unwrap_or_default();
         let header = source::lines(&text).next().map_or("", |(_, line)| line);
-        [FIRST_HEADER, HEADER].iter().any(|known| check_header(header, known).is_ok())
+        format_of(header).is_ok()
     };
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut found: Vec<_> =

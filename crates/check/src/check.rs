@@ -1,20 +1,36 @@
 //! Runs a suite: sees each page, and judges it against its baseline or against another backend.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use futures_util::{StreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
-use tabhand_core::{Result, Task, inspect};
+use tabhand_core::{Error, ErrorKind, Result, Task, inspect};
 
+use crate::before::{Before, fingerprint};
 use crate::flow::vet_locator;
 use crate::judge::Standard;
+use crate::line::Line;
 use crate::server::Running;
 use crate::source::Mistakes;
 use crate::stable::{Seen, without_credentials};
 use crate::suite::Item;
 use crate::visit::Visitor;
 use crate::{Baselines, CheckOptions, Checked, Report, Suite, Verdict, baseline, upkeep};
+
+/// Finds the picture of the page as it was, and decides whether to keep one of the page as it is.
+fn plan_pictures(checked: &mut Checked, stored: Option<&[Line]>, seen: &[Line], path: &Path, options: &CheckOptions) {
+    let read = || Before::read(path, stored?);
+    checked.before = (options.screenshots && !checked.diff.is_empty()).then(read).flatten();
+    let count = |lines: &[Line]| lines.iter().filter(|line| !line.is_event()).count();
+    let shown = match checked.verdict {
+        _ if !options.keeps_pictures || options.baselines == Baselines::Keep => None,
+        Verdict::New | Verdict::Updated => Some(seen),
+        Verdict::Same => stored.filter(|stored| count(stored) == count(seen) && read().is_none()),
+        _ => None,
+    };
+    checked.wants_picture = shown.map(fingerprint);
+}
 
 impl Suite {
     /// Compares every page and flow with its baseline. Each runs in a task of its own, from `new_task`.
@@ -37,13 +53,10 @@ impl Suite {
         let one = async |item: &Item| {
             let mut judge = |standard: &Standard, seen: &Seen| {
                 let (stored, path) = (stored.get(standard.name), self.path_of(standard.name));
-                standard.against_baseline(
-                    seen.status,
-                    &without_credentials(&seen.lines, conceal),
-                    stored,
-                    &path,
-                    options.baselines,
-                )
+                let lines = without_credentials(&seen.lines, conceal);
+                let mut checked = standard.against_baseline(seen, &lines, stored, &path, options.baselines);
+                plan_pictures(&mut checked, stored.map(|it| &it.lines[..]), &lines, &path, options);
+                checked
             };
             visitor.visit(item, &mut judge).await
         };
@@ -51,7 +64,9 @@ impl Suite {
         notes.extend(upkeep::old_baselines(&stored, &results));
         notes.extend(upkeep::stale_baselines(self, options.prune));
         notes.extend(upkeep::idle_rules(self, &results));
-        Ok(Report { results, notes })
+        notes.extend(upkeep::gaps(&results));
+        let command = options.command.clone();
+        Ok(Report { results, notes, command, is_partial: self.only.is_some() })
     }
 
     /// Compares what two backends show of every page and flow. No baseline is read or written.
@@ -63,13 +78,13 @@ impl Suite {
     ) -> Result<Report> {
         self.vet(&first, options).await?;
         self.vet(&second, options).await?;
-        let (_server, notes) = self.start_server().await?;
+        let (_server, mut notes) = self.start_server().await?;
         let (first, second) =
             (Visitor::log_in(self, &first, options).await?, Visitor::log_in(self, &second, options).await?);
         let one = async |item: &Item| {
             let mut shown = HashMap::new();
             let mut keep = |standard: &Standard, seen: &Seen| {
-                shown.insert(standard.name.to_owned(), seen.lines.clone());
+                shown.insert(standard.name.to_owned(), seen.clone());
                 Checked::new(standard.name, Verdict::Same)
             };
             let mut earlier = first.visit(item, &mut keep).await;
@@ -80,12 +95,15 @@ impl Suite {
                     .map(|it| it.prefixed("on the first backend: "))
                     .collect();
             }
-            let mut judge = |standard: &Standard, seen: &Seen| {
-                standard.against_backend(shown.get(standard.name).map_or(&[], Vec::as_slice), &seen.lines)
+            let mut judge = |standard: &Standard, seen: &Seen| match shown.get(standard.name) {
+                Some(first) => standard.against_backend(first, seen),
+                None => Checked::not_run(standard.name, &Error::new(ErrorKind::NotFound, "the first backend did not reach it.")),
             };
             second.visit(item, &mut judge).await
         };
-        Ok(Report { results: self.each(one, options).await, notes })
+        let results = self.each(one, options).await;
+        notes.extend(upkeep::gaps(&results));
+        Ok(Report { results, notes, command: String::new(), is_partial: false })
     }
 
     async fn start_server(&self) -> Result<(Option<Running>, Vec<String>)> {

@@ -27,33 +27,34 @@ pub(crate) struct Comparison {
 }
 
 /// What makes two lines the same. Depth is left out, so that a new wrapper is one line and not all that it holds.
-fn key(line: &Line) -> (&str, &str, &str, Option<&str>) {
-    (line.role, &line.name, &line.rest, line.target.as_deref())
+fn key(line: &Line) -> (&str, &str, &str, Option<&str>, Option<&str>) {
+    (line.role, &line.name, &line.rest, line.target.as_deref(), line.sends.as_deref())
 }
 
 pub(crate) fn operations<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + DIFF_TIME))
 }
 
-pub(crate) fn compare(old: &[Line], new: &[Line]) -> Comparison {
-    let plain = compare_with(old, new, &HashSet::new());
+/// `inkless` are the texts that the new page draws with no ink.
+pub(crate) fn compare(old: &[Line], new: &[Line], inkless: &[String]) -> Comparison {
+    let pages = Pages::new(old, new, inkless);
+    let plain = compare_with(&pages, old, new, &HashSet::new());
     // A hint makes no difference, but one that stayed tells which of two unnamed controls has changed.
     let hinted = |lines| <[Line]>::iter(lines).filter(|line| line.name.is_empty()).map(|line| line.text.as_str());
     let before: HashSet<_> = hinted(old).collect();
     let kept: HashSet<_> = hinted(new).filter(|text| text.contains('(') && before.contains(text)).collect();
-    let with_hints = (!plain.changes.is_empty() && !kept.is_empty()).then(|| compare_with(old, new, &kept));
+    let with_hints = (!plain.changes.is_empty() && !kept.is_empty()).then(|| compare_with(&pages, old, new, &kept));
     with_hints.filter(|it| it.changes.len() <= plain.changes.len()).unwrap_or(plain)
 }
 
 /// Lines whose text is one of `anchors` match only their like.
-fn compare_with(old: &[Line], new: &[Line], anchors: &HashSet<&str>) -> Comparison {
-    let pages = Pages::new(old, new);
+fn compare_with(pages: &Pages, old: &[Line], new: &[Line], anchors: &HashSet<&str>) -> Comparison {
     let keys = |lines| -> Vec<_> { <[Line]>::iter(lines).map(|line| (key(line), anchors.get(&*line.text))).collect() };
     let operations = operations(&keys(old), &keys(new));
     let (mut changes, mut hunks, mut nested) = (Vec::new(), Vec::new(), None);
     for (tag, gone, come) in operations.iter().map(DiffOp::as_tag_tuple) {
         if tag == DiffTag::Equal {
-            changes.extend(gone.clone().zip(come.clone()).filter_map(|(was, now)| pages.obstacle(was, now)));
+            changes.extend(gone.clone().zip(come.clone()).flat_map(|(was, now)| pages.obstacles(was, now)));
             nested = nested.or(gone.zip(come).find(|(was, now)| old[*was].depth != new[*now].depth));
         } else if !is_same_prose(&old[gone.clone()], &new[come.clone()]) {
             hunks.push((come.start, gone.collect::<Vec<_>>(), come.collect::<Vec<_>>()));
@@ -72,20 +73,20 @@ fn compare_with(old: &[Line], new: &[Line], anchors: &HashSet<&str>) -> Comparis
                 return true;
             };
             has_moved[was] = true;
-            changes.extend(pages.obstacle(was, *now).into_iter().chain([pages.moved(*now)]));
+            changes.extend(pages.obstacles(was, *now).chain([pages.moved(was, *now)]));
             false
         });
     }
     for (start, mut gone, mut come) in hunks {
         gone.retain(|was| !has_moved[*was]);
         for (was, now) in pair(old, new, &mut gone, &mut come) {
-            changes.extend(pages.changed(was, now).into_iter().chain(pages.obstacle(was, now)));
+            changes.extend(pages.changed(was, now).into_iter().chain(pages.obstacles(was, now)));
         }
         changes.extend(gone.into_iter().map(|was| pages.removed(was, start)));
         changes.extend(come.into_iter().map(|now| pages.added(now)));
     }
     let nested = nested.filter(|_| changes.is_empty());
-    changes.extend(nested.map(|(_, now)| pages.moved(now)));
+    changes.extend(nested.map(|(was, now)| pages.moved(was, now)));
     let diff = if changes.is_empty() { Vec::new() } else { diff(old, new, anchors, nested.is_some()) };
     Comparison { changes, diff }
 }
@@ -93,7 +94,7 @@ fn compare_with(old: &[Line], new: &[Line], anchors: &HashSet<&str>) -> Comparis
 /// A new wrapper may break a text into other lines.
 fn is_same_prose(old: &[Line], new: &[Line]) -> bool {
     let prose = |lines: &[Line]| lines.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" ");
-    old.iter().chain(new).all(|line| line.role == "text" && line.rest.is_empty()) && prose(old) == prose(new)
+    old.iter().chain(new).all(|line| line.role == "text" && line.rest.is_empty() && !line.is_unseen) && prose(old) == prose(new)
 }
 
 /// Takes out the lines that became one another, surest first.
@@ -154,7 +155,7 @@ fn is_specific(target: &str) -> bool {
 fn diff(old: &[Line], new: &[Line], anchors: &HashSet<&str>, by_depth: bool) -> Vec<DiffLine> {
     let keys = |lines| -> Vec<_> {
         <[Line]>::iter(lines)
-            .map(|line| (key(line), anchors.get(&*line.text), line.obstacle, by_depth.then_some(line.depth)))
+            .map(|line| (key(line), anchors.get(&*line.text), line.obstacle, line.is_unseen, by_depth.then_some(line.depth)))
             .collect()
     };
     let mut lines = Vec::new();
@@ -176,7 +177,7 @@ mod tests {
     fn compared(old: &str, new: &str) -> Comparison {
         let lines =
             |text: &str| text.replace('\'', "\"").lines().map(|line| Line::parse(line).unwrap()).collect::<Vec<_>>();
-        compare(&lines(old), &lines(new))
+        compare(&lines(old), &lines(new), &["Faded away".into()])
     }
 
     fn findings(old: &str, new: &str) -> Vec<String> {
@@ -202,6 +203,18 @@ mod tests {
             (rows, "row 'Ada'\nrow 'Ben'\n  button 'Edit'", "control removed: button 'Edit' in row 'Ada'"),
             ("form 'A'\n  button 'Go'", "form 'A'\nbutton 'Go'", "moved: button 'Go' after 'A'"),
             ("text 'Gus'\nbutton 'Add'", "text 'Gus'", "control removed: button 'Add' after 'Gus'"),
+            ("textbox [sends 'q']", "textbox [sends 's']", "field renamed: textbox sends 's' in place of 'q'"),
+            ("button [sends 'a&b']", "button [sends 'a']", "field no longer sent: button no longer sends 'b'"),
+            ("combobox\n  option 'A'", "combobox", "option removed: option 'A'"),
+            ("option 'A'", "option 'A' [disabled]", "option disabled: option 'A' → option 'A' [disabled]"),
+            ("text 'Due'", "text 'Due' [unseen]", "text cannot be seen: text 'Due'"),
+            ("text 'Faded away'", "", "text cannot be seen: text 'Faded away'"),
+            ("", "failed: 'script GET /a.js 404'", "request failed: 'script GET /a.js 404'"),
+            (
+                "link 'A'\nbutton 'B'",
+                "link 'A' [covered]\nbutton 'B' [covered]",
+                "control covered: link 'A', and 1 more like it",
+            ),
             ("text 'to day'", "text 'today'", "text changed: text 'to day' → text 'today'"),
         ] {
             assert_eq!(findings(old, new), [told]);
@@ -254,6 +267,7 @@ mod tests {
         let lines = [
             "row 'A'", "row 'B'", "  button 'Edit'", "  button 'Edit' [disabled]", "button 'Edit'", "link 'A'",
             "link 'A' -> '/a'", "link 'B' -> '/a'", "link 'A' [covered]", "link 'A' [no-pointer]", "exception: 'A'",
+            "link 'A' [unseen]", "button 'Edit' [sends 'a']", "button 'Edit' [form-blocked]", "failed: 'A'", "option 'A'",
         ];
         let mut page =
             || (0..random.usize(..5)).map(|_| lines[random.usize(..lines.len())]).collect::<Vec<_>>().join("\n");

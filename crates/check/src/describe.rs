@@ -2,11 +2,14 @@
 
 use tabhand_snapshot::{is_field_role, quote, shorten};
 
-use crate::finding::{Change, Kind, Spot};
-use crate::line::{COVERED, EXCEPTION, Line};
+use crate::finding::{Change, Kind, REQUEST_FAILED, Spot};
+use crate::line::{COVERED, EXCEPTION, FAILED, FORM_BLOCKED, Line};
+use crate::requests::is_vital;
+use crate::styles::{first_letters, letters};
 
 const MAX_LINE_CHARS: usize = 160;
 const MAX_PLACE_CHARS: usize = 60;
+const UNSEEN: &str = "text cannot be seen";
 
 /// A page's lines, with what each lies in.
 pub(crate) struct Page<'a> {
@@ -73,15 +76,31 @@ impl<'a> Page<'a> {
 pub(crate) struct Pages<'a> {
     pub old: Page<'a>,
     pub new: Page<'a>,
+    /// The letters of each text that the page has now, and draws with no ink.
+    inkless: Vec<String>,
 }
 
 impl<'a> Pages<'a> {
-    pub fn new(old: &'a [Line], new: &'a [Line]) -> Self {
-        Self { old: Page::new(old), new: Page::new(new) }
+    pub fn new(old: &'a [Line], new: &'a [Line], inkless: &[String]) -> Self {
+        let inkless = inkless.iter().map(|text| first_letters(text)).filter(|text| !text.is_empty()).collect();
+        Self { old: Page::new(old), new: Page::new(new), inkless }
+    }
+
+    /// Whether a line has lost a text, or a cell, that is still in its place on the page.
+    fn has_faded(&self, was: &Line, now: Option<&Line>) -> bool {
+        /// A shorter text may be a part of a longer one by chance.
+        const MIN_PART: usize = 6;
+        let (old, new) = (letters(&was.name), now.map(|line| letters(&line.name)).unwrap_or_default());
+        let is_lost = |text: &String| {
+            old.contains(text)
+                && !new.contains(text)
+                && (text.len() >= MIN_PART || was.name.split(" | ").any(|cell| letters(cell) == *text))
+        };
+        !was.is_control() && !was.is_of_page() && self.inkless.iter().any(is_lost)
     }
 
     fn at(&self, now: usize, kind: Kind, what: String, pattern: String) -> Change {
-        Change { kind, what, place: self.new.place(now), pattern, spot: Spot::At(now) }
+        Change { kind, what, place: self.new.place(now), pattern, spot: Spot::At(now), was: None }
     }
 
     pub fn added(&self, now: usize) -> Change {
@@ -89,38 +108,84 @@ impl<'a> Pages<'a> {
         if line.role == EXCEPTION {
             return Change::of_page(Kind::error("uncaught exception"), quote(&line.name));
         }
-        let kind = if line.is_control() { Kind::warning("control added") } else { Kind::notice("added") };
+        if line.role == FAILED {
+            let kind = if is_vital(&line.name) { Kind::error(REQUEST_FAILED) } else { Kind::warning(REQUEST_FAILED) };
+            return Change::of_page(kind, quote(&line.name));
+        }
+        let kind = match line.role {
+            _ if line.is_control() => Kind::warning("control added"),
+            "option" => Kind::warning("option added"),
+            _ if line.is_unseen => Kind::warning(UNSEEN),
+            _ => Kind::notice("added"),
+        };
         self.at(now, kind, short(line), self.new.pattern(now))
     }
 
     /// `next` is the new line that stands where it stood.
     pub fn removed(&self, was: usize, next: usize) -> Change {
         let line = &self.old.lines[was];
-        let kind = if line.is_control() { Kind::error("control removed") } else { Kind::notice("removed") };
+        let (kind, pattern) = match line.role {
+            FAILED => return Change::of_page(Kind::notice("request no longer fails"), quote(&line.name)),
+            _ if line.is_control() => (Kind::error("control removed"), self.old.pattern(was)),
+            "option" => (Kind::error("option removed"), self.old.pattern(was)),
+            _ if self.has_faded(line, None) => (Kind::error(UNSEEN), String::new()),
+            _ => (Kind::notice("removed"), self.old.pattern(was)),
+        };
         let spot = next.checked_sub(1).map_or(Spot::Nowhere, Spot::After);
-        Change { kind, what: short(line), place: self.old.place(was), pattern: self.old.pattern(was), spot }
+        Change { kind, what: short(line), place: self.old.place(was), pattern, spot, was: Some(was) }
     }
 
     /// All that moved is taken for one change, since one moved block moves every line in it.
-    pub fn moved(&self, now: usize) -> Change {
-        self.at(now, Kind::notice("moved"), short(&self.new.lines[now]), String::new())
+    pub fn moved(&self, was: usize, now: usize) -> Change {
+        Change { was: Some(was), ..self.at(now, Kind::notice("moved"), short(&self.new.lines[now]), String::new()) }
     }
 
-    /// All that is covered is taken for one change, since one overlay covers many controls.
-    pub fn obstacle(&self, was: usize, now: usize) -> Option<Change> {
+    /// What now keeps a person or an agent from a line, or no longer does. Each kind is taken for one change, since
+    /// one overlay covers many controls, and one rule of a style hides many texts.
+    pub fn obstacles(&self, was: usize, now: usize) -> impl Iterator<Item = Change> {
         let (old, new) = (&self.old.lines[was], &self.new.lines[now]);
-        let kind = match new.obstacle {
-            _ if old.obstacle == new.obstacle || !new.is_control() || new.has_state("disabled") => return None,
-            Some(COVERED) => Kind::error("control covered"),
-            Some(_) => Kind::error("control takes no pointer"),
-            None => Kind::notice("control can be clicked again"),
+        let obstacle = match new.obstacle {
+            _ if old.obstacle == new.obstacle || !new.is_control() || new.has_state("disabled") => None,
+            Some(COVERED) => {
+                let cover = new.unwritten.cover.as_ref().map(|cover| format!(", under {cover}"));
+                Some((Kind::error("control covered"), cover.unwrap_or_default()))
+            }
+            Some(FORM_BLOCKED) => Some((Kind::error("form cannot be sent"), ", since a hidden field is invalid".into())),
+            Some(_) => Some((Kind::error("control takes no pointer"), String::new())),
+            None => Some((Kind::notice("control can be clicked again"), String::new())),
         };
-        Some(self.at(now, kind, short(new), String::new()))
+        let sight = match (old.is_unseen, new.is_unseen) {
+            (false, true) if new.obstacle != Some(COVERED) => Some(Kind::error(UNSEEN)),
+            (true, false) => Some(Kind::notice("text can be seen again")),
+            _ => None,
+        };
+        obstacle.into_iter().chain(sight.map(|kind| (kind, String::new()))).map(move |(kind, why)| {
+            let change = self.at(now, kind, short(new), String::new());
+            Change { place: change.place.clone() + &why, was: Some(was), ..change }
+        })
+    }
+
+    /// A name that is no longer sent breaks the form, though every label reads the same.
+    fn sent_names(&self, was: usize, now: usize) -> Option<Change> {
+        let (old, new) = (&self.old.lines[was], &self.new.lines[now]);
+        let only = |line: &Line, other: &Line| {
+            let others: Vec<_> = other.sends.iter().flat_map(|names| names.split('&')).collect();
+            let names = line.sends.iter().flat_map(|names| names.split('&')).filter(|name| !others.contains(name));
+            names.map(quote).collect::<Vec<_>>().join(", ")
+        };
+        let (lost, gained) = (only(old, new), only(new, old));
+        let (kind, how) = match (lost.is_empty(), gained.is_empty()) {
+            (true, true) => return None,
+            (true, false) => (Kind::warning("field added"), format!("sends {gained} too")),
+            (false, true) => (Kind::error("field no longer sent"), format!("no longer sends {lost}")),
+            (false, false) => (Kind::error("field renamed"), format!("sends {gained} in place of {lost}")),
+        };
+        Some(self.at(now, kind, format!("{} {}", short(new), shorten(&how, MAX_LINE_CHARS)), how))
     }
 
     pub fn changed(&self, was: usize, now: usize) -> Vec<Change> {
         let (old, new) = (&self.old.lines[was], &self.new.lines[now]);
-        if new.role == EXCEPTION {
+        if new.is_event() {
             return vec![self.added(now)];
         }
         let mut changes = Vec::new();
@@ -129,8 +194,13 @@ impl<'a> Pages<'a> {
                 true => format!("{} → {}", self.old.pattern(was), self.new.pattern(now)),
                 false => without_numbers(&edit(&old.text, &new.text)),
             };
-            changes.push(self.at(now, change_kind(old, new), format!("{} → {}", short(old), short(new)), pattern));
+            let (kind, pattern) = match self.has_faded(old, Some(new)) {
+                true => (Kind::error(UNSEEN), String::new()),
+                false => (change_kind(old, new), pattern),
+            };
+            changes.push(self.at(now, kind, format!("{} → {}", short(old), short(new)), pattern));
         }
+        changes.extend(self.sent_names(was, now).filter(|_| new.is_control()));
         // A link that became a button has lost its address, and that is told already.
         if old.target != new.target && (old.role == new.role || old.target.is_some() && new.target.is_some()) {
             let [from, to] = [old, new].map(|line| line.target.as_deref().map_or("nowhere".into(), quote));
@@ -142,7 +212,7 @@ impl<'a> Pages<'a> {
                 format!("{} from {} to {}", short(new), shorten(&from, MAX_LINE_CHARS), shorten(&to, MAX_LINE_CHARS));
             changes.push(self.at(now, kind, what, without_numbers(&edit(&from, &to))));
         }
-        changes
+        changes.into_iter().map(|change| Change { was: Some(was), ..change }).collect()
     }
 }
 
@@ -166,6 +236,9 @@ fn change_kind(was: &Line, now: &Line) -> Kind {
         (true, true) if was.states() == now.states() => Kind::warning("control's value changed"),
         (true, true) => Kind::warning("control's state changed"),
         (false, true) => Kind::warning("control added"),
+        (false, false) if was.role == "option" && now.role != "option" => Kind::error("option removed"),
+        (false, false) if was.role == "option" && was.name != now.name => Kind::error("option renamed"),
+        (false, false) if was.role == "option" && is_disabled(now) && !is_disabled(was) => Kind::error("option disabled"),
         (false, false) if now.name.is_empty() && !was.name.is_empty() => Kind::notice("no longer named"),
         (false, false) if was.name != now.name => Kind::notice("text changed"),
         (false, false) => Kind::notice("changed"),

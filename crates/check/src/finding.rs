@@ -45,6 +45,8 @@ impl FromStr for Severity {
     }
 }
 
+pub(crate) const REQUEST_FAILED: &str = "request failed";
+
 /// A kind of finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Kind {
@@ -84,15 +86,17 @@ pub(crate) struct Change {
     pub what: String,
     /// Such as ` in row "Ada"`.
     pub place: String,
-    /// What it has in common with the same change in other rows.
+    /// What it has in common with the same change in other rows. Empty if all of its kind are one change.
     pub pattern: String,
     pub spot: Spot,
+    /// Its line in the baseline.
+    pub was: Option<usize>,
 }
 
 impl Change {
     /// One that is about the page as a whole.
     pub fn of_page(kind: Kind, what: String) -> Self {
-        Self { kind, pattern: what.clone(), what, place: String::new(), spot: Spot::Nowhere }
+        Self { kind, pattern: what.clone(), what, place: String::new(), spot: Spot::Nowhere, was: None }
     }
 
     pub fn detail(&self) -> String {
@@ -114,7 +118,7 @@ impl Finding {
         changes.iter().for_each(|change| *alike.entry((change.kind, change.pattern.clone())).or_insert(0) += 1);
         let (mut findings, mut places) = (Vec::<Self>::new(), HashMap::new());
         for change in changes {
-            let is_common = alike[&(change.kind, change.pattern.clone())] >= MIN_ALIKE;
+            let is_common = change.pattern.is_empty() || alike[&(change.kind, change.pattern.clone())] >= MIN_ALIKE;
             let key = (change.kind, is_common, if is_common { change.pattern.clone() } else { change.what.clone() });
             let place = *places.entry(key).or_insert(findings.len());
             match findings.get_mut(place) {
@@ -122,7 +126,8 @@ impl Finding {
                 None => findings.push(change.into()),
             }
         }
-        findings.sort_by_key(|finding| finding.kind().severity);
+        // A failed request is the likely cause of the rest.
+        findings.sort_by_key(|finding| (finding.kind().severity, finding.kind().name != REQUEST_FAILED));
         findings
     }
 

@@ -4,6 +4,7 @@
 //! gives a [`Report`]. [`stable_text`] is a page without what differs from run to run, for a snapshot test of your own.
 
 mod baseline;
+mod before;
 mod check;
 mod compare;
 mod describe;
@@ -14,16 +15,21 @@ mod judge;
 mod line;
 mod mask;
 mod options;
+mod picture;
 mod report;
+mod requests;
 mod server;
 mod source;
 mod stable;
+mod styles;
 mod suite;
 mod upkeep;
 mod visit;
 
 pub use finding::Severity;
 pub use flow::{Flow, Played, ReplayOptions, Variables};
+#[doc(hidden)]
+pub use init::{Draft, DraftOptions};
 pub use options::{Baselines, CheckOptions};
 pub use report::{Checked, Colour, Report, Verdict};
 pub use stable::{StableOptions, stable_text};

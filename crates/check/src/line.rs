@@ -3,10 +3,14 @@
 use tabhand_snapshot::{CLICKABLE_MARK, is_control_role, known_role, quote, read_quoted};
 
 /// Lines that tell of the page as a whole.
-const PAGE_FACTS: [&str; 4] = ["url:", "title:", "status:", EXCEPTION];
+const PAGE_FACTS: [&str; 5] = ["url:", "title:", "status:", EXCEPTION, FAILED];
 pub(crate) const EXCEPTION: &str = "exception:";
+pub(crate) const FAILED: &str = "failed:";
 pub(crate) const COVERED: &str = "[covered]";
 pub(crate) const NO_POINTER: &str = "[no-pointer]";
+pub(crate) const FORM_BLOCKED: &str = "[form-blocked]";
+const UNSEEN: &str = "[unseen]";
+const SENDS: &str = "[sends";
 /// Comes before where a link or a form leads.
 pub(crate) const ARROW: &str = "->";
 
@@ -17,12 +21,28 @@ pub(crate) struct Line {
     pub name: String,
     /// Its notes, states and value, without guessed hints.
     pub rest: String,
-    /// [`COVERED`] or [`NO_POINTER`], if a click would not reach it.
+    /// [`COVERED`], [`NO_POINTER`] or [`FORM_BLOCKED`], if a click would do nothing.
     pub obstacle: Option<&'static str>,
     /// Where it leads.
     pub target: Option<String>,
-    /// As a snapshot shows it: with its hints, and without its indentation, obstacle and target.
+    /// The names that its form sends for it, joined by `&`.
+    pub sends: Option<String>,
+    /// Whether a person cannot see some of its text.
+    pub is_unseen: bool,
+    /// As a snapshot shows it: with its hints, and without its indentation and what only a baseline has.
     pub text: String,
+    pub unwritten: Unwritten,
+}
+
+/// What is known of a line that was just seen, and is not stored.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Unwritten {
+    /// What covers it.
+    pub cover: Option<String>,
+    /// Its name with the marks of styles, as formats 1 and 2 have it.
+    pub marked_name: Option<String>,
+    /// Its target, as format 2 has it.
+    pub former_target: Option<String>,
 }
 
 impl Line {
@@ -49,13 +69,13 @@ impl Line {
         Ok(line)
     }
 
-    /// Returns how many bytes at the end the obstacle and the target take.
+    /// Returns how many bytes at the end the marks that only a baseline has take.
     fn read_rest(&mut self, mut rest: &str) -> Result<usize, String> {
         let (mut kept, mut facts) = (Vec::new(), 0);
         while !rest.is_empty() {
             let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
-            let obstacle = [COVERED, NO_POINTER].into_iter().find(|mark| *mark == word);
-            if obstacle.is_some() || word == ARROW {
+            let obstacle = [COVERED, NO_POINTER, FORM_BLOCKED].into_iter().find(|mark| *mark == word);
+            if obstacle.is_some() || [ARROW, UNSEEN, SENDS].contains(&word) {
                 facts = facts.max(rest.len());
             }
             rest = match word {
@@ -67,6 +87,15 @@ impl Line {
                     let (target, after) = read_quoted(after.trim_start())?;
                     self.target = Some(target);
                     after
+                }
+                UNSEEN => {
+                    self.is_unseen = true;
+                    after
+                }
+                SENDS => {
+                    let (names, after) = read_quoted(after.trim_start())?;
+                    self.sends = Some(names);
+                    after.strip_prefix(']').ok_or("[sends has no closing bracket")?
                 }
                 "(near" => read_quoted(after.trim_start())?.1.trim_start_matches(')'),
                 "(icon" => {
@@ -94,12 +123,37 @@ impl Line {
     pub fn written(&self) -> String {
         let obstacle = self.obstacle.map(|mark| format!(" {mark}")).unwrap_or_default();
         let target = self.target.as_ref().map(|target| format!(" {ARROW} {}", quote(target))).unwrap_or_default();
-        format!("{}{}{obstacle}{target}", "  ".repeat(self.depth), self.text)
+        let sends = self.sends.as_ref().map(|names| format!(" {SENDS} {}]", quote(names))).unwrap_or_default();
+        let unseen = if self.is_unseen { format!(" {UNSEEN}") } else { String::new() };
+        format!("{}{}{obstacle}{unseen}{sends}{target}", "  ".repeat(self.depth), self.text)
     }
 
-    /// The line as the first version of the format has it, if it has it.
-    pub fn without_behaviour(&self) -> Option<Self> {
-        (self.role != EXCEPTION).then(|| Self { obstacle: None, target: None, ..self.clone() })
+    /// Gives it another name, and keeps the first one that it had.
+    pub fn rename(&mut self, name: &str) {
+        self.text = self.text.replacen(&quote(&self.name), &quote(name), 1);
+        let marked = std::mem::replace(&mut self.name, name.into());
+        self.unwritten.marked_name.get_or_insert(marked);
+    }
+
+    /// The line as format 1 or 2 has it, if it has it. Its name gets its marks back if the baseline `has` it so.
+    pub fn in_older_format(&self, format: u32, has: impl Fn(&str, &str) -> bool) -> Option<Self> {
+        let is_first = format == 1;
+        let mut line = Self {
+            obstacle: self.obstacle.filter(|mark| !is_first && *mark != FORM_BLOCKED),
+            target: self.unwritten.former_target.clone().filter(|_| !is_first),
+            sends: None,
+            is_unseen: false,
+            ..self.clone()
+        };
+        if let Some(marked) = self.unwritten.marked_name.as_ref().filter(|name| has(self.role, name)) {
+            line.rename(marked);
+        }
+        (self.role != FAILED && !(is_first && self.role == EXCEPTION)).then_some(line)
+    }
+
+    /// Whether it tells of something that happened, and not of something that is there.
+    pub fn is_event(&self) -> bool {
+        matches!(self.role, EXCEPTION | FAILED)
     }
 
     pub fn is_control(&self) -> bool {
@@ -123,10 +177,11 @@ impl Line {
 #[test]
 fn hints_and_behaviour_are_set_apart_but_not_inside_a_text() {
     let written =
-        r#"  textbox (near "a) b") (icon x, email) [required] = "-> [covered] (icon y)" [covered] -> "GET /""#;
+        r#"  textbox (near "a) b") (icon x, email) [required] = "-> [covered] (icon y)" [covered] [unseen] [sends "a[] b"] -> "GET /""#;
     let line = Line::parse(written).unwrap();
     assert_eq!(line.rest, r#"(email) [required] = "-> [covered] (icon y)""#);
     assert_eq!((line.obstacle, line.target.as_deref()), (Some(COVERED), Some("GET /")));
+    assert!(line.is_unseen && line.sends.as_deref() == Some("a[] b") && line.text.ends_with("(icon y)\""));
     assert_eq!(line.written(), written);
     assert_eq!(Line::parse("link -> \"/\"").unwrap().text, "link");
 }

@@ -27,6 +27,10 @@ pub struct CheckOptions {
     pub jobs: usize,
     /// Whether to take the screenshots that the HTML report shows.
     pub screenshots: bool,
+    /// Whether to keep a picture beside each baseline, which a later report shows as the page before.
+    pub keeps_pictures: bool,
+    /// The shell's command for this check, to which reports add `--update`. With none, they name no command.
+    pub command: String,
     /// Whether to draw a progress bar, if standard error is a terminal.
     pub progress: bool,
     /// How flows are replayed.
@@ -43,6 +47,8 @@ impl Default for CheckOptions {
             baselines: Baselines::Keep,
             jobs: 4,
             screenshots: false,
+            keeps_pictures: false,
+            command: String::new(),
             progress: false,
             replay: ReplayOptions::default(),
             fail_on: None,

@@ -4,18 +4,20 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tabhand_core::inspect::{Behaviour, Obstacle};
+use tabhand_core::inspect::{Behaviour, Bookmark, Obstacle};
 use tabhand_core::{Error, ErrorKind, Result, Task, inspect};
 use tabhand_snapshot::{Locator, Node, quote, shorten};
 use url::{Position, Url};
 
-use crate::line::{COVERED, EXCEPTION, Line, NO_POINTER};
+use crate::line::{COVERED, EXCEPTION, FAILED, FORM_BLOCKED, Line, NO_POINTER, Unwritten};
 use crate::mask::Mask;
+use crate::{requests, styles};
 
 /// Longer ones are mostly tokens and signatures.
 const MAX_TARGET_CHARS: usize = 500;
 const MAX_EXCEPTION_CHARS: usize = 200;
 const MAX_EXCEPTIONS: usize = 20;
+const MAX_FAILURES: usize = 50;
 
 /// What to leave out of a page's stable text, because it changes by itself.
 #[derive(Debug, Clone, Default)]
@@ -49,7 +51,7 @@ impl StableOptions {
 
 /// The whole current page as a snapshot with no refs, ports, focus or positions.
 ///
-/// A baseline holds the same lines, and adds where controls lead, which of them cannot be clicked, and exceptions.
+/// A baseline holds the same lines without the marks of styles, and adds what controls do and what went wrong.
 pub async fn stable_text(task: &mut Task, options: &StableOptions) -> Result<String> {
     let page = inspect::page(task, &options.ignored).await?;
     let (lines, _) = Steadier::new(&page.url, options, &|text| text.into()).lines(page);
@@ -57,6 +59,7 @@ pub async fn stable_text(task: &mut Task, options: &StableOptions) -> Result<Str
 }
 
 /// A page as a baseline holds it.
+#[derive(Clone)]
 pub(crate) struct Seen {
     pub url: Option<Url>,
     pub status: u16,
@@ -64,47 +67,73 @@ pub(crate) struct Seen {
     /// The node of each line that has one.
     pub nodes: Vec<Option<Node>>,
     pub tokens: usize,
+    /// The texts that it draws with no ink.
+    pub inkless: Vec<String>,
+    /// Whether the backend tells of requests.
+    pub has_requests: bool,
     /// Those of [`StableOptions::rules`] that matched something.
     pub matched: HashSet<String>,
 }
 
 type Conceal<'a> = &'a (dyn Fn(&str) -> String + Sync);
 
-/// Reads the page, and takes the exceptions that it threw since it was last read.
-pub(crate) async fn see(task: &mut Task, options: &StableOptions, conceal: Conceal<'_>) -> Result<Seen> {
+/// Reads the page, and takes its exceptions and failed requests since it was last read.
+pub(crate) async fn see(task: &mut Task, options: &StableOptions, conceal: Conceal<'_>, last: &mut Bookmark) -> Result<Seen> {
     let page = inspect::page(task, &options.ignored).await?;
     let (status, tokens, is_ignore_used) = (page.status, page.tokens, page.has_matched.clone());
     let behaviours = inspect::behaviours(task, &page).await?;
+    let looks = inspect::looks(task, &page).await?;
     let mut steadier = Steadier::new(&page.url, options, conceal);
     let (mut lines, nodes) = steadier.lines(page);
     for (line, node) in lines.iter_mut().zip(&nodes) {
-        let Some(Behaviour { obstacle, target }) = node.as_ref().and_then(|it| behaviours.get(&it.handle?)) else {
+        let Some(Behaviour { obstacle, target, former_target, sends }) = node.as_ref().and_then(|it| behaviours.get(&it.handle?)) else {
             continue;
         };
         // Style sheets often take the pointer from what is disabled, which the line says already.
-        line.obstacle = obstacle.filter(|_| !line.has_state("disabled")).map(|obstacle| match obstacle {
-            Obstacle::Covered => COVERED,
+        line.obstacle = obstacle.as_ref().filter(|_| !line.has_state("disabled")).map(|obstacle| match obstacle {
+            Obstacle::Covered(cover) => {
+                line.unwritten.cover = Some(conceal(cover));
+                COVERED
+            }
             Obstacle::NoPointer => NO_POINTER,
+            Obstacle::FormBlocked => FORM_BLOCKED,
         });
-        line.target = target.as_ref().map(|target| shorten(&steadier.steady(target), MAX_TARGET_CHARS).into());
+        let mut steady = |text: &String| shorten(&steadier.steady(text), MAX_TARGET_CHARS).into_owned();
+        line.target = target.as_ref().map(&mut steady);
+        line.unwritten.former_target = former_target.as_ref().map(&mut steady);
+        line.sends = (!sends.is_empty()).then(|| sends.iter().map(steady).collect::<Vec<_>>().join("&"));
     }
+    styles::mark_unseen(&mut lines, &nodes, &looks.unseen);
+    let plain = looks.marked.iter().map(|(marked, plain)| (steadier.steady(marked), steadier.steady(plain)));
+    styles::drop_marks(&mut lines, &plain.collect());
+
     let thrown = task.console().into_iter().filter(|entry| entry.level == "exception");
     // The stack is left out, since it names the files and lines of one build.
     let thrown: BTreeSet<_> =
         thrown.map(|entry| steadier.steady(entry.text.lines().next().unwrap_or_default())).collect();
     lines.extend(thrown.iter().take(MAX_EXCEPTIONS).map(|text| fact(EXCEPTION, &shorten(text, MAX_EXCEPTION_CHARS))));
     task.clear_console(|entry| entry.level == "exception");
+    let failures = requests::failures(&inspect::activity(task, last).0, steadier.url.as_ref());
+    let failures: BTreeSet<_> = failures.iter().map(|it| steadier.steady(&inspect::conceal(task, it))).collect();
+    let (vital, others): (Vec<_>, Vec<_>) = failures.iter().partition(|failure| requests::is_vital(failure));
+    let failures = vital.into_iter().chain(others).take(MAX_FAILURES);
+    lines.extend(failures.map(|failure| fact(FAILED, &shorten(failure, MAX_TARGET_CHARS))));
 
     let is_used = steadier.is_mask_used.iter().chain(&is_ignore_used);
     let matched = options.rules().into_iter().zip(is_used).filter(|(_, is_used)| **is_used).map(|(rule, _)| rule);
-    Ok(Seen { matched: matched.collect(), url: steadier.url, status, lines, nodes, tokens })
+    let (inkless, has_requests) = (looks.inkless, task.requests().is_ok());
+    Ok(Seen { matched: matched.collect(), url: steadier.url, status, lines, nodes, tokens, inkless, has_requests })
 }
 
 /// The lines with their addresses concealed, since baselines are committed.
 pub(crate) fn without_credentials(lines: &[Line], conceal: impl Fn(&str) -> String) -> Vec<Line> {
     let concealed = |line: &Line| match line.role {
         "url:" => fact(line.role, &conceal(&line.name)),
-        _ => Line { target: line.target.as_deref().map(&conceal), ..line.clone() },
+        _ => {
+            let former_target = line.unwritten.former_target.as_deref().map(&conceal);
+            let unwritten = Unwritten { former_target, ..line.unwritten.clone() };
+            Line { target: line.target.as_deref().map(&conceal), unwritten, ..line.clone() }
+        }
     };
     lines.iter().map(concealed).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::baseline::{self, Baseline, RULES_REVISION};
+use crate::baseline::{self, Baseline, FORMAT, RULES_REVISION};
 use crate::suite::Item;
 use crate::{Checked, Suite, Verdict};
 
@@ -25,6 +25,7 @@ pub(crate) fn stale_baselines(suite: &Suite, prune: bool) -> Vec<String> {
         if used.contains(&crate::source::composed(&name).to_lowercase()) {
             continue;
         }
+        _ = prune.then(|| std::fs::remove_file(crate::before::path_beside(&path)));
         match if prune { std::fs::remove_file(&path) } else { Ok(()) } {
             Ok(()) => stale.push(name),
             Err(error) => notes.push(format!("{} cannot be removed: {}.", path.display(), error.kind())),
@@ -69,8 +70,20 @@ pub(crate) fn old_baselines(stored: &HashMap<String, Baseline>, results: &[Check
     let newer = names(&differing, |it| it.rules > RULES_REVISION).map(|names| {
         format!("a newer tabhand wrote the baselines of {names}, so differences may come from this one. Upgrade it.")
     });
-    let partial = names(&[Verdict::Same], |it| !it.has_behaviour).map(|names| {
-        format!("the baselines of {names} hold no targets, covered controls or exceptions. --upgrade adds them.")
+    let partial = names(&[Verdict::Same], |it| it.format == 1).map(|names| {
+        format!("the baselines of {names} hold no targets, covered controls, exceptions, failed requests, fields' names or unseen text. --upgrade adds them.")
     });
-    [older, newer, partial].into_iter().flatten().collect()
+    let second = names(&[Verdict::Same, Verdict::Minor], |it| (2..FORMAT).contains(&it.format)).map(|names| {
+        format!("the baselines of {names} hold no failed requests, fields' names or unseen text. --upgrade adds them.")
+    });
+    [older, newer, partial, second].into_iter().flatten().collect()
+}
+
+/// What could not be checked or pictured.
+pub(crate) fn gaps(results: &[Checked]) -> Vec<String> {
+    let blind = results.iter().any(|it| it.lacks_requests);
+    let blind = blind.then(|| "this backend does not report requests, so failed ones were not looked for.".into());
+    let unpictured: Vec<_> = results.iter().filter_map(|it| Some((it.name.as_str(), it.unpictured.as_ref()?))).collect();
+    let names = listed(&unpictured.iter().map(|(name, _)| *name).collect::<Vec<_>>());
+    blind.into_iter().chain(unpictured.first().map(|(_, why)| format!("there is no picture of {names}: {why}"))).collect()
 }

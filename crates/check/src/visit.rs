@@ -4,20 +4,17 @@ use std::ops::Range;
 use std::time::Instant;
 
 use serde_json::json;
+use tabhand_core::inspect::Bookmark;
 use tabhand_core::{Error, ErrorKind, Result, StorageState, Task, inspect};
 use tabhand_tools::{Command, Dispatcher};
 
-use crate::finding::{Finding, Kind, Severity, Spot};
+use crate::finding::{Kind, Severity};
 use crate::flow::{expect_shown, finish_work};
 use crate::judge::Standard;
-use crate::report::{Mark, Picture};
+use crate::picture::{self, Care};
 use crate::stable::{Seen, see};
 use crate::suite::{Item, Subject};
 use crate::{CheckOptions, Checked, Flow, ReplayOptions, Suite, Verdict};
-
-/// More marks than this would hide the picture.
-const MAX_MARKS: usize = 60;
-const MAX_MARKS_A_FINDING: usize = 10;
 
 /// Judges what was seen at a checkpoint.
 type Judge<'a> = &'a mut (dyn FnMut(&Standard, &Seen) -> Checked + Send);
@@ -36,15 +33,7 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
     pub async fn log_in(suite: &'a Suite, new_task: &'a F, options: &'a CheckOptions) -> Result<Self> {
         let mut visitor = Self { suite, new_task, options, logins: None };
         if let Some(login) = suite.login.as_ref().filter(|_| suite.selected().any(|item| item.logs_in)) {
-            let mut task = new_task().await?;
-            let logins = async {
-                login.replay(&mut task, &named(options, "login"), |_| {}).await?;
-                task.storage_state().await
-            };
-            let logins = logins.await;
-            _ = task.close().await;
-            let failed = |error: Error| error.with_prefix("the suite's login failed.\n");
-            visitor.logins = Some(logins.map_err(failed)?);
+            visitor.logins = Some(logins_of(login, new_task, &options.replay).await?);
         }
         Ok(visitor)
     }
@@ -70,10 +59,18 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
             Err(error) => return vec![Checked::not_run(&item.name, &error)],
         };
         let fail_on = self.options.fail_on.or(self.suite.fail_on).unwrap_or(Severity::Notice);
-        let (mut results, mut done) = (Vec::new(), 0);
-        for (name, until) in self.suite.checkpoints_of(item) {
+        let (mut results, mut done, mut last) = (Vec::new(), 0, Bookmark::default());
+        let (checkpoints, chosen) = (item.checkpoints(), self.suite.checkpoints_of(item));
+        let end = chosen.last().map(|(name, _)| name.clone());
+        for (name, until) in checkpoints {
             let (start, mut fallbacks) = (Instant::now(), Vec::new());
-            let seen = self.reach(item, &mut task, done..until, &mut fallbacks).await;
+            let seen = self.reach(item, &mut task, done..until, &mut fallbacks, &mut last).await;
+            done = until;
+            // One that is not checked is still read, so that its events are not taken for the next one's.
+            if seen.is_ok() && !chosen.iter().any(|(it, _)| *it == name) {
+                continue;
+            }
+            let is_end = seen.is_err() || end.as_ref() == Some(&name);
             let standard = Standard { name: &name, status: item.status, fail_on };
             let mut checked = seen.as_ref().map_or_else(|error| stopped(&name, error), |seen| judge(&standard, seen));
             fallbacks.into_iter().for_each(|note| checked.add(Kind::warning("fallback used"), note, fail_on));
@@ -82,20 +79,43 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
                     let why = format!("the whole page costs about {}, and the limit is {limit}", seen.tokens);
                     checked.add(Kind::error("too many tokens"), why, fail_on);
                 }
-                checked.matched = Some(seen.matched.clone());
+                (checked.matched, checked.lacks_requests) = (Some(seen.matched.clone()), !seen.has_requests);
             }
-            if self.options.screenshots && !checked.found.is_empty() && checked.verdict != Verdict::NotRun {
-                checked.picture = picture(&mut task, &checked.found, seen.as_ref().ok()).await;
+            checked.address = match (&seen, &item.subject) {
+                (Ok(seen), _) => seen.url.as_ref().map(ToString::to_string),
+                (Err(_), Subject::Page(url)) => Some(url.clone()),
+                (Err(_), Subject::Flow(_)) => inspect::address(&task),
             }
+            .map(|address| self.conceal(item, &inspect::conceal(&task, &address)));
+            let care = if is_end || checked.verdict == Verdict::Changed { Care::MayMove } else { Care::KeepStill };
+            self.take_pictures(&mut task, &mut checked, seen.as_ref().ok(), care).await;
             checked.time = start.elapsed();
             results.push(checked);
-            done = until;
-            if seen.is_err() {
+            if is_end {
                 break;
             }
         }
         _ = task.close().await;
         results
+    }
+
+    /// A page may refuse a picture, as under a dialog. The findings stand without it.
+    async fn take_pictures(&self, task: &mut Task, checked: &mut Checked, seen: Option<&Seen>, care: Care) {
+        let before = checked.before.take();
+        if let Some((fingerprint, seen)) = checked.wants_picture.take().zip(seen) {
+            checked.unpictured = picture::keep(task, seen, fingerprint, &self.suite.path_of(&checked.name), care).await;
+        }
+        if self.options.screenshots && !checked.found.is_empty() && checked.verdict != Verdict::NotRun {
+            match picture::places(task, &checked.found, seen, before.as_ref(), care).await {
+                Ok(places) => checked.places = places,
+                Err(error) => checked.unpictured = Some(error.to_string()),
+            }
+        }
+    }
+
+    /// Hides the values that the entry's flow and the login were given.
+    fn conceal(&self, item: &Item, text: &str) -> String {
+        item.flow().into_iter().chain(&self.suite.login).fold(text.to_owned(), |text, flow| flow.conceal(&text))
     }
 
     async fn reach(
@@ -104,8 +124,9 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
         task: &mut Task,
         steps: Range<usize>,
         fallbacks: &mut Vec<String>,
+        last: &mut Bookmark,
     ) -> Result<Seen> {
-        let replay = &named(self.options, &item.name);
+        let replay = &named(&self.options.replay, &item.name);
         match &item.subject {
             Subject::Page(url) => open(&replay.dispatcher, task, url).await?,
             Subject::Flow(flow) => flow.play(task, steps, replay, &mut |it| fallbacks.extend(it.fallbacks)).await?,
@@ -115,13 +136,25 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
         }
         let flows: Vec<&Flow> = item.flow().into_iter().chain(&self.suite.login).collect();
         let conceal = |text: &str| flows.iter().fold(text.to_owned(), |text, flow| flow.conceal(&text));
-        see(task, &item.options, &conceal).await
+        see(task, &item.options, &conceal, last).await
     }
 }
 
+/// The cookies and storage that a login leaves.
+pub(crate) async fn logins_of(login: &Flow, new_task: &impl AsyncFn() -> Result<Task>, options: &ReplayOptions) -> Result<StorageState> {
+    let mut task = new_task().await?;
+    let logins = async {
+        login.replay(&mut task, &named(options, "login"), |_| {}).await?;
+        task.storage_state().await
+    };
+    let logins = logins.await;
+    _ = task.close().await;
+    logins.map_err(|error| error.with_prefix("the suite's login failed.\n"))
+}
+
 /// Each entry has a run of its own in the journal.
-fn named(options: &CheckOptions, name: &str) -> ReplayOptions {
-    ReplayOptions { dispatcher: options.replay.dispatcher.named(name), ..options.replay }
+fn named(options: &ReplayOptions, name: &str) -> ReplayOptions {
+    ReplayOptions { dispatcher: options.dispatcher.named(name), ..options.clone() }
 }
 
 /// Opens a page, and waits until it is whole.
@@ -145,24 +178,4 @@ fn stopped(name: &str, error: &Error) -> Checked {
         }
         _ => Checked::not_run(name, error),
     }
-}
-
-/// `None` if the page cannot be pictured, as under a dialog; the findings stand without it.
-async fn picture(task: &mut Task, findings: &[Finding], seen: Option<&Seen>) -> Option<Picture> {
-    let node = |line: usize| seen?.nodes.get(line)?.as_ref();
-    let changes = findings.iter().zip(1..).flat_map(|(finding, number)| {
-        finding.changes().iter().take(MAX_MARKS_A_FINDING).map(move |change| (change.spot, number))
-    });
-    let spots = changes.filter_map(|(spot, number)| match spot {
-        Spot::At(line) => Some((number, false, node(line)?)),
-        Spot::After(line) => Some((number, true, node(line)?)),
-        Spot::Nowhere => None,
-    });
-    let spots: Vec<_> = spots.take(MAX_MARKS).collect();
-    let (png, boxes) = inspect::picture(task, &spots.iter().map(|(.., node)| *node).collect::<Vec<_>>()).await.ok()?;
-    let marks = spots
-        .into_iter()
-        .zip(boxes)
-        .filter_map(|((number, is_gone, _), rect)| Some(Mark { number, is_gone, rect: rect? }));
-    Some(Picture { png, marks: marks.collect() })
 }

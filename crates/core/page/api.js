@@ -34,8 +34,10 @@ import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
+import { looks } from './act/looks.js';
 import { lookAround } from './act/pager.js';
 import { isBeside } from './act/places.js';
+import { bring, cutOff } from './act/places-in-sight.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { personTypes, sealedStop } from './act/sealing.js';
@@ -103,6 +105,9 @@ const METHODS = {
   offerViewer,
   measure,
   behaviours,
+  looks,
+  bring,
+  cutOff,
   readStorage,
   wholeStorage,
   writeStorage,

@@ -1,9 +1,10 @@
 //! Lists a journal's runs, and reads one.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Entry, Header, PREFIX, VERSION};
+use crate::{Entry, Header, PREFIX, Request, VERSION};
 
 /// The calls of one task.
 #[derive(Debug)]
@@ -14,6 +15,34 @@ pub struct Run {
     pub entries: Vec<Entry>,
     /// How many lines could not be read, as after a full disk.
     pub damaged: usize,
+    /// For a call whose request failed after it had ended, the call that heard of that. Both count from 0.
+    pub(crate) heard_in: HashMap<usize, usize>,
+}
+
+/// A request that fails after its call is written down again with a later one. This moves it to the call that sent it.
+fn return_late_failures(entries: &mut [Entry]) -> HashMap<usize, usize> {
+    // A line starts with the request's id and method, and has its address in quotes.
+    let identity = |line: &str| {
+        let start: Vec<_> = line.splitn(3, ' ').take(2).collect();
+        Some(format!("{} {}", start.join(" "), line.split('"').nth(1)?))
+    };
+    let (mut open, mut heard_in) = (HashMap::<String, (usize, usize)>::new(), HashMap::new());
+    for call in 0..entries.len() {
+        for request in std::mem::take(&mut entries[call].requests) {
+            let identity = identity(&request.line).unwrap_or_default();
+            if let Some((sender, at)) = open.remove(&identity).filter(|(sender, _)| request.failed && *sender < call) {
+                entries[sender].requests[at] = Request { line: request.line + ", after this call", failed: true };
+                heard_in.entry(sender).or_insert(call);
+                continue;
+            }
+            // One that has ended says how long it took.
+            if !request.failed && !request.line.rsplit('"').next().is_some_and(|end| end.contains(" ms")) {
+                open.insert(identity, (call, entries[call].requests.len()));
+            }
+            entries[call].requests.push(request);
+        }
+    }
+    heard_in
 }
 
 /// The run that a file belongs to, if its name is one that we give: `run-20310423-100000-aB3x`.
@@ -50,7 +79,9 @@ impl Run {
         }
         let read: Vec<Option<Entry>> = lines.map(|line| serde_json::from_str(line).ok()).collect();
         let damaged = read.iter().filter(|entry| entry.is_none()).count();
-        Ok(Self { path: path.into(), entries: read.into_iter().flatten().collect(), damaged })
+        let mut entries: Vec<_> = read.into_iter().flatten().collect();
+        let heard_in = return_late_failures(&mut entries);
+        Ok(Self { path: path.into(), entries, damaged, heard_in })
     }
 
     /// Its file's name, without the ending.

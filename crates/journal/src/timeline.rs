@@ -9,6 +9,8 @@ use html_escape::encode_text as escape;
 use crate::{Entry, Run};
 
 const STYLE: &str = include_str!("timeline.css");
+const LEGEND: &str = r#"<p class="legend"><span class="failed">The call failed</span> <span class="faulty">A request or a script of the page failed</span></p>
+"#;
 /// A longer reply is folded after this many lines.
 const SHOWN_LINES: usize = 16;
 
@@ -37,6 +39,7 @@ impl Run {
             _ = writeln!(html, r##"<a class="{}" href="#call-{number}">{number}</a>"##, class(entry));
         }
         html.push_str("</nav>\n");
+        html.push_str(LEGEND);
         for (number, entry) in (1..).zip(&self.entries) {
             self.write_call(&mut html, number, entry, since(began, &entry.time).unwrap_or_default());
         }
@@ -45,7 +48,9 @@ impl Run {
 
     fn write_call(&self, html: &mut String, number: usize, entry: &Entry, after: Duration) {
         let tool = escape(entry.tool.trim_start_matches("browser_"));
-        let error = entry.error.as_ref().map(|kind| format!("<b>{}</b>", escape(&kind.replace('_', " "))));
+        let error = entry.error.as_ref().map(|kind| format!("<b>failed: {}</b>", escape(&kind.replace('_', " "))));
+        let heard_in = self.heard_in.get(&(number - 1)).copied();
+        let error = error.or(heard_in.map(|_| "<b>its request failed later</b>".into()));
         _ = writeln!(
             html,
             r#"<section id="call-{number}" class="{}"><div><h2>{number}. {tool} {} <small>at {:.1} s, took {} ms</small></h2>"#,
@@ -83,8 +88,13 @@ impl Run {
             html.push_str("</details>");
         }
         html.push_str("</div>");
-        if let Some(png) = self.picture(entry).map(|png| BASE64_STANDARD.encode(png)) {
-            _ = write!(html, r#"<img alt="The screen after call {number}" src="data:image/png;base64,{png}">"#);
+        let later = heard_in.and_then(|call| Some((call + 1, self.picture(&self.entries[call])?)));
+        if let Some((after, png)) = self.picture(entry).map(|png| (number, png)).or(later) {
+            _ = write!(
+                html,
+                r#"<label><small>The screen after call {after}</small> <input type="checkbox"> <small>large</small><img alt="The screen after call {after}" src="data:image/png;base64,{}"></label>"#,
+                BASE64_STANDARD.encode(png)
+            );
         }
         html.push_str("</section>\n");
     }

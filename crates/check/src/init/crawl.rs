@@ -1,14 +1,16 @@
 //! Finds a site's pages, by its sitemap and its links.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
+use tabhand_core::inspect::Bookmark;
 use tabhand_core::{Error, ErrorKind, Result, Task};
 use tabhand_tools::{Command, Dispatcher};
 use url::Url;
 
+use super::spread::Spread;
 use crate::StableOptions;
 use crate::line::Line;
-use crate::stable::see;
+use crate::stable::{Seen, see};
 use crate::visit::open;
 
 /// Following such a link may change something, even by GET.
@@ -50,29 +52,43 @@ pub(super) async fn crawl(dispatcher: &Dispatcher, task: &mut Task, start: Url, 
     let mut targets: Vec<String> = sitemap.unwrap_or_default();
     targets.extend(links(&lines));
 
-    let (mut known, mut queue) = (HashSet::from([shape(&start), shape(&landed)]), VecDeque::new());
+    let (mut known, mut queue) = (HashSet::from([shape(&start), shape(&landed)]), Spread::new());
+    queue.note(&shape(&landed), Some(&lines));
     let mut site =
         Site { origin: landed.origin().ascii_serialization(), pages: vec![(landed.clone(), lines)], left_out: 0 };
     for _ in 0..limit * TRIES_A_PAGE {
         let found = targets.drain(..).filter_map(|target| landed.join(&target).ok()).map(without_anchor);
-        queue.extend(found.filter(|url| is_candidate(url) && known.insert(shape(url))));
-        let Some(next) = queue.pop_front_if(|_| site.pages.len() < limit) else { break };
-        let Ok((url, lines)) = load(dispatcher, task, &next).await else { continue };
-        if url == next || is_candidate(&url) && known.insert(shape(&url)) {
+        for url in found.filter(|url| is_candidate(url) && known.insert(shape(url))) {
+            queue.add(&shape(&url), url);
+        }
+        let Some(next) = (site.pages.len() < limit).then(|| queue.take()).flatten() else { break };
+        let loaded = load(dispatcher, task, &next).await.ok();
+        let loaded = loaded.filter(|(url, _)| *url == next || is_candidate(url) && known.insert(shape(url)));
+        queue.note(&shape(&next), loaded.as_ref().map(|(_, lines)| &lines[..]));
+        if let Some((url, lines)) = loaded {
             targets.extend(links(&lines));
             site.pages.push((url, lines));
         }
     }
-    site.left_out = queue.len();
+    site.left_out = queue.waiting();
     Ok(site)
 }
 
-async fn load(dispatcher: &Dispatcher, task: &mut Task, url: &Url) -> Result<(Url, Vec<Line>)> {
+pub(super) async fn look_at(dispatcher: &Dispatcher, task: &mut Task, url: &Url) -> Result<Seen> {
+    let mut last = Bookmark::default();
+    tabhand_core::inspect::activity(task, &mut last);
     open(dispatcher, task, url.as_str()).await?;
-    let seen = see(task, &StableOptions::default(), &|text| text.into()).await?;
+    see(task, &StableOptions::default(), &|text| text.into(), &mut last).await
+}
+
+async fn load(dispatcher: &Dispatcher, task: &mut Task, url: &Url) -> Result<(Url, Vec<Line>)> {
+    let seen = look_at(dispatcher, task, url).await?;
     match seen.url.filter(|url| url.scheme().starts_with("http")) {
         Some(url) if seen.status < 400 => Ok((without_anchor(url), seen.lines)),
-        _ => Err(Error::new(ErrorKind::Navigation, format!("that address gives no page (status {}).", seen.status))),
+        _ => {
+            let advice = if matches!(seen.status, 401 | 403) { " If it needs a login, give --login FLOW." } else { "" };
+            Err(Error::new(ErrorKind::Navigation, format!("that address gives no page (status {}).{advice}", seen.status)))
+        }
     }
 }
 

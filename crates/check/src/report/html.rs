@@ -2,19 +2,15 @@
 
 use std::fmt::Write;
 
-use base64::Engine;
-
-use super::{Checked, Group, Mark, Picture, Report, Verdict, escape};
+use super::figure::figure;
+use super::{Checked, Group, Report, Verdict, escape};
 use crate::Severity;
-use crate::finding::Finding;
+use crate::finding::{Finding, Spot};
 
 const STYLE: &str = include_str!("report.css");
-/// How much of the page shows above and below the marks, and at least in all, in pixels.
-const MARGIN: f64 = 200.0;
-const MIN_HEIGHT: f64 = 500.0;
 
 impl Report {
-    /// The grouped findings and an index, and then each result's diff beside a screenshot that marks its findings.
+    /// The grouped findings and an index, and then each result's diff beside its changed places, before and now.
     pub fn html(&self) -> String {
         let summary = self.summary();
         let mut html = format!(
@@ -34,10 +30,15 @@ impl Report {
         results.sort_by_key(|result| Verdict::ALL.iter().position(|verdict| *verdict == result.verdict));
         let (changed, unchanged): (Vec<_>, Vec<_>) = results.into_iter().partition(|result| !result.found.is_empty());
         self.groups().chunk_by(|one, other| one.severity() == other.severity()).for_each(|it| summarise(&mut html, it));
+        accept(&mut html, "If all these changes are meant", self.accepting_all().filter(|_| changed.len() > 1));
         index(&mut html, &changed, &unchanged);
-        changed.iter().for_each(|result| section(&mut html, result));
+        changed.iter().for_each(|result| section(&mut html, result, self.accepting(&[result])));
         html + "</main>\n</html>\n"
     }
+}
+
+fn accept(html: &mut String, condition: &str, command: Option<String>) {
+    command.iter().for_each(|it| _ = writeln!(html, r#"<p class="accept">{condition}: <code>{}</code></p>"#, escape(it)));
 }
 
 fn link(name: &str) -> String {
@@ -96,11 +97,15 @@ fn item(html: &mut String, finding: &Finding) {
     }
 }
 
-fn section(html: &mut String, result: &Checked) {
+fn section(html: &mut String, result: &Checked, command: Option<String>) {
     let name = escape(&result.name);
-    _ = writeln!(html, r#"<section id="page-{name}" aria-label="{name}"><h2>{} {name}</h2><ol>"#, badge(result));
+    _ = writeln!(html, r#"<section id="page-{name}" aria-label="{name}"><h2>{} {name}</h2>"#, badge(result));
+    result.address.iter().for_each(|it| _ = writeln!(html, r#"<p class="address"><code>{}</code></p>"#, escape(it)));
+    html.push_str("<ol>\n");
     result.found.iter().for_each(|finding| item(html, finding));
-    html.push_str("</ol>\n<div class=\"sides\">\n");
+    html.push_str("</ol>\n");
+    accept(html, "If this is meant", command);
+    html.push_str("<div class=\"sides\">\n");
     if !result.diff.is_empty() {
         html.push_str("<div class=\"diff\">");
         for (mark, line) in result.diff_lines() {
@@ -113,43 +118,28 @@ fn section(html: &mut String, result: &Checked) {
         }
         html.push_str("</div>\n");
     }
-    result.picture.iter().for_each(|picture| figure(html, picture, &name));
-    html.push_str("</div></section>\n");
+    html.push_str("<div>\n");
+    places(html, result, &name);
+    html.push_str("</div></div></section>\n");
 }
 
-/// The part of the screenshot that has marks. Lengths are shares of it, so that it can be drawn at any size.
-fn figure(html: &mut String, picture: &Picture, name: &str) {
-    let side = |at: usize| Some(f64::from(u32::from_be_bytes(picture.png.get(at..at + 4)?.try_into().ok()?)));
-    let Some((width, full_height)) = side(16).zip(side(20)) else { return };
-    let marks: Vec<&Mark> = picture.marks.iter().filter(|mark| mark.rect.y < full_height).collect();
-    let top = marks.iter().map(|mark| mark.rect.y - MARGIN).reduce(f64::min).unwrap_or(0.0).max(0.0);
-    let bottom = marks.iter().map(|mark| mark.rect.y + mark.rect.height + MARGIN).fold(top + MIN_HEIGHT, f64::max);
-    let height = bottom.min(full_height) - top;
-    _ = write!(
-        html,
-        r#"<figure><div class="shot" style="aspect-ratio:{width}/{height}"><img alt="Screenshot of {name}" style="margin-top:{:.3}%" src="data:image/png;base64,{}">"#,
-        -100.0 * top / width,
-        base64::engine::general_purpose::STANDARD.encode(&picture.png),
-    );
-    for (at, Mark { rect, is_gone, .. }) in marks.iter().enumerate() {
-        let is_same = |other: &&&Mark| other.rect == *rect && other.is_gone == *is_gone;
-        if marks[..at].iter().any(|other| is_same(&other)) {
-            continue;
-        }
-        let numbers: Vec<_> = marks.iter().filter(is_same).map(|mark| mark.number.to_string()).collect();
-        let [x, y, across, down] = [rect.x / width, (rect.y - top) / height, rect.width / width, rect.height / height]
-            .map(|share| 100.0 * share);
-        _ = write!(
-            html,
-            r#"<div class="mark{}" style="left:{x:.3}%;top:{y:.3}%;width:{across:.3}%;height:{down:.3}%"><b>{}</b></div>"#,
-            if *is_gone { " gone" } else { "" },
-            numbers.join(", "),
-        );
+fn places(html: &mut String, result: &Checked, name: &str) {
+    let mut lacks_before = false;
+    for place in &result.places {
+        let before = place.before.as_ref().and_then(|it| figure(it, "<b>Before</b>", &format!("{name} before")));
+        lacks_before |= before.is_none();
+        let is_beside = place.now.marks.iter().any(|mark| mark.is_gone);
+        let caption = if is_beside { "<b>Now.</b> A dashed box stands beside what is gone." } else { "<b>Now</b>" };
+        let now = figure(&place.now, caption, &format!("Screenshot of {name}"));
+        _ = writeln!(html, r#"<div class="place">{}{}</div>"#, before.unwrap_or_default(), now.unwrap_or_default());
     }
-    let legend = if marks.iter().any(|mark| mark.is_gone) {
-        " A dashed box is what came just before something that is gone."
-    } else {
-        ""
-    };
-    _ = writeln!(html, "</div><figcaption>The page now.{legend}</figcaption></figure>");
+    let is_marked = |number: usize| result.places.iter().flat_map(|it| &it.now.marks).any(|it| it.number == number);
+    let unmarked = (1..).zip(&result.found).filter(|(number, it)| it.first().spot != Spot::Nowhere && !is_marked(*number));
+    let unmarked: Vec<_> = unmarked.map(|(number, _)| number.to_string()).collect();
+    if !result.places.is_empty() && !unmarked.is_empty() {
+        _ = writeln!(html, r#"<p class="note">Findings with no mark in a picture: {}.</p>"#, unmarked.join(", "));
+    }
+    if lacks_before && !result.diff.is_empty() {
+        html.push_str("<p class=\"note\">Where there is no picture of before, none was kept with the baseline, or it does not show that place.</p>\n");
+    }
 }

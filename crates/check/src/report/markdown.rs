@@ -23,6 +23,7 @@ impl Report {
         if groups.len() > MAX_FINDINGS {
             _ = writeln!(text, "- and {} more findings", groups.len() - MAX_FINDINGS);
         }
+        self.accepting_all().iter().for_each(|it| _ = writeln!(text, "\nIf the changes are meant: {}", code(it)));
         self.notes.iter().take(MAX_FINDINGS).for_each(|note| _ = writeln!(text, "\nNote: {}", code(note)));
         text
     }

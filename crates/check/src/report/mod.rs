@@ -1,5 +1,6 @@
 //! What a check found, and the forms that it is told in.
 
+mod figure;
 mod html;
 mod junit;
 mod markdown;
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use tabhand_backend::Rect;
 use tabhand_core::Error;
 
+use crate::before::Before;
 use crate::compare::DiffLine;
 use crate::finding::{Change, Finding, Kind, Severity};
 
@@ -23,6 +25,10 @@ pub struct Report {
     pub results: Vec<Checked>,
     /// What fails nothing but wants attention, such as a stale baseline.
     pub notes: Vec<String>,
+    /// The shell's command that ran it, if it is known.
+    pub(crate) command: String,
+    /// Whether only some entries of the suite were checked.
+    pub(crate) is_partial: bool,
 }
 
 /// One finding, and every page that has it.
@@ -61,7 +67,19 @@ pub struct Checked {
     pub verdict: Verdict,
     pub(crate) found: Vec<Finding>,
     pub(crate) diff: Vec<DiffLine>,
-    pub(crate) picture: Option<Picture>,
+    /// Where the page was, masked.
+    pub(crate) address: Option<String>,
+    /// Whether `--update` would write its baseline.
+    pub(crate) is_acceptable: bool,
+    /// Whether its backend tells of no requests.
+    pub(crate) lacks_requests: bool,
+    /// The picture of its baseline, until the places are cut from it.
+    pub(crate) before: Option<Before>,
+    /// The fingerprint of a baseline that needs the page's picture.
+    pub(crate) wants_picture: Option<String>,
+    pub(crate) places: Vec<Place>,
+    /// Why a picture could not be taken or kept.
+    pub(crate) unpictured: Option<String>,
     pub(crate) time: Duration,
     /// The masks and ignores that matched, if the page was seen.
     pub(crate) matched: Option<HashSet<String>>,
@@ -95,17 +113,27 @@ pub enum Colour {
     Always,
 }
 
+/// A part of a page that has changed.
 #[derive(Debug, Clone)]
-pub(crate) struct Picture {
-    pub png: Vec<u8>,
+pub(crate) struct Place {
+    pub before: Option<View>,
+    pub now: View,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct View {
+    /// PNGs of one width, from the top down.
+    pub strips: Vec<Vec<u8>>,
     pub marks: Vec<Mark>,
+    /// What must show of it. With nothing, its top.
+    pub focus: Vec<Rect>,
 }
 
 /// Where a finding is in a picture.
 #[derive(Debug, Clone)]
 pub(crate) struct Mark {
     pub number: usize,
-    /// Whether the box is that of what came before something that is gone.
+    /// Whether the box is that of what stands beside something that is gone.
     pub is_gone: bool,
     pub rect: Rect,
 }
@@ -127,8 +155,21 @@ impl Verdict {
 
 impl Checked {
     pub(crate) fn new(name: &str, verdict: Verdict) -> Self {
-        let (found, diff) = Default::default();
-        Self { name: name.into(), verdict, found, diff, picture: None, time: Duration::ZERO, matched: None }
+        Self {
+            name: name.into(),
+            verdict,
+            found: Vec::new(),
+            diff: Vec::new(),
+            address: None,
+            is_acceptable: false,
+            lacks_requests: false,
+            before: None,
+            wants_picture: None,
+            places: Vec::new(),
+            unpictured: None,
+            time: Duration::ZERO,
+            matched: None,
+        }
     }
 
     pub(crate) fn failed(name: &str, kind: Kind, detail: String) -> Self {
@@ -177,7 +218,7 @@ impl Report {
         if self.count(Verdict::NotRun) > 0 { 2 } else { u8::from(self.count(Verdict::Changed) > 0) }
     }
 
-    /// The results as JSON: for each its `name`, `verdict`, `findings` and `diff`.
+    /// The results as JSON: for each its `name`, `url`, `verdict`, `findings`, `diff` and `accept`.
     pub fn json(&self) -> Value {
         let result = |it: &Checked| {
             let finding = |it: &Finding| {
@@ -186,7 +227,10 @@ impl Report {
             };
             let findings: Value = it.found.iter().map(finding).collect();
             let diff: Value = it.diff_lines().map(|(_, line)| line).collect();
-            json!({"name": it.name, "verdict": it.verdict.word(), "findings": findings, "diff": diff})
+            json!({
+                "name": it.name, "url": it.address, "verdict": it.verdict.word(), "findings": findings, "diff": diff,
+                "accept": self.accepting(&[it]),
+            })
         };
         self.results.iter().map(result).collect()
     }
@@ -198,6 +242,23 @@ impl Report {
             json!({"kind": kind.name, "severity": kind.severity.to_string(), "detail": detail, "pages": it.pages})
         };
         self.groups().iter().map(group).collect()
+    }
+
+    /// The command that accepts the changes of these results, if any can be.
+    fn accepting(&self, results: &[&Checked]) -> Option<String> {
+        /// A command with more names is too long to read.
+        const MAX_NAMED: usize = 3;
+        let names: Vec<_> = results.iter().filter(|it| it.is_acceptable).map(|it| it.name.as_str()).collect();
+        let is_whole = self.results.len() == 1 || names.len() > MAX_NAMED;
+        let only: String = match is_whole && !self.is_partial {
+            true => String::new(),
+            false => names.iter().map(|name| format!(" --only{}{name}", if name.starts_with('-') { '=' } else { ' ' })).collect(),
+        };
+        (!names.is_empty() && !self.command.is_empty()).then(|| format!("{} --update{only}", self.command))
+    }
+
+    fn accepting_all(&self) -> Option<String> {
+        self.accepting(&self.results.iter().collect::<Vec<_>>())
     }
 
     /// The worst first, and among those, the ones on most pages.

@@ -1,5 +1,7 @@
 //! The report as text.
 
+use tabhand_snapshot::shorten;
+
 use super::{Checked, Colour, Report, Verdict};
 use crate::Severity;
 
@@ -9,6 +11,7 @@ const MAX_NOTICES: usize = 10;
 const MAX_SAME: usize = 20;
 /// Diffs longer than this in all would bury the findings.
 const MAX_DIFF_LINES: usize = 30;
+const MAX_ADDRESS_CHARS: usize = 120;
 const RED: &str = "31";
 const GREEN: &str = "32";
 const YELLOW: &str = "33";
@@ -47,7 +50,10 @@ impl Terminal {
                 Verdict::New | Verdict::Updated | Verdict::Minor => YELLOW,
                 Verdict::Changed | Verdict::NotRun => RED,
             };
-            self.lines.push(format!("{} {}", self.paint(style, &format!("{:<7}", result.verdict.word())), result.name));
+            let address = result.address.as_ref().filter(|_| !result.found.is_empty());
+            let address = address.map(|it| self.paint(FAINT, &format!("  {}", shorten(it, MAX_ADDRESS_CHARS))));
+            let verdict = self.paint(style, &format!("{:<7}", result.verdict.word()));
+            self.lines.push(format!("{verdict} {}{}", result.name, address.unwrap_or_default()));
         }
         self.findings(report);
         if self.is_full || report.results.iter().map(|result| result.diff.len()).sum::<usize>() <= MAX_DIFF_LINES {
@@ -57,6 +63,9 @@ impl Terminal {
         }
         for note in &report.notes {
             self.lines.push(format!("{} {}", self.paint(YELLOW, "note:"), self.paint("", note)));
+        }
+        if let Some(command) = report.accepting_all() {
+            self.lines.push(self.paint("", &format!("if the changes are meant: {command}")));
         }
         self.lines.push(self.paint(BOLD, &report.summary()));
         self.lines.join("\n")

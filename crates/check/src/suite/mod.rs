@@ -33,7 +33,7 @@ pub struct Suite {
     pub(crate) fail_on: Option<Severity>,
     pub(crate) is_from_file: bool,
     /// The names of the baselines to check, if not all.
-    only: Option<HashSet<String>>,
+    pub(crate) only: Option<HashSet<String>>,
 }
 
 #[derive(Debug, Clone)]
@@ -158,7 +158,8 @@ impl Suite {
             let is_plain = path.components().all(|part| part != Component::ParentDir);
             is_plain && real(&path).zip(real(Path::new("."))).is_some_and(|(path, here)| path.starts_with(here))
         };
-        let mut baselines = self.items.iter().flat_map(Item::checkpoints).map(|(name, _)| self.path_of(&name));
+        let baselines = self.items.iter().flat_map(Item::checkpoints).map(|(name, _)| self.path_of(&name));
+        let mut baselines = baselines.flat_map(|path| [crate::before::path_beside(&path), path]);
         let powers = [
             (self.server.is_some(), "runs a command"),
             (self.login.is_some() || self.items.iter().any(|item| item.flow().is_some()), "replays flows"),

@@ -1,14 +1,19 @@
-// What `tabhand check` records of a control beyond its line: whether a click would reach it, and where it leads.
+// What `tabhand check` records of a control beyond its line: whether a click would reach it, where it leads, and
+// what it sends.
 
-import { attributeOf, holds, isConnected, matches, parentOf, textOf } from '../dom/nodes.js';
+import { attributeOf, holds, isConnected, matches, tagOf, textOf } from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { standInOf } from '../rules/stand-ins.js';
 import { records } from '../identity/records.js';
-import { findPoint, scrollInto } from './aim.js';
+import { findPoint } from './aim.js';
+import { mentionOfCover } from './covers.js';
+import { Scrolls } from './places-in-sight.js';
+import { ENTER_SELECTOR, Forms } from './submitting.js';
 
 /** Each may cost a scroll and some hit tests. Later ones still get their target. */
 const MAX_HIT_TESTED = 5000;
-const SUBMIT_SELECTOR = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
+/** In baselines of format 2, a plain button could stand for its form too. */
+const FORMER_ENTER_SELECTOR = 'input:not([type=hidden])';
 const HEADING_SELECTOR = 'h1,h2,h3,h4,h5,h6';
 
 /** @param {string} address @returns {string} The address without what depends on the machine. */
@@ -37,52 +42,41 @@ function addressOfLink(address) {
   return matches(place, HEADING_SELECTOR) ? `#${tidy(textOf(place))}` : '#';
 }
 
-/** @param {Element} element @returns {string | null} */
-function formTarget(element) {
-  const { form } = /** @type {HTMLInputElement} */ (element);
-  if (!(form instanceof HTMLFormElement)) return null;
-  const submits = matches(element, SUBMIT_SELECTOR);
-  if (!submits) {
-    // With no button, Enter submits, and the first field stands for the form. A field named `elements` hides the list.
-    const fields = [...Reflect.get(HTMLFormElement.prototype, 'elements', form)];
-    const first = fields.find((each) => matches(each, 'input:not([type=hidden])'));
-    if (first !== element || fields.some((each) => matches(each, SUBMIT_SELECTOR))) return null;
-  }
-  const read = (/** @type {string} */ name) =>
-    (submits && attributeOf(element, `form${name}`)) || attributeOf(form, name);
-  const [method, action] = [(read('method') || 'get').toUpperCase(), read('action')?.trim()];
-  return action ? `${method} ${portable(action)}` : method;
+/** @param {Element} element @param {Forms} forms @param {string} standsIn @returns {string | null} */
+function targetOf(element, forms, standsIn) {
+  const address = matches(element, 'a,area') ? attributeOf(element, 'href') : null;
+  if (address !== null) return addressOfLink(address);
+  const to = forms.destinationOf(element, standsIn);
+  return to && (to.action ? `${to.method} ${portable(to.action)}` : to.method);
 }
 
-/** @param {Element} element @returns {string | null} */
-function targetOf(element) {
-  const address = matches(element, 'a,area') ? attributeOf(element, 'href') : null;
-  return address === null ? formTarget(element) : addressOfLink(address);
+/** @param {Element} element @returns {string} Such as `div#promo.wide`, since a cover often has no name. */
+function markupOf(element) {
+  const [id, classes] = ['id', 'class'].map((name) => attributeOf(element, name)?.trim());
+  return [tagOf(element) + (id ? `#${id}` : ''), ...(classes ? classes.split(/\s+/).slice(0, 2) : [])].join('.');
 }
 
 /**
  * Tries the places that a click would scroll it to. Nothing is awaited, so no frame is drawn meanwhile.
  * @param {Element} element
  * @param {Element[]} ignored Covers inside these do not count.
- * @param {Map<Element, [number, number]>} positions Gets where each box was before it was scrolled.
- * @returns {'covered' | 'noPointer' | null}
+ * @param {Scrolls} scrolls
+ * @returns {Protocol.RawObstacle | null}
  */
-function obstacleOf(element, ignored, positions) {
+function obstacleOf(element, ignored, scrolls) {
   const drawn = standInOf(element) ?? element;
   let found = findPoint(element, null);
   for (const block of /** @type {ScrollLogicalPosition[]} */ (['center', 'end', 'start'])) {
     if (found.point) break;
-    for (let box = parentOf(drawn); box && !positions.has(box); box = parentOf(box)) {
-      positions.set(box, [box.scrollLeft, box.scrollTop]);
-    }
-    scrollInto(element, block);
+    scrolls.bring(element, block);
     found = findPoint(element, null);
   }
   const { point, cover } = found;
   if (point || !cover || ignored.some((region) => holds(region, cover))) return null;
   if (getComputedStyle(drawn).pointerEvents === 'none') return 'noPointer';
   // What is clipped shows its ancestor, and so does what an ancestor's ::before lies over.
-  return holds(cover, drawn) && !hasSheet(cover) ? null : 'covered';
+  if (holds(cover, drawn)) return hasSheet(cover) ? { covered: [null, `a pseudo-element of ${markupOf(cover)}`] } : null;
+  return { covered: [mentionOfCover(cover), markupOf(cover)] };
 }
 
 /** @param {Element} element @returns {boolean} Whether it lays a pseudo-element over its content. */
@@ -99,18 +93,21 @@ const hasSheet = (element) =>
 export function behaviours({ ids, ignored }) {
   const elementOf = (/** @type {number} */ id) => records.get(id)?.element.deref();
   const regions = ignored.flatMap((id) => elementOf(id) ?? []);
-  /** @type {Map<Element, [number, number]>} */
-  const positions = new Map();
+  const [scrolls, forms] = [new Scrolls(), new Forms()];
   try {
     return ids.map(elementOf).map((element, at) => {
-      if (!element || !isConnected(element)) return { obstacle: null, target: null };
+      if (!element || !isConnected(element)) return { obstacle: null, target: null, formerTarget: null, sends: [] };
       // An option of a select is chosen without the pointer.
       const isTested = at < MAX_HIT_TESTED && !matches(element, 'option');
-      return { obstacle: isTested ? obstacleOf(element, regions, positions) : null, target: targetOf(element) };
+      const obstacle = isTested ? obstacleOf(element, regions, scrolls) : null;
+      return {
+        obstacle: obstacle ?? (forms.isBlocked(element) ? 'formBlocked' : null),
+        target: targetOf(element, forms, ENTER_SELECTOR),
+        formerTarget: targetOf(element, forms, FORMER_ENTER_SELECTOR),
+        sends: forms.namesOf(element),
+      };
     });
   } finally {
-    for (const [box, [left, top]] of positions) {
-      if (box.scrollLeft !== left || box.scrollTop !== top) box.scrollTo({ left, top, behavior: 'instant' });
-    }
+    scrolls.restore();
   }
 }

@@ -75,6 +75,24 @@ function isHiddenFromNames(element) {
   );
 }
 
+let leavesOutMarks = false;
+
+/** @template T @param {() => T} read @returns {T} What it gives if the bullets and icons of styles name nothing. */
+export function withoutStyleMarks(read) {
+  leavesOutMarks = true;
+  try {
+    return read();
+  } finally {
+    leavesOutMarks = false;
+  }
+}
+
+/** @param {string} text Of a style. @returns {boolean} Whether it is a word, a number or a currency. */
+export const isWording = (text) => /\p{L}.*\p{L}|[\p{N}\p{Sc}\p{Ideographic}]/u.test(text);
+
+/** @param {CSSStyleDeclaration} style @returns {boolean} Whether it draws a word as a picture. */
+export const hasIconFont = (style) => /icon|symbol|awesome/i.test(style.fontFamily);
+
 /**
  * The text of ::before or ::after. Its alternative text, after a slash, wins:
  * https://www.w3.org/TR/css-content-3/#alt
@@ -105,6 +123,7 @@ export function generatedText(element, pseudo) {
     }
   }
   text = text.replace(PRIVATE_USE, '');
+  if (leavesOutMarks && !isAlternative && (!isWording(text) || hasIconFont(style))) return '';
   return text && (isAlternative || style.display !== 'inline') ? ` ${text} ` : text;
 }
 

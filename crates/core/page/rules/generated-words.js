@@ -1,7 +1,7 @@
 // Text that a style adds is shown if it is a word, a number or a currency. A lone letter or a sign is a bullet or an icon.
 
 import { areaOf, isClippedAway } from '../dom/geometry.js';
-import { generatedText } from '../aria/names.js';
+import { generatedText, hasIconFont, isWording } from '../aria/names.js';
 
 /** @import { Scope } from '../observe/walk.js' */
 /** @import { Writer } from '../observe/writer.js' */
@@ -9,10 +9,9 @@ import { generatedText } from '../aria/names.js';
 /** @param {Writer} out @param {Scope} scope @param {'::before' | '::after'} pseudo */
 export function writeGeneratedWords(out, { element, place, flags, control, rect }, pseudo) {
   const text = control || !areaOf(rect) ? '' : generatedText(element, pseudo);
-  if (!/\p{L}.*\p{L}|[\p{N}\p{Sc}\p{Ideographic}]/u.test(text)) return;
+  if (!isWording(text)) return;
   const style = getComputedStyle(element, pseudo);
-  // An icon font draws a word as a picture.
-  const isWords = !/icon|symbol|awesome/i.test(style.fontFamily) && parseFloat(style.fontSize) > 2;
+  const isWords = !hasIconFont(style) && parseFloat(style.fontSize) > 2;
   if (isWords && !isClippedAway(style) && !style.left.startsWith('-9')) out.text(text, place | flags, element);
 }
 

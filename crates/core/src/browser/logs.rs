@@ -29,6 +29,19 @@ pub fn requests_after(browser: &mut Browser, number: u64) -> Vec<NetworkEntry> {
     entries.iter().map(|entry| summary(browser, entry)).collect()
 }
 
+/// Those of the `open` requests that have failed since. It keeps the ones that still may, and adds those after `number`.
+pub fn late_failures(browser: &mut Browser, open: &mut Vec<u64>, number: u64) -> Vec<NetworkEntry> {
+    let failed: Vec<Entry> = {
+        let history = browser.history();
+        let earlier = || open.iter().filter_map(|number| history.log.get(*number));
+        let failed = earlier().filter(|entry| entry.has_failed()).cloned().collect();
+        let still_open = earlier().chain(history.log.after(number)).filter(|it| it.is_pending() && !it.has_failed());
+        *open = still_open.map(|entry| entry.number).collect();
+        failed
+    };
+    failed.iter().map(|entry| summary(browser, entry)).collect()
+}
+
 fn summary(browser: &Browser, entry: &Entry) -> NetworkEntry {
     NetworkEntry {
         id: format!("r{}", entry.number),

@@ -23,7 +23,7 @@ struct Holders {
 
 impl Observer {
     /// Every frame of the tab that an event or a walk has told of.
-    fn frames_of(&self, tab: &TabId) -> Step<Vec<FrameId>> {
+    pub(super) fn frames_of(&self, tab: &TabId) -> Step<Vec<FrameId>> {
         let mut frames = self.browser.state()?.exposure.frames(tab);
         for frame in self.refs.frames_in(tab) {
             frames.extend((!frames.contains(frame)).then(|| frame.clone()));

@@ -6,8 +6,10 @@ mod concealing;
 mod durable;
 mod files;
 mod locate;
+mod looks;
 mod paging;
 mod pdf;
+mod places;
 mod refs;
 mod screenshot;
 mod targets;
@@ -25,10 +27,12 @@ pub use behaviour::{Behaviour, Obstacle};
 pub(crate) use durable::Derived;
 pub(crate) use files::FileTables;
 pub(crate) use locate::request_for;
+pub use looks::{Styled, Unseen};
 #[cfg(fuzzing)]
 pub(crate) use paging::Cursor;
 pub(crate) use paging::{Content, Cursors, Paged};
 pub(crate) use pdf::{is_part as is_pdf_part, pdf_in};
+pub use places::Shot;
 #[cfg(fuzzing)]
 pub(crate) use refs::Written;
 pub(crate) use refs::{Refs, by_document};

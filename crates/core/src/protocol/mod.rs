@@ -79,6 +79,9 @@ methods! {
     "offerViewer": OfferViewer => bool;
     "measure": Measure => Measured;
     "behaviours": Behaviours => Vec<RawBehaviour>;
+    "looks": Looks => RawLooks;
+    "bring": Bring => ();
+    "cutOff": CutOff => Vec<u32>;
     "selectElements": SelectElements => Selected;
     "insideSelector": InsideSelector => Option<Vec<u32>>;
     "rowsAround": RowsAround => Vec<RowText>;

@@ -63,6 +63,11 @@ requests! {
     pub(crate) struct Measure { pub ids: Vec<u32> }
 
     pub(crate) struct Behaviours { pub ids: Vec<u32>, pub ignored: Vec<u32> }
+    /// The ids of the ignored regions, by their document's token.
+    pub(crate) struct Looks { pub ignored: HashMap<String, Vec<u32>> }
+    /// With no node, all that was scrolled for this goes back.
+    pub(crate) struct Bring { pub node: Option<u32> }
+    pub(crate) struct CutOff { pub ids: Vec<u32> }
     pub(crate) struct SelectElements {
         #[cfg_attr(test, ts(type = "Selector"))]
         pub selector: Selector,
@@ -191,9 +196,20 @@ replies! {
     /// Work of an action that has not ended.
     pub(crate) struct PageWork { pub kind: String, pub label: String }
 
-    pub(crate) struct RawBehaviour { pub obstacle: Option<RawObstacle>, pub target: Option<String> }
+    pub(crate) struct RawBehaviour {
+        pub obstacle: Option<RawObstacle>,
+        pub target: Option<String>,
+        pub former_target: Option<String>,
+        pub sends: Vec<String>,
+    }
 
-    pub(crate) enum RawObstacle { Covered, NoPointer }
+    /// A cover comes with its tag, id and classes.
+    pub(crate) enum RawObstacle { Covered(Option<Mention>, String), NoPointer, FormBlocked }
+
+    pub(crate) struct RawLooks { pub unseen: Vec<UnseenText>, pub inkless: Vec<String>, pub marked: Vec<(String, String)> }
+
+    /// `beside` is all the text of its line, and `twins` counts the earlier lines that have just the same.
+    pub(crate) struct UnseenText { pub text: String, pub beside: Vec<String>, pub twins: u32 }
 
     /// Where a table is scrolled to, how much of it is in sight, and how far it can go.
     pub(crate) struct Measured {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use tabhand_backend::{Rect, Viewport};
+use tabhand_backend::Viewport;
 pub use tabhand_snapshot::Locator;
 use tabhand_snapshot::{Handle, Node, Part, Tree};
 
@@ -12,16 +12,12 @@ use crate::browser::logs;
 use crate::error::{Outcome, Result};
 use crate::facts::Fault;
 pub use crate::file::write_whole;
-pub use crate::observe::{Behaviour, Obstacle};
+pub use crate::observe::{Behaviour, Obstacle, Shot, Styled, Unseen};
 use crate::observe::{by_document, request_for};
-use crate::options::Area;
 use crate::output::{ConsoleEntry, NetworkEntry};
 use crate::protocol::{NextChange, Observe};
 use crate::settings::Settings;
 use crate::storage::StorageState;
-
-/// Each costs a walk of the page.
-const MAX_TEXTS_PLACED: usize = 20;
 
 /// What a locator matches now.
 pub struct Matches {
@@ -73,19 +69,28 @@ pub fn has_page(task: &Task) -> bool {
     task.page.browser().about_tab(|tab| !tab.url.is_empty() && tab.url != "about:blank").unwrap_or(false)
 }
 
+/// The current tab's address, masked.
+pub fn address(task: &Task) -> Option<String> {
+    task.page.browser().about_tab(|tab| tab.url.clone()).filter(|_| has_page(task)).map(|url| task.mask(&url))
+}
+
 /// How far a reader has come in a task's requests and console.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Bookmark {
     requests: u64,
     messages: u64,
+    /// The requests that had not ended.
+    open: Vec<u64>,
 }
 
-/// The requests and console entries since the last reading.
+/// The requests and console entries since the last reading. A request that was open then comes again if it has failed.
 pub fn activity(task: &mut Task, bookmark: &mut Bookmark) -> (Vec<NetworkEntry>, Vec<ConsoleEntry>) {
     let browser = task.page.browser_mut();
-    let (requests, (console, messages)) =
-        (logs::requests_after(browser, bookmark.requests), logs::console_after(browser, bookmark.messages));
-    *bookmark = Bookmark { requests: browser.history().log.count, messages };
+    // One that ends between these two lines is told twice, which is better than never.
+    let mut requests = logs::late_failures(browser, &mut bookmark.open, bookmark.requests);
+    requests.extend(logs::requests_after(browser, bookmark.requests));
+    let (console, messages) = logs::console_after(browser, bookmark.messages);
+    (bookmark.requests, bookmark.messages) = (browser.history().log.count, messages);
     (requests, console)
 }
 
@@ -182,32 +187,24 @@ pub async fn with_viewport(mut task: Task, viewport: Viewport) -> Result<Task> {
     Ok(resized)
 }
 
-/// A picture of the whole page, and where these nodes of it are in the picture.
-pub async fn picture(task: &mut Task, nodes: &[&Node]) -> Result<(Vec<u8>, Vec<Option<Rect>>)> {
-    let shot = task.screenshot(&Area::Page).await?;
-    let boxes = run!(task, async {
-        let (mut handles, mut texts_left): (Vec<Option<Handle>>, _) = (Vec::new(), MAX_TEXTS_PLACED);
-        for node in nodes {
-            let cell = node.name.split(" | ").max_by_key(|cell| cell.len()).unwrap_or_default();
-            if node.handle.is_some() || cell.is_empty() || texts_left == 0 {
-                handles.push(node.handle);
-                continue;
-            }
-            texts_left -= 1;
-            let tree = task.page.sight(&Observe { needle: cell.into(), ..Observe::default() }).await?.tree;
-            let same = tree.entries().iter().position(|entry| entry.node.name == node.name);
-            let mut inside = same.into_iter().flat_map(|index| &tree.entries()[index..tree.entries()[index].end]);
-            handles.push(
-                inside
-                    .find(|entry| entry.node.name.contains(cell) && entry.node.handle.is_some())
-                    .and_then(|entry| entry.node.handle),
-            );
-        }
-        let boxes = task.page.boxes(handles.iter().flatten().copied().collect()).await?;
-        Ok(handles.into_iter().map(|handle| boxes.get(&handle?).copied()).collect::<Vec<_>>())
-    })?;
-    let in_picture = |rect: Rect| Rect { x: rect.x - shot.origin.0, y: rect.y - shot.origin.1, ..rect };
-    Ok((shot.png, boxes.into_iter().map(|rect| rect.map(in_picture)).collect()))
+/// What the styles of a page that was just read hide, and what they add to names.
+pub async fn looks(task: &mut Task, page: &Page) -> Result<Styled> {
+    run!(task, task.page.looks(&page.ignored))
+}
+
+/// A handle for each of these nodes that has an element. A text is searched for, which costs a walk of the page.
+pub async fn handles(task: &mut Task, nodes: &[&Node]) -> Result<Vec<Option<Handle>>> {
+    run!(task, task.page.handles_of(nodes))
+}
+
+/// A picture of the screen, and where these nodes are in it. The page is scrolled to `middle` for it, and back.
+pub async fn screen_shot(task: &mut Task, middle: Option<Handle>, nodes: &[Handle]) -> Result<Shot> {
+    run!(task, task.page.screen_shot(middle, nodes))
+}
+
+/// A picture of the page from its top, in strips, and where these nodes are in it. It may make the page load more.
+pub async fn page_shot(task: &mut Task, nodes: &[Handle]) -> Result<Shot> {
+    run!(task, task.page.page_shot(nodes))
 }
 
 /// The decisions of the actions since the last question. From the first on, the task keeps them.

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command, ValueHint, value_parser};
 use serde_json::json;
-use tabhand::check::{Baselines, CheckOptions, Colour, Report, Severity, StableOptions, Suite, Variables};
+use tabhand::check::{Baselines, CheckOptions, Colour, DraftOptions, Report, Severity, StableOptions, Suite, Variables};
 use tabhand::{Config, ErrorKind, Trust};
 
 use crate::flows::{replay_flags, replay_options, variables};
 use crate::invocation::{Invocation, tell_distrust};
 use crate::outcome::{Failure, Outcome, finish, print, report};
+use crate::paths::path_from;
 use crate::runtime::{with_browser, with_browsers};
 
 pub const DEFAULT_SUITE: &str = "tabhand-check.toml";
@@ -21,6 +22,7 @@ const COULD_NOT_RUN: u8 = 2;
 const EXAMPLES: &str = "\
 Examples:
   tabhand check --init localhost:3000                  Write a first tabhand-check.toml
+  tabhand check --init localhost:3000 --login login.flow
   tabhand check                                        Run tabhand-check.toml
   tabhand check localhost:3000 login.flow --baselines baselines
   tabhand check --update                               Accept the changes
@@ -53,6 +55,7 @@ pub fn command() -> Command {
             flag("limit", "N", "The most pages that --init takes [default: 20]")
                 .value_parser(value_parser!(usize))
                 .requires("init"),
+            path("login", "FLOW", "The flow that logs in, for --init").requires("init"),
             switch("upgrade", "Write again only the baselines that an older tabhand wrote").conflicts_with("update"),
             flag("mask", "TEXT", "Mask what fits, such as 'Updated {date}'").action(ArgAction::Append),
             flag("ignore", "LOCATOR", "Leave out a region, such as css=.advert").action(ArgAction::Append),
@@ -60,6 +63,7 @@ pub fn command() -> Command {
             flag("against", "PROFILE|BACKEND|BROWSER", "Compare with this, instead of with baselines")
                 .conflicts_with_all(["update", "upgrade", "baselines", "prune"]),
             path("html", "FILE", "Write a report with screenshots"),
+            switch("no-pictures", "Keep no picture beside a baseline, for a later report"),
             path("junit", "FILE", "Write JUnit XML"),
             path("markdown", "FILE", "Write a summary for a pull request"),
             switch("full", "Print every result, finding and diff"),
@@ -86,14 +90,49 @@ fn init(url: &str, invocation: &Invocation) -> Outcome {
         return Err(Failure::usage(format!("{file} exists. Remove it, or name another .toml file to write.")));
     }
     let limit = invocation.matches.get_one("limit").copied().unwrap_or(DEFAULT_LIMIT);
-    with_browser(&invocation.config()?, async |browser| {
-        let suite = Suite::draft(url, limit, &browser.registry().dispatcher("check"), || browser.task()).await?;
-        write(Path::new(file), &suite)?;
-        let pages = suite.lines().filter(|line| *line == "[[page]]").count();
-        let text =
-            format!("wrote {file}, with {pages} of the site's pages. Read it; a first check writes their baselines.");
-        report(json!({"text": text, "file": file, "pages": pages}), invocation.wants_json())
+    let folder = Path::new(file).parent().unwrap_or(Path::new(""));
+    let login = invocation.matches.get_one::<PathBuf>("login").map(|path| (path.clone(), path_from(folder, path)));
+    let (config, variables) = (invocation.config()?, variables(invocation)?);
+    if login.is_none() && !variables.is_empty() {
+        return Err(Failure::usage("with --init, --var is for the flow of --login. Give that too."));
+    }
+    let has_stored_logins = config.entries().iter().any(|entry| entry.key == "storage_state" && entry.value.is_some());
+    with_browser(&config, async |browser| {
+        let replay = replay_options(invocation, browser, "check");
+        let options = DraftOptions { limit, login, variables, has_stored_logins, replay };
+        let draft = Suite::draft(url, &options, || browser.task()).await?;
+        write(Path::new(file), &draft.text)?;
+        let pages = draft.text.lines().filter(|line| *line == "[[page]]").count();
+        // A suite that replays a flow must be named, or trusted.
+        let first = format!(
+            "wrote {file}, with {pages} of the site's pages. Read it; `tabhand check {}` then writes their baselines.",
+            shell_word(file)
+        );
+        let lines: Vec<_> = [first].into_iter().chain(draft.notes.iter().map(|note| format!("note: {note}"))).collect();
+        report(json!({"text": lines.join("\n"), "file": file, "pages": pages, "notes": draft.notes}), invocation.wants_json())
     })
+}
+
+fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=@,+".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// This command line with only what decides the baselines. Reports are shared, so what may be a credential is `***`.
+fn own_command(invocation: &Invocation, conceal: impl Fn(&str) -> String) -> String {
+    let given = |name: &str| invocation.matches.get_raw(name).into_iter().flatten().map(|it| it.to_string_lossy());
+    let mut words: Vec<_> = given("subjects").map(|subject| shell_word(&conceal(&subject))).collect();
+    for name in ["baselines", "mask", "ignore", "config", "profile", "backend", "browser", "var", "set"] {
+        for value in given(name) {
+            let value = match value.split_once('=').filter(|_| matches!(name, "var" | "set")) {
+                Some(("base" | "viewport" | "storage_state", _)) | None => conceal(&value),
+                Some((key, _)) => format!("{key}=***"),
+            };
+            words.push(format!("--{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, shell_word(&value)));
+        }
+    }
+    words.extend(invocation.matches.get_flag("no-pictures").then(|| "--no-pictures".into()));
+    ["tabhand check".into()].into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }
 
 fn is_suite(subject: &str) -> bool {
@@ -126,11 +165,15 @@ fn check(invocation: &Invocation) -> Outcome {
     };
     options.jobs = invocation.matches.get_one::<u16>("jobs").map_or(options.jobs, |jobs| (*jobs).into());
     options.screenshots = invocation.matches.contains_id("html");
+    options.keeps_pictures = !invocation.matches.get_flag("no-pictures");
     options.progress = true;
     options.prune = invocation.matches.get_flag("prune");
     options.fail_on = invocation.text("fail-on").map(str::parse::<Severity>).transpose()?;
     with_browsers(&configs.iter().collect::<Vec<_>>(), async |browsers| {
         options.replay = replay_options(invocation, &browsers[0], "check");
+        let mut blank = browsers[0].task().await?;
+        options.command = own_command(invocation, |text| tabhand_core::inspect::conceal(&blank, text));
+        _ = blank.close().await;
         let report = match browsers {
             [first, second] => suite.compare(|| first.task(), || second.task(), &options).await?,
             _ => suite.check(|| browsers[0].task(), &options).await?,

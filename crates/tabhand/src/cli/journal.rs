@@ -9,6 +9,7 @@ use tabhand_journal::{Run, runs};
 
 use crate::invocation::Invocation;
 use crate::outcome::{Failure, Outcome, report};
+use crate::session::Session;
 
 pub fn command() -> Command {
     let output = Arg::new("output").long("output").short('o').value_name("FILE").value_parser(value_parser!(PathBuf));
@@ -25,7 +26,15 @@ fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
 
 fn kept_runs(invocation: &Invocation) -> Result<Vec<PathBuf>, Failure> {
     let unset = || Failure::usage("no journal is kept. Set journal.dir, or TABHAND_JOURNAL_DIR.");
-    let folder = invocation.config()?.journal_dir().ok_or_else(unset)?;
+    let (config, flags) = (invocation.config()?, invocation.config_flags()?);
+    // As with the session's other settings, a later command need not repeat this one.
+    let is_asked = flags.file.is_some()
+        || flags.profile.is_some()
+        || flags.overrides.iter().any(|(key, _)| key == "journal.dir")
+        || std::env::var_os("TABHAND_JOURNAL_DIR").is_some();
+    let of_session = Session::named(invocation).ok().and_then(|session| session.journal_dir());
+    let folder = if is_asked { config.journal_dir().or(of_session) } else { of_session.or(config.journal_dir()) };
+    let folder = folder.ok_or_else(unset)?;
     if folder.exists() { runs(&folder).map_err(|error| unreadable(&folder, &error)) } else { Ok(Vec::new()) }
 }
 

@@ -3,11 +3,13 @@
 mod check;
 mod commands;
 mod doctor;
+mod export;
 mod flows;
 mod hermes;
 mod invocation;
 mod journal;
 mod outcome;
+mod paths;
 mod runtime;
 mod serve;
 mod session;
@@ -33,6 +35,7 @@ const SUBCOMMANDS: &[Subcommand] = &[
     (commands::explain_command, commands::explain),
     (commands::record_command, commands::record),
     (flows::run_command, flows::run),
+    (export::command, export::run),
     (check::command, check::run),
     (commands::pdf_command, commands::pdf),
     (journal::command, journal::run),

@@ -72,7 +72,7 @@ async fn every_call_is_kept_masked_and_whole_after_a_kill_and_its_timeline_is_te
     let url = format!("file://{}/timeline.html", home.path().display());
     call(viewer.registry(), "navigate", json!({"url": url})).await;
     let shown = call(viewer.registry(), "snapshot", json!({"full": true})).await;
-    for part in ["4. type not found", "POST 404", HOSTILE, "title: \"tabhand journal"] {
+    for part in ["4. type failed: not found", "POST 404", HOSTILE, "title: \"tabhand journal"] {
         assert_has(&shown, part);
     }
     let widths = json!({"expression": "[...document.images].map((it) => it.naturalWidth)"});

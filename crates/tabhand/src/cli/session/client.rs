@@ -70,6 +70,11 @@ impl Session {
         self.connect(&Request::Close, MIN_SILENCE).is_err()
     }
 
+    /// Where it keeps its journal, or kept it if it ended without being closed.
+    pub fn journal_dir(&self) -> Option<PathBuf> {
+        Record::read(&self.socket)?.journal_dir
+    }
+
     pub fn name(&self) -> String {
         self.socket.file_stem().unwrap_or_default().to_string_lossy().into()
     }

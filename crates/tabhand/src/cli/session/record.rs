@@ -18,6 +18,9 @@ pub struct Record {
     /// Each value in force as TOML, with credentials masked.
     settings: BTreeMap<String, String>,
     pub was_idle: bool,
+    /// In full, since a later command may run in another folder.
+    #[serde(default)]
+    pub journal_dir: Option<PathBuf>,
 }
 
 pub fn path(socket: &Path) -> PathBuf {
@@ -27,7 +30,12 @@ pub fn path(socket: &Path) -> PathBuf {
 impl Record {
     pub fn of(config: &Config) -> Self {
         let settings = config.entries().into_iter().filter_map(|entry| Some((entry.key, entry.value?))).collect();
-        Self { version: VERSION, settings, was_idle: false }
+        let journal_dir = config.journal_dir().and_then(|folder| std::path::absolute(folder).ok());
+        Self { version: VERSION, settings, was_idle: false, journal_dir: journal_dir.filter(|it| it.to_str().is_some()) }
+    }
+
+    pub fn read(socket: &Path) -> Option<Self> {
+        serde_json::from_slice::<Self>(&std::fs::read(path(socket)).ok()?).ok().filter(|it| it.version == VERSION)
     }
 
     pub fn write(&self, socket: &Path) -> io::Result<()> {
