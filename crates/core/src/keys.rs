@@ -87,6 +87,24 @@ pub(crate) fn parse_chord(text: &str) -> Result<(Vec<Key>, Key)> {
     Ok((modifiers, key))
 }
 
+/// In one spelling, in which a key of the number pad goes by its place.
+pub(crate) fn spell_chord(text: &str) -> Result<String> {
+    let (modifiers, key) = parse_chord(text)?;
+    let is_portable = text.to_ascii_lowercase().contains("controlormeta");
+    let spell = |key: Key| match key {
+        Key::Named("Control") if is_portable => "ControlOrMeta".into(),
+        Key::Named(name) => name.into(),
+        Key::Char(' ') => "Space".into(),
+        Key::Char(letter) => letter.to_string(),
+        Key::Numpad(sign) => match NUMPAD.iter().find(|(_, it)| *it == sign) {
+            Some((name, _)) => format!("Numpad{}{}", name[..1].to_uppercase(), &name[1..]),
+            None => format!("Numpad{sign}"),
+        },
+        other => format!("{other:?}"),
+    };
+    Ok(modifiers.into_iter().chain([key]).map(spell).collect::<Vec<String>>().join("+"))
+}
+
 /// The chord in lower case, with `ControlOrMeta` as the Command key.
 pub(crate) fn as_on_a_mac(chord: &str) -> String {
     chord.to_ascii_lowercase().replace("controlormeta", "meta")
@@ -123,6 +141,7 @@ mod tests {
         assert_eq!(parse_chord("ControlLeft+KeyA").unwrap(), (vec![CONTROL], Key::Char('a')));
         assert_eq!(parse_chord("Shift+Digit2").unwrap().1, Key::Char('@'));
         assert_eq!(parse_chord("NumpadEnter").unwrap().1, Key::Numpad('\n'));
+        assert_eq!(["ctrl + A", "numpadenter", "esc"].map(|it| spell_chord(it).unwrap()), ["Control+a", "NumpadEnter", "Escape"]);
         for text in ["", "KeyAB", "Numpad", "hello", "a+b", "Control+", "+a"] {
             assert_eq!(parse_chord(text).unwrap_err().kind(), ErrorKind::Argument, "{text:?}");
         }

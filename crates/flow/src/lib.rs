@@ -6,6 +6,7 @@
 //!
 //! A new step is a variant of [`Step`], an arm in `parse.rs` and in `write.rs`, and a case in the round-trip test.
 
+pub mod export;
 mod parse;
 pub mod source;
 mod step;

@@ -26,7 +26,7 @@ macro_rules! flags {
             /// Every flag, by its name.
             pub const ALL: &[(&str, u32)] = &[$((stringify!($name), Self::$name)),*];
             /// The states that a line shows, in order.
-            pub(crate) const STATES: [(u32, &str); 21] = [$($((Self::$name, $word),)?)*];
+            pub const STATES: [(u32, &str); 21] = [$($((Self::$name, $word),)?)*];
             pub(crate) const ANY_STATE: u32 = 0 $($(| { _ = $word; Self::$name })?)*;
         }
     };

@@ -4,7 +4,20 @@
 import { hasNoInk, isWithin, meets, rectOfText } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { everywhere } from '../dom/mutations.js';
-import { SEEN, climb, closest, descend, holds, isRendered, isSaidText, matches, parentOf, rectOf, takesPart, textOf } from '../dom/nodes.js';
+import {
+  SEEN,
+  climb,
+  closest,
+  descend,
+  holds,
+  isRendered,
+  isSaidText,
+  matches,
+  parentOf,
+  rectOf,
+  takesPart,
+  textOf,
+} from '../dom/nodes.js';
 import { hasWords, tidy } from '../dom/text.js';
 import { hidingRuleOf, isMovedAway } from '../model/sight.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
@@ -125,8 +138,10 @@ class Painter {
 /** @returns {Colour} https://www.w3.org/TR/css-color-adjust-1/#color-scheme-effect */
 function canvasColour() {
   const own = getComputedStyle(document.documentElement).colorScheme;
-  const schemes = own === 'normal' ? (document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '') : own;
-  const isDark = schemes.includes('dark') && (!schemes.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
+  const schemes =
+    own === 'normal' ? (document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '') : own;
+  const isDark =
+    schemes.includes('dark') && (!schemes.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
   return isDark ? [18, 18, 18, 1] : [255, 255, 255, 1];
 }
 

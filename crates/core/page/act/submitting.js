@@ -31,7 +31,8 @@ export class Forms {
     if (fields) return fields;
     // A field named `elements` hides the list, and the list lacks the buttons that are images.
     const all = /** @type {HTMLInputElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, 'elements', form)]);
-    const blocks = (/** @type {HTMLInputElement} */ each) => each.willValidate && !each.validity.valid && isHidden(each);
+    const blocks = (/** @type {HTMLInputElement} */ each) =>
+      each.willValidate && !each.validity.valid && isHidden(each);
     const isBlocked = attributeOf(form, 'novalidate') === null && all.some(blocks);
     fields = { all, submitter: all.find((each) => matches(each, SUBMIT_SELECTOR)), isBlocked };
     this.#known.set(form, fields);
@@ -93,7 +94,9 @@ function withoutGenerated(name) {
   if (/^([:_«])[^:_«].*[:_»]$/.test(name)) return '#';
   return name
     .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi, '#')
-    .replace(/[a-z\d]+/gi, (word) => (/^[a-z]+\d?$/i.test(word) ? word : /^[a-z]+\d+$/i.test(word) ? word.replace(/\d+/, '#') : '#'))
+    .replace(/[a-z\d]+/gi, (word) =>
+      /^[a-z]+\d?$/i.test(word) ? word : /^[a-z]+\d+$/i.test(word) ? word.replace(/\d+/, '#') : '#',
+    )
     .replaceAll('&', '%26')
     .slice(0, 100);
 }

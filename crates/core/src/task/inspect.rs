@@ -49,6 +49,11 @@ pub fn check_key(key: &str) -> Result<()> {
     crate::keys::parse_chord(key).map(|_| ())
 }
 
+/// A key or a chord in the names of <https://www.w3.org/TR/uievents-key/>, such as `Control+a` for `ctrl+A`.
+pub fn spell_key(key: &str) -> Result<String> {
+    crate::keys::spell_chord(key)
+}
+
 /// Whether a key can be held during a click.
 pub fn check_modifier(key: &str) -> Result<()> {
     crate::keys::parse_modifier(key).map(|_| ())

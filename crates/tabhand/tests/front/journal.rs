@@ -81,6 +81,27 @@ async fn every_call_is_kept_masked_and_whole_after_a_kill_and_its_timeline_is_te
 }
 
 #[tokio::test]
+async fn a_request_that_fails_after_its_call_marks_that_call_in_the_sessions_journal() {
+    let released = std::sync::Arc::new(tokio::sync::Notify::new());
+    let held = released.clone();
+    let late = async move || (held.notified().await, axum::http::StatusCode::GATEWAY_TIMEOUT).1;
+    let (site, home) = (Site::with(axum::Router::new().route("/pay", axum::routing::get(late))).await, Home::new());
+    let page = site.page("<button onclick='fetch(`/pay`).then((it) => it.text()).then(() => after(`Over`))'>Pay</button>");
+    home.ok(&["open", &page, "--set", "journal.dir=kept", "--set", "timeouts.settle=1s"]).await;
+    home.ok(&["click", "button"]).await;
+    released.notify_one();
+    home.ok(&["wait", "Over"]).await;
+
+    assert_has(home.ok(&["journal", "last", "-o", "run.html"]).await, "3 calls, ");
+    let timeline = std::fs::read_to_string(home.path().join("run.html")).unwrap();
+    let calls: Vec<_> = timeline.split("<section").collect();
+    for part in ["class=\"faulty\"", "its request failed later", "GET 504", "alt=\"The screen after call 3\""] {
+        assert_has(calls[2], part);
+    }
+    assert!(!calls[3].contains("GET 504"), "{}", calls[3]);
+}
+
+#[tokio::test]
 async fn the_shell_exports_a_valid_archive_and_keeps_what_emulate_leaves_out() {
     let (site, home) = (Site::start().await, Home::new());
     home.ok(&["open", &page(&site)]).await;

@@ -29,20 +29,20 @@ async fn a_file_is_checked_with_no_suite() {
     assert!(code == 1 && text.contains("no baseline") && !baseline.exists(), "{text}");
     assert_eq!(run(&[], &[]).await, (0, "new     shop\n1 new\n".into()));
     let stored = fs::read_to_string(&baseline).unwrap();
-    assert_eq!(stored, "tabhand baseline 2\nrules: 3\nurl: \"shop.html\"\ntitle: \"Shop\"\nbutton \"Pay\"\n");
+    assert_eq!(stored, "tabhand baseline 3\nrules: 3\nurl: \"shop.html\"\ntitle: \"Shop\"\nbutton \"Pay\"\n");
     fs::write(&baseline, stored.replace('\n', "\r\n")).unwrap();
     assert_eq!(run(&[], &[("CI", "true")]).await, (0, "same    shop\n1 same\n".into()));
 
     fs::write(&page, "<title>Shop</title><button disabled>Pay</button>").unwrap();
     let (code, text) = run(&["--color", "always", "--max-tokens", "2"], &[]).await;
     assert_eq!(code, 1, "{text}");
-    for part in ["control disabled", "too many tokens", "\x1b[32m+ button \"Pay\" [disabled]\x1b[0m"] {
+    for part in ["control disabled", "too many tokens", "\x1b[32m+ button \"Pay\" [disabled]\x1b[0m", "tabhand check shop.html --baselines seen --update\n"] {
         assert_has(&text, part);
     }
     let (code, text) = run(&["--update", "--json"], &[]).await;
     assert_eq!((code, &serde_json::from_str::<Value>(&text).unwrap()["results"][0]["verdict"]), (0, &json!("updated")));
     assert_has(fs::read_to_string(&baseline).unwrap(), "[disabled]");
-    assert_eq!(fs::read_dir(home.path().join("seen")).unwrap().count(), 1);
+    assert_eq!(["seen", "seen/pictures"].map(|folder| fs::read_dir(home.path().join(folder)).unwrap().count()), [2, 2]);
     home.assert_nothing_runs().await;
 }
 
@@ -50,7 +50,7 @@ async fn a_file_is_checked_with_no_suite() {
 async fn an_upgrade_accepts_only_the_baselines_of_older_rules() {
     let home = Home::new();
     fs::create_dir(home.path().join("baselines")).unwrap();
-    for (name, version, button) in [("old", "1", "Buy"), ("same", "1", "Pay"), ("new", "2\nrules: 3", "Buy")] {
+    for (name, version, button) in [("old", "1", "Buy"), ("same", "1", "Pay"), ("new", "3\nrules: 3", "Buy")] {
         fs::write(home.path().join(format!("{name}.html")), "<button>Pay</button>").unwrap();
         let text = format!("tabhand baseline {version}\nurl: \"{name}.html\"\ntitle: \"\"\nbutton \"{button}\"\n");
         fs::write(home.path().join(format!("baselines/{name}.txt")), text).unwrap();

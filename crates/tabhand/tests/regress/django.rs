@@ -19,7 +19,7 @@ async fn fill(task: &mut Task, fields: &[(&str, &str)], then: Then) -> String {
     task.fill_form(&fields, then).await.unwrap().text
 }
 
-async fn do_the_tasks(task: &mut Task, django: &Django) {
+pub async fn do_the_tasks(task: &mut Task, django: &Django) {
     task.navigate(&django.url("/admin/")).await.unwrap();
     assert_has(
         fill(task, &[("\"Username", "admin"), ("\"Password", "not the one")], Then::Submit).await,
@@ -45,7 +45,7 @@ async fn do_the_tasks(task: &mut Task, django: &Django) {
     assert_has(click(task, "", "button \"Yes").await, "deleted 8 users");
 }
 
-async fn assert_done(django: &Django) {
+pub async fn assert_done(django: &Django) {
     let query =
         "user = User.objects.get(username='user237'); print(user.email, user.groups.get(), User.objects.count())";
     assert_eq!(django.shell(query).await, "hana@example.test editors 343");

@@ -1,7 +1,9 @@
 //! Locators, flows and baselines, against real browsers.
 
+mod breaks;
 mod cli;
 mod django;
+mod export;
 mod locators;
 mod outcomes;
 mod recording;

@@ -13,10 +13,16 @@ async fn the_reports_mark_what_changed_and_keep_page_text_as_text() {
     let steady = StableOptions::default().mask("Updated {any}").unwrap().ignore("css=.advert").unwrap();
     let suite = Suite::of(&[app.url()], &Variables::new()).unwrap().with_baselines(folder.path()).leaving_out(&steady);
     let mut options = CheckOptions::default();
-    (options.baselines, options.screenshots) = (Baselines::AddMissing, true);
+    (options.baselines, options.screenshots, options.keeps_pictures) = (Baselines::AddMissing, true, true);
+    options.command = "tabhand check".into();
+    // At the end of a long page, and low in a scroll box.
+    let far = "add('main', '<p style=\"height: 9000px\"></p>'); $('main').append($('#export'));
+        $('#export').style = 'background: rgb(0 0 200); border: 0; padding: 20px';
+        $('#team').style = 'height: 90px; padding-top: 80px; overflow: auto'; $('#team .card').style.marginTop = '500px';";
+    app.change(far);
     suite.check(|| browser.task(), &options).await.unwrap();
     app.change(&format!(
-        "$('#export').style = 'background: rgb(0 200 0); border: 0; padding: 20px; margin-top: 900px'; $('#export').textContent = '';
+        "{far} $('#export').style.background = 'rgb(0 200 0)'; $('#export').textContent = '';
         $('.name').textContent = {}",
         json!(MARKUP)
     ));
@@ -34,24 +40,36 @@ async fn the_reports_mark_what_changed_and_keep_page_text_as_text() {
         "control no longer named",
         "<img src=x onerror=",
         "img \"Screenshot of app\"",
+        &app.url(),
+        "tabhand check --update",
     ] {
         assert_has(&page, part);
     }
     let seen = "(() => {
-        const [image] = document.images, shot = image.getBoundingClientRect(), scale = image.naturalWidth / shot.width;
-        const pen = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext('2d');
-        pen.drawImage(image, 0, 0);
-        const marks = [...document.querySelectorAll('.mark')], box = marks[0].getBoundingClientRect();
-        const colourAt = (x, y) => pen.getImageData((x - shot.x) * scale, (y - shot.y) * scale, 1, 1).data.join();
+        const cornersOf = (figure) => {
+            const box = figure.querySelector('.mark').getBoundingClientRect();
+            const image = [...figure.querySelectorAll('img')].findLast((it) => it.getBoundingClientRect().top < box.top - 3);
+            const shot = image.getBoundingClientRect(), scale = image.naturalWidth / shot.width;
+            const pen = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext('2d');
+            pen.drawImage(image, 0, 0);
+            const colourAt = (x, y) => pen.getImageData((x - shot.x) * scale, (y - shot.y) * scale, 1, 1).data.join();
+            return [colourAt(box.left + 2, box.top + 2), colourAt(box.right - 2, box.bottom - 2), colourAt(box.left + 2, box.top - 3)];
+        };
+        const figures = [...document.querySelector('.place').children];
         return {
-            images: document.images.length, loaded: performance.getEntriesByType('resource').length,
-            marks: marks.map((mark) => mark.textContent), diffIsBeside: document.querySelector('.diff').getBoundingClientRect().right < shot.left,
-            corners: [colourAt(box.left + 2, box.top + 2), colourAt(box.right - 2, box.bottom - 2), colourAt(box.left + 2, box.top - 3)],
+            loaded: performance.getEntriesByType('resource').length, corners: figures.map(cornersOf),
+            marks: [...document.querySelectorAll('.mark')].map((mark) => mark.textContent),
+            diffIsBeside: document.querySelector('.diff').getBoundingClientRect().right < figures[0].getBoundingClientRect().left,
         };
     })()";
-    let corners = ["0,200,0,255", "0,200,0,255", "255,255,255,255"];
-    let expected = json!({"images": 1, "loaded": 0, "marks": ["1", "2"], "diffIsBeside": true, "corners": corners});
+    let corners = ["0,0,200,255", "0,200,0,255"].map(|colour| [colour, colour, "255,255,255,255"]);
+    let expected = json!({"loaded": 0, "marks": ["1", "1", "2"], "diffIsBeside": true, "corners": corners});
     assert_eq!(task.evaluate(seen).await.unwrap().value, expected);
+
+    task.emulate(tabhand::EmulateOptions::default().set("viewport", "390x844").unwrap()).await.unwrap();
+    let on_a_phone = "[document.documentElement.scrollWidth <= 390, document.querySelector('td').offsetWidth > 300,
+        [...document.querySelectorAll('.mark')].every((it) => it.getBoundingClientRect().left > 0 && it.getBoundingClientRect().left < 360)]";
+    assert_eq!(task.evaluate(on_a_phone).await.unwrap().value, json!([true, true, true]));
 
     let xml = format!("new DOMParser().parseFromString({}, 'text/xml')", json!(report.junit()));
     let read = format!(

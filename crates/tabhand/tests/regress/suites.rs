@@ -38,10 +38,10 @@ async fn what_stops_an_agent_is_caught_though_every_line_reads_the_same() {
         suite.check(|| browser.task(), &options).await.unwrap().results[0].findings()
     };
     findings("").await;
-    let lid = "$('#far').parentNode.style.position = 'relative'; add('p:has(#far)', '<i style=\"position: absolute; inset: 0\"></i>')";
+    let lid = "$('#far').parentNode.style.position = 'relative'; add('p:has(#far)', '<i id=lid style=\"position: absolute; inset: 0\"></i>')";
     for (script, told) in [
         (&*format!("add('body', '<div style=\"{SHEET}\"></div>')"), "control covered: link \"Orders\""),
-        (lid, "control covered: button \"Far\""),
+        (lid, "control covered: button \"Far\", under i#lid"),
         ("$('#export').style.pointerEvents = 'none'", "control takes no pointer: button \"Export\""),
         ("$('nav a').href = '/invoices'", "control leads elsewhere: link \"Orders\" from \"/orders\" to \"/invoices\""),
         ("$('form').action = '/purge'", "control leads elsewhere: button \"Save\" from \"GET\" to \"GET /purge\""),
