@@ -70,9 +70,9 @@ fn format_of(header: &str) -> Result<u32, String> {
 
 pub(crate) fn write(path: &Path, lines: &[Line]) -> Result<()> {
     let lines: String = lines.iter().map(|line| line.written() + "\n").collect();
-    inspect::write_whole(path, format!("{HEADER} {FORMAT}\n{RULES} {RULES_REVISION}\n{lines}").as_bytes()).map_err(|error| {
-        Error::new(ErrorKind::File, format!("{} cannot be written: {}.", path.display(), error.kind()))
-    })
+    inspect::write_whole(path, format!("{HEADER} {FORMAT}\n{RULES} {RULES_REVISION}\n{lines}").as_bytes()).map_err(
+        |error| Error::new(ErrorKind::File, format!("{} cannot be written: {}.", path.display(), error.kind())),
+    )
 }
 
 /// The baselines in a folder. Any other file there is not tabhand's.

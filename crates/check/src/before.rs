@@ -39,7 +39,10 @@ pub(crate) enum Whereabouts {
 /// FNV-1a, which is the same in every release.
 pub(crate) fn fingerprint(lines: &[Line]) -> String {
     let bytes = lines.iter().flat_map(|line| (line.written() + "\n").into_bytes());
-    format!("{:016x}", bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, it| (hash ^ u64::from(it)).wrapping_mul(0x100_0000_01b3)))
+    format!(
+        "{:016x}",
+        bytes.fold(0xcbf2_9ce4_8422_2325, |hash: u64, it| (hash ^ u64::from(it)).wrapping_mul(0x100_0000_01b3))
+    )
 }
 
 pub(crate) fn path_beside(baseline: &Path) -> PathBuf {

@@ -97,7 +97,10 @@ impl Suite {
             }
             let mut judge = |standard: &Standard, seen: &Seen| match shown.get(standard.name) {
                 Some(first) => standard.against_backend(first, seen),
-                None => Checked::not_run(standard.name, &Error::new(ErrorKind::NotFound, "the first backend did not reach it.")),
+                None => Checked::not_run(
+                    standard.name,
+                    &Error::new(ErrorKind::NotFound, "the first backend did not reach it."),
+                ),
             };
             second.visit(item, &mut judge).await
         };

@@ -94,7 +94,8 @@ fn compare_with(pages: &Pages, old: &[Line], new: &[Line], anchors: &HashSet<&st
 /// A new wrapper may break a text into other lines.
 fn is_same_prose(old: &[Line], new: &[Line]) -> bool {
     let prose = |lines: &[Line]| lines.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" ");
-    old.iter().chain(new).all(|line| line.role == "text" && line.rest.is_empty() && !line.is_unseen) && prose(old) == prose(new)
+    old.iter().chain(new).all(|line| line.role == "text" && line.rest.is_empty() && !line.is_unseen)
+        && prose(old) == prose(new)
 }
 
 /// Takes out the lines that became one another, surest first.
@@ -155,7 +156,9 @@ fn is_specific(target: &str) -> bool {
 fn diff(old: &[Line], new: &[Line], anchors: &HashSet<&str>, by_depth: bool) -> Vec<DiffLine> {
     let keys = |lines| -> Vec<_> {
         <[Line]>::iter(lines)
-            .map(|line| (key(line), anchors.get(&*line.text), line.obstacle, line.is_unseen, by_depth.then_some(line.depth)))
+            .map(|line| {
+                (key(line), anchors.get(&*line.text), line.obstacle, line.is_unseen, by_depth.then_some(line.depth))
+            })
             .collect()
     };
     let mut lines = Vec::new();

@@ -150,7 +150,9 @@ impl<'a> Pages<'a> {
                 let cover = new.unwritten.cover.as_ref().map(|cover| format!(", under {cover}"));
                 Some((Kind::error("control covered"), cover.unwrap_or_default()))
             }
-            Some(FORM_BLOCKED) => Some((Kind::error("form cannot be sent"), ", since a hidden field is invalid".into())),
+            Some(FORM_BLOCKED) => {
+                Some((Kind::error("form cannot be sent"), ", since a hidden field is invalid".into()))
+            }
             Some(_) => Some((Kind::error("control takes no pointer"), String::new())),
             None => Some((Kind::notice("control can be clicked again"), String::new())),
         };
@@ -238,7 +240,9 @@ fn change_kind(was: &Line, now: &Line) -> Kind {
         (false, true) => Kind::warning("control added"),
         (false, false) if was.role == "option" && now.role != "option" => Kind::error("option removed"),
         (false, false) if was.role == "option" && was.name != now.name => Kind::error("option renamed"),
-        (false, false) if was.role == "option" && is_disabled(now) && !is_disabled(was) => Kind::error("option disabled"),
+        (false, false) if was.role == "option" && is_disabled(now) && !is_disabled(was) => {
+            Kind::error("option disabled")
+        }
         (false, false) if now.name.is_empty() && !was.name.is_empty() => Kind::notice("no longer named"),
         (false, false) if was.name != now.name => Kind::notice("text changed"),
         (false, false) => Kind::notice("changed"),

@@ -23,7 +23,14 @@ pub(crate) struct Standard<'a> {
 
 impl Standard<'_> {
     /// `lines` are those of `seen`, as they are stored.
-    pub fn against_baseline(&self, seen: &Seen, lines: &[Line], stored: Option<&Baseline>, path: &Path, policy: Baselines) -> Checked {
+    pub fn against_baseline(
+        &self,
+        seen: &Seen,
+        lines: &[Line],
+        stored: Option<&Baseline>,
+        path: &Path,
+        policy: Baselines,
+    ) -> Checked {
         let status = seen.status;
         let is_unexpected = status >= 400 && self.status != Some(status);
         // An error page that an earlier release stored is still compared, but not written again.
@@ -35,7 +42,8 @@ impl Standard<'_> {
         let mut checked = match stored {
             // Events come last, so the other lines keep their places without them.
             Some(stored) if stored.format < FORMAT => {
-                let names: HashSet<_> = stored.lines.iter().map(|line| (line.role.to_owned(), line.name.clone())).collect();
+                let names: HashSet<_> =
+                    stored.lines.iter().map(|line| (line.role.to_owned(), line.name.clone())).collect();
                 let has = |role: &str, name: &str| names.contains(&(role.into(), name.into()));
                 let lines: Vec<_> = lines.iter().filter_map(|line| line.in_older_format(stored.format, has)).collect();
                 self.against(&stored.lines, &lines, &seen.inkless)

@@ -176,8 +176,7 @@ impl Line {
 
 #[test]
 fn hints_and_behaviour_are_set_apart_but_not_inside_a_text() {
-    let written =
-        r#"  textbox (near "a) b") (icon x, email) [required] = "-> [covered] (icon y)" [covered] [unseen] [sends "a[] b"] -> "GET /""#;
+    let written = r#"  textbox (near "a) b") (icon x, email) [required] = "-> [covered] (icon y)" [covered] [unseen] [sends "a[] b"] -> "GET /""#;
     let line = Line::parse(written).unwrap();
     assert_eq!(line.rest, r#"(email) [required] = "-> [covered] (icon y)""#);
     assert_eq!((line.obstacle, line.target.as_deref()), (Some(COVERED), Some("GET /")));

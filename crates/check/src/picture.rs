@@ -34,7 +34,9 @@ struct Sought {
 
 /// The node of a line, or of the nearest one that has an element. `true` if that only stands beside the change.
 fn node_at(seen: &Seen, spot: Spot) -> Option<(&Node, bool)> {
-    let node = |at: usize| seen.nodes[at].as_ref().filter(|it| it.handle.is_some() || (it.role != "option" && !it.name.is_empty()));
+    let node = |at: usize| {
+        seen.nodes[at].as_ref().filter(|it| it.handle.is_some() || (it.role != "option" && !it.name.is_empty()))
+    };
     let near = |at: usize| (0..=at).rev().chain(at + 1..seen.nodes.len()).find_map(node);
     match spot {
         Spot::At(at) if seen.nodes.get(at)?.is_some() => Some((near(at)?, false)),
@@ -52,13 +54,16 @@ pub(crate) async fn places(
     care: Care,
 ) -> Result<Vec<Place>> {
     // The first change of each finding comes before any repeat.
-    let nth = |nth: usize| findings.iter().zip(1..).filter_map(move |(it, number)| Some((it.changes().get(nth)?, number)));
+    let nth =
+        |nth: usize| findings.iter().zip(1..).filter_map(move |(it, number)| Some((it.changes().get(nth)?, number)));
     let changes = (0..MAX_MARKS_A_FINDING).flat_map(nth);
-    let spots: Vec<_> = changes.filter_map(|(it, number)| Some((number, it.was, node_at(seen?, it.spot)?))).take(MAX_MARKS).collect();
+    let spots: Vec<_> =
+        changes.filter_map(|(it, number)| Some((number, it.was, node_at(seen?, it.spot)?))).take(MAX_MARKS).collect();
     let handles = inspect::handles(task, &spots.iter().map(|(.., (node, _))| *node).collect::<Vec<_>>()).await?;
     let sought = spots.into_iter().zip(handles);
-    let mut left: Vec<_> =
-        sought.filter_map(|((number, was, (_, is_gone)), handle)| Some(Sought { number, is_gone, handle: handle?, was })).collect();
+    let mut left: Vec<_> = sought
+        .filter_map(|((number, was, (_, is_gone)), handle)| Some(Sought { number, is_gone, handle: handle?, was }))
+        .collect();
 
     let mut places = Vec::new();
     for _ in 0..MAX_PLACES {
@@ -99,14 +104,22 @@ fn view_before(before: &Before, changes: &[Sought], now: &[Rect], top: f64) -> O
 }
 
 /// Keeps the page's picture beside the baseline that has this fingerprint. Returns why it could not.
-pub(crate) async fn keep(task: &mut Task, seen: &Seen, fingerprint: String, baseline: &Path, care: Care) -> Option<String> {
+pub(crate) async fn keep(
+    task: &mut Task,
+    seen: &Seen,
+    fingerprint: String,
+    baseline: &Path,
+    care: Care,
+) -> Option<String> {
     let handles: Vec<_> = seen.nodes.iter().flatten().filter_map(|node| node.handle).collect();
     let shot = match care {
         Care::KeepStill => inspect::screen_shot(task, None, &handles).await,
         Care::MayMove => inspect::page_shot(task, &handles).await,
     };
     match shot {
-        Ok(shot) => Before::new(fingerprint, &shot, &seen.nodes).write(baseline).err().map(|error| error.kind().to_string()),
+        Ok(shot) => {
+            Before::new(fingerprint, &shot, &seen.nodes).write(baseline).err().map(|error| error.kind().to_string())
+        }
         Err(error) => Some(error.to_string()),
     }
 }

@@ -78,7 +78,12 @@ pub(crate) struct Seen {
 type Conceal<'a> = &'a (dyn Fn(&str) -> String + Sync);
 
 /// Reads the page, and takes its exceptions and failed requests since it was last read.
-pub(crate) async fn see(task: &mut Task, options: &StableOptions, conceal: Conceal<'_>, last: &mut Bookmark) -> Result<Seen> {
+pub(crate) async fn see(
+    task: &mut Task,
+    options: &StableOptions,
+    conceal: Conceal<'_>,
+    last: &mut Bookmark,
+) -> Result<Seen> {
     let page = inspect::page(task, &options.ignored).await?;
     let (status, tokens, is_ignore_used) = (page.status, page.tokens, page.has_matched.clone());
     let behaviours = inspect::behaviours(task, &page).await?;
@@ -86,7 +91,9 @@ pub(crate) async fn see(task: &mut Task, options: &StableOptions, conceal: Conce
     let mut steadier = Steadier::new(&page.url, options, conceal);
     let (mut lines, nodes) = steadier.lines(page);
     for (line, node) in lines.iter_mut().zip(&nodes) {
-        let Some(Behaviour { obstacle, target, former_target, sends }) = node.as_ref().and_then(|it| behaviours.get(&it.handle?)) else {
+        let Some(Behaviour { obstacle, target, former_target, sends }) =
+            node.as_ref().and_then(|it| behaviours.get(&it.handle?))
+        else {
             continue;
         };
         // Style sheets often take the pointer from what is disabled, which the line says already.

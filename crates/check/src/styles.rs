@@ -26,7 +26,8 @@ pub(crate) fn mark_unseen(lines: &mut [Line], nodes: &[Option<Node>], unseen: &[
     // The shortest lines that have all the pieces are theirs, and not ones that only mention them.
     let holders = |pieces: &[String]| {
         let has_all = |text: &&String| pieces.iter().all(|piece| text.contains(piece));
-        let all: Vec<_> = (0..).zip(&texts).filter_map(|(at, it)| Some((at, it.as_ref().filter(has_all)?.len()))).collect();
+        let all: Vec<_> =
+            (0..).zip(&texts).filter_map(|(at, it)| Some((at, it.as_ref().filter(has_all)?.len()))).collect();
         let least = all.iter().map(|(_, length)| *length).min();
         all.into_iter().filter(|(_, length)| Some(*length) == least).map(|(at, _)| at).collect::<Vec<usize>>()
     };

@@ -83,7 +83,11 @@ pub(crate) fn old_baselines(stored: &HashMap<String, Baseline>, results: &[Check
 pub(crate) fn gaps(results: &[Checked]) -> Vec<String> {
     let blind = results.iter().any(|it| it.lacks_requests);
     let blind = blind.then(|| "this backend does not report requests, so failed ones were not looked for.".into());
-    let unpictured: Vec<_> = results.iter().filter_map(|it| Some((it.name.as_str(), it.unpictured.as_ref()?))).collect();
+    let unpictured: Vec<_> =
+        results.iter().filter_map(|it| Some((it.name.as_str(), it.unpictured.as_ref()?))).collect();
     let names = listed(&unpictured.iter().map(|(name, _)| *name).collect::<Vec<_>>());
-    blind.into_iter().chain(unpictured.first().map(|(_, why)| format!("there is no picture of {names}: {why}"))).collect()
+    blind
+        .into_iter()
+        .chain(unpictured.first().map(|(_, why)| format!("there is no picture of {names}: {why}")))
+        .collect()
 }

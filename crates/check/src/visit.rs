@@ -141,7 +141,11 @@ impl<'a, F: AsyncFn() -> Result<Task>> Visitor<'a, F> {
 }
 
 /// The cookies and storage that a login leaves.
-pub(crate) async fn logins_of(login: &Flow, new_task: &impl AsyncFn() -> Result<Task>, options: &ReplayOptions) -> Result<StorageState> {
+pub(crate) async fn logins_of(
+    login: &Flow,
+    new_task: &impl AsyncFn() -> Result<Task>,
+    options: &ReplayOptions,
+) -> Result<StorageState> {
     let mut task = new_task().await?;
     let logins = async {
         login.replay(&mut task, &named(options, "login"), |_| {}).await?;

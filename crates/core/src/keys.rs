@@ -141,7 +141,10 @@ mod tests {
         assert_eq!(parse_chord("ControlLeft+KeyA").unwrap(), (vec![CONTROL], Key::Char('a')));
         assert_eq!(parse_chord("Shift+Digit2").unwrap().1, Key::Char('@'));
         assert_eq!(parse_chord("NumpadEnter").unwrap().1, Key::Numpad('\n'));
-        assert_eq!(["ctrl + A", "numpadenter", "esc"].map(|it| spell_chord(it).unwrap()), ["Control+a", "NumpadEnter", "Escape"]);
+        assert_eq!(
+            ["ctrl + A", "numpadenter", "esc"].map(|it| spell_chord(it).unwrap()),
+            ["Control+a", "NumpadEnter", "Escape"]
+        );
         for text in ["", "KeyAB", "Numpad", "hello", "a+b", "Control+", "+a"] {
             assert_eq!(parse_chord(text).unwrap_err().kind(), ErrorKind::Argument, "{text:?}");
         }

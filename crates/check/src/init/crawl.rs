@@ -87,7 +87,10 @@ async fn load(dispatcher: &Dispatcher, task: &mut Task, url: &Url) -> Result<(Ur
         Some(url) if seen.status < 400 => Ok((without_anchor(url), seen.lines)),
         _ => {
             let advice = if matches!(seen.status, 401 | 403) { " If it needs a login, give --login FLOW." } else { "" };
-            Err(Error::new(ErrorKind::Navigation, format!("that address gives no page (status {}).{advice}", seen.status)))
+            Err(Error::new(
+                ErrorKind::Navigation,
+                format!("that address gives no page (status {}).{advice}", seen.status),
+            ))
         }
     }
 }

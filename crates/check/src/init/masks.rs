@@ -42,7 +42,12 @@ pub(super) fn suggest(first: &[Line], second: &[Line]) -> Suggested {
 /// What a mask can change of a line: its name, its value, its target and what it sends.
 fn texts(line: &Line) -> [String; 4] {
     let value = line.rest.find('"').and_then(|at| read_quoted(&line.rest[at..]).ok()).map(|(value, _)| value);
-    [line.name.clone(), value.unwrap_or_default(), line.target.clone().unwrap_or_default(), line.sends.clone().unwrap_or_default()]
+    [
+        line.name.clone(),
+        value.unwrap_or_default(),
+        line.target.clone().unwrap_or_default(),
+        line.sends.clone().unwrap_or_default(),
+    ]
 }
 
 /// The narrowest mask that makes two texts the same, if one has something fixed to hold on to.

@@ -118,7 +118,8 @@ fn login_flow(path: &std::path::Path, start: &Url, given: &Variables) -> Result<
 fn notes(site: &crawl::Site, options: &DraftOptions) -> Vec<String> {
     let given = options.variables.keys().filter(|name| *name != "base");
     let given: Vec<_> = given.map(|name| format!("TABHAND_VAR_{}", name.to_uppercase())).collect();
-    let asks_password = site.pages.iter().take(1).flat_map(|(_, lines)| lines).any(|it| it.states().contains("(password)"));
+    let asks_password =
+        site.pages.iter().take(1).flat_map(|(_, lines)| lines).any(|it| it.states().contains("(password)"));
     let failing = site.pages.iter().filter(|(_, lines)| lines.iter().any(|line| line.role == FAILED)).count();
     let notes = [
         (!given.is_empty(), format!("The values of --var are not stored. Give them again, or set {}.", given.join(", "))),

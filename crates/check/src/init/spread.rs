@@ -63,7 +63,8 @@ impl<T> Spread<T> {
 #[test]
 fn records_with_text_keys_do_not_crowd_out_other_kinds() {
     let mut spread = Spread::new();
-    let records = ["tags", "users"].into_iter().flat_map(|table| ('a'..='z').map(move |key| format!("db/{table}/{table}{key}")));
+    let records =
+        ["tags", "users"].into_iter().flat_map(|table| ('a'..='z').map(move |key| format!("db/{table}/{table}{key}")));
     for shape in records.chain(["about", "cart", "help", "search"].map(String::from)) {
         spread.add(&shape, shape.clone());
     }

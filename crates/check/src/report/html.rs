@@ -38,7 +38,9 @@ impl Report {
 }
 
 fn accept(html: &mut String, condition: &str, command: Option<String>) {
-    command.iter().for_each(|it| _ = writeln!(html, r#"<p class="accept">{condition}: <code>{}</code></p>"#, escape(it)));
+    command
+        .iter()
+        .for_each(|it| _ = writeln!(html, r#"<p class="accept">{condition}: <code>{}</code></p>"#, escape(it)));
 }
 
 fn link(name: &str) -> String {
@@ -134,7 +136,8 @@ fn places(html: &mut String, result: &Checked, name: &str) {
         _ = writeln!(html, r#"<div class="place">{}{}</div>"#, before.unwrap_or_default(), now.unwrap_or_default());
     }
     let is_marked = |number: usize| result.places.iter().flat_map(|it| &it.now.marks).any(|it| it.number == number);
-    let unmarked = (1..).zip(&result.found).filter(|(number, it)| it.first().spot != Spot::Nowhere && !is_marked(*number));
+    let unmarked =
+        (1..).zip(&result.found).filter(|(number, it)| it.first().spot != Spot::Nowhere && !is_marked(*number));
     let unmarked: Vec<_> = unmarked.map(|(number, _)| number.to_string()).collect();
     if !result.places.is_empty() && !unmarked.is_empty() {
         _ = writeln!(html, r#"<p class="note">Findings with no mark in a picture: {}.</p>"#, unmarked.join(", "));

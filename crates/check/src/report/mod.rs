@@ -252,7 +252,10 @@ impl Report {
         let is_whole = self.results.len() == 1 || names.len() > MAX_NAMED;
         let only: String = match is_whole && !self.is_partial {
             true => String::new(),
-            false => names.iter().map(|name| format!(" --only{}{name}", if name.starts_with('-') { '=' } else { ' ' })).collect(),
+            false => names
+                .iter()
+                .map(|name| format!(" --only{}{name}", if name.starts_with('-') { '=' } else { ' ' }))
+                .collect(),
         };
         (!names.is_empty() && !self.command.is_empty()).then(|| format!("{} --update{only}", self.command))
     }

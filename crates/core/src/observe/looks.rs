@@ -52,7 +52,8 @@ impl Observer {
             }));
             all.inkless.extend(inkless.into_iter().map(masked));
             // A plain name takes the place of a line's, so it may hold nothing that the mask took from that.
-            let is_safe = |(name, plain): &(String, String)| masked(name.clone()) == *name && masked(plain.clone()) == *plain;
+            let is_safe =
+                |(name, plain): &(String, String)| masked(name.clone()) == *name && masked(plain.clone()) == *plain;
             all.marked.extend(marked.into_iter().filter(is_safe));
         }
         Ok(all)

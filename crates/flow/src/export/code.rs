@@ -33,7 +33,16 @@ pub(super) struct Writer {
 impl Writer {
     pub fn new(language: Language) -> Self {
         let (variables, secrets, values, lines) = Default::default();
-        Self { language, helpers: BTreeSet::from(["Tabs"]), millis: 0, answers_ready: 0, variables, secrets, values, lines }
+        Self {
+            language,
+            helpers: BTreeSet::from(["Tabs"]),
+            millis: 0,
+            answers_ready: 0,
+            variables,
+            secrets,
+            values,
+            lines,
+        }
     }
 
     pub fn either<'a>(&self, typescript: &'a str, python: &'a str) -> &'a str {
@@ -53,7 +62,8 @@ impl Writer {
 
     /// Nothing in it can end the line.
     pub fn comment(&mut self, text: &str) {
-        let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ");
+        let text = text
+            .replace(|c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ");
         self.lines.push(format!("{} {text}", self.either("//", "#")));
     }
 
@@ -92,7 +102,9 @@ impl Writer {
         match self.secrets.insert(variable.clone(), name.into()) {
             None => self.keep(&format!("secret_{word}"), &variable, None),
             Some(other) if other != name => {
-                return Err(format!("the secrets {other:?} and {name:?} would both be read from {variable}. Rename one"));
+                return Err(format!(
+                    "the secrets {other:?} and {name:?} would both be read from {variable}. Rename one"
+                ));
             }
             Some(_) => {}
         }
@@ -156,7 +168,11 @@ impl Writer {
         match (self.language, name) {
             (Language::TypeScript, _) => name.into(),
             (_, "or" | "and") => format!("{name}_"),
-            _ => name.replace("URL", "Url").chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase())).collect(),
+            _ => name
+                .replace("URL", "Url")
+                .chars()
+                .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()))
+                .collect(),
         }
     }
 
@@ -186,7 +202,9 @@ fn is_word(name: &str) -> bool {
 pub(super) fn fixed(template: &str) -> Result<String, String> {
     let plain = |token| match token {
         Token::Text(text) => Ok(text),
-        _ => Err("this step is translated when the test is written, so it takes no variable. Write the value".to_owned()),
+        _ => {
+            Err("this step is translated when the test is written, so it takes no variable. Write the value".to_owned())
+        }
     };
     template::tokens(template)?.into_iter().map(plain).collect()
 }

@@ -9,7 +9,9 @@ fn all(language: Language) -> impl Iterator<Item = (Vec<&'static str>, &'static 
         Language::TypeScript => include_str!("helpers.ts.txt"),
         Language::Python => include_str!("helpers.py.txt"),
     };
-    file.split("@@ ").filter_map(|part| part.split_once('\n')).map(|(head, code)| (head.split_whitespace().collect(), code))
+    file.split("@@ ")
+        .filter_map(|part| part.split_once('\n'))
+        .map(|(head, code)| (head.split_whitespace().collect(), code))
 }
 
 /// The code of these, and of those that they need. A helper needs only ones that stand below it.

@@ -29,7 +29,10 @@ impl Writer {
             }
         }
         let Some((first, others)) = codes.split_first() else {
-            return Err(format!("Playwright cannot express {}. Add a line such as `or css=…` below the step", refusals.join("; nor ")));
+            return Err(format!(
+                "Playwright cannot express {}. Add a line such as `or css=…` below the step",
+                refusals.join("; nor ")
+            ));
         };
         refusals.iter().for_each(|why| self.comment(&format!("Not used, since Playwright cannot express {why}.")));
         Ok(others.iter().fold(first.clone(), |all, other| self.call(&all, "or", std::slice::from_ref(other), &[])))
@@ -38,9 +41,10 @@ impl Writer {
     /// A redesign may hand an id to another button, so such a fallback counts only while it has the name.
     fn unless_renamed(&mut self, code: String, first: &Locator, fallback: &Locator) -> Code {
         match (&first.subject, &fallback.subject) {
-            (Part::Line(Pattern { role, name: Some(name), .. }), Part::Selector(Selector::Id(_) | Selector::Css(_) | Selector::XPath(_)))
-                if !is_field_role(role) && *role != "label" && self.locator(first, Sight::Shown).is_ok() =>
-            {
+            (
+                Part::Line(Pattern { role, name: Some(name), .. }),
+                Part::Selector(Selector::Id(_) | Selector::Css(_) | Selector::XPath(_)),
+            ) if !is_field_role(role) && *role != "label" && self.locator(first, Sight::Shown).is_ok() => {
                 let name = self.text(name.text.trim_end_matches(CUT))?;
                 Ok(self.helper("stillNamed", &[code, name]))
             }
@@ -86,7 +90,8 @@ impl Writer {
 
     fn selector(&mut self, scope: &str, selector: &Selector) -> Code {
         let attribute = |name: &str| {
-            let escaped = |c: char| if c.is_control() || "\"\\".contains(c) { format!("\\{:x} ", c as u32) } else { c.into() };
+            let escaped =
+                |c: char| if c.is_control() || "\"\\".contains(c) { format!("\\{:x} ", c as u32) } else { c.into() };
             format!("[{name}=\"{}\"]", selector.query().chars().map(escaped).collect::<String>())
         };
         Ok(match selector {
@@ -126,7 +131,9 @@ impl Writer {
         let mut code = match (*role, name) {
             ("row" | "listitem", Some(Wanted { text, is_part })) => {
                 let cells = text.split(" | ").map(|cell| cell.trim_matches([' ', '|'])).filter(|cell| !cell.is_empty());
-                let cells: Vec<_> = cells.map(|cell| self.wanted(&Wanted { text: cell.into(), is_part: *is_part })).collect::<Result<_, _>>()?;
+                let cells: Vec<_> = cells
+                    .map(|cell| self.wanted(&Wanted { text: cell.into(), is_part: *is_part }))
+                    .collect::<Result<_, _>>()?;
                 if cells.is_empty() {
                     return Err("it cannot find a row by no text".into());
                 }

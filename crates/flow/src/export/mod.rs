@@ -75,7 +75,8 @@ fn file(name: &str, writer: &Writer) -> String {
             let name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
             let rest = format!("def test_{name}(page: pw.Page) -> None:\n{body}{helpers}");
             let modules = ["json", "os", "pathlib", "re", "time"].into_iter();
-            let imports: String = modules.filter(|it| helpers::uses(&helpers, it)).map(|it| format!("import {it}\n")).collect();
+            let imports: String =
+                modules.filter(|it| helpers::uses(&helpers, it)).map(|it| format!("import {it}\n")).collect();
             format!(
                 "# Written by `tabhand export`. Run it with `pytest`, and the plugin pytest-playwright.\n\
                  from __future__ import annotations\n\n{imports}\nimport playwright.sync_api as pw\n\n\n{rest}"

@@ -33,7 +33,8 @@ impl Writer {
             Step::Reload => self.on_page("reload", &[])?,
             Step::Click(element, click) => self.click(element.as_ref(), click)?,
             Step::Hover(Some(element), point) => {
-                let (target, options) = (self.element(element, Sight::Shown)?, point.map(|it| ("position", self.point(it))));
+                let (target, options) =
+                    (self.element(element, Sight::Shown)?, point.map(|it| ("position", self.point(it))));
                 self.call(&target, "hover", &[], options.as_slice())
             }
             Step::Hover(None, point) => self.call("page.mouse", "move", &coordinates(*point)?, &[]),
@@ -58,7 +59,9 @@ impl Writer {
             Step::Select(element, values) => self.give("choose", element, values, Sight::Shown)?,
             Step::Upload(element, paths) => self.give("upload", element, paths, Sight::Any)?,
             Step::Press(key, 1) => self.call("page.keyboard", "press", &[quote(&page_key(key)?)], &[]),
-            Step::Press(key, count) => self.helper("pressOften", &["page".into(), quote(&page_key(key)?), count.to_string()]),
+            Step::Press(key, count) => {
+                self.helper("pressOften", &["page".into(), quote(&page_key(key)?), count.to_string()])
+            }
             Step::Scroll(element, direction) => {
                 let word = Direction::WORDS.into_iter().find(|(_, it)| it == direction).map_or("", |(word, _)| word);
                 let target = match element {
@@ -107,8 +110,14 @@ impl Writer {
             }
             Step::Unmock => self.run(self.call(self.context(), "unrouteAll", &[], &[])),
             Step::Expect(expectation) => self.expectation(expectation)?,
-            Step::Snapshot(_) => self.comment("Only `tabhand check` compares the page here. As `tabhand run` does, this test goes on."),
-            _ => return Err("this step cannot be exported. Do it in the test by hand, and take it out of the flow".into()),
+            Step::Snapshot(_) => {
+                self.comment("Only `tabhand check` compares the page here. As `tabhand run` does, this test goes on.")
+            }
+            _ => {
+                return Err(
+                    "this step cannot be exported. Do it in the test by hand, and take it out of the flow".into()
+                );
+            }
         }
         Ok(())
     }
@@ -155,7 +164,8 @@ impl Writer {
         options.extend(hold.map(|time| ("delay", time.as_millis().to_string())));
         self.millis += hold.unwrap_or_default().as_millis();
         let Some(element) = element else {
-            let keys = |method| modifiers.iter().map(|key| self.call("page.keyboard", method, &[quote(key)], &[])).collect();
+            let keys =
+                |method| modifiers.iter().map(|key| self.call("page.keyboard", method, &[quote(key)], &[])).collect();
             let click = self.call("page.mouse", "click", &coordinates(*point)?, &options);
             let mut calls: Vec<String> = [keys("down"), vec![click], keys("up")].concat();
             let last = calls.pop().unwrap_or_default();
@@ -172,7 +182,9 @@ impl Writer {
 
     fn drag(&mut self, from: Option<&Element>, onto: Option<&Element>, gesture: &Gesture) -> Code {
         if gesture.side.is_some() {
-            return Err("Playwright cannot drop before or after an item. Write `onto`, with a `by X Y` for the point".into());
+            return Err(
+                "Playwright cannot drop before or after an item. Write `onto`, with a `by X Y` for the point".into()
+            );
         }
         let mut end = |element: Option<&Element>| match element {
             Some(element) => self.element(element, Sight::Shown),
@@ -181,7 +193,8 @@ impl Writer {
         let (from, onto) = (end(from)?, end(onto)?);
         let pair = |(x, y): &(f64, f64)| format!("[{x}, {y}]");
         let path = format!("[{}]", gesture.path.iter().map(pair).collect::<Vec<_>>().join(", "));
-        let (at, hold) = (gesture.from.as_ref().map_or(self.nothing(), pair), gesture.hold.unwrap_or_default().as_millis());
+        let (at, hold) =
+            (gesture.from.as_ref().map_or(self.nothing(), pair), gesture.hold.unwrap_or_default().as_millis());
         self.millis += hold;
         Ok(self.helper("drag", &["page".into(), from, at, onto, path, hold.to_string()]))
     }
@@ -189,7 +202,8 @@ impl Writer {
     fn emulate(&mut self, name: &str, value: &str) -> Code {
         let value = value.trim().to_lowercase();
         let numbers = |between: &[char]| {
-            let number = |text: &str| text.trim().parse::<f64>().ok().filter(|it| it.is_finite()).map(|it| it.to_string());
+            let number =
+                |text: &str| text.trim().parse::<f64>().ok().filter(|it| it.is_finite()).map(|it| it.to_string());
             let pair = value.split_once(between).and_then(|(one, other)| number(one).zip(number(other)));
             pair.ok_or(format!("{name} needs two numbers"))
         };
@@ -204,7 +218,12 @@ impl Writer {
             "location" => {
                 let (latitude, longitude) = numbers(&[','])?;
                 self.run(self.call(self.context(), "grantPermissions", &["[\"geolocation\"]".into()], &[]));
-                self.call(self.context(), "setGeolocation", &[self.record(&[("latitude", latitude), ("longitude", longitude)])], &[])
+                self.call(
+                    self.context(),
+                    "setGeolocation",
+                    &[self.record(&[("latitude", latitude), ("longitude", longitude)])],
+                    &[],
+                )
             }
             _ => {
                 let advice = "Write `emulate viewport`, or name the device in Playwright's config";
@@ -275,7 +294,9 @@ impl Writer {
 }
 
 fn coordinates(point: Option<(f64, f64)>) -> Result<[String; 2], String> {
-    point.map(|(x, y)| [x.to_string(), y.to_string()]).ok_or("a place on the screen needs a line such as `at 40 120`".into())
+    point
+        .map(|(x, y)| [x.to_string(), y.to_string()])
+        .ok_or("a place on the screen needs a line such as `at 40 120`".into())
 }
 
 /// tabhand does what a browser's window would on these keys, and Playwright does nothing.

@@ -4,7 +4,11 @@ use super::*;
 fn exported(steps: &str, language: Language) -> Result<String, String> {
     let parsed = crate::parse(&format!("tabhand flow 1\n{steps}"));
     assert_eq!(parsed.mistakes, []);
-    let placed = |(statement, source): (_, crate::Source)| Placed { statement, place: source.line.to_string(), text: source.text };
+    let placed = |(statement, source): (_, crate::Source)| Placed {
+        statement,
+        place: source.line.to_string(),
+        text: source.text,
+    };
     let statements: Vec<_> = parsed.statements.into_iter().map(placed).collect();
     let told = |all: Vec<(String, String)>| all.iter().map(|(place, why)| format!("{place}: {why}\n")).collect();
     playwright("log in", &statements, language).map_err(told)
@@ -13,8 +17,13 @@ fn exported(steps: &str, language: Language) -> Result<String, String> {
 /// The statements of the test itself.
 fn code(steps: &str, language: Language) -> Vec<String> {
     let file = exported(steps, language).unwrap();
-    let lines = file.lines().skip_while(|line| !line.starts_with(' ')).take_while(|line| line.is_empty() || line.starts_with(' '));
-    let is_own = |line: &&str| !(line.is_empty() || line.starts_with(['/', '#']) || line.contains("settle()") || line.contains("setTimeout"));
+    let lines = file
+        .lines()
+        .skip_while(|line| !line.starts_with(' '))
+        .take_while(|line| line.is_empty() || line.starts_with(' '));
+    let is_own = |line: &&str| {
+        !(line.is_empty() || line.starts_with(['/', '#']) || line.contains("settle()") || line.contains("setTimeout"))
+    };
     lines.map(str::trim).filter(is_own).map(Into::into).collect()
 }
 
@@ -39,7 +48,11 @@ fn a_login_reads_its_private_values_from_the_environment_before_any_step() {
     assert_eq!(python[7], r#"page.get_by_role("button", name="Go", exact=True).click()"#);
     assert_eq!(python[9], r#"pw.expect(page).to_have_url(part("/home"))"#);
     let file = exported(flow, Python).unwrap();
-    assert!(file.contains("import os\nimport re\nimport time\n") && file.contains("def escaped(") && !file.contains("def row("));
+    assert!(
+        file.contains("import os\nimport re\nimport time\n")
+            && file.contains("def escaped(")
+            && !file.contains("def row(")
+    );
 }
 
 #[test]
@@ -70,5 +83,8 @@ fn what_playwright_lacks_is_a_mistake_with_its_line_or_a_comment_beside_its_fall
         assert!(line.starts_with(&format!("{number}: ")) && line.contains(why), "{line}");
     }
     let file = exported("click clickable (icon trash)\nor id=bin", TypeScript).unwrap();
-    assert!(file.contains("// Not used, since Playwright cannot express clickable (icon trash)") && file.contains("[id=\\\"bin\\\"]"));
+    assert!(
+        file.contains("// Not used, since Playwright cannot express clickable (icon trash)")
+            && file.contains("[id=\\\"bin\\\"]")
+    );
 }

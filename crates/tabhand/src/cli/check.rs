@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command, ValueHint, value_parser};
 use serde_json::json;
-use tabhand::check::{Baselines, CheckOptions, Colour, DraftOptions, Report, Severity, StableOptions, Suite, Variables};
+use tabhand::check::{
+    Baselines, CheckOptions, Colour, DraftOptions, Report, Severity, StableOptions, Suite, Variables,
+};
 use tabhand::{Config, ErrorKind, Trust};
 
 use crate::flows::{replay_flags, replay_options, variables};
@@ -109,7 +111,10 @@ fn init(url: &str, invocation: &Invocation) -> Outcome {
             shell_word(file)
         );
         let lines: Vec<_> = [first].into_iter().chain(draft.notes.iter().map(|note| format!("note: {note}"))).collect();
-        report(json!({"text": lines.join("\n"), "file": file, "pages": pages, "notes": draft.notes}), invocation.wants_json())
+        report(
+            json!({"text": lines.join("\n"), "file": file, "pages": pages, "notes": draft.notes}),
+            invocation.wants_json(),
+        )
     })
 }
 

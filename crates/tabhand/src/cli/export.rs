@@ -27,7 +27,8 @@ Examples:
 
 pub fn command() -> Command {
     let output = Arg::new("output").long("output").short('o').value_name("FILE").value_parser(value_parser!(PathBuf));
-    let language = Arg::new("language").long("language").value_name("NAME").value_parser(["typescript", "ts", "python", "py"]);
+    let language =
+        Arg::new("language").long("language").value_name("NAME").value_parser(["typescript", "ts", "python", "py"]);
     Command::new("export")
         .about("Write a flow as a Playwright test")
         .args([
@@ -47,8 +48,12 @@ fn language(invocation: &Invocation, output: Option<&PathBuf>) -> Result<Languag
     };
     let of_file = output.and_then(|file| named(file.extension()?.to_str()?));
     match (invocation.text("language").and_then(named), of_file) {
-        (Some(asked), Some(other)) if asked != other => Err(Failure::usage("--language is not that of the file's ending.")),
-        (None, None) if output.is_some() => Err(Failure::usage("the file ends in neither .ts nor .py. Rename it, or give --language.")),
+        (Some(asked), Some(other)) if asked != other => {
+            Err(Failure::usage("--language is not that of the file's ending."))
+        }
+        (None, None) if output.is_some() => {
+            Err(Failure::usage("the file ends in neither .ts nor .py. Rename it, or give --language."))
+        }
         (asked, of_file) => Ok(asked.or(of_file).unwrap_or(Language::TypeScript)),
     }
 }
@@ -66,7 +71,9 @@ pub fn run(invocation: &Invocation) -> Outcome {
     let test = playwright(&flow.file_stem().unwrap_or_default().to_string_lossy(), &reader.statements, language);
     let mistakes = [reader.mistakes, test.clone().err().unwrap_or_default()].concat();
     let Some(test) = test.ok().filter(|_| mistakes.is_empty()) else {
-        let line = |(place, why): &(String, String)| format!("{place}: {why}{}", if why.ends_with(['.', '?']) { "" } else { "." });
+        let line = |(place, why): &(String, String)| {
+            format!("{place}: {why}{}", if why.ends_with(['.', '?']) { "" } else { "." })
+        };
         let more = (mistakes.len() > MAX_MISTAKES).then(|| format!("and {} more.", mistakes.len() - MAX_MISTAKES));
         let lines: Vec<_> = mistakes.iter().take(MAX_MISTAKES).map(line).chain(more).collect();
         return Err(Failure::usage(format!("no test was written.\n{}", lines.join("\n"))));
@@ -75,7 +82,10 @@ pub fn run(invocation: &Invocation) -> Outcome {
     inspect::write_whole(file, test.as_bytes()).map_err(|error| {
         Failure::new(ErrorKind::File, format!("{} cannot be written: {}.", file.display(), error.kind()))
     })?;
-    report(json!({"text": format!("wrote {}", file.display()), "file": file.to_string_lossy()}), invocation.wants_json())
+    report(
+        json!({"text": format!("wrote {}", file.display()), "file": file.to_string_lossy()}),
+        invocation.wants_json(),
+    )
 }
 
 struct Reader<'a> {
@@ -90,7 +100,11 @@ struct Reader<'a> {
 
 /// The text of a template that has no variable and no secret.
 fn plain(text: &str) -> Option<String> {
-    template::tokens(text).ok()?.into_iter().map(|token| if let Token::Text(text) = token { Some(text) } else { None }).collect()
+    template::tokens(text)
+        .ok()?
+        .into_iter()
+        .map(|token| if let Token::Text(text) = token { Some(text) } else { None })
+        .collect()
 }
 
 impl Reader<'_> {
@@ -104,7 +118,8 @@ impl Reader<'_> {
             return Err(unread(&"it is no file of at most 32 MiB"));
         }
         let parsed = tabhand_flow::parse(&std::fs::read_to_string(path).map_err(|error| unread(&error))?);
-        let (folder, place) = (path.parent().unwrap_or(Path::new("")), |line: usize| format!("{}:{line}", path.display()));
+        let (folder, place) =
+            (path.parent().unwrap_or(Path::new("")), |line: usize| format!("{}:{line}", path.display()));
         self.mistakes.extend(parsed.mistakes.into_iter().map(|(line, why)| (place(line), why)));
         self.open.push(whole);
         for (mut statement, source) in parsed.statements {
@@ -128,7 +143,10 @@ impl Reader<'_> {
         if self.includes > MAX_INCLUDES {
             return Err(format!("a flow has at most {MAX_INCLUDES} includes, with those of the flows in it"));
         }
-        self.read(&folder.join(plain(name).ok_or("an include is taken in when the test is written, so it takes no variable")?))
+        self.read(
+            &folder
+                .join(plain(name).ok_or("an include is taken in when the test is written, so it takes no variable")?),
+        )
     }
 
     /// Checks a step's texts as a replay would, and writes them as Playwright needs them.
@@ -146,7 +164,9 @@ impl Reader<'_> {
                 inspect::check_modifier(key).map_err(|error| error.to_string())?;
                 rewrite(key, &inspect::spell_key)
             }),
-            Step::Emulate(name, value) => rewrite(value, &|it| EmulateOptions::default().set(name, it).map(|_| it.into())),
+            Step::Emulate(name, value) => {
+                rewrite(value, &|it| EmulateOptions::default().set(name, it).map(|_| it.into()))
+            }
             Step::Upload(_, paths) => paths.iter_mut().try_for_each(|path| self.move_path(path, folder)),
             Step::Mock(pattern, status, body) => {
                 rewrite(pattern, &|it| Mock::new(it, *status, "").map(|_| it.into()))?;

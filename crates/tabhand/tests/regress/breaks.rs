@@ -60,9 +60,15 @@ async fn a_form_a_request_or_a_colour_that_breaks_is_named_and_a_restyling_is_no
     ];
     let found = findings(&breaks).await;
     assert!(found.len() == told.len() && found.iter().zip(told).all(|(it, start)| it.starts_with(start)), "{found:#?}");
-    assert_eq!(findings(&[("/*style*/", "p { color: transparent }")]).await, ["text cannot be seen: text 'Counted today'"]);
+    assert_eq!(
+        findings(&[("/*style*/", "p { color: transparent }")]).await,
+        ["text cannot be seen: text 'Counted today'"]
+    );
     let words = findings(&[("/*style*/", "button::after { content: ' all' }")]).await;
-    assert!(words.len() == 1 && words[0].starts_with("control renamed: button 'Save' → button 'Save all'"), "{words:?}");
+    assert!(
+        words.len() == 1 && words[0].starts_with("control renamed: button 'Save' → button 'Save all'"),
+        "{words:?}"
+    );
 
     let marks = "a::after, button::after { content: ' →' } label::before { content: '* ' } h1::before { content: '#' }";
     let dark = format!("{marks} html {{ color-scheme: dark }} p {{ color: #777 }}");
@@ -83,7 +89,9 @@ async fn init_logs_in_and_spreads_its_pages_over_kinds_of_address() {
         let links = |paths: &[&str]| paths.iter().map(|path| format!("<a href={path}>To</a> ")).collect::<String>();
         match uri.path() {
             _ if !headers.contains_key(header::COOKIE) => StatusCode::FORBIDDEN.into_response(),
-            "/in/" => Html(links(&["tags/red", "tags/green", "tags/blue", "tags/pink", "users/ada", "help"])).into_response(),
+            "/in/" => {
+                Html(links(&["tags/red", "tags/green", "tags/blue", "tags/pink", "users/ada", "help"])).into_response()
+            }
             path => Html(format!("<h1>{path}</h1>")).into_response(),
         }
     };
@@ -91,7 +99,8 @@ async fn init_logs_in_and_spreads_its_pages_over_kinds_of_address() {
     let routes = Router::new().route("/enter", get(enter)).route("/in/", get(page)).route("/in/{*rest}", get(page));
     let (home, site) = (Home::new(), Site::with(routes).await);
     fs::write(home.path().join("in.flow"), "tabhand flow 1\nvar base\nvar key\nopen \"${base}/enter?${key}\"").unwrap();
-    let words = ["--init", &site.url("/in/"), "e2e/s.toml", "--login", "in.flow", "--limit", "4", "--var", "key=plum-41"];
+    let words =
+        ["--init", &site.url("/in/"), "e2e/s.toml", "--login", "in.flow", "--limit", "4", "--var", "key=plum-41"];
     let (code, text) = check(&home, &words, &[]).await;
     assert!(code == 0 && text.contains("set TABHAND_VAR_KEY"), "{text}");
     let suite = fs::read_to_string(home.path().join("e2e/s.toml")).unwrap();

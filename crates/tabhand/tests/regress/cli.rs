@@ -36,7 +36,12 @@ async fn a_file_is_checked_with_no_suite() {
     fs::write(&page, "<title>Shop</title><button disabled>Pay</button>").unwrap();
     let (code, text) = run(&["--color", "always", "--max-tokens", "2"], &[]).await;
     assert_eq!(code, 1, "{text}");
-    for part in ["control disabled", "too many tokens", "\x1b[32m+ button \"Pay\" [disabled]\x1b[0m", "tabhand check shop.html --baselines seen --update\n"] {
+    for part in [
+        "control disabled",
+        "too many tokens",
+        "\x1b[32m+ button \"Pay\" [disabled]\x1b[0m",
+        "tabhand check shop.html --baselines seen --update\n",
+    ] {
         assert_has(&text, part);
     }
     let (code, text) = run(&["--update", "--json"], &[]).await;

@@ -35,7 +35,16 @@ const FLOWS: [(&str, &str, &[&str]); 5] = [
           or testid=settings
         click button "Export"
           or id=export"#,
-        &["edit Ben", "remove Hana", "remove Ivo", "billing city", "shipping country", "shipping express", "settings", "export"],
+        &[
+            "edit Ben",
+            "remove Hana",
+            "remove Ivo",
+            "billing city",
+            "shipping country",
+            "shipping express",
+            "settings",
+            "export",
+        ],
     ),
     (
         "login",
@@ -113,7 +122,11 @@ fn home_with_flows() -> Home {
         write(&home, &format!("flows/{name}.flow"), &format!("tabhand flow 1\nvar base\n{steps}"));
     }
     let steps = "open \"${base}/desk\"\ntype \"${user}\" into label \"User\"\ntype \"{{word}}\" into label \"Password\"\npress \"return\"";
-    write(&home, "flows/parts/enter.flow", &format!("tabhand flow 1\nvar base = \"http://not.this\"\nvar user\n{steps}"));
+    write(
+        &home,
+        "flows/parts/enter.flow",
+        &format!("tabhand flow 1\nvar base = \"http://not.this\"\nvar user\n{steps}"),
+    );
     write(&home, "flows/parts/items.json", "[\"Lamp\"]");
     home
 }
@@ -130,12 +143,19 @@ async fn a_flow_is_written_with_its_includes_and_paths_or_not_at_all() {
     let mut compile = home.command("python3");
     succeeded(compile.args(["-m", "py_compile", "e2e/test_data.py"]).output().await.unwrap());
 
-    write(&home, "bad.flow", "tabhand flow 1\nclik link\nclick clickable (icon x)\ninclude \"bad.flow\"\npress \"Entr\"");
+    write(
+        &home,
+        "bad.flow",
+        "tabhand flow 1\nclik link\nclick clickable (icon x)\ninclude \"bad.flow\"\npress \"Entr\"",
+    );
     for (words, told) in [
         (&["flows/data.flow", "-o", "e2e/test_data.py"][..], &["exists. Give --force"][..]),
         (&["flows/data.flow", "-o", "a.py", "--language", "ts"], &["not that of the file's ending"]),
         (&["none.flow"], &["none.flow cannot be read"]),
-        (&["bad.flow", "-o", "a.py"], &["bad.flow:2: there is no step", "bad.flow:3: Playwright cannot", "include itself", "is not a key"]),
+        (
+            &["bad.flow", "-o", "a.py"],
+            &["bad.flow:2: there is no step", "bad.flow:3: Playwright cannot", "include itself", "is not a key"],
+        ),
     ] {
         let output = home.run(&[&["export"], words].concat()).await;
         assert!(output.status.code() == Some(2) && !home.path().join("a.py").exists());
@@ -152,8 +172,11 @@ enum Runner {
 
 impl Runner {
     async fn run(self, home: &Home, name: &str, values: &[(&str, &str)]) -> Output {
-        let (flow, spec, test) = (format!("flows/{name}.flow"), format!("e2e/{name}.spec.ts"), format!("e2e/test_{name}.py"));
-        let chromium = std::env::split_paths(&std::env::var_os("PATH").unwrap()).map(|it| it.join("chromium")).find(|it| it.exists());
+        let (flow, spec, test) =
+            (format!("flows/{name}.flow"), format!("e2e/{name}.spec.ts"), format!("e2e/test_{name}.py"));
+        let chromium = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+            .map(|it| it.join("chromium"))
+            .find(|it| it.exists());
         let chromium = serde_json::json!(chromium.expect("Chromium; see scripts/export-test"));
         let mut command = match self {
             Self::Tabhand => {
@@ -165,7 +188,10 @@ impl Runner {
                 home.ok(&["export", &flow, "-o", &spec, "--force"]).await;
                 let options = format!("actionTimeout: 10000, launchOptions: {{ executablePath: {chromium} }}");
                 write(home, "playwright.config.mjs", &format!("export default {{ use: {{ {options} }} }};"));
-                _ = std::os::unix::fs::symlink(installed("playwright-node/node_modules"), home.path().join("node_modules"));
+                _ = std::os::unix::fs::symlink(
+                    installed("playwright-node/node_modules"),
+                    home.path().join("node_modules"),
+                );
                 let mut command = home.command(node());
                 command.args(["node_modules/@playwright/test/cli.js", "test", &spec]);
                 command
@@ -195,7 +221,8 @@ async fn five_flows_do_the_same_under_both_runners_as_in_a_replay() {
         .route("/log", post(async move |body: String| told.lock().unwrap().push(body)));
     let site = Site::with(routes).await;
     let base = site.url("");
-    home.configure(format!("[secrets.word]\nenv = 'TABHAND_SECRET_WORD'\norigins = ['{base}']\nexpressions = true")).await;
+    home.configure(format!("[secrets.word]\nenv = 'TABHAND_SECRET_WORD'\norigins = ['{base}']\nexpressions = true"))
+        .await;
     let values = [("TABHAND_VAR_BASE", &*base), ("TABHAND_VAR_USER", USER), ("TABHAND_SECRET_WORD", SECRET)];
     let mut failures = Vec::new();
     for (name, _, expected) in FLOWS {
@@ -209,7 +236,11 @@ async fn five_flows_do_the_same_under_both_runners_as_in_a_replay() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 
-    write(&home, "flows/false.flow", "tabhand flow 1\nvar base\nopen \"${base}/app\"\nexpect no row \"Ada\" >> button \"Edit\"");
+    write(
+        &home,
+        "flows/false.flow",
+        "tabhand flow 1\nvar base\nopen \"${base}/app\"\nexpect no row \"Ada\" >> button \"Edit\"",
+    );
     for runner in [Runner::Node, Runner::Pytest] {
         for (name, told) in [("false", "count"), ("login", "Set the environment variable TABHAND_SECRET_WORD")] {
             let mut values = values.to_vec();
@@ -232,8 +263,11 @@ async fn a_flow_recorded_on_django_admin_passes_under_both_runners() {
     browser.shutdown().await;
     for runner in [Runner::Node, Runner::Pytest] {
         let app = Django::start().await;
-        let values =
-            [("TABHAND_VAR_BASE", &*app.url("")), ("TABHAND_VAR_PASSWORD", "a wrong one"), ("TABHAND_VAR_PASSWORD_2", PASSWORD)];
+        let values = [
+            ("TABHAND_VAR_BASE", &*app.url("")),
+            ("TABHAND_VAR_PASSWORD", "a wrong one"),
+            ("TABHAND_VAR_PASSWORD_2", PASSWORD),
+        ];
         succeeded(runner.run(&home, "admin", &values).await);
         django::assert_done(&app).await;
     }

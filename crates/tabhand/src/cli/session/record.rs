@@ -31,7 +31,12 @@ impl Record {
     pub fn of(config: &Config) -> Self {
         let settings = config.entries().into_iter().filter_map(|entry| Some((entry.key, entry.value?))).collect();
         let journal_dir = config.journal_dir().and_then(|folder| std::path::absolute(folder).ok());
-        Self { version: VERSION, settings, was_idle: false, journal_dir: journal_dir.filter(|it| it.to_str().is_some()) }
+        Self {
+            version: VERSION,
+            settings,
+            was_idle: false,
+            journal_dir: journal_dir.filter(|it| it.to_str().is_some()),
+        }
     }
 
     pub fn read(socket: &Path) -> Option<Self> {
