@@ -78,7 +78,8 @@ fn compare_with(pages: &Pages, old: &[Line], new: &[Line], anchors: &HashSet<&st
         });
     }
     for (start, mut gone, mut come) in hunks {
-        gone.retain(|was| !has_moved[*was]);
+        gone.retain(|was| !has_moved[*was] && !pages.old.is_echo(*was));
+        come.retain(|now| !pages.new.is_echo(*now));
         for (was, now) in pair(old, new, &mut gone, &mut come) {
             changes.extend(pages.changed(was, now).into_iter().chain(pages.obstacles(was, now)));
         }
@@ -230,6 +231,7 @@ mod tests {
             ("text 'Total: 12'", "text 'Total:'\ntext '12'"),
             ("button (icon sc bd va)", "button (icon sc gs tcuz)"),
             ("button", "button (icon gear)"),
+            ("group 'Ship'\n  textbox", "group 'Ship'\n  text 'Ship'\n  textbox"),
             ("textbox (near 'Age') (icon a, email)", "textbox (email)"),
         ] {
             assert_eq!(findings(old, new), [""; 0]);

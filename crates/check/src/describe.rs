@@ -40,6 +40,12 @@ impl<'a> Page<'a> {
         (!is_landmark(container.role)).then_some(&container.name)
     }
 
+    /// Whether a text only repeats the name of what it is in. A style's mark in that name is enough to bring one out.
+    pub fn is_echo(&self, index: usize) -> bool {
+        let line = &self.lines[index];
+        line.role == "text" && self.container[index].is_some_and(|at| self.lines[at].name == line.name)
+    }
+
     /// The line that tells this one from its look-alikes, and the word for how they stand.
     fn anchor(&self, index: usize) -> Option<(String, &'a Line)> {
         let line = &self.lines[index];
@@ -170,12 +176,19 @@ impl<'a> Pages<'a> {
     /// A name that is no longer sent breaks the form, though every label reads the same.
     fn sent_names(&self, was: usize, now: usize) -> Option<Change> {
         let (old, new) = (&self.old.lines[was], &self.new.lines[now]);
-        let only = |line: &Line, other: &Line| {
-            let others: Vec<_> = other.sends.iter().flat_map(|names| names.split('&')).collect();
+        if old.sends == new.sends {
+            return None;
+        }
+        let only = |line: &Line, other: &Line, page: &Page| {
+            // A button stands for its form's hidden fields, and one that is shown has a line of its own.
+            let fields =
+                page.lines.iter().filter(|it| other.target.is_some() && it.target.is_none() && it.is_control());
+            let others: Vec<_> =
+                fields.chain([other]).flat_map(|it| &it.sends).flat_map(|names| names.split('&')).collect();
             let names = line.sends.iter().flat_map(|names| names.split('&')).filter(|name| !others.contains(name));
             names.map(quote).collect::<Vec<_>>().join(", ")
         };
-        let (lost, gained) = (only(old, new), only(new, old));
+        let (lost, gained) = (only(old, new, &self.new), only(new, old, &self.old));
         let (kind, how) = match (lost.is_empty(), gained.is_empty()) {
             (true, true) => return None,
             (true, false) => (Kind::warning("field added"), format!("sends {gained} too")),
@@ -202,7 +215,9 @@ impl<'a> Pages<'a> {
             };
             changes.push(self.at(now, kind, format!("{} → {}", short(old), short(new)), pattern));
         }
-        changes.extend(self.sent_names(was, now).filter(|_| new.is_control()));
+        changes.extend(
+            self.sent_names(was, now).filter(|_| new.is_control() || (new.role == "option" && old.name == new.name)),
+        );
         // A link that became a button has lost its address, and that is told already.
         if old.target != new.target && (old.role == new.role || old.target.is_some() && new.target.is_some()) {
             let [from, to] = [old, new].map(|line| line.target.as_deref().map_or("nowhere".into(), quote));

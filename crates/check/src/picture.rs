@@ -95,11 +95,15 @@ fn view_before(before: &Before, changes: &[Sought], now: &[Rect], top: f64) -> O
     };
     let marks: Vec<_> = changes.iter().filter_map(mark).collect();
     let same_part = |rect: &Rect| Rect { y: rect.y + top - before.top, ..*rect };
-    let focus = match &marks[..] {
-        [] if changes.iter().any(|it| matches!(whereabouts(it), Some(Whereabouts::Outside))) => return None,
-        [] => now.iter().map(same_part).collect(),
-        marks => marks.iter().map(|mark| mark.rect).collect(),
+    let place = |(it, now): (&Sought, &Rect)| match whereabouts(it) {
+        Some(Whereabouts::At(rect)) => Some(rect),
+        Some(Whereabouts::Outside) => None,
+        Some(Whereabouts::Unknown) | None => Some(same_part(now)),
     };
+    let focus: Vec<_> = changes.iter().zip(now).filter_map(place).collect();
+    if focus.is_empty() && !changes.is_empty() {
+        return None;
+    }
     Some(View { strips: before.strips(), marks, focus })
 }
 

@@ -1,6 +1,6 @@
 //! The text of a page that is the same from run to run, from port to port and from backend to backend.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -90,12 +90,18 @@ pub(crate) async fn see(
     let looks = inspect::looks(task, &page).await?;
     let mut steadier = Steadier::new(&page.url, options, conceal);
     let (mut lines, nodes) = steadier.lines(page);
+    // Those of the select whose options come next.
+    let mut values: Option<&HashMap<String, String>> = None;
     for (line, node) in lines.iter_mut().zip(&nodes) {
-        let Some(Behaviour { obstacle, target, former_target, sends }) =
+        values = values.filter(|_| line.role == "option");
+        let value = values.zip(node.as_ref()).and_then(|(values, node)| values.get(&node.name));
+        line.sends = value.map(|value| steadier.steady(value));
+        let Some(Behaviour { obstacle, target, former_target, sends, options }) =
             node.as_ref().and_then(|it| behaviours.get(&it.handle?))
         else {
             continue;
         };
+        values = Some(options);
         // Style sheets often take the pointer from what is disabled, which the line says already.
         line.obstacle = obstacle.as_ref().filter(|_| !line.has_state("disabled")).map(|obstacle| match obstacle {
             Obstacle::Covered(cover) => {
@@ -111,7 +117,11 @@ pub(crate) async fn see(
         line.sends = (!sends.is_empty()).then(|| sends.iter().map(steady).collect::<Vec<_>>().join("&"));
     }
     styles::mark_unseen(&mut lines, &nodes, &looks.unseen);
-    let plain = looks.marked.iter().map(|(marked, plain)| (steadier.steady(marked), steadier.steady(plain)));
+    let plain = looks
+        .marked
+        .iter()
+        .flat_map(|(marked, plain)| styles::as_lines(marked).into_iter().zip(styles::as_lines(plain)));
+    let plain = plain.map(|(marked, plain)| (steadier.steady(&marked), steadier.steady(&plain)));
     styles::drop_marks(&mut lines, &plain.collect());
 
     let thrown = task.console().into_iter().filter(|entry| entry.level == "exception");

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use tabhand_core::inspect::Unseen;
-use tabhand_snapshot::Node;
+use tabhand_snapshot::{MAX_NAME_CHARS, Node, shorten};
 
 use crate::line::Line;
 
@@ -21,7 +21,7 @@ pub(crate) fn first_letters(text: &str) -> String {
 
 /// `nodes` have each line's text before any mask. A text that has no line is one that no agent reads.
 pub(crate) fn mark_unseen(lines: &mut [Line], nodes: &[Option<Node>], unseen: &[Unseen]) {
-    let text_of = |node: &Node| letters(&node.name) + &letters(&node.details().near);
+    let text_of = |node: &Node| letters(&[node.name.as_str(), &node.details().near, &node.details().value].concat());
     let texts: Vec<_> = nodes.iter().filter(|_| !unseen.is_empty()).map(|it| it.as_ref().map(text_of)).collect();
     // The shortest lines that have all the pieces are theirs, and not ones that only mention them.
     let holders = |pieces: &[String]| {
@@ -43,6 +43,14 @@ pub(crate) fn mark_unseen(lines: &mut [Line], nodes: &[Option<Node>], unseen: &[
     }
 }
 
+/// A long name is cut, and its rest is a text below it.
+pub(crate) fn as_lines(name: &str) -> Vec<String> {
+    let start = shorten(name, MAX_NAME_CHARS).into_owned();
+    let rest = start.strip_suffix('…').filter(|_| start != name).and_then(|start| name.strip_prefix(start));
+    let rest = rest.map(|rest| rest.trim_start().to_owned());
+    [start].into_iter().chain(rest).collect()
+}
+
 /// `plain` gives a name without its marks. A row's line repeats the names of its links.
 pub(crate) fn drop_marks(lines: &mut [Line], plain: &HashMap<String, String>) {
     let mut row: Option<usize> = None;
@@ -51,7 +59,8 @@ pub(crate) fn drop_marks(lines: &mut [Line], plain: &HashMap<String, String>) {
         let marked = lines[at].name.clone();
         match (lines[at].role, plain.get(&marked)) {
             ("row", _) => row = Some(at),
-            ("text", _) | (_, None) => {}
+            ("text", _) if !lines[..at].last().is_some_and(|line| line.name.ends_with('…')) => {}
+            (_, None) => {}
             (_, Some(name)) => {
                 lines[at].rename(name);
                 if let Some(row) = row {

@@ -9,6 +9,8 @@ use super::{Mark, View};
 /// How much of the page shows above and below the marks, and at most in all, in pixels.
 const MARGIN: f64 = 110.0;
 const MAX_HEIGHT: f64 = 1000.0;
+/// A mark's number stands to its left, if there is this much room.
+const NUMBER_ROOM: f64 = 30.0;
 
 fn size_of(png: &[u8]) -> Option<(f64, f64)> {
     let side = |at: usize| Some(f64::from(u32::from_be_bytes(png.get(at..at + 4)?.try_into().ok()?)));
@@ -28,7 +30,7 @@ pub(super) fn figure(view: &View, caption: &str, alt: &str) -> Option<String> {
     // A phone shows the part round the start of the first mark, at a size that can be read.
     let middle = (first.x + first.width.min(300.0) / 2.0) / width;
     let mut html = format!(
-        r#"<figure><figcaption>{caption} <label><input type="checkbox"> whole width</label></figcaption><div class="window"><div class="shot" style="aspect-ratio:{width}/{height:.0};--full:{width}px;--middle:{middle:.3}">"#
+        r#"<figure><figcaption><span>{caption}</span> <label><input type="checkbox"> whole width</label></figcaption><div class="window"><div class="shot" style="aspect-ratio:{width}/{height:.0};--full:{width}px;--middle:{middle:.3}">"#
     );
     let mut start = 0.0;
     for (png, (_, strip_height)) in view.strips.iter().zip(sizes) {
@@ -51,7 +53,11 @@ pub(super) fn figure(view: &View, caption: &str, alt: &str) -> Option<String> {
         _ = write!(
             html,
             r#"<div class="mark{}" style="left:{x:.3}%;top:{y:.3}%;width:{across:.3}%;height:{down:.3}%"><b>{}</b></div>"#,
-            if *is_gone { " gone" } else { "" },
+            match is_gone {
+                true => " gone",
+                false if rect.x < NUMBER_ROOM => " at-edge",
+                false => "",
+            },
             numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(", "),
         );
     }

@@ -8,7 +8,7 @@ import { records } from '../identity/records.js';
 import { findPoint } from './aim.js';
 import { mentionOfCover } from './covers.js';
 import { Scrolls } from './places-in-sight.js';
-import { ENTER_SELECTOR, Forms } from './submitting.js';
+import { ENTER_SELECTOR, Forms, optionValuesOf } from './submitting.js';
 
 /** Each may cost a scroll and some hit tests. Later ones still get their target. */
 const MAX_HIT_TESTED = 5000;
@@ -97,7 +97,9 @@ export function behaviours({ ids, ignored }) {
   const [scrolls, forms] = [new Scrolls(), new Forms()];
   try {
     return ids.map(elementOf).map((element, at) => {
-      if (!element || !isConnected(element)) return { obstacle: null, target: null, formerTarget: null, sends: [] };
+      if (!element || !isConnected(element)) {
+        return { obstacle: null, target: null, formerTarget: null, sends: [], options: [] };
+      }
       // An option of a select is chosen without the pointer.
       const isTested = at < MAX_HIT_TESTED && !matches(element, 'option');
       const obstacle = isTested ? obstacleOf(element, regions, scrolls) : null;
@@ -106,6 +108,7 @@ export function behaviours({ ids, ignored }) {
         target: targetOf(element, forms, ENTER_SELECTOR),
         formerTarget: targetOf(element, forms, FORMER_ENTER_SELECTOR),
         sends: forms.namesOf(element),
+        options: optionValuesOf(element),
       };
     });
   } finally {

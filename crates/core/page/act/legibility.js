@@ -1,7 +1,7 @@
 // Finds the text that an agent reads and a person cannot: it has the colour of what is behind it, or lies under a box.
 // Where a picture, a gradient or another layer may be behind the text, nothing is claimed.
 
-import { hasNoInk, isWithin, meets, rectOfText } from '../dom/geometry.js';
+import { emOf, hasNoInk, isWithin, meets, rectOfText } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
 import { everywhere } from '../dom/mutations.js';
 import {
@@ -21,6 +21,7 @@ import {
 import { hasWords, tidy } from '../dom/text.js';
 import { hidingRuleOf, isMovedAway } from '../model/sight.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
+import { isSecretField } from '../aria/values.js';
 import { Scrolls } from './places-in-sight.js';
 
 /** @import { Box } from '../dom/geometry.js' */
@@ -32,7 +33,8 @@ const MIN_DIFFERENCE = 24;
 /** Enough to tell a finding, and to find the line that has the text. */
 const [MAX_RUNS, MAX_PIECES, MAX_PIECE_CHARS] = [500, 6, 200];
 const PICTURE_SELECTOR = 'img,svg,video,canvas,iframe,object,embed';
-const INPUT_BUTTON_SELECTOR = 'input:is([type=submit],[type=button],[type=reset])';
+/** The inputs that show their value as text. */
+const WRITTEN_TYPES = /^(submit|button|reset|text|search|email|url|tel|number)$/;
 
 /** Works out colours for one reading of the page. */
 class Painter {
@@ -60,21 +62,27 @@ class Painter {
     return colour;
   }
 
-  /** @param {Element | null} element @returns {Colour | null} What its ancestors and it paint. Null if not known. */
+  /** @param {Element} element @returns {Colour | null} What its ancestors and it paint. Null if not known. */
   backdropOf(element) {
-    // A frame lets its page show through.
-    if (!element) return window === window.top ? canvasColour() : null;
     let colour = this.#backdrops.get(element);
     if (colour !== undefined) return colour;
     const style = getComputedStyle(element);
     const own = this.colourOf(style.backgroundColor);
-    const below = own[3] === 1 ? own : this.backdropOf(parentOf(element));
+    const below = own[3] === 1 ? own : this.#behind(element);
     colour = below && !paintsMore(style) ? mixed(own, below) : null;
-    // A shadow that is cast inwards from far enough is a second background.
-    const [, shadow] = style.boxShadow.match(/^(\w+\([^)]*\))(?: 0px){3} \d{2,}px inset/) ?? [];
-    if (colour && shadow) colour = mixed(this.colourOf(shadow), colour);
+    // A wide shadow that is cast inwards is a second background, which may fill only a part of the box.
+    const [, shadow] = style.boxShadow.match(/(\w+\([^)]*\))[^,]*[ -]\d{2,}(\.\d+)?px[^,]*inset/) ?? [];
+    if (colour && shadow) colour = this.colourOf(shadow)[3] < 0.2 ? mixed(this.colourOf(shadow), colour) : null;
     this.#backdrops.set(element, colour);
     return colour;
+  }
+
+  /** @param {Element} element @returns {Colour | null} A frame lets its page show through, if that can be read. */
+  #behind(element) {
+    const view = element.ownerDocument.defaultView;
+    const outer = parentOf(element) ?? view?.frameElement;
+    if (outer) return this.backdropOf(outer);
+    return view === window.top ? canvasColour(element.ownerDocument) : null;
   }
 
   /** @param {Element} element @param {() => Box} boxOfText @returns {boolean} */
@@ -96,6 +104,12 @@ class Painter {
     const ground = climb(element, (each) => this.colourOf(getComputedStyle(each).backgroundColor)[3] === 1);
     const isUnsureBelow = (/** @type {Element | null} */ each) => !!each && (each !== ground || isUnsure(each));
     if (isUnsureBelow(climb(element, (each) => each === ground || isUnsure(each)))) return false;
+    // Text may hang out of a box that does not clip it.
+    const holder = climb(element, (each) => each === ground || getComputedStyle(each).overflow !== 'visible');
+    const hangsOut =
+      ground && holder === ground && !matches(ground, 'html,body') && getComputedStyle(ground).overflow === 'visible';
+    const middle = (box.top + box.bottom) / 2;
+    if (hangsOut && !meets({ ...box, top: middle, bottom: middle + 1 }, rectOf(ground))) return false;
     const isBeside = (/** @type {Element} */ layer) => !holds(layer, element) && (!ground || holds(ground, layer));
     return !this.#allLayers().some(
       ({ element: layer, rect, colour }) =>
@@ -135,8 +149,8 @@ class Painter {
   }
 }
 
-/** @returns {Colour} https://www.w3.org/TR/css-color-adjust-1/#color-scheme-effect */
-function canvasColour() {
+/** @param {Document} document @returns {Colour} https://www.w3.org/TR/css-color-adjust-1/#color-scheme-effect */
+function canvasColour(document) {
   const own = getComputedStyle(document.documentElement).colorScheme;
   const schemes =
     own === 'normal' ? (document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '') : own;
@@ -152,7 +166,16 @@ function mixed([red, green, blue, alpha], below) {
 }
 
 /** @param {CSSStyleDeclaration} style @returns {boolean} Whether its background is more than a colour. */
-const paintsMore = (style) => style.backgroundImage !== 'none' || !/^(none|)$/.test(style.backdropFilter ?? '');
+const paintsMore = (style) =>
+  (style.backgroundImage !== 'none' && !hasIconBeside(style)) || !/^(none|)$/.test(style.backdropFilter ?? '');
+
+/** @param {CSSStyleDeclaration} style @returns {boolean} Whether a box of one line keeps room beside its text for its picture. */
+const hasIconBeside = (style) =>
+  style.backgroundImage.startsWith('url') &&
+  style.backgroundRepeat === 'no-repeat' &&
+  !/cover|%/.test(style.backgroundSize) &&
+  Math.abs(parseFloat(style.paddingLeft) - parseFloat(style.paddingRight)) > emOf(style) / 2 &&
+  !(parseFloat(style.height) > 3 * emOf(style));
 
 /** @param {Element} element @param {Painter} painter @returns {boolean} Whether a pseudo-element may lie behind its text. */
 const hasPaintedSheet = (element, painter) =>
@@ -181,10 +204,11 @@ export function illegibleTexts(ignored) {
   const inkless = new Set();
   const enters = (/** @type {Element} */ each) => takesPart(each) && !isMovedAway(each) && !ignored.includes(each);
   for (const node of descend(document.documentElement, enters)) {
-    const button = node instanceof HTMLInputElement && matches(node, INPUT_BUTTON_SELECTOR) ? node : null;
-    const element = button ?? (isSaidText(node) ? parentOf(node) : null);
+    const input =
+      node instanceof HTMLInputElement && WRITTEN_TYPES.test(node.type) && !isSecretField(node) ? node : null;
+    const element = input ?? (isSaidText(node) ? parentOf(node) : null);
     if (!(element instanceof HTMLElement) || matches(element, 'option,textarea')) continue;
-    const text = tidy(button?.value ?? textOf(node)).slice(0, MAX_PIECE_CHARS);
+    const text = tidy(input?.value ?? textOf(node)).slice(0, MAX_PIECE_CHARS);
     if (!hasWords(text)) continue;
     const style = getComputedStyle(element);
     const hasNone = hasNoInk(style) || style.fontSize === '0px';
@@ -194,7 +218,7 @@ export function illegibleTexts(ignored) {
     const unit = unitOf(element);
     // A control keeps its name, whatever its ink.
     if (hasNone && !(unit && matches(unit, CONTROL_SELECTOR))) continue;
-    const boxOfText = () => (button ? rectOf(button) : rectOfText(/** @type {Text} */ (node)));
+    const boxOfText = () => (input ? rectOf(input) : rectOfText(/** @type {Text} */ (node)));
     const isLost = painter.isFaint(element, boxOfText) || painter.isUnderLid(element, boxOfText, ignored);
     if (runs.at(-1)?.unit !== unit) runs.push({ unit, pieces: [], lost: '' });
     const run = runs[runs.length - 1];

@@ -9,6 +9,7 @@ import { roleOf } from '../aria/roles.js';
 import { currentRecords, documentToken, elementWithId } from '../identity/records.js';
 import { illegibleTexts } from './legibility.js';
 
+const SIGNED = /[-+−<>]\d|\d ?%/;
 const NAMED_SELECTOR = 'h1,h2,h3,h4,h5,h6,fieldset,table,figure,[role],[aria-labelledby]';
 
 /** @returns {[string, string][]} Each name that holds a mark, and what is left of it without. */
@@ -23,6 +24,8 @@ function markedNames() {
     const read = () => meaningOf(element, roleOf(element), record?.acts ?? false).name;
     const marked = read();
     const plain = marked && withoutStyleMarks(read);
+    // The sign of a number is no mark.
+    if (SIGNED.test(marked) && !SIGNED.test(plain)) return [];
     // A mark that is the whole name, such as a cross, is all that an agent knows the control by.
     return plain && plain !== marked ? [/** @type {[string, string]} */ ([marked, plain])] : [];
   });

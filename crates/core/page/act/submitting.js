@@ -1,6 +1,7 @@
 // What a form would send and where, as `tabhand check` records it of the form's controls.
 
-import { attributeOf, isRendered, matches, SEEN } from '../dom/nodes.js';
+import { attributeOf, isRendered, matches, textOf } from '../dom/nodes.js';
+import { tidy } from '../dom/text.js';
 import { standInOf } from '../rules/stand-ins.js';
 
 const SUBMIT_SELECTOR = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
@@ -67,21 +68,33 @@ export class Forms {
     if (!form) return [];
     const { all, submitter } = this.#fieldsOf(form);
     const isFirst = submitter ? submitter === element : this.destinationOf(element, ENTER_SELECTOR);
-    const hidden = isFirst ? all.filter((each) => matches(each, 'input[type=hidden]:enabled')).map(sentName) : [];
+    const hidden = isFirst ? all.filter(isSentUnseen).map(sentName) : [];
     const own = matches(element, PLAIN_BUTTON_SELECTOR) ? '' : sentName(element);
     return [own, ...[...new Set(hidden)].sort().slice(0, MAX_HIDDEN)].filter(Boolean);
   }
 }
 
 /** @param {Element} field @returns {boolean} */
-const isHidden = (field) => !isRendered(field, { ...SEEN, opacityProperty: false }) && !standInOf(field);
+const isHidden = (field) => !isRendered(field, { visibilityProperty: true }) && !standInOf(field);
+
+/** @param {Element} field @returns {boolean} Such as the select behind a drawn list. */
+const isSentUnseen = (field) => matches(field, ':is(input,select,textarea):enabled') && isHidden(field);
+
+/** @param {Element} element @returns {[string, string][]} Each label of a form's select that is sent as something else. */
+export function optionValuesOf(element) {
+  if (!(element instanceof HTMLSelectElement) || !element.name || !formOf(element)) return [];
+  const options = [...element.options].filter(({ value, text }) => value && value !== text);
+  return options.map(({ label, value }) => [tidy(label), withoutGenerated(value)]);
+}
 
 /** @param {Element} field @returns {string} With its value, where that is the page's word and not the user's. */
 function sentName(field) {
   const name = attributeOf(field, 'name');
   const value = matches(field, 'button,[type=radio],[type=checkbox]') && attributeOf(field, 'value');
   if (!name) return '';
-  return value ? `${withoutGenerated(name)}=${withoutGenerated(value)}` : withoutGenerated(name);
+  return value && value !== tidy(textOf(field))
+    ? `${withoutGenerated(name)}=${withoutGenerated(value)}`
+    : withoutGenerated(name);
 }
 
 /**
@@ -91,7 +104,7 @@ function sentName(field) {
  */
 function withoutGenerated(name) {
   // Generated ids are fenced with signs, so that they cannot meet a name that a person chose.
-  if (/^([:_«])[^:_«].*[:_»]$/.test(name)) return '#';
+  if (/^(:.+:|«.+»|_[a-z]_.+_)$/i.test(name)) return '#';
   return name
     .replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi, '#')
     .replace(/[a-z\d]+/gi, (word) =>

@@ -301,7 +301,11 @@ export function describe(walk, node, scope, tag, role, acts, isPlace) {
     for (const option of options) {
       const label = tag === 'select' ? option.label : option.value;
       if (!option.hidden && label) {
-        walk.out.add('option', label, scope.place | (option.disabled ? DISABLED : 0));
+        walk.out.add(
+          'option',
+          label,
+          scope.place | (matches(option, '[disabled], optgroup[disabled] > *') ? DISABLED : 0),
+        );
       }
     }
     walk.out.close();

@@ -18,6 +18,8 @@ pub struct Behaviour {
     pub former_target: Option<String>,
     /// The names under which its form sends it, and the hidden fields that go with it.
     pub sends: Vec<String>,
+    /// What a select sends for each label that is not sent as it is.
+    pub options: HashMap<String, String>,
 }
 
 /// Why a click would not reach a control.
@@ -41,7 +43,9 @@ impl Observer {
             let request = Behaviours { ids, ignored: ignored.remove(&document).unwrap_or_default() };
             let found = self.call_on(&Target::whole(document), &request).await?;
             let masked = |text: String| self.browser.vault().without_secrets(&text);
-            for (id, RawBehaviour { obstacle, target, former_target, sends }) in request.ids.into_iter().zip(found) {
+            for (id, RawBehaviour { obstacle, target, former_target, sends, options }) in
+                request.ids.into_iter().zip(found)
+            {
                 let obstacle = obstacle.map(|obstacle| match obstacle {
                     RawObstacle::Covered(cover, markup) => {
                         let markup = shorten(&masked(markup), MAX_MARKUP_CHARS).replace(char::is_control, " ");
@@ -53,7 +57,11 @@ impl Observer {
                 });
                 let (target, former_target) = (target.map(masked), former_target.map(masked));
                 let sends = sends.into_iter().map(masked).collect();
-                all.insert(Handle::Node { document, id }, Behaviour { obstacle, target, former_target, sends });
+                let options = options.into_iter().map(|(label, value)| (label, masked(value))).collect();
+                all.insert(
+                    Handle::Node { document, id },
+                    Behaviour { obstacle, target, former_target, sends, options },
+                );
             }
         }
         Ok(all)

@@ -201,6 +201,7 @@ replies! {
         pub target: Option<String>,
         pub former_target: Option<String>,
         pub sends: Vec<String>,
+        pub options: Vec<(String, String)>,
     }
 
     /// A cover comes with its tag, id and classes.

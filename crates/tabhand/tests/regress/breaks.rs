@@ -18,9 +18,12 @@ const PAGE: &str = "<!doctype html><meta charset=utf-8><style>/*style*/</style><
     <form action=s><textarea name=q aria-label=Query></textarea><input type=submit value=Go></form>
     <form action=t><label>City <input name=city></label><input type=hidden name=token value=1><!--more-->
       <input type=radio name=':r1:' value=7 aria-label=Fast>
-      <select name=size aria-label=Size><option>Small<option>Large</select><button>Save</button></form>
+      <select name=size aria-label=Size><option value=s>Small<option>Large<optgroup label=More><option>Huge</optgroup></select>
+      <select name=land hidden></select><button>Save</button></form>
     <table><tr><td><a href=/a>Lamp</a><td>12 left<tr><td><a href=/b>Desk</a><td>3 left</table>
-    <div style='position: relative; color: white'><i style='position: absolute; inset: 0; z-index: -1; background: navy'></i>On sale</div>";
+    <div style='position: relative; color: white'><i style='position: absolute; inset: 0; z-index: -1; background: navy'></i>On sale</div>
+    <p style='color: white; box-shadow: inset 0 -40px 0 navy'>Shaded</p><p style='height: 2px; background: black'>Hanging</p>
+    <fieldset><legend>Ship</legend><a href=/c>A name that is so long that a snapshot cuts it in two, and gives the rest a line of its own</a><input></fieldset>";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_form_a_request_or_a_colour_that_breaks_is_named_and_a_restyling_is_not() {
@@ -45,15 +48,20 @@ async fn a_form_a_request_or_a_colour_that_breaks_is_named_and_a_restyling_is_no
         ("type=submit", "type=button"),
         ("name=city", "name=town"),
         ("name=token", "id=token"),
+        ("name=land", ""),
+        ("value=s>", "value=xs>"),
+        ("label=More", "label=More disabled"),
         ("<option>Large", ""),
         ("<!--more-->", "<input required hidden><script src=/gone.js?v=1></script>"),
         ("/*style*/", "table, td a { color: oklch(0.99 0 0) }"),
     ];
     let told = [
         "control leads elsewhere: button 'Go' from 'GET /s' to nowhere",
-        "field no longer sent: button 'Save' no longer sends 'token'",
+        "field no longer sent: button 'Save' no longer sends 'land', 'token'",
+        "field renamed: option 'Small' sends 'xs' in place of 's'",
         "field renamed: textbox 'City' sends 'town' in place of 'city'",
         "form cannot be sent: button 'Save'",
+        "option disabled: option 'Huge'",
         "option removed: option 'Large' in combobox 'Size'",
         "request failed: 'script GET /gone.js 404'",
         "text cannot be seen: row 'Lamp | 12 left'",
@@ -61,7 +69,7 @@ async fn a_form_a_request_or_a_colour_that_breaks_is_named_and_a_restyling_is_no
     let found = findings(&breaks).await;
     assert!(found.len() == told.len() && found.iter().zip(told).all(|(it, start)| it.starts_with(start)), "{found:#?}");
     assert_eq!(
-        findings(&[("/*style*/", "p { color: transparent }")]).await,
+        findings(&[("/*style*/", "h1 + p { color: transparent }")]).await,
         ["text cannot be seen: text 'Counted today'"]
     );
     let words = findings(&[("/*style*/", "button::after { content: ' all' }")]).await;
@@ -70,8 +78,8 @@ async fn a_form_a_request_or_a_colour_that_breaks_is_named_and_a_restyling_is_no
         "{words:?}"
     );
 
-    let marks = "a::after, button::after { content: ' →' } label::before { content: '* ' } h1::before { content: '#' }";
-    let dark = format!("{marks} html {{ color-scheme: dark }} p {{ color: #777 }}");
+    let marks = "a::after, button::after { content: ' →' } label::before { content: '* ' } h1::before, legend::before { content: '#' }";
+    let dark = format!("{marks} html {{ color-scheme: dark }} h1 + p {{ color: #777 }}");
     assert_eq!(findings(&[("/*style*/", &dark), (":r1:", ":ra:"), ("value=7", "value=81")]).await, [""; 0]);
 
     // As the last release wrote it, of a page with marks, a failed request and a button that submits nothing.
