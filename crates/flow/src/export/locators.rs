@@ -16,9 +16,22 @@ pub(super) enum Sight {
 }
 
 impl Writer {
+    /// The one element that a step acts on.
+    pub fn element(&mut self, element: &Element, sight: Sight) -> Code {
+        let search = self.search(element, sight)?;
+        let call = self.helper("find", &["page".into(), search]);
+        Ok(self.either(&format!("(await {call})"), &call).into())
+    }
+
+    /// A function that gives a locator for each frame. `page >>` finds nothing but in the top one.
+    pub fn in_any_frame(&self, code: &str) -> String {
+        let start = if code.contains("(await inSection(") { "async (at) =>" } else { "(at) =>" };
+        format!("{} {code}", self.either(start, "lambda at:"))
+    }
+
     /// Its locators joined by `or`, so that the test fails if they find two elements. Those that Playwright lacks are
     /// named in a comment, and with no other it is a mistake.
-    pub fn element(&mut self, element: &Element, sight: Sight) -> Code {
+    fn search(&mut self, element: &Element, sight: Sight) -> Code {
         let (mut codes, mut refusals) = (Vec::new(), Vec::new());
         for locator in element {
             // A variable that is not declared is a mistake, whatever the other locators can do.
@@ -35,7 +48,9 @@ impl Writer {
             ));
         };
         refusals.iter().for_each(|why| self.comment(&format!("Not used, since Playwright cannot express {why}.")));
-        Ok(others.iter().fold(first.clone(), |all, other| self.call(&all, "or", std::slice::from_ref(other), &[])))
+        let all =
+            others.iter().fold(first.clone(), |all, other| self.call(&all, "or", std::slice::from_ref(other), &[]));
+        Ok(self.in_any_frame(&all))
     }
 
     /// A redesign may hand an id to another button, so such a fallback counts only while it has the name.
@@ -53,18 +68,32 @@ impl Writer {
     }
 
     pub fn locator(&mut self, locator: &Locator, sight: Sight) -> Code {
-        let (mut scope, mut heading) = ("page".to_owned(), None);
+        let (mut scope, mut heading, mut round_selector) = ("at".to_owned(), None, None::<String>);
         for (at, part) in locator.parts().enumerate() {
             let is_subject = at == locator.scopes.len();
             let mut code = match part {
-                Part::Line(Pattern { role: "page", .. }) => continue,
-                Part::Line(pattern) => self.pattern(&scope, pattern)?,
+                Part::Line(Pattern { role: "page", .. }) => {
+                    scope = self.helper("topOnly", &["at".into()]);
+                    continue;
+                }
+                Part::Line(pattern) => {
+                    let inside = self.pattern(&scope, pattern)?;
+                    // A selector's match counts as lying in itself, which is how a recording checks a position.
+                    match round_selector.take() {
+                        Some(outer) => {
+                            let own = self.pattern(&outer, pattern)?;
+                            self.call(&inside, "or", &[self.call(&scope, "and", &[own], &[])], &[])
+                        }
+                        None => inside,
+                    }
+                }
                 Part::Selector(selector) if is_subject && sight == Sight::Shown => {
                     let found = self.selector(&scope, selector)?;
                     self.shown(&found)
                 }
                 Part::Selector(selector) => self.selector(&scope, selector)?,
             };
+            round_selector = matches!(part, Part::Selector(_)).then(|| scope.clone());
             if let Some(heading) = heading.take() {
                 let call = self.helper("inSection", &[heading, code]);
                 code = self.either(&format!("(await {call})"), &call).into();
@@ -144,7 +173,7 @@ impl Writer {
                 let name = self.wanted(name)?;
                 let helper = match *role {
                     "label" => "field",
-                    "iframe" => "frame",
+                    "iframe" => "frameNamed",
                     _ => "text",
                 };
                 self.helper(helper, &[page, name])
@@ -158,6 +187,10 @@ impl Writer {
             (_, Some(name)) if !is_control_role(role) && !matches!(*role, "heading" | "img" | "option") => {
                 let name = self.wanted(name)?;
                 self.helper("container", &[page, quote(role), name])
+            }
+            ("button" | "textbox" | "checkbox" | "radio", Some(name)) if pattern.states == 0 => {
+                let name = self.wanted(name)?;
+                self.helper("control", &[page, quote(role), name])
             }
             _ => {
                 let mut options = Vec::new();

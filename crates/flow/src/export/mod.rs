@@ -74,7 +74,7 @@ fn file(name: &str, writer: &Writer) -> String {
         Language::Python => {
             let name: String = name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
             let rest = format!("def test_{name}(page: pw.Page) -> None:\n{body}{helpers}");
-            let modules = ["json", "os", "pathlib", "re", "time"].into_iter();
+            let modules = ["json", "os", "pathlib", "re", "time", "typing"].into_iter();
             let imports: String =
                 modules.filter(|it| helpers::uses(&helpers, it)).map(|it| format!("import {it}\n")).collect();
             format!(

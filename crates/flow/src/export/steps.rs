@@ -234,18 +234,17 @@ impl Writer {
 
     fn wait(&mut self, Wait { seconds, text, gone }: &Wait) -> Written {
         let millis = Duration::from_secs(seconds.unwrap_or(DEFAULT_WAIT)).as_millis();
-        let limit = [("timeout", millis.to_string())];
         for (text, is_gone) in [(text, false), (gone, true)] {
             let Some(text) = text else { continue };
             // As in `browser_wait`, a text that is written as a locator also means what that matches.
             let part = self.text(text)?;
-            let mut found = self.shown(&self.call("page", "getByText", &[part], &[]));
+            let mut found = self.shown(&self.call("at", "getByText", &[part], &[]));
             if let Some(locator) = text.parse::<Locator>().ok().filter(|_| text.contains(['"', '\'', '='])) {
-                let matched = self.element(&vec![locator], Sight::Shown)?;
+                let matched = self.locator(&locator, Sight::Shown).map_err(|why| inexpressible(&locator, &why))?;
                 found = self.call(&found, "or", &[matched], &[]);
             }
             self.millis += millis;
-            self.expect_count(&found, is_gone, &limit);
+            self.expect_match(&found, is_gone, Some(millis));
         }
         let is_plain = text.is_none() && gone.is_none();
         self.millis += if is_plain { millis } else { 0 };
@@ -253,11 +252,10 @@ impl Writer {
         Ok(())
     }
 
-    fn expect_count(&mut self, found: &str, is_gone: bool, options: &[(&str, String)]) {
-        match is_gone {
-            true => self.expect(found, "toHaveCount", &["0".into()], options),
-            false => self.expect(&format!("{found}{}", self.either(".first()", ".first")), "toBeVisible", &[], options),
-        }
+    fn expect_match(&mut self, found: &str, is_gone: bool, millis: Option<u128>) {
+        let arguments = ["page".into(), self.in_any_frame(found), self.boolean(!is_gone)];
+        let call = self.helper("expectMatch", &[&arguments, millis.map(|it| it.to_string()).as_slice()].concat());
+        self.run(call);
     }
 
     fn expectation(&mut self, expectation: &Expectation) -> Written {
@@ -272,16 +270,15 @@ impl Writer {
             Part::Line(Pattern { value, .. }) if !is_gone => value.take(),
             _ => None,
         };
-        let inexpressible = |why| format!("Playwright cannot express {locator}: {why}. Write it with css= or a name");
         locator.clone().texts_mut().try_for_each(|text| self.text(text).map(drop))?;
-        let found = self.locator(&plain, Sight::Shown).map_err(inexpressible)?;
+        let found = self.locator(&plain, Sight::Shown).map_err(|why| inexpressible(locator, &why))?;
         match value {
             Some(value) => {
-                let arguments = [found, self.wanted(&value)?];
+                let arguments = ["page".into(), self.in_any_frame(&found), self.wanted(&value)?];
                 let call = self.helper("expectValue", &arguments);
                 self.run(call);
             }
-            None => self.expect_count(&found, is_gone, &[]),
+            None => self.expect_match(&found, is_gone, None),
         }
         Ok(())
     }
@@ -291,6 +288,10 @@ impl Writer {
         self.expect("page", matcher, &[wanted], &[]);
         Ok(())
     }
+}
+
+fn inexpressible(locator: &Locator, why: &str) -> String {
+    format!("Playwright cannot express {locator}: {why}. Write it with css= or a name")
 }
 
 fn coordinates(point: Option<(f64, f64)>) -> Result<[String; 2], String> {

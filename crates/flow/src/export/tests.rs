@@ -30,22 +30,22 @@ fn code(steps: &str, language: Language) -> Vec<String> {
 #[test]
 fn a_login_reads_its_private_values_from_the_environment_before_any_step() {
     let flow = "var base = \"http://a.test\"\nopen \"${base}/in\"\nvar user\ntype \"${user}:{{pin code}}!\" into textbox \"Key\"\n\
-        click button \"Go\"\ndialog accept \"yes\"\nexpect url ~\"/home\"";
+        click link \"Go\"\ndialog accept \"yes\"\nexpect url ~\"/home\"";
     let typescript = [
         r#"const var_base = env("TABHAND_VAR_BASE", "http://a.test");"#,
         r#"const var_user = env("TABHAND_VAR_USER");"#,
         r#"const secret_pin_code = env("TABHAND_SECRET_PIN_CODE");"#,
         "const tabs = watchTabs(page);",
         r#"await page.goto(var_base + "/in");"#,
-        r#"await page.getByRole("textbox", { name: "Key", exact: true }).fill(var_user + ":" + secret_pin_code + "!");"#,
+        r#"await (await find(page, (at) => control(at, "textbox", "Key"))).fill(var_user + ":" + secret_pin_code + "!");"#,
         r#"await tabs.willAnswer(true, "yes");"#,
-        r#"await page.getByRole("button", { name: "Go", exact: true }).click();"#,
+        r#"await (await find(page, (at) => at.getByRole("link", { name: "Go", exact: true }))).click();"#,
         "page = await tabs.answered(0);",
         r#"await expect(page).toHaveURL(part("/home"));"#,
     ];
     assert_eq!(code(flow, TypeScript), typescript);
     let python = code(flow, Python);
-    assert_eq!(python[7], r#"page.get_by_role("button", name="Go", exact=True).click()"#);
+    assert_eq!(python[7], r#"find(page, lambda at: at.get_by_role("link", name="Go", exact=True)).click()"#);
     assert_eq!(python[9], r#"pw.expect(page).to_have_url(part("/home"))"#);
     let file = exported(flow, Python).unwrap();
     assert!(

@@ -66,7 +66,8 @@ const FLOWS: [(&str, &str, &[&str]); 5] = [
         click button "Keep"
         tab switch 1
         type "4242" into iframe "Card" >> textbox "Number"
-        click iframe "Card" >> button "Pay"
+        click button "Pay"
+        expect no page >> button "Pay"
         tab close 2
         tab open "${base}/desk?third"
         click button "Keep"
@@ -104,9 +105,14 @@ const FLOWS: [(&str, &str, &[&str]); 5] = [
         select "Large" in combobox "Size"
         drag button "Lamp"
           onto button "Basket"
+        click button "More"
+        set "true" in checkbox "Agree"
+        select "peru" in combobox "Land"
+        click css=details > button >> button "Leave"
+        click button "Keep"
         scroll bottom in region "Log"
         expect text "bottom""#,
-        &["note one 2 three?", "twice true", "menu", "Large", "dropped", "bottom"],
+        &["note one 2 three?", "twice true", "menu", "Large", "dropped", "agreed", "Perú", "left", "bottom"],
     ),
 ];
 
@@ -242,7 +248,9 @@ async fn five_flows_do_the_same_under_both_runners_as_in_a_replay() {
         "tabhand flow 1\nvar base\nopen \"${base}/app\"\nexpect no row \"Ada\" >> button \"Edit\"",
     );
     for runner in [Runner::Node, Runner::Pytest] {
-        for (name, told) in [("false", "count"), ("login", "Set the environment variable TABHAND_SECRET_WORD")] {
+        for (name, told) in
+            [("false", "Nothing should match"), ("login", "Set the environment variable TABHAND_SECRET_WORD")]
+        {
             let mut values = values.to_vec();
             values.retain(|(variable, _)| !variable.contains("SECRET"));
             let output = runner.run(&home, name, &values).await;
