@@ -55,6 +55,10 @@ type Begun = { before: RawPage | null,
 frame: number | null, };
 type Behaviours = { ids: Array<number>, ignored: Array<number>, };
 /**
+ * With no node, all that was scrolled for this goes back.
+ */
+type Bring = { node: number | null, };
+/**
  * The addresses that an action's own work asked for, what it threw, and the failures that it may have caught.
  */
 type Caused = { requests: Array<string>, writes: Array<Write>, exceptions: Array<string>, rejections: Array<string>, };
@@ -74,6 +78,7 @@ type Copied = { items: Array<ClipboardItem>,
  * The text that the selection was part of. `None` if that cannot be read.
  */
 around: string | null, };
+type CutOff = { ids: Array<number>, };
 /**
  * `of` names the ancestor that the rule was about. It is empty for the element itself.
  */
@@ -139,6 +144,10 @@ type LookAround = {
  * Whether the element is one of the rows, and not what holds them.
  */
 isRow: boolean, };
+/**
+ * The ids of the ignored regions, by their document's token.
+ */
+type Looks = { ignored: { [key in string]: Array<number> }, };
 /**
  * Lets the page script make its own move, and asks for the next.
  */
@@ -244,8 +253,12 @@ isJson: boolean, };
  * A prompt of the browser's own that was kept from opening. No input reaches a page while one is open.
  */
 type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "filePicker" } | { "for": "print" } | { "for": "printFrame" } | { "for": "permission", name: string, origin: string, };
-type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, };
-type RawObstacle = "covered" | "noPointer";
+type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, formerTarget: string | null, sends: Array<string>, options: Array<[string, string]>, };
+type RawLooks = { unseen: Array<UnseenText>, inkless: Array<string>, marked: Array<[string, string]>, };
+/**
+ * A cover comes with its tag, id and classes.
+ */
+type RawObstacle = { "covered": [Mention | null, string] } | "noPointer" | "formBlocked";
 /**
  * One walk of one document.
  */
@@ -415,6 +428,10 @@ held: Held | null, };
  * A match that has no line of its own.
  */
 type Unlisted = { element: Mention, anchor: number, shown: boolean, };
+/**
+ * `beside` is all the text of its line, and `twins` counts the earlier lines that have just the same.
+ */
+type UnseenText = { text: string, beside: Array<string>, twins: number, };
 type Unveil = Record<symbol, never>;
 type Veil = { texts: Array<number>, isForPrint: boolean, };
 /**
@@ -464,6 +481,9 @@ interface Methods {
   offerViewer: (request: OfferViewer) => boolean | Promise<boolean>;
   measure: (request: Measure) => Measured | Promise<Measured>;
   behaviours: (request: Behaviours) => Array<RawBehaviour> | Promise<Array<RawBehaviour>>;
+  looks: (request: Looks) => RawLooks | Promise<RawLooks>;
+  bring: (request: Bring) => null | Promise<null>;
+  cutOff: (request: CutOff) => Array<number> | Promise<Array<number>>;
   selectElements: (request: SelectElements) => Selected | Promise<Selected>;
   insideSelector: (request: InsideSelector) => Array<number> | null | Promise<Array<number> | null>;
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;

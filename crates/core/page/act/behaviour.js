@@ -75,8 +75,9 @@ function obstacleOf(element, ignored, scrolls) {
   if (point || !cover || ignored.some((region) => holds(region, cover))) return null;
   if (getComputedStyle(drawn).pointerEvents === 'none') return 'noPointer';
   // What is clipped shows its ancestor, and so does what an ancestor's ::before lies over.
-  if (holds(cover, drawn))
+  if (holds(cover, drawn)) {
     return hasSheet(cover) ? { covered: [null, `a pseudo-element of ${markupOf(cover)}`] } : null;
+  }
   return { covered: [mentionOfCover(cover), markupOf(cover)] };
 }
 
