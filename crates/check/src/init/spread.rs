@@ -17,7 +17,7 @@ pub(super) struct Spread<T> {
 
 /// `a/b` is of the families `*/b` and `a/*`.
 fn families(shape: &str) -> Vec<String> {
-    let parts: Vec<_> = shape.split('/').collect();
+    let parts: Vec<_> = shape.split('/').filter(|part| !part.is_empty()).collect();
     (0..parts.len()).map(|at| [&parts[..at], &["*"], &parts[at + 1..]].concat().join("/")).collect()
 }
 
