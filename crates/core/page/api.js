@@ -44,8 +44,10 @@ import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
 import { adoptRoot, listen } from './act/listeners.js';
 import { pageTools, runPageTool } from './act/page-tools.js';
+import { looks } from './act/looks.js';
 import { lookAround } from './act/pager.js';
 import { isBeside } from './act/places.js';
+import { bring, cutOff } from './act/places-in-sight.js';
 import { aim, aimThrough } from './act/pointer.js';
 import { finishScroll, readyScroll } from './act/scroll.js';
 import { personPicks, personPoints } from './act/pickers.js';
@@ -114,6 +116,9 @@ const METHODS = {
   offerViewer,
   measure,
   behaviours,
+  looks,
+  bring,
+  cutOff,
   readStorage,
   wholeStorage,
   writeStorage,

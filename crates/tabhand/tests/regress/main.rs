@@ -1,7 +1,9 @@
 //! Locators, flows and baselines, against real browsers.
 
+mod breaks;
 mod cli;
 mod django;
+mod export;
 mod jobs;
 mod locators;
 mod outcomes;
