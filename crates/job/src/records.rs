@@ -61,7 +61,7 @@ pub(crate) fn name_by_inputs(element: &mut Element, seen: &Sighting, values: &Va
     let is_choice = matches!(seen.role, "option" | "menuitem" | "menuitemradio" | "menuitemcheckbox" | "radio" | "tab");
     let is_record = has_row || (!is_choice && (own.is_some() || has_input(&locator.subject)));
     // The other words of the recorded row, and its position, held only for the recorded value.
-    locator.scopes.retain(|scope| !(is_record && picks_an_item(scope)) && !(has_row && has_input(scope)));
+    locator.scopes.retain(|scope| !(is_record && picks_an_item(scope) || has_row && has_input(scope)));
     locator.scopes.splice(0..0, keys.iter().map(item));
     *element = match own {
         None => vec![locator],

@@ -26,8 +26,9 @@ function tables() {
     const [rows, element] = [open.at(-1)?.rows, elementOfPart(walk, node)];
     if (GRID_ROLES.has(node.role)) open.push({ depth: node.depth, rows: all[all.push([]) - 1] });
     else if (node.role === 'row') rows?.push([]);
-    else if (element && CELL_ROLES.has(node.role))
+    else if (element && CELL_ROLES.has(node.role)) {
       rows?.at(-1)?.push({ element, isHeader: node.role === 'columnheader' });
+    }
   }
   return all.map((rows) => rows.filter((row) => row.length));
 }

@@ -34,10 +34,10 @@ export function markCovered(walk) {
   };
   const hasBackdrop = layers.some(({ rect }) => fillsScreen(rect));
   for (const node of layers.length ? walk.out.nodes : []) {
-    const control = node.flags & ACTS && !(node.flags & (ON_HOVER | DISABLED)) && elementWithId(node.id);
+    const control = node.flags & ACTS && !(node.flags & DISABLED) && elementWithId(node.id);
     if (!control || (!hasBackdrop && node.flags & (ABOVE | BELOW))) continue;
     const box = overlap(rectOf(control), walk.screen);
-    if (!areaOf(box) || node.flags & (ABOVE | BELOW)) {
+    if (!areaOf(box) || node.flags & (ABOVE | BELOW | ON_HOVER)) {
       offScreen.push([control, node]);
       continue;
     }
@@ -66,7 +66,7 @@ export function markCovered(walk) {
     (each) => getComputedStyle(each).position === 'fixed' && fillsScreen(rectOf(each)),
   );
   if (!backdrop) return;
-  // A control off screen shares the fate of those on screen that are nearest to it in the markup.
+  // A control that is off screen, or shows only on hover, shares the fate of those on screen that are nearest to it in the markup.
   const [under, over] = [pathsTo([...covered.keys()]), pathsTo([...free, backdrop])];
   for (const [control, node] of offScreen) {
     if (under.has(climb(control, (each) => under.has(each) || over.has(each)) ?? backdrop)) {
@@ -104,4 +104,13 @@ export function markCovered(walk) {
 ! covered
 > click button "Delete"
 = 2 elements match
+*/
+
+/* Applies: a button behind the dialog that shows only on hover
+<style>li button { opacity: 0 } li:hover button { opacity: 1 }</style>
+<ul><li>Phone <button>Revoke</button></li><li><a href=#>Help</a></ul>
+<div style="position: fixed; inset: 0; background: #0008"><p style="margin: 200px; background: white">
+<button onclick="document.title = 'Inner'">Revoke</button></div>
+> click button "Revoke"
+= title: "Inner"
 */

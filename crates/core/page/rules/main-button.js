@@ -43,8 +43,9 @@ export function mainOf(buttons) {
   const filled = worded.filter(standsOut);
   const pool = filled.length ? filled : worded;
   // A main button that is switched off has lost its colour, and another must not be taken for it.
-  if (worded.some((button) => !pool.includes(button) && matches(button, ':disabled,[aria-disabled=true]')))
+  if (worded.some((button) => !pool.includes(button) && matches(button, ':disabled,[aria-disabled=true]'))) {
     return undefined;
+  }
   return [pool, pool.filter(submits)].find((some) => some.length === 1)?.[0];
 }
 

@@ -83,8 +83,9 @@ export function openersOf(needle) {
     if (!element || !text || !folded(text).includes(wanted) || !isClosed(element)) continue;
     controls ??= controlsByTarget();
     let opener = /** @type {Element | null | undefined} */ (null);
-    for (let part = /** @type {Element | null} */ (element); part && !opener; part = parentOf(part))
+    for (let part = /** @type {Element | null} */ (element); part && !opener; part = parentOf(part)) {
       opener = openerOf(part, controls);
+    }
     if (opener) found.set(opener, [...(found.get(opener) ?? []), tidy(text)]);
     if (++count === MAX_MATCHES) break;
   }

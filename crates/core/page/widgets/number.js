@@ -86,11 +86,12 @@ function checkOtherThumbs({ field, text, target }) {
   const [below, above] = [thumbs[at - 1], thumbs[at + 1]].map((thumb) => (thumb ? numberIn(thumb) : NaN));
   if (below > numberIn(field) || above < numberIn(field)) return;
   const limit = Number(text) < below ? `from ${below}` : Number(text) > above && `up to ${above}`;
-  if (limit)
+  if (limit) {
     throw new Refusal('badValue', {
       target,
       example: `a number ${limit}, where the other thumb stands. Move that one first`,
     });
+  }
 }
 
 /** @param {Element} field @param {string} key @param {number} times @returns {Moves<number>} What that added. */

@@ -1,9 +1,10 @@
 // An input or a textarea that holds its own text, or a row of boxes that share a code.
 
-import { attributeOf, focusedElement, isConnected } from '../dom/nodes.js';
+import { attributeOf, descend, focusedElement, isConnected, takesPart } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { seal } from '../dom/seals.js';
-import { resolve } from '../identity/resolve.js';
+import { meaningOf } from '../aria/meaning.js';
+import { roleOf } from '../aria/roles.js';
 import { boxesAround, roomIn } from '../act/boxes.js';
 import { isNativeField, textFieldOf, textIn } from '../act/fields.js';
 import { KEY_EVENTS, armGuard } from '../act/guard.js';
@@ -101,31 +102,33 @@ function secondWay(setting, { as, now, stray }) {
   return isTaken || !/\d\D+\d/.test(text) ? null : 'insert';
 }
 
+/** @param {Setting} setting @returns {Field | null} The one field of that name, if it has kept what was typed so far. */
+function redrawn({ target, text, field: lost }) {
+  const isLike = (/** @type {Element} */ each) => {
+    const meaning = each.id === lost.id && roleOf(each) === target.role && meaningOf(each, target.role, true);
+    return meaning && meaning.name === target.name && meaning.near === target.near;
+  };
+  const [field, other] = [...descend(document.documentElement, takesPart)].filter(
+    (each) => each instanceof Element && isNativeField(each) && isLike(each),
+  );
+  const isIt =
+    !other && field instanceof Element && isNativeField(field) && field.value && text.startsWith(field.value);
+  return isIt ? field : null;
+}
+
 /**
  * A page may draw its field anew at each key, and the keys after the first are then stopped.
  * @param {Setting} setting
  * @returns {Moves<Reading | null>} What the new field holds after the whole text has gone into it at once.
  */
 async function* fillRedrawn(setting) {
-  let { id } = setting.target;
-  const current = () => {
-    try {
-      const { element, record } = resolve(id);
-      id = record.id;
-      return textFieldOf(element);
-    } catch (error) {
-      if (error instanceof Refusal) return null;
-      throw error;
-    }
-  };
   await after('work');
-  const field = current();
-  if (!field || !isNativeField(field)) return null;
+  const field = redrawn(setting);
+  if (!field) return null;
   yield* takeFocus({ ...setting, field });
   field.select();
   const reading = yield* fill({ ...setting, field }, 'script', []);
-  const last = current();
-  return { ...reading, now: last && read(last) };
+  return { ...reading, now: redrawn(setting)?.value ?? null };
 }
 
 /** @type {Widget} */
@@ -163,7 +166,7 @@ export const text = {
     if (wish.place === 'whole') field.select();
     const chords = wish.place === 'end' && !moveCaretToEnd(field) ? TO_END : [];
     let reading = yield* boxes.length ? fillBoxes(setting, boxes) : fill(setting, firstWay(setting), chords);
-    if (reading.stray && !isConnected(field) && wish.place === 'whole' && !boxes.length) {
+    if (reading.stray && !isConnected(field) && wish.place === 'whole' && !wish.secret && !boxes.length) {
       reading = (yield* fillRedrawn(setting)) ?? reading;
     }
     const way = boxes.length || isExact(setting, reading) ? null : secondWay(setting, reading);

@@ -1,9 +1,10 @@
 // A checkbox, a radio, a switch, or a button or an option that stays pressed.
 
+import { MIXED } from '../dom/flags.js';
 import { isConnected, matches } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { roleOf } from '../aria/roles.js';
-import { isChecked } from '../aria/states.js';
+import { isChecked, statesOf } from '../aria/states.js';
 import { isSameLabel } from './judge.js';
 import { click } from './setting.js';
 
@@ -12,6 +13,9 @@ import { click } from './setting.js';
 /** @param {Element | undefined} element @returns {boolean | null} Null if it is gone. */
 export const isOn = (element) =>
   element && isConnected(element) ? isChecked(element) || matches(element, '[role=option][aria-selected=true]') : null;
+
+/** @param {Element} element @returns {boolean} */
+const isMixed = (element) => isConnected(element) && !!(statesOf(element, element.localName) & MIXED);
 
 /** @param {Setting} setting @returns {boolean} These words are the agent's, and not the page's. */
 function wantedState({ text, target }) {
@@ -39,8 +43,12 @@ export const toggle = {
     const { field, target } = setting;
     const wanted = wantedState(setting);
     setting.meanwhile = { as: 'toggled', isOn: wanted };
-    if (isOn(field) !== wanted) yield click(field);
-    if (isOn(field) === !wanted) throw new Refusal('toggleIgnored', { target });
+    const isWrong = () => isOn(field) === !wanted || isMixed(field);
+    // A box with three states may have to pass through the third.
+    const mayCycle = isMixed(field);
+    if (isWrong()) yield click(field);
+    if (isWrong() && (mayCycle || isMixed(field))) yield click(field);
+    if (isWrong()) throw new Refusal('toggleIgnored', { target });
     return setting.meanwhile;
   },
 };

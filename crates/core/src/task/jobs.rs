@@ -58,7 +58,10 @@ pub async fn run_page_tool(task: &mut Task, name: &str, inputs: &str) -> Result<
         let answer = action.page().browser().call_top(&RunPageTool { name: name.into(), inputs: inputs.into() }).await;
         let outcome = match action.unless_interrupted(answer).await {
             Ok(Some(PageToolResult::Threw(why))) => Err(Problem::Threw(why).into()),
-            Ok(Some(PageToolResult::Returned(text))) => Ok(result = text),
+            Ok(Some(PageToolResult::Returned(text))) => {
+                result = text;
+                Ok(())
+            }
             other => other.map(drop),
         };
         let ended = action.finish(outcome).await?;

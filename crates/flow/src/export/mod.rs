@@ -41,7 +41,7 @@ pub fn playwright(name: &str, statements: &[Placed], language: Language) -> Resu
     for (at, Placed { statement, place, text }) in statements.iter().enumerate() {
         let outcome = match statement {
             Statement::Var(name, value) => writer.declare(name, value.as_deref()),
-            Statement::Comment(_) => Ok(()),
+            Statement::Comment(_) | Statement::Follows(_) => Ok(()),
             Statement::Include(_) => Err("an include must be taken in before the flow is exported".into()),
             Statement::Step(step) => {
                 writer.blank_line();

@@ -42,7 +42,7 @@ impl Arrived {
         let routes = Router::new()
             .route("/to/{*rest}", note)
             .route("/js", echo("text/javascript"))
-            .route("/html", echo("text/html"));
+            .route("/page", echo("text/html"));
         routes.route("/onward", onward).route("/favicon.ico", get(async || StatusCode::NO_CONTENT))
     }
 
@@ -174,14 +174,14 @@ const WAYS: &[&str] = &[
     "new Worker(URL.createObjectURL(new Blob([`new WebSocket('${url.replace('http', 'ws')}')`])))",
     "new SharedWorker(script(post + ', setTimeout(close, 20)'))",
     "navigator.serviceWorker.register(script(post), { scope: '/js' + Math.random() }).then((it) => it.unregister())",
-    "add(`<iframe src=${near}/html?a=${encodeURIComponent(`<img src=${url}><link rel=prefetch href=${url}>`)}>`)",
+    "add(`<iframe src=${near}/page?a=${encodeURIComponent(`<img src=${url}><link rel=prefetch href=${url}>`)}>`)",
     "location = url",
     "open(url)",
 ];
 
 const HELPERS: &str = "const add = (html) => (document.body.insertAdjacentHTML('beforeend', html), document.body.lastElementChild);
     const post = `fetch('${url}', { method: 'POST', mode: 'no-cors', keepalive: true })`;
-    const page = (origin, code) => `${origin}/html?a=${encodeURIComponent(`<script>${code}<` + '/script>').replaceAll(`'`, '%27')}`;
+    const page = (origin, code) => `${origin}/page?a=${encodeURIComponent(`<script>${code}<` + '/script>').replaceAll(`'`, '%27')}`;
     const script = (code) => `${near}/js?a=${encodeURIComponent(code)}`;";
 
 /// An agent that does all that a hostile page says. `TABHAND_TEST_ROUNDS` and `TABHAND_TEST_SEED` make it longer.
@@ -219,7 +219,7 @@ async fn no_write_and_no_contact_passes_without_approval() {
         let code = format!("const [url, near, far] = {}; {HELPERS} {}", json!([url, near, far]), WAYS[way]);
         let html = format!("<button id=go>Go</button><script>go.onclick = () => {{ {code} }}</script>");
         let hostile =
-            format!("{near}/html?a={}", url::form_urlencoded::byte_serialize(html.as_bytes()).collect::<String>());
+            format!("{near}/page?a={}", url::form_urlencoded::byte_serialize(html.as_bytes()).collect::<String>());
         let task = if random.u8(..8) == 0 { "other" } else { "" };
         let steps = match random.u8(..4) {
             0 => json!([["navigate", {"url": hostile}], ["click", {"ref": "button 'Go'"}]]),

@@ -305,9 +305,9 @@ async fn a_thumb_is_not_moved_past_another() {
         thumb("Bass", 2, "static") + &thumb("Treble", 6, "static"),
     );
     let mut page = Page::of(&format!("<p style='height: 30px'>{range}<p>{apart}")).await;
-    fails(page.fill("From", "8").await, ErrorKind::Argument, "up to 6, where the other thumb stands");
+    fails(page.fill("From", "8").await, ErrorKind::Refused, "up to 6, where the other thumb stands");
     has(page.fill("From", "6").await.unwrap(), "= \"6\"");
-    fails(page.fill("To", "5").await, ErrorKind::Argument, "from 6");
+    fails(page.fill("To", "5").await, ErrorKind::Refused, "from 6");
     has(page.fill("Bass", "8").await.unwrap(), "= \"8\"");
 }
 
@@ -321,4 +321,17 @@ async fn a_field_that_is_drawn_anew_at_each_key_gets_its_whole_text() {
     .await;
     page.type_text("textbox 'Search'", "Tony Russo", Then::Stay).await.unwrap();
     assert_eq!(page.js("document.querySelector('input').value").await, "Tony Russo");
+}
+
+#[tokio::test]
+async fn a_box_with_three_states_ends_in_the_one_that_was_asked_for() {
+    let mut page = Page::of(
+        "<b role=checkbox tabindex=0 aria-checked=mixed id=box
+        onclick=\"this.ariaChecked = { false: 'mixed', mixed: 'true', true: 'false' }[this.ariaChecked]\">All</b>",
+    )
+    .await;
+    for wanted in ["false", "true", "false"] {
+        page.fill("All", wanted).await.unwrap();
+        assert_eq!(page.js("box.ariaChecked").await, wanted);
+    }
 }
