@@ -8,7 +8,7 @@ import { buildSync, transformSync } from 'esbuild';
 
 const PAGE = join(import.meta.dirname, '../crates/core/page');
 /** A module may import from its own layer, which may be several folders, and those before it. The hooks stand alone. */
-const LAYERS = ['dom', 'model', 'rules aria identity', 'observe', 'act', 'widgets', 'api.js'];
+const LAYERS = ['dom', 'model', 'drawn', 'rules aria identity', 'observe', 'act', 'widgets', 'api.js'];
 /** Every frame parses a bundle, so it is kept small. Names stay, for stack traces and profiles. */
 const COMPACT = { minifyWhitespace: true, minifySyntax: true };
 

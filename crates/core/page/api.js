@@ -33,6 +33,7 @@ import { behaviours } from './act/behaviour.js';
 import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
+import { checkLabelClick } from './act/labels.js';
 import { adoptRoot, listen } from './act/listeners.js';
 import { lookAround } from './act/pager.js';
 import { isBeside } from './act/places.js';
@@ -41,6 +42,7 @@ import { finishScroll, readyScroll } from './act/scroll.js';
 import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
+import { beginSurvey, nextSurveyMove } from './act/survey.js';
 import { loadMore, sweep } from './act/sweep.js';
 import { takeTrace } from './act/trace.js';
 import { listTexts, sealFields, unsealedBoxes, unveil, veil } from './act/veils.js';
@@ -85,6 +87,7 @@ const METHODS = {
   aim,
   aimThrough,
   aimDrop,
+  checkLabelClick,
   isBeside,
   takeTrace,
   dragByEvents,
@@ -98,6 +101,8 @@ const METHODS = {
   sweep,
   lookAround,
   loadMore,
+  beginSurvey,
+  nextSurveyMove,
   findArticle,
   listImages,
   offerViewer,

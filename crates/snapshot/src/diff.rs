@@ -190,6 +190,9 @@ fn from_first_change<'a>(was: &Node, now: &'a Node) -> Cow<'a, Node> {
     if let Some(value) = later(&was.details().value, &now.details().value) {
         node.to_mut().details_mut().value = value;
     }
+    if was.details().look != now.details().look {
+        node.to_mut().details_mut().is_redrawn = true;
+    }
     node
 }
 
@@ -310,6 +313,7 @@ fn changes(before: &Tree, after: &Tree, focus: Focus) -> Vec<Change> {
             || one.name != other.name
             || (&was.value, &was.error, &was.icon, was.total) != (&now.value, &now.error, &now.icon, now.total)
             || (one.role == "text" && was.kind != now.kind)
+            || was.look != now.look
             || now.gone
     };
 

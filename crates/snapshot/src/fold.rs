@@ -224,7 +224,9 @@ impl<'a> View<'a> {
             })
         };
         if !fits(&screen, &TEXT_CUTS[..1]) && !fits(&telling, &TEXT_CUTS) {
-            let controls = telling.iter().copied().filter(|index| self.node(*index).acts());
+            // The labels of a canvas can be clicked, and are still its text.
+            let is_control = |index: &usize| self.node(*index).acts() && self.node(*index).role != "text";
+            let controls = telling.iter().copied().filter(is_control);
             self.show_only(
                 &messages.iter().copied().chain(controls).chain(telling.iter().copied()).collect::<Vec<_>>(),
             );

@@ -33,7 +33,7 @@ pub use kept::without_kept_links;
 pub use locate::{Candidate, Facts, Row, is_field_role};
 pub use locator::{Locator, Part, Pattern, Selector, Wanted, read_quoted};
 pub use markdown::markdown;
-pub use node::{Details, Handle, More, Node, Position};
+pub use node::{Details, Handle, More, Node, Paint, Position};
 pub use paging::{Pages, text_pages};
 pub use prune::prune;
 pub use raw::{RawNodes, known_role};

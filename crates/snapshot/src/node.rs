@@ -57,6 +57,13 @@ pub struct Details {
     pub covers: Option<u32>,
     /// The size of a canvas or a map.
     pub size: Option<(u32, u32)>,
+    /// What a canvas is known to hold.
+    pub paint: Option<Paint>,
+    /// Differs once a canvas has been redrawn. Negative where that cannot be told.
+    pub look: Option<i64>,
+    /// Whether its line tells a change to that.
+    #[serde(skip)]
+    pub is_redrawn: bool,
     /// Where it stands in its table, when the page is read for that.
     pub position: Position,
     /// What the page holds here and does not show now.
@@ -104,6 +111,47 @@ impl More {
     }
 }
 
+/// What is drawn on a canvas, or what keeps it from being read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Paint {
+    /// Labels.
+    Text,
+    /// Labels in rows and columns.
+    Table,
+    /// A spreadsheet.
+    Sheet,
+    /// A chart, which may be an SVG too.
+    Chart,
+    /// WebGL or WebGPU draws it.
+    Gpu,
+    /// A worker draws it.
+    Worker,
+}
+
+impl Paint {
+    /// Whether its text is in the tree.
+    pub fn is_read(self) -> bool {
+        !matches!(self, Self::Gpu | Self::Worker)
+    }
+
+    /// Whether it has rows or values to be read whole.
+    pub fn has_table(self) -> bool {
+        matches!(self, Self::Table | Self::Sheet | Self::Chart)
+    }
+
+    pub(crate) fn note(self, (width, height): (u32, u32)) -> String {
+        let (what, advice) = match self {
+            Self::Text | Self::Table => ("", "shapes and colours: use browser_vision"),
+            Self::Sheet => ("sheet, ", "find a cell by its address, all rows: use browser_table"),
+            Self::Chart => ("chart, ", "values: use browser_table"),
+            Self::Gpu => ("WebGL, ", "not read: use browser_vision"),
+            Self::Worker => ("drawn by a worker, ", "not read: use browser_vision"),
+        };
+        format!("{what}{width}x{height}, {advice}")
+    }
+}
+
 /// Where a row, a card or a cell stands. Zero is unknown.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
@@ -143,6 +191,9 @@ static NO_DETAILS: Details = Details {
     controls: None,
     covers: None,
     size: None,
+    paint: None,
+    look: None,
+    is_redrawn: false,
     position: Position {
         index: 0,
         top: 0,

@@ -156,7 +156,12 @@ impl<'a> Line<'a> {
         if !details.kind.is_empty() && self.node.role != "code" {
             notes.push(words(&details.kind));
         }
-        if let Some((width, height)) = details.size {
+        if details.is_redrawn {
+            return vec![if details.look < Some(0) { "may be redrawn" } else { "redrawn" }.into()];
+        }
+        if let Some((paint, size)) = details.paint.zip(details.size) {
+            notes.push(paint.note(size));
+        } else if let Some((width, height)) = details.size {
             let advice = if details.kind.is_empty() { ", no text: use browser_vision" } else { "" };
             notes.push(format!("{width}x{height}{advice}"));
         }

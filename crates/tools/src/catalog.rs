@@ -125,12 +125,13 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_vision",
-        description: "Look at a screenshot, for what text cannot show: a canvas, a chart, the layout.",
+        description: "Look at a screenshot, for what text cannot show: shapes, colours, the layout.",
         parameters: &[
             Parameter::optional("question", Text, "What to find out").or(&["prompt"]).positional().obvious(),
             Parameter::optional("annotate", Flag, "Draw refs on it"),
             scope("Only this element"),
             Parameter::optional("full", Flag, "The whole page").or(&["full_page"]),
+            Parameter::optional("region", Text, "Enlarge x,y,width,height of the screen or ref"),
         ],
         effect: Reads,
         example: "'Which bar is tallest?' --annotate",

@@ -3,7 +3,7 @@
 use tabhand_core::{Area, Error, ErrorKind, Reply, Result, quote};
 
 use crate::tool::{Call, Caller};
-use crate::vision::{Fitted, Framing, Limit, fit};
+use crate::vision::{Fitted, Framing, Limit, Region, fit};
 use crate::{Output, Picture};
 
 pub(crate) async fn look(mut call: Call<'_>) -> Result<Output> {
@@ -41,12 +41,14 @@ pub(crate) async fn illustrate(mut call: Call<'_>, reply: Reply) -> Output {
 }
 
 async fn take(call: &mut Call<'_>, area: &Area, limit: Limit) -> Result<(Picture, String)> {
+    let region = call.arguments.optional("region").map(Region::parse).transpose()?;
     let mut shot = call.task.screenshot(area).await?;
-    let (origin, cut) = (shot.origin, shot.cut);
+    let corner = region.map_or((0.0, 0.0), Region::corner);
+    let (origin, cut) = ((shot.origin.0 + corner.0, shot.origin.1 + corner.1), shot.cut && region.is_none());
     if !call.arguments.flag("annotate") {
         shot.controls.clear();
     }
-    let fitting = tokio::task::spawn_blocking(move || fit(shot, limit)).await;
+    let fitting = tokio::task::spawn_blocking(move || fit(shot, region, limit)).await;
     let Fitted { png, size: (width, height), scale } =
         fitting.map_err(|_| Error::new(ErrorKind::Browser, "the screenshot could not be processed. Try again."))??;
     let path = call.vision.save(&png).map_err(|error| {
@@ -56,6 +58,8 @@ async fn take(call: &mut Call<'_>, area: &Area, limit: Limit) -> Result<(Picture
     let mut caption = format!("screenshot: {} ({width}x{height}", path.display());
     if scale < 1.0 {
         caption += &format!(", shrunk to {:.0}%", scale * 100.0);
+    } else if scale > 1.0 {
+        caption += &format!(", enlarged to {:.0}%", scale * 100.0);
     }
     caption += if cut { ", only the start of the page)" } else { ")" };
     Ok((Picture { png, path }, caption))

@@ -24,6 +24,7 @@ import {
 import { Refusal } from '../dom/refusal.js';
 import { nextChange, nextFrame } from '../dom/timing.js';
 import { scrollsAlong } from '../model/scrolling.js';
+import { isUnderGlass } from '../rules/glass.js';
 import { hoverTriggerOf } from '../rules/hover.js';
 import { scrollWindowTo } from '../rules/scripted-scrolling.js';
 import { POPUP_SELECTOR, isTwin, shownBoxOfArea, standInOf } from '../rules/stand-ins.js';
@@ -90,6 +91,7 @@ function ownBoxOf(field) {
  * @returns {boolean}
  */
 export function landsOnPart(element, hit) {
+  if (isUnderGlass(element, hit)) return true;
   if (holds(element, hit)) return renderedParts(element, CONTROL_SELECTOR).filter((each) => !isTwin(each)).length === 1;
   const box = hit && matches(element, FIELD_SELECTOR) ? ownBoxOf(element) : null;
   const isOther = (/** @type {Element} */ each) =>

@@ -5,9 +5,11 @@ import { elementAt } from '../dom/hit.js';
 import { climb, focusedElement, isConnected, matches, rectOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
-import { elementWithId, mentionOf, records } from '../identity/records.js';
+import { isDrawn, screenBoxOf } from '../identity/drawn.js';
+import { elementWithId, forgetReadings, mentionOf, records } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { scrollInto } from './aim.js';
+import { scrollToLabel } from './labels.js';
 import { pointBeside } from './places.js';
 
 /** @import { Point } from '../dom/geometry.js' */
@@ -20,11 +22,16 @@ export async function aimDrop({ id, corner, side, source }) {
   const record = records.get(id);
   const element = record?.element.deref();
   if (!record || !element || !isConnected(element)) throw new Refusal('stale');
-  if (!isWithin(rectOf(element), screenBox())) scrollInto(element, 'nearest');
+  const boxNow = () => (isDrawn(record) && screenBoxOf(record)) || rectOf(element);
+  if (!isWithin(boxNow(), screenBox())) {
+    if (isDrawn(record)) scrollToLabel(record);
+    else scrollInto(element, 'nearest');
+  }
   await nextFrame();
-  const box = overlap(rectOf(element), screenBox());
+  forgetReadings();
+  const box = overlap(boxNow(), screenBox());
   const middle = { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
-  const { x, y } = rectOf(element);
+  const { left: x, top: y } = boxNow();
   const point = side ? pointBeside(elementWithId(source) ?? null, element, side) : corner ? { x, y } : middle;
   return { target: mentionOf(record), point, before: null, draggable: false, mayShift: false };
 }

@@ -3,7 +3,8 @@
 import { action } from '../dom/action.js';
 import { pageScroller } from '../dom/geometry.js';
 import { elementAt } from '../dom/hit.js';
-import { climb, holds, isConnected, parentOf, rectOf, tagOf } from '../dom/nodes.js';
+import { climb, holds, isConnected, tagOf } from '../dom/nodes.js';
+import { projectionOf } from '../dom/projection.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
 import { scrollsAlong } from '../model/scrolling.js';
@@ -19,20 +20,22 @@ import { aimed, lands, landsOnPart, placeKey, reach, scrollInto } from './aim.js
 import { mentionOfCover } from './covers.js';
 import { dropPageSelection } from './drag.js';
 import { POINTER_EVENTS, armGuard } from './guard.js';
+import { guardLabel, reachLabel } from './labels.js';
 
 /** @import { Point } from '../dom/geometry.js' */
 /** @import { Reached } from './aim.js' */
 
 /** @param {Protocol.On<Protocol.Aim>} request @returns {Promise<Protocol.Ready<null>>} */
 export async function aim({ id, offset, presses, drags }) {
-  const reached = await reach(id, { offset, disabledToo: !presses });
+  const isDrawn = !!records.get(id)?.drawn;
+  const reached = await (isDrawn ? reachLabel(id, offset) : reach(id, { offset, disabledToo: !presses }));
   const result = aimed(reached);
   if (drags) dropPageSelection();
-  if (presses) guardPress(reached);
+  if (presses) (isDrawn ? guardLabel : guardPress)(reached);
   return { aimed: result, more: null };
 }
 
-/** @param {Reached} reached */
+/** @param {Reached & { point: Point }} reached */
 function guardPress({ element, record }) {
   const [place, states] = [placeKey(element), statesOf(element, tagOf(element))];
   const { name } = record.meaning;
@@ -70,29 +73,6 @@ function guardPress({ element, record }) {
 }
 
 /**
- * @param {HTMLElement} frame
- * @param {Point} inner In the frame's own viewport.
- * @returns {Point} Where that is drawn, however the frame or its ancestors are scaled, turned or mirrored.
- */
-function pointThrough(frame, inner) {
-  let matrix = new DOMMatrix();
-  for (let each = /** @type {Element | null} */ (frame); each; each = parentOf(each)) {
-    const { transform, rotate, scale } = getComputedStyle(each);
-    const [across, down = across] = scale === 'none' ? [1] : scale.split(' ').map(Number);
-    const turn = /^-?[\d.]+deg$/.test(rotate) ? parseFloat(rotate) : 0;
-    matrix = new DOMMatrix().rotate(turn).scale(across, down).multiply(new DOMMatrix(transform)).multiply(matrix);
-  }
-  const { a, b, c, d } = matrix;
-  const [rect, style] = [rectOf(frame), getComputedStyle(frame)];
-  const [width, height] = [frame.offsetWidth, frame.offsetHeight];
-  // What the transforms do not explain is zoom.
-  const zoom = rect.width / (Math.abs(a) * width + Math.abs(c) * height || 1);
-  const x = zoom * (frame.clientLeft + parseFloat(style.paddingLeft) + inner.x - width / 2);
-  const y = zoom * (frame.clientTop + parseFloat(style.paddingTop) + inner.y - height / 2);
-  return { x: rect.x + rect.width / 2 + a * x + c * y, y: rect.y + rect.height / 2 + b * x + d * y };
-}
-
-/**
  * Carries a point of a child frame into this one, scrolling it clear. Input would pass through a cover here.
  * @param {Protocol.On<Protocol.AimThrough>} request
  * @returns {Promise<Protocol.Aimed>}
@@ -102,7 +82,7 @@ export async function aimThrough({ id, point: inner, presses }) {
   const frame = record?.element.deref();
   if (!record || !(frame instanceof HTMLElement) || !isConnected(frame)) throw new Refusal('stale');
   for (let attempt = 0, began = performance.now(); ; attempt++) {
-    const point = pointThrough(frame, inner);
+    const point = projectionOf(frame)(inner);
     const hit = elementAt(point.x, point.y);
     if (hit === frame) {
       const result = aimed({ element: frame, record, point, scrolled: attempt > 0 });

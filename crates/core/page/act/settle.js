@@ -11,6 +11,7 @@ import { isAnimatingSince } from './animations.js';
 import { causedSince } from './caused.js';
 import { releaseGuard } from './guard.js';
 import { refreshOrder } from './loading.js';
+import { wakePaintedApp } from './painted-apps.js';
 import { Watch, ownWork } from './pending.js';
 import { traceStep } from './trace.js';
 import { newWall } from './walls.js';
@@ -109,6 +110,8 @@ export let isWalkCutOff = false;
 /** @param {Protocol.Observe} request @returns {Promise<Protocol.RawPage>} */
 export async function settleAndObserve(request) {
   const settled = request.settle ? await settleAction(request.settle) : undefined;
+  const waking = wakePaintedApp();
+  if (waking) await waking;
   isWalkCutOff = true;
   let observation;
   // Stopping a script from outside skips even this `finally`.

@@ -6,6 +6,8 @@ import { everywhere } from '../dom/mutations.js';
 import { attributeNamesOf, attributeOf, climb, descend, isConnected, isRendered, parentOf } from '../dom/nodes.js';
 import { isSealed, rawValueOf, seal, seals } from '../dom/seals.js';
 import { nextFrame } from '../dom/timing.js';
+import { drawingOn } from '../drawn/marks.js';
+import { pictureOf } from '../drawn/picture.js';
 import { generatedText } from '../aria/names.js';
 import { isSecretField } from '../aria/values.js';
 import { boxesAround } from './boxes.js';
@@ -30,10 +32,17 @@ let owners = [];
 /** An animation changes how an element is drawn, and not the document. @type {Animation[]} */
 let veils = [];
 
+/** @param {Element} canvas @returns {string} As it was drawn, seen or not, and as it is read. */
+function textOn(canvas) {
+  const drawn = drawingOn(canvas).marks.map(({ text }) => text);
+  return drawn.length ? [drawn.join(''), drawn.join(' '), ...pictureOf(canvas).labels.map(({ whole }) => whole)].join('\n') : '';
+}
+
 /** @param {Element} element @returns {string} The text that it draws, and that no text node holds. */
 function drawnBy(element) {
   if (isNativeField(element)) return element.value || element.placeholder;
   if (element instanceof HTMLImageElement) return element.alt;
+  if (element instanceof HTMLCanvasElement) return textOn(element);
   return mayHaveGeneratedText(element) ? generatedText(element, '::before') + generatedText(element, '::after') : '';
 }
 

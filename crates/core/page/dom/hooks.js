@@ -46,6 +46,14 @@ export function askHooksForElements(question) {
   return found;
 }
 
+/** @param {Element} canvas @param {string} argument @returns {string} Empty if the hooks have not seen it drawn on. */
+export function askHooksAbout(canvas, argument) {
+  if (!hookChannel) return '';
+  hookChannel.title = argument;
+  canvas.dispatchEvent(new Event('tabhand-drawn'));
+  return hookChannel.title === argument ? '' : hookChannel.title;
+}
+
 /** @param {Event} event */
 export function onListens(event) {
   const target = /** @type {Element} */ (event.composedPath()[0]);

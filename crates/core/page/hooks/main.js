@@ -1,5 +1,6 @@
 // Installs the hooks.
 
+import { followCanvases } from './canvases.js';
 import { followInput } from './causes.js';
 import { divertClipboard } from './clipboard.js';
 import { followExceptions } from './faults.js';
@@ -7,6 +8,7 @@ import { followMessages } from './messages.js';
 import { followPorts } from './ports.js';
 import {
   answerQuestions,
+  channel,
   declineFilePickers,
   declinePasskeys,
   reportClosedRoots,
@@ -29,6 +31,7 @@ followServices();
 followMessages();
 followPorts();
 followExceptions();
+followCanvases(channel);
 declinePasskeys();
 declineFilePickers();
 divertClipboard();

@@ -22,7 +22,7 @@ import {
  * A detached element that only the two worlds hold. Chromium shows no tree of tags for an XML document that has made
  * an HTML element.
  */
-const channel = (document instanceof XMLDocument ? new Document() : document).createElementNS(
+export const channel = (document instanceof XMLDocument ? new Document() : document).createElementNS(
   'http://www.w3.org/1999/xhtml',
   'b',
 );

@@ -30,6 +30,28 @@ export function wrap(owner, name, handler) {
 }
 
 /**
+ * Tells of each call that a method has taken. For those that a page calls thousands of times in a frame, where a proxy
+ * would cost more than the method.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(self: any, args: any[], result: any) => unknown} handler
+ */
+export function follow(owner, name, handler) {
+  const native = owner[name];
+  if (typeof native !== 'function') return;
+  const { method } = {
+    /** @param {unknown[]} args */
+    method(...args) {
+      const result = apply(native, this, args);
+      handler(this, args, result);
+      return result;
+    },
+  };
+  Object.defineProperties(method, { name: { value: native.name }, length: { value: native.length } });
+  setNative((owner[name] = method), nativeOf(native) ?? native);
+}
+
+/**
  * Tells of each value that a property has been given.
  * @param {any} owner
  * @param {string} name

@@ -26,6 +26,7 @@ import { contextIn, contextOf, linkTarget, rowTexts, rowsBeside, rowsOfValues } 
  * @property {number} born The call in which it was first seen.
  * @property {number} seen The last call in which it was seen.
  * @property {boolean} hasTwin Whether another element had the very same meaning.
+ * @property {import('./drawn.js').Drawn} [drawn] For a label on a canvas, which is then its element.
  */
 
 /** Tells this document from every other, including an earlier one at the same address. */
@@ -170,6 +171,14 @@ export function recordOf(element, meaning, acts, href = meaning.role === 'link' 
     if (twin && twin !== record) twin.hasTwin = record.hasTwin = true;
     recordsByMeaning.set(signature, record);
   }
+  return record;
+}
+
+/** @param {Element} element @param {Meaning} meaning @returns {NodeRecord} For a part of it that is no element. */
+export function addRecord(element, meaning) {
+  const blank = { acts: true, link: '', context: null, own: null, url: callUrl, hasTwin: false };
+  const record = { ...blank, id: ++lastId, element: new WeakRef(element), meaning, born: callCount, seen: callCount };
+  records.set(record.id, record);
   return record;
 }
 

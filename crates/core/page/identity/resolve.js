@@ -9,6 +9,7 @@ import { standInOf } from '../rules/stand-ins.js';
 import { seemsClickable } from '../aria/clickable.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
+import { findLabel, isDrawn } from './drawn.js';
 import {
   currentRecords,
   identify,
@@ -75,6 +76,7 @@ function successorsOf(lost) {
 export function resolve(id) {
   const record = records.get(id);
   if (!record) throw new Refusal('stale');
+  if (isDrawn(record)) return { element: findLabel(record).picture.layers[0], record };
   const element = record.element.deref();
   const isThere = element && isConnected(element);
   const isCurrent = isThere && currentRecords.get(element) === record;

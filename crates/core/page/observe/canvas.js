@@ -17,11 +17,11 @@ import {
 import { isSaid } from '../dom/text.js';
 import { isSeen } from '../model/sight.js';
 import { currentRecords } from '../identity/records.js';
-import { noteRowCount } from './grids.js';
+import { noteRowCount, subtrees } from './grids.js';
 
 /** @import { Box } from '../dom/geometry.js' */
 /** @import { Scope, Walk } from './walk.js' */
-/** @import { Writer } from './writer.js' */
+/** @import { RawNode, Writer } from './writer.js' */
 
 /** A smaller canvas is an icon or a sparkline. */
 export const MIN_CANVAS_AREA = 2500;
@@ -84,10 +84,16 @@ export function writeTextLayer(walk, layer, up) {
   walk.out.breakLine();
 }
 
-/** @param {Walk} walk Its canvases that have a copy of their text over them no longer say that they have none. */
+/** @param {Walk} walk Its canvases that have a copy of their text over them no longer say that they have none, or repeat it. */
 export function markCopiedCanvases(walk) {
   const ids = new Set([...walk.copiedCanvases].map((canvas) => currentRecords.get(canvas)?.id));
   for (const node of ids.size ? walk.out.nodes : []) {
     if (node.role === 'canvas' && ids.has(node.id)) node.details = { ...node.details, kind: 'with the text beside it' };
   }
+  const drawn = new Set([...walk.copiedCanvases].flatMap((canvas) => walk.drawn.get(canvas) ?? []));
+  if (!drawn.size) return;
+  const lettersOf = (/** @type {RawNode} */ { name }) => name.replace(/[\s…|]/g, '');
+  const copy = walk.out.nodes.filter((node) => !drawn.has(node)).map(lettersOf).join('');
+  const repeated = new Set(subtrees([...drawn]).filter((part) => part.every((node) => copy.includes(lettersOf(node)))).flat());
+  walk.out.nodes = walk.out.nodes.filter((node) => !repeated.has(node));
 }

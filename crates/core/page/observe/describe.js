@@ -37,6 +37,7 @@ import { showsContent } from '../model/sight.js';
 import { joinTexts, showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
 import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
+import { chartOfSvg } from '../rules/charts.js';
 import { guessedStates } from '../rules/chosen.js';
 import { clickability, passesClicksOn } from '../rules/clickable-boxes.js';
 import { mayHideRoot } from '../rules/closed-roots.js';
@@ -54,7 +55,9 @@ import { recordOf } from '../identity/records.js';
 import { linkTarget } from '../identity/rows.js';
 import { MIN_CANVAS_AREA, writeCanvasTable } from './canvas.js';
 import { finishTablePart } from './cells.js';
+import { writeChart } from './charts.js';
 import { writeCode } from './code.js';
+import { isUpperLayer, writePicture } from './drawn.js';
 import { drawnRole } from './drawn-tables.js';
 import { markerOf, writeFormatting } from './formatting.js';
 import { GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
@@ -97,6 +100,7 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element)) {
     return decide(element, 'smallCanvas');
   }
+  if (tag === 'canvas' && isUpperLayer(scope)) return decide(element, 'upperLayer');
   if (onlyDraws(scope, role)) {
     decide(element, 'drawsWidget');
     return LEAF_TAGS.has(tag) || tag === 'svg' ? undefined : walk.children(scope);
@@ -104,6 +108,11 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) {
     decide(element, 'label');
     [scope.flags, scope.pointer] = [LABEL, true];
+  }
+  const chart = tag === 'svg' && !isControl && !scope.control ? chartOfSvg(element) : null;
+  if (chart) {
+    decide(element, 'chart');
+    return writeChart(walk, scope, chart);
   }
   if (tag === 'svg' && role !== 'img' && !isControl && isSurface(scope)) {
     decide(element, 'drawing');
@@ -204,6 +213,9 @@ function writeNode(walk, scope, role, flags, clicks) {
   // Every cell of a grid may take the focus, and its row already gives its text.
   if (clicks === 'handler' && node.flags & ACTS && /cell$/.test(role) && !holdsControls) node.flags |= SECONDARY;
   finishTablePart(walk, node, scope, role, start);
+  if (element instanceof HTMLCanvasElement && !scope.control) {
+    writePicture(walk, node, scope, mirrorsTable);
+  }
   if (mirrorsTable) node.details = { ...node.details, kind: 'with a table' };
   if (flags & SCROLLS && isVirtual(element)) node.flags |= PARTIAL;
   if (flags & SCROLLS && !scrollsAlong(element, 'y')) node.details = { ...node.details, more: 'sideways' };

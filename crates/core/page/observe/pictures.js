@@ -4,6 +4,7 @@ import { frameBox, meets, pageScroller } from '../dom/geometry.js';
 import { climb, descend, parentOf, rectOf, takesPart } from '../dom/nodes.js';
 import { scrollsAlong } from '../model/scrolling.js';
 import { shownBoxOfArea, standInOf } from '../rules/stand-ins.js';
+import { isDrawn, screenBoxOf } from '../identity/drawn.js';
 import { records } from '../identity/records.js';
 
 /** @returns {Protocol.Image[]} The page's images, except inline ones. */
@@ -22,10 +23,11 @@ export function listImages() {
 /** @param {{ ids: number[] }} request @returns {Protocol.Measured} Where these nodes are on screen, and where the screen is. */
 export function measure({ ids }) {
   const boxes = ids.map((id) => {
-    const element = records.get(id)?.element.deref();
+    const record = records.get(id);
+    const element = record?.element.deref();
     if (!element) return null;
     if (element instanceof HTMLIFrameElement) return frameBox(element);
-    const { left, top, right, bottom } = shownBoxOfArea(element) ?? rectOf(standInOf(element) ?? element);
+    const { left, top, right, bottom } = (isDrawn(record) ? screenBoxOf(record) : shownBoxOfArea(element)) ?? rectOf(standInOf(element) ?? element);
     return { x: left, y: top, width: right - left, height: bottom - top };
   });
   const page = pageScroller();

@@ -164,6 +164,8 @@ export class Walk {
     this.isCopy = (/** @type {Box} */ rect) => canvases.size > 0 && liesOnCanvas(this, rect);
     /** The canvases that have a transparent copy of their text. @type {Set<Element>} */
     this.copiedCanvases = new Set();
+    /** The nodes of what is drawn on each canvas. @type {Map<Element, RawNode[]>} */
+    this.drawn = new Map();
     /** @type {Set<Element> | undefined} */
     this.floatingPaths = undefined;
   }

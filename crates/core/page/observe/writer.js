@@ -15,11 +15,13 @@ import { kindOfText } from './positions.js';
 /** @import { Position } from './positions.js' */
 
 /**
- * `More` and `Details` in the snapshot crate.
+ * `More`, `Paint` and `Details` in the snapshot crate.
+ * @typedef {'text' | 'table' | 'sheet' | 'chart' | 'gpu' | 'worker'} Paint
  * @typedef {'sideways' | 'wide' | 'beside' | 'clipped' | 'fading' | 'undrawn' | 'unloaded'} More
  * @typedef {{ value?: string, level?: number, icon?: string, near?: string, placeholder?: string, error?: string, href?: string,
  *   kind?: string, items?: number, total?: number, origin?: number, gone?: boolean,
- *   controls?: number, covers?: number, more?: More, text?: boolean, marker?: string, size?: [number, number], position?: import('./positions.js').Position }} Details
+ *   controls?: number, covers?: number, more?: More, text?: boolean, marker?: string, size?: [number, number], look?: number, paint?: Paint,
+ *   position?: import('./positions.js').Position }} Details
  * @typedef {{ depth: number, role: string, name: string, flags: number, id: number, details: Details | undefined }} RawNode
  */
 

@@ -103,6 +103,10 @@ function isScenery({ drawnList }, { element, style }, clicks) {
 export function passesClicksOn({ element, rect, style }, role, clicks, inner, { chars, isCard }) {
   // The name of a carousel would give the slides that it cuts off.
   if (inner.some((node) => node.role === 'more') && style.cursor !== 'pointer') return true;
+  // The line of a picture has a ref of its own.
+  if (!role && !isCard && inner[0]?.role === 'canvas' && !matches(element, '[aria-label],[title]')) {
+    if (inner.every(({ depth }, at) => !at || depth > inner[0].depth)) return true;
+  }
   const holdsControls = inner.some((node) => node.flags & ACTS);
   if (clicks === 'handler') {
     const isRoot = !role && parentOf(element) === document.body && !!queryOne(element, 'h1,main') && inner.length > 2;

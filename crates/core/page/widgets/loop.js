@@ -13,6 +13,7 @@ import { releaseGuard } from '../act/guard.js';
 import { beginAction } from '../act/settle.js';
 import { traceStep } from '../act/trace.js';
 import { calendar } from './calendar.js';
+import { cell } from './cell.js';
 import { editor } from './editor.js';
 import { file } from './file.js';
 import { nativeValue } from './native-value.js';
@@ -30,6 +31,7 @@ import { toggle } from './toggle.js';
 
 /** The first that matches is used. @type {Record<string, Widget>} */
 const WIDGETS = {
+  cell,
   file,
   toggle,
   nativeSelect,
@@ -48,7 +50,7 @@ const WIDGETS = {
 function settingOf({ element, record }, wish) {
   const target = mentionOf(record);
   for (const [name, widget] of Object.entries(WIDGETS)) {
-    const field = widget.match(element, wish);
+    const field = !!record.drawn === !!widget.isDrawn && widget.match(element, wish);
     if (!field) continue;
     traceStep('widget', record.id, name);
     const plain = { ...wish, place: /** @type {const} */ ('whole'), secret: null, phrase: null };
@@ -70,7 +72,7 @@ function settingOf({ element, record }, wish) {
 /** @param {number} id @param {Protocol.Wish} wish @returns {Promise<[Setting, Reached]>} Nothing is changed yet. */
 async function prepare(id, wish) {
   const found = { ...resolve(id), scrolled: false };
-  const isHidden = Object.values(WIDGETS).some((each) => each.mayBeHidden && each.match(found.element, wish));
+  const isHidden = !!found.record.drawn || Object.values(WIDGETS).some((each) => each.mayBeHidden && each.match(found.element, wish));
   const reached = isHidden || wish.place === 'caret' ? found : await reachField(id);
   const setting = settingOf(reached, wish);
   const { widget, field, target } = setting;

@@ -21,6 +21,7 @@ import { settleBriefly } from '../act/settle.js';
  * @property {(setting: Setting) => Moves<Protocol.Held>} moves
  * @property {boolean} [takesSeveral] Whether it takes any number of values, and not just one.
  * @property {boolean} [takesSecrets]
+ * @property {boolean} [isDrawn] Whether it is a label on a canvas, and no element.
  * @property {boolean} [mayBeHidden] Whether it is set without first being brought into sight.
  */
 

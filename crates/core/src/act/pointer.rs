@@ -11,7 +11,7 @@ use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::{holding, parse_modifier};
 use crate::options::ClickOptions;
-use crate::protocol::{AskDelivery, Checked, Mention, Point, PointAt, Refusal};
+use crate::protocol::{AskDelivery, CheckLabelClick, Checked, Mention, Point, PointAt, Refusal};
 
 pub(crate) const MAX_HOLD: Duration = Duration::from_secs(30);
 const MAX_AIMS: u32 = 3;
@@ -63,6 +63,13 @@ impl Click {
             let is_on = action.page.call_on(&target.beside(on.id), &Checked {}).await;
             if matches!(is_on, Ok(Some(false))) {
                 return Err(Problem::Refused(Refusal::ToggleIgnored { target: on }, *target).into());
+            }
+        }
+        // Only a label on a canvas has this role.
+        if is_there && on.role == "text" && self.point.is_none() && action.pause().await? {
+            let checked = action.page.call_on(&target.beside(on.id), &CheckLabelClick {}).await;
+            if !matches!(&checked, Err(Fault::Failed(problem)) if problem.is_page_gone()) {
+                action.unless_interrupted(checked).await?;
             }
         }
         action.did(self.done(on, None));

@@ -2,7 +2,7 @@
 
 use tabhand_snapshot::Node;
 
-use crate::protocol::Mention;
+use crate::protocol::{Doubt, Mention};
 
 #[derive(Debug, Clone)]
 #[allow(dead_code, reason = "some arise only with the feature `pdf`")]
@@ -16,6 +16,8 @@ pub(crate) enum Remark {
     /// How often it was clicked.
     Turned(usize),
     Placeholders(usize),
+    /// Why what was read of a drawing may not be all.
+    Surveyed(Doubt),
     OtherTable(Node),
     /// Which of a file's tables was read.
     Chosen(String),

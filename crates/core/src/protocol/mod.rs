@@ -23,6 +23,7 @@ macro_rules! replies {
 }
 
 mod acting;
+mod drawn;
 mod fields;
 mod observing;
 mod private;
@@ -38,6 +39,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use acting::*;
+pub(crate) use drawn::*;
 pub(crate) use fields::*;
 pub(crate) use observing::*;
 pub(crate) use private::*;
@@ -99,6 +101,7 @@ methods! {
     "aim" on element: Aim => Ready<()>;
     "aimThrough" on element: AimThrough => Aimed;
     "aimDrop" on element: AimDrop => Aimed;
+    "checkLabelClick" on element: CheckLabelClick => ();
     "isBeside" on element: IsBeside => Option<bool>;
     "takeTrace": TakeTrace => Vec<Traced>;
     "dragByEvents" as input: DragByEvents => ();
@@ -107,6 +110,8 @@ methods! {
     "sweep" on element: Sweep => Swept;
     "lookAround" on element: LookAround => Surroundings;
     "loadMore" on element: LoadMore => bool;
+    "beginSurvey" on element: BeginSurvey => bool;
+    "nextSurveyMove": NextSurveyMove => SurveyMove;
     "findArticle": FindArticle => Option<Article>;
 
     "beginSetting" on element: Wish => Ready<FirstTurn>;

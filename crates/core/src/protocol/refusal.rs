@@ -48,6 +48,8 @@ replies! {
         /// `nearest` is where its keys stopped, before it was set back.
         NotReached { target: Mention, wanted: String, nearest: Option<f64>, holds: String },
         ClickIgnored { target: Mention },
+        /// A drawn label took no click, and seems to name this shape.
+        BesideShape { target: Mention, shape: Mention },
         ToggleIgnored { target: Mention },
     }
 }
@@ -64,6 +66,7 @@ impl Refusal {
                 | OtherValue { .. }
                 | NotReached { .. }
                 | ClickIgnored { .. }
+                | BesideShape { .. }
                 | ToggleIgnored { .. }
         )
     }

@@ -6,6 +6,7 @@ use super::Writer;
 use crate::facts::{PagerEnd, Remark};
 use crate::observe::Content;
 use crate::output::Reply;
+use crate::protocol::Doubt;
 
 /// Of the tables that were not read, the rest are only counted.
 const LISTED: usize = 5;
@@ -58,7 +59,13 @@ impl Writer<'_> {
                 _ => None,
             })?,
             _ if remarks.iter().any(|remark| matches!(remark, Remark::ReadUpTo(_))) => return None,
-            _ => "any others are blank, folded, not drawn or on other pages".into(),
+            _ => match remarks.first() {
+                Some(Remark::Surveyed(Doubt::Tooltips)) => "read from tooltips, so a point that showed none is missing",
+                Some(Remark::Surveyed(Doubt::TooltipsCutShort)) => "it has more tooltips than could be read: zoom in",
+                Some(Remark::Surveyed(Doubt::Unswept)) => "the canvas could not be read to its ends",
+                _ => "any others are blank, folded, not drawn or on other pages",
+            }
+            .into(),
         })
     }
 
@@ -72,7 +79,7 @@ impl Writer<'_> {
         for remark in remarks {
             others += usize::from(matches!(remark, Remark::OtherTable(_) | Remark::OtherGrid { .. }));
             let line = match remark {
-                Remark::Pager { .. } | Remark::Placeholders(_) => continue,
+                Remark::Pager { .. } | Remark::Placeholders(_) | Remark::Surveyed(_) => continue,
                 Remark::OtherTable(_) | Remark::OtherGrid { .. } if others > LISTED => continue,
                 Remark::Turned(turns) => format!("pages: {}; the tab stays on the last of them", turns + 1),
                 Remark::OtherTable(node) => format!("not read: {}", self.line_of(node)),

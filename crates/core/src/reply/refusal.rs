@@ -147,6 +147,11 @@ impl Writer<'_> {
                 format!("{field} did not take {wanted}: {why}. It holds {holds}.")
             }
             Refusal::ClickIgnored { target } => format!("{} was clicked, and nothing changed.", self.name(target)),
+            Refusal::BesideShape { target, shape } => {
+                let shape = facts.replacement.insert(self.shown(shape, at)).reference.clone();
+                let label = self.name(target);
+                format!("{label} was clicked, and nothing changed. To click the shape beside it, use [ref={shape}].")
+            }
             Refusal::ToggleIgnored { target } => format!("{} was clicked, and did not change.", self.name(target)),
         };
         (if refusal.follows_input() { ErrorKind::NotApplied } else { ErrorKind::Refused }, why)

@@ -1,6 +1,6 @@
 //! Replies that show a page: the default view, a whole tree or Markdown in pages, and search.
 
-use tabhand_snapshot::{Format, Handle, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
+use tabhand_snapshot::{Details, Format, Handle, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
 
 use super::Writer;
 use crate::error::ErrorKind;
@@ -108,12 +108,9 @@ impl Writer<'_> {
         if count == 0 && tree.modal().is_some() {
             rendered.text.push_str("; only the open modal dialog was searched");
         }
-        if count == 0
-            && tree
-                .entries()
-                .iter()
-                .any(|entry| entry.node.details().size.is_some() && entry.node.details().kind.is_empty())
-        {
+        let is_unread =
+            |it: &Details| it.size.is_some() && it.paint.map_or(it.kind.is_empty(), |paint| !paint.is_read());
+        if count == 0 && tree.entries().iter().any(|entry| is_unread(entry.node.details())) {
             rendered.text.push_str("; text on the page's canvas or map is not searched: use browser_vision");
         }
         Ok(self.finish_below(opening, rendered))

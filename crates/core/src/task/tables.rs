@@ -7,7 +7,7 @@ use tabhand_snapshot::{Missing, Sheet, Table, TableFormat};
 use tokio::time::{Instant, sleep};
 
 use super::{Task, batch};
-use crate::act::{MAX_SWEEP, TablePage, Which, observe_tables, read_table};
+use crate::act::{MAX_SWEEP, TablePage, Which, drawn_table, drawn_tables, observe_tables, read_table};
 use crate::error::{Error, ErrorKind, Result};
 use crate::facts::{Fault, PagerEnd, Problem, Remark, Step};
 use crate::observe::{FileTables, is_pdf_part, pdf_in};
@@ -22,6 +22,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(150);
 enum Found {
     OnPage(Box<TablePage>),
     InFile(FileTables),
+    Drawn(Table, Vec<Remark>),
 }
 
 impl Task {
@@ -50,6 +51,10 @@ impl Task {
                     Ok((table, reply))
                 });
             }
+            Found::Drawn(table, remarks) => {
+                let reply = run!(self, async { Ok(self.writer()?.table(&table, &remarks, options.format)) })?;
+                return Ok((table, reply));
+            }
         };
         let (turns, end) = self.follow_pager(&mut read, pages).await?;
         run!(self, async {
@@ -74,8 +79,14 @@ impl Task {
         if let Some(pdf) = target.filter(is_pdf_part).or(pdf.filter(|_| names_table || is_only_pdf())) {
             return self.page.pdf_tables(&pdf, part.filter(|_| names_table)).await.map(Found::InFile);
         }
+        if let Some((table, remarks)) = drawn_table(&mut self.page, &whole, target).await? {
+            return Ok(Found::Drawn(table, remarks));
+        }
+        let drawn = if target.is_none() { drawn_tables(&whole) } else { Vec::new() };
         let which = target.map_or(Which::Largest, Which::At);
-        Ok(Found::OnPage(read_table(&mut self.page, whole, which, pages, Sheet::default()).await?.into()))
+        let mut read = read_table(&mut self.page, whole, which, pages, Sheet::default()).await?;
+        read.others.extend(drawn);
+        Ok(Found::OnPage(read.into()))
     }
 
     /// Adds later pages to `read`. Returns how often the page was turned, and why not more often.

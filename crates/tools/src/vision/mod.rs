@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub(crate) use framing::Framing;
 pub use model::{Provider, VisionModel};
-pub(crate) use picture::{Fitted, Limit, draw_refs, fit};
+pub(crate) use picture::{Fitted, Limit, Region, draw_refs, fit};
 use tempfile::TempPath;
 
 /// How many screenshots stay in the temporary folder, so that days of work do not fill it.

@@ -1,16 +1,20 @@
-//! Shrinks a screenshot and draws refs on it, here rather than in the page, which stays unchanged.
+//! Shrinks or enlarges a screenshot and draws refs on it, here rather than in the page, which stays unchanged.
 
 use std::io::Cursor;
 
 use image::{ImageError, ImageFormat, ImageReader, Rgb, RgbImage, imageops};
 use tabhand_backend::Rect;
-use tabhand_core::{Error, ErrorKind, Result, Screenshot};
+use tabhand_core::{Error, ErrorKind, Result, Screenshot, Shown};
 
 /// Dark enough for white text, and distinct enough to tell which label belongs to which box.
 const COLOURS: [[u8; 3]; 5] = [[200, 0, 40], [0, 80, 200], [0, 115, 50], [135, 0, 175], [165, 75, 0]];
 /// Pixels to one dot of the font.
 const DOT: u32 = 2;
 const LABEL_HEIGHT: u32 = 9 * DOT;
+/// A region is enlarged to this length, but by no more than this factor, past which it only blurs.
+const ENLARGED: (u32, f64) = (1280, 4.0);
+/// Neighbouring pixels that differ by this much, of 255, are the edge of a letter or a line.
+const EDGE_CONTRAST: u8 = 40;
 
 /// The digits and `e`, in seven rows of five dots.
 const FONT: [[u8; 7]; 11] = [
@@ -46,8 +50,12 @@ impl Limit {
     pub const STRICTEST: Self = Self { short_side: Self::OPENAI.short_side, ..Self::ANTHROPIC };
     const NONE: Self = Self { side: u32::MAX, short_side: u32::MAX, patches: (32, u32::MAX) };
 
-    fn scale_for(self, (width, height): (u32, u32)) -> f64 {
-        let fit = |limit: u32, length: u32| (f64::from(limit) / f64::from(length)).min(1.0);
+    fn scale_for(self, size: (u32, u32)) -> f64 {
+        self.scale_up_to(1.0, size)
+    }
+
+    fn scale_up_to(self, most: f64, (width, height): (u32, u32)) -> f64 {
+        let fit = |limit: u32, length: u32| (f64::from(limit) / f64::from(length)).min(most);
         let mut scale = fit(self.side, width.max(height)).min(fit(self.short_side, width.min(height)));
         let (patch, most) = self.patches;
         while scaled(width, scale).div_ceil(patch) * scaled(height, scale).div_ceil(patch) > most {
@@ -61,6 +69,25 @@ fn scaled(length: u32, scale: f64) -> u32 {
     ((f64::from(length) * scale) as u32).max(1)
 }
 
+/// A part of a screenshot, in its pixels.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Region([u32; 4]);
+
+impl Region {
+    pub fn parse(text: &str) -> Result<Self> {
+        let words = text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c)).filter(|word| !word.is_empty());
+        let pixels = |word: &str| word.parse::<f64>().ok().filter(|it| (0.0..1e6).contains(it)).map(|it| it as u32);
+        match words.map(pixels).collect::<Option<Vec<u32>>>().as_deref() {
+            Some(&[x, y, width @ 1.., height @ 1..]) => Ok(Self([x, y, width, height])),
+            _ => Err(Error::new(ErrorKind::Argument, "region is x,y,width,height in pixels, such as 40,80,300,200.")),
+        }
+    }
+
+    pub fn corner(self) -> (f64, f64) {
+        (self.0[0].into(), self.0[1].into())
+    }
+}
+
 pub(crate) struct Fitted {
     pub png: Vec<u8>,
     pub size: (u32, u32),
@@ -69,29 +96,41 @@ pub(crate) struct Fitted {
 
 /// The screenshot as a PNG of the same size, with a box and a ref on each control.
 pub(crate) fn draw_refs(screenshot: Screenshot) -> Result<Vec<u8>> {
-    Ok(fit(screenshot, Limit::NONE)?.png)
+    Ok(fit(screenshot, None, Limit::NONE)?.png)
 }
 
-pub(crate) fn fit(screenshot: Screenshot, limit: Limit) -> Result<Fitted> {
-    let labels: Vec<_> = screenshot.controls.into_iter().map(|(shown, place)| (shown.reference, place)).collect();
-    redraw(screenshot.png, &labels, limit)
-        .map_err(|error| Error::new(ErrorKind::Browser, format!("the browser's screenshot is unreadable: {error}")))
-}
-
-fn redraw(png: Vec<u8>, labels: &[(String, Rect)], limit: Limit) -> Result<Fitted, ImageError> {
-    let reader = || ImageReader::with_format(Cursor::new(&png), ImageFormat::Png);
-    let size = reader().into_dimensions()?;
-    let scale = limit.scale_for(size);
-    if scale == 1.0 && labels.is_empty() {
-        return Ok(Fitted { png, size, scale });
+pub(crate) fn fit(screenshot: Screenshot, region: Option<Region>, limit: Limit) -> Result<Fitted> {
+    let unreadable =
+        |error: ImageError| Error::new(ErrorKind::Browser, format!("the browser's screenshot is unreadable: {error}"));
+    let reader = || ImageReader::with_format(Cursor::new(&screenshot.png), ImageFormat::Png);
+    let whole = reader().into_dimensions().map_err(unreadable)?;
+    let Region([x, y, width, height]) = region.unwrap_or(Region([0, 0, whole.0, whole.1]));
+    if x >= whole.0 || y >= whole.1 {
+        let message = format!("the region begins outside the picture, which is {}x{}.", whole.0, whole.1);
+        return Err(Error::new(ErrorKind::Argument, message));
     }
-    let mut image = reader().decode()?.into_rgb8();
+    let size = (width.min(whole.0 - x), height.min(whole.1 - y));
+    let scale = match region {
+        Some(_) => limit.scale_up_to((f64::from(ENLARGED.0) / f64::from(size.0.max(size.1))).clamp(1.0, ENLARGED.1), size),
+        None => limit.scale_for(size),
+    };
+    if size == whole && scale == 1.0 && screenshot.controls.is_empty() {
+        return Ok(Fitted { png: screenshot.png, size, scale });
+    }
+    let mut image = reader().decode().map_err(unreadable)?.crop_imm(x, y, size.0, size.1).into_rgb8();
     if scale < 1.0 {
         image = imageops::thumbnail(&image, scaled(size.0, scale), scaled(size.1, scale));
+    } else if scale > 1.0 {
+        image = imageops::resize(&image, scaled(size.0, scale), scaled(size.1, scale), imageops::CatmullRom);
     }
-    annotate(&mut image, labels, scale);
+    let inside = |(shown, place): (Shown, Rect)| {
+        let place = Rect { x: place.x - f64::from(x), y: place.y - f64::from(y), ..place };
+        let meets = |from: f64, length: f64, end: u32| from < end.into() && from + length > 0.0;
+        (meets(place.x, place.width, size.0) && meets(place.y, place.height, size.1)).then_some((shown.reference, place))
+    };
+    annotate(&mut image, &screenshot.controls.into_iter().filter_map(inside).collect::<Vec<_>>(), scale);
     let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, ImageFormat::Png)?;
+    image.write_to(&mut png, ImageFormat::Png).map_err(unreadable)?;
     Ok(Fitted { png: png.into_inner(), size: image.dimensions(), scale })
 }
 
@@ -112,6 +151,16 @@ impl Patch {
     fn overlap(self, other: Self) -> u32 {
         let across = self.right.min(other.right).saturating_sub(self.left.max(other.left));
         across * self.bottom.min(other.bottom).saturating_sub(self.top.max(other.top))
+    }
+
+    /// How many of its pixels are at an edge, as those of any text are, whatever draws it.
+    fn edges(self, image: &RgbImage) -> usize {
+        let differs = |(x, y): &(u32, u32)| {
+            let (one, next) = (image[(*x - 1, *y)].0, image[(*x, *y)].0);
+            one.iter().zip(next).any(|(one, next)| one.abs_diff(next) >= EDGE_CONTRAST)
+        };
+        let row = |y| (self.left + 1..self.right.min(image.width())).map(move |x| (x, y));
+        (self.top..self.bottom.min(image.height())).flat_map(row).filter(differs).count()
     }
 
     fn fill(self, image: &mut RgbImage, colour: [u8; 3]) {
@@ -142,7 +191,7 @@ fn annotate(image: &mut RgbImage, labels: &[(String, Rect)], scale: f64) {
         right: pixel(place.x + place.width, 1.0, width),
         bottom: pixel(place.y + place.height, 1.0, height),
     });
-    let boxes: Vec<_> = boxes.collect();
+    let (boxes, bare): (Vec<_>, _) = (boxes.collect(), image.clone());
     for (control, colour) in boxes.iter().zip(COLOURS.iter().cycle()) {
         control.outline(image, *colour);
     }
@@ -155,15 +204,21 @@ fn annotate(image: &mut RgbImage, labels: &[(String, Rect)], scale: f64) {
             (control.left, above),
             (control.left, control.bottom),
             (before, control.top),
+            (control.right.saturating_sub(label_width), above),
+            (control.right.saturating_sub(label_width), control.bottom),
+            (control.right, above),
+            (control.right, control.bottom),
         ];
         let places = corners.map(|(x, y)| {
             let (x, y) = (x.min(width.saturating_sub(label_width)), y.min(height.saturating_sub(LABEL_HEIGHT)));
             Patch::at(x, y, label_width, LABEL_HEIGHT)
         });
-        // Hiding another label is far worse than hiding part of a control.
+        // Hiding another label is far worse than hiding a text, and that is worse than a blank part of a control.
         let hidden =
             |place: &Patch, others: &[Patch]| others.iter().map(|it| u64::from(place.overlap(*it))).sum::<u64>();
-        let place = places.into_iter().min_by_key(|place| (hidden(place, &placed), hidden(place, &boxes)));
+        // A border that runs through a place is no text.
+        let ink = |place: &Patch| place.edges(&bare).saturating_sub(2 * LABEL_HEIGHT as usize);
+        let place = places.into_iter().min_by_key(|place| (hidden(place, &placed), ink(place), hidden(place, &boxes)));
         if let Some(place) = place {
             write(image, text, place, *colour);
             placed.push(place);
@@ -212,5 +267,15 @@ mod tests {
         annotate(&mut image, &[("e7".into(), inside), ("e1".into(), wild)], 0.5);
         assert_eq!([image[(9, 30)].0, image[(10, 30)].0, image[(25, 40)].0], [COLOURS[0], [0; 3], COLOURS[0]]);
         assert!(image.pixels().any(|pixel| pixel.0 == [255; 3]));
+    }
+
+    #[test]
+    fn a_label_keeps_off_the_text_beside_its_control() {
+        let is_text = |x: u32, y: u32| x >= 64 && (30..60).contains(&y);
+        let page = RgbImage::from_fn(200, 90, |x, y| Rgb([if is_text(x, y) && x % 3 == 0 { 0 } else { 255 }; 3]));
+        let mut image = page.clone();
+        annotate(&mut image, &[("e17".into(), Rect { x: 10.0, y: 35.0, width: 50.0, height: 20.0 })], 1.0);
+        assert!(image.enumerate_pixels().all(|(x, y, pixel)| !is_text(x, y) || *pixel == page[(x, y)]));
+        assert!(image.enumerate_pixels().any(|(_, y, pixel)| y < 30 && pixel.0 == COLOURS[0]));
     }
 }
