@@ -147,6 +147,23 @@ impl App {
         .await
     }
 
+    /// The Flutter app of `fixtures/apps/stock.py`. It keeps its items in `items.json`.
+    pub async fn flet() -> Self {
+        let (mut server, port) = (Command::new(installed("flet/bin/python", "scripts/real-apps")), free_port().await);
+        server.arg(crate::site::fixtures().join("apps/stock.py")).args(["items.json", &port.to_string()]);
+        Self::serve(&mut server, port, TempDir::new().expect("a folder")).await
+    }
+
+    /// Luckysheet with the sheet of `fixtures/apps/prices.html`.
+    pub async fn luckysheet() -> Self {
+        let (folder, port) = (TempDir::new().expect("a folder"), free_port().await);
+        let files = installed("luckysheet/node_modules/luckysheet/dist", "scripts/real-apps");
+        std::os::unix::fs::symlink(files, folder.path().join("dist")).expect("a link");
+        std::fs::copy(crate::site::fixtures().join("apps/prices.html"), folder.path().join("index.html")).expect("a file");
+        let mut server = Command::new("python3");
+        Self::serve(server.args(["-m", "http.server", &port.to_string(), "--bind", "127.0.0.1"]), port, folder).await
+    }
+
     /// Django's manual as Debian packages it.
     pub async fn manual() -> Self {
         let (pages, port) =

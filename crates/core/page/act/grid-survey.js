@@ -1,13 +1,10 @@
 // Reads all of a grid that is drawn on a canvas, by scrolling it to its ends and back.
 
-import { boxOf, meets, overlap, pageScroller, screenBox } from '../dom/geometry.js';
-import { climb, firstElementsIn, parentOf } from '../dom/nodes.js';
-import { nextFrame } from '../dom/timing.js';
-import { scrollsAlong } from '../model/scrolling.js';
+import { attributeOf, childrenOf, descend, isSaidText, rectOf, textOf } from '../dom/nodes.js';
+import { isSaid, tidy } from '../dom/text.js';
 import { middleOf } from '../drawn/joining.js';
 import { pictureOf } from '../drawn/picture.js';
-import { forgetReadings } from '../identity/records.js';
-import { markStart, settle } from './settle.js';
+import { Mover } from './movers.js';
 
 /** @import { Grid } from '../drawn/grids.js' */
 /** @import { Picture } from '../drawn/picture.js' */
@@ -15,95 +12,16 @@ import { markStart, settle } from './settle.js';
 
 /** Stated in docs/drawn.md. */
 const [MAX_MS, MAX_BLANK_ROWS, MAX_BLANK_COLUMNS] = [240000, 200, 26];
-/** Each reading overlaps the last, beside the rows and columns that stay in place. */
-const STEP_SHARE = 0.6;
-/** A grid has drawn its new place by then, if it ever will. */
-const DRAWING_FRAMES = 10;
-const LOADING_MS = 5000;
-/** A scroll bar of its own stands this near its canvas, in pixels, and at most this many levels from it. */
-const [BAR_REACH, BAR_LEVELS] = [24, 4];
+
+/** @returns {() => boolean} Whether the time is up. */
+function deadline() {
+  const began = performance.now();
+  return () => performance.now() - began > MAX_MS;
+}
 
 /** @param {Picture} picture @returns {Grid | undefined} Its largest. */
 export const gridOf = ({ parts }) =>
   parts.filter((part) => Array.isArray(part)).sort((one, other) => other.flat().length - one.flat().length)[0];
-
-/** @param {Element} canvas @param {'x' | 'y'} axis @returns {Element | null} A box that scrolls only to tell it where to draw. */
-function barOf(canvas, axis) {
-  const { left, top, right, bottom, width, height } = boxOf(canvas);
-  const near = { left, top, right: right + BAR_REACH, bottom: bottom + BAR_REACH };
-  const isBar = (/** @type {Element} */ each) => {
-    if (each === pageScroller() || !scrollsAlong(each, axis) || each.textContent.trim().length > 0) return false;
-    const box = boxOf(each);
-    return meets(box, near) && (axis === 'x' ? box.width > width / 2 : box.height > height / 2);
-  };
-  let [stage, level] = [canvas, 0];
-  const inside = () => [stage, ...firstElementsIn(stage, 500)].filter((each) => !canvas.contains(each));
-  while (level++ < BAR_LEVELS && (stage = parentOf(stage) ?? stage)) {
-    const bar = inside().find(isBar);
-    if (bar) return bar;
-  }
-  return climb(parentOf(canvas), (each) => each !== pageScroller() && isBar(each));
-}
-
-/** Moves a grid one way, by its scroll bar or else by the wheel. */
-class Mover {
-  /** @param {Element} canvas @param {'x' | 'y'} axis */
-  constructor(canvas, axis) {
-    this.canvas = canvas;
-    this.axis = axis;
-    this.bar = barOf(canvas, axis);
-    this.side = /** @type {'scrollLeft' | 'scrollTop'} */ (axis === 'x' ? 'scrollLeft' : 'scrollTop');
-    this.home = this.bar?.[this.side] ?? 0;
-    this.step = STEP_SHARE * boxOf(canvas)[axis === 'x' ? 'width' : 'height'];
-    /** How many steps the wheel has moved it. */
-    this.turns = 0;
-  }
-
-  /** @returns {string} */
-  shown() {
-    forgetReadings();
-    const { sheet, labels } = pictureOf(this.canvas);
-    const tracks = sheet && [...sheet.columns, ...sheet.rows].map(({ name, to }) => name + Math.round(to));
-    return (tracks ?? labels.map(({ whole, box }) => whole + Math.round(box.left + box.top))).join();
-  }
-
-  /** @param {number} steps @returns {Survey<boolean>} Whether it moved. */
-  async *by(steps) {
-    const [{ bar, side, axis }, before, pixels] = [this, this.shown(), steps * this.step];
-    const [from, page] = [bar?.[side], { left: scrollX, top: scrollY }];
-    markStart();
-    const began = performance.now();
-    if (bar) bar.scrollBy({ [axis === 'x' ? 'left' : 'top']: pixels, behavior: 'instant' });
-    else {
-      const point = middleOf(overlap(boxOf(this.canvas), screenBox()));
-      yield { move: 'wheel', point, by: axis === 'x' ? [pixels, 0] : [0, pixels] };
-    }
-    if (bar && bar[side] === from) return false;
-    let now = before;
-    for (let frame = 0, last = ''; frame < DRAWING_FRAMES && (now === before || now !== last); frame++) {
-      await nextFrame();
-      [last, now] = [now, this.shown()];
-    }
-    if (now === before || !pictureOf(this.canvas).sheet) await settle({ since: performance.now() - began, limit: LOADING_MS });
-    // The wheel moves the page once the grid is at its end.
-    scrollTo({ ...page, behavior: 'instant' });
-    const hasMoved = this.shown() !== before;
-    if (hasMoved) this.turns += steps;
-    return hasMoved || !!bar;
-  }
-
-  /** @param {() => boolean} isLate @returns {Survey<void>} */
-  async *toStart(isLate) {
-    if (this.bar) yield* this.by(-this.bar[this.side] / this.step - 1);
-    else while (!isLate() && (yield* this.by(-1)));
-  }
-
-  /** @returns {Survey<void>} */
-  async *back() {
-    if (this.bar) yield* this.by((this.home - this.bar[this.side]) / this.step);
-    else for (let left = Math.abs(this.turns); left > 0 && (yield* this.by(-Math.sign(this.turns))); left--);
-  }
-}
 
 /** @param {Element} canvas @param {Mover} across @param {Mover} down @param {() => boolean} isLate @returns {Survey<Protocol.Surveyed>} */
 async function* readSheet(canvas, across, down, isLate) {
@@ -148,11 +66,38 @@ async function* readSheet(canvas, across, down, isLate) {
 }
 
 /**
- * @param {Element} canvas @param {Mover} down @param {() => boolean} isLate
+ * @param {() => string[][]} read @param {Mover} down @param {() => boolean} isLate
  * @returns {Survey<{ rows: string[][], isWhole: boolean }>} The rows have no numbers, so each reading is laid on the last.
  */
-async function* readRows(canvas, down, isLate) {
-  /** The middle and the sides of each column so far. @type {{ from: number, to: number }[]} */
+async function* readRows(read, down, isLate) {
+  const isSame = (/** @type {string[]} */ one, /** @type {string[]} */ other) => `${one}` === `${other}`;
+  yield* down.toStart(isLate);
+  const rows = read();
+  let isWhole = true;
+  for (let last = [...rows]; !isLate() && (yield* down.by(1));) {
+    const now = read();
+    // A header stays in place. So do all rows, where only more have come.
+    const pinned = now.findIndex((row, at) => !last[at] || !isSame(row, last[at]));
+    // The first row below it may be half hidden.
+    const moved = pinned < 0 ? [] : now.slice(pinned + Number(pinned < last.length && now.length - pinned > 3));
+    // The row at the edge may have lacked a cell.
+    const fits = (/** @type {string[]} */ row, /** @type {number} */ at) =>
+      at < rows.length - 1 ? isSame(row, rows[at]) : rows[at].every((text) => row.includes(text));
+    const shares = (/** @type {number} */ count) =>
+      count <= rows.length && moved.slice(0, count).every((row, at) => fits(row, rows.length - count + at));
+    const overlaps = pinned === last.length ? [0] : moved.map((_, at) => at + 1).filter(shares);
+    // Like rows leave it open how far it has moved.
+    if (moved.length ? overlaps.length !== 1 : !now.length) isWhole = false;
+    const shared = overlaps.at(-1) ?? 0;
+    rows.splice(rows.length - shared, shared, ...moved);
+    last = now;
+  }
+  return { rows, isWhole: isWhole && !isLate() };
+}
+
+/** @param {Element} canvas @param {Mover} down @param {() => boolean} isLate @returns {ReturnType<typeof readRows>} Those in sight. */
+async function* readColumns(canvas, down, isLate) {
+  /** In the order in which they were met. @type {{ from: number, to: number }[]} */
   const columns = [];
   const read = () =>
     (gridOf(pictureOf(canvas)) ?? []).map((row) => {
@@ -164,32 +109,16 @@ async function* readRows(canvas, down, isLate) {
       }
       return texts;
     });
-  const isSame = (/** @type {string[]} */ one, /** @type {string[]} */ other) => `${one}` === `${other}`;
-  yield* down.toStart(isLate);
-  const rows = read();
-  let isWhole = true;
-  for (let last = [...rows]; !isLate() && (yield* down.by(1));) {
-    const now = read();
-    // A header stays in place.
-    const pinned = now.findIndex((row, at) => !last[at] || !isSame(row, last[at]));
-    const moved = pinned < 0 ? [] : now.slice(pinned);
-    const shares = (/** @type {number} */ count) =>
-      count <= rows.length && moved.slice(0, count).every((row, at) => isSame(row, rows[rows.length - count + at]));
-    const overlaps = moved.map((_, at) => at + 1).filter(shares);
-    // Like rows leave it open how far it has moved.
-    if (moved.length ? overlaps.length !== 1 : !now.length) isWhole = false;
-    rows.push(...moved.slice(overlaps.at(-1) ?? 0));
-    last = now;
-  }
+  const { rows, isWhole } = yield* readRows(read, down, isLate);
   const order = columns.map((_, at) => at).sort((one, other) => columns[one].from - columns[other].from);
-  return { rows: rows.map((row) => order.map((at) => row[at] ?? '')), isWhole: isWhole && !isLate() };
+  return { rows: rows.map((row) => order.map((at) => row[at] ?? '')), isWhole };
 }
 
 /** @param {Element} canvas @param {Mover} across @param {Mover} down @param {() => boolean} isLate @returns {Survey<Protocol.Surveyed>} */
 async function* readGrid(canvas, across, down, isLate) {
-  let { rows, isWhole } = yield* readRows(canvas, down, isLate);
+  let { rows, isWhole } = yield* readColumns(canvas, down, isLate);
   while (!isLate() && (yield* across.by(1))) {
-    const next = yield* readRows(canvas, down, isLate);
+    const next = yield* readColumns(canvas, down, isLate);
     // Further columns are known by their names, and their rows only by their order.
     isWhole &&= next.isWhole && next.rows.length === rows.length && next.rows[0].some((name) => rows[0].includes(name));
     if (next.rows.length !== rows.length || !rows.length) break;
@@ -201,9 +130,13 @@ async function* readGrid(canvas, across, down, isLate) {
 
 /** @param {Element} canvas In sight, with a sheet or a grid. @returns {Survey<Protocol.Surveyed>} */
 export async function* surveyGrid(canvas) {
-  const began = performance.now();
-  const isLate = () => performance.now() - began > MAX_MS;
-  const [across, down, picture] = [new Mover(canvas, 'x'), new Mover(canvas, 'y'), pictureOf(canvas)];
+  const shown = () => {
+    const { sheet, labels } = pictureOf(canvas);
+    const tracks = sheet && [...sheet.columns, ...sheet.rows].map(({ name, to }) => name + Math.round(to));
+    return (tracks ?? labels.map(({ whole, box }) => whole + Math.round(box.left + box.top))).join();
+  };
+  const [across, down] = [new Mover(canvas, 'x', shown), new Mover(canvas, 'y', shown)];
+  const [picture, isLate] = [pictureOf(canvas), deadline()];
   const grid = picture.sheet ? null : gridOf(picture);
   if (grid && !across.bar && !down.bar) {
     // The wheel may zoom a board, so it is turned only where the rows fill the canvas, as those of a grid do.
@@ -218,4 +151,20 @@ export async function* surveyGrid(canvas) {
   yield* across.back();
   yield* down.back();
   return read;
+}
+
+/** @param {Element} list Whose items stand for painted rows. @returns {Survey<Protocol.Surveyed>} */
+export async function* surveyList(list) {
+  const textsOf = (/** @type {Node} */ node) =>
+    node instanceof Element ? (attributeOf(node, 'aria-label') ?? '').split('\n') : isSaidText(node) ? textOf(node).split('\n') : [];
+  const read = () =>
+    [...childrenOf(list)]
+      .sort((one, other) => rectOf(one).top - rectOf(other).top)
+      .map((item) => [...descend(item)].flatMap(textsOf).filter(isSaid).map(tidy))
+      .filter((row) => row.length);
+  const down = new Mover(list, 'y', () => `${list.scrollTop},${read()}`);
+  const { rows, isWhole } = yield* readRows(read, down, deadline());
+  yield* down.back();
+  // No row is its header.
+  return { rows: [[], ...rows], hasHeader: true, doubt: isWhole ? null : 'unswept' };
 }

@@ -1,25 +1,29 @@
 // The page's half of the loop that reads a drawn grid or a chart. The core asks for a move, makes it, and asks again.
 
 import { areaOf, isWithin, screenBox } from '../dom/geometry.js';
-import { closest, descend, rectOf, tagOf, takesPart } from '../dom/nodes.js';
+import { climb, closest, descend, rectOf, tagOf, takesPart } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
+import { scrollsAlong } from '../model/scrolling.js';
 import { pictureOf } from '../drawn/picture.js';
 import { chartOfSvg } from '../rules/charts.js';
+import { standsForPaint } from '../rules/painted-items.js';
 import { forgetReadings } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { scrollInto } from './aim.js';
 import { surveyChart } from './chart-survey.js';
-import { gridOf, surveyGrid } from './grid-survey.js';
+import { gridOf, surveyGrid, surveyList } from './grid-survey.js';
 
 /** @template Result @typedef {AsyncGenerator<Protocol.SurveyMove, Result, void>} Survey */
 
 /** @type {Survey<Protocol.Surveyed> | null} */
 let survey = null;
 
-/** @param {Element} element @returns {Element | undefined} The canvas or the chart that it is, is a part of, or holds alone. */
+/** @param {Element} element @returns {Element | undefined} The canvas, chart or painted list that it is, is a part of, or holds alone. */
 function pictureAt(element) {
   if (element instanceof HTMLCanvasElement) return element.querySelector('table,[role=grid]') ? undefined : element;
+  const list = standsForPaint(element) && climb(element, (each) => standsForPaint(each) && scrollsAlong(each, 'y'));
+  if (list) return list;
   const own = closest(element, 'svg');
   if (own) return own === element || chartOfSvg(own) ? own : undefined;
   const inside = [...descend(element, takesPart)].filter((node) => node instanceof Element);
@@ -40,7 +44,8 @@ export async function beginSurvey({ id }) {
   const picture = element instanceof HTMLCanvasElement ? pictureOf(element) : null;
   const isGrid = picture && !picture.chart && (picture.sheet || gridOf(picture));
   await survey?.return({ rows: [], hasHeader: false, doubt: null });
-  survey = isGrid ? surveyGrid(element) : surveyChart(element);
+  const isList = !picture && element instanceof HTMLElement;
+  survey = (isGrid ? surveyGrid : isList ? surveyList : surveyChart)(element);
   return true;
 }
 

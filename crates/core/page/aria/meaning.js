@@ -7,6 +7,7 @@ import { joinTexts, shownTexts, showsWords } from '../model/text.js';
 import { drawnSwitchState } from '../rules/drawn-switch.js';
 import { iconHint } from '../rules/icon-hints.js';
 import { nearText } from '../rules/near-text.js';
+import { paintedLinesOf } from '../rules/painted-items.js';
 import { PRIVATE_USE, nameOf, named } from './names.js';
 import { FIELD_ROLES, NAMED_BY_CONTENT, TEXT_ROLES, roleOf } from './roles.js';
 
@@ -46,6 +47,8 @@ export function meaningOf(element, role, acts) {
   const shown =
     tidy(joinTexts([...shownTexts(element)]).replace(PRIVATE_USE, '')) ||
     (wrapper && childCountOf(wrapper) === 1 && !roleOf(wrapper) ? tidy(attributeOf(wrapper, 'aria-label') ?? '') : '');
+  const painted = shown ? '' : paintedLinesOf(wrapper).join(' ');
+  if (painted) return { ...meaning, near: named(element, 'nameByNearText', painted) };
   const icon = shown ? '' : named(element, 'nameByIcon', iconHint(element));
   return { ...meaning, name: named(element, 'nameByShownText', shown), icon };
 }

@@ -32,6 +32,7 @@ const MIN_OWN_INK = 0.3;
 const MIN_EM = 4;
 /** About half a second. */
 const MAX_WORK = 30e6;
+const DRIFTS = [0.7, -0.7, 1.4, -1.4, 2.1, -2.1];
 const [INK, GROUND] = [1, 2];
 const RIGHT_TO_LEFT = /^[^\p{L}]*[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
@@ -204,12 +205,21 @@ class Judge {
       const next = this.compare(mark, extent, shift, count);
       if (score(next.shown) > score(best.shown)) best = next;
     }
+    // Another canvas may have rounded the width of each letter, so that a text drifts along its line.
+    const takes = [best.take];
+    for (const drift of DRIFTS) {
+      if (!score(best.shown) || !best.shown.some((shows, at) => shows === false && inside[at])) break;
+      const length = Math.hypot(mark.matrix[0], mark.matrix[1]);
+      const next = this.compare(mark, extent, { x: (drift * mark.matrix[0]) / length, y: (drift * mark.matrix[1]) / length }, count);
+      next.shown.forEach((shows, at) => (best.shown[at] ||= shows || best.shown[at]));
+      takes.push(next.take);
+    }
     // One or two slices may match by chance, so a part counts only where it is a run, or all that its clip leaves.
     const { shown } = best;
     const isWhole = !shown.some((shows, at) => shows === false && inside[at]);
     const hasRun = shown.filter((shows) => shows !== null).join().includes('true,true,true');
     if (!isWhole && !hasRun && 2 * score(shown) <= inside.filter(Boolean).length) return [false];
-    best.take();
+    takes.forEach((take) => take());
     return shown;
   }
 
@@ -248,6 +258,13 @@ class Judge {
   }
 }
 
+/** @param {Piece} piece @param {Piece[]} later @returns {boolean} A letter has too few pixels to be told from a part of another. */
+function isStrokeOfLater({ text, box, em }, later) {
+  const hides = (/** @type {Piece} */ other) =>
+    other.em < 2 * em && areaOf(overlap(box, other.box)) > 0.6 * areaOf(box) && isSaid(other.text);
+  return text.replaceAll('…', '').length <= 2 && isSaid(text) && later.some(hides);
+}
+
 /**
  * @param {Mark[]} marks The earliest first.
  * @param {ImageData | null} pixels Without them, only clips are heeded.
@@ -272,7 +289,7 @@ export function piecesShown(marks, pixels, frame, keepsWords) {
       fallbacks.set(mark.style.font, font);
       if (font !== mark.style.font) piece = judge.piece({ ...mark, style: { ...mark.style, font } });
     }
-    if (!piece) continue;
+    if (!piece || isStrokeOfLater(piece, pieces)) continue;
     // A shadow or an outline is the same text again, close by.
     const { start, end, em } = piece;
     const reach = Math.min(em / 3, Math.hypot(end.x - start.x, end.y - start.y) / 2);

@@ -1,8 +1,9 @@
 // Knows what draws on each canvas, and answers the page script's question about it. Nothing more is hooked until a page
 // asks for a context.
 
+import { followContexts } from './contexts.js';
 import { forgetExtents, marksIn, measureWith } from './drawing-log.js';
-import { Pen, followPens, pens, stills } from './pens.js';
+import { Pen, pens, stills } from './pens.js';
 import { addListener, apply, follow, then, wrap, wrapSetter } from './wrap.js';
 
 /** @import { Still } from './pens.js' */
@@ -57,7 +58,7 @@ function notePainter(canvas, type, context) {
   if (type === '2d') {
     const pen = new Pen(context);
     pens.set(canvas, pen).set(context, pen);
-    if (isFirst(prototype)) followPens(prototype);
+    if (isFirst(prototype)) followContexts(prototype);
     return;
   }
   /** @type {Painter} */

@@ -1,10 +1,10 @@
-// Follows a 2D context. Asking it for its transform and its font would cost as much as drawing the text, so they are
+// The state of a 2D context. Asking it for its transform and its font would cost as much as drawing the text, so they are
 // kept here as they are set: https://html.spec.whatwg.org/multipage/canvas.html#the-canvas-state
 
 import { append, boundsOf, holds, newLog, shared, times } from './drawing-log.js';
-import { clock, follow } from './wrap.js';
+import { clock } from './wrap.js';
 
-/** @import { Edges, Log, Matrix, TextStyle } from './drawing-log.js' */
+/** @import { Edges, Log, Mark, Matrix, TextStyle } from './drawing-log.js' */
 
 /**
  * @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context
@@ -12,7 +12,7 @@ import { clock, follow } from './wrap.js';
  * @typedef {{ log: Log, count: number, frame: Edges }} Still What a canvas showed at one time.
  */
 
-const STYLE_PROPERTIES = [
+export const STYLE_PROPERTIES = [
   'font',
   'textAlign',
   'textBaseline',
@@ -25,15 +25,15 @@ const STYLE_PROPERTIES = [
   'textRendering',
 ];
 /** @type {Matrix} */
-const IDENTITY = [1, 0, 0, 1, 0, 0];
+export const IDENTITY = [1, 0, 0, 1, 0, 0];
 /** Stands for a clip of any shape but one upright rectangle. @type {Edges} */
-const UNKNOWN = [NaN, NaN, NaN, NaN];
+export const UNKNOWN = [NaN, NaN, NaN, NaN];
 /** Stated in docs/drawn.md. */
 const MAX_CHARS = 2000;
 const MAX_STYLINGS = 500;
 const MAX_SAVED = 1000;
-/** A smaller rectangle hides no letter. */
-const MIN_COVER = 5;
+/** Asking whether a fill is opaque costs as much as the fill, so what a smaller one hides is left to the pixels to tell. */
+const MIN_PAINTED_AREA = 10000;
 /** Redrawings that follow each other this closely are an animation. */
 const FRAME_GAP_MS = 250;
 
@@ -100,53 +100,71 @@ export class Pen {
     return styling;
   }
 
+  /** @param {number} at Of the property. @param {unknown} value That it was given. */
+  restyle(at, value) {
+    const known = this.styling.next[at];
+    const styling = known.get(value);
+    this.styling = styling ?? this.readStyle();
+    if (!styling && typeof value === 'string') known.set(value, this.styling);
+  }
+
+  save() {
+    const { saved } = this;
+    if (saved.length > 2 * MAX_SAVED) saved.splice(0, MAX_SAVED);
+    saved.push({ matrix: this.matrix, clip: this.clip, styling: this.styling });
+  }
+
+  restore() {
+    const state = this.saved.pop();
+    if (!state) return;
+    this.matrix = state.matrix;
+    this.clip = state.clip;
+    this.styling = state.styling;
+  }
+
   /** @param {Matrix} outer @param {Matrix} inner The context ignores one that is not finite. */
   transform(outer, inner) {
     if (isFinite(inner[0] + inner[1] + inner[2] + inner[3] + inner[4] + inner[5])) this.matrix = times(outer, inner);
   }
 
-  /** @param {any[]} args Of a rectangle. @returns {Edges} */
-  edgesOf(args) {
+  /** @param {number} x @param {number} y @param {number} width @param {number} height @returns {Edges} */
+  edgesOf(x, y, width, height) {
     const { matrix } = this;
     const isUpright = Math.abs(matrix[0] * matrix[1]) + Math.abs(matrix[2] * matrix[3]) < 1e-9;
-    return isUpright ? boundsOf(matrix, +args[0], +args[1], +args[2], +args[3]) : UNKNOWN;
+    return isUpright ? boundsOf(matrix, x, y, width, height) : UNKNOWN;
   }
 
-  /** @param {any[]} args @param {number} stroke */
-  write(args, stroke) {
+  /** @param {unknown} given @param {number} x @param {number} y @param {number | undefined} room @param {number} stroke */
+  write(given, x, y, room, stroke) {
     this.strokes++;
-    const text = typeof args[0] === 'string' ? args[0] : `${args[0]}`;
-    const maxWidth = args[3] === undefined ? 0 : +args[3];
-    if (!text || (args[3] !== undefined && !(maxWidth > 0))) return;
+    const text = typeof given === 'string' ? given : `${given}`;
+    const maxWidth = room === undefined ? 0 : +room;
+    if (!text || (room !== undefined && !(maxWidth > 0))) return;
     if (text.length > MAX_CHARS) return void (this.log.hasLost = true);
-    const { matrix, clip, styling } = this;
-    this.log = append(
-      this.log,
-      {
-        kind: 'mark',
-        text,
-        x: +args[1],
-        y: +args[2],
-        maxWidth,
-        stroke,
-        style: styling.style,
-        matrix,
-        clip: clip === UNKNOWN ? null : clip,
-        crop: null,
-        box: null,
-      },
-      this.frame,
-    );
+    const { matrix } = this;
+    const { style } = this.styling;
+    const clip = this.clip === UNKNOWN ? null : this.clip;
+    /** @type {Mark} */
+    const mark = { kind: 'mark', text, x, y, maxWidth, stroke, style, matrix, clip, crop: null, box: null };
+    this.log = append(this.log, mark, this.frame);
   }
 
-  /** @param {any[]} args Of a rectangle. @param {boolean} isPaint Whether it is filled, and not cleared. */
-  cover(args, isPaint) {
+  /** @param {number} x @param {number} y @param {number} width @param {number} height */
+  fill(x, y, width, height) {
+    const { matrix, frame } = this;
+    const area = Math.abs(width * height * (matrix[0] * matrix[3] - matrix[1] * matrix[2]));
+    const isLarge = area >= MIN_PAINTED_AREA || area >= frame[2] * frame[3];
+    if (isLarge && this.log.steps.length && this.isOpaque()) this.cover(x, y, width, height);
+    else this.strokes++;
+  }
+
+  /** @param {number} x @param {number} y @param {number} width @param {number} height */
+  cover(x, y, width, height) {
     this.strokes++;
     if (!this.log.steps.length) return;
-    const box = shared(shared(this.edgesOf(args), this.clip), this.frame);
-    if (!(box[2] - box[0] >= MIN_COVER && box[3] - box[1] >= MIN_COVER) || (isPaint && !this.isOpaque())) return;
+    const box = shared(shared(this.edgesOf(x, y, width, height), this.clip), this.frame);
     if (holds(box, this.frame)) this.clear();
-    else this.log = append(this.log, { kind: 'cover', box }, this.frame);
+    else if (box[2] > box[0] && box[3] > box[1]) this.log = append(this.log, { kind: 'cover', box }, this.frame);
   }
 
   /** @returns {boolean} Only an opaque colour is written with `#`. */
@@ -182,86 +200,4 @@ export class Pen {
     const matrix = times(this.matrix, [across, 0, 0, down, left - across * box[0], top - down * box[1]]);
     this.copy(source, shared(box, source.frame), matrix, this.clip === UNKNOWN ? null : this.clip);
   }
-}
-
-/** Most calls are to the context of the last. @type {Pen | undefined} */
-let lastPen;
-
-/** @param {Context} context @returns {Pen | undefined} */
-const penOf = (context) => (lastPen?.context === context ? lastPen : (lastPen = pens.get(context)));
-
-/** @type {Record<string, (pen: Pen, args: any[], result: any) => unknown>} */
-const METHODS = {
-  fillText: (pen, args) => pen.write(args, 0),
-  strokeText: (pen, args) => pen.write(args, pen.context.lineWidth),
-  clearRect: (pen, args) => pen.cover(args, false),
-  fillRect: (pen, args) => pen.cover(args, true),
-  drawImage: (pen, args) => pen.drawImage(args),
-  fill: (pen) => pen.strokes++,
-  stroke: (pen) => pen.strokes++,
-  strokeRect: (pen) => pen.strokes++,
-  reset: (pen) => pen.reset(),
-  save(pen) {
-    if (pen.saved.push({ matrix: pen.matrix, clip: pen.clip, styling: pen.styling }) > 2 * MAX_SAVED) {
-      pen.saved.splice(0, MAX_SAVED);
-    }
-  },
-  restore(pen) {
-    const state = pen.saved.pop();
-    if (!state) return;
-    pen.matrix = state.matrix;
-    pen.clip = state.clip;
-    pen.styling = state.styling;
-  },
-  translate: (pen, args) => pen.transform(pen.matrix, [1, 0, 0, 1, +args[0], +args[1]]),
-  scale: (pen, args) => pen.transform(pen.matrix, [+args[0], 0, 0, +args[1], 0, 0]),
-  rotate(pen, args) {
-    const [cos, sin] = [Math.cos(args[0]), Math.sin(args[0])];
-    pen.transform(pen.matrix, [cos, sin, -sin, cos, 0, 0]);
-  },
-  transform: (pen, args) => pen.transform(pen.matrix, [+args[0], +args[1], +args[2], +args[3], +args[4], +args[5]]),
-  setTransform(pen, args) {
-    if (args.length > 1) return pen.transform(IDENTITY, [+args[0], +args[1], +args[2], +args[3], +args[4], +args[5]]);
-    const { a, b, c, d, e, f } = pen.context.getTransform();
-    pen.matrix = [a, b, c, d, e, f];
-  },
-  resetTransform: (pen) => (pen.matrix = IDENTITY),
-  beginPath: (pen) => (pen.path = null),
-  rect: (pen, args) => (pen.path = pen.path ? UNKNOWN : pen.edgesOf(args)),
-  clip(pen, args) {
-    const box = args.length && args[0] !== 'nonzero' ? UNKNOWN : (pen.path ?? UNKNOWN);
-    pen.clip = box === UNKNOWN || pen.clip === UNKNOWN ? UNKNOWN : shared(box, pen.clip);
-  },
-  getImageData(pen, [x, y, width, height], data) {
-    if (pen.log.steps.length) stills.set(data, { ...pen.still(), frame: boundsOf(IDENTITY, +x, +y, +width, +height) });
-  },
-  putImageData(pen, [data, x, y, ...part]) {
-    const source = stills.get(data);
-    pen.strokes++;
-    if (!part.length && holds(boundsOf(IDENTITY, +x, +y, data.width, data.height), pen.frame)) pen.clear();
-    if (source) pen.copy(source, source.frame, [1, 0, 0, 1, x - source.frame[0], y - source.frame[1]], null);
-  },
-};
-
-/** @param {object} prototype Of a kind of 2D context. */
-export function followPens(prototype) {
-  for (const [name, handler] of Object.entries(METHODS)) {
-    follow(prototype, name, (context, args, result) => {
-      const pen = penOf(context);
-      if (pen) handler(pen, args, result);
-    });
-  }
-  STYLE_PROPERTIES.forEach((name, at) => {
-    const property = Object.getOwnPropertyDescriptor(prototype, name);
-    if (!property) return;
-    follow(property, 'set', (context, args) => {
-      const pen = penOf(context);
-      if (!pen) return;
-      const known = pen.styling.next[at];
-      const styling = known.get(args[0]) ?? pen.readStyle();
-      if (typeof args[0] === 'string' && styling !== known.get(args[0])) known.set(args[0], styling);
-      pen.styling = styling;
-    });
-    Object.defineProperty(prototype, name, property);
-  });
 }

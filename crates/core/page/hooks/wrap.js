@@ -30,15 +30,27 @@ export function wrap(owner, name, handler) {
 }
 
 /**
- * Tells of each call that a method has taken. For those that a page calls thousands of times in a frame, where a proxy
+ * Puts a plain function in a method's place. For those that a page calls thousands of times in a frame, where a proxy
  * would cost more than the method.
+ * @param {any} owner
+ * @param {string} name
+ * @param {Function} method
+ */
+export function replace(owner, name, method) {
+  const native = owner[name];
+  if (typeof native !== 'function') return;
+  Object.defineProperties(method, { name: { value: native.name }, length: { value: native.length } });
+  setNative((owner[name] = method), nativeOf(native) ?? native);
+}
+
+/**
+ * Tells of each call that a method has taken.
  * @param {any} owner
  * @param {string} name
  * @param {(self: any, args: any[], result: any) => unknown} handler
  */
 export function follow(owner, name, handler) {
   const native = owner[name];
-  if (typeof native !== 'function') return;
   const { method } = {
     /** @param {unknown[]} args */
     method(...args) {
@@ -47,8 +59,7 @@ export function follow(owner, name, handler) {
       return result;
     },
   };
-  Object.defineProperties(method, { name: { value: native.name }, length: { value: native.length } });
-  setNative((owner[name] = method), nativeOf(native) ?? native);
+  replace(owner, name, method);
 }
 
 /**

@@ -24,6 +24,7 @@ import {
 import { tidy } from '../dom/text.js';
 import { siblingsOf } from '../model/items.js';
 import { hidingRuleOf, isMovedAway } from '../model/sight.js';
+import { paintedLinesOf, standsForPaint } from '../rules/painted-items.js';
 import { nameOf } from '../aria/names.js';
 import { isEditor } from '../aria/roles.js';
 import { editorText, isSecretField } from '../aria/values.js';
@@ -95,7 +96,8 @@ function wordsOfRow(row) {
     if (!piece || result.pieces.length >= MAX_PIECES) return;
     if (isProse) result.prose.push(piece);
     // A row that is still fading in must not be remembered as empty.
-    if (isAway || (hidingRuleOf(source) && (isRowSeen ??= !hidingRuleOf(row)))) return void result.hidden.push(piece);
+    const isHidden = hidingRuleOf(source) && !standsForPaint(source) && (isRowSeen ??= !hidingRuleOf(row));
+    if (isAway || isHidden) return void result.hidden.push(piece);
     result.pieces.push(piece);
     result.sources.push(source);
     result.hasProse ||= isProse && /[\p{L}\p{N}]/u.test(piece);
@@ -112,6 +114,7 @@ function wordsOfRow(row) {
     if (tag === 'img') {
       add(attributeOf(element, 'alt') || (attributeOf(element, 'src') ?? '').slice(-60), element, false, isAway);
     }
+    for (const line of paintedLinesOf(element)) add(line, element, isProse, isAway);
     const inProse =
       isProse &&
       tag !== 'button' &&

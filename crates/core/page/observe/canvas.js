@@ -16,6 +16,7 @@ import {
 } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
 import { isSeen } from '../model/sight.js';
+import { paintedLinesOf } from '../rules/painted-items.js';
 import { currentRecords } from '../identity/records.js';
 import { noteRowCount, subtrees } from './grids.js';
 
@@ -82,6 +83,14 @@ export function writeTextLayer(walk, layer, up) {
     walk.out.text(textOf(node), up.place, parentOf(node) ?? layer);
   }
   walk.out.breakLine();
+}
+
+/** @param {Walk} walk @param {Scope} scope Writes its label as text, if it stands for paint. */
+export function writePaintedLines({ out }, { element, place }) {
+  const text = paintedLinesOf(element).join(' ');
+  if (!text) return;
+  out.text(text, place, element);
+  out.breakLine();
 }
 
 /** @param {Walk} walk Its canvases that have a copy of their text over them no longer say that they have none, or repeat it. */

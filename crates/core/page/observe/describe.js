@@ -42,6 +42,7 @@ import { guessedStates } from '../rules/chosen.js';
 import { clickability, passesClicksOn } from '../rules/clickable-boxes.js';
 import { mayHideRoot } from '../rules/closed-roots.js';
 import { isMap } from '../rules/maps.js';
+import { paintedLinesOf, standsForPaint } from '../rules/painted-items.js';
 import { isSurface } from '../rules/surfaces.js';
 import { hasHandler } from '../aria/clickable.js';
 import { drawnLines } from '../aria/drawn-lines.js';
@@ -53,7 +54,7 @@ import { errorOf, valueOf } from '../aria/values.js';
 import { chipAround, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
 import { linkTarget } from '../identity/rows.js';
-import { MIN_CANVAS_AREA, writeCanvasTable } from './canvas.js';
+import { MIN_CANVAS_AREA, writeCanvasTable, writePaintedLines } from './canvas.js';
 import { finishTablePart } from './cells.js';
 import { writeChart } from './charts.js';
 import { writeCode } from './code.js';
@@ -91,6 +92,9 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (role === 'combobox' && queryOne(element, 'input[role=combobox]:not([aria-hidden=true])')) role = '';
   if (!scope.isPlain && CELL_ROLES.has(role) && isInCell(element)) role = '';
   role = drawnRole(walk, scope, role);
+  if (flags && /^(group|list|)$/.test(role) && standsForPaint(element)) {
+    [role, scope.card] = ['list', element.lastElementChild];
+  } else if (role === 'group' && paintedLinesOf(element).length) role = 'listitem';
   const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
   const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && !showsContent(element)));
   // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
@@ -190,6 +194,7 @@ function writeNode(walk, scope, role, flags, clicks) {
     !(role === 'link' && !out.mark && isNamedByItsText(element))
   ) {
     out.open();
+    if (role === 'listitem' && !scope.isPlain && !clicks) writePaintedLines(walk, scope);
     walk.children(scope);
     out.close();
   } else if (firstElementOf(element)) {
@@ -218,6 +223,7 @@ function writeNode(walk, scope, role, flags, clicks) {
   }
   if (mirrorsTable) node.details = { ...node.details, kind: 'with a table' };
   if (flags & SCROLLS && isVirtual(element)) node.flags |= PARTIAL;
+  if (flags && role === 'list' && standsForPaint(element)) node.details = { ...node.details, paint: 'table' };
   if (flags & SCROLLS && !scrollsAlong(element, 'y')) node.details = { ...node.details, more: 'sideways' };
   if (role === 'link' && scope.isInLandmark && scope.place === ON_SCREEN) noteAddress(node, element);
   if (role === 'listitem' && walk.options.links) node.details = { ...node.details, marker: markerOf(element) };

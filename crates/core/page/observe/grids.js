@@ -19,6 +19,7 @@ import {
 import { setOf } from '../dom/text.js';
 import { areAlike } from '../model/items.js';
 import { hidingRuleOf } from '../model/sight.js';
+import { standsForPaint } from '../rules/painted-items.js';
 
 /** @import { Scope, Walk } from './walk.js' */
 /** @import { RawNode } from './writer.js' */
@@ -125,6 +126,7 @@ export function isVirtual(box) {
     if (rect.height) [top, bottom] = [Math.min(top, rect.top), Math.max(bottom, rect.bottom)];
     return top < start + clientHeight && bottom > start + scrollHeight - clientHeight;
   };
+  const isCopy = standsForPaint(box);
   // From both ends, which settles it at once for an ordinary box.
   const [forwards, backwards] = [0, 1].map(() => document.createTreeWalker(box, NodeFilter.SHOW_TEXT));
   let texts = [forwards.firstChild(), backwards.lastChild()];
@@ -132,10 +134,12 @@ export function isVirtual(box) {
     const fills = (/** @type {Node | null} */ text) =>
       !!text &&
       isSaidText(text) &&
-      !hidingRuleOf(parentOf(text) ?? box) &&
+      (isCopy || !hidingRuleOf(parentOf(text) ?? box)) &&
       isFilledWith(rectOfText(/** @type {Text} */ (text)));
     if (count > MAX_DRAWN_TEXTS || texts.some(fills)) return false;
   }
+  const painted = isCopy ? [...queryAll(box, '[aria-label]')] : [];
+  if (painted.some((each) => isFilledWith(rectOf(each)))) return false;
   const others = [...queryAll(box, 'img,svg,canvas,iframe,video,input,textarea,slot')];
   return top < Infinity && !others.some((each) => tagOf(each) === 'slot' || isFilledWith(rectOf(each)));
 }

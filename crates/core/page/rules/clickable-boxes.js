@@ -8,6 +8,7 @@ import { attributeOf, firstElementOf, holds, matches, parentOf, queryAll, queryO
 import { isSaid, setOf } from '../dom/text.js';
 import { hasHandler, holdsLikeItems } from '../aria/clickable.js';
 import { CELL_ROLES, TEXT_ROLES } from '../aria/roles.js';
+import { isEventLayer, isPinnedLabel } from './glass.js';
 
 /** @import { Scope, Walk } from '../observe/walk.js' */
 /** @import { RawNode } from '../observe/writer.js' */
@@ -30,6 +31,7 @@ export function clickability(walk, scope, tag, role, flags) {
   if (/^(link|button|slider|switch|checkbox|radio)$/.test(scope.control) || scope.flags || UNCLICKABLE_TAGS.has(tag)) {
     return '';
   }
+  if (scope.pointer && !scope.control && !scope.isPlain && isPinnedLabel(scope.element, scope.style)) return 'pointer';
   if (role && !TEXT_ROLES.has(role) && role !== 'list' && role !== 'img' && role !== 'heading' && role !== 'canvas') {
     return '';
   }
@@ -87,6 +89,7 @@ function isHandle({ element, rect, style }, clicks) {
 function isScenery({ drawnList }, { element, style }, clicks) {
   if (clicks !== 'handler') return false;
   if (style.pointerEvents === 'none' && !firstElementOf(element)) return true;
+  if (isEventLayer(element)) return true;
   if (drawnList && holds(drawnList, element)) return !isSaid(textOf(element));
   // An axis or a legend.
   return element instanceof SVGGElement && queryAll(element, 'text').length > 2;
@@ -103,10 +106,9 @@ function isScenery({ drawnList }, { element, style }, clicks) {
 export function passesClicksOn({ element, rect, style }, role, clicks, inner, { chars, isCard }) {
   // The name of a carousel would give the slides that it cuts off.
   if (inner.some((node) => node.role === 'more') && style.cursor !== 'pointer') return true;
-  // The line of a picture has a ref of its own.
-  if (!role && !isCard && inner[0]?.role === 'canvas' && !matches(element, '[aria-label],[title]')) {
-    if (inner.every(({ depth }, at) => !at || depth > inner[0].depth)) return true;
-  }
+  // The line of a picture has a ref of its own, and the cursor over it changes with what it shows there.
+  const [width, height] = (inner[0]?.role === 'canvas' && inner[0].details?.size) || [0, 0];
+  if (!role && !isCard && width * height > 0.8 * areaOf(rect) && !matches(element, '[aria-label],[title]')) return true;
   const holdsControls = inner.some((node) => node.flags & ACTS);
   if (clicks === 'handler') {
     const isRoot = !role && parentOf(element) === document.body && !!queryOne(element, 'h1,main') && inner.length > 2;

@@ -9,6 +9,7 @@ import { decide } from '../model/trace.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
 import { elementWithId, recordOf } from '../identity/records.js';
+import { isUnderGlass } from './glass.js';
 import { standInOf } from './stand-ins.js';
 
 /** @import { Walk } from '../observe/walk.js' */
@@ -55,9 +56,8 @@ export function markCovered(walk) {
       : [];
     const drawn = stack.length ? (standInOf(control) ?? control) : control;
     const own = stack.findIndex((each) => holds(drawn, each) || holds(each, control));
-    const cover = over.find(({ element }) =>
-      stack.slice(0, own < 0 ? undefined : own).some((each) => holds(element, each)),
-    );
+    const above = isUnderGlass(control, stack[0]) ? [] : stack.slice(0, own < 0 ? undefined : own);
+    const cover = over.find(({ element }) => above.some((each) => holds(element, each)));
     if (cover) mark(control, node, cover.element);
     if (cover) covered.set(control, cover.element);
     else free.push(control);

@@ -24,7 +24,13 @@ async fn a_point_in_any_screenshot_maps_back_to_a_click() {
     let (site, browser) = (Site::start().await, browser(&[]));
     let registry = browser.registry();
     let canvas = ref_of(&call(registry, "navigate", json!({"url": site.page(CHART)})).await, "canvas");
-    for (area, height) in [(json!({"ref": canvas}), 600), (json!({}), 720), (json!({"full": true}), 1568)] {
+    for (area, height) in [
+        (json!({"ref": canvas}), 600),
+        (json!({}), 720),
+        (json!({"full": true}), 1568),
+        (json!({"region": "380,50,120,80"}), 320),
+        (json!({"ref": canvas, "region": "200,40,640,100"}), 200),
+    ] {
         call(registry, "console", json!({"expression": "scrollTo(0, 60), window.miss = 999"})).await;
         let image = look(registry, area).await;
         assert!(image.height().abs_diff(height) <= 1, "{}", image.height());
@@ -33,6 +39,10 @@ async fn a_point_in_any_screenshot_maps_back_to_a_click() {
         call(registry, "click", json!({"x": (first.0 + last.0) / 2, "y": (first.1 + last.1) / 2})).await;
         let miss = registry.dispatch("console", json!({"expression": "miss"}), "").await.unwrap().data.unwrap();
         assert!(miss.as_f64().unwrap() < 6.0, "missed by {miss} in the image of height {height}");
+    }
+    for (region, why) in [("1,2,3", "x,y,width,height"), ("0,0,0,9", "x,y,width,height"), ("1280,0,9,9", "1280x720")] {
+        let error = registry.dispatch("vision", json!({"region": region}), "").await.unwrap_err();
+        assert!(error.kind() == ErrorKind::Argument && error.to_string().contains(why), "{error}");
     }
     look(registry, json!({"full": true})).await;
     let click = async |y| registry.dispatch("click", json!({"x": 10, "y": y}), "").await.unwrap_err().kind();

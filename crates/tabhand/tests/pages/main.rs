@@ -8,6 +8,7 @@ mod clipboard;
 mod credentials;
 mod devices;
 mod dialogs_and_tabs;
+mod drawn;
 mod edits;
 mod faults;
 mod files;

@@ -2,6 +2,7 @@
 
 mod by_scripts;
 mod by_steps;
+mod drawn;
 mod second_factor;
 mod widgets;
 
