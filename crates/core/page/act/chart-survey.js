@@ -103,7 +103,11 @@ class Tooltips {
   drawn() {
     if (!(this.chart instanceof HTMLCanvasElement)) return [];
     const { labels, toScreen } = pictureOf(this.chart);
-    return labels.map(({ whole, spot }) => ({ text: whole, box: toScreen(spot), em: toScreen(spot).bottom - toScreen(spot).top }));
+    return labels.map(({ whole, spot }) => ({
+      text: whole,
+      box: toScreen(spot),
+      em: toScreen(spot).bottom - toScreen(spot).top,
+    }));
   }
 
   /** @returns {Words[]} */
@@ -114,17 +118,24 @@ class Tooltips {
     const written = this.wordsOf([...this.touched].flatMap((each) => [...descend(each, takesPart)])).filter(isNew);
     if (!written.length) return this.drawn().filter(isNew);
     // A legend that shows the values keeps their names, and moves them as the values grow.
-    const around = this.wordsOf(this.texts.filter((node) => isConnected(node) && !(node.parentNode instanceof SVGElement)));
+    const around = this.wordsOf(
+      this.texts.filter((node) => isConnected(node) && !(node.parentNode instanceof SVGElement)),
+    );
     const nameOf = (/** @type {Words} */ { box, em }) =>
       around.findLast(
         (other) =>
           Math.abs(middleOf(other.box).y - middleOf(box).y) < em / 2 &&
-          other.box.right <= box.left + 1 && box.left - other.box.right < 1.5 * em,
+          other.box.right <= box.left + 1 &&
+          box.left - other.box.right < 1.5 * em,
       );
     const hasNames = written.some(({ text }) => /^\p{L}/u.test(text)) && written.length > 1;
     const names = hasNames ? [] : written.flatMap((words) => nameOf(words) ?? []);
-    const isTold = (/** @type {Words} */ name) => written.some((words) => Tooltips.keyOf(words) === Tooltips.keyOf(name));
-    return [...written, ...names.filter((name) => !isTold(name)).map((name) => ({ ...name, text: name.text.replace(/:?$/, ':') }))];
+    const isTold = (/** @type {Words} */ name) =>
+      written.some((words) => Tooltips.keyOf(words) === Tooltips.keyOf(name));
+    return [
+      ...written,
+      ...names.filter((name) => !isTold(name)).map((name) => ({ ...name, text: name.text.replace(/:?$/, ':') })),
+    ];
   }
 
   /** @returns {boolean} Whether more is drawn than before, though it cannot be seen yet. */
@@ -222,14 +233,17 @@ export async function* surveyChart(chart) {
     }
     const [from, to] = isLying ? [plot.top, plot.bottom] : [plot.left, plot.right];
     for (const level of [middleOf(plot)[across], ...(foot === null ? [] : [foot + (isLying ? 3 : -3)])]) {
-      const isUnbroken = yield* pass.line(from + 1, to - 1, (at) => (isLying ? { x: level, y: at } : { x: at, y: level }));
+      const isUnbroken = yield* pass.line(from + 1, to - 1, (at) =>
+        isLying ? { x: level, y: at } : { x: at, y: level },
+      );
       if (isUnbroken) break;
     }
     yield { move: 'hover', point: away };
   } finally {
     pass.tooltips.observer.disconnect();
   }
-  const placeOf = (/** @type {Point[]} */ points) => points.map((point) => point[along]).sort((a, b) => a - b)[points.length >> 1];
+  const placeOf = (/** @type {Point[]} */ points) =>
+    points.map((point) => point[along]).sort((a, b) => a - b)[points.length >> 1];
   const tips = [...pass.found.values()].sort((one, other) => placeOf(one.points) - placeOf(other.points));
   const rows = tips.length ? tableOfTips(tips.map(({ tip }) => tip)) : [];
   return { rows, hasHeader: true, doubt: pass.isCutShort ? 'tooltipsCutShort' : 'tooltips' };

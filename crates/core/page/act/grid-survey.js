@@ -140,7 +140,9 @@ export async function* surveyGrid(canvas) {
   const grid = picture.sheet ? null : gridOf(picture);
   if (grid && !across.bar && !down.bar) {
     // The wheel may zoom a board, so it is turned only where the rows fill the canvas, as those of a grid do.
-    const [first, last] = [grid[0], grid[grid.length - 1]].map((row) => middleOf(row.filter((label) => label !== null)[0].box).y);
+    const [first, last] = [grid[0], grid[grid.length - 1]].map(
+      (row) => middleOf(row.filter((label) => label !== null)[0].box).y,
+    );
     if (last - first < 0.7 * picture.frame.bottom) {
       const rows = grid.map((row) => row.map((label) => label?.whole ?? ''));
       return { rows, hasHeader: false, doubt: picture.isCut ? 'unswept' : null };
@@ -156,7 +158,11 @@ export async function* surveyGrid(canvas) {
 /** @param {Element} list Whose items stand for painted rows. @returns {Survey<Protocol.Surveyed>} */
 export async function* surveyList(list) {
   const textsOf = (/** @type {Node} */ node) =>
-    node instanceof Element ? (attributeOf(node, 'aria-label') ?? '').split('\n') : isSaidText(node) ? textOf(node).split('\n') : [];
+    node instanceof Element
+      ? (attributeOf(node, 'aria-label') ?? '').split('\n')
+      : isSaidText(node)
+        ? textOf(node).split('\n')
+        : [];
   const read = () =>
     [...childrenOf(list)]
       .sort((one, other) => rectOf(one).top - rectOf(other).top)

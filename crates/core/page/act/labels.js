@@ -87,7 +87,9 @@ export async function reachLabel(id, offset) {
       return { element, record, point, scrolled };
     }
     if (scrolled && waited >= action.wait) {
-      throw cover ? new Refusal('covered', { target, cover: mentionOfCover(cover) }) : new Refusal('hidden', { target });
+      throw cover
+        ? new Refusal('covered', { target, cover: mentionOfCover(cover) })
+        : new Refusal('hidden', { target });
     }
     if (!scrolled) scrollToLabel(record);
     scrolled = true;
@@ -128,5 +130,8 @@ export function checkLabelClick({ id }) {
   if (!isDrawn(record) || !canvas?.isConnected || caption?.id !== id) return null;
   const isSame = pictureOf(canvas).look === caption.look && causedChanges === action.changesAtStart;
   if (!isSame || causedSince(action.start)?.requests.length) return null;
-  throw new Refusal('besideShape', { target: mentionOf(record), shape: mentionOf(recordOfShape(record, caption.shape)) });
+  throw new Refusal('besideShape', {
+    target: mentionOf(record),
+    shape: mentionOf(recordOfShape(record, caption.shape)),
+  });
 }

@@ -1,7 +1,7 @@
 // Flutter paints its whole app, and builds a tree of it only once a screen reader presses a hidden button:
 // https://docs.flutter.dev/ui/accessibility/web-accessibility
 
-import { canvases, everywhere, flushMutations, mutationCount, updateIndex } from '../dom/mutations.js';
+import { everywhere, mutationCount, updateIndex } from '../dom/mutations.js';
 import { nextFrame } from '../dom/timing.js';
 
 const SWITCH = 'flt-semantics-placeholder';
@@ -12,6 +12,9 @@ const QUIET_FRAMES = 3;
 /** @type {WeakSet<Element>} */
 const pressed = new WeakSet();
 
+/** @param {string} tag @returns {Element | undefined} */
+const firstOf = (tag) => document.getElementsByTagName(tag)[0];
+
 /** @param {HTMLElement} button */
 async function press(button) {
   pressed.add(button);
@@ -21,14 +24,14 @@ async function press(button) {
   for (let began = performance.now(), quiet = 0; quiet < QUIET_FRAMES && performance.now() - began < TREE_MS;) {
     const before = mutationCount;
     await nextFrame();
-    flushMutations();
+    updateIndex();
     quiet = mutationCount === before && everywhere('flt-semantics').length ? quiet + 1 : 0;
   }
 }
 
 /** @returns {Promise<void> | null} Until the tree is there, if this has turned it on. */
 export function wakePaintedApp() {
-  updateIndex();
-  const button = canvases.size ? everywhere(SWITCH).find((each) => !pressed.has(each)) : null;
-  return button instanceof HTMLElement ? press(button) : null;
+  // Earlier releases keep it in a shadow root.
+  const button = firstOf(SWITCH) ?? firstOf('flt-glass-pane')?.shadowRoot?.querySelector(SWITCH);
+  return button instanceof HTMLElement && !pressed.has(button) ? press(button) : null;
 }

@@ -29,7 +29,9 @@ function pictureAt(element) {
   const inside = [...descend(element, takesPart)].filter((node) => node instanceof Element);
   if (inside.some((each) => each.matches('table,[role=table],[role=grid]'))) return undefined;
   const fills = (/** @type {Element} */ each) => areaOf(rectOf(each)) > areaOf(rectOf(element)) / 2;
-  return inside.find((each) => (tagOf(each) === 'canvas' || (tagOf(each) === 'svg' && chartOfSvg(each))) && fills(each));
+  return inside.find(
+    (each) => (tagOf(each) === 'canvas' || (tagOf(each) === 'svg' && chartOfSvg(each))) && fills(each),
+  );
 }
 
 /** @param {{ id: number }} request @returns {Promise<boolean>} False if nothing drawn is there. */

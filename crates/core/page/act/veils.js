@@ -35,7 +35,9 @@ let veils = [];
 /** @param {Element} canvas @returns {string} As it was drawn, seen or not, and as it is read. */
 function textOn(canvas) {
   const drawn = drawingOn(canvas).marks.map(({ text }) => text);
-  return drawn.length ? [drawn.join(''), drawn.join(' '), ...pictureOf(canvas).labels.map(({ whole }) => whole)].join('\n') : '';
+  return drawn.length
+    ? [drawn.join(''), drawn.join(' '), ...pictureOf(canvas).labels.map(({ whole }) => whole)].join('\n')
+    : '';
 }
 
 /** @param {Element} element @returns {string} The text that it draws, and that no text node holds. */

@@ -66,7 +66,8 @@ export function chartIn(labels, frame) {
   const amounts = labels.filter(({ text, isLevel }) => isLevel && !Number.isNaN(amountOf(text)));
   if (amounts.length < MIN_TICKS) return null;
   const used = new Set();
-  const isNew = (/** @type {T[]} */ ticks) => !ticks.some((tick) => used.has(tick)) && ticks.map((tick) => used.add(tick));
+  const isNew = (/** @type {T[]} */ ticks) =>
+    !ticks.some((tick) => used.has(tick)) && ticks.map((tick) => used.add(tick));
   const longestFirst = (/** @type {T[]} */ one, /** @type {T[]} */ other) => other.length - one.length;
   const rows = inRows(labels);
   // A column of a table has a neighbour in each of its rows.
@@ -91,9 +92,14 @@ export function chartIn(labels, frame) {
     // Slanted labels hang from one line.
     const below = rest.filter(({ box }) => box.top > span.bottom - em && box.top < span.bottom + 4 * em);
     const tops = below.map((label) => ({ label, em, box: { ...label.box, bottom: label.box.top } }));
-    other = inRows(tops).find((row) => row.length > 1)?.map(({ label }) => label) ?? [];
+    other =
+      inRows(tops)
+        .find((row) => row.length > 1)
+        ?.map(({ label }) => label) ?? [];
   }
-  const axes = [...(lying ? [lying] : upright.map((ticks) => ticks.toReversed())), other].filter(({ length }) => length);
+  const axes = [...(lying ? [lying] : upright.map((ticks) => ticks.toReversed())), other].filter(
+    ({ length }) => length,
+  );
   const sides = upright.map(boxOfAll);
   const isLeft = (/** @type {Box} */ box) => middleOf(box).x < middleOf(frame).x;
   const plot = lying

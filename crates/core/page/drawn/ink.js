@@ -32,7 +32,7 @@ const MIN_OWN_INK = 0.3;
 const MIN_EM = 4;
 /** About half a second. */
 const MAX_WORK = 30e6;
-const DRIFTS = [0.7, -0.7, 1.4, -1.4, 2.1, -2.1];
+const SHIFTS = [0, -0.6, 0.6].flatMap((x) => [0, -0.6, 0.6].map((y) => ({ x, y }))).slice(1);
 const [INK, GROUND] = [1, 2];
 const RIGHT_TO_LEFT = /^[^\p{L}]*[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
@@ -189,7 +189,10 @@ class Judge {
 
   /** @param {Mark} mark @param {Extent} extent @param {number} count @returns {(boolean | null)[]} By its slices. */
   slicesShown(mark, extent, count) {
-    const bounds = [mark.clip, mark.crop].reduce((/** @type {Box} */ all, one) => (one ? overlap(all, one) : all), this.frame);
+    const bounds = [mark.clip, mark.crop].reduce(
+      (/** @type {Box} */ all, one) => (one ? overlap(all, one) : all),
+      this.frame,
+    );
     const step = (extent.to - extent.from) / count;
     const inside = Array.from({ length: count }, (_, at) => {
       const part = boxAround(mark, { ...extent, from: extent.from + at * step, to: extent.from + (at + 1) * step });
@@ -197,29 +200,25 @@ class Judge {
     });
     if (!this.pixels) return inside;
     const score = (/** @type {(boolean | null)[]} */ shown) => shown.filter(Boolean).length;
-    let best = this.compare(mark, extent, { x: 0, y: 0 }, count);
-    // Letters were set on the pixels of the canvas that they were copied from.
-    const shifts = mark.crop ? [0, -0.6, 0.6].flatMap((x) => [0, -0.6, 0.6].map((y) => ({ x, y }))).slice(1) : [];
-    for (const shift of shifts) {
-      if (!best.shown.some((shows, at) => shows === false && inside[at])) break;
+    const tries = [this.compare(mark, extent, { x: 0, y: 0 }, count)];
+    let [{ shown }] = tries;
+    const isMostlyShown = () => 2 * score(shown) >= inside.filter(Boolean).length;
+    // A copy's letters were fitted to the pixels of another canvas, so each may be a little off in its own way.
+    for (const shift of mark.crop ? SHIFTS : []) {
+      if (!shown.some((shows, at) => shows === false && inside[at])) break;
       const next = this.compare(mark, extent, shift, count);
-      if (score(next.shown) > score(best.shown)) best = next;
-    }
-    // Another canvas may have rounded the width of each letter, so that a text drifts along its line.
-    const takes = [best.take];
-    for (const drift of DRIFTS) {
-      if (!score(best.shown) || !best.shown.some((shows, at) => shows === false && inside[at])) break;
-      const length = Math.hypot(mark.matrix[0], mark.matrix[1]);
-      const next = this.compare(mark, extent, { x: (drift * mark.matrix[0]) / length, y: (drift * mark.matrix[1]) / length }, count);
-      next.shown.forEach((shows, at) => (best.shown[at] ||= shows || best.shown[at]));
-      takes.push(next.take);
+      tries.push(next);
+      if (score(next.shown) > score(shown) && !isMostlyShown()) shown = next.shown;
+      if (isMostlyShown()) shown = shown.map((shows, at) => tries.some((each) => each.shown[at]) || shows);
     }
     // One or two slices may match by chance, so a part counts only where it is a run, or all that its clip leaves.
-    const { shown } = best;
     const isWhole = !shown.some((shows, at) => shows === false && inside[at]);
-    const hasRun = shown.filter((shows) => shows !== null).join().includes('true,true,true');
+    const hasRun = shown
+      .filter((shows) => shows !== null)
+      .join()
+      .includes('true,true,true');
     if (!isWhole && !hasRun && 2 * score(shown) <= inside.filter(Boolean).length) return [false];
-    takes.forEach((take) => take());
+    tries.forEach(({ take }) => take());
     return shown;
   }
 

@@ -85,7 +85,9 @@ function wrapsInto(last, next) {
   if (pitch < 0.8 || pitch > MAX_LINE_PITCH || !isAligned) return false;
   if (last.mark.style.font !== next.mark.style.font || !shareClip(last, next)) return false;
   const words = tidy(last.whole).split(' ').length;
-  if (/^\s*\p{Ll}/u.test(next.whole) && !/^\S+:/.test(next.whole)) return words > 2 || /^\s*\p{Lu}|\s$/u.test(last.whole);
+  if (/^\s*\p{Ll}/u.test(next.whole) && !/^\S+:/.test(next.whole)) {
+    return words > 2 || /^\s*\p{Lu}|\s$/u.test(last.whole);
+  }
   // Such scripts have no capitals, and break a line anywhere once it is full.
   const isFull = last.whole.length >= 6 && rest - indent < 1;
   return isFull && /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}，、]$/u.test(last.whole) && pitch < 1.35;

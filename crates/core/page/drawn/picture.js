@@ -84,18 +84,19 @@ export function pictureOf(canvas) {
   const readable = layers.filter((_, at) => drawings[at].by !== 'gpu');
   const behind = markCount && !isGpu ? colourBehind(layers[0]) : null;
   const isBlank = !readable.length || !size.width || !size.height;
-  const pixels = isBlank ? null : pixelsOf(readable, behind, size);
+  const pixels = isBlank ? null : pixelsOf(readable, null, size);
   const strokes = drawings.reduce((sum, each) => sum + (pixels && each.by !== 'gpu' ? 0 : each.strokes), 0);
   const isKnown = isBlank || !!pixels || drawings.every(({ by }) => by === 'pen' || by === 'gpu');
   const look = isKnown ? (pixels ? fingerprintOf(pixels) : 0) + strokes : -++guesses;
   const isGuarded = action.isNearSecret || action.wasHandedOver;
-  const key = [look, isGuarded, ...drawings.map(({ version }) => version)].join();
+  const key = [look, behind, isGuarded, ...drawings.map(({ version }) => version)].join();
   let read = contents.get(layers[0]);
   if (read?.key !== key) {
     const marks = drawings.flatMap((drawing, at) =>
       drawing.marks.map((mark) => stretched(mark, size.width / layers[at].width, size.height / layers[at].height)),
     );
-    contents.set(layers[0], (read = { key, content: contentOf(marks, pixels, frame, isGuarded) }));
+    const seen = pixels && behind ? pixelsOf(readable, behind, size) : pixels;
+    contents.set(layers[0], (read = { key, content: contentOf(marks, seen, frame, isGuarded) }));
   }
   /** @type {Picture} */
   const picture = {

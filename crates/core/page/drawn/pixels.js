@@ -2,7 +2,7 @@
 
 import { areaOf, boxOf, overlap } from '../dom/geometry.js';
 import { absolutes, canvases } from '../dom/mutations.js';
-import { climb, parentOf, queryAll, rectOf, rootOf } from '../dom/nodes.js';
+import { climb, closest, holds, parentOf, queryAll, rectOf, rootOf } from '../dom/nodes.js';
 import { projectionOf } from '../dom/projection.js';
 import { isSeen } from '../model/sight.js';
 
@@ -12,6 +12,7 @@ import { isSeen } from '../model/sight.js';
 const MAX_PIXELS = 25e6;
 /** Layers differ by a border or a scroll bar at most. */
 const SAME_PLACE = 0.995;
+const DIALOG_SELECTOR = 'dialog,[role=dialog],[role=alertdialog]';
 
 /** @param {number} width @param {number} height @returns {OffscreenCanvasRenderingContext2D} */
 export const scratch = (width, height) =>
@@ -21,9 +22,11 @@ export const scratch = (width, height) =>
 
 /** @param {Element} canvas @returns {HTMLCanvasElement[]} It and those in the very same place, the lowest first. */
 export function layersAt(canvas) {
-  const box = boxOf(canvas);
+  // Each layer may have a wrapper of its own.
+  const [box, home] = [boxOf(canvas), parentOf(parentOf(canvas) ?? canvas) ?? canvas];
   const isThere = (/** @type {Element} */ other) => {
     const own = boxOf(other);
+    if (!holds(home, other) || closest(other, DIALOG_SELECTOR) !== closest(canvas, DIALOG_SELECTOR)) return false;
     return areaOf(overlap(box, own)) >= SAME_PLACE * Math.max(areaOf(box), areaOf(own)) && isSeen(other);
   };
   const height = (/** @type {Element} */ each) => {

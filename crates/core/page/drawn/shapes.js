@@ -30,7 +30,12 @@ export function shapeNamedBy({ pixels, labels }, { box, em }) {
     while (gap <= MAX_CAPTION_GAP * em && isGround(x, edge + way * gap)) gap++;
     while (depth <= MAX_SHAPE * em && !isGround(x, edge + way * (gap + depth))) depth++;
     const middle = { x, y: edge + way * (gap + depth / 2) };
-    const inside = { left: x - depth / 2, top: middle.y - depth / 2, right: x + depth / 2, bottom: middle.y + depth / 2 };
+    const inside = {
+      left: x - depth / 2,
+      top: middle.y - depth / 2,
+      right: x + depth / 2,
+      bottom: middle.y + depth / 2,
+    };
     const isShape = depth >= MIN_SHAPE * em && depth <= MAX_SHAPE * em && !isGround(x + depth / 4, middle.y);
     if (isShape && !labels.some((other) => meets(other.box, inside))) return middle;
   }
@@ -40,12 +45,16 @@ export function shapeNamedBy({ pixels, labels }, { box, em }) {
 /** @param {ImageData} pixels @param {Box} box @returns {Point[]} A point well inside each patch, the largest first. */
 export function patchesIn(pixels, box) {
   const step = Math.max(1, Math.round(pixels.width / SAMPLES));
-  const [width, height] = [box.right - box.left, box.bottom - box.top].map((side) => Math.max(0, Math.floor(side / step)));
+  const [width, height] = [box.right - box.left, box.bottom - box.top].map((side) =>
+    Math.max(0, Math.floor(side / step)),
+  );
   const pointAt = (/** @type {number} */ at) => ({
     x: box.left + (at % width) * step,
     y: box.top + Math.floor(at / width) * step,
   });
-  const offsets = Int32Array.from({ length: width * height }, (_, at) => offsetAt(pixels, pointAt(at).x, pointAt(at).y));
+  const offsets = Int32Array.from({ length: width * height }, (_, at) =>
+    offsetAt(pixels, pointAt(at).x, pointAt(at).y),
+  );
   // Lines and letters are too thin to have an inside, so a line parts into its dots.
   const isFree = offsets.map((offset, at) =>
     Number([1, width].every((next) => difference(pixels, offset, offsets[at + next] ?? offset) < SAME)),
@@ -66,7 +75,8 @@ export function patchesIn(pixels, box) {
   patches.sort((one, other) => other.length - one.length);
   // Grid lines cut the ground into many patches.
   const grounds = [offsetAt(pixels, 0, 0), offsetAt(pixels, pixels.width, pixels.height)];
-  const isMark = (/** @type {number[]} */ [first]) => grounds.every((at) => difference(pixels, at, offsets[first]) >= OTHER);
+  const isMark = (/** @type {number[]} */ [first]) =>
+    grounds.every((at) => difference(pixels, at, offsets[first]) >= OTHER);
   return patches.filter(isMark).map((members) => {
     const points = members.map(pointAt);
     const mean = (/** @type {'x' | 'y'} */ axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;

@@ -68,7 +68,9 @@ export function sheetIn(pieces, pixels, frame) {
   );
   if (!letters) return null;
   const [{ box: first, em }] = letters;
-  const figures = pieces.filter(({ text, box }) => /^[1-9]\d*$/.test(text) && box.right < first.left && box.top > first.bottom);
+  const figures = pieces.filter(
+    ({ text, box }) => /^[1-9]\d*$/.test(text) && box.right < first.left && box.top > first.bottom,
+  );
   const margin = figures.reduce((least, { box }) => Math.min(least, box.right), Infinity);
   const numbers = figures.filter(({ box }) => box.left < margin).sort((one, other) => one.box.top - other.box.top);
   if (!counts(numbers.map(({ text }) => Number(text)))) return null;

@@ -25,7 +25,8 @@ export function tipOf(words) {
   for (const row of inRows(words)) {
     const texts = row.flatMap(({ text }) => text.split(/(?<=:)\s+/)).filter((text) => /[\p{L}\p{N}:]/u.test(text));
     for (let at = 0; at < texts.length; at++) {
-      const isName = texts[at].endsWith(':') || (!isAmount(texts[at]) && (isAmount(texts[at + 1]) || texts[at + 1] === ':'));
+      const isName =
+        texts[at].endsWith(':') || (!isAmount(texts[at]) && (isAmount(texts[at + 1]) || texts[at + 1] === ':'));
       const name = texts[at].replace(/\s*:$/, '');
       if (texts[at + 1] === ':') at++;
       if (isName && at + 1 < texts.length) values.push([name, texts[++at]]);
@@ -39,7 +40,9 @@ export function tipOf(words) {
     return { label: place, values: [...values, [loose.filter((text) => text !== pair[0]).join(' '), value]] };
   }
   // Without a named value, the amounts are the values. A first one above another is the place on the axis.
-  const amounts = values.length ? [] : loose.filter((text, at) => isAmount(text) && (at > 0 || !loose.slice(1).some(isAmount)));
+  const amounts = values.length
+    ? []
+    : loose.filter((text, at) => isAmount(text) && (at > 0 || !loose.slice(1).some(isAmount)));
   const label = loose.filter((text) => !amounts.includes(text)).join(' ');
   return { label, values: [...values, ...amounts.map((text) => /** @type {[string, string]} */ (['', text]))] };
 }
@@ -63,6 +66,9 @@ export function tableOfTips(tips) {
     else rows.push({ label, cells });
   }
   const names = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))];
-  const table = [['label', ...names], ...rows.map(({ label, cells }) => [label, ...names.map((name) => cells.get(name) ?? '')])];
+  const table = [
+    ['label', ...names],
+    ...rows.map(({ label, cells }) => [label, ...names.map((name) => cells.get(name) ?? '')]),
+  ];
   return rows.some(({ label }) => label) ? table : table.map((row) => row.slice(1));
 }

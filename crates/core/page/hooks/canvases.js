@@ -48,7 +48,9 @@ function followPictures(getContext) {
   });
   wrap(window, 'createImageBitmap', (native, self, args) => {
     const [made, still] = [apply(native, self, args), args.length === 1 && pens.get(args[0])?.still()];
-    return still ? apply(then, made, [(/** @type {ImageBitmap} */ bitmap) => (stills.set(bitmap, still), bitmap)]) : made;
+    return still
+      ? apply(then, made, [(/** @type {ImageBitmap} */ bitmap) => (stills.set(bitmap, still), bitmap)])
+      : made;
   });
 }
 

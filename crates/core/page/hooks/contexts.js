@@ -51,7 +51,9 @@ function frequentMethods(prototype) {
     setTransform(...args) {
       apply(setTransform, this, args);
       const pen = penOf(this);
-      if (args.length > 1) return pen?.transform(IDENTITY, [+args[0], +args[1], +args[2], +args[3], +args[4], +args[5]]);
+      if (args.length > 1) {
+        return pen?.transform(IDENTITY, [+args[0], +args[1], +args[2], +args[3], +args[4], +args[5]]);
+      }
       const now = pen?.context.getTransform();
       if (pen && now) pen.matrix = [now.a, now.b, now.c, now.d, now.e, now.f];
     },

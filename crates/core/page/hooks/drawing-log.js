@@ -115,7 +115,12 @@ function extentOf({ text, style }) {
   if (rulerStyle !== style) Object.assign(ruler, (rulerStyle = style));
   const size = /** @type {TextMetrics} */ (apply(measureText, ruler, [text]));
   const [left, top] = [-size.actualBoundingBoxLeft, -size.actualBoundingBoxAscent];
-  extent = [left, top, Math.max(size.actualBoundingBoxRight, left + 1), Math.max(size.actualBoundingBoxDescent, top + 1)];
+  extent = [
+    left,
+    top,
+    Math.max(size.actualBoundingBoxRight, left + 1),
+    Math.max(size.actualBoundingBoxDescent, top + 1),
+  ];
   known.set(text, extent);
   extentCount++;
   return extent;
@@ -126,7 +131,13 @@ function boxOf(mark) {
   if (mark.box) return mark.box;
   const [left, top, right, bottom] = extentOf(mark);
   const squeeze = mark.maxWidth ? Math.min(1, mark.maxWidth / (right - left)) : 1;
-  return (mark.box = boundsOf(mark.matrix, mark.x + left * squeeze, mark.y + top, (right - left) * squeeze, bottom - top));
+  return (mark.box = boundsOf(
+    mark.matrix,
+    mark.x + left * squeeze,
+    mark.y + top,
+    (right - left) * squeeze,
+    bottom - top,
+  ));
 }
 
 /** @param {number} position @returns {number} */

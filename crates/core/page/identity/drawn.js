@@ -107,7 +107,9 @@ export function recordOfLabel(picture, label) {
   const key = label.address ? `\n${label.address}` : label.whole;
   /** @type {DrawnRecord[]} */
   const like = byText.get(key) ?? [];
-  const meaning = { role: label.address ? 'clickable' : 'text', name: label.text, icon: '', near: label.address ?? '' };
+  // An empty cell goes by its address.
+  const near = (label.text && label.address) || '';
+  const meaning = { role: near ? 'clickable' : 'text', name: label.text || (label.address ?? ''), icon: '', near };
   // One that this call has given to another label is taken.
   const isFree = (/** @type {DrawnRecord} */ each) => each.seen < callCount || each.drawn.label.box === label.box;
   const fits = (/** @type {DrawnRecord} */ each) =>

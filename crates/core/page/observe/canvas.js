@@ -102,7 +102,14 @@ export function markCopiedCanvases(walk) {
   const drawn = new Set([...walk.copiedCanvases].flatMap((canvas) => walk.drawn.get(canvas) ?? []));
   if (!drawn.size) return;
   const lettersOf = (/** @type {RawNode} */ { name }) => name.replace(/[\s…|]/g, '');
-  const copy = walk.out.nodes.filter((node) => !drawn.has(node)).map(lettersOf).join('');
-  const repeated = new Set(subtrees([...drawn]).filter((part) => part.every((node) => copy.includes(lettersOf(node)))).flat());
+  const copy = walk.out.nodes
+    .filter((node) => !drawn.has(node))
+    .map(lettersOf)
+    .join('');
+  const repeated = new Set(
+    subtrees([...drawn])
+      .filter((part) => part.every((node) => copy.includes(lettersOf(node))))
+      .flat(),
+  );
   walk.out.nodes = walk.out.nodes.filter((node) => !repeated.has(node));
 }

@@ -36,6 +36,7 @@ import { scrollsAlong } from '../model/scrolling.js';
 import { showsContent } from '../model/sight.js';
 import { joinTexts, showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
+import { drawingOn } from '../drawn/marks.js';
 import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
 import { chartOfSvg } from '../rules/charts.js';
 import { guessedStates } from '../rules/chosen.js';
@@ -101,7 +102,10 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   const isInkless =
     role === 'link' && !firstElementOf(element) && hasNoInk(scope.style) && scope.style.display === 'inline';
   if (isEmpty || isInkless) return decide(element, isEmpty ? 'noArea' : 'noInk');
-  if (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element)) {
+  // Text is shown however small its canvas is, and whatever that says of itself.
+  const hasText = tag === 'canvas' && drawingOn(element).marks.length > 0;
+  if (hasText) role ||= 'canvas';
+  if (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element) && !hasText) {
     return decide(element, 'smallCanvas');
   }
   if (tag === 'canvas' && isUpperLayer(scope)) return decide(element, 'upperLayer');

@@ -7,10 +7,7 @@ import { folded } from '../dom/text.js';
 import { pictureOf } from '../drawn/picture.js';
 import { layersAt } from '../drawn/pixels.js';
 import { cellAt } from '../drawn/sheets.js';
-import { meaningOf } from '../aria/meaning.js';
-import { roleOf } from '../aria/roles.js';
 import { recordOfLabel } from '../identity/drawn.js';
-import { recordOf } from '../identity/records.js';
 
 /** @import { Grid } from '../drawn/grids.js' */
 /** @import { Label } from '../drawn/joining.js' */
@@ -28,13 +25,6 @@ export function writeAxis(out, ticks, place) {
   out.breakLine();
   out.add('text', ticks.join(' | '), place).details = { kind: 'axis' };
   out.breakLine();
-}
-
-/** @param {RawNode} node @param {Scope} scope Gives it a canvas's line, with a ref. */
-export function nameAsCanvas(node, { element, rect }) {
-  const record = recordOf(element, meaningOf(element, roleOf(element), false), false);
-  Object.assign(node, { role: 'canvas', name: record.meaning.name, id: record.id });
-  node.details = { ...node.details, size: [Math.round(rect.width), Math.round(rect.height)] };
 }
 
 /** Writes the labels of one picture. */
@@ -109,7 +99,9 @@ class Labels {
       this.add(role, '', where, () => this.add('text', name, where));
     this.add('table', '', place, () => {
       if (!rows.length) return;
-      this.add('row', '', place, () => ['#', ...columns.map(({ name }) => name)].map((name) => head('columnheader', name, place)));
+      this.add('row', '', place, () =>
+        ['#', ...columns.map(({ name }) => name)].map((name) => head('columnheader', name, place)),
+      );
       for (const row of rows) {
         const cells = columns.map(({ name }) => /** @type {Label} */ (cellAt(sheet, name + row.name)));
         const where = this.placeOf(cells[0]);
@@ -124,7 +116,9 @@ class Labels {
     });
     // Any cell is found by its address, even an empty one.
     const sought = cellAt(sheet, this.out.needle.toUpperCase());
-    if (this.isInReach(sought)) this.label(sought, 'text', sought.address).details = { kind: 'cell', value: sought.text };
+    if (this.isInReach(sought)) {
+      this.label(sought, 'text', sought.address).details = { kind: 'cell', value: sought.text };
+    }
   }
 
   all() {
@@ -138,7 +132,13 @@ class Labels {
     for (const axis of chart?.axes ?? []) {
       const ticks = axis.filter((tick) => this.isInReach(tick));
       if (ticks.some((tick) => this.isSought(tick))) ticks.forEach((tick) => this.label(tick));
-      else writeAxis(this.out, ticks.map(({ text }) => text), this.scope.place);
+      else {
+        writeAxis(
+          this.out,
+          ticks.map(({ text }) => text),
+          this.scope.place,
+        );
+      }
     }
   }
 }
@@ -153,9 +153,6 @@ export function writePicture(walk, node, scope, isMirrored) {
   // A layer with a line of its own does not repeat what the lowest says.
   if (layers[0] !== scope.element && scope.up?.up) return;
   if (isMirrored) return void (node.details = { ...node.details, look });
-  // A chart is often given the role of an image, with a name that says little.
-  if (node.role !== 'canvas' && !labels.length && !sheet) return void (node.details = { ...node.details, look });
-  if (node.role === 'img') nameAsCanvas(node, scope);
   const start = walk.out.nodes.length;
   const writer = new Labels(walk, scope, picture);
   const title = writer.isInReach(chart?.title ?? null) ? chart?.title : undefined;

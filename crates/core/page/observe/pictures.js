@@ -27,7 +27,8 @@ export function measure({ ids }) {
     const element = record?.element.deref();
     if (!element) return null;
     if (element instanceof HTMLIFrameElement) return frameBox(element);
-    const { left, top, right, bottom } = (isDrawn(record) ? screenBoxOf(record) : shownBoxOfArea(element)) ?? rectOf(standInOf(element) ?? element);
+    const { left, top, right, bottom } =
+      (isDrawn(record) ? screenBoxOf(record) : shownBoxOfArea(element)) ?? rectOf(standInOf(element) ?? element);
     return { x: left, y: top, width: right - left, height: bottom - top };
   });
   const page = pageScroller();

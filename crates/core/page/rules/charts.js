@@ -26,7 +26,11 @@ export function chartOfSvg(svg) {
     if (!isSaid(text) || !meets(box, frame) || hidingRuleOf(element)) return [];
     const { fontSize, fontWeight } = getComputedStyle(element);
     const { a = 1, b = 0 } = /** @type {SVGTextElement} */ (element).getScreenCTM?.() ?? {};
-    const [em, isLevel, isBold] = [parseFloat(fontSize) * Math.hypot(a, b), Math.abs(b) < 0.01, Number(fontWeight) > 500];
+    const [em, isLevel, isBold] = [
+      parseFloat(fontSize) * Math.hypot(a, b),
+      Math.abs(b) < 0.01,
+      Number(fontWeight) > 500,
+    ];
     return [{ element, text, whole: text, box, spot: box, em, isLevel, isBold }];
   });
   return chartIn(labels, frame);

@@ -18,6 +18,8 @@ export const POINTERS = /^(pointer|grab|move|context-menu)$/;
 /** A listener on more of the screen than this, or on more text, is that of a whole view. */
 const MAX_SCREEN_SHARE = 0.5;
 const MAX_CHARS = 600;
+/** A larger canvas is no one button, in square pixels. */
+const MAX_BUTTON_AREA = 40000;
 
 /**
  * @param {Walk} walk
@@ -36,7 +38,10 @@ export function clickability(walk, scope, tag, role, flags) {
     return '';
   }
   const hadPointer = scope.pointer;
-  if (!scope.control) scope.pointer = POINTERS.test(scope.style.cursor);
+  // The cursor of a canvas tells only of what is under the pointer now.
+  if (!scope.control && (tag !== 'canvas' || areaOf(scope.rect) < MAX_BUTTON_AREA)) {
+    scope.pointer = POINTERS.test(scope.style.cursor);
+  }
   const { element } = scope;
   const delegated = scope.up?.delegates;
   // Browsers and authors make scroll boxes focusable, for the arrow keys.

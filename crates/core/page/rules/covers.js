@@ -1,14 +1,15 @@
 // covered: a control that lies wholly under another box, by the browser's own hit test, is marked, and so is that box.
 // A fixed box that fills the screen, such as the backdrop of a dialog with no markup, covers the rest of the page too.
 
-import { ABOVE, ACTS, BELOW, COVERED, DISABLED, ON_HOVER } from '../dom/flags.js';
+import { ABOVE, ACTS, BELOW, COVERED, DISABLED, ON_HOVER, SECONDARY } from '../dom/flags.js';
 import { areaOf, fillsScreen, isWithin, meets, overlap } from '../dom/geometry.js';
 import { labelsOf } from '../dom/labels.js';
 import { climb, holds, pathsTo, rectOf, rootOf } from '../dom/nodes.js';
 import { decide } from '../model/trace.js';
 import { meaningOf } from '../aria/meaning.js';
 import { roleOf } from '../aria/roles.js';
-import { elementWithId, recordOf } from '../identity/records.js';
+import { isDrawn, screenBoxOf } from '../identity/drawn.js';
+import { elementWithId, recordOf, records } from '../identity/records.js';
 import { isUnderGlass } from './glass.js';
 import { standInOf } from './stand-ins.js';
 
@@ -37,7 +38,10 @@ export function markCovered(walk) {
   for (const node of layers.length ? walk.out.nodes : []) {
     const control = node.flags & ACTS && !(node.flags & (ON_HOVER | DISABLED)) && elementWithId(node.id);
     if (!control || (!hasBackdrop && node.flags & (ABOVE | BELOW))) continue;
-    const box = overlap(rectOf(control), walk.screen);
+    const record = records.get(node.id);
+    // A sheet has too many cells to test, and its own layers lie on all of them.
+    if (isDrawn(record) && node.flags & SECONDARY) continue;
+    const box = overlap((isDrawn(record) && screenBoxOf(record)) || rectOf(control), walk.screen);
     if (!areaOf(box) || node.flags & (ABOVE | BELOW)) {
       offScreen.push([control, node]);
       continue;

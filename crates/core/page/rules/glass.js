@@ -3,7 +3,18 @@
 
 import { areaOf, isWithin, overlap, screenBox } from '../dom/geometry.js';
 import { absolutes, canvases } from '../dom/mutations.js';
-import { attributeOf, climb, holds, isSaidText, matches, parentOf, rectOf, renderedChildren, rootOf, textOf } from '../dom/nodes.js';
+import {
+  attributeOf,
+  climb,
+  holds,
+  isSaidText,
+  matches,
+  parentOf,
+  rectOf,
+  renderedChildren,
+  rootOf,
+  textOf,
+} from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { standsForPaint } from './painted-items.js';
@@ -45,14 +56,19 @@ function isLayerOf(picture, hit) {
   if (!stage || areaOf(rectOf(stage)) > MAX_STAGE_RATIO * areaOf(rectOf(picture))) return false;
   const under = elementsUnder(picture, hit);
   const isOwn = (/** @type {Element} */ each) =>
-    under.includes(each) || each instanceof HTMLCanvasElement || (isClear(each) && getComputedStyle(each).position !== 'fixed');
+    under.includes(each) ||
+    each instanceof HTMLCanvasElement ||
+    (isClear(each) && getComputedStyle(each).position !== 'fixed');
   return climb(hit, (each) => each === stage || !isOwn(each)) === stage;
 }
 
 /** @param {Element} box @returns {boolean} Whether it only takes the clicks of a canvas, whose line stands for it. */
 export function isEventLayer(box) {
-  if (!canvases.size || !absolutes.has(box) || isSaid(textOf(box)) || matches(box, '[aria-label],[title]')) return false;
-  const fills = (/** @type {Element} */ canvas) => areaOf(overlap(rectOf(box), rectOf(canvas))) > areaOf(rectOf(canvas)) / 3;
+  if (!canvases.size || !absolutes.has(box) || isSaid(textOf(box)) || matches(box, '[aria-label],[title]')) {
+    return false;
+  }
+  const fills = (/** @type {Element} */ canvas) =>
+    areaOf(overlap(rectOf(box), rectOf(canvas))) > areaOf(rectOf(canvas)) / 3;
   return [...canvases].some((canvas) => !holds(box, canvas) && fills(canvas) && isLayerOf(canvas, box));
 }
 
@@ -123,6 +139,8 @@ export function isUnderGlass(element, hit) {
 <div style="position: relative; width: 300px"><canvas id=c></canvas>
 <div style="position: absolute; inset: 0 0 50%; background: white">Saving</div></div>
 <script>for (const [text, y] of [['Seat', 20], ['Door', 120]]) c.getContext('2d').fillText(text, 20, y)</script>
+> view
+= text "Seat" [covered]\n  text "Door"\n
 > click text "Seat"
 = is covered by
 > run document.body.insertAdjacentHTML('beforeend', '<div style="position: fixed; inset: 0"></div>')

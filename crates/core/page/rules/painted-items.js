@@ -11,13 +11,17 @@ export function standsForPaint(element) {
   if (!canvases.size || !(element instanceof HTMLElement) || !hasNoInk(getComputedStyle(element))) return false;
   // Items that are scrolled out of sight lie outside the canvas, and what holds them does not.
   const box = rectOf(element.offsetParent ?? element);
-  return [...canvases].some((canvas) => meets(box, rectOf(canvas)) && areaOf(rectOf(canvas)) >= areaOf(rectOf(element)));
+  return [...canvases].some(
+    (canvas) => meets(box, rectOf(canvas)) && areaOf(rectOf(canvas)) >= areaOf(rectOf(element)),
+  );
 }
 
 /** @param {Element | null} element @returns {string[]} The lines of its label, if it is a group that stands for paint. */
 export function paintedLinesOf(element) {
   const label = element && canvases.size ? attributeOf(element, 'aria-label') : null;
-  if (!element || !label || (attributeOf(element, 'role') ?? 'group') !== 'group' || !standsForPaint(element)) return [];
+  if (!element || !label || (attributeOf(element, 'role') ?? 'group') !== 'group' || !standsForPaint(element)) {
+    return [];
+  }
   return label.split('\n').filter(isSaid).map(tidy);
 }
 

@@ -29,7 +29,9 @@ function textAt(canvas, { address, box, em }) {
   const { sheet, labels } = pictureOf(canvas);
   if (address) return (sheet && cellAt(sheet, address)?.whole) ?? null;
   const isThere = (/** @type {Label} */ other) =>
-    other.box.left < box.right && other.box.right > box.left && Math.abs(middleOf(other.box).y - middleOf(box).y) < em / 2;
+    other.box.left < box.right &&
+    other.box.right > box.left &&
+    Math.abs(middleOf(other.box).y - middleOf(box).y) < em / 2;
   return labels.find(isThere)?.whole ?? '';
 }
 

@@ -72,7 +72,8 @@ function settingOf({ element, record }, wish) {
 /** @param {number} id @param {Protocol.Wish} wish @returns {Promise<[Setting, Reached]>} Nothing is changed yet. */
 async function prepare(id, wish) {
   const found = { ...resolve(id), scrolled: false };
-  const isHidden = !!found.record.drawn || Object.values(WIDGETS).some((each) => each.mayBeHidden && each.match(found.element, wish));
+  const isHidden =
+    !!found.record.drawn || Object.values(WIDGETS).some((each) => each.mayBeHidden && each.match(found.element, wish));
   const reached = isHidden || wish.place === 'caret' ? found : await reachField(id);
   const setting = settingOf(reached, wish);
   const { widget, field, target } = setting;
