@@ -159,7 +159,8 @@ impl App {
         let (folder, port) = (TempDir::new().expect("a folder"), free_port().await);
         let files = installed("luckysheet/node_modules/luckysheet/dist", "scripts/real-apps");
         std::os::unix::fs::symlink(files, folder.path().join("dist")).expect("a link");
-        std::fs::copy(crate::site::fixtures().join("apps/prices.html"), folder.path().join("index.html")).expect("a file");
+        std::fs::copy(crate::site::fixtures().join("apps/prices.html"), folder.path().join("index.html"))
+            .expect("a file");
         let mut server = Command::new("python3");
         Self::serve(server.args(["-m", "http.server", &port.to_string(), "--bind", "127.0.0.1"]), port, folder).await
     }

@@ -13,6 +13,7 @@ import { chartOfSvg } from '../rules/charts.js';
 import { forgetReadings } from '../identity/records.js';
 
 /** @import { Box, Point } from '../dom/geometry.js' */
+/** @import { Chart } from '../drawn/axes.js' */
 /** @import { Tip, Words } from '../drawn/tooltips.js' */
 /** @import { Survey } from './survey.js' */
 
@@ -33,7 +34,11 @@ const REACH = 200;
  * @property {Point[]} shapes
  * @property {number | null} foot
  * @property {boolean} isLying
+ * @property {string[]} ticks The labels of the axis along which its values stand.
  */
+
+/** @param {Chart | null} chart @returns {string[]} */
+const ticksOf = (chart) => (chart?.axes.at(-1) ?? []).map(({ text }) => text);
 
 /** @param {Element} chart @returns {Plan} */
 function planOf(chart) {
@@ -43,7 +48,13 @@ function planOf(chart) {
     const shapes = [...queryAll(chart, 'rect,circle,ellipse,path,polygon,use')].map(boxOf);
     const isMark = (/** @type {Box & { width: number, height: number }} */ box) =>
       Math.min(box.width, box.height) > 1 && meets(box, plot) && areaOf(box) < areaOf(plot) / 2;
-    return { plot, shapes: shapes.filter(isMark).map(middleOf), foot: found?.foot ?? null, isLying: !!found?.isLying };
+    return {
+      plot,
+      shapes: shapes.filter(isMark).map(middleOf),
+      foot: found?.foot ?? null,
+      isLying: !!found?.isLying,
+      ticks: ticksOf(found),
+    };
   }
   const { chart: found, frame, pixels, labels, toScreen } = pictureOf(chart);
   const plot = found?.plot ?? frame;
@@ -54,7 +65,7 @@ function planOf(chart) {
   const patches = pixels ? patchesIn(pixels, plot).filter((point) => !isOnText(point)) : [];
   const shapes = pixels ? [...ticks.flatMap((x) => crossingsAt(pixels, x, plot)), ...patches] : [];
   const foot = found && onScreen({ x: found.foot, y: found.foot })[found.isLying ? 'x' : 'y'];
-  return { plot: toScreen(plot), shapes: shapes.map(onScreen), foot, isLying: !!found?.isLying };
+  return { plot: toScreen(plot), shapes: shapes.map(onScreen), foot, isLying: !!found?.isLying, ticks: ticksOf(found) };
 }
 
 /** Tells what a chart shows now and did not show before the pointer came. */
@@ -217,7 +228,7 @@ export async function* surveyChart(chart) {
   const away = { x: Math.max(0, Math.round(boxOf(chart).left) - 2), y: Math.max(0, Math.round(boxOf(chart).top) - 2) };
   yield { move: 'hover', point: away };
   await stillness(chart);
-  const [{ plot, shapes, foot, isLying }, pass] = [planOf(chart), new Pass(chart)];
+  const [{ plot, shapes, foot, isLying, ticks }, pass] = [planOf(chart), new Pass(chart)];
   const [along, across] = /** @type {('x' | 'y')[]} */ (isLying ? ['y', 'x'] : ['x', 'y']);
   try {
     const visited = new Set();
@@ -245,6 +256,10 @@ export async function* surveyChart(chart) {
   const placeOf = (/** @type {Point[]} */ points) =>
     points.map((point) => point[along]).sort((a, b) => a - b)[points.length >> 1];
   const tips = [...pass.found.values()].sort((one, other) => placeOf(one.points) - placeOf(other.points));
+  // A tooltip lingers after the pointer has left, so the axis knows the order better.
+  if (tips.every(({ tip }) => !tip.label || ticks.includes(tip.label))) {
+    tips.sort((one, other) => ticks.indexOf(one.tip.label) - ticks.indexOf(other.tip.label));
+  }
   const rows = tips.length ? tableOfTips(tips.map(({ tip }) => tip)) : [];
   return { rows, hasHeader: true, doubt: pass.isCutShort ? 'tooltipsCutShort' : 'tooltips' };
 }

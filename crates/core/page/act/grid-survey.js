@@ -3,25 +3,19 @@
 import { attributeOf, childrenOf, descend, isSaidText, rectOf, textOf } from '../dom/nodes.js';
 import { isSaid, tidy } from '../dom/text.js';
 import { middleOf } from '../drawn/joining.js';
-import { pictureOf } from '../drawn/picture.js';
+import { gridOf, pictureOf } from '../drawn/picture.js';
 import { Mover } from './movers.js';
 
-/** @import { Grid } from '../drawn/grids.js' */
-/** @import { Picture } from '../drawn/picture.js' */
 /** @import { Survey } from './survey.js' */
 
 /** Stated in docs/drawn.md. */
-const [MAX_MS, MAX_BLANK_ROWS, MAX_BLANK_COLUMNS] = [240000, 200, 26];
+const [MAX_MS, MAX_BLANK_ROWS, MAX_BLANK_COLUMNS] = [240000, 200, 78];
 
 /** @returns {() => boolean} Whether the time is up. */
 function deadline() {
   const began = performance.now();
   return () => performance.now() - began > MAX_MS;
 }
-
-/** @param {Picture} picture @returns {Grid | undefined} Its largest. */
-export const gridOf = ({ parts }) =>
-  parts.filter((part) => Array.isArray(part)).sort((one, other) => other.flat().length - one.flat().length)[0];
 
 /** @param {Element} canvas @param {Mover} across @param {Mover} down @param {() => boolean} isLate @returns {Survey<Protocol.Surveyed>} */
 async function* readSheet(canvas, across, down, isLate) {
@@ -138,21 +132,19 @@ export async function* surveyGrid(canvas) {
   const [across, down] = [new Mover(canvas, 'x', shown), new Mover(canvas, 'y', shown)];
   const [picture, isLate] = [pictureOf(canvas), deadline()];
   const grid = picture.sheet ? null : gridOf(picture);
-  if (grid && !across.bar && !down.bar) {
-    // The wheel may zoom a board, so it is turned only where the rows fill the canvas, as those of a grid do.
-    const [first, last] = [grid[0], grid[grid.length - 1]].map(
-      (row) => middleOf(row.filter((label) => label !== null)[0].box).y,
-    );
-    if (last - first < 0.7 * picture.frame.bottom) {
-      const rows = grid.map((row) => row.map((label) => label?.whole ?? ''));
-      return { rows, hasHeader: false, doubt: picture.isCut ? 'unswept' : null };
-    }
+  const levels = grid?.map((row) => middleOf(row.filter((label) => label !== null)[0].box).y) ?? [];
+  const isFilled = !grid || levels[levels.length - 1] - levels[0] > 0.7 * picture.frame.bottom;
+  // The wheel may zoom a board, so it is turned only where the rows fill the canvas, as those of a grid do.
+  if (grid && !isFilled && !across.bar && !down.bar) {
+    const rows = grid.map((row) => row.map((label) => label?.whole ?? ''));
+    return { rows, hasHeader: false, doubt: picture.isCut ? 'unswept' : null };
   }
   yield* across.toStart(isLate);
   const read = yield* (grid ? readGrid : readSheet)(canvas, across, down, isLate);
   yield* across.back();
   yield* down.back();
-  return read;
+  // Rows that fill their canvas and did not move may be moved in some other way.
+  return isFilled && !down.hasMoved ? { ...read, doubt: 'unswept' } : read;
 }
 
 /** @param {Element} list Whose items stand for painted rows. @returns {Survey<Protocol.Surveyed>} */

@@ -37,6 +37,12 @@ function barOf(canvas, axis) {
   return climb(parentOf(canvas), (each) => each !== pageScroller() && isBar(each));
 }
 
+/** @param {Event} event A wheel to the side that the page does not take is a swipe, and goes back in the history. */
+function keepPage(event) {
+  event.preventDefault();
+  removeEventListener('wheel', keepPage, true);
+}
+
 /** Moves a grid one way, by its scroll bar or else by the wheel. */
 export class Mover {
   /** @param {Element} canvas Or a list that stands for a part of one. @param {'x' | 'y'} axis @param {() => string} read What it shows. */
@@ -50,6 +56,7 @@ export class Mover {
     this.step = STEP_SHARE * boxOf(canvas)[axis === 'x' ? 'width' : 'height'];
     /** How many steps the wheel has moved it. */
     this.turns = 0;
+    this.hasMoved = false;
   }
 
   /** @param {number} steps @returns {Survey<boolean>} Whether it moved. */
@@ -61,6 +68,9 @@ export class Mover {
     if (bar) bar.scrollBy({ [axis === 'x' ? 'left' : 'top']: pixels, behavior: 'instant' });
     else {
       const point = middleOf(overlap(boxOf(this.canvas), screenBox()));
+      if (axis === 'x') addEventListener('wheel', keepPage, { capture: true, passive: false });
+      // The browser learns of that listener with the next frame.
+      if (axis === 'x') await nextFrame();
       yield { move: 'wheel', point, by: axis === 'x' ? [pixels, 0] : [0, pixels] };
     }
     if (bar && bar[side] === from) return false;
@@ -72,10 +82,11 @@ export class Mover {
     // A grid sets a timer on every scroll, and waiting for each would take minutes.
     const isLoading = ['request', 'task'].some((kind) => ownWork(began).has(kind));
     if (now === before || isLoading) await settle({ since: performance.now() - began, limit: LOADING_MS });
+    removeEventListener('wheel', keepPage, true);
     // The wheel moves the page once the grid is at its end.
     scrollTo({ ...page, behavior: 'instant' });
     const hasMoved = this.shown() !== before;
-    if (hasMoved) this.turns += steps;
+    if (hasMoved) [this.turns, this.hasMoved] = [this.turns + steps, true];
     return hasMoved || !!bar;
   }
 

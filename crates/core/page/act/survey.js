@@ -5,14 +5,14 @@ import { climb, closest, descend, rectOf, tagOf, takesPart } from '../dom/nodes.
 import { Refusal } from '../dom/refusal.js';
 import { nextFrame } from '../dom/timing.js';
 import { scrollsAlong } from '../model/scrolling.js';
-import { pictureOf } from '../drawn/picture.js';
+import { gridOf, pictureOf } from '../drawn/picture.js';
 import { chartOfSvg } from '../rules/charts.js';
 import { standsForPaint } from '../rules/painted-items.js';
 import { forgetReadings } from '../identity/records.js';
 import { resolve } from '../identity/resolve.js';
 import { scrollInto } from './aim.js';
 import { surveyChart } from './chart-survey.js';
-import { gridOf, surveyGrid, surveyList } from './grid-survey.js';
+import { surveyGrid, surveyList } from './grid-survey.js';
 
 /** @template Result @typedef {AsyncGenerator<Protocol.SurveyMove, Result, void>} Survey */
 
@@ -21,7 +21,9 @@ let survey = null;
 
 /** @param {Element} element @returns {Element | undefined} The canvas, chart or painted list that it is, is a part of, or holds alone. */
 function pictureAt(element) {
-  if (element instanceof HTMLCanvasElement) return element.querySelector('table,[role=grid]') ? undefined : element;
+  if (element instanceof HTMLCanvasElement) {
+    return element.querySelector('tr,[role=row]') && !gridOf(pictureOf(element)) ? undefined : element;
+  }
   const list = standsForPaint(element) && climb(element, (each) => standsForPaint(each) && scrollsAlong(each, 'y'));
   if (list) return list;
   const own = closest(element, 'svg');

@@ -110,6 +110,8 @@ export function chartIn(labels, frame) {
         right: Math.min(frame.right, ...sides.filter((box) => !isLeft(box)).map(({ left }) => left)),
         bottom: Math.max(...sides.map(({ bottom }) => bottom)) - em / 3,
       };
+  // A library may draw each axis on a canvas of its own.
+  if (plot.right - plot.left < MIN_SCALE_LENGTH * em) return null;
   const zero = scale.find(({ text }) => amountOf(text) === 0);
   const foot = zero ? middleOf(zero.box)[lying ? 'x' : 'y'] : lying ? plot.left : plot.bottom;
   const [first, ...beside] = rows[0];

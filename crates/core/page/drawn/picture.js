@@ -7,7 +7,7 @@ import { arranged } from './grids.js';
 import { piecesShown } from './ink.js';
 import { joinLines, joinWrapped, labelOf } from './joining.js';
 import { drawingOn } from './marks.js';
-import { colourBehind, fingerprintOf, layersAt, pixelsOf, screenMapOf } from './pixels.js';
+import { colourBehind, fingerprintOf, layersAt, pixelsOf, placeIn, screenMapOf } from './pixels.js';
 import { sheetIn } from './sheets.js';
 
 /** @import { NodeCache } from '../dom/cache.js' */
@@ -48,14 +48,20 @@ const pictures = cacheFor('call');
 const contents = new WeakMap();
 let guesses = 0;
 
-/** @param {Mark} mark @param {number} across @param {number} down @returns {Mark} For a layer with fewer pixels. */
-function stretched(mark, across, down) {
-  if (across === 1 && down === 1) return mark;
-  const stretch = (/** @type {Box | null} */ box) =>
-    box && { left: box.left * across, top: box.top * down, right: box.right * across, bottom: box.bottom * down };
-  const matrix = mark.matrix.map((value, at) => value * (at % 2 ? down : across));
-  const everywhere = { left: 0, top: 0, right: 1e6, bottom: 1e6 };
-  return { ...mark, matrix, clip: stretch(mark.clip), crop: stretch(mark.crop) ?? everywhere };
+/** @param {Mark} mark @param {HTMLCanvasElement} layer @param {number[]} place @returns {Mark} As if that layer were copied there. */
+function placed(mark, layer, [x, y, width, height]) {
+  const [across, down] = [width / layer.width, height / layer.height];
+  if (across === 1 && down === 1 && !x && !y) return mark;
+  const move = (/** @type {Box | null} */ box) =>
+    box && {
+      left: x + box.left * across,
+      top: y + box.top * down,
+      right: x + box.right * across,
+      bottom: y + box.bottom * down,
+    };
+  const matrix = mark.matrix.map((value, at) => value * (at % 2 ? down : across) + [0, 0, 0, 0, x, y][at]);
+  const all = { left: 0, top: 0, right: layer.width, bottom: layer.height };
+  return { ...mark, matrix, clip: move(mark.clip), crop: move(mark.crop ?? all) };
 }
 
 /** @param {Mark[]} marks @param {ImageData | null} pixels @param {Box} frame @param {boolean} isGuarded @returns {Content} */
@@ -84,7 +90,7 @@ export function pictureOf(canvas) {
   const readable = layers.filter((_, at) => drawings[at].by !== 'gpu');
   const behind = markCount && !isGpu ? colourBehind(layers[0]) : null;
   const isBlank = !readable.length || !size.width || !size.height;
-  const pixels = isBlank ? null : pixelsOf(readable, null, size);
+  const pixels = isBlank ? null : pixelsOf(readable, layers[0], null, size);
   const strokes = drawings.reduce((sum, each) => sum + (pixels && each.by !== 'gpu' ? 0 : each.strokes), 0);
   const isKnown = isBlank || !!pixels || drawings.every(({ by }) => by === 'pen' || by === 'gpu');
   const look = isKnown ? (pixels ? fingerprintOf(pixels) : 0) + strokes : -++guesses;
@@ -92,10 +98,11 @@ export function pictureOf(canvas) {
   const key = [look, behind, isGuarded, ...drawings.map(({ version }) => version)].join();
   let read = contents.get(layers[0]);
   if (read?.key !== key) {
-    const marks = drawings.flatMap((drawing, at) =>
-      drawing.marks.map((mark) => stretched(mark, size.width / layers[at].width, size.height / layers[at].height)),
-    );
-    const seen = pixels && behind ? pixelsOf(readable, behind, size) : pixels;
+    const marks = layers.flatMap((layer, at) => {
+      const place = placeIn(layer, layers[0], size);
+      return drawings[at].marks.map((mark) => placed(mark, layer, place));
+    });
+    const seen = pixels && behind ? pixelsOf(readable, layers[0], behind, size) : pixels;
     contents.set(layers[0], (read = { key, content: contentOf(marks, seen, frame, isGuarded) }));
   }
   /** @type {Picture} */
@@ -114,3 +121,7 @@ export function pictureOf(canvas) {
   for (const layer of layers) pictures.set(layer, picture);
   return picture;
 }
+
+/** @param {Picture} picture @returns {Grid | undefined} Its largest. */
+export const gridOf = ({ parts }) =>
+  parts.filter((part) => Array.isArray(part)).sort((one, other) => other.flat().length - one.flat().length)[0];

@@ -1,7 +1,7 @@
 // What a person sees where a canvas is: its layers, on what lies behind them.
 
-import { areaOf, boxOf, overlap } from '../dom/geometry.js';
-import { absolutes, canvases } from '../dom/mutations.js';
+import { areaOf, overlap } from '../dom/geometry.js';
+import { absolutes, canvases, floatingElements } from '../dom/mutations.js';
 import { climb, closest, holds, parentOf, queryAll, rectOf, rootOf } from '../dom/nodes.js';
 import { projectionOf } from '../dom/projection.js';
 import { isSeen } from '../model/sight.js';
@@ -20,22 +20,46 @@ export const scratch = (width, height) =>
     new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true })
   );
 
-/** @param {Element} canvas @returns {HTMLCanvasElement[]} It and those in the very same place, the lowest first. */
-export function layersAt(canvas) {
+/** @param {Element} inner @param {Element} outer @returns {boolean} */
+const liesIn = (inner, outer) => areaOf(overlap(rectOf(inner), rectOf(outer))) >= SAME_PLACE * areaOf(rectOf(inner));
+
+/** @param {Element} layer @param {Element} base @returns {boolean} Whether it is in the very same place, or a sibling on it. */
+function isLayerOn(layer, base) {
   // Each layer may have a wrapper of its own.
-  const [box, home] = [boxOf(canvas), parentOf(parentOf(canvas) ?? canvas) ?? canvas];
-  const isThere = (/** @type {Element} */ other) => {
-    const own = boxOf(other);
-    if (!holds(home, other) || closest(other, DIALOG_SELECTOR) !== closest(canvas, DIALOG_SELECTOR)) return false;
-    return areaOf(overlap(box, own)) >= SAME_PLACE * Math.max(areaOf(box), areaOf(own)) && isSeen(other);
-  };
-  const height = (/** @type {Element} */ each) => {
+  const home = parentOf(parentOf(base) ?? base) ?? base;
+  if (!holds(home, layer) || !liesIn(layer, base) || !isSeen(layer) || !isSeen(base)) return false;
+  if (closest(layer, DIALOG_SELECTOR) !== closest(base, DIALOG_SELECTOR)) return false;
+  return liesIn(base, layer) || (parentOf(layer) === parentOf(base) && byHeight(base, layer) < 0);
+}
+
+/** @param {Element} one @param {Element} other @returns {number} */
+function byHeight(one, other) {
+  const [own, others] = [one, other].map((each) => {
     const { position, zIndex } = getComputedStyle(each);
     return position === 'static' ? -0.5 : Number(zIndex) || 0;
-  };
-  return [...new Set([canvas, ...[...canvases].filter(isThere)])]
+  });
+  return own - others || (one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);
+}
+
+/** @param {Element} canvas @returns {HTMLCanvasElement[]} Those that make one picture with it, the lowest first. */
+export function layersAt(canvas) {
+  // A page may have hundreds of small ones, and a layer is out of the flow.
+  const floating = [...canvases].filter(
+    (each) => absolutes.has(each) || floatingElements.has(each) || absolutes.has(parentOf(each) ?? each),
+  );
+  const others = floating.includes(canvas) ? [...canvases] : floating;
+  const [base] = [canvas, ...others.filter((each) => each !== canvas && isLayerOn(canvas, each))].sort(byHeight);
+  return [...new Set([base, canvas, ...others.filter((each) => each !== base && isLayerOn(each, base))])]
     .filter((each) => each instanceof HTMLCanvasElement)
-    .sort((one, other) => height(one) - height(other) || (one.compareDocumentPosition(other) & 4 ? -1 : 1));
+    .sort(byHeight);
+}
+
+/** @param {Element} layer @param {Element} base @param {{ width: number, height: number }} size @returns {number[]} Its x, y, width and height in the picture. */
+export function placeIn(layer, base, { width, height }) {
+  if (layer === base || liesIn(base, layer)) return [0, 0, width, height];
+  const [own, all] = [rectOf(layer), rectOf(base)];
+  const [across, down] = [width / all.width, height / all.height];
+  return [(own.x - all.x) * across, (own.y - all.y) * down, own.width * across, own.height * down].map(Math.round);
 }
 
 /** @param {Element} canvas @returns {string | null} The colour behind it. Null where that may be a picture. */
@@ -61,12 +85,13 @@ export function colourBehind(canvas) {
 
 /**
  * @param {HTMLCanvasElement[]} layers
+ * @param {Element} base
  * @param {string | null} behind
  * @param {{ width: number, height: number }} size
  * @returns {ImageData | null} Null if there are too many, or the browser keeps them from scripts:
  *   https://html.spec.whatwg.org/multipage/canvas.html#security-with-canvas-elements
  */
-export function pixelsOf(layers, behind, { width, height }) {
+export function pixelsOf(layers, base, behind, { width, height }) {
   if (width * height > MAX_PIXELS) return null;
   try {
     const context = scratch(width, height);
@@ -74,7 +99,8 @@ export function pixelsOf(layers, behind, { width, height }) {
     context.fillRect(0, 0, width, height);
     for (const layer of layers.filter((each) => each.width && each.height)) {
       context.globalAlpha = Number(getComputedStyle(layer).opacity);
-      context.drawImage(layer, 0, 0, width, height);
+      const [x, y, wide, high] = placeIn(layer, base, { width, height });
+      context.drawImage(layer, x, y, wide, high);
     }
     return context.getImageData(0, 0, width, height);
   } catch {

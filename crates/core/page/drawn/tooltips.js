@@ -25,8 +25,11 @@ export function tipOf(words) {
   for (const row of inRows(words)) {
     const texts = row.flatMap(({ text }) => text.split(/(?<=:)\s+/)).filter((text) => /[\p{L}\p{N}:]/u.test(text));
     for (let at = 0; at < texts.length; at++) {
+      const isMarked = (/** @type {number} */ place) => texts[place]?.endsWith(':') || texts[place + 1] === ':';
+      // A title may have a colon too, before the first name.
+      const isTitle = isMarked(at) && isMarked(at + (texts[at + 1] === ':' ? 2 : 1));
       const isName =
-        texts[at].endsWith(':') || (!isAmount(texts[at]) && (isAmount(texts[at + 1]) || texts[at + 1] === ':'));
+        !isTitle && (isMarked(at) || (!isAmount(texts[at]) && (isAmount(texts[at + 1]) || texts.length === 2)));
       const name = texts[at].replace(/\s*:$/, '');
       if (texts[at + 1] === ':') at++;
       if (isName && at + 1 < texts.length) values.push([name, texts[++at]]);
@@ -34,10 +37,13 @@ export function tipOf(words) {
     }
   }
   // A point may be written as a pair, with its series beside it.
-  const pair = loose.map((text) => /^\((.+), ([^,]+)\)$/.exec(text)).find(Boolean);
+  const pair = [...loose, ...values.flat()].map((text) => /^\((.+), ([^,]+)\)$/.exec(text)).find(Boolean);
   if (pair) {
     const [place, value] = isAmount(pair[2]) ? [pair[1], pair[2]] : [pair[2], pair[1]];
-    return { label: place, values: [...values, [loose.filter((text) => text !== pair[0]).join(' '), value]] };
+    return {
+      label: place,
+      values: [[[...loose, ...values.flat()].filter((text) => text !== pair[0]).join(' '), value]],
+    };
   }
   // Without a named value, the amounts are the values. A first one above another is the place on the axis.
   const amounts = values.length
@@ -51,7 +57,17 @@ export function tipOf(words) {
 export function tableOfTips(tips) {
   /** @type {{ label: string, cells: Map<string, string> }[]} */
   const rows = [];
-  for (const { label, values } of tips) {
+  const isPartOf = (/** @type {Tip} */ part, /** @type {Tip} */ whole) =>
+    !!whole.label && part.values.every((value) => whole.values.some((other) => `${other}` === `${value}`));
+  // A tooltip that fades shows its lines one by one.
+  const whole = tips.filter((tip) => tip.label || !tips.some((other) => isPartOf(tip, other)));
+  // Each slice of a pie names only itself.
+  const areSlices =
+    whole.length > 1 &&
+    whole.every(({ label, values }) => label === whole[0].label && values.length === 1) &&
+    new Set(whole.map(({ values }) => values[0][0])).size === whole.length;
+  if (areSlices) return [['label', whole[0].label || 'value'], ...whole.map(({ values }) => values[0])];
+  for (const { label, values } of whole) {
     const cells = new Map();
     for (const [name, value] of values) {
       let key = name || 'value';

@@ -37,6 +37,7 @@ import { showsContent } from '../model/sight.js';
 import { joinTexts, showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
 import { drawingOn } from '../drawn/marks.js';
+import { gridOf, pictureOf } from '../drawn/picture.js';
 import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
 import { chartOfSvg } from '../rules/charts.js';
 import { guessedStates } from '../rules/chosen.js';
@@ -191,7 +192,11 @@ function writeNode(walk, scope, role, flags, clicks) {
   if (clicks === 'control') [scope.control, scope.pointer] = [role, true];
   if (!scope.isPlain && (role === 'row' || CELL_ROLES.has(role))) noteGridIndex(walk, node, element);
 
-  const mirrorsTable = tag === 'canvas' && writeCanvasTable(out, scope);
+  // A grid that can be read where it is drawn can be acted on too.
+  const mirrorsTable =
+    tag === 'canvas' &&
+    !(queryOne(element, 'tr,[role=row]') && gridOf(pictureOf(element))) &&
+    writeCanvasTable(out, scope);
   if (
     !LEAF_TAGS.has(tag) &&
     (!CHILDLESS_ROLES.has(role) || (role === 'img' && !scope.control && showsWords(element))) &&

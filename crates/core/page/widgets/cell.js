@@ -15,6 +15,9 @@ import { SETTLE, after, press } from './setting.js';
 /** @import { Label } from '../drawn/joining.js' */
 /** @import { Setting, Widget } from './setting.js' */
 
+/** An editor may be loaded only when it is first needed. */
+const EDITOR_FRAMES = 45;
+
 /** @param {Setting} setting @returns {Label | null} Null unless its label stands in a grid. */
 function cellOf({ target, field }) {
   const record = records.get(target.id);
@@ -73,11 +76,13 @@ export const cell = {
     const [first, ...rest] = text;
     yield first ? press([], first) : press(['Delete']);
     await after('work');
+    for (let frame = 0; first && typed() === null && frame < EDITOR_FRAMES; frame++) await after('frame');
     // Without an editor, further keys would be the page's shortcuts.
     if (first && typed() === null && !label.address) throw new Refusal('notTaken', { target, holds: label.text });
     if (first) {
       // A cell that was already chosen may have opened with its old text.
-      const isClean = [null, first.trim(), first].includes(typed()) || !label.whole || !typed()?.includes(label.whole);
+      // One that has opened late may have missed the key.
+      const isClean = [null, first.trim(), first].includes(typed()) || (first === '=' && !!typed()?.startsWith('='));
       yield isClean ? press([], rest.join('')) : press([SELECT_ALL], text);
       await after('frame');
       yield press(['Enter']);

@@ -1,6 +1,8 @@
 //! Replies that show a page: the default view, a whole tree or Markdown in pages, and search.
 
-use tabhand_snapshot::{Details, Format, Handle, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages};
+use tabhand_snapshot::{
+    Details, Format, Handle, Header, Pages, Place, Rendered, Tree, find, fold, markdown, prune, text_pages,
+};
 
 use super::Writer;
 use crate::error::ErrorKind;

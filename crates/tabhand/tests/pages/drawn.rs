@@ -105,7 +105,8 @@ async fn what_cannot_be_read_says_so() {
     page.show(&drawing(foreign)).await;
     page.js("image.decode()").await;
     has(page.whole().await, "canvas (its text may be hidden, 400x200");
-    page.show(&drawing("for (let at = 0; at < 40000; at++) pen.fillText(at, (at % 397) + at / 1e5, 9 + (at % 190))")).await;
+    page.show(&drawing("for (let at = 0; at < 40000; at++) pen.fillText(at, (at % 397) + at / 1e5, 9 + (at % 190))"))
+        .await;
     has(&page.opened, "some text is left out");
 }
 
@@ -140,7 +141,8 @@ async fn a_ref_follows_its_label_and_never_leads_to_another() {
           names.forEach((name, at) => { pen.fillText(name, 9 + 120 * at, top0); pen.fillText('Delete', 9 + 120 * at, top0 + 40) }) };
         draw()";
     let view = page.show(&drawing(script)).await;
-    let deletes: Vec<String> = view.lines().filter(|line| line.contains("Delete")).map(|line| ref_of(line, "Delete")).collect();
+    let deletes: Vec<String> =
+        view.lines().filter(|line| line.contains("Delete")).map(|line| ref_of(line, "Delete")).collect();
     page.js("names.shift(), top0 = 90, draw()").await;
     fails(page.click_ref(&deletes[0]).await, ErrorKind::Stale, "was text \"Delete\" and is gone");
     page.click_ref(&deletes[1]).await.unwrap();

@@ -78,7 +78,7 @@ impl Region {
         let words = text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c)).filter(|word| !word.is_empty());
         let pixels = |word: &str| word.parse::<f64>().ok().filter(|it| (0.0..1e6).contains(it)).map(|it| it as u32);
         match words.map(pixels).collect::<Option<Vec<u32>>>().as_deref() {
-            Some(&[x, y, width @ 1.., height @ 1..]) => Ok(Self([x, y, width, height])),
+            Some(&[x, y, width, height]) if width > 0 && height > 0 => Ok(Self([x, y, width, height])),
             _ => Err(Error::new(ErrorKind::Argument, "region is x,y,width,height in pixels, such as 40,80,300,200.")),
         }
     }
@@ -111,7 +111,9 @@ pub(crate) fn fit(screenshot: Screenshot, region: Option<Region>, limit: Limit) 
     }
     let size = (width.min(whole.0 - x), height.min(whole.1 - y));
     let scale = match region {
-        Some(_) => limit.scale_up_to((f64::from(ENLARGED.0) / f64::from(size.0.max(size.1))).clamp(1.0, ENLARGED.1), size),
+        Some(_) => {
+            limit.scale_up_to((f64::from(ENLARGED.0) / f64::from(size.0.max(size.1))).clamp(1.0, ENLARGED.1), size)
+        }
         None => limit.scale_for(size),
     };
     if size == whole && scale == 1.0 && screenshot.controls.is_empty() {
@@ -126,7 +128,8 @@ pub(crate) fn fit(screenshot: Screenshot, region: Option<Region>, limit: Limit) 
     let inside = |(shown, place): (Shown, Rect)| {
         let place = Rect { x: place.x - f64::from(x), y: place.y - f64::from(y), ..place };
         let meets = |from: f64, length: f64, end: u32| from < end.into() && from + length > 0.0;
-        (meets(place.x, place.width, size.0) && meets(place.y, place.height, size.1)).then_some((shown.reference, place))
+        (meets(place.x, place.width, size.0) && meets(place.y, place.height, size.1))
+            .then_some((shown.reference, place))
     };
     annotate(&mut image, &screenshot.controls.into_iter().filter_map(inside).collect::<Vec<_>>(), scale);
     let mut png = Cursor::new(Vec::new());

@@ -20,7 +20,8 @@ async fn luckysheet() {
     agent.call("click", json!({"ref": "text \"E2\""})).await;
     has(agent.click("icon bold").await, "~ canvas (redrawn)");
     assert_eq!(agent.calls, 5);
-    let held = "[luckysheet.getCellValue(3, 1), ...['v', 'bl'].map((type) => luckysheet.getCellValue(1, 4, { type }))].join()";
+    let held =
+        "[luckysheet.getCellValue(3, 1), ...['v', 'bl'].map((type) => luckysheet.getCellValue(1, 4, { type }))].join()";
     has(agent.call("console", json!({"expression": held})).await, "77,6116,1");
 }
 
@@ -32,7 +33,8 @@ async fn flet() {
     agent.wait_for("Add item").await;
     agent.click("Part 3 11 in stock").await;
     agent.click("Add item").await;
-    let fields = json!([{"ref": agent.the("\"Name\""), "value": "Bolt"}, {"ref": agent.the("\"Count\""), "value": "7"}]);
+    let fields =
+        json!([{"ref": agent.the("\"Name\""), "value": "Bolt"}, {"ref": agent.the("\"Count\""), "value": "7"}]);
     agent.call("fill_form", json!({"fields": fields})).await;
     agent.click("\"Save\"").await;
     let table = agent.call("table", json!({})).await;
