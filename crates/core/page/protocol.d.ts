@@ -48,6 +48,10 @@ type Article = { document: string,
 around: Array<number>, };
 type AskDelivery = Record<symbol, never>;
 type Begin = Record<symbol, never>;
+/**
+ * Begins to read a drawn grid by scrolling it, or a chart by its tooltips.
+ */
+type BeginSurvey = Record<symbol, never>;
 type Begun = { before: RawPage | null, 
 /**
  * The frame element that has the focus.
@@ -59,6 +63,7 @@ type Behaviours = { ids: Array<number>, ignored: Array<number>, };
  */
 type Caused = { requests: Array<string>, writes: Array<Write>, exceptions: Array<string>, rejections: Array<string>, };
 type CheckAmount = { wanted: string, };
+type CheckLabelClick = Record<symbol, never>;
 type Checked = Record<symbol, never>;
 type Chooser = { multiple: boolean, folder: boolean, 
 /**
@@ -87,6 +92,10 @@ type Describe = Record<symbol, never>;
  * Which way to scroll.
  */
 type Direction = "up" | "down" | "left" | "right" | "top" | "bottom" | "leftmost" | "rightmost";
+/**
+ * Why the rows may not be all.
+ */
+type Doubt = "tooltips" | "tooltipsCutShort" | "unswept";
 type DragByEvents = { from: number, to: number, at: Point | null, side: Side | null, };
 type End = Record<symbol, never>;
 type Explain = Record<symbol, never>;
@@ -173,6 +182,7 @@ type NextMove = {
  * Whether the last move could not be made.
  */
 hasFailed: boolean, };
+type NextSurveyMove = Record<symbol, never>;
 type Observe = { extent: Extent, 
 /**
  * How many characters off screen to walk, to learn whether the page fits.
@@ -269,13 +279,13 @@ type ReadStorage = {
 always: boolean, };
 type Ready<T> = { aimed: Aimed, more: T, };
 type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noPhrase", target: Mention, phrase: string, count: number, } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "toggleIgnored", target: Mention, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noPhrase", target: Mention, phrase: string, count: number, } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "besideShape", target: Mention, shape: Mention, } | { "why": "toggleIgnored", target: Mention, };
 /**
  * The row around an element, which needs no markup.
  */
 type RowText = { pieces: Array<string>, isItem: boolean, };
 type RowsAround = { ids: Array<number>, };
-type Rule = "unshownTag" | "notDisplayed" | "transparent" | "invisible" | "noInk" | "textUnseen" | "clippedAway" | "outOfReach" | "shutBox" | "turnedAway" | "fadesIn" | "noArea" | "smallCanvas" | "iconShape" | "behindModal" | "pastLimits" | "closedDetails" | "leaf" | "notReached" | "drawsWidget" | "inLine" | "noRole" | "passesClicksOn" | "byRole" | "field" | "standIn" | "shownOnHover" | "pointerCursor" | "listener" | "label" | "drawing" | "drawnList" | "code" | "formula" | "hangsIn" | "scrolledByScript" | "letterBox" | "cutsOff" | "undrawn" | "unloaded" | "covered" | "drawnSwitch" | "seemsChosen" | "container" | "nameByLabelledBy" | "nameByAriaLabel" | "nameByHost" | "nameByContent" | "nameByTitle" | "nameByNearText" | "nameByShownText" | "nameByIcon" | "nameNone" | "knownByAddress" | "knownAmongAlike" | "knownByRow" | "knownByName";
+type Rule = "unshownTag" | "notDisplayed" | "transparent" | "invisible" | "noInk" | "textUnseen" | "clippedAway" | "outOfReach" | "shutBox" | "turnedAway" | "fadesIn" | "noArea" | "smallCanvas" | "upperLayer" | "iconShape" | "behindModal" | "pastLimits" | "closedDetails" | "leaf" | "notReached" | "drawsWidget" | "inLine" | "noRole" | "passesClicksOn" | "byRole" | "field" | "standIn" | "shownOnHover" | "pointerCursor" | "listener" | "label" | "drawing" | "chart" | "drawnList" | "code" | "formula" | "hangsIn" | "scrolledByScript" | "letterBox" | "cutsOff" | "undrawn" | "unloaded" | "covered" | "drawnSwitch" | "seemsChosen" | "container" | "nameByLabelledBy" | "nameByAriaLabel" | "nameByHost" | "nameByContent" | "nameByTitle" | "nameByNearText" | "nameByShownText" | "nameByIcon" | "nameNone" | "knownByAddress" | "knownAmongAlike" | "knownByRow" | "knownByName";
 type ScaledRect = { x: number, y: number, width: number, height: number, 
 /**
  * For a frame, how large its content is drawn.
@@ -390,6 +400,12 @@ ranges: Array<[number, number, number]>,
  * That of the page's language, or nothing.
  */
 decimalMark: string, };
+type SurveyMove = { "move": "hover", point: Point, } | { "move": "wheel", point: Point, by: [number, number], } | { "move": "end", read: Surveyed, };
+type Surveyed = { rows: Array<Array<string>>, 
+/**
+ * Whether the first row is known to name the columns.
+ */
+hasHeader: boolean, doubt: Doubt | null, };
 type Sweep = { 
 /**
  * Where to scroll the table to, if anywhere.
@@ -483,6 +499,7 @@ interface Methods {
   aim: (request: On<Aim>) => Ready<null> | Promise<Ready<null>>;
   aimThrough: (request: On<AimThrough>) => Aimed | Promise<Aimed>;
   aimDrop: (request: On<AimDrop>) => Aimed | Promise<Aimed>;
+  checkLabelClick: (request: On<CheckLabelClick>) => null | Promise<null>;
   isBeside: (request: On<IsBeside>) => boolean | null | Promise<boolean | null>;
   takeTrace: (request: TakeTrace) => Array<Traced> | Promise<Array<Traced>>;
   dragByEvents: (request: DragByEvents) => null | Promise<null>;
@@ -491,6 +508,8 @@ interface Methods {
   sweep: (request: On<Sweep>) => Swept | Promise<Swept>;
   lookAround: (request: On<LookAround>) => Surroundings | Promise<Surroundings>;
   loadMore: (request: On<LoadMore>) => boolean | Promise<boolean>;
+  beginSurvey: (request: On<BeginSurvey>) => boolean | Promise<boolean>;
+  nextSurveyMove: (request: NextSurveyMove) => SurveyMove | Promise<SurveyMove>;
   findArticle: (request: FindArticle) => Article | null | Promise<Article | null>;
   beginSetting: (request: On<Wish>) => Ready<FirstTurn> | Promise<Ready<FirstTurn>>;
   nextMove: (request: NextMove) => Turn | Promise<Turn>;

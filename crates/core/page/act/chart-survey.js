@@ -1,7 +1,18 @@
 // Reads a chart's values by moving the pointer over it. No one path meets every point, so several are taken.
 
 import { areaOf, boxOf, meets, overlap, rectOfText, screenBox } from '../dom/geometry.js';
-import { OBSERVED, descend, isConnected, isSaidText, parentOf, queryAll, rootOf, takesPart } from '../dom/nodes.js';
+import {
+  OBSERVED,
+  climb,
+  descend,
+  holds,
+  isConnected,
+  isSaidText,
+  parentOf,
+  queryAll,
+  rootOf,
+  takesPart,
+} from '../dom/nodes.js';
 import { tidy } from '../dom/text.js';
 import { nextFrame } from '../dom/timing.js';
 import { hidingRuleOf } from '../model/sight.js';
@@ -101,12 +112,12 @@ class Tooltips {
     return `${Math.round(middleOf(box).x / 8)},${Math.round(middleOf(box).y / 8)},${text}`;
   }
 
-  /** @param {Iterable<Node>} nodes @returns {Words[]} */
+  /** @param {Iterable<Node>} nodes @returns {(Words & { parent: Element })[]} */
   wordsOf(nodes) {
     return [...new Set(nodes)].filter(isSaidText).flatMap((node) => {
       const [parent, box] = [/** @type {Element} */ (parentOf(node)), rectOfText(/** @type {Text} */ (node))];
       if (!meets(box, this.near) || hidingRuleOf(parent)) return [];
-      return { text: tidy(node.nodeValue ?? ''), box, em: box.bottom - box.top };
+      return { text: tidy(node.nodeValue ?? ''), box, em: box.bottom - box.top, parent };
     });
   }
 
@@ -132,12 +143,13 @@ class Tooltips {
     const around = this.wordsOf(
       this.texts.filter((node) => isConnected(node) && !(node.parentNode instanceof SVGElement)),
     );
-    const nameOf = (/** @type {Words} */ { box, em }) =>
+    const nameOf = (/** @type {Words & { parent: Element }} */ { box, em, parent }) =>
       around.findLast(
         (other) =>
           Math.abs(middleOf(other.box).y - middleOf(box).y) < em / 2 &&
           other.box.right <= box.left + 1 &&
-          box.left - other.box.right < 1.5 * em,
+          box.left - other.box.right < 1.5 * em &&
+          !holds(climb(parent, (each) => holds(each, other.parent)) ?? this.chart, this.chart),
       );
     const hasNames = written.some(({ text }) => /^\p{L}/u.test(text)) && written.length > 1;
     const names = hasNames ? [] : written.flatMap((words) => nameOf(words) ?? []);

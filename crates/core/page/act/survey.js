@@ -16,6 +16,9 @@ import { surveyGrid, surveyList } from './grid-survey.js';
 
 /** @template Result @typedef {AsyncGenerator<Protocol.SurveyMove, Result, void>} Survey */
 
+/** A smaller picture is an icon or a sparkline, and the table round it is meant. In square pixels. */
+const MIN_AREA = 10000;
+
 /** @type {Survey<Protocol.Surveyed> | null} */
 let survey = null;
 
@@ -39,7 +42,7 @@ function pictureAt(element) {
 /** @param {{ id: number }} request @returns {Promise<boolean>} False if nothing drawn is there. */
 export async function beginSurvey({ id }) {
   const element = pictureAt(resolve(id).element);
-  if (!element) return false;
+  if (!element || areaOf(rectOf(element)) < MIN_AREA) return false;
   if (!isWithin(rectOf(element), screenBox())) {
     scrollInto(element, 'center');
     await nextFrame();

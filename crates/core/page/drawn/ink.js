@@ -22,8 +22,8 @@ import { boxRound, scratch } from './pixels.js';
  * @typedef {{ from: number, to: number, top: number, bottom: number, base: number, em: number, squeeze: number }} Extent
  */
 
-/** Of 255. Light grey on white has twice as much. */
-const MIN_CONTRAST = 14;
+/** Of 255, over a whole text. Light grey on white has twice as much, and a thin letter may have half. */
+const MIN_CONTRAST = 17;
 /** A text may be crossed by a line, or blurred by a copy. Another text in its place matches about half of it. */
 const [MIN_INK_SHOWN, MIN_GROUND_SHOWN] = [0.72, 0.6];
 /** What has less ink of its own is a later text's shadow, or its earlier state. */
@@ -176,11 +176,13 @@ class Judge {
       shown[slice] =
         ink < 3 && count > 1
           ? null
-          : sums[sum + 5] >= MIN_CONTRAST &&
+          : sums[sum + 5] >= MIN_CONTRAST / 2 &&
             sums[sum + 11] >= MIN_INK_SHOWN * ink &&
             sums[sum + 17] >= MIN_GROUND_SHOWN * sums[sum + 16];
     }
-    if (own < MIN_OWN_INK * all) shown.fill(false);
+    const contrasts = shown.flatMap((shows, slice) => (shows ? sums[slice * 18 + 5] : []));
+    const isFaint = contrasts.reduce((sum, each) => sum + each, 0) < MIN_CONTRAST * contrasts.length;
+    if (isFaint || own < MIN_OWN_INK * all) shown.fill(false);
     const take = () => {
       for (let at = 0; at < inked.length; at += 2) if (shown[inked[at + 1]]) this.taken[inked[at]] = 1;
     };

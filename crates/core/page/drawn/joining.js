@@ -14,6 +14,7 @@ import { isSaid, tidy } from '../dom/text.js';
  * @property {number} em
  * @property {boolean} isLevel Whether it is not turned.
  * @property {boolean} isBold
+ * @property {Label[]} [lines] Those that it was joined of, any of which may be a target of its own after all.
  * @property {string} [address] Of its cell, if it is one of a sheet.
  */
 
@@ -117,9 +118,12 @@ export function joinWrapped(lines) {
   /** @type {Label[]} */
   const labels = [];
   lines.forEach((line, at) => {
-    const last = at && wrapsInto(lines[at - 1], line) ? labels.pop() : null;
+    // The items of a menu may all begin with a small letter, and a sentence does not.
+    const isList = /^\p{Ll}/u.test(labels.at(-1)?.whole ?? '') && !lines[at - 1].whole.endsWith(' ');
+    const last = at && !isList && wrapsInto(lines[at - 1], line) ? labels.pop() : null;
     const joint = /[-\u3001\u3040-\u9fff，]$/.test(last?.whole ?? '') ? '' : ' ';
-    labels.push(last ? extended(last, labelOf(line), joint) : labelOf(line));
+    const own = labelOf(line);
+    labels.push(last ? { ...extended(last, own, joint), lines: [...(last.lines ?? [last]), own] } : own);
   });
   return labels;
 }

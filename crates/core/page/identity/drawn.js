@@ -37,7 +37,8 @@ const indexes = new WeakMap();
 function indexOf({ labels }) {
   let index = indexes.get(labels);
   if (index) return index;
-  const byText = Map.groupBy(labels, ({ whole }) => whole);
+  const all = labels.flatMap((label) => [label, ...(label.lines ?? [])]);
+  const byText = Map.groupBy(all, ({ whole }) => whole);
   const singles = labels.filter(({ whole }) => byText.get(whole)?.length === 1);
   // A row's number stays when its record goes.
   const words = singles.filter(({ whole }) => /\p{L}/u.test(whole));

@@ -53,6 +53,11 @@ class Labels {
     return !!this.out.needle && folded(text).includes(this.out.needle);
   }
 
+  /** @param {Label} label @returns {Label[]} It, or its lines if just one of them is sought. */
+  linesOf(label) {
+    return label.lines?.some(({ text }) => folded(text) === this.out.needle) ? label.lines : [label];
+  }
+
   /** @param {string} role @param {string} name @param {number} flags @param {() => void} [inside] @returns {RawNode} */
   add(role, name, flags, inside) {
     this.out.breakLine();
@@ -127,7 +132,7 @@ class Labels {
     for (const part of parts) {
       if (this.out.isFull()) return;
       if (Array.isArray(part)) this.grid(part);
-      else if (this.isInReach(part)) this.label(part);
+      else for (const label of this.linesOf(part)) if (this.isInReach(label)) this.label(label);
     }
     for (const axis of chart?.axes ?? []) {
       const ticks = axis.filter((tick) => this.isInReach(tick));

@@ -16,7 +16,7 @@ import {
   textOf,
 } from '../dom/nodes.js';
 import { isSaid } from '../dom/text.js';
-import { CONTROL_SELECTOR } from '../aria/roles.js';
+import { CONTROL_ROLES, roleOf } from '../aria/roles.js';
 import { standsForPaint } from './painted-items.js';
 import { POPUP_SELECTOR } from './stand-ins.js';
 
@@ -30,7 +30,7 @@ const alphaOf = (colour) => Number(/^rgba\(.*, ([\d.]+)\)$|\/ ([\d.]+)\)$/.exec(
 
 /** @param {Element} box @returns {boolean} Whether it paints nothing of its own, and offers nothing. */
 function isClear(box) {
-  if (matches(box, `${CONTROL_SELECTOR},${POPUP_SELECTOR},img,video,iframe`)) return false;
+  if (CONTROL_ROLES.has(roleOf(box)) || matches(box, `${POPUP_SELECTOR},img,video,iframe`)) return false;
   const { backgroundColor, backgroundImage, fill, fillOpacity, opacity } = getComputedStyle(box);
   if (box instanceof SVGGeometryElement) {
     return fill === 'none' || alphaOf(fill) * Number(fillOpacity) * Number(opacity) <= MAX_TINT;

@@ -11,6 +11,9 @@ use crate::facts::{Remark, Step, Target, invalid};
 use crate::observe::Observer;
 use crate::protocol::{BeginSurvey, NextSurveyMove, SurveyMove, Surveyed};
 
+/// This many cards are what a page is about, and a chart beside them only sums them up.
+const MANY_CARDS: usize = 12;
+
 /// The lines of the drawn grids and charts: grids first, and of each the largest first.
 pub(crate) fn drawn_tables(root: &Node) -> Vec<Node> {
     fn collect(node: &Node, found: &mut Vec<Node>) {
@@ -38,13 +41,14 @@ pub(crate) async fn drawn_table(
     target: Option<Target>,
 ) -> Step<Option<(Table, Vec<Remark>)>> {
     let mut others = if target.is_none() { drawn_tables(whole) } else { Vec::new() };
-    let is_sheet = others.first().is_some_and(|first| first.details().paint == Some(Paint::Sheet));
+    let paint = others.first().and_then(|first| first.details().paint);
     let target = match (target, others.first().and_then(|first| first.handle)) {
         (Some(target), _) => target,
         (None, Some(Handle::Node { document, id })) => {
             let written = sources(whole);
+            let has_cards = paint == Some(Paint::Chart) && written.iter().any(|it| it.rows.len() >= MANY_CARDS);
             let written = written.iter().filter(|source| source.is_table() && source.rows.len() > 1);
-            if written.clone().next().is_some() && !is_sheet {
+            if has_cards || (written.clone().next().is_some() && paint != Some(Paint::Sheet)) {
                 return Ok(None);
             }
             others.remove(0);

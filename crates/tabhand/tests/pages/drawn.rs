@@ -61,7 +61,12 @@ async fn the_labels_of_a_random_drawing_are_exactly_those_that_can_be_seen() {
 async fn text_is_read_as_a_person_sees_it() {
     let Some(mut page) = reading_page().await else { return };
     let copy = "const other = new OffscreenCanvas(200, 50); other.getContext('2d').fillText('Copied', 9, 20);";
-    let cases: [(String, &[&str]); 8] = [
+    let cases: [(String, &[&str]); 10] = [
+        ("board.style.background = '#111'; pen.fillText('Black on nearly black', 9, 20)".into(), &[]),
+        (
+            "['save a copy', 'quit'].forEach((line, at) => pen.fillText(line, 9, 20 + 17 * at))".into(),
+            &["quit", "save a copy"],
+        ),
         ("pen.fillStyle = 'white'; pen.fillText('White on white', 9, 20)".into(), &[]),
         ("board.style.background = 'navy'; pen.fillStyle = 'white'; pen.fillText('On navy', 9, 20)".into(), &["On navy"]),
         (
@@ -91,6 +96,15 @@ async fn text_is_read_as_a_person_sees_it() {
         assert_eq!(labels_in(&view), labels, "{script}");
         assert_eq!(view.matches("canvas (").count(), 1, "{view}");
     }
+}
+
+#[tokio::test]
+async fn a_line_that_was_taken_for_the_rest_of_a_sentence_is_still_a_target() {
+    let Some(mut page) = reading_page().await else { return };
+    let view = page.show(&drawing("pen.fillText('Delete my account', 9, 20); pen.fillText('cancel', 9, 40)")).await;
+    has(view, "text \"Delete my account cancel\"");
+    page.click_ref("text \"cancel\"").await.unwrap();
+    assert!(matches!(last_click(&mut page).await, (9..=50, 29..=41)));
 }
 
 #[tokio::test]
