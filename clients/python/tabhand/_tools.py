@@ -164,19 +164,22 @@ class Tools(ABC):
         annotate: bool | None = None,
         ref: str | None = None,
         full: bool | None = None,
+        region: str | None = None,
     ) -> Reply:
-        """Look at a screenshot, for what text cannot show: a canvas, a chart, the layout.
+        """Look at a screenshot, for what text cannot show: shapes, colours, the layout.
 
         question: What to find out
         annotate: Draw refs on it
         ref: Only this element
         full: The whole page
+        region: Enlarge x,y,width,height of the screen or ref
         """
         return self.call("browser_vision", {
             "question": question,
             "annotate": annotate,
             "ref": ref,
             "full": full,
+            "region": region,
         })
 
     def console(
@@ -667,19 +670,22 @@ class AsyncTools(ABC):
         annotate: bool | None = None,
         ref: str | None = None,
         full: bool | None = None,
+        region: str | None = None,
     ) -> Reply:
-        """Look at a screenshot, for what text cannot show: a canvas, a chart, the layout.
+        """Look at a screenshot, for what text cannot show: shapes, colours, the layout.
 
         question: What to find out
         annotate: Draw refs on it
         ref: Only this element
         full: The whole page
+        region: Enlarge x,y,width,height of the screen or ref
         """
         return await self.call("browser_vision", {
             "question": question,
             "annotate": annotate,
             "ref": ref,
             "full": full,
+            "region": region,
         })
 
     async def console(

@@ -124,12 +124,13 @@ export class Tools {
   }
 
   /**
-   * Look at a screenshot, for what text cannot show: a canvas, a chart, the layout.
+   * Look at a screenshot, for what text cannot show: shapes, colours, the layout.
    * @param {string | null} [question] What to find out
    * @param {object} [options]
    * @param {boolean} [options.annotate] Draw refs on it
    * @param {string} [options.ref] Only this element
    * @param {boolean} [options.full] The whole page
+   * @param {string} [options.region] Enlarge x,y,width,height of the screen or ref
    * @param {AbortSignal} [options.signal] Stops the call
    * @returns {Promise<Reply>}
    */

@@ -71,8 +71,8 @@ still()];return still?apply(then,made,[bitmap=>(stills.set(bitmap,still),bitmap)
 context);pens.set(canvas,pen).set(context,pen),isFirst(prototype)&&followContexts(prototype);return}let painter={kind:type==="bitmaprenderer"?"bitmap":"gpu",strokes:0};painters.set(canvas,painter).set(
 context,painter);for(let name of isFirst(prototype)?[...GPU_METHODS.trim().split(/\s+/),"transferFromImageBitmap"]:[])follow(prototype,name,(self,args)=>{let own=painters.get(self);own&&own.strokes++,
 own?.kind==="bitmap"&&(own.still=stills.get(args[0]))})}function describe(element,known){let canvas=offscreens.get(element)??element,[pen,painter]=[pens.get(canvas),painters.get(canvas)],still=pen?.still()??
-painter?.still,facts={by:still?"pen":painter?.kind==="gpu"?"gpu":"worker",strokes:(pen??painter)?.strokes??0,frames:pen?.runningFrames()??0,version:still?.count?`${still.log.serial}.${still.count}`:""};
-if(!still?.count||known===`?${facts.version}`)return stringify({...facts,hasLost:!!still?.log.hasLost});forgetExtents();let styles=new Map,marks=marksIn(still.log,still.frame,still.count).map(mark=>(styles.
+painter?.still,facts={by:painter?.kind==="gpu"?"gpu":pen||painter?"pen":"worker",strokes:(pen??painter)?.strokes??0,frames:pen?.runningFrames()??0,version:still?.count?`${still.log.serial}.${still.count}`:
+""};if(!still?.count||known===`?${facts.version}`)return stringify({...facts,hasLost:!!still?.log.hasLost});forgetExtents();let styles=new Map,marks=marksIn(still.log,still.frame,still.count).map(mark=>(styles.
 has(mark.style)||styles.set(mark.style,styles.size),{...mark,kind:void 0,box:void 0,style:styles.get(mark.style)}));return stringify({...facts,marks,styles:[...styles.keys()],hasLost:still.log.hasLost})}
 function followCanvases(channel2){if(!window.OffscreenCanvas||document.querySelector("canvas"))return;function answer(){channel2.title=describe(this,channel2.title)}let{getContext}=OffscreenCanvas.prototype;
 for(let{prototype}of[HTMLCanvasElement,OffscreenCanvas])follow(prototype,"getContext",(canvas,[type],context)=>{!context||pens.has(canvas)||painters.has(canvas)||(type==="2d"&&isFirst(type)&&followPictures(

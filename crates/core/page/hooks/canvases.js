@@ -81,7 +81,7 @@ function describe(element, known) {
   const [pen, painter] = [pens.get(canvas), painters.get(canvas)];
   const still = pen?.still() ?? painter?.still;
   const facts = {
-    by: still ? 'pen' : painter?.kind === 'gpu' ? 'gpu' : 'worker',
+    by: painter?.kind === 'gpu' ? 'gpu' : pen || painter ? 'pen' : 'worker',
     strokes: (pen ?? painter)?.strokes ?? 0,
     frames: pen?.runningFrames() ?? 0,
     version: still?.count ? `${still.log.serial}.${still.count}` : '',

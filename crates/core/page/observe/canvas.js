@@ -97,7 +97,9 @@ export function writePaintedLines({ out }, { element, place }) {
 export function markCopiedCanvases(walk) {
   const ids = new Set([...walk.copiedCanvases].map((canvas) => currentRecords.get(canvas)?.id));
   for (const node of ids.size ? walk.out.nodes : []) {
-    if (node.role === 'canvas' && ids.has(node.id)) node.details = { ...node.details, kind: 'with the text beside it' };
+    if (node.role !== 'canvas' || !ids.has(node.id)) continue;
+    const paint = /gpu|worker/.test(node.details?.paint ?? '') ? undefined : node.details?.paint;
+    node.details = { ...node.details, paint, kind: 'with the text beside it' };
   }
   const drawn = new Set([...walk.copiedCanvases].flatMap((canvas) => walk.drawn.get(canvas) ?? []));
   if (!drawn.size) return;
