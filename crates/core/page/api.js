@@ -42,6 +42,7 @@ import { behaviours } from './act/behaviour.js';
 import { offerClipboard, takeCopied } from './act/clipboard.js';
 import { aimDrop, dragByEvents } from './act/drag.js';
 import { keyHandled, releaseGuard } from './act/guard.js';
+import { checkLabelClick } from './act/labels.js';
 import { adoptRoot, listen } from './act/listeners.js';
 import { pageTools, runPageTool } from './act/page-tools.js';
 import { looks } from './act/looks.js';
@@ -54,6 +55,7 @@ import { personPicks, personPoints } from './act/pickers.js';
 import { personTypes, sealedStop } from './act/sealing.js';
 import { beginAction, endAction, isWalkCutOff, settleAction, settleAndObserve } from './act/settle.js';
 import { readStorage, wholeStorage, writeStorage } from './act/storage.js';
+import { beginSurvey, nextSurveyMove } from './act/survey.js';
 import { loadMore, sweep } from './act/sweep.js';
 import { takeTrace } from './act/trace.js';
 import { listTexts, sealFields, unsealedBoxes, unveil, veil } from './act/veils.js';
@@ -98,6 +100,7 @@ const METHODS = {
   aim,
   aimThrough,
   aimDrop,
+  checkLabelClick,
   isBeside,
   takeTrace,
   dragByEvents,
@@ -111,6 +114,8 @@ const METHODS = {
   sweep,
   lookAround,
   loadMore,
+  beginSurvey,
+  nextSurveyMove,
   findArticle,
   listImages,
   offerViewer,

@@ -30,6 +30,39 @@ export function wrap(owner, name, handler) {
 }
 
 /**
+ * Puts a plain function in a method's place. For those that a page calls thousands of times in a frame, where a proxy
+ * would cost more than the method.
+ * @param {any} owner
+ * @param {string} name
+ * @param {Function} method
+ */
+export function replace(owner, name, method) {
+  const native = owner[name];
+  if (typeof native !== 'function') return;
+  Object.defineProperties(method, { name: { value: native.name }, length: { value: native.length } });
+  setNative((owner[name] = method), nativeOf(native) ?? native);
+}
+
+/**
+ * Tells of each call that a method has taken.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(self: any, args: any[], result: any) => unknown} handler
+ */
+export function follow(owner, name, handler) {
+  const native = owner[name];
+  const { method } = {
+    /** @param {unknown[]} args */
+    method(...args) {
+      const result = apply(native, this, args);
+      handler(this, args, result);
+      return result;
+    },
+  };
+  replace(owner, name, method);
+}
+
+/**
  * Tells of each value that a property has been given.
  * @param {any} owner
  * @param {string} name

@@ -36,11 +36,15 @@ import { scrollsAlong } from '../model/scrolling.js';
 import { showsContent } from '../model/sight.js';
 import { joinTexts, showsWords } from '../model/text.js';
 import { decide } from '../model/trace.js';
+import { drawingOn } from '../drawn/marks.js';
+import { gridOf, pictureOf } from '../drawn/picture.js';
 import { LONG_RUN, holdsCards, sampleCard } from '../rules/cards.js';
+import { chartOfSvg } from '../rules/charts.js';
 import { guessedStates } from '../rules/chosen.js';
 import { clickability, passesClicksOn } from '../rules/clickable-boxes.js';
 import { mayHideRoot } from '../rules/closed-roots.js';
 import { isMap } from '../rules/maps.js';
+import { paintedLinesOf, standsForPaint } from '../rules/painted-items.js';
 import { isSurface } from '../rules/surfaces.js';
 import { hasHandler } from '../aria/clickable.js';
 import { drawnLines } from '../aria/drawn-lines.js';
@@ -52,9 +56,11 @@ import { errorOf, valueOf } from '../aria/values.js';
 import { chipAround, wordsIn } from '../aria/widgets.js';
 import { recordOf } from '../identity/records.js';
 import { linkTarget } from '../identity/rows.js';
-import { MIN_CANVAS_AREA, writeCanvasTable } from './canvas.js';
+import { MIN_CANVAS_AREA, writeCanvasTable, writePaintedLines } from './canvas.js';
 import { finishTablePart } from './cells.js';
+import { writeChart } from './charts.js';
 import { writeCode } from './code.js';
+import { isUpperLayer, writePicture } from './drawn.js';
 import { drawnRole } from './drawn-tables.js';
 import { markerOf, writeFormatting } from './formatting.js';
 import { GRID_ROLES, arrangeRows, isVirtual, noteGridIndex, noteRowCount, noteSetSize } from './grids.js';
@@ -88,15 +94,22 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (role === 'combobox' && queryOne(element, 'input[role=combobox]:not([aria-hidden=true])')) role = '';
   if (!scope.isPlain && CELL_ROLES.has(role) && isInCell(element)) role = '';
   role = drawnRole(walk, scope, role);
+  if (flags && /^(group|list|)$/.test(role) && standsForPaint(element)) {
+    [role, scope.card] = ['list', element.lastElementChild];
+  } else if (role === 'group' && paintedLinesOf(element).length) role = 'listitem';
   const isControl = CONTROL_ROLES.has(role) && (role !== 'listbox' || tag === 'select');
   const isEmpty = !hasArea && (LEAF_TAGS.has(tag) || (isControl && !showsContent(element)));
   // A transparent link that is a box may lie over a picture; one in a line of text is simply unseen.
   const isInkless =
     role === 'link' && !firstElementOf(element) && hasNoInk(scope.style) && scope.style.display === 'inline';
   if (isEmpty || isInkless) return decide(element, isEmpty ? 'noArea' : 'noInk');
-  if (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element)) {
+  // Text is shown however small its canvas is, and whatever that says of itself.
+  const hasText = tag === 'canvas' && drawingOn(element).marks.length > 0;
+  if (hasText) role ||= 'canvas';
+  if (role === 'canvas' && areaOf(scope.rect) < MIN_CANVAS_AREA && !hasHandler(element) && !hasText) {
     return decide(element, 'smallCanvas');
   }
+  if (tag === 'canvas' && isUpperLayer(scope)) return decide(element, 'upperLayer');
   if (onlyDraws(scope, role)) {
     decide(element, 'drawsWidget');
     return LEAF_TAGS.has(tag) || tag === 'svg' ? undefined : walk.children(scope);
@@ -104,6 +117,11 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) {
     decide(element, 'label');
     [scope.flags, scope.pointer] = [LABEL, true];
+  }
+  const chart = tag === 'svg' && !isControl && !scope.control ? chartOfSvg(element) : null;
+  if (chart) {
+    decide(element, 'chart');
+    return writeChart(walk, scope, chart);
   }
   if (tag === 'svg' && role !== 'img' && !isControl && isSurface(scope)) {
     decide(element, 'drawing');
@@ -174,13 +192,18 @@ function writeNode(walk, scope, role, flags, clicks) {
   if (clicks === 'control') [scope.control, scope.pointer] = [role, true];
   if (!scope.isPlain && (role === 'row' || CELL_ROLES.has(role))) noteGridIndex(walk, node, element);
 
-  const mirrorsTable = tag === 'canvas' && writeCanvasTable(out, scope);
+  // A grid that can be read where it is drawn can be acted on too.
+  const mirrorsTable =
+    tag === 'canvas' &&
+    !(queryOne(element, 'tr,[role=row]') && gridOf(pictureOf(element))) &&
+    writeCanvasTable(out, scope);
   if (
     !LEAF_TAGS.has(tag) &&
     (!CHILDLESS_ROLES.has(role) || (role === 'img' && !scope.control && showsWords(element))) &&
     !(role === 'link' && !out.mark && isNamedByItsText(element))
   ) {
     out.open();
+    if (role === 'listitem' && !scope.isPlain && !clicks) writePaintedLines(walk, scope);
     walk.children(scope);
     out.close();
   } else if (firstElementOf(element)) {
@@ -204,8 +227,12 @@ function writeNode(walk, scope, role, flags, clicks) {
   // Every cell of a grid may take the focus, and its row already gives its text.
   if (clicks === 'handler' && node.flags & ACTS && /cell$/.test(role) && !holdsControls) node.flags |= SECONDARY;
   finishTablePart(walk, node, scope, role, start);
+  if (element instanceof HTMLCanvasElement && !scope.control) {
+    writePicture(walk, node, scope, mirrorsTable);
+  }
   if (mirrorsTable) node.details = { ...node.details, kind: 'with a table' };
   if (flags & SCROLLS && isVirtual(element)) node.flags |= PARTIAL;
+  if (flags && role === 'list' && standsForPaint(element)) node.details = { ...node.details, paint: 'table' };
   if (flags & SCROLLS && !scrollsAlong(element, 'y')) node.details = { ...node.details, more: 'sideways' };
   if (role === 'link' && scope.isInLandmark && scope.place === ON_SCREEN) noteAddress(node, element);
   if (role === 'listitem' && walk.options.links) node.details = { ...node.details, marker: markerOf(element) };
