@@ -513,6 +513,29 @@ class Tools(ABC):
             "inputs": inputs,
         })
 
+    def job(
+        self,
+        name: str | None = None,
+        inputs: dict[str, object] | None = None,
+        *,
+        save: str | None = None,
+        code: str | None = None,
+    ) -> Reply:
+        """Run a saved job, or with no name list them. After doing a job that will recur, save it: this task's
+        steps are kept, and each value in inputs becomes a parameter.
+
+        name: Such as close_issue
+        inputs: JSON
+        save: A sentence on what it does
+        code: Save this script, not the steps
+        """
+        return self.call("browser_job", {
+            "name": name,
+            "inputs": inputs,
+            "save": save,
+            "code": code,
+        })
+
 
 class AsyncTools(ABC):
     @abstractmethod
@@ -1017,4 +1040,27 @@ class AsyncTools(ABC):
         return await self.call("browser_script", {
             "code": code,
             "inputs": inputs,
+        })
+
+    async def job(
+        self,
+        name: str | None = None,
+        inputs: dict[str, object] | None = None,
+        *,
+        save: str | None = None,
+        code: str | None = None,
+    ) -> Reply:
+        """Run a saved job, or with no name list them. After doing a job that will recur, save it: this task's
+        steps are kept, and each value in inputs becomes a parameter.
+
+        name: Such as close_issue
+        inputs: JSON
+        save: A sentence on what it does
+        code: Save this script, not the steps
+        """
+        return await self.call("browser_job", {
+            "name": name,
+            "inputs": inputs,
+            "save": save,
+            "code": code,
         })

@@ -392,4 +392,20 @@ export class Tools {
     const { signal, ...rest } = options;
     return this.#call('browser_script', { code, ...rest }, signal);
   }
+
+  /**
+   * Run a saved job, or with no name list them. After doing a job that will recur, save it: this task's
+   * steps are kept, and each value in inputs becomes a parameter.
+   * @param {string | null} [name] Such as close_issue
+   * @param {Record<string, unknown> | null} [inputs] JSON
+   * @param {object} [options]
+   * @param {string} [options.save] A sentence on what it does
+   * @param {string} [options.code] Save this script, not the steps
+   * @param {AbortSignal} [options.signal] Stops the call
+   * @returns {Promise<Reply>}
+   */
+  job(name, inputs, options = {}) {
+    const { signal, ...rest } = options;
+    return this.#call('browser_job', { name, inputs, ...rest }, signal);
+  }
 }

@@ -161,11 +161,11 @@ type LookAround = {
  * Whether the element is one of the rows, and not what holds them.
  */
 isRow: boolean, };
-type MainButton = { ids: Array<number>, };
 /**
  * The ids of the ignored regions, by their document's token.
  */
 type Looks = { ignored: { [key in string]: Array<number> }, };
+type MainButton = { ids: Array<number>, };
 /**
  * Lets the page script make its own move, and asks for the next.
  */
@@ -251,11 +251,21 @@ type PageWork = { kind: string, label: string, };
  * What is waited for after a scroll.
  */
 type Patience = "drawing" | "work" | "change";
+/**
+ * A drop-down's value is its option's place.
+ */
+type PersonPicks = { value: string, };
+type PersonPoints = Record<symbol, never>;
 type PersonTyped = { document: string, origin: string, texts: Array<SealedText>, };
 /**
  * With no text, it only reads.
  */
 type PersonTypes = { text: string, };
+/**
+ * `kind` is `select`, or the type of an input.
+ */
+type Picker = { kind: string, value: string, min: string, max: string, options: Array<PickerOption>, };
+type PickerOption = { label: string, isOff: boolean, };
 /**
  * Where a text goes.
  */
@@ -282,12 +292,12 @@ isJson: boolean, };
  */
 type Prompt = { "for": "otherProgram", url: string, } | { "for": "passkey" } | { "for": "filePicker" } | { "for": "print" } | { "for": "printFrame" } | { "for": "permission", name: string, origin: string, };
 type RawBehaviour = { obstacle: RawObstacle | null, target: string | null, formerTarget: string | null, sends: Array<string>, options: Array<[string, string]>, };
+type RawKey = { words: string, place: string, isOwn: boolean, isInRow: boolean, };
 type RawLooks = { unseen: Array<UnseenText>, inkless: Array<string>, marked: Array<[string, string]>, };
 /**
  * A cover comes with its tag, id and classes.
  */
 type RawObstacle = { "covered": [Mention | null, string] } | "noPointer" | "formBlocked";
-type RawKey = { words: string, place: string, isOwn: boolean, isInRow: boolean, };
 /**
  * One walk of one document.
  */
@@ -317,7 +327,7 @@ type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | nul
  */
 type RowText = { pieces: Array<string>, isItem: boolean, };
 type RowsAround = { ids: Array<number>, };
-type Rule = "unshownTag" | "notDisplayed" | "transparent" | "invisible" | "noInk" | "textUnseen" | "clippedAway" | "outOfReach" | "shutBox" | "turnedAway" | "fadesIn" | "noArea" | "smallCanvas" | "iconShape" | "behindModal" | "pastLimits" | "closedDetails" | "leaf" | "notReached" | "drawsWidget" | "inLine" | "noRole" | "passesClicksOn" | "byRole" | "field" | "standIn" | "shownOnHover" | "pointerCursor" | "listener" | "label" | "drawing" | "drawnList" | "code" | "formula" | "hangsIn" | "scrolledByScript" | "letterBox" | "cutsOff" | "undrawn" | "unloaded" | "covered" | "drawnSwitch" | "seemsChosen" | "container" | "nameByLabelledBy" | "nameByAriaLabel" | "nameByHost" | "nameByContent" | "nameByTitle" | "nameByNearText" | "nameByShownText" | "nameByIcon" | "nameNone" | "knownByAddress" | "knownAmongAlike" | "knownByRow" | "knownByName";
+type Rule = "unshownTag" | "notDisplayed" | "transparent" | "invisible" | "noInk" | "textUnseen" | "clippedAway" | "outOfReach" | "shutBox" | "turnedAway" | "fadesIn" | "noArea" | "smallCanvas" | "upperLayer" | "iconShape" | "behindModal" | "pastLimits" | "closedDetails" | "leaf" | "notReached" | "drawsWidget" | "inLine" | "noRole" | "passesClicksOn" | "byRole" | "field" | "standIn" | "shownOnHover" | "pointerCursor" | "listener" | "label" | "drawing" | "chart" | "drawnList" | "code" | "formula" | "hangsIn" | "scrolledByScript" | "letterBox" | "cutsOff" | "undrawn" | "unloaded" | "covered" | "drawnSwitch" | "seemsChosen" | "container" | "nameByLabelledBy" | "nameByAriaLabel" | "nameByHost" | "nameByContent" | "nameByTitle" | "nameByNearText" | "nameByShownText" | "nameByIcon" | "nameNone" | "knownByAddress" | "knownAmongAlike" | "knownByRow" | "knownByName";
 type RunPageTool = { name: string, inputs: string, };
 type ScaledRect = { x: number, y: number, width: number, height: number, 
 /**
@@ -571,6 +581,8 @@ interface Methods {
   unveil: (request: Unveil) => boolean | Promise<boolean>;
   sealedStop: (request: SealedStop) => Mention | null | Promise<Mention | null>;
   personTypes: (request: PersonTypes) => PersonTyped | Promise<PersonTyped>;
+  personPoints: (request: PersonPoints) => Picker | null | Promise<Picker | null>;
+  personPicks: (request: PersonPicks) => null | Promise<null>;
   offerClipboard: (request: OfferClipboard) => null | Promise<null>;
 }
 }
