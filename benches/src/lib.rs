@@ -2,7 +2,9 @@
 
 mod mcp;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
 
 pub use mcp::Server;
 
@@ -24,4 +26,26 @@ pub fn tabhand_mcp() -> tokio::process::Command {
         tokio::process::Command::new(std::env::current_exe().expect("a path").with_file_name("../tabhand"));
     command.arg("mcp");
     command
+}
+
+/// The median time of a click on a page's first control, through a plain server and through this one, taken in turn.
+pub async fn click_beside_plain(other: &mut tokio::process::Command, url: &str) -> [f64; 2] {
+    const CLICKS: u64 = 300;
+    let servers = [Server::start(&mut tabhand_mcp()).await, Server::start(other).await];
+    for server in &servers {
+        server.call("browser_navigate", json!({"url": url})).await.expect("the page opens");
+    }
+    let mut times = [Vec::new(), Vec::new()];
+    for click in 0..CLICKS {
+        for (server, times) in servers.iter().zip(&mut times) {
+            // A click ends on a frame, so a pause that varies keeps the next from starting in step with the frames.
+            tokio::time::sleep(Duration::from_millis(20 + click * 7 % 17)).await;
+            let (outcome, time) = timed(server.call("browser_click", json!({"ref": "e1"}))).await;
+            times.push(outcome.map(|_| time).expect("the click works"));
+        }
+    }
+    for server in servers {
+        server.stop().await;
+    }
+    times.map(median)
 }

@@ -33,6 +33,8 @@ pub const NOISY_FEATURES: &[&str] = &[
     "MediaRouter",
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
+    "OverscrollHistoryNavigation",
+    "TouchpadOverscrollHistoryNavigation",
     "Translate",
     // No request filter sees the reports of these two.
     "NetworkErrorLogging",

@@ -78,7 +78,9 @@ impl Tasks {
 
     #[cfg(feature = "handover")]
     pub fn remotes(&self) -> HashMap<String, tabhand_core::handover::Remote> {
-        self.table().remotes.clone()
+        let Table { open, remotes, .. } = &mut *self.table();
+        remotes.retain(|id, _| open.contains_key(id));
+        remotes.clone()
     }
 
     pub fn knows(&self, id: &str) -> bool {

@@ -8,6 +8,7 @@ import { middleOf } from '../drawn/joining.js';
 import { forgetReadings } from '../identity/records.js';
 import { ownWork } from './pending.js';
 import { markStart, settle } from './settle.js';
+import { allowSwipes, preventSwipe } from './swipes.js';
 
 /** @import { Survey } from './survey.js' */
 
@@ -37,12 +38,6 @@ function barOf(canvas, axis) {
   return climb(parentOf(canvas), (each) => each !== pageScroller() && isBar(each));
 }
 
-/** @param {Event} event A wheel to the side that the page does not take is a swipe, and goes back in the history. */
-function keepPage(event) {
-  event.preventDefault();
-  removeEventListener('wheel', keepPage, true);
-}
-
 /** Moves a grid one way, by its scroll bar or else by the wheel. */
 export class Mover {
   /** @param {Element} canvas Or a list that stands for a part of one. @param {'x' | 'y'} axis @param {() => string} read What it shows. */
@@ -68,9 +63,7 @@ export class Mover {
     if (bar) bar.scrollBy({ [axis === 'x' ? 'left' : 'top']: pixels, behavior: 'instant' });
     else {
       const point = middleOf(overlap(boxOf(this.canvas), screenBox()));
-      if (axis === 'x') addEventListener('wheel', keepPage, { capture: true, passive: false });
-      // The browser learns of that listener with the next frame.
-      if (axis === 'x') await nextFrame();
+      if (axis === 'x') await preventSwipe();
       yield { move: 'wheel', point, by: axis === 'x' ? [pixels, 0] : [0, pixels] };
     }
     if (bar && bar[side] === from) return false;
@@ -82,7 +75,7 @@ export class Mover {
     // A grid sets a timer on every scroll, and waiting for each would take minutes.
     const isLoading = ['request', 'task'].some((kind) => ownWork(began).has(kind));
     if (now === before || isLoading) await settle({ since: performance.now() - began, limit: LOADING_MS });
-    removeEventListener('wheel', keepPage, true);
+    allowSwipes();
     // The wheel moves the page once the grid is at its end.
     scrollTo({ ...page, behavior: 'instant' });
     const hasMoved = this.shown() !== before;

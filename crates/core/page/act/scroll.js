@@ -10,6 +10,7 @@ import { modalParts } from '../rules/modal.js';
 import { resolve } from '../identity/resolve.js';
 import { SPOTS, scrollInto } from './aim.js';
 import { beginAction } from './settle.js';
+import { preventSwipe } from './swipes.js';
 
 /** A little of the last screen stays in sight, so that nothing falls between two views. */
 const SCROLL_SHARE = 0.85;
@@ -65,9 +66,9 @@ function mainScroller(scrolls) {
 
 /**
  * @param {Protocol.On<Protocol.ReadyScroll>} request
- * @returns {Protocol.Wheel} Where to turn the wheel, if anywhere, and by how much.
+ * @returns {Promise<Protocol.Wheel>} Where to turn the wheel, if anywhere, and by how much.
  */
-export function readyScroll({ id, direction, skipsClipped }) {
+export async function readyScroll({ id, direction, skipsClipped }) {
   const axis = /left|right/.test(direction) ? 'x' : 'y';
   const scrolls = (/** @type {Element} */ each) => scrollsAlong(each, axis);
   const element = id ? resolve(id).element : null;
@@ -118,6 +119,7 @@ export function readyScroll({ id, direction, skipsClipped }) {
       (climb(elementAt(x, y), (each) => scrolls(each) || matches(each, 'iframe,canvas,input,select') || isMap(each)) ??
         pageScroller()) === box,
   );
+  if (axis === 'x' && !box) await preventSwipe();
   return { point: hasRoom && (!isToEnd || !box || !!pane) ? (point ?? null) : null, by: [left, top], isGuess: !!pane };
 }
 

@@ -59,3 +59,9 @@ export function noteCutOff(element, rect, { clipper, control, isInRow, widget })
 = Last
 ! more (
 */
+
+/* Applies: a locator finds what a pane has cut off
+<div style="height: 100px; overflow: hidden"><p style="height: 120px">Start<p><button onclick="document.title = 'Found'">End</button></div>
+> click button "End"
+= title: "Found"
+*/

@@ -128,7 +128,8 @@ fn layered(own: &str, found: &str, profile: Option<&str>) -> Config {
 #[test]
 fn a_found_file_can_add_to_no_setting_but_the_harmless_ones() {
     let harmless = "headed viewport locale timezone user_agent budget policy.deny policy.allow tools \
-                    timeouts.call timeouts.settle timeouts.target timeouts.start vision.timeout";
+                    timeouts.call timeouts.settle timeouts.target timeouts.start vision.timeout \
+                    timeouts.approval policy.writes policy.private";
     let narrower = [("policy.expressions", "false"), ("policy.upload_dirs", "[]")];
     let defaults = Config::default();
     for key in KEYS.iter().filter(|key| key.kind != value::Kind::Token) {
@@ -170,6 +171,10 @@ fn a_found_file_narrows_the_users_policy_and_never_widens_it() {
         ("policy.allow", "['a.test:1']", "['a.test']", r#"["a.test:1"]"#, true),
         ("policy.allow", "['a.test/docs']", "['a.test', 'a.test/docs/../x']", r#"["a.test/docs"]"#, true),
         ("policy.allow", "['a.test:443']", "['https://a.test#']", r#"["a.test:443"]"#, true),
+        ("policy.writes", "'ask'", "'deny'", r#""deny""#, false),
+        ("policy.writes", "'ask'", "'allow'", r#""ask""#, true),
+        ("policy.private", "['a.test']", "['b.test']", r#"["a.test"]"#, true),
+        ("policy.reads", "''", "['POST a.test/pay']", "[]", true),
         ("policy.expressions", "false", "true", "false", true),
         ("policy.expressions", "false", "''", "false", true),
         ("policy.allow_files", "true", "false", "false", false),

@@ -86,8 +86,8 @@ async fn a_request_that_fails_after_its_call_marks_that_call_in_the_sessions_jou
     let held = released.clone();
     let late = async move || (held.notified().await, axum::http::StatusCode::GATEWAY_TIMEOUT).1;
     let (site, home) = (Site::with(axum::Router::new().route("/pay", axum::routing::get(late))).await, Home::new());
-    let page =
-        site.page("<button onclick='fetch(`/pay`).then((it) => it.text()).then(() => after(`Over`))'>Pay</button>");
+    let page = site
+        .page("<button onclick='fetch(`/pay`).then((it) => it.text()).then(() => this.after(`Over`))'>Pay</button>");
     home.ok(&["open", &page, "--set", "journal.dir=kept", "--set", "timeouts.settle=1s"]).await;
     home.ok(&["click", "button"]).await;
     released.notify_one();

@@ -229,3 +229,11 @@ async fn a_drag_puts_an_item_beside_another_or_begins_at_a_point() {
     page.scroll(Direction::Bottom, None).await.unwrap();
     assert_eq!(page.log().await, "more", "a jump to the bottom passes the end of the feed");
 }
+
+#[tokio::test]
+async fn a_wheel_to_the_side_is_no_swipe_back() {
+    let mut page = Page::of("Earlier").await;
+    page.show("<canvas></canvas>").await;
+    page.scroll(Direction::Leftmost, Some("css=canvas")).await.unwrap();
+    lacks(page.whole().await, "Earlier");
+}
