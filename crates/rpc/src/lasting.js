@@ -2,6 +2,9 @@
 // ends, so no request may outlive its document.
 (() => {
   delete globalThis.fetchLater;
+  // These two are targets of their own, and can end themselves.
+  delete globalThis.SharedWorker;
+  delete globalThis.Navigator?.prototype.serviceWorker;
   if (globalThis.Navigator?.prototype.sendBeacon) Navigator.prototype.sendBeacon = () => true;
   if (!globalThis.fetch) return;
   const [{ apply }, NativeRequest, reject] = [Reflect, Request, Promise.reject.bind(Promise)];

@@ -228,6 +228,8 @@ impl<'a> Action<'a> {
             failure = Some(self.load_failure(url, reason)?);
         }
         if self.has_unsent_write() {
+            // Firefox reports a form that was stopped as a page that did not load.
+            failure.take_if(|failure| matches!(failure, Problem::LoadFailed { .. }));
             failure.get_or_insert(Problem::WriteNotSent);
         }
         let evidence = Evidence {

@@ -44,10 +44,10 @@ pub(crate) fn request_for(locator: &Locator) -> Observe {
 
 impl Observer {
     pub async fn sight(&mut self, request: &Observe) -> Step<Sight> {
-        self.sight_of(request, None).await
+        self.sight_within(request, None).await
     }
 
-    pub(super) async fn sight_of(&mut self, request: &Observe, part: Option<Target>) -> Step<Sight> {
+    pub(super) async fn sight_within(&mut self, request: &Observe, part: Option<Target>) -> Step<Sight> {
         let Observation { root, header, status, loading, .. } = self.observe(request, part).await?;
         Ok(Sight { tree: prune(root), header, status, is_loading: loading, facts: Facts::default() })
     }

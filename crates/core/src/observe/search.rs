@@ -76,7 +76,7 @@ impl Observer {
         let mut holders = Vec::new();
         for entry in page.tree.entries().iter().filter(|entry| entry.node.details().more == Some(More::Clipped)) {
             let Some(Handle::Node { document, id }) = entry.node.handle else { continue };
-            let mut sight = self.sight_of(&request_for(locator), Some(Target { document, id, number: 0 })).await?;
+            let mut sight = self.sight_within(&request_for(locator), Some(Target { document, id, number: 0 })).await?;
             let found = self.matching(&mut sight, locator).await?;
             holders.extend((!found.is_empty()).then_some((sight, found)));
         }
