@@ -60,7 +60,9 @@ function holdOtherProgram(event, url) {
 /** @param {Event} event For a link that opens a new tab, and a browser without the Navigation API. */
 function onLinkClick(event) {
   const link = event.composedPath().find((each) => each instanceof HTMLAnchorElement);
-  if (link) holdOtherProgram(event, link.href);
+  if (!link) return;
+  holdOtherProgram(event, link.href);
+  action.startsDownload ||= !event.defaultPrevented && link.hasAttribute('download') && link.origin === origin;
 }
 
 /** @param {Event} event Keeps the browser's own file dialog shut, since no agent could use it. */

@@ -126,7 +126,12 @@ fn moves(random: &mut Rng, home: &str, thief: &str) -> Vec<(&'static str, Value)
             ("hover", json!({"ref": other})),
             ("scroll", json!({"direction": "down"})),
         ],
-        30 => vec![("emulate", json!({"color_scheme": "dark"})), ("wait", json!({"text": "Results", "timeout": 0.1}))],
+        30 => vec![
+            ("emulate", json!({"color_scheme": "dark"})),
+            ("wait", json!({"text": "Results", "timeout": 0.1})),
+            ("job", json!({"name": "a", "save": "A"})),
+            ("job", json!({})),
+        ],
         31 => vec![
             ("upload", json!({"ref": "css=[type=file]", "paths": ["."]})),
             ("handover", json!({"reason": "x"})),
@@ -177,7 +182,7 @@ async fn hunt(backend: Backend, seed: u64, rounds: usize) {
     let site = Site::with(Router::new().route("/search", get(search))).await;
     let (home, folder) = (site.url("/search"), tempfile::tempdir().unwrap());
     let mut config = Config::default();
-    for key in ["journal.dir", "record.dir", "downloads.dir"] {
+    for key in ["journal.dir", "record.dir", "downloads.dir", "jobs.dir"] {
         config.set(key, folder.path().to_str().unwrap()).unwrap();
     }
     config.set("journal.pictures", "always").unwrap();

@@ -331,7 +331,7 @@ async fn a_box_with_three_states_ends_in_the_one_that_was_asked_for() {
     )
     .await;
     for wanted in ["false", "true", "false"] {
-        page.fill("All", wanted).await.unwrap();
+        page.fill_form(&[tabhand::Field::new("checkbox 'All'", wanted)], Then::Stay).await.unwrap();
         assert_eq!(page.js("box.ariaChecked").await, wanted);
     }
 }

@@ -124,7 +124,7 @@ async fn a_session_is_recorded_and_replayed() {
     moved.change("all('tr')[2].remove()");
     let output = home.run(&["run", "edit.flow", "--var", &base, "--patience", "0"]).await;
     assert_eq!(output.status.code(), Some(1));
-    assert_has(String::from_utf8_lossy(&output.stderr), "edit.flow:6: stopped at click row \"Ben\" >> button \"Edit\"");
+    assert_has(String::from_utf8_lossy(&output.stderr), "edit.flow:5: stopped at click row \"Ben\" >> button \"Edit\"");
     assert_eq!(home.run(&["run", "edit.flow", "--var", "bsae=x"]).await.status.code(), Some(2));
 }
 

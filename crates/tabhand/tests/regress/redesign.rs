@@ -63,7 +63,6 @@ async fn twenty_cosmetic_changes_give_no_alarm_and_break_no_flow() {
 var base = "BASE"
 
 open "${base}/app"
-expect title "Back office"
 click row "Cleo" >> button "Edit"
   or row "Cleo" >> testid=edit
 click row "Hana" >> button "Remove"
@@ -78,6 +77,7 @@ click form "Shipping" >> button "Save"
 click button "Export"
   or id=export
 click testid=settings
+  follows button "Export"
 "#;
     assert_eq!(flow, expected.replace("BASE", &app.site.url("")));
     let (mut task, mut markups) = (browser.task().await.unwrap(), std::collections::HashSet::new());
