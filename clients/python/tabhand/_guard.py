@@ -55,7 +55,7 @@ def answering(approve: Approve) -> Callable[[dict[str, Any]], dict[str, Any]]:
             if inspect.isawaitable(said):
                 work = awaited(said)
                 said = asyncio.run_coroutine_threadsafe(work, loop).result() if loop else asyncio.run(work)
-        except Exception:
+        except Exception:  # noqa: BLE001 - a callback that fails has not said yes.
             traceback.print_exc()
             said = "no"
         return {"action": "accept", "content": {"answer": said if said in ("once", "always") else "no"}}

@@ -20,7 +20,7 @@ fn wrong(message: &str) -> Error {
 pub(crate) async fn navigate(call: Call<'_>) -> Result<Output> {
     let reply = call.task.navigate(call.arguments.text("url")).await?;
     #[cfg(feature = "job")]
-    let (call, reply) = crate::job::announce(call, reply).await;
+    let (call, reply) = call.jobs.announce(call, reply).await;
     Ok(look::illustrate(call, reply).await)
 }
 

@@ -363,6 +363,6 @@ pub static TOOLS: &[Tool] = &[
         ],
         effect: Acts,
         example: "close_issue '{\"title\": \"Fix login\"}'",
-        run: run!(crate::job::run),
+        run: crate::tool::Body::BuiltIn(|call| call.jobs.call(call)),
     },
 ];

@@ -123,7 +123,7 @@ impl Dispatcher {
             task,
             memory,
             #[cfg(feature = "job")]
-            dispatcher: self,
+            jobs: self,
             vision: &self.shared.vision,
             #[cfg(feature = "handover")]
             desk: &self.shared.desk,

@@ -17,6 +17,8 @@ mod handover;
 mod har;
 #[cfg(feature = "job")]
 mod job;
+#[cfg(feature = "job")]
+mod job_state;
 #[cfg(feature = "journal")]
 mod journal;
 mod lists;
@@ -32,6 +34,7 @@ mod registry;
 mod report;
 #[cfg(feature = "script")]
 mod script;
+mod sites;
 #[doc(hidden)]
 pub mod source;
 mod state;
@@ -53,7 +56,7 @@ pub use dispatcher::Dispatcher;
 pub use dispatcher::Driver;
 pub use har::har;
 #[cfg(feature = "job")]
-pub use job::JobOptions;
+pub use job_state::JobOptions;
 #[cfg(feature = "journal")]
 pub use journal::{JournalOptions, Pictures};
 pub use options::RegistryOptions;

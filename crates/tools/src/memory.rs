@@ -9,7 +9,7 @@ pub(crate) struct Memory {
     #[cfg(feature = "handover")]
     pub handover: Option<tabhand_handover::Link>,
     #[cfg(feature = "job")]
-    pub jobs: crate::job::Memory,
+    pub jobs: crate::job_state::JobMemory,
     #[cfg(feature = "journal")]
     pub journaled: tabhand_core::inspect::Bookmark,
 }

@@ -64,6 +64,21 @@ pub(crate) enum Caller {
     Flow,
 }
 
+/// Runs jobs. Their steps are calls again, so the tools know this only as a trait.
+#[cfg(feature = "job")]
+pub(crate) trait Jobs: Sync {
+    fn folder(&self) -> Option<&crate::job_state::JobOptions>;
+
+    fn call<'a>(&'a self, call: Call<'a>) -> ToolFuture<'a>;
+
+    /// Adds a line that names the site's jobs.
+    fn announce<'a>(
+        &self,
+        call: Call<'a>,
+        reply: tabhand_core::Reply,
+    ) -> futures_util::future::BoxFuture<'a, (Call<'a>, tabhand_core::Reply)>;
+}
+
 /// What a tool's body works with.
 pub(crate) struct Call<'a> {
     pub tool: &'a Tool,
@@ -73,7 +88,7 @@ pub(crate) struct Call<'a> {
     pub memory: &'a mut Memory,
     pub vision: &'a Vision,
     #[cfg(feature = "job")]
-    pub dispatcher: &'a crate::Dispatcher,
+    pub jobs: &'a dyn Jobs,
     #[cfg(feature = "handover")]
     pub desk: &'a crate::desk::Desk,
     /// The tools that a model may call.

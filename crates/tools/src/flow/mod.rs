@@ -13,7 +13,6 @@ use std::sync::Arc;
 
 pub use expect::expect_shown;
 #[cfg(feature = "script")]
-pub(crate) use replay::check_site;
 pub use replay::{Played, ReplayOptions};
 pub use replay::{finish_work, vet_locator};
 use tabhand_core::{Error, ErrorKind, Result};

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Dispatcher, Driver};
 use serde::Serialize;
 use serde_json::Value;
 use tabhand_core::{Error, ErrorKind, Outcome, Reply, Result, Table, Task, batch, inspect};
@@ -15,7 +14,9 @@ use tabhand_snapshot::{Locator, Part, Selector, quote};
 
 use super::command::command;
 use super::{Flow, Resolved};
+use crate::sites::check_site;
 use crate::source::Mistakes;
+use crate::{Dispatcher, Driver};
 
 /// How long a flow's last step waits for its downloads, which would end with the task.
 const LAST_DOWNLOADS: Duration = Duration::from_secs(600);
@@ -329,21 +330,6 @@ fn only_moves(step: &Step) -> bool {
     let is_way = |locator: &&Locator| matches!(&locator.subject, Part::Line(it) if matches!(it.role, "link" | "tab" | "searchbox"));
     matches!(step, Step::Open(_) | Step::Back | Step::Forward | Step::Scroll(..) | Step::Hover(..))
         || step.locators().first().is_some_and(is_way)
-}
-
-/// Passes if an address that is to be opened, or else the current page, is on one of a job's sites.
-pub(crate) fn check_site(task: &Task, address: Option<&str>, sites: &[String]) -> Result<()> {
-    let origin_of =
-        |address| Some(url::Url::parse(&inspect::complete_url(address).ok()?).ok()?.origin().ascii_serialization());
-    let origin = address.map_or_else(|| inspect::origin(task), origin_of);
-    if origin.as_ref().is_some_and(|origin| sites.contains(origin)) {
-        return Ok(());
-    }
-    let place = origin.map_or("no site".into(), |origin| quote(&origin));
-    Err(Error::new(
-        ErrorKind::Forbidden,
-        format!("not done: this job runs only on {}, and that is {place}.", sites.join(", ")),
-    ))
 }
 
 /// Whether a dialog that interrupts this step, such as a leave-page prompt, is the next step's to answer.

@@ -15,7 +15,7 @@ const MAX_ANNOUNCED: usize = 8;
 
 /// Those of the current site first.
 fn all(call: &Call<'_>) -> Vec<(String, Result<Job>)> {
-    let folder = call.dispatcher.shared.jobs.iter();
+    let folder = call.jobs.folder().into_iter();
     let mut all: Vec<_> = folder
         .flat_map(|it| it.names().into_iter().map(|name| (name.clone(), it.load(&name).map(|it| it.0))))
         .collect();
@@ -37,7 +37,7 @@ fn page_signature(tool: &PageTool) -> String {
 }
 
 /// Adds a line that names the site's jobs, unless the task has been told it.
-pub(crate) async fn announce(call: Call<'_>, mut reply: Reply) -> (Call<'_>, Reply) {
+pub(super) async fn announce(call: Call<'_>, mut reply: Reply) -> (Call<'_>, Reply) {
     if call.caller == Caller::Flow || !call.offered.iter().any(|tool| tool.name == "browser_job") {
         return (call, reply);
     }
@@ -88,7 +88,7 @@ pub(super) async fn list(call: Call<'_>) -> Result<Output> {
     });
     let left_out = lines.split_off(shown.count()).len();
     lines.extend((left_out > 0).then(|| format!("and {left_out} more. Open a site to have its own listed first")));
-    let none = if call.dispatcher.shared.jobs.is_some() { "no jobs" } else { "no jobs: the user has set no jobs.dir" };
+    let none = if call.jobs.folder().is_some() { "no jobs" } else { "no jobs: the user has set no jobs.dir" };
     let text = if lines.is_empty() { none.into() } else { call.task.mask(&lines.join("\n")) };
     Ok(Output { data: Some(data.into()), ..Output::text(text) })
 }

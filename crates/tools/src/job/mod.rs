@@ -5,52 +5,14 @@ mod list;
 mod run;
 mod save;
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-
+use futures_util::future::BoxFuture;
 use serde_json::{Map, Value};
-use tabhand_core::{Error, ErrorKind, Result};
+use tabhand_core::{Error, ErrorKind, Reply, Result};
 use tabhand_job::Inputs;
 
-use crate::Output;
-use crate::tool::Call;
-pub(crate) use list::announce;
-
-/// Where jobs are kept.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct JobOptions {
-    /// The folder, with one file for each.
-    pub dir: PathBuf,
-    /// Whether agents only run them, so that a team can review each change.
-    pub is_read_only: bool,
-}
-
-impl JobOptions {
-    /// A folder that agents may save to.
-    pub fn new(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: dir.into(), is_read_only: false }
-    }
-}
-
-/// What a task's jobs remember.
-#[derive(Default)]
-pub(crate) struct Memory {
-    /// The lines that have named a site's jobs.
-    announced: HashSet<String>,
-    stopped: Option<Stopped>,
-}
-
-/// The run that the agent may now finish by hand.
-struct Stopped {
-    name: String,
-    /// The file as it was then.
-    text: String,
-    line: usize,
-    /// How many steps at the start of the trail only stand for the page that it stopped on.
-    known_steps: usize,
-    inputs: Inputs,
-}
+use crate::job_state::{JobOptions, Stopped};
+use crate::tool::{Call, Jobs};
+use crate::{Dispatcher, Output, ToolFuture};
 
 fn wrong(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Argument, format!("not done: {message}."))
@@ -66,7 +28,21 @@ fn texts(given: &Map<String, Value>) -> Inputs {
     given.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.clone(), text(value))).collect()
 }
 
-pub(crate) async fn run(call: Call<'_>) -> Result<Output> {
+impl Jobs for Dispatcher {
+    fn folder(&self) -> Option<&JobOptions> {
+        self.shared.jobs.as_ref()
+    }
+
+    fn call<'a>(&'a self, call: Call<'a>) -> ToolFuture<'a> {
+        Box::pin(run(call, self))
+    }
+
+    fn announce<'a>(&self, call: Call<'a>, reply: Reply) -> BoxFuture<'a, (Call<'a>, Reply)> {
+        Box::pin(list::announce(call, reply))
+    }
+}
+
+async fn run(call: Call<'_>, dispatcher: &Dispatcher) -> Result<Output> {
     let arguments = call.arguments;
     match (arguments.optional("name").map(str::trim), arguments.optional("save"), arguments.optional("code")) {
         (None, None, None) => list::list(call).await,
@@ -75,6 +51,6 @@ pub(crate) async fn run(call: Call<'_>) -> Result<Output> {
         (Some(_), None, Some(_)) => {
             Err(wrong("code is for saving. Give save too, with a sentence that says what it does"))
         }
-        (Some(name), None, None) => run::run(call, name).await,
+        (Some(name), None, None) => run::run(call, dispatcher, name).await,
     }
 }

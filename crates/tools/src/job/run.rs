@@ -9,21 +9,23 @@ use tabhand_job::{Body, Inputs, Job};
 
 use super::list::{OF_PAGE, signature};
 use super::{Stopped, given, texts, wrong};
-use crate::Output;
 use crate::flow::{Flow, Played, ReplayOptions};
 use crate::text::cut;
 use crate::tool::Call;
+use crate::{Dispatcher, Output};
 
 /// As for a script.
 const MAX_TIME: Duration = Duration::from_secs(600);
 const LISTED_STEPS: usize = 8;
 
-pub(super) async fn run(mut call: Call<'_>, name: &str) -> Result<Output> {
+pub(super) async fn run(mut call: Call<'_>, dispatcher: &Dispatcher, name: &str) -> Result<Output> {
     let given = given(&call);
     if let Some(tool) = name.strip_prefix(OF_PAGE) {
+        // It can do whatever a click can.
+        dispatcher.allows("click")?;
         return run_page_tool(call, tool, given).await;
     }
-    let folder = call.dispatcher.shared.jobs.as_ref();
+    let folder = dispatcher.shared.jobs.as_ref();
     let folder = folder.ok_or_else(|| {
         Error::new(ErrorKind::NotFound, "not done: there are no jobs, since the user has set no jobs.dir.")
     })?;
@@ -34,7 +36,7 @@ pub(super) async fn run(mut call: Call<'_>, name: &str) -> Result<Output> {
     let flow = match &job.body {
         Body::Flow(flow) => Flow::of_job(flow, &folder.path(name)?, &inputs, job.sites.clone())?,
         Body::Script(code) => {
-            call.dispatcher.allows("script")?;
+            dispatcher.allows("script")?;
             jobs::pause_trail(call.task);
             let outcome = crate::script::run_code(&mut call, code, Some(&job.sites)).await;
             call.memory.jobs.stopped = None;
@@ -43,8 +45,7 @@ pub(super) async fn run(mut call: Call<'_>, name: &str) -> Result<Output> {
         }
     };
     let (batch, mut played) = (Batch::begin(call.task), Vec::new());
-    let options =
-        ReplayOptions { patience: call.task.settings().target_wait, dispatcher: call.dispatcher.within_call() };
+    let options = ReplayOptions { patience: call.task.settings().target_wait, dispatcher: dispatcher.within_call() };
     jobs::pause_trail(call.task);
     let progress = call.progress;
     let replay = flow.replay(call.task, &options, |step| {
@@ -123,9 +124,7 @@ async fn finish(call: Call<'_>, batch: Batch, name: &str, played: Vec<Played>) -
     Ok(Output { data: Some(json!({"values": values, "url": reply.url, "downloads": reply.downloads})), ..reply.into() })
 }
 
-/// It can do whatever a click can.
 async fn run_page_tool(call: Call<'_>, name: &str, inputs: Map<String, Value>) -> Result<Output> {
-    call.dispatcher.allows("click")?;
     if jobs::page_tools(call.task).await.iter().all(|tool| tool.name != name) {
         return Err(Error::new(
             ErrorKind::NotFound,

@@ -17,7 +17,7 @@ const MAX_LISTED_STEPS: usize = 30;
 
 pub(super) fn save(call: Call<'_>, name: &str, does: &str, code: Option<&str>) -> Result<Output> {
     let forbidden = |why: &str| Error::new(ErrorKind::Forbidden, format!("not saved: {why}."));
-    let folder = call.dispatcher.shared.jobs.as_ref().ok_or_else(|| forbidden("the user has set no jobs.dir"))?;
+    let folder = call.jobs.folder().ok_or_else(|| forbidden("the user has set no jobs.dir"))?;
     let trail = jobs::trail(call.task).filter(|_| !folder.is_read_only);
     let mut trail = trail.ok_or_else(|| forbidden("the user has made the jobs read-only, with jobs.read_only"))?;
     let (path, mut inputs) = (folder.path(name)?, texts(&given(&call)));

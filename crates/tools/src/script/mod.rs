@@ -157,7 +157,7 @@ impl Run {
             }
             if let Some(sites) = sites {
                 let address = functions::address_in(&call.name, &call.arguments);
-                crate::flow::check_site(host.task, address, sites).map_err(Stop::Unfinished)?;
+                crate::sites::check_site(host.task, address, sites).map_err(Stop::Unfinished)?;
             }
             let summary = report::summary(&call.name, &call.arguments);
             if !is_question {
