@@ -163,7 +163,7 @@ async fn propose_reads(task: &mut Task) -> Result<Output> {
         }
         false => format!("# Keep only those that change nothing.\n[policy]\nreads = [\n{lines}]"),
     };
-    with_data(text, json!(rules))
+    with_data(text, json!({"rules": rules}))
 }
 
 async fn messages(task: &mut Task, given: &Arguments) -> Result<Output> {

@@ -100,3 +100,12 @@ async fn a_command_survives_json_and_only_a_program_may_send_one_that_is_no_tool
     assert!(!file.exists());
     browser.shutdown().await;
 }
+
+#[tokio::test]
+async fn the_shell_proposes_a_rule_for_a_read_by_post() {
+    let (site, home) = (Site::start().await, Home::new());
+    let page = site.page("<button onclick='fetch(`/items/7/preview`, { method: `POST` })'>Look</button>");
+    home.ok(&["open", &page, "--set", "policy.writes=deny"]).await;
+    assert!(!home.run(&["click", "button"]).await.status.success());
+    assert_has(home.ok(&["reads"]).await, "/items/*/preview\",");
+}
