@@ -149,7 +149,7 @@ impl Daemon {
             }
             Request::Command { command, task } => {
                 let output = self.registry.run(command, &task).await?;
-                let mut fields = output.data.unwrap_or_default();
+                let mut fields = output.data.filter(serde_json::Value::is_object).unwrap_or_default();
                 fields["text"] = output.reply.text.into();
                 Ok(fields)
             }
