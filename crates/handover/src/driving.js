@@ -99,7 +99,12 @@ function zoom(isOn) {
   frame.scrollTo(x - frame.clientWidth / 2, y - frame.clientHeight / 2);
 }
 
-picture.addEventListener('load', () => zoom(frame.clientWidth < picture.naturalWidth * MIN_SCALE), { once: true });
+// The picture shows only once its zoom is settled, so that no first tap lands beside its target.
+picture.onload = () => {
+  if (!socket.onclose) return;
+  notice('');
+  if (!byId('zoom').ariaPressed) zoom(frame.clientWidth < picture.naturalWidth * MIN_SCALE);
+};
 byId('how').textContent = matchMedia('(pointer: coarse)').matches
   ? 'Tap a field, then type here. Swipe to move; hold to drag.'
   : 'Click a field, then type. Escape and then Tab leaves this box.';
@@ -108,7 +113,6 @@ socket.onmessage = ({ data }) => {
   if (typeof data === 'string') return show(JSON.parse(data) ?? {});
   URL.revokeObjectURL(picture.src);
   picture.src = URL.createObjectURL(new Blob([data], { type: 'image/png' }));
-  notice('');
 };
 socket.onclose = () => end('The connection has ended. Reload to try again.');
 

@@ -129,7 +129,7 @@ fn layered(own: &str, found: &str, profile: Option<&str>) -> Config {
 fn a_found_file_can_add_to_no_setting_but_the_harmless_ones() {
     let harmless = "headed viewport locale timezone user_agent budget policy.deny policy.allow tools \
                     timeouts.call timeouts.settle timeouts.target timeouts.start vision.timeout \
-                    timeouts.approval policy.writes policy.private";
+                    timeouts.approval policy.writes policy.private jobs.read_only";
     let narrower = [("policy.expressions", "false"), ("policy.upload_dirs", "[]")];
     let defaults = Config::default();
     for key in KEYS.iter().filter(|key| key.kind != value::Kind::Token) {

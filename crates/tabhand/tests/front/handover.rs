@@ -35,7 +35,7 @@ impl Person {
         let mut task = browser.task().await.unwrap();
         task.navigate(link).await.unwrap();
         let drawn = "new Promise((done) => setInterval(() => { const it = document.images[0];
-            if (it?.naturalWidth && it.width) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
+            if (it?.naturalWidth && it.width && !it.hidden) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
         Self { scale: task.evaluate(drawn).await.unwrap().value.as_f64().unwrap(), task, _browser: browser }
     }
 
@@ -47,6 +47,11 @@ impl Person {
 
     async fn js(&mut self, expression: &str) -> serde_json::Value {
         self.task.evaluate(expression).await.unwrap().value
+    }
+
+    async fn awaits(&mut self, id: &str, is_shown: bool) {
+        let is_so = format!("document.getElementById({id:?}).checkVisibility() === {is_shown}");
+        self.js(&format!("new Promise((done) => setInterval(() => {is_so} && done(), 20))")).await;
     }
 
     async fn sees(&mut self, text: &str) {
@@ -178,18 +183,21 @@ async fn a_person_has_what_a_browser_gives(backend: &[(&str, &str)], viewport: &
     let mut person = Person::opening(&link, viewport).await;
     assert!(person.scale >= 0.6, "it can be read");
     person.click_at(600.0, 25.0).await;
+    person.awaits("options", true).await;
     person.task.select("id=options", &["Europe".into()]).await.unwrap();
     person.click_at(600.0, 95.0).await;
+    person.awaits("picked", true).await;
     person.task.type_text("id=picked", "1990-02-03", Then::Submit).await.unwrap();
     person.click_at(570.0, 125.0).await;
     person.sees("Close tab").await;
     person.task.click("id=close", &Default::default()).await.unwrap();
-    person.js("new Promise((done) => setInterval(() => document.getElementById('close').hidden && done(), 20))").await;
+    person.awaits("close", false).await;
     person.click_at(600.0, 165.0).await;
     person.sees("The page says: PIN?").await;
     for key in ["7", "Enter"] {
         person.task.press(key, 1).await.unwrap();
     }
+    person.awaits("dialog", false).await;
     person.click_at(570.0, 200.0).await;
     person.js("document.execCommand('insertText', false, '3186')").await;
     for key in ["Escape", "Tab"] {
