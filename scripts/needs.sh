@@ -4,7 +4,7 @@
 cache="$HOME/.cache/tabhand"
 export PATH="$cache/bin:$PATH:$HOME/.cargo/bin"
 # shellcheck disable=SC2034 # The scripts that source this use it.
-client_requirements=(openai-agents==0.30.0 langchain==1.7.1 pytest==9.2.0)
+client_requirements=(anthropic==2.25.0 openai==3.76.1 openai-agents==0.30.0 langchain==1.7.1 pytest==9.2.0)
 
 say() { echo "tabhand: $*" >&2; }
 has() { command -v "$1" >/dev/null; }

@@ -38,7 +38,8 @@ pack({ ...manifest, optionalDependencies }, (folder) => {
 const { platform, arch } = process;
 const binary = platform === 'win32' ? 'tabhand.exe' : 'tabhand';
 const description = `The tabhand binary for ${platform} on ${arch}`;
-pack(
-  { name: `tabhand-${platform}-${arch}`, version, description, license: manifest.license, os: [platform], cpu: [arch] },
-  (folder) => copyFileSync(join(workspace.target_directory, 'release', binary), join(folder, binary)),
+// Alpine's npm then leaves out a binary that could not run there.
+const needs = { os: [platform], cpu: [arch], ...(platform === 'linux' && { libc: ['glibc'] }) };
+pack({ name: `tabhand-${platform}-${arch}`, version, description, license: manifest.license, ...needs }, (folder) =>
+  copyFileSync(join(workspace.target_directory, 'release', binary), join(folder, binary)),
 );

@@ -14,9 +14,15 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux binary needs a C library as new as the one that it was built with, so these are the oldest runners.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        include:
+          # A Linux binary needs a C library as new as the one that it was built with, and these images have an old one.
+          - { os: ubuntu-24.04, image: quay.io/pypa/manylinux_2_28_x86_64 }
+          - { os: ubuntu-24.04-arm, image: quay.io/pypa/manylinux_2_28_aarch64 }
+          - { os: macos-15 }
+          - { os: macos-15-intel }
+          - { os: windows-2025 }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.image }}
     timeout-minutes: 60
     defaults:
       run:
@@ -27,12 +33,17 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - uses: actions/setup-python@v6
+      - if: ${{ !matrix.image }}
+        uses: actions/setup-python@v6
         with:
           python-version: '3.11'
+      - if: ${{ matrix.image }}
+        run: |
+          curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
+          printf '%s\n' "$HOME/.cargo/bin" /opt/python/cp311-cp311/bin >>"$GITHUB_PATH"
       - run: rustup update stable
       - run: scripts/package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: dist

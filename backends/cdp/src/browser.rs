@@ -165,6 +165,7 @@ async fn reconnect(shared: Arc<Shared>, host: Arc<dyn Host>, reason: String) {
             return state.resume(start(transport, Arc::downgrade(&shared)));
         }
     }
+    let reason = host.advice_on_loss().unwrap_or(reason);
     shared.change(|state| state.lose(&reason));
     if let Err(error) = host.release().await {
         tracing::warn!(%error, "a leased browser was not released");

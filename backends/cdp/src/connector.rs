@@ -7,6 +7,7 @@ use tokio::sync::Mutex;
 
 use crate::browser::Browser;
 use crate::session::Session;
+use crate::setup::Place;
 use crate::{CdpOptions, discover};
 
 /// Launches one browser, or attaches to one, and gives each session a browser context of its own.
@@ -62,6 +63,14 @@ impl Connector for CdpConnector {
     async fn shutdown(&self) {
         if let Some(browser) = self.browser.lock().await.take() {
             browser.shutdown().await;
+        }
+    }
+
+    fn process_ids(&self) -> Vec<u32> {
+        let browser = self.browser.try_lock().ok().and_then(|browser| browser.clone());
+        match browser.as_ref().map(|browser| &browser.setup.place) {
+            Some(Place::Launched(process)) => vec![process.id],
+            _ => Vec::new(),
         }
     }
 }

@@ -14,6 +14,11 @@ pub trait Host: Send + Sync {
     /// Opens another connection to the same browser after one has dropped, if the browser is still there.
     async fn reconnect(&self) -> Option<Transport>;
 
+    /// What to tell the user if the browser has gone now, such as the setting that ends a session at this age.
+    fn advice_on_loss(&self) -> Option<String> {
+        None
+    }
+
     /// Whether the default context may hold what an earlier session left, so that this one needs a fresh context.
     fn reuses_profile(&self) -> bool;
 

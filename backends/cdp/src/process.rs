@@ -29,6 +29,7 @@ pub(crate) struct Process {
     /// Where files must pass through, if the browser is a snap and so cannot reach ours.
     pub shared_folder: Option<PathBuf>,
     pub profile: PathBuf,
+    pub id: u32,
 }
 
 struct Running {
@@ -80,8 +81,9 @@ impl Process {
         let mut running = Running { group, saves_profile: options.profile_dir.is_some(), _scratch: scratch };
         let log = running.group.leader().stderr.take().ok_or(std::io::ErrorKind::BrokenPipe.into());
         let log = log.and_then(ChildStderr::from_std).map_err(failed)?;
+        let id = running.group.leader().id();
         Ok(Launched {
-            process: Self { running: Arc::new(Mutex::new(Some(running))), shared_folder, profile },
+            process: Self { running: Arc::new(Mutex::new(Some(running))), shared_folder, profile, id },
             transport: Transport::pipe(output, input),
             error_output: tokio::spawn(tail(log)),
         })

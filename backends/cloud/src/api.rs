@@ -30,7 +30,7 @@ pub(crate) struct Access {
 
 #[derive(Clone)]
 pub(crate) struct Api {
-    provider: Provider,
+    pub provider: Provider,
     access: &'static Access,
     pub base: Url,
     pub key: String,

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use tabhand_backend::{Error, Result, TabId, async_trait};
 use tabhand_cdp::hosted::{self, Files, Host};
@@ -18,6 +19,7 @@ pub(crate) struct Lease {
     files: Option<Box<dyn Files>>,
     /// The tags of failed attempts. Their browsers may show up after we looked, so we look again at the end.
     uncertain: Vec<String>,
+    began: Instant,
     ending: AtomicBool,
     released: OnceCell<()>,
     /// The right to use what serves one session at a time.
@@ -47,17 +49,17 @@ impl Lease {
             };
             release_uncertain(&*service, &uncertain).await;
             if waited.is_none() {
-                return Err(Error::Start(service.api().explain("start a browser", &failure)));
+                return Err(not_started(&*service, "start a browser", &failure));
             }
         };
         let files = service.files(&created.id);
         let (ending, released, turn) = (AtomicBool::new(false), OnceCell::new(), Mutex::new(turn));
-        Ok(Self { service, created, files, uncertain, ending, released, turn })
+        Ok(Self { service, created, files, uncertain, began: Instant::now(), ending, released, turn })
     }
 
     pub async fn dial(&self) -> Result<Transport> {
         let transport = dial(&self.created.connect_url).await;
-        transport.map_err(|failure| Error::Start(self.service.api().explain("connect to its browser", &failure)))
+        transport.map_err(|failure| not_started(&*self.service, "connect to its browser", &failure))
     }
 
     pub fn is_ending(&self) -> bool {
@@ -67,6 +69,11 @@ impl Lease {
     pub fn is_released(&self) -> bool {
         self.released.initialized()
     }
+}
+
+fn not_started(service: &dyn Service, action: &str, failure: &Failure) -> Error {
+    let message = service.api().explain(action, failure);
+    if failure.status == Some(429) { Error::Full(message) } else { Error::Start(message) }
 }
 
 async fn dial(url: &str) -> Result<Transport, Failure> {
@@ -104,6 +111,15 @@ impl Host for Lease {
             return None;
         }
         dial(&self.service.reconnect_url(&self.created).await?).await.ok()
+    }
+
+    fn advice_on_loss(&self) -> Option<String> {
+        let (provider, seconds) = (self.service.api().provider, self.began.elapsed().as_secs());
+        let usual =
+            self.service.usual_limit().map(|it| format!(" (by default {} s)", it.as_secs())).unwrap_or_default();
+        Some(format!(
+            "{provider} ended its session after {seconds} s. If that is its time limit{usual}, raise cloud.session_timeout"
+        ))
     }
 
     fn reuses_profile(&self) -> bool {

@@ -41,6 +41,11 @@ impl Created {
 pub(crate) trait Service: Send + Sync {
     fn api(&self) -> &Api;
 
+    /// How long the provider lets a session last, where that is known and no setting has changed it.
+    fn usual_limit(&self) -> Option<std::time::Duration> {
+        None
+    }
+
     /// Finds out what kind of server this is, and refuses settings that it would ignore. Runs before each create.
     ///
     /// Returns why tasks must take turns, with the next step, if they must.

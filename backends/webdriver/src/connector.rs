@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 
 use futures_util::future::join_all;
-use tabhand_backend::{BrowserBackend, Connector, Result, SessionOptions, async_trait};
+use tabhand_backend::{BrowserBackend, Connector, Error, Event, Result, SessionOptions, async_trait};
+use tabhand_rpc::Transport;
+use tokio::sync::mpsc::UnboundedSender;
 
 use crate::browser::{Browser, Engine};
 use crate::server::Server;
@@ -14,12 +16,13 @@ use crate::{WebDriverOptions, classic, lock, session};
 pub struct WebDriverConnector {
     options: WebDriverOptions,
     sessions: Mutex<Vec<Weak<dyn BrowserBackend>>>,
+    servers: Mutex<Vec<Weak<Server>>>,
 }
 
 impl WebDriverConnector {
     /// Starts nothing until the first session is asked for.
     pub fn new(options: WebDriverOptions) -> Self {
-        Self { options, sessions: Mutex::default() }
+        Self { options, sessions: Mutex::default(), servers: Mutex::default() }
     }
 
     async fn open(&self, options: SessionOptions) -> Result<Arc<dyn BrowserBackend>> {
@@ -27,10 +30,19 @@ impl WebDriverConnector {
             classic::Session::check(&self.options, &options, Engine::WebKit)?;
         }
         let (sender, events) = tokio::sync::mpsc::unbounded_channel();
-        let server = Arc::new(Server::open(&self.options, &options, sender.downgrade()).await?);
+        let mut server = Arc::new(Server::open(&self.options, &options, sender.downgrade()).await?);
+        let mut socket = None;
+        if let Some(url) = server.bidi_url() {
+            match Transport::websocket(url, &server.headers).await {
+                Ok(opened) => socket = Some(opened),
+                Err(error) => server = Arc::new(self.reopen_as_classic(&server, &error, &options, &sender).await?),
+            }
+        }
+        lock(&self.servers).retain(|server| server.strong_count() > 0);
+        lock(&self.servers).push(Arc::downgrade(&server));
         let started = async {
-            let session: Arc<dyn BrowserBackend> = if server.bidi_url().is_some() {
-                Arc::new(session::Session::start(server.clone(), &self.options, options, sender, events).await?)
+            let session: Arc<dyn BrowserBackend> = if let Some(socket) = socket {
+                Arc::new(session::Session::start(server.clone(), socket, &self.options, options, sender, events).await?)
             } else {
                 classic::Session::check(&self.options, &options, server.engine)?;
                 Arc::new(classic::Session::start(server.clone(), options, sender, events).await?)
@@ -42,6 +54,30 @@ impl WebDriverConnector {
             server.quit().await;
         }
         session
+    }
+
+    /// Device farms have granted a BiDi address that only their own machine can reach.
+    async fn reopen_as_classic(
+        &self,
+        granted: &Server,
+        error: &tabhand_rpc::Error,
+        session: &SessionOptions,
+        events: &UnboundedSender<Event>,
+    ) -> Result<Server> {
+        granted.quit().await;
+        let why = format!(
+            "the session's BiDi socket cannot be opened: {error}. The server must announce an address that this \
+             machine can reach (on a Grid node, --grid-url)"
+        );
+        if let Err(lack) = classic::Session::check(&self.options, session, granted.engine) {
+            return Err(Error::Start(format!("{why}. Without BiDi: {lack}")));
+        }
+        tracing::warn!(
+            "{why}. Going on without BiDi; set webSocketUrl = false in webdriver.capabilities to skip the try."
+        );
+        let mut options = self.options.clone();
+        options.capabilities.insert("webSocketUrl".into(), false.into());
+        Server::open(&options, session, events.downgrade()).await
     }
 }
 
@@ -64,5 +100,9 @@ impl Connector for WebDriverConnector {
     async fn shutdown(&self) {
         let sessions: Vec<_> = lock(&self.sessions).drain(..).filter_map(|session| session.upgrade()).collect();
         join_all(sessions.iter().map(|session| session.close())).await;
+    }
+
+    fn process_ids(&self) -> Vec<u32> {
+        lock(&self.servers).iter().filter_map(|server| server.upgrade()?.process_id()).collect()
     }
 }

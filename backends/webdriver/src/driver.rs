@@ -23,7 +23,7 @@ const WINDOW_MARGIN: u32 = 400;
 
 /// A running driver. Dropping it ends the driver and its browser, and then removes their files.
 pub(crate) struct Driver {
-    _process: Guarded,
+    process: Guarded,
     _display: Option<Guarded>,
     scratch: Scratch,
     is_snap: bool,
@@ -77,15 +77,16 @@ impl Driver {
                 Ok(port) => {
                     let url =
                         Url::parse(&format!("http://127.0.0.1:{port}/")).map_err(|error| failed(error.to_string()))?;
-                    return Ok((
-                        Self { _process: process, _display: display, scratch, is_snap: snap_folder.is_some() },
-                        url,
-                    ));
+                    return Ok((Self { process, _display: display, scratch, is_snap: snap_folder.is_some() }, url));
                 }
                 Err(line) => last_line = line,
             }
         }
         Err(failed(format!("it ended, saying {last_line:?}")))
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.process.id()
     }
 
     /// Where files must pass through, if the browser is a snap and so cannot reach ours.

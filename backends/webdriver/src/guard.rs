@@ -8,13 +8,13 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 /// Dropping it ends the program and all that it started.
 pub(crate) struct Guarded {
-    _process: Tethered,
+    pub process: Tethered,
     output: Option<Reader>,
 }
 
 impl Guarded {
     pub fn spawn(program: &Path, adjust: impl FnOnce(&mut Command)) -> std::io::Result<Self> {
-        Tethered::spawn(program, adjust).map(|(process, output)| Self { _process: process, output: Some(output) })
+        Tethered::spawn(program, adjust).map(|(process, output)| Self { process, output: Some(output) })
     }
 
     /// Reads the output until `parse` accepts a line. If the program ends first, the error is its last line.

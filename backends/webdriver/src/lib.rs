@@ -10,6 +10,7 @@ mod classic;
 mod connector;
 mod driver;
 mod guard;
+mod login;
 mod options;
 mod place;
 mod server;

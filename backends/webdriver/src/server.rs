@@ -26,7 +26,7 @@ use zip::{ZipArchive, ZipWriter};
 use crate::browser::{Browser, Engine};
 use crate::driver::Driver;
 use crate::place::{Place, place_of};
-use crate::{WebDriverOptions, lock};
+use crate::{WebDriverOptions, lock, login};
 
 /// A dead node never confirms the end of a session, and the hub drops it by itself.
 const QUIT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -138,7 +138,7 @@ impl Server {
             plain_names,
             engine: browser.engine,
             place,
-            headers: login(&url),
+            headers: login::headers(&url),
             shared_folder: driver.as_ref().and_then(Driver::shared_folder),
             vendor_prefix: browser.vendor_prefix(),
             client,
@@ -176,6 +176,10 @@ impl Server {
     /// Whether we started the driver, so that the browser's loopback is ours.
     pub fn is_ours(&self) -> bool {
         lock(&self.driver).is_some()
+    }
+
+    pub fn process_id(&self) -> Option<u32> {
+        lock(&self.driver).as_ref().map(Driver::process_id)
     }
 
     pub fn has_gate(&self) -> bool {
@@ -251,9 +255,12 @@ impl Server {
 
     async fn quit_once(&self) {
         let driver = lock(&self.driver).take();
-        match driver {
-            Some(driver) => drop(tokio::task::spawn_blocking(|| drop(driver)).await),
-            None => drop(tokio::time::timeout(QUIT_TIMEOUT, self.client.clone().close()).await),
+        // Safari is no child of its driver, and stays paired with a session that was not ended.
+        if driver.is_none() || self.granted("browserName").as_str().is_some_and(|name| name.starts_with("Safari")) {
+            _ = tokio::time::timeout(QUIT_TIMEOUT, delete_session(&self.client)).await;
+        }
+        if driver.is_some() {
+            _ = tokio::task::spawn_blocking(|| drop(driver)).await;
         }
     }
 
@@ -273,6 +280,22 @@ impl Server {
     }
 }
 
+/// fantoccini's own way to end a session sends no login, and a server that checks it keeps the paid slot.
+async fn delete_session(client: &Client) {
+    _ = client.issue_cmd(Command { method: Method::DELETE, path: String::new(), body: None }).await;
+    _ = client.persist().await;
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let is_open = !self.ended.initialized() && !self.is_ours();
+        if let (true, Ok(runtime)) = (is_open, tokio::runtime::Handle::try_current()) {
+            let client = self.client.clone();
+            runtime.spawn(async move { tokio::time::timeout(QUIT_TIMEOUT, delete_session(&client)).await });
+        }
+    }
+}
+
 /// fantoccini's own commands cover neither shadow roots nor Selenium's files, and hide an error's name.
 #[derive(Debug)]
 struct Command {
@@ -283,7 +306,7 @@ struct Command {
 
 impl WebDriverCompatibleCommand for Command {
     fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
-        base.join(&format!("session/{}/{}", session.unwrap_or_default(), self.path))
+        base.join(format!("session/{}/{}", session.unwrap_or_default(), self.path).trim_end_matches('/'))
     }
 
     fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
@@ -320,18 +343,12 @@ fn server_url(address: &str) -> Result<Url> {
     Ok(url)
 }
 
-fn login(url: &Url) -> Vec<(String, String)> {
-    let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-    let header = ("authorization".to_owned(), format!("Basic {}", BASE64_STANDARD.encode(&pair)));
-    (pair != ":").then_some(header).into_iter().collect()
-}
-
 async fn new_session(url: &Url, capabilities: Map<String, Value>) -> Result<Client, String> {
     let tls = HttpsConnectorBuilder::new().with_tls_config(tabhand_rpc::tls_config(url));
     let mut http = HttpConnector::new();
     http.enforce_http(false);
     http.set_nodelay(true);
-    let opened = ClientBuilder::new(tls.https_or_http().enable_http1().wrap_connector(http))
+    let opened = ClientBuilder::new(login::Decoding::new(tls.https_or_http().enable_http1().wrap_connector(http), url))
         .capabilities(capabilities)
         .connect(url.as_str())
         .await;

@@ -1,9 +1,10 @@
 """Eyes and hands in a real browser for LLM agents."""
 
-from ._browser import AsyncBrowser, AsyncTask, Browser, Task
+from ._browser import AsyncBrowser, Browser
 from ._guard import Approval, HeldWrite, Question
 from ._kinds import ErrorKind
-from ._reply import Dialog, Field, Ref, Reply, TabhandError, ToolSpec
+from ._reply import Dialog, Field, Ref, Reply, Secret, TabhandError, ToolSpec
+from ._task import AsyncTask, Task
 
 __all__ = [
     "Approval",
@@ -17,6 +18,7 @@ __all__ = [
     "Question",
     "Ref",
     "Reply",
+    "Secret",
     "TabhandError",
     "Task",
     "ToolSpec",

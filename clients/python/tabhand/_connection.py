@@ -3,7 +3,6 @@
 The MCP SDK would bring some thirty packages to everyone who only runs `uvx tabhand`.
 """
 
-import asyncio
 import itertools
 import json
 import os
@@ -12,21 +11,15 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future
 from contextlib import suppress
 from importlib import metadata
-from typing import Any
 
+from ._link import COMMAND, SILENCE_SECONDS, TASK, Json, Link, Progress, cut_off, encoded, settle, tell
 from ._reply import TabhandError
 
-Json = dict[str, Any]
-COMMAND = "tabhand/command"
 _EXIT_SECONDS = 60
 _WRONG_USAGE = 2
-# A server that works tells its progress every two seconds.
-_SILENCE_SECONDS = 20
-# The server cannot read, and so cannot answer, a line that nests much deeper.
-_MAX_DEPTH = 100
 
 
 def installed_program() -> str:
@@ -38,13 +31,13 @@ def installed_program() -> str:
     return "tabhand"
 
 
-class Connection:
-    """Any thread and any event loop may use it. The server ends when its input closes, so it cannot outlive us."""
+class Connection(Link):
+    """The server ends when its input closes, so it cannot outlive us."""
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str], ask: Callable[[Json], Json] | None) -> None:
         self._ask = ask
         self._ids = itertools.count()
-        self._waiting: dict[int, tuple[Future[Json], Json]] = {}
+        self._waiting: dict[int, tuple[Future[Json], Json, Progress | None]] = {}
         self._silent_seconds = 0
         self._has_ended = threading.Event()
         self._writing = threading.Lock()
@@ -63,24 +56,14 @@ class Connection:
         self._reader.start()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def request(self, method: str, params: Json) -> Json:
-        future = self._start(method, params)
-        try:
-            return future.result()
-        finally:
-            future.cancel()
-
-    async def request_async(self, method: str, params: Json) -> Json:
-        return await asyncio.wrap_future(self._start(method, params))
-
     def notify(self, method: str, params: Json) -> None:
-        self._write(_line({"method": method, "params": params}))
+        self._write(encoded({"method": method, "params": params}))
 
     def cancel_calls(self, task: str) -> None:
-        for number, (future, meta) in self._waiting.copy().items():
-            if meta.get("tabhand/task") == task:
+        for number, (future, meta, _) in self._waiting.copy().items():
+            if meta.get(TASK) == task:
                 self.notify("notifications/cancelled", {"requestId": number})
-                _settle(future, _cut_off(TabhandError("argument", "this task was closed. Make a new one.")))
+                settle(future, cut_off(TabhandError("argument", "this task was closed. Make a new one.")))
 
     @property
     def is_open(self) -> bool:
@@ -95,20 +78,20 @@ class Connection:
         self._reader.join(_EXIT_SECONDS)
         self._process.kill()
 
-    def _start(self, method: str, params: Json) -> Future[Json]:
+    def start(self, method: str, params: Json, progress: Progress | None = None) -> Future[Json]:
         number, future = next(self._ids), Future[Json]()
         meta = {**params.get("_meta", {}), "progressToken": number}
-        line = _line({"id": number, "method": method, "params": {**params, "_meta": meta}})
+        line = encoded({"id": number, "method": method, "params": {**params, "_meta": meta}})
 
         def finish(_: Future[Json]) -> None:
             del self._waiting[number]
             if future.cancelled():
                 self.notify("notifications/cancelled", {"requestId": number})
 
-        self._waiting[number] = (future, meta if method in ("tools/call", COMMAND) else {})
+        self._waiting[number] = (future, meta if method in ("tools/call", COMMAND) else {}, progress)
         future.add_done_callback(finish)
         if self._ended:
-            _settle(future, self._ended)
+            settle(future, self._ended)
         else:
             self._write(line)
         return future
@@ -131,9 +114,11 @@ class Connection:
                     self._silent_seconds = 0
                     if message.get("method") == "elicitation/create":
                         threading.Thread(target=self._answer, args=[message], daemon=True).start()
+                    elif waiting := self._waiting.get(message.get("params", {}).get("progressToken")):
+                        tell(waiting[2], message)
                     elif waiting := self._waiting.get(message.get("id")):
                         future, error = waiting[0], message.get("error")
-                        _settle(future, TabhandError("argument", error["message"]) if error else message["result"])
+                        settle(future, TabhandError("argument", error["message"]) if error else message["result"])
         except ValueError:
             self._process.kill()
         code = self._process.wait()
@@ -141,18 +126,18 @@ class Connection:
         message = f"tabhand ended with code {code}. {''.join(self._last_log).strip() or 'Make a new Browser.'}"
         self._ended = self._ended or TabhandError("argument" if code == _WRONG_USAGE else "browser", message)
         self._has_ended.set()
-        for future, call in self._waiting.copy().values():
-            _settle(future, _cut_off(self._ended) if call else self._ended)
+        for future, call, _ in self._waiting.copy().values():
+            settle(future, cut_off(self._ended) if call else self._ended)
 
     def _answer(self, request: Json) -> None:
         result = self._ask(request["params"]) if self._ask else {"action": "decline"}
-        self._write(_line({"id": request["id"], "result": result}))
+        self._write(encoded({"id": request["id"], "result": result}))
 
     def _watch(self) -> None:
         # Seconds are counted, not read from a clock, so that a machine's sleep is no silence.
         while not self._has_ended.wait(1):
             self._silent_seconds = self._silent_seconds + 1 if self._waiting and self.is_open else 0
-            if self._silent_seconds > _SILENCE_SECONDS:
+            if self._silent_seconds > SILENCE_SECONDS:
                 self._ended = TabhandError("timeout", "tabhand stopped answering, and was ended. Make a new Browser.")
                 self._process.kill()
 
@@ -162,32 +147,3 @@ class Connection:
             for line in lines:
                 self._last_log.append(line.decode(errors="replace"))
                 print(self._last_log[-1], end="", file=sys.stderr)
-
-
-def _line(message: Json) -> bytes:
-    """The server could not answer a line that is not strict JSON, so half an emoji or a NaN is refused here."""
-    if _is_too_deep(message, _MAX_DEPTH):
-        raise TabhandError("argument", f"an argument nests more than {_MAX_DEPTH} deep. Give a flatter one.")
-    try:
-        text = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False, allow_nan=False, default=os.fspath)
-        return text.encode() + b"\n"
-    except (TypeError, ValueError) as error:
-        raise TabhandError("argument", f"an argument cannot be sent as JSON: {error}.") from error
-
-
-def _is_too_deep(value: object, room: int) -> bool:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
-    return room < 0 or any(_is_too_deep(each, room - 1) for each in inner)
-
-
-def _cut_off(why: TabhandError) -> TabhandError:
-    return TabhandError(why.kind, f"the call was cut off, done or not: {why}", "partly_done")
-
-
-def _settle(future: Future[Json], outcome: Json | TabhandError) -> None:
-    # Its caller may have cancelled it just now.
-    with suppress(InvalidStateError):
-        if isinstance(outcome, TabhandError):
-            future.set_exception(TabhandError(outcome.kind, str(outcome), outcome.outcome))
-        else:
-            future.set_result(outcome)

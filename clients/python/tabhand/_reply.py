@@ -18,6 +18,16 @@ class Field(TypedDict):
 
 
 @dataclass(frozen=True)
+class Secret:
+    """A value that the agent types as `{{name}}` on these origins, and never sees."""
+
+    value: str = field(repr=False)
+    origins: list[str]
+    totp: bool = False
+    """Whether the value is the seed of one-time codes."""
+
+
+@dataclass(frozen=True)
 class ToolSpec:
     """A tool as a model is told of it. `parameters` is a JSON schema."""
 
@@ -56,7 +66,7 @@ class Reply:
     downloads: list[Path]
     notes: list[str]
     data: Any
-    """The value of a script or an expression, or a table's columns and rows."""
+    """The tool's result as data, such as a script's value, a table's rows or the tabs."""
     screenshot: bytes | None = field(repr=False)
     """A PNG."""
 
@@ -76,6 +86,8 @@ class TabhandError(Exception):
     """What lies over the target."""
     replacement: Ref | None = None
     """What has taken the place of a stale ref."""
+    retry_after: float | None = None
+    """The seconds after which the same call may work, as when a server is full."""
 
     def __init__(self, kind: ErrorKind, message: str, outcome: Outcome = "not_done") -> None:
         super().__init__(kind, message)
@@ -93,6 +105,7 @@ def read_result(result: dict[str, Any]) -> Reply:
         error.downloads = [Path(file) for file in failure.get("downloads", [])]
         error.cover = failure["cover"] and _ref(failure["cover"])
         error.replacement = failure["replacement"] and _ref(failure["replacement"])
+        error.retry_after = failure.get("retry_after")
         raise error
     dialog = facts["dialog"]
     images = (base64.b64decode(block["data"]) for block in result["content"] if block["type"] == "image")
@@ -107,6 +120,11 @@ def read_result(result: dict[str, Any]) -> Reply:
         data=facts["data"],
         screenshot=next(images, None),
     )
+
+
+def without_image(reply: Reply) -> str:
+    """The text for a model that gets no image."""
+    return reply.text + ("\nyou cannot be shown the screenshot, so go by the page's text" if reply.screenshot else "")
 
 
 def _ref(shown: dict[str, str]) -> Ref:

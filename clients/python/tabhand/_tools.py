@@ -357,12 +357,12 @@ class Tools(ABC):
 
     def tabs(
         self,
-        action: Literal["list", "open", "switch", "close"] | None = None,
+        action: Literal["list", "open", "switch", "close", "end"] | None = None,
         *,
         tab: int | None = None,
         url: str | None = None,
     ) -> Reply:
-        """List, open, switch or close tabs.
+        """List, open, switch or close tabs, or end the task.
 
         action: What to do
         tab: Its number
@@ -886,12 +886,12 @@ class AsyncTools(ABC):
 
     async def tabs(
         self,
-        action: Literal["list", "open", "switch", "close"] | None = None,
+        action: Literal["list", "open", "switch", "close", "end"] | None = None,
         *,
         tab: int | None = None,
         url: str | None = None,
     ) -> Reply:
-        """List, open, switch or close tabs.
+        """List, open, switch or close tabs, or end the task.
 
         action: What to do
         tab: Its number

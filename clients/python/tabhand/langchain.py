@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool, ToolException
 
-from ._browser import AsyncTask, Task
 from ._order import Order
-from ._reply import Reply, TabhandError, ToolSpec
+from ._reply import Reply, TabhandError, ToolSpec, without_image
+from ._task import AsyncTask, Task
 
 __all__ = ["tools"]
 # LangGraph gives its `ToolRuntime` to a parameter named `runtime`.
@@ -16,10 +16,13 @@ _Runtime = Annotated[Any, InjectedToolArg]
 _Content = str | list[dict[str, str]]
 
 
-def tools(task: Task | AsyncTask) -> list[BaseTool]:
-    """The `tools` of `create_agent`. They all work on this task, and the model reads a failure as their result."""
+def tools(task: Task | AsyncTask, *, images: bool = True) -> list[BaseTool]:
+    """The `tools` of `create_agent`. They all work on this task, and the model reads a failure as their result.
+
+    Set `images` to false for a Chat Completions model, whose tool results can hold only text.
+    """
     order = Order()
-    return [_tool(task, spec, order) for spec in task.tools]
+    return [_tool(task, spec, order, images) for spec in task.tools]
 
 
 def _key(task: Task | AsyncTask, order: Order, runtime: Any) -> Hashable:
@@ -40,18 +43,18 @@ def _key(task: Task | AsyncTask, order: Order, runtime: Any) -> Hashable:
     return None
 
 
-def _tool(task: Task | AsyncTask, spec: ToolSpec, order: Order) -> BaseTool:
+def _tool(task: Task | AsyncTask, spec: ToolSpec, order: Order, images: bool) -> BaseTool:
     def run(runtime: _Runtime = None, **arguments: Any) -> _Content:
         try:
             with order.place(_key(task, order, runtime)):
-                return _content(task._call(spec.name, arguments))
+                return _content(task._call(spec.name, arguments), images)
         except TabhandError as error:
             raise ToolException(str(error)) from error
 
     async def run_async(runtime: _Runtime = None, **arguments: Any) -> _Content:
         try:
             async with order.place_async(_key(task, order, runtime)):
-                return _content(await task._call_async(spec.name, arguments))
+                return _content(await task._call_async(spec.name, arguments), images)
         except TabhandError as error:
             raise ToolException(str(error)) from error
 
@@ -65,8 +68,8 @@ def _tool(task: Task | AsyncTask, spec: ToolSpec, order: Order) -> BaseTool:
     )
 
 
-def _content(reply: Reply) -> _Content:
-    if reply.screenshot is None:
-        return reply.text
+def _content(reply: Reply, images: bool) -> _Content:
+    if reply.screenshot is None or not images:
+        return without_image(reply)
     image = {"type": "image", "base64": base64.b64encode(reply.screenshot).decode(), "mime_type": "image/png"}
     return [{"type": "text", "text": reply.text}, image]

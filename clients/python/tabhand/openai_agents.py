@@ -15,17 +15,20 @@ from agents import (
 )
 from agents.tool_context import ToolContext
 
-from ._browser import AsyncTask, Task
 from ._order import Order
-from ._reply import TabhandError, ToolSpec
+from ._reply import TabhandError, ToolSpec, without_image
+from ._task import AsyncTask, Task
 
 __all__ = ["tools"]
 
 
-def tools(task: Task | AsyncTask) -> list[Tool]:
-    """The `tools` of an `Agent`. They all work on this task, and the model reads a failure as their result."""
+def tools(task: Task | AsyncTask, *, images: bool = True) -> list[Tool]:
+    """The `tools` of an `Agent`. They all work on this task, and the model reads a failure as their result.
+
+    Set `images` to false for a Chat Completions model, whose tool results can hold only text.
+    """
     order = Order()
-    return [_tool(task, spec, order) for spec in task.tools]
+    return [_tool(task, spec, order, images) for spec in task.tools]
 
 
 def _arguments(text: str) -> dict[str, Any]:
@@ -38,7 +41,7 @@ def _arguments(text: str) -> dict[str, Any]:
     return arguments
 
 
-def _tool(task: Task | AsyncTask, spec: ToolSpec, order: Order) -> FunctionTool:
+def _tool(task: Task | AsyncTask, spec: ToolSpec, order: Order, images: bool) -> FunctionTool:
     # The SDK asks this before each turn.
     def is_enabled(*_: object) -> bool:
         order.begin_turn()
@@ -55,8 +58,8 @@ def _tool(task: Task | AsyncTask, spec: ToolSpec, order: Order) -> FunctionTool:
                 reply = await task._call_async(spec.name, _arguments(text))
         except TabhandError as error:
             return str(error)
-        if reply.screenshot is None:
-            return reply.text
+        if reply.screenshot is None or not images:
+            return without_image(reply)
         image = f"data:image/png;base64,{base64.b64encode(reply.screenshot).decode()}"
         return [ToolOutputText(text=reply.text), ToolOutputImage(image_url=image)]
 

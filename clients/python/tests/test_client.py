@@ -59,8 +59,8 @@ def test_threads_share_a_browser(browser):
 
 
 def test_settings_hold_and_a_closed_task_makes_room(program, page):
-    with Browser({"max_tasks": 1, "tools": ["navigate", "click"]}, program=program) as browser:
-        assert "navigate" not in str(browser._connection._process.args)
+    with Browser({"max_tasks": 1, "timeouts.queue": "0s", "tools": ["navigate", "click"]}, program=program) as browser:
+        assert "navigate" not in str(browser._link._process.args)
         # The first task is the default one, which the limit does not count.
         assert [tool.name for tool in browser.task().tools] == ["browser_navigate", "browser_click"]
         with browser.task() as second:
@@ -104,11 +104,11 @@ def test_a_call_that_is_cut_off_is_partly_done(program, end, monkeypatch):
         with ThreadPoolExecutor() as pool:
             click = pool.submit(failure, task.script, "await click('e1'); await wait('never', { timeout: 600 })")
             assert paid.wait(60)
-            monkeypatch.setattr(tabhand._connection, "_SILENCE_SECONDS", 2 if end == "stop" else 60)
+            monkeypatch.setattr(tabhand._connection, "SILENCE_SECONDS", 2 if end == "stop" else 60)
             if end == "close":
                 task.close()
             else:
-                browser._connection._process.send_signal(signal.SIGKILL if end == "kill" else signal.SIGSTOP)
+                browser._link._process.send_signal(signal.SIGKILL if end == "kill" else signal.SIGSTOP)
             error = click.result()
         ended.set()
         shop.shutdown()
@@ -118,7 +118,7 @@ def test_a_call_that_is_cut_off_is_partly_done(program, end, monkeypatch):
 
 def test_a_long_call_is_no_silence(task, page, monkeypatch):
     task.navigate(page)
-    monkeypatch.setattr(tabhand._connection, "_SILENCE_SECONDS", 5)
+    monkeypatch.setattr(tabhand._connection, "SILENCE_SECONDS", 5)
     assert "stopped answering" not in str(failure(task.wait, "never", timeout=8))
 
 

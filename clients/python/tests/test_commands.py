@@ -4,7 +4,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from tabhand import AsyncBrowser, Browser, TabhandError
+from serving import serving
+from tabhand import AsyncBrowser, Browser, Secret, TabhandError
 
 
 class Shop(BaseHTTPRequestHandler):
@@ -92,3 +93,44 @@ def test_no_model_has_them_and_the_setting_tools_holds(program, page, tmp_path):
         assert not file.exists()
         task.save_state(file)
         assert file.exists()
+
+
+def test_a_program_asks_about_the_page_and_every_tool_gives_data(browser, page):
+    lines = []
+    with browser.task(progress=lines.append) as task:
+        task.navigate(page)
+        assert task.type("e1", "Ada").data == {"changed": True, "busy": False}
+        assert (task.value("e1"), task.text("e2"), task.all("button")) == ("Ada", "Greet", ["e2"])
+        assert task.exists('button "Greet"') and not task.exists('button "Pay"')
+        assert task.find("Greet").data == [{"ref": "e2", "role": "button", "name": "Greet"}]
+        assert [(tab["id"], tab["title"], tab["active"]) for tab in task.tabs().data] == [(1, "Greeter", True)]
+        assert task.snapshot(format="json").data["title"] == "Greeter"
+        task.script("await sleep(2500)")
+        assert "step 1" in lines[-1]
+
+
+def test_a_task_has_settings_of_its_own_which_only_narrow(program):
+    with serving(lambda *_: "<input type=password aria-label=Password>") as origin:
+        settings = {"policy.allow": ["127.0.0.1"], "policy.writes": "ask"}
+        with Browser(settings, program=program) as browser:
+            own = {"locale": "de-DE", "viewport": "500x400", "policy.deny": ["127.0.0.1/no"]}
+            task, plain = browser.task(own, secrets={"pin": Secret("open sesame", [origin])}), browser.task()
+            assert task.navigate(origin) and plain.navigate(f"{origin}/no")
+            assert "[filled]" in task.type("e1", "{{pin}}").text
+            assert "pin" in refusal(lambda: plain.type("e1", "{{pin}}"))
+            task.navigate("data:text/html,a")
+            assert task.console("`${navigator.language} ${screen.width}`").data == "de-DE 500"
+            task.tabs("end")
+            for within in [None, "other"]:
+                assert "deny list" in refusal(
+                    lambda it=within: task.call("browser_navigate", {"url": f"{origin}/no", "task_id": it})
+                )
+            for wider in [{"policy.allow": ["localhost"]}, {"policy.writes": "allow"}, {"policy.approved": ["a.test"]}]:
+                assert "may only narrow" in refusal(lambda it=wider: browser.task(it).navigate(origin))
+            assert "cannot set" in refusal(lambda: browser.task({"policy.allow_files": True}).navigate(origin))
+
+
+def refusal(call):
+    with pytest.raises(TabhandError) as raised:
+        call()
+    return str(raised.value)

@@ -117,3 +117,9 @@ def test_no_call_overtakes_one_that_a_middleware_held_back(task, page, is_async,
 def test_a_langchain_tool_works_outside_an_agent(task, page):
     navigate = next(tool for tool in tabhand.langchain.tools(task) if tool.name == "browser_navigate")
     assert "Greeter" in navigate.invoke({"url": page})
+
+
+def test_a_model_that_takes_no_image_is_told_so(task, page):
+    task.navigate(page)
+    vision = next(it for it in tabhand.langchain.tools(task, images=False) if it.name == "browser_vision")
+    assert "cannot be shown the screenshot" in vision.invoke({})

@@ -2,29 +2,12 @@
 
 import { spawn } from 'node:child_process';
 
+import { COMMAND, cutOff, encoded, SILENCE_SECONDS, TASK, tell } from './link.js';
 import { TabhandError } from './reply.js';
 
-export const COMMAND = 'tabhand/command';
 const EXIT_MS = 60_000;
 const WRONG_USAGE = 2;
 const LOG_TAIL = 1000;
-// A server that works tells its progress every two seconds.
-const SILENCE_SECONDS = 20;
-// The server cannot read, and so cannot answer, a line that nests much deeper.
-const MAX_DEPTH = 100;
-
-/** @param {unknown} value @param {number} room @returns {boolean} */
-function isTooDeep(value, room) {
-  const inner = typeof value === 'object' && value ? Object.values(value) : [];
-  return room < 0 || inner.some((each) => isTooDeep(each, room - 1));
-}
-
-/** @param {TabhandError} why @returns {TabhandError} */
-function cutOff(why) {
-  const error = new TabhandError(why.kind, `the call was cut off, done or not: ${why.message}`);
-  error.outcome = 'partly_done';
-  return error;
-}
 
 /** The server ends when its input closes, so it cannot outlive us. */
 export class Connection {
@@ -33,7 +16,7 @@ export class Connection {
   #exited;
   #nextId = 0;
   #silentSeconds = 0;
-  /** @type {Map<number, { resolve: (result: any) => void, reject: (error: unknown) => void, task: unknown }>} */
+  /** @type {Map<number, { resolve: (result: any) => void, reject: (error: unknown) => void, task: unknown, progress?: import('./link.js').Progress }>} */
   #waiting = new Map();
   /** @type {TabhandError | undefined} */
   #ended;
@@ -83,9 +66,10 @@ export class Connection {
    * @param {string} method
    * @param {Record<string, any>} params
    * @param {AbortSignal} [signal]
+   * @param {import('./link.js').Progress} [progress]
    * @returns {Promise<any>}
    */
-  async request(method, params, signal) {
+  async request(method, params, signal, progress) {
     signal?.throwIfAborted();
     if (this.#ended) throw this.#ended;
     const id = this.#nextId++;
@@ -93,11 +77,11 @@ export class Connection {
       this.notify('notifications/cancelled', { requestId: id });
       this.#waiting.get(id)?.reject(signal?.reason);
     };
-    const task = method === 'tools/call' || method === COMMAND ? params._meta['tabhand/task'] : undefined;
+    const task = method === 'tools/call' || method === COMMAND ? params._meta[TASK] : undefined;
     this.#write({ id, method, params: { ...params, _meta: { ...params._meta, progressToken: id } } });
     signal?.addEventListener('abort', cancel);
     try {
-      return await new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject, task }));
+      return await new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject, task, progress }));
     } finally {
       this.#waiting.delete(id);
       signal?.removeEventListener('abort', cancel);
@@ -144,6 +128,7 @@ export class Connection {
     try {
       const { id, method, params, result, error } = JSON.parse(line);
       if (method === 'elicitation/create') void this.#ask(params).then((answer) => this.#write({ id, result: answer }));
+      else if (method === 'notifications/progress') tell(this.#waiting.get(params.progressToken)?.progress, params);
       else if (error) this.#waiting.get(id)?.reject(new TabhandError('argument', error.message));
       else this.#waiting.get(id)?.resolve(result);
     } catch {
@@ -152,17 +137,5 @@ export class Connection {
   };
 
   /** @type {(message: object) => void} */
-  #write = (message) => {
-    if (isTooDeep(message, MAX_DEPTH)) {
-      throw new TabhandError('argument', `an argument nests more than ${MAX_DEPTH} deep. Give a flatter one.`);
-    }
-    const line = JSON.stringify({ jsonrpc: '2.0', ...message }, (key, value) => {
-      // The server could not answer a line with half an emoji, and NaN would be sent as a value that is left out.
-      if (Number.isNaN(value) || /\p{Surrogate}/u.test(typeof value === 'string' ? `${key} ${value}` : key)) {
-        throw new TabhandError('argument', `${JSON.stringify(key)} is NaN, or holds half of a surrogate pair.`);
-      }
-      return value;
-    });
-    this.#child.stdin.write(`${line}\n`);
-  };
+  #write = (message) => void this.#child.stdin.write(`${encoded(message)}\n`);
 }

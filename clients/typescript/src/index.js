@@ -1,30 +1,34 @@
-// A browser and its tasks.
+// A browser.
 
-import { resolve } from 'node:path';
+import { readFile } from 'node:fs/promises';
 
-import { COMMAND, Connection } from './connection.js';
+import { Connection } from './connection.js';
+import { OPEN, TASK } from './link.js';
 import { installedProgram } from './program.js';
+import { Remote } from './remote.js';
 import { readResult, TabhandError } from './reply.js';
-import { Tools } from './tools.js';
+import { Task } from './task.js';
 
-export { TabhandError };
+export { TabhandError, Task };
 
 /** @typedef {import('./reply.js').Reply} Reply */
 /** @typedef {import('./reply.js').Ref} Ref */
 /** @typedef {import('./tools.js').ErrorKind} ErrorKind */
-/** @typedef {{ signal?: AbortSignal }} Stoppable */
+/** @typedef {import('./reply.js').ToolSpec} ToolSpec */
+/** @typedef {import('./link.js').Link} Link */
+/** @typedef {Record<string, string | number | boolean | string[]>} Settings */
 
 /**
- * A tool as a model is told of it.
- * @typedef {object} ToolSpec
- * @property {string} name
- * @property {string} description
- * @property {{ type: 'object', properties: Record<string, object>, required?: string[] }} parameters
+ * @typedef {object} TaskOptions
+ * @property {Settings} [settings] Its own, such as `{ locale: 'de-DE' }`. They can narrow the browser's policy, and never widen it.
+ * @property {Record<string, { value: string, origins: string[], totp?: boolean }>} [secrets] What the agent types as `{{name}}`, and never sees.
+ * @property {string} [state] A file of saved logins.
+ * @property {(line: string) => unknown} [progress] Gets a line every two seconds of a long call.
  */
 
 /**
  * @typedef {object} BrowserOptions
- * @property {Record<string, string | number | boolean | string[]>} [settings] Overrides of the config, such as `{ viewport: '800x600' }`.
+ * @property {Settings} [settings] Overrides of the config, such as `{ viewport: '800x600' }`.
  * @property {string} [config] A file to read in place of `tabhand.toml`.
  * @property {string} [profile] A profile of the config.
  * @property {Record<string, string>} [env] Adds to this process's environment.
@@ -57,19 +61,44 @@ async function answer({ message, _meta }, approve) {
 const SETTINGS = 'TABHAND_CLIENT_SETTINGS';
 const HELLO = { protocolVersion: '2025-06-18', clientInfo: { name: 'tabhand-node', version: '1' } };
 
+/** @param {Settings} settings @returns {[string, string][]} */
+const written = (settings) =>
+  Object.entries(settings).map(([key, it]) => [key, typeof it === 'string' ? it : JSON.stringify(it)]);
+
+/** @param {Link} link @returns {Promise<ToolSpec[]>} */
+async function toolsOf(link) {
+  /** @type {{ tools: { name: string, description: string, inputSchema: ToolSpec['parameters'] }[] }} */
+  const { tools } = await link.request('tools/list', {});
+  return tools.map(({ name, description, inputSchema: parameters }) => {
+    // A conversation has its one task, so the model need not read about others.
+    delete parameters.properties.task_id;
+    return { name, description: description.split(' Each task_id')[0], parameters };
+  });
+}
+
+/** @param {string} file @returns {Promise<unknown>} */
+async function readState(file) {
+  try {
+    return JSON.parse(new TextDecoder().decode(await readFile(file))) ?? {};
+  } catch (error) {
+    const why = /** @type {{ code?: string }} */ (error).code ?? 'it is not JSON';
+    throw new TabhandError('file', `${file} cannot be read: ${why}. Write one with saveState.`);
+  }
+}
+
 /** A browser on the configured backend, shared by any number of tasks. */
 export class Browser {
-  #connection;
+  #link;
   #tools;
   #count = 0;
 
   /**
-   * Use {@link Browser.start}.
-   * @param {Connection} connection
+   * Use {@link Browser.start} or {@link Browser.connect}.
+   * @param {Link} link
    * @param {ToolSpec[]} tools
    */
-  constructor(connection, tools) {
-    this.#connection = connection;
+  constructor(link, tools) {
+    this.#link = link;
     this.#tools = tools;
   }
 
@@ -81,182 +110,48 @@ export class Browser {
   static async start({ settings = {}, config, profile, env = {}, program = installedProgram(), approve } = {}) {
     const flags = Object.entries({ config, profile }).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
     // Other users can read a command's arguments, and a setting may hold a password.
-    const pairs = Object.entries(settings).map(([key, it]) => [key, typeof it === 'string' ? it : JSON.stringify(it)]);
-    const variables = { ...env, [SETTINGS]: JSON.stringify(pairs) };
+    const variables = { ...env, [SETTINGS]: JSON.stringify(written(settings)) };
     const connection = new Connection(program, ['mcp', `--settings-from=${SETTINGS}`, ...flags], variables, (params) =>
       answer(params, approve),
     );
     await connection.request('initialize', { ...HELLO, capabilities: approve ? { elicitation: {} } : {} });
     connection.notify('notifications/initialized', {});
-    /** @type {{ tools: { name: string, description: string, inputSchema: ToolSpec['parameters'] }[] }} */
-    const { tools } = await connection.request('tools/list', {});
-    const specs = tools.map(({ name, description, inputSchema: parameters }) => {
-      // A conversation has its one task, so the model need not read about others.
-      delete parameters.properties.task_id;
-      return { name, description, parameters };
-    });
-    return new Browser(connection, specs);
+    return new Browser(connection, await toolsOf(connection));
   }
 
-  /** @returns {Task} A new task. */
-  task() {
+  /**
+   * A client of a running `tabhand mcp --http`. It never sends an action twice: a call that a restart cuts off is `partly_done`.
+   * @param {string} url Such as `http://localhost:8931/mcp`.
+   * @param {string} [token]
+   * @returns {Promise<Browser>}
+   */
+  static async connect(url, token) {
+    const remote = new Remote(url, token);
+    return new Browser(remote, await toolsOf(remote));
+  }
+
+  /**
+   * A new task. If its options are wrong, its calls say so.
+   * @param {TaskOptions} [options]
+   * @returns {Task}
+   */
+  task({ settings, secrets, state, progress } = {}) {
+    const needsOpening = Boolean(settings || secrets || state !== undefined) || this.#link instanceof Remote;
     // The server has begun to open the default task, so that is the first.
-    return new Task(this.#connection, this.#count++ ? String(this.#count) : '', this.#tools);
+    const name = this.#count++ || needsOpening ? String(this.#count) : '';
+    const open = async () => {
+      const logins = state === undefined ? null : await readState(state);
+      const options = { settings: Object.fromEntries(written(settings ?? {})), secrets, state: logins };
+      readResult(await this.#link.request(OPEN, { ...options, _meta: { [TASK]: name, 'tabhand/facts': true } }));
+    };
+    const opened = needsOpening ? open() : undefined;
+    opened?.catch(() => {});
+    return new Task(this.#link, name, this.#tools, opened, progress);
   }
 
-  /** @returns {Promise<void>} When the browser has ended, and paid sessions are released. */
+  /** @returns {Promise<void>} When the browser has ended, and paid sessions are released. Of a server that it connected to, only its own tasks end. */
   close() {
-    return this.#connection.close();
-  }
-
-  /** @returns {Promise<void>} */
-  [Symbol.asyncDispose]() {
-    return this.close();
-  }
-}
-
-/** Cookies, storage, tabs and refs of its own. Keep one for a whole conversation. */
-export class Task extends Tools {
-  #connection;
-  #meta;
-  #isClosed = false;
-
-  /**
-   * Use {@link Browser.task}.
-   * @param {Connection} connection
-   * @param {string} name
-   * @param {ToolSpec[]} tools
-   */
-  constructor(connection, name, tools) {
-    super((tool, args, signal) => this.call(tool, args, signal));
-    this.#connection = connection;
-    this.#meta = { 'tabhand/task': name, 'tabhand/facts': true };
-    /** The tools that the config offers, to tell a model of. */
-    this.tools = tools;
-  }
-
-  /**
-   * Runs a tool by its name, as a model would. Aborting stops its work.
-   * @param {string} tool
-   * @param {unknown} [args]
-   * @param {AbortSignal} [signal]
-   * @returns {Promise<Reply>}
-   */
-  call(tool, args = {}, signal) {
-    return this.#send('tools/call', tool, args, signal);
-  }
-
-  /**
-   * Saves cookies, local storage and IndexedDB, in Playwright's storage-state format.
-   * @param {string} file
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  saveState(file, { signal } = {}) {
-    return this.#send(COMMAND, 'save_state', { file: resolve(file) }, signal);
-  }
-
-  /**
-   * Adds saved logins to the task. `data.not_loaded` names the cookies that the browser did not keep.
-   * @param {string} file
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  loadState(file, { signal } = {}) {
-    return this.#send(COMMAND, 'load_state', { file: resolve(file) }, signal);
-  }
-
-  /**
-   * Saves the page as it would be printed, or the PDF that the tab shows.
-   * @param {string} file
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  savePdf(file, { signal } = {}) {
-    return this.#send(COMMAND, 'save_pdf', { file: resolve(file) }, signal);
-  }
-
-  /**
-   * Saves the task's requests as an HTTP Archive, with credentials masked.
-   * @param {string} file
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  saveHar(file, { signal } = {}) {
-    return this.#send(COMMAND, 'save_har', { file: resolve(file) }, signal);
-  }
-
-  /**
-   * The reply's text is the most durable locator of the element.
-   * @param {string} ref
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  locator(ref, { signal } = {}) {
-    return this.#send(COMMAND, 'locator', { ref }, signal);
-  }
-
-  /**
-   * Says which rules decided an element's line, its name and its identity.
-   * @param {string} ref
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  explain(ref, { signal } = {}) {
-    return this.#send(COMMAND, 'explain', { ref }, signal);
-  }
-
-  /**
-   * Records every action from now on as a flow. A file is written after each step; `force` replaces one.
-   * @param {string} [file]
-   * @param {Stoppable & { force?: boolean }} [options]
-   * @returns {Promise<Reply>}
-   */
-  startRecording(file, { force, signal } = {}) {
-    return this.#send(COMMAND, 'start_recording', { file: file && resolve(file), force }, signal);
-  }
-
-  /**
-   * Ends the recording. The reply's text is the flow.
-   * @param {Stoppable} [options]
-   * @returns {Promise<Reply>}
-   */
-  stopRecording({ signal } = {}) {
-    return this.#send(COMMAND, 'stop_recording', {}, signal);
-  }
-
-  /**
-   * Replays a flow in this task. A step waits `patience` seconds for its element; the default is 5.
-   * @param {string} file
-   * @param {Record<string, string>} [variables]
-   * @param {Stoppable & { patience?: number }} [options]
-   * @returns {Promise<Reply>}
-   */
-  runFlow(file, variables = {}, { patience, signal } = {}) {
-    return this.#send(COMMAND, 'run_flow', { file: resolve(file), variables, patience }, signal);
-  }
-
-  /**
-   * @param {string} method
-   * @param {string} name
-   * @param {unknown} args
-   * @param {AbortSignal} [signal]
-   * @returns {Promise<Reply>}
-   */
-  async #send(method, name, args, signal) {
-    if (this.#isClosed) throw new TabhandError('argument', 'this task is closed. Make a new one.');
-    if (typeof args !== 'object' || Array.isArray(args)) {
-      throw new TabhandError('argument', 'not done: the arguments are not a JSON object. Call it again with one.');
-    }
-    const params = { name, arguments: args, _meta: this.#meta };
-    return readResult(await this.#connection.request(method, params, signal));
-  }
-
-  /** @returns {Promise<void>} When its calls are stopped, its tabs closed, and its logins forgotten. */
-  async close() {
-    this.#isClosed = true;
-    this.#connection.cancelCalls(this.#meta['tabhand/task']);
-    if (this.#connection.isOpen) await this.#connection.request('tabhand/close_task', { _meta: this.#meta });
+    return this.#link.close();
   }
 
   /** @returns {Promise<void>} */

@@ -8,9 +8,10 @@ import { forModel } from './reply.js';
 /**
  * The `tools` of `createAgent`. They all work on this task, and the model reads a failure as their result.
  * @param {import('./index.js').Task} task
+ * @param {{ images?: boolean }} [options] Set `images` to false for a Chat Completions model, whose tool results can hold only text.
  * @returns {import('@langchain/core/tools').StructuredToolInterface[]}
  */
-export function tools(task) {
+export function tools(task, { images = true } = {}) {
   const order = new Order();
   return task.tools.map(({ name, description, parameters }) => {
     // LangChain marks a schema as it reads it.
@@ -18,7 +19,7 @@ export function tools(task) {
     return tool(
       async (args, config) => {
         const call = order.run(keyOf(task, order, config), () => task.call(name, args, config.signal));
-        const { text, screenshot } = await forModel(call);
+        const { text, screenshot } = await forModel(call, images);
         if (!screenshot) return text;
         return [
           { type: 'text', text },

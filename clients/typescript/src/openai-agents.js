@@ -8,9 +8,10 @@ import { forModel } from './reply.js';
 /**
  * The `tools` of an `Agent`. They all work on this task, and the model reads a failure as their result.
  * @param {import('./index.js').Task} task
+ * @param {{ images?: boolean }} [options] Set `images` to false for a Chat Completions model, whose tool results can hold only text.
  * @returns {import('@openai/agents').Tool[]}
  */
-export function tools(task) {
+export function tools(task, { images = true } = {}) {
   const order = new Order();
   return task.tools.map(({ name, description, parameters }) =>
     tool({
@@ -36,7 +37,7 @@ export function tools(task) {
       ],
       async execute(args, _context, details) {
         const call = order.run(details?.toolCall?.callId, () => task.call(name, args, details?.signal));
-        const { text, screenshot } = await forModel(call);
+        const { text, screenshot } = await forModel(call, images);
         if (!screenshot) return text;
         return [
           { type: 'text', text },

@@ -3,6 +3,14 @@
 /** @typedef {{ ref: string, role: string, name: string }} Ref A ref, such as `e5`, and what it names. */
 
 /**
+ * A tool as a model is told of it.
+ * @typedef {object} ToolSpec
+ * @property {string} name
+ * @property {string} description
+ * @property {{ type: 'object', properties: Record<string, object>, required?: string[] }} parameters
+ */
+
+/**
  * The text for a model, and the same facts for a program.
  * @typedef {object} Reply
  * @property {string} text
@@ -12,7 +20,7 @@
  * @property {{ kind: 'alert' | 'confirm' | 'prompt' | 'leave_page', message: string, default_text: string } | null} dialog
  * @property {string[]} downloads
  * @property {string[]} notes
- * @property {unknown} data The value of a script or an expression, or a table's columns and rows.
+ * @property {unknown} data The tool's result as data, such as a script's value, a table's rows or the tabs.
  * @property {string | null} screenshot A PNG, in Base64.
  */
 
@@ -27,6 +35,8 @@ export class TabhandError extends Error {
   cover = null;
   /** @type {Ref | null} What has taken the place of a stale ref. */
   replacement = null;
+  /** @type {number | null} The seconds after which the same call may work, as when a server is full. */
+  retryAfter = null;
 
   /**
    * @param {import('./tools.js').ErrorKind} kind
@@ -40,13 +50,13 @@ export class TabhandError extends Error {
 
 /**
  * The reply in an MCP tool result. Throws the error, if it holds one.
- * @param {{ content: { type: string, data?: string }[], structuredContent: Reply & { error?: TabhandError } }} result
+ * @param {{ content: { type: string, data?: string }[], structuredContent: Reply & { error?: TabhandError & { retry_after?: number } } }} result
  * @returns {Reply}
  */
 export function readResult({ content, structuredContent: facts }) {
   if (facts.error) {
-    const { kind, message, outcome, cover, replacement, downloads = [] } = facts.error;
-    throw Object.assign(new TabhandError(kind, message), { outcome, cover, replacement, downloads });
+    const { kind, message, outcome, cover, replacement, downloads = [], retry_after: retryAfter = null } = facts.error;
+    throw Object.assign(new TabhandError(kind, message), { outcome, cover, replacement, downloads, retryAfter });
   }
   return { ...facts, screenshot: content.find((block) => block.type === 'image')?.data ?? null };
 }
@@ -54,12 +64,14 @@ export function readResult({ content, structuredContent: facts }) {
 /**
  * What a model reads of a call, whether or not it failed.
  * @param {Promise<Reply>} call
+ * @param {boolean} images Whether it can be shown one.
  * @returns {Promise<Pick<Reply, 'text' | 'screenshot'>>}
  */
-export async function forModel(call) {
+export async function forModel(call, images) {
   try {
     const { text, screenshot } = await call;
-    return { text, screenshot };
+    if (images || !screenshot) return { text, screenshot };
+    return { text: `${text}\nyou cannot be shown the screenshot, so go by the page's text`, screenshot: null };
   } catch (error) {
     if (error instanceof TabhandError) return { text: error.message, screenshot: null };
     throw error;

@@ -269,8 +269,8 @@ export class Tools {
   }
 
   /**
-   * List, open, switch or close tabs.
-   * @param {"list" | "open" | "switch" | "close" | null} [action] What to do
+   * List, open, switch or close tabs, or end the task.
+   * @param {"list" | "open" | "switch" | "close" | "end" | null} [action] What to do
    * @param {object} [options]
    * @param {number} [options.tab] Its number
    * @param {string} [options.url] Where a new tab goes

@@ -39,7 +39,7 @@ test('an error has its kind and facts, and the task goes on', async (t) => {
 });
 
 test('settings hold, and a closed task makes room', async (t) => {
-  const browser = await start(t, { max_tasks: 1, tools: ['navigate', 'snapshot'] });
+  const browser = await start(t, { max_tasks: 1, 'timeouts.queue': '0s', tools: ['navigate', 'snapshot'] });
   // The default task, which is made first, does not count.
   const [, first, second] = [browser.task(), browser.task(), browser.task()];
   assert.equal(first.tools.length, 2);

@@ -11,11 +11,14 @@ import { fakeModel } from '@langchain/core/testing';
 import { Agent, run } from '@openai/agents';
 import { assistantMessage, functionCall, ScriptedModel } from '@openai/agents/testing';
 import { generateText, simulateReadableStream, stepCountIs, streamText } from 'ai';
-import { MockLanguageModelV4 } from 'ai/test';
+import * as mocks from 'ai/test';
 import { AIMessage, createAgent, createMiddleware } from 'langchain';
 import { tools as aiTools } from 'tabhand/ai';
 import { tools as langchainTools } from 'tabhand/langchain';
 import { tools as openaiTools } from 'tabhand/openai-agents';
+
+// Version 6 of the AI SDK has only the latter.
+const MockLanguageModel = mocks.MockLanguageModelV4 ?? mocks.MockLanguageModelV3;
 
 const steps = [
   ['browser_navigate', { url: page }],
@@ -42,14 +45,14 @@ test('the Vercel AI SDK', async (t) => {
     usage: { inputTokens: {}, outputTokens: {} },
     warnings: [],
   }));
-  const [model, tools] = [new MockLanguageModelV4({ doGenerate }), aiTools((await start(t)).task())];
+  const [model, tools] = [new MockLanguageModel({ doGenerate }), aiTools((await start(t)).task())];
 
   const { text } = await generateText({ model, tools, prompt: 'Greet Ada.', stopWhen: stepCountIs(9) });
   assert.equal(text, 'Greeted.');
   const results = model.doGenerateCalls.at(-1).prompt.filter((message) => message.role === 'tool');
   assertRead(
     results.map((message) => message.content[0].output.value),
-    'file',
+    mocks.MockLanguageModelV4 ? 'file' : 'image-data',
   );
 });
 
@@ -102,7 +105,7 @@ for (const streams of [false, true]) {
         usage: { inputTokens: {}, outputTokens: {} },
         warnings: [],
       };
-      const model = new MockLanguageModelV4({
+      const model = new MockLanguageModel({
         doGenerate: turns.map((turn) => ({ content: turn.map(call), ...end })),
         doStream: turns.map((turn) => ({
           stream: simulateReadableStream({ chunks: [...turn.map(call), { type: 'finish', ...end }] }),

@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+
 import { Browser } from 'tabhand';
 
 // A scripted model must not send traces anywhere.
@@ -12,4 +16,17 @@ export async function start(test, settings) {
   const browser = await Browser.start({ program: process.env.TABHAND_TEST_PROGRAM, settings });
   test.after(() => browser.close());
   return browser;
+}
+
+/** `answer(request, body, response)` gives a page or an object. Returns the server's origin. */
+export async function serve(test, answer) {
+  const server = createServer(async (request, response) => {
+    const content = await answer(request, await text(request), response);
+    const isPage = typeof content === 'string';
+    response.setHeader('content-type', isPage ? 'text/html; charset=utf-8' : 'application/json');
+    response.end(isPage ? content : JSON.stringify(content));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  test.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
 }

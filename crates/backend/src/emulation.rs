@@ -30,6 +30,7 @@ pub enum Permission {
     Notifications,
     Camera,
     Microphone,
+    LocalNetwork,
 }
 
 impl Permission {
@@ -40,6 +41,7 @@ impl Permission {
         ("notifications", Self::Notifications),
         ("camera", Self::Camera),
         ("microphone", Self::Microphone),
+        ("local_network", Self::LocalNetwork),
     ];
 
     /// Its name in <https://www.w3.org/TR/permissions/#dom-permissiondescriptor-name>.
@@ -50,6 +52,12 @@ impl Permission {
             Self::Notifications => "notifications",
             Self::Camera => "camera",
             Self::Microphone => "microphone",
+            Self::LocalNetwork => "local-network",
         }
+    }
+
+    /// All that must be granted for it. Chromium asks apart for this machine's own addresses.
+    pub fn descriptors(self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.descriptor()).chain((self == Self::LocalNetwork).then_some("loopback-network"))
     }
 }

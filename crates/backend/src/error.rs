@@ -34,6 +34,9 @@ pub enum Error {
     /// No session could be opened. Names the cause and the next step.
     #[error("{0}")]
     Start(String),
+    /// No session could be opened, because a provider has no room for one now.
+    #[error("{0}")]
+    Full(String),
     /// Anything else that the browser refused, an exception in the page script included.
     #[error("the browser refused a command: {0}")]
     Protocol(String),

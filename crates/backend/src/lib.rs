@@ -41,6 +41,11 @@ pub trait Connector: Send + Sync {
 
     /// Ends every session, and every process or lease that this connector started.
     async fn shutdown(&self);
+
+    /// The first process of each browser that it runs on this machine.
+    fn process_ids(&self) -> Vec<u32> {
+        Vec::new()
+    }
 }
 
 /// One isolated browser session. Dropping it without [`close`](Self::close) still releases it, in the background.

@@ -17,6 +17,10 @@ pub enum Progress {
     Sent(HttpRequest),
     /// Its status and headers have come.
     Answered(HttpResponse),
+    /// The `Cookie` header that went with it, where the browser tells that apart. It may come before [`Sent`](Self::Sent).
+    SentCookies(Option<String>),
+    /// The same for the answer's `Set-Cookie` headers, one on each line.
+    GotCookies(Option<String>),
     /// Its body has come.
     Finished,
     /// It ended with the browser's reason, such as `net::ERR_CONNECTION_REFUSED`.
@@ -31,9 +35,9 @@ pub enum Progress {
 pub struct HttpRequest {
     /// Such as `POST`.
     pub method: String,
-    /// An `http` or `https` URL. No other is reported.
+    /// An `http`, `https`, `ws` or `wss` URL. No other is reported.
     pub url: String,
-    /// `document`, `fetch` (also for `XMLHttpRequest`), `script`, `style`, `image`, `font` or `other`.
+    /// `document`, `fetch` (also for `XMLHttpRequest`), `script`, `style`, `image`, `font`, `socket` or `other`.
     pub kind: &'static str,
     /// The browser may leave out those that it adds itself.
     pub headers: Headers,

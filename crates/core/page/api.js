@@ -24,6 +24,7 @@ import {
 import { awaitSecondTick, resolve } from './identity/resolve.js';
 import { findArticle } from './observe/article.js';
 import { explain } from './observe/explain.js';
+import { hintsOf } from './observe/hints.js';
 import { keysOf } from './observe/items.js';
 import {
   findOpeners,
@@ -36,6 +37,7 @@ import {
 } from './observe/locators.js';
 import { observe } from './observe/observe.js';
 import { listImages, measure } from './observe/pictures.js';
+import { readSource } from './observe/sources.js';
 import { keepWindow, lastWindow } from './observe/window.js';
 import { watchStyles } from './act/animations.js';
 import { behaviours } from './act/behaviour.js';
@@ -134,6 +136,8 @@ const METHODS = {
   pageTools,
   runPageTool,
   wordsOf,
+  hintsOf,
+  readSource,
   mainButton,
   findOpeners,
   marksOf,

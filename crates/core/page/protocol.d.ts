@@ -121,6 +121,15 @@ type Focused = Record<symbol, never>;
 type FormEnding = { button: number | null, takesEnter: boolean, };
 type Held = { "as": "typed", read: ReadAs, } | { "as": "chosen", labels: Array<string>, } | { "as": "phrase", text: string, } | { "as": "toggled", isOn: boolean, } | { "as": "files", taken: number | null, };
 /**
+ * What a control's markup says of its purpose.
+ */
+type Hints = { own: string, 
+/**
+ * That of its form.
+ */
+around: string, };
+type HintsOf = { ids: Array<number>, };
+/**
  * An image on the page.
  */
 type Image = { 
@@ -314,6 +323,10 @@ pdf: boolean, settled?: Settled, private?: Private, };
  * What reading a field back gave.
  */
 type ReadAs = { "is": "same" } | { "is": "other", "text": string | null } | { "is": "interrupted" } | { "is": "unreadable" } | { "is": "consumed" };
+/**
+ * A source map's text, or for a script the address of its map.
+ */
+type ReadSource = { url: string, isScript: boolean, };
 type ReadStorage = { 
 /**
  * Whether to answer even if nothing changed since the last time.
@@ -321,7 +334,7 @@ type ReadStorage = {
 always: boolean, };
 type Ready<T> = { aimed: Aimed, more: T, };
 type ReadyScroll = { direction: Direction, skipsClipped: boolean, };
-type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noPhrase", target: Mention, phrase: string, count: number, } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "besideShape", target: Mention, shape: Mention, } | { "why": "toggleIgnored", target: Mention, };
+type Refusal = { "why": "otherDocument" } | { "why": "stale", was: Mention | null, now: Mention | null, moved: Mention | null, } | { "why": "hidden", target: Mention | null, } | { "why": "covered", target: Mention | null, cover: Mention, } | { "why": "disabled", target: Mention, } | { "why": "readOnly", target: Mention, } | { "why": "outside", target: Mention, size: [number, number], } | { "why": "notField", target: Mention, } | { "why": "noCaret" } | { "why": "unfocusable", target: Mention, cover: Mention, } | { "why": "tooLong", target: Mention, room: number, } | { "why": "badValue", target: Mention, example: string, } | { "why": "oneValue", target: Mention, } | { "why": "noOption", target: Mention, value: string, several: boolean, options: Array<string>, } | { "why": "optionDisabled", target: Mention, value: string, } | { "why": "notList", target: Mention, } | { "why": "showsOnHover", target: Mention, trigger: Mention, } | { "why": "sealed", target: Mention, } | { "why": "notForPassword", target: Mention, } | { "why": "notPlain", target: Mention, } | { "why": "notForSecret" } | { "why": "noPhrase", target: Mention, phrase: string, count: number, } | { "why": "noDay", target: Mention, date: string, hasCalendar: boolean, } | { "why": "reverted", target: Mention, value: string, } | { "why": "keysStopped", target: Mention, stray: Mention, holds: string | null, } | { "why": "notTaken", target: Mention, holds: string | null, } | { "why": "otherValue", target: Mention, wanted: string, holds: string, } | { "why": "notReached", target: Mention, wanted: string, nearest: number | null, holds: string, } | { "why": "clickIgnored", target: Mention, } | { "why": "besideShape", target: Mention, shape: Mention, } | { "why": "toggleIgnored", target: Mention, };
 /**
  * The row around an element, which needs no markup.
  */
@@ -535,6 +548,8 @@ interface Methods {
   insideSelector: (request: InsideSelector) => Array<number> | null | Promise<Array<number> | null>;
   rowsAround: (request: RowsAround) => Array<RowText> | Promise<Array<RowText>>;
   wordsOf: (request: WordsOf) => Array<Array<string>> | Promise<Array<Array<string>>>;
+  hintsOf: (request: HintsOf) => Array<Hints> | Promise<Array<Hints>>;
+  readSource: (request: ReadSource) => string | null | Promise<string | null>;
   mainButton: (request: MainButton) => number | null | Promise<number | null>;
   findOpeners: (request: FindOpeners) => Array<Opener> | Promise<Array<Opener>>;
   explain: (request: On<Explain>) => Explanation | Promise<Explanation>;

@@ -1,6 +1,7 @@
 //! Why a call was not done, in words that tell a model what to do next.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -26,6 +27,8 @@ pub(crate) struct ErrorFacts {
     pub replacement: Option<Shown>,
     pub downloads: Vec<PathBuf>,
     pub cause: Option<tabhand_backend::Error>,
+    pub retry_after: Option<Duration>,
+    pub holder: Option<String>,
 }
 
 /// What a failed call left behind.
@@ -116,6 +119,39 @@ impl Error {
         self
     }
 
+    /// The same error, of a call that was not begun and may work after this time.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_retry_after(mut self, time: Duration) -> Self {
+        self.facts.retry_after = Some(time);
+        self
+    }
+
+    /// For a task that another replica has.
+    #[doc(hidden)]
+    pub fn held_by(holder: &str, here: &str) -> Self {
+        let [there, here] = [holder, here]
+            .map(|it| if it.is_empty() { "a server with no mcp.replica".into() } else { format!("replica {it}") });
+        let message = format!("not done: this call has reached {here}, and {there} has its task.");
+        Self::with_facts(
+            ErrorKind::NotFound,
+            message,
+            ErrorFacts { holder: Some(holder.into()), ..ErrorFacts::default() },
+        )
+        .with_retry_after(Duration::from_millis(200))
+    }
+
+    /// The replica that has the task.
+    #[doc(hidden)]
+    pub fn holder(&self) -> Option<&str> {
+        self.facts.holder.as_deref()
+    }
+
+    /// When the same call may work, as when a server is full.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.facts.retry_after
+    }
+
     /// What a script or a flow had downloaded when it stopped.
     pub fn downloads(&self) -> &[PathBuf] {
         &self.facts.downloads
@@ -157,7 +193,8 @@ impl std::error::Error for Error {
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Error", 6 + usize::from(!self.facts.downloads.is_empty()))?;
+        let more = usize::from(!self.facts.downloads.is_empty()) + usize::from(self.facts.retry_after.is_some());
+        let mut fields = serializer.serialize_struct("Error", 6 + more)?;
         fields.serialize_field("kind", &self.kind)?;
         fields.serialize_field("message", &self.message)?;
         fields.serialize_field("outcome", &self.facts.outcome)?;
@@ -166,6 +203,9 @@ impl Serialize for Error {
         fields.serialize_field("cause", &self.facts.cause.as_ref().map(ToString::to_string))?;
         if !self.facts.downloads.is_empty() {
             fields.serialize_field("downloads", &self.facts.downloads)?;
+        }
+        if let Some(time) = self.facts.retry_after {
+            fields.serialize_field("retry_after", &time.as_secs_f64())?;
         }
         fields.end()
     }

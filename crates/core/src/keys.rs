@@ -7,7 +7,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 #[rustfmt::skip]
-const ALIASES: [(&str, &str); 15] = [
+const ALIASES: [(&str, &str); 16] = [
+    ("super", "Meta"),
     ("ctrl", "Control"), ("cmd", "Meta"), ("command", "Meta"), ("win", "Meta"), ("option", "Alt"), ("esc", "Escape"),
     ("return", "Enter"), ("del", "Delete"), ("up", "ArrowUp"), ("down", "ArrowDown"), ("left", "ArrowLeft"),
     ("right", "ArrowRight"), ("pgup", "PageUp"), ("pgdn", "PageDown"), ("controlormeta", "Control"),

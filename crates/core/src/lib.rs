@@ -45,7 +45,7 @@ pub use error::{Error, ErrorKind, Outcome, Result};
 pub use guard::{Approval, Approver, Guard, HeldWrite, Question, Watched};
 pub use mock::Mock;
 pub use options::{
-    Answer, Area, ClickOptions, Direction, DragOptions, Field, ReadOptions, Side, SnapshotOptions, TabAction,
+    Answer, Area, ClickOptions, Direction, DragOptions, Field, Mouse, ReadOptions, Side, SnapshotOptions, TabAction,
     TableOptions, Then, TypeOptions, WaitOptions,
 };
 pub use output::{ConsoleEntry, Evaluated, Image, NetworkEntry, PageTool, Reply, Screenshot, Shown};
@@ -60,7 +60,7 @@ pub use tabhand_snapshot::fitting_prefix;
 pub use tabhand_snapshot::{Format, Missing, Table, TableFormat, estimate_tokens, quote};
 pub use task::Task;
 #[doc(hidden)]
-pub use task::{batch, handover, inspect, jobs};
+pub use task::{batch, handover, inspect, jobs, keeping};
 #[doc(hidden)]
 pub use uploads::UploadGuard;
 

@@ -41,6 +41,8 @@ pub struct ReadOptions {
     pub password: Option<String>,
     /// Where to go on, as the previous page printed it.
     pub cursor: Option<String>,
+    /// The budget for this call's page; 0 lifts it.
+    pub max_tokens: Option<usize>,
 }
 
 impl std::fmt::Debug for ReadOptions {
@@ -99,6 +101,20 @@ pub struct DragOptions {
     pub side: Option<Side>,
     /// How long to wait between the press and the first move. Unset, the page's own timers are waited for.
     pub hold: Option<Duration>,
+    /// Keys held meanwhile: `Alt`, `Control`, `Meta` or `Shift`.
+    pub modifiers: Vec<String>,
+}
+
+/// One part of a gesture, at a point of the screen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Mouse {
+    /// Presses the left button, which stays down through later calls.
+    Down,
+    /// Releases it.
+    Up,
+    /// Turns the wheel, by CSS pixels to the right and down.
+    Wheel(f64, f64),
 }
 
 /// Where an item goes in a list, by another.

@@ -19,6 +19,9 @@ pub struct Reply {
     pub title: String,
     /// The refs that the text shows.
     pub refs: Vec<Shown>,
+    /// Those of them that a search has matched. The others stand round its matches.
+    #[serde(skip)]
+    pub matches: Vec<Shown>,
     /// The dialog that blocks the tab.
     #[serde(serialize_with = "serialize_dialog")]
     pub dialog: Option<Dialog>,
@@ -45,6 +48,10 @@ pub struct Reply {
     /// The alerts and status messages that an action has brought up, as a snapshot names them.
     #[serde(skip)]
     pub announcements: Vec<String>,
+    /// The HTTP status of the page that it shows, or 0.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub status: u16,
     /// Whether a canvas or a map fills most of the screen, so that a screenshot says more than the text.
     pub mostly_pixels: bool,
 }
@@ -91,6 +98,11 @@ pub struct ConsoleEntry {
     pub text: String,
     /// The address that its tab showed.
     pub url: String,
+    /// Where an exception was thrown, and the calls that led there, each as `file:line:column`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stack: Vec<String>,
+    #[serde(skip)]
+    pub(crate) is_mapped: bool,
 }
 
 /// A request that a page made, with credentials and secrets masked.
@@ -106,7 +118,7 @@ pub struct NetworkEntry {
     pub method: String,
     /// Its address.
     pub url: String,
-    /// `document`, `fetch`, `script`, `style`, `image`, `font` or `other`.
+    /// `document`, `fetch`, `script`, `style`, `image`, `font`, `socket`, `stream` or `other`.
     pub kind: String,
     /// Once the server has answered.
     pub status: Option<u16>,

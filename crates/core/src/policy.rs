@@ -17,7 +17,7 @@ pub(crate) use self::reads::ReadRule;
 use crate::{Error, ErrorKind, Result};
 
 /// What becomes of a request whose method is not `GET`, `HEAD` or `OPTIONS`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Writes {
     /// It is sent.
@@ -33,6 +33,18 @@ pub enum Writes {
 #[doc(hidden)]
 #[derive(Debug, Clone, Default)]
 pub struct PrivateMark(Arc<AtomicBool>);
+
+impl PrivateMark {
+    /// Whether it has.
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+
+    /// Nothing takes it back.
+    pub fn set(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+}
 
 /// Allow and deny lists of addresses. Deny wins, and an allow list that is not empty admits nothing else.
 ///
@@ -87,17 +99,46 @@ impl UrlPolicy {
         Ok(Self { approved: approved.collect::<Result<_>>()?, private, ..self })
     }
 
+    /// This policy, held to another as well. The caller has seen to it that this one admits the other's allow list.
+    ///
+    /// `None` if both name private addresses, since the other's could then be reached from this one's.
+    #[doc(hidden)]
+    pub fn narrowed(mut self, by: Self) -> Option<Self> {
+        if !by.private.is_empty() {
+            self.private.is_empty().then_some(())?;
+            (self.private, self.approved) = (by.private, by.approved);
+        }
+        if !by.allow.is_empty() {
+            self.allow = by.allow;
+        }
+        self.deny.extend(by.deny);
+        self.writes = self.writes.max(by.writes);
+        Some(self)
+    }
+
+    /// What becomes of writes.
+    #[doc(hidden)]
+    pub fn writes(&self) -> Writes {
+        self.writes
+    }
+
+    /// Closes to this policy's tasks all that is closed to another's, now and later, and the other way round.
+    #[doc(hidden)]
+    pub fn share_doors(&mut self, other: &Self) {
+        self.doors = other.doors.clone();
+    }
+
     /// Takes note of an address that the browser goes to.
     pub(crate) fn note_contact(&self, address: &str) {
         if !self.private.is_empty()
             && Url::parse(address).is_ok_and(|url| self.private.iter().any(|it| it.may_match(&url)))
         {
-            self.mark.0.store(true, Ordering::SeqCst);
+            self.mark.set();
         }
     }
 
     pub(crate) fn is_marked(&self) -> bool {
-        self.mark.0.load(Ordering::SeqCst)
+        self.mark.is_set()
     }
 
     /// The lists that a WebSocket must be on, beyond the allow list. An open one cannot be held or called back.

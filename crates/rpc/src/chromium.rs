@@ -90,3 +90,23 @@ pub fn socket_rules(rules: impl IntoIterator<Item = (String, bool)>) -> (&'stati
     let rules: Vec<_> = rules.into_iter().map(rule).collect();
     ("Network.emulateNetworkConditionsByRule", json!({"matchedNetworkConditions": rules}))
 }
+
+/// The command that sizes a tab, and its screen with it, which would otherwise be 800 by 600.
+pub fn device_metrics(tabhand_backend::Viewport { width, height }: tabhand_backend::Viewport) -> (&'static str, Value) {
+    let size = json!({
+        "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+        "deviceScaleFactor": 1, "mobile": false,
+    });
+    ("Emulation.setDeviceMetricsOverride", size)
+}
+
+/// What `navigator.userAgentData` and the `Sec-CH-UA` headers say beside an emulated device's user agent.
+pub fn client_hints(user_agent: &str) -> Value {
+    let version = user_agent.split_once("Chrome/").and_then(|(_, rest)| rest.split('.').next());
+    json!({
+        "brands": Vec::from_iter(version.map(|version| json!({"brand": "Chromium", "version": version}))),
+        "platform": if user_agent.contains("Android") { "Android" } else { "iOS" },
+        "mobile": user_agent.contains("Mobile") && !user_agent.contains("iPad"),
+        "platformVersion": "", "architecture": "", "model": "",
+    })
+}

@@ -1,6 +1,6 @@
 //! Search: each match with the row, group or section that gives it its meaning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use crate::raw::known_role;
@@ -56,9 +56,11 @@ pub fn find(tree: &Tree, text: &str, role: Option<&str>, budget: usize, refs: Re
         room = left;
         writer.line(line);
     }
+    let starts: HashSet<usize> = matches[..shown].iter().map(|found| found.start).collect();
     for (index, (node, with_ref)) in &chosen {
         let depth = tree.ancestors(*index).filter(|up| chosen.contains_key(up)).count();
-        writer.line(Line { with_ref: *with_ref || node.role == "text", ..Line::new(node, depth) });
+        let line = Line { with_ref: *with_ref || node.role == "text", ..Line::new(node, depth) };
+        if starts.contains(index) { writer.matching_line(line) } else { writer.line(line) }
     }
     (matches.len(), writer.finish(None))
 }

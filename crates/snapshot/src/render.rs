@@ -53,6 +53,8 @@ pub struct Rendered {
     pub text: String,
     /// Its refs, in order.
     pub refs: Vec<Printed>,
+    /// The numbers of those that a search has matched, without the ones that it shows round them.
+    pub matches: Vec<u32>,
 }
 
 /// A ref that was printed.
@@ -340,6 +342,12 @@ impl<'a> Writer<'a> {
         let number = line.handle().map(|handle| self.number(handle, line.node));
         line.write(&mut self.rendered.text, self.format, number, self.controls);
         self.controls += usize::from(number.is_some() && line.node.acts());
+    }
+
+    pub fn matching_line(&mut self, line: Line<'_>) {
+        let before = self.rendered.refs.len();
+        self.line(line);
+        self.rendered.matches.extend(self.rendered.refs[before..].iter().map(|printed| printed.number));
     }
 
     pub fn raw(&mut self, text: &str) {

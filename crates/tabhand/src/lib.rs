@@ -20,7 +20,8 @@
 //!
 //! All are on by default. `cdp`, `webdriver` and `cloud` are the backends, `mcp` is the MCP server, `check` is flows
 //! and baselines, `script` is the tool `browser_script`, `job` is `browser_job`, `pdf` reads the text of PDFs, `spreadsheets` reads
-//! workbooks, `journal` keeps every call, `handover` lets a person take over, and `cli` is the `tabhand` command.
+//! workbooks, `journal` keeps every call, `handover` lets a person take over, `redis` keeps a server's tasks
+//! in Redis, and `cli` is the `tabhand` command.
 
 mod browser;
 mod config;
@@ -39,11 +40,11 @@ pub use tabhand_check as check;
 pub use tabhand_core::isolate_pdfs;
 pub use tabhand_core::{
     Answer, Approval, Approver, Area, ClickOptions, ConsoleEntry, Direction, DragOptions, EmulateOptions, Error,
-    ErrorKind, Evaluated, Field, Format, HeldWrite, Image, Missing, Mock, NetworkEntry, OriginStorage, Outcome,
+    ErrorKind, Evaluated, Field, Format, HeldWrite, Image, Missing, Mock, Mouse, NetworkEntry, OriginStorage, Outcome,
     Question, ReadOptions, Reply, Result, Screenshot, Secret, Settings, Shown, Side, SnapshotOptions, StorageItem,
     StorageState, TabAction, Table, TableFormat, TableOptions, Task, Then, TypeOptions, UrlPolicy, WaitOptions, Writes,
 };
 pub use tabhand_tools as tools;
 #[cfg(feature = "script")]
 pub use tabhand_tools::isolate_scripts;
-pub use tabhand_tools::{Command, Dialect, Output, Registry, Toolset};
+pub use tabhand_tools::{Command, Dialect, Output, Registry, TaskOptions, TaskSecret, Toolset};

@@ -11,9 +11,15 @@ use tokio::process::Command;
 
 /// A production build of a module that may use JSX, and import packages and their style sheets' text.
 pub async fn bundle(source: &str) -> String {
+    bundle_with(source, &[]).await
+}
+
+/// The same, with more flags for esbuild.
+pub async fn bundle_with(source: &str, flags: &[&str]) -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut esbuild = Command::new(root.join("node_modules/.bin/esbuild"))
         .args(["--bundle", "--minify", "--loader=jsx", "--jsx=automatic", "--loader:.css=text", "--log-level=error"])
+        .args(flags)
         .current_dir(root)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -12,3 +12,8 @@ pub mod processes;
 pub mod replies;
 mod shared;
 pub mod site;
+
+/// The first, or the second with `TABHAND_TEST_THOROUGH`. It chooses how much a long test tries.
+pub fn quick_or_thorough<T>(quick: T, thorough: T) -> T {
+    if std::env::var_os("TABHAND_TEST_THOROUGH").is_some() { thorough } else { quick }
+}

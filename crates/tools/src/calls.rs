@@ -179,6 +179,7 @@ pub(crate) fn tab_action(given: &Arguments) -> Result<TabAction> {
         "open" => Ok(TabAction::Open(given.owned("url"))),
         "close" => Ok(TabAction::Close(tab)),
         "switch" => tab.map(TabAction::Switch).ok_or_else(|| wrong("tab is missing: give a number from the list.")),
+        "end" => Err(wrong("a task is ended by a call of its own, not by a step of a script or a flow.")),
         "" if tab.is_some() || given.optional("url").is_some() => {
             Err(wrong("action is missing: give open, switch or close."))
         }

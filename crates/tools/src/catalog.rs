@@ -243,9 +243,9 @@ pub static TOOLS: &[Tool] = &[
     },
     Tool {
         name: "browser_tabs",
-        description: "List, open, switch or close tabs.",
+        description: "List, open, switch or close tabs, or end the task.",
         parameters: &[
-            Parameter::optional("action", Choice(&["list", "open", "switch", "close"]), "What to do")
+            Parameter::optional("action", Choice(&["list", "open", "switch", "close", "end"]), "What to do")
                 .positional()
                 .obvious(),
             Parameter::optional("tab", Count, "Its number").or(&["tab_id", "id"]),

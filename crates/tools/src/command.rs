@@ -12,7 +12,7 @@ use serde_json::Value;
 /// | Name | Arguments |
 /// |---|---|
 /// | `save_state`, `load_state`, `save_pdf`, `save_har` | `file` |
-/// | `locator`, `explain` | `ref` |
+/// | `locator`, `explain`, `exists`, `text`, `value`, `all` | `ref` |
 /// | `start_recording` | `file` and `force`, both optional |
 /// | `stop_recording`, `unmock`, `propose_reads` | |
 /// | `mock` | `pattern`, `status`, and `body` or `file` |

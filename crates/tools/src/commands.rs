@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tabhand_core::{Area, Error, ErrorKind, Mock, Result, StorageState, TabAction, Task, inspect};
+use tabhand_core::{
+    Area, Error, ErrorKind, Mock, ReadOptions, Reply, Result, StorageState, TabAction, Task, batch, inspect,
+};
 
-use crate::Kind::{Count, Flag, Text};
+use crate::Kind::{Count, Flag, List, Number, Text};
 use crate::state::{read_storage_state, write_private, write_storage_state};
 use crate::tool::{Body, run};
 use crate::vision::draw_refs;
-use crate::{Arguments, Effect, Output, Parameter, Tool, har};
+use crate::{Arguments, Effect, Output, Parameter, Tool, hands, har, look};
 
 pub(crate) const NOTHING_TO_SAVE: &str = "that task has opened no page, so there is nothing to save.";
 /// Of the cookies that were not loaded. The data lists them all.
@@ -18,6 +20,8 @@ const MAX_NAMED: usize = 10;
 const FILE: Parameter = Parameter::required("file", Text, "");
 const SOME_FILE: Parameter = Parameter::optional("file", Text, "");
 const REF: Parameter = Parameter::required("ref", Text, "");
+const X: Parameter = number("x");
+const Y: Parameter = number("y");
 const MOCK: &[Parameter] = &[
     Parameter::required("pattern", Text, ""),
     Parameter::required("status", Count, ""),
@@ -41,6 +45,14 @@ const fn flag(name: &'static str) -> Parameter {
     Parameter::optional(name, Flag, "")
 }
 
+const fn number(name: &'static str) -> Parameter {
+    Parameter::optional(name, Number, "")
+}
+
+const fn list(name: &'static str) -> Parameter {
+    Parameter::optional(name, List, "")
+}
+
 #[rustfmt::skip]
 pub(crate) static COMMANDS: &[(Tool, Given)] = &[
     (command("save_state", &[FILE], run!(|task, given| save_state(task, file(given)))), Given::ByName),
@@ -55,6 +67,20 @@ pub(crate) static COMMANDS: &[(Tool, Given)] = &[
     (command("mock", MOCK, run!(|task, given| mock(task, given))), Given::With("console")),
     (command("unmock", &[], run!(|task, _| async { task.unmock().await.map(|()| Output::default()) })), Given::Always),
     (command("propose_reads", &[], run!(|task, _| propose_reads(task))), Given::Always),
+    (command("exists", &[REF], run!(|task, given| answer(batch::exists(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("text", &[REF], run!(|task, given| answer(batch::text(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("value", &[REF], run!(|task, given| answer(batch::value(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("all", &[REF], run!(|task, given| answer(batch::all(task, given.text("ref"))))), Given::With("snapshot")),
+    // What the vendors' toolsets ask for.
+    (command("find_like", &[Parameter::required("text", Text, "")], run!(|task, given| task.find_like(given.text("text")))), Given::With("find")),
+    (command("read_whole", &[], run!(|task, _| read_whole(task))), Given::With("read")),
+    (command("picture", &[Parameter::optional("region", Text, "")], run!(look::picture)), Given::With("vision")),
+    (command("scroll_to", &[REF], run!(|task, given| task.scroll_to(given.text("ref")))), Given::With("scroll")),
+    (command("wheel", &[X, Y, number("right"), number("down")], run!(hands::wheel)), Given::With("scroll")),
+    (command("mouse_down", &[X, Y], run!(hands::down)), Given::With("click")),
+    (command("mouse_up", &[X, Y], run!(hands::up)), Given::With("click")),
+    (command("drag_path", &[list("points"), list("modifiers")], run!(hands::drag_path)), Given::With("drag")),
+    (command("hold_keys", &[list("keys"), number("seconds")], run!(hands::hold_keys)), Given::With("press")),
     // What Hermes asks for.
     (command("location", &[], run!(|task, _| task.tabs(TabAction::List))), Given::Always),
     (command("messages", &[flag("exceptions"), flag("clear")], run!(|task, given| messages(task, given))), Given::With("console")),
@@ -80,6 +106,17 @@ fn nothing_to_save() -> Result<Output> {
 
 async fn text(work: impl Future<Output = Result<String>>) -> Result<Output> {
     work.await.map(Output::text)
+}
+
+async fn answer(work: impl Future<Output = Result<impl serde::Serialize>>) -> Result<Output> {
+    let value = json!(work.await?);
+    with_data(value.to_string(), value)
+}
+
+async fn read_whole(task: &mut Task) -> Result<Reply> {
+    let mut options = ReadOptions::default();
+    options.max_tokens = Some(0);
+    task.read_with(&options).await
 }
 
 fn contents(state: &StorageState, dropped: usize) -> String {

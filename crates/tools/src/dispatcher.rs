@@ -39,7 +39,7 @@ pub(crate) struct Shared {
 /// A command that has passed its check.
 pub(crate) struct Work {
     pub name: &'static str,
-    pub arguments: Arguments,
+    pub arguments: Arc<Arguments>,
     pub caller: Caller,
     pub report: Report,
     /// What the caller must be told with the reply.
@@ -101,7 +101,7 @@ impl Dispatcher {
         }
         handover::remote(task).note_call(LatestCall { tool: name, outcome: None });
         let result = self.call(self.tool(name, caller)?, &arguments, caller, task, memory, progress).await;
-        let result = with_note(result, note, &arguments);
+        let result = with_note(result.map(|output| with_data(output, name, &arguments, task)), note, &arguments);
         let unkept = report.finish(&result, task, memory).await;
         with_note(result, unkept, &arguments)
     }
@@ -196,7 +196,7 @@ impl Driver<'_> {
             Err(error) => return Err(report.refuse(error)),
         };
         let span = report.span.clone();
-        let work = Work { name, arguments, caller: Caller::Flow, report, note: None };
+        let work = Work { name, arguments: arguments.into(), caller: Caller::Flow, report, note: None };
         self.dispatcher.run(work, self.task, &mut self.memory, &|_| {}).instrument(span).await
     }
 
@@ -211,7 +211,19 @@ impl Driver<'_> {
     }
 }
 
-fn with_note(result: Result<Output>, note: Option<String>, arguments: &Arguments) -> Result<Output> {
+/// For programs. In a script these tools give their text.
+fn with_data(mut output: Output, tool: &str, arguments: &Arguments, task: &Task) -> Output {
+    match tool {
+        "browser_tabs" => output.data = Some(tabhand_core::inspect::tabs(task).into()),
+        "browser_snapshot" if arguments.text("format") == "json" => {
+            output.data = serde_json::from_str(&output.reply.text).ok()
+        }
+        _ => {}
+    }
+    output
+}
+
+pub(crate) fn with_note(result: Result<Output>, note: Option<String>, arguments: &Arguments) -> Result<Output> {
     let Some(note) = note else { return result };
     let mut output = result.map_err(|error| error.with_prefix(&format!("{note}\n")))?;
     if arguments.text("format") != "json" {

@@ -40,7 +40,10 @@ fn entry(it: &NetworkEntry) -> Value {
     }
     let size = it.response_body.as_ref().map_or(0, String::len);
     let mut content = json!({"size": size, "mimeType": header(&it.response_headers, "content-type")});
-    it.response_body.iter().for_each(|text| content["text"] = text.as_str().into());
+    match &it.response_body {
+        Some(text) => content["text"] = text.as_str().into(),
+        None => content["comment"] = "The body is not text or was not kept, so its size is unknown.".into(),
+    }
     let response = json!({
         "status": it.status.unwrap_or(0), "statusText": "", "httpVersion": version, "cookies": [],
         "headers": pairs(it.response_headers.clone()), "content": content,

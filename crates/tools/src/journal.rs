@@ -121,6 +121,7 @@ impl Keeper {
             {
                 &["key"]
             }
+            (_, "hold_keys") => &["keys"],
             (_, "browser_read") => &["password"],
             (Some("cancelled"), _) => &["code", "script"],
             _ => &[],

@@ -14,6 +14,7 @@ mod dispatcher;
 pub mod flow;
 #[cfg(feature = "handover")]
 mod handover;
+mod hands;
 mod har;
 #[cfg(feature = "job")]
 mod job;
@@ -29,6 +30,7 @@ mod metrics;
 mod network;
 mod options;
 mod output;
+mod own;
 mod parameter;
 mod registry;
 mod report;
@@ -42,6 +44,7 @@ mod tasks;
 mod text;
 mod tool;
 mod toolset;
+mod vendors;
 mod vision;
 mod worker;
 
@@ -59,8 +62,14 @@ pub use har::har;
 pub use job_state::JobOptions;
 #[cfg(feature = "journal")]
 pub use journal::{JournalOptions, Pictures};
+#[cfg(feature = "metrics")]
+#[doc(hidden)]
+pub use metrics::Metrics;
 pub use options::RegistryOptions;
 pub use output::{Output, Picture};
+#[doc(hidden)]
+pub use own::{Tailor, Tailored};
+pub use own::{TaskOptions, TaskSecret};
 pub use parameter::{Kind, Parameter};
 pub use registry::Registry;
 #[doc(hidden)]
@@ -74,4 +83,6 @@ pub use tasks::TaskGuard;
 pub use text::{nearest, parse_span, same_name};
 pub use tool::{Dialect, Effect, Tool, ToolFuture};
 pub use toolset::Toolset;
+#[doc(hidden)]
+pub use vendors::Member;
 pub use vision::{Provider, VisionModel};

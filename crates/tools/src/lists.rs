@@ -16,6 +16,7 @@ pub(crate) async fn console(call: Call<'_>) -> Result<Output> {
         let evaluated = task.evaluate(expression).await?;
         Output { data: Some(evaluated.value), ..evaluated.reply.into() }
     } else {
+        tabhand_core::keeping::map_stacks(task).await;
         let entries = task.console();
         let data = entries.iter().map(|entry| json!(entry)).collect();
         Output { data: Some(data), ..Output::text(console_text(&entries, task.settings().budget)) }
@@ -44,7 +45,13 @@ fn console_text(entries: &[ConsoleEntry], budget: usize) -> String {
     let runs: Vec<_> = entries.chunk_by(|a, b| a == b).collect();
     let line = |run: &[ConsoleEntry]| {
         let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
-        format!("{} {}{times}", run[0].level, quote(&cut(&run[0].text, line_chars(budget))))
+        let places: Vec<_> = run[0].stack.iter().map(|place| near_place(place, &run[0].url)).collect();
+        let stack = if places.is_empty() {
+            String::new()
+        } else {
+            format!(" at {}", quote(&cut(&places.join(" < "), line_chars(budget))))
+        };
+        format!("{} {}{stack}{times}", run[0].level, quote(&cut(&run[0].text, line_chars(budget))))
     };
     let mut order: Vec<usize> = (0..runs.len()).rev().collect();
     order.sort_by_key(|&index| !matches!(runs[index][0].level.as_str(), "error" | "exception"));
@@ -62,6 +69,12 @@ fn console_text(entries: &[ConsoleEntry], budget: usize) -> String {
         lines.extend(from_one_page.iter().map(|&index| line(runs[index])));
     }
     if lines.is_empty() { "no console messages".into() } else { lines.join("\n") }
+}
+
+/// Without the origin, where that is the page's own.
+fn near_place<'a>(place: &'a str, page: &str) -> &'a str {
+    let origin = url::Url::parse(page).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+    place.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(place)
 }
 
 fn images_text(images: &[Image], start: usize, budget: usize) -> String {

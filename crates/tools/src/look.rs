@@ -15,7 +15,8 @@ pub(crate) async fn look(mut call: Call<'_>) -> Result<Output> {
     };
     let asked = call.vision.model.as_ref().zip(given.optional("question"));
     let limit = asked.map_or(Limit::STRICTEST, |(model, _)| model.limit());
-    let (picture, caption) = take(&mut call, &area, limit).await?;
+    let region = given.optional("region").map(Region::parse).transpose()?;
+    let (picture, caption) = take(&mut call, &area, region, limit).await?;
     let Some((model, question)) = asked else {
         return Ok(Output { picture: Some(picture), ..Output::text(caption) });
     };
@@ -29,7 +30,7 @@ pub(crate) async fn look(mut call: Call<'_>) -> Result<Output> {
 pub(crate) async fn illustrate(mut call: Call<'_>, reply: Reply) -> Output {
     let mut output = Output::from(reply);
     if call.vision.auto && call.caller == Caller::Model && output.reply.mostly_pixels && output.reply.dialog.is_none() {
-        match take(&mut call, &Area::Screen, Limit::STRICTEST).await {
+        match take(&mut call, &Area::Screen, None, Limit::STRICTEST).await {
             Ok((picture, caption)) => {
                 output.reply.text += &format!("\n{caption}");
                 output.picture = Some(picture);
@@ -40,8 +41,17 @@ pub(crate) async fn illustrate(mut call: Call<'_>, reply: Reply) -> Output {
     output
 }
 
-async fn take(call: &mut Call<'_>, area: &Area, limit: Limit) -> Result<(Picture, String)> {
-    let region = call.arguments.optional("region").map(Region::parse).transpose()?;
+/// The screen or a region of it, for a model whose points are always in a picture of the whole screen.
+pub(crate) async fn picture(mut call: Call<'_>) -> Result<Output> {
+    let screen = call.task.settings().viewport;
+    let scale = Limit::STRICTEST.scale_for((screen.width, screen.height));
+    let region = call.arguments.optional("region").map(Region::parse).transpose()?.map(|it| it.divided_by(scale));
+    let (picture, caption) = take(&mut call, &Area::Screen, region, Limit::STRICTEST).await?;
+    call.memory.framing = Framing::Shrunk(scale);
+    Ok(Output { picture: Some(picture), ..Output::text(caption) })
+}
+
+async fn take(call: &mut Call<'_>, area: &Area, region: Option<Region>, limit: Limit) -> Result<(Picture, String)> {
     let mut shot = call.task.screenshot(area).await?;
     let corner = region.map_or((0.0, 0.0), Region::corner);
     let (origin, cut) = ((shot.origin.0 + corner.0, shot.origin.1 + corner.1), shot.cut && region.is_none());

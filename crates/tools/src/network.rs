@@ -43,7 +43,7 @@ pub(crate) fn mark(entry: &NetworkEntry) -> Option<&'static str> {
 /// Every word must fit. With none, what only dresses a page is left out unless it failed.
 fn is_wanted(entry: &NetworkEntry, filter: &str) -> bool {
     if filter.is_empty() {
-        return entry.has_failed || matches!(entry.kind.as_str(), "document" | "fetch");
+        return entry.has_failed || matches!(entry.kind.as_str(), "document" | "fetch" | "socket" | "stream");
     }
     let status = entry.status.map(|status| status.to_string()).unwrap_or_default();
     filter.to_lowercase().split_whitespace().all(|word| match word {
@@ -51,6 +51,7 @@ fn is_wanted(entry: &NetworkEntry, filter: &str) -> bool {
         "failed" | "error" | "errors" => entry.has_failed,
         "pending" => entry.millis.is_none(),
         "fixed" => entry.is_fixed,
+        "socket" | "stream" if word == entry.kind => true,
         "xhr" => entry.kind == "fetch",
         _ if word.len() == 3 && word.ends_with("xx") => status.starts_with(word.trim_end_matches('x')),
         "get" | "head" | "post" | "put" | "patch" | "delete" | "options" => entry.method.eq_ignore_ascii_case(word),

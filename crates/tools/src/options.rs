@@ -13,6 +13,8 @@ use crate::{Toolset, VisionModel};
 pub struct RegistryOptions {
     /// The most tasks open at once, besides the default one.
     pub max_tasks: usize,
+    /// How long a new task waits for a place when that many are open.
+    pub queue: Duration,
     /// A task with no call for this long gives its browser back, and keeps only its logins, fixed responses and
     /// emulation. Zero means never.
     pub idle: Duration,
@@ -35,12 +37,16 @@ pub struct RegistryOptions {
     /// Where every call is kept.
     #[cfg(feature = "journal")]
     pub journal: Option<crate::JournalOptions>,
+    #[cfg(feature = "metrics")]
+    #[doc(hidden)]
+    pub metrics: crate::Metrics,
 }
 
 impl Default for RegistryOptions {
     fn default() -> Self {
         Self {
             max_tasks: 64,
+            queue: Duration::from_secs(10),
             idle: Duration::from_secs(15 * 60),
             storage_state: None,
             vision_model: None,
@@ -53,6 +59,8 @@ impl Default for RegistryOptions {
             jobs: None,
             #[cfg(feature = "journal")]
             journal: None,
+            #[cfg(feature = "metrics")]
+            metrics: crate::Metrics::default(),
         }
     }
 }

@@ -2,18 +2,20 @@
 
 use std::fmt;
 use std::sync::Arc;
+#[cfg(any(feature = "metrics", feature = "handover"))]
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde_json::Value;
 use tabhand_backend::Connector;
-use tabhand_core::{Approver, Error, ErrorKind, Result, Settings, Task};
+use tabhand_core::{Approver, Error, ErrorKind, Result, Settings, Task, inspect};
 use tracing::Instrument;
 
-use crate::dispatcher::Work;
+use crate::dispatcher::{Work, with_note};
 use crate::tasks::{Open, Tasks, WITHIN};
 use crate::tool::Caller;
 use crate::worker::Workers;
-use crate::{Command, Dispatcher, Output, RegistryOptions, TaskGuard, Toolset};
+use crate::{Command, Dispatcher, Output, RegistryOptions, Tailor, TaskGuard, TaskOptions, Toolset};
 
 /// The tools, and the tasks that they work on. Clones share both.
 ///
@@ -36,7 +38,12 @@ impl fmt::Debug for Registry {
 impl Registry {
     /// A registry whose tasks get their browser from this connector, each at its first call.
     #[doc(hidden)]
-    pub fn new(connector: Arc<dyn Connector>, mut settings: Settings, options: RegistryOptions) -> Self {
+    pub fn new(
+        connector: Arc<dyn Connector>,
+        mut settings: Settings,
+        options: RegistryOptions,
+        tailor: Option<Tailor>,
+    ) -> Self {
         settings.guard_uploads(options.screenshot_dir.clone());
         #[cfg(feature = "job")]
         {
@@ -46,7 +53,7 @@ impl Registry {
         let dispatcher = Dispatcher::new(Some(Task::new(connector.clone(), settings.clone())), &options);
         Self {
             dispatcher,
-            tasks: Arc::new(Tasks::new(connector, settings, options)),
+            tasks: Arc::new(Tasks::new(connector, settings, options, tailor)),
             workers: Arc::default(),
             approver: None,
         }
@@ -60,7 +67,7 @@ impl Registry {
 
     async fn enter(&self, key: &str) -> Result<TaskGuard> {
         let task = self.tasks.enter(key).await?;
-        self.approver.iter().for_each(|approver| tabhand_core::inspect::guard(&task).ask_through(approver.clone()));
+        self.approver.iter().for_each(|approver| inspect::guard(&task).ask_through(approver.clone()));
         Ok(task)
     }
 
@@ -107,6 +114,12 @@ impl Registry {
         let unchecked = command.arguments["task_id"].as_str().unwrap_or_default();
         let key = key(task_id, checked.as_ref().map_or(unchecked, |it| it.text("task_id")));
         let report = self.dispatcher.shared.reporter.begin(shown(&key), name, &command.arguments, None);
+        if name == "browser_tabs" && checked.as_ref().is_ok_and(|it| it.text("action") == "end") {
+            let ended = Box::pin(self.tasks.start_afresh(&key)).await;
+            return report.finish_without_task(
+                ended.map(|()| Output::text("ended the task: its tabs are closed, and its logins forgotten")),
+            );
+        }
         // The turn is taken here, so that calls keep their order.
         let entered = async {
             let arguments = checked?;
@@ -120,10 +133,13 @@ impl Registry {
             Ok(entered) => entered,
             Err(error) => return Err(report.refuse(error)),
         };
-        let (dispatcher, span) = (self.dispatcher.clone(), report.span.clone());
+        let (dispatcher, tasks, span) = (self.dispatcher.clone(), self.tasks.clone(), report.span.clone());
         let work = async move {
-            let (note, Open { task, memory, .. }) = (guard.take_note(), guard.open());
-            dispatcher.run(Work { name, arguments, caller, report, note }, task, memory, &progress).await
+            let (arguments, note, Open { task, memory, .. }) = (Arc::new(arguments), guard.take_note(), guard.open());
+            let work = Work { name, arguments: arguments.clone(), caller, report, note };
+            let result = dispatcher.run(work, task, memory, &progress).await;
+            // Before the reply, so that a login that was told is never lost.
+            with_note(result, tasks.save(guard.open()).await, &arguments)
         };
         self.workers.run(work.instrument(span)).await
     }
@@ -140,14 +156,77 @@ impl Registry {
         let list =
             move || tasks.upgrade().iter().flat_map(|it| it.remotes()).map(|(id, it)| (shown(&id), it)).collect();
         let link = self.dispatcher.shared.desk.watch(Box::new(list)).await?;
-        self.tasks.settings.is_watched.store(true, std::sync::atomic::Ordering::Relaxed);
+        self.tasks.settings.is_watched.store(true, Ordering::Relaxed);
         Ok(link)
     }
 
     /// Counts and times of calls, and the open tasks, in the text format that Prometheus reads.
     #[cfg(feature = "metrics")]
     pub fn metrics(&self) -> String {
-        self.dispatcher.shared.reporter.metrics.text(self.tasks.count())
+        self.note_load(None);
+        self.dispatcher.shared.reporter.metrics.text()
+    }
+
+    /// Brings the gauges up to date, with the memory of its browsers if that is known.
+    #[cfg(feature = "metrics")]
+    #[doc(hidden)]
+    pub fn note_load(&self, browser_bytes: Option<u64>) {
+        let ((open, waiting), refusals) = (self.tasks.counts(), self.tasks.refusals.swap(0, Ordering::Relaxed));
+        self.dispatcher.shared.reporter.metrics.note(crate::metrics::Load { open, waiting, browser_bytes }, refusals);
+    }
+
+    /// Gives a task that has had no call settings, secrets and a login of its own. They hold until it is closed, and
+    /// all but the login hold for the tasks within it too.
+    pub async fn open_task(&self, task_id: &str, options: TaskOptions) -> Result<()> {
+        self.tasks.define(&key(task_id, ""), options, false).await
+    }
+
+    /// The same for an id that a server has made up, and will ask [`find_task`](Self::find_task) about before each call.
+    #[doc(hidden)]
+    pub async fn open_served_task(&self, task_id: &str, options: TaskOptions) -> Result<()> {
+        self.tasks.define(&key(task_id, ""), options, true).await
+    }
+
+    /// From now on, tasks are saved in this store, and taken over from it.
+    #[doc(hidden)]
+    pub fn keep_in(&self, store: tabhand_store::Store) {
+        _ = self.tasks.store.set(store);
+    }
+
+    /// Whether there is such a task. One that the store has, and no living process, is taken over.
+    #[doc(hidden)]
+    pub async fn find_task(&self, task_id: &str) -> Result<bool> {
+        let key = key(task_id, "");
+        let Some(store) = self.tasks.store.get().filter(|_| !self.tasks.knows(&key)) else {
+            return Ok(self.tasks.knows(&key));
+        };
+        let is_stored = store.has(&key).await.map_err(|why| {
+            let message =
+                format!("not done: this server does not have the task, and cannot look for it now: {why}. Try again.");
+            Error::new(ErrorKind::Browser, message).with_retry_after(Duration::from_secs(1))
+        })?;
+        Ok(is_stored && Box::pin(self.tasks.fetch(&key)).await?)
+    }
+
+    /// Where its calls are counted.
+    #[cfg(feature = "metrics")]
+    #[doc(hidden)]
+    pub fn counts(&self) -> &crate::Metrics {
+        &self.tasks.options.metrics
+    }
+
+    /// Whether a new task would get a place at once.
+    #[doc(hidden)]
+    pub fn has_room(&self) -> bool {
+        self.tasks.has_room()
+    }
+
+    /// A task's tabs, and the dialog that is open. Nothing starts, and nothing shows while a person has the task.
+    pub(crate) async fn glance(&self, task_id: &str) -> (Vec<Value>, Option<tabhand_backend::DialogKind>) {
+        let open = self.tasks.peek(&key(task_id, "")).await;
+        #[cfg(feature = "handover")]
+        let open = open.filter(|open| open.memory.handover.is_none());
+        open.map(|open| (inspect::tabs(&open.task), inspect::dialog(&open.task))).unwrap_or_default()
     }
 
     /// Waits for a turn on the task that [`dispatch`](Self::dispatch) uses for this id, to call it directly.
@@ -177,9 +256,19 @@ impl Registry {
     /// Ends a task and those within it, once their calls are done, and forgets their logins.
     pub async fn close_task(&self, task_id: &str) {
         let closed = key(task_id, "");
-        self.tasks
-            .close(|id| id.strip_prefix(&closed).is_some_and(|rest| rest.is_empty() || rest.starts_with(WITHIN)))
-            .await;
+        // A session that ends only because its server does must leave its tasks to the next.
+        if self.tasks.has_ended() {
+            return;
+        }
+        let is_within =
+            |id: &str| id.strip_prefix(&closed).is_some_and(|rest| rest.is_empty() || rest.starts_with(WITHIN));
+        for id in self.tasks.close(is_within).await {
+            if let Some(store) = self.tasks.store.get()
+                && let Err(why) = store.forget(&id).await
+            {
+                tracing::warn!("an ended task stays in state.store until it expires: {why}");
+            }
+        }
         #[cfg(feature = "journal")]
         if let Some(journal) = &self.dispatcher.shared.reporter.journal {
             let closed = shown(&closed);
@@ -192,6 +281,16 @@ impl Registry {
     pub async fn shutdown(&self) {
         self.tasks.shutdown().await;
         self.dispatcher.shared.vision.forget_screenshots();
+    }
+
+    /// Begins no more calls, gives those in progress this long, and saves every task for another process to take.
+    #[doc(hidden)]
+    pub async fn drain(&self, time: Duration) {
+        self.tasks.stop_taking_calls();
+        let mut released = std::pin::pin!(self.tasks.release_all());
+        if tokio::time::timeout(time, &mut released).await.is_err() {
+            tokio::join!(self.workers.abort(), released);
+        }
     }
 
     /// Like [`shutdown`](Self::shutdown), but first ends the calls in progress with an error that says so.

@@ -44,7 +44,7 @@ impl Reporter {
             #[cfg(feature = "journal")]
             journal: _options.journal.as_ref().map(crate::journal::Keeper::new),
             #[cfg(feature = "metrics")]
-            metrics: crate::metrics::Metrics::new(),
+            metrics: _options.metrics.clone(),
         }
     }
 
@@ -79,9 +79,9 @@ impl Report {
         (Ended { task: &self.task, tool: self.tool, arguments: &self.arguments, took, reply, error }, &self.reporter)
     }
 
-    fn end_without_task(&mut self, reply: String, error: String) {
+    fn end_without_task(&mut self, reply: String, error: Option<String>) {
         let _veil = self.veil.clone();
-        let (_ended, _reporter) = self.end(reply, Some(error));
+        let (_ended, _reporter) = self.end(reply, error);
         #[cfg(feature = "journal")]
         if let Some(journal) = &_reporter.journal {
             let conceal = |text: &str| veiled(_veil.as_ref(), _reporter.masked(text, tabhand_core::inspect::conceal));
@@ -92,8 +92,17 @@ impl Report {
 
     /// For a call that reached no task.
     pub fn refuse(mut self, error: Error) -> Error {
-        self.end_without_task(error.to_string(), kind_of(&error));
+        self.end_without_task(error.to_string(), Some(kind_of(&error)));
         error
+    }
+
+    /// For a call that has left no task.
+    pub fn finish_without_task(mut self, result: Result<Output>) -> Result<Output> {
+        self.end_without_task(
+            result.as_ref().map_or_else(ToString::to_string, ToString::to_string),
+            result.as_ref().err().map(kind_of),
+        );
+        result
     }
 
     /// Returns what the agent must be told beside the reply.
@@ -114,7 +123,7 @@ impl Report {
 impl Drop for Report {
     fn drop(&mut self) {
         if !self.is_finished {
-            self.end_without_task("the call was cancelled, done or not".into(), "cancelled".into());
+            self.end_without_task("the call was cancelled, done or not".into(), Some("cancelled".into()));
         }
     }
 }

@@ -22,6 +22,25 @@ pub fn read(path: &Path) -> Result<String> {
     })
 }
 
+/// The line of a TOML file that has a Windows path in double quotes, as its first byte, and what to say of it.
+///
+/// `dir = "C:\temp\new"` is valid, and means a tab and a line break.
+pub fn misquoted_path(text: &str) -> Option<(usize, &'static str)> {
+    let is_path = |quoted: &str| {
+        let has_drive = quoted.get(1..3) == Some(":\\") || quoted.starts_with(".\\") || quoted.starts_with("..\\");
+        has_drive && quoted.replace("\\\\", "").contains('\\')
+    };
+    let mut start = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        start += line.len();
+        let has_path = !line.trim_start().starts_with('#') && line.split('"').skip(1).step_by(2).any(is_path);
+        has_path.then_some((
+            start - line.len(),
+            r"a backslash in double quotes is an escape. Put the path in single quotes, as in 'C:\Users\ada'",
+        ))
+    })
+}
+
 /// Every mistake found, so that one run shows them all.
 #[derive(Default)]
 pub struct Mistakes(Vec<String>);

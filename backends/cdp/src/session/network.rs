@@ -49,10 +49,12 @@ impl Session {
     }
 
     pub(super) async fn set_permission(&self, origin: &str, permission: Permission) -> Result<()> {
-        let mut params =
-            json!({"permission": {"name": permission.descriptor()}, "setting": "granted", "origin": origin});
-        self.context.iter().for_each(|context| params["browserContextId"] = context.as_str().into());
-        let call = self.with(|state| Ok(state.link.connection.call("Browser.setPermission", &params))).await?;
-        self.done(None, call).await.map(drop)
+        for name in permission.descriptors() {
+            let mut params = json!({"permission": {"name": name}, "setting": "granted", "origin": origin});
+            self.context.iter().for_each(|context| params["browserContextId"] = context.as_str().into());
+            let call = self.with(|state| Ok(state.link.connection.call("Browser.setPermission", &params))).await?;
+            self.done(None, call).await?;
+        }
+        Ok(())
     }
 }

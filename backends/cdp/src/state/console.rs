@@ -53,6 +53,12 @@ pub(super) struct Uncaught {
 pub(crate) struct Thrown {
     text: String,
     exception: Option<Described>,
+    /// Of the script that threw, with a line and a column that count from 0.
+    url: Option<String>,
+    #[serde(default, rename = "lineNumber")]
+    line: u32,
+    #[serde(default, rename = "columnNumber")]
+    column: u32,
 }
 
 #[derive(Deserialize)]
@@ -99,10 +105,30 @@ impl Property {
     }
 }
 
+/// <https://console.spec.whatwg.org/#formatter>
+fn formatted(mut arguments: impl Iterator<Item = String>) -> String {
+    let (first, mut text) = (arguments.next().unwrap_or_default(), String::new());
+    let mut rest = first.as_str();
+    while let Some((before, after)) = rest.split_once('%') {
+        let argument = after.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| arguments.next()).flatten();
+        text += before;
+        text += argument.as_deref().map_or("%", |it| if after.starts_with('c') { "" } else { it });
+        rest = &after[usize::from(argument.is_some())..];
+    }
+    std::iter::once(text + rest).chain(arguments).collect::<Vec<_>>().join(" ")
+}
+
 impl Thrown {
     /// What was thrown, and the stack trace if it has one.
     pub fn with_stack(self) -> String {
         bounded(self.exception.map_or(self.text, Described::text), MAX_TEXT_CHARS)
+    }
+
+    /// A syntax error, and a thrown value that is no error, have no stack.
+    fn with_place(self) -> String {
+        let place = self.url.as_ref().map(|url| format!("\n    at {url}:{}:{}", self.line + 1, self.column + 1));
+        let text = self.with_stack();
+        if text.contains("\n    at ") { text } else { text + &bounded(place.unwrap_or_default(), MAX_TEXT_CHARS) }
     }
 
     pub fn message(self) -> String {
@@ -126,12 +152,12 @@ impl State {
             level @ ("info" | "warning" | "error" | "debug") => level,
             _ => "log",
         };
-        let text = logged.args.into_iter().map(Described::text).collect::<Vec<_>>().join(" ");
+        let text = formatted(logged.args.into_iter().map(Described::text));
         self.emit(&tab, Event::Console { tab: tab.clone(), level: level.into(), text: bounded(text, MAX_TEXT_CHARS) });
     }
 
     pub(super) fn threw(&mut self, tab: TabId, uncaught: Uncaught) {
-        self.emit(&tab, Event::Exception { tab: tab.clone(), text: uncaught.exception_details.message() });
+        self.emit(&tab, Event::Exception { tab: tab.clone(), text: uncaught.exception_details.with_place() });
     }
 
     pub(super) fn dialog_opened(&mut self, id: TabId, opening: DialogOpening) {
@@ -169,5 +195,15 @@ impl State {
                 self.end_navigation(&frame, None);
             }
         }
+    }
+}
+
+#[test]
+fn a_message_takes_its_arguments_and_drops_its_styles() {
+    for (given, shown) in [
+        (&["%c[vite]%c %s of %d", "color: red", "", "one", "2", "more"][..], "[vite] one of 2 more"),
+        (&["100% sure, 5%s"], "100% sure, 5%s"),
+    ] {
+        assert_eq!(formatted(given.iter().map(ToString::to_string)), shown);
     }
 }

@@ -46,8 +46,33 @@ struct Cors {
     cors_error: String,
 }
 
+/// The headers as they went over the wire.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Wire {
+    request_id: String,
+    headers: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Socket {
+    request_id: String,
+    url: Option<String>,
+    response: Option<Response>,
+    error_message: Option<String>,
+}
+
 pub(super) fn headers(map: Map<String, Value>) -> Headers {
     map.into_iter().filter_map(|(name, value)| Some((name, value.as_str()?.into()))).collect()
+}
+
+impl From<Response> for Progress {
+    fn from(given: Response) -> Self {
+        let mut response = HttpResponse::default();
+        (response.status, response.protocol, response.headers) = (given.status, given.protocol, headers(given.headers));
+        Self::Answered(response)
+    }
 }
 
 impl Logged {
@@ -69,12 +94,6 @@ impl Logged {
         Some(Progress::Sent(request))
     }
 
-    fn answered(&mut self) -> Option<Progress> {
-        let (given, mut response) = (self.response.take()?, HttpResponse::default());
-        (response.status, response.protocol, response.headers) = (given.status, given.protocol, headers(given.headers));
-        Some(Progress::Answered(response))
-    }
-
     fn failed(&mut self) -> Option<Progress> {
         let error = self.error_text.take()?;
         Some(Progress::Failed(match (self.cors_error_status.take(), self.blocked_reason.take()) {
@@ -90,7 +109,9 @@ impl State {
     pub(super) fn log_request(&mut self, tab: &TabId, event: tabhand_rpc::Event<'_>) {
         let Ok(mut logged) = event.parse::<Logged>() else { return };
         let finished = (event.method == "Network.loadingFinished").then_some(Progress::Finished);
-        for progress in [logged.answered(), logged.sent(), logged.failed(), finished].into_iter().flatten() {
+        for progress in
+            [logged.response.take().map(Progress::from), logged.sent(), logged.failed(), finished].into_iter().flatten()
+        {
             let Some(open) = self.tabs.get_mut(tab).map(|tab| &mut tab.requests) else { return };
             let id = logged.request_id.clone();
             match &progress {
@@ -102,6 +123,32 @@ impl State {
             }
             self.emit(tab, Event::Network { tab: tab.clone(), id, progress: progress.into() });
         }
+    }
+
+    pub(super) fn log_cookies(&mut self, tab: &TabId, event: tabhand_rpc::Event<'_>) {
+        let Ok(Wire { request_id: id, headers: all }) = event.parse() else { return };
+        let named =
+            |wanted| headers(all).into_iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|it| it.1);
+        let progress = match event.method {
+            "Network.requestWillBeSentExtraInfo" => Progress::SentCookies(named("cookie")),
+            _ => Progress::GotCookies(named("set-cookie")),
+        };
+        self.emit(tab, Event::Network { tab: tab.clone(), id, progress: progress.into() });
+    }
+
+    pub(super) fn log_socket(&mut self, tab: &TabId, event: tabhand_rpc::Event<'_>) {
+        let Ok(Socket { request_id: id, url, response, error_message }) = event.parse() else { return };
+        let progress = match (url, response, error_message) {
+            (Some(url), ..) => {
+                let mut request = HttpRequest::default();
+                (request.method, request.url, request.kind) = ("GET".into(), url, "socket");
+                Progress::Sent(request)
+            }
+            (_, Some(response), _) => response.into(),
+            (.., Some(error)) => Progress::Failed(tabhand_rpc::bounded(error, 200)),
+            _ => Progress::Finished,
+        };
+        self.emit(tab, Event::Network { tab: tab.clone(), id, progress: progress.into() });
     }
 
     pub(super) fn abandon_requests(&mut self, frame: &FrameId) {

@@ -193,6 +193,10 @@ impl State {
             self.log_request(&tab, event);
         }
         match event.method {
+            "Network.requestWillBeSentExtraInfo" | "Network.responseReceivedExtraInfo" => self.log_cookies(&tab, event),
+            "Network.webSocketHandshakeResponseReceived"
+            | "Network.webSocketFrameError"
+            | "Network.webSocketClosed" => self.log_socket(&tab, event),
             "Inspector.targetCrashed" => self.crashed(tab, target),
             "Inspector.targetReloadedAfterCrash" => self.revive(target),
             "Input.dragIntercepted" => {
@@ -203,7 +207,10 @@ impl State {
             "Network.requestWillBeSent" => self.request_began(tab, event.parse()?),
             "Network.responseReceived" => self.response_arrived(event.parse()?),
             "Network.loadingFinished" | "Network.loadingFailed" => self.request_ended(tab, event.parse()?),
-            "Network.webSocketCreated" => self.socket_created(target, event.parse()?),
+            "Network.webSocketCreated" => {
+                self.log_socket(&tab, event);
+                self.socket_created(target, event.parse()?)
+            }
             "Page.frameAttached" => self.frame_attached(tab, target, event.parse()?),
             "Page.frameDetached" => self.frame_detached(event.parse()?),
             "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" => {

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tabhand_backend::{Emulation, Responder};
 use tabhand_rpc::Call;
-use tabhand_rpc::chromium::{network_conditions, socket_rules};
+use tabhand_rpc::chromium::{client_hints, device_metrics, network_conditions, socket_rules};
 
 use super::requests::pause_nothing;
 use super::{SessionKey, SessionState, State};
@@ -43,6 +43,7 @@ impl State {
         let (Emulation { viewport, .. }, identity) = (emulation, &self.setup.options);
         let user_agent = emulation.user_agent.as_ref().or(identity.user_agent.as_ref()).map_or("", String::as_str);
         let mut agent = json!({"userAgent": user_agent});
+        emulation.user_agent.iter().for_each(|it| agent["userAgentMetadata"] = client_hints(it));
         identity.locale.iter().for_each(|locale| agent["acceptLanguage"] = locale.as_str().into());
         let scheme = json!({"name": "prefers-color-scheme", "value": emulation.color_scheme.unwrap_or_default()});
         let mut commands = vec![
@@ -51,9 +52,7 @@ impl State {
             ("Emulation.setEmulatedMedia", json!({"features": [scheme]})),
         ];
         if is_top {
-            let size =
-                json!({"width": viewport.width, "height": viewport.height, "deviceScaleFactor": 1, "mobile": false});
-            commands.push(("Emulation.setDeviceMetricsOverride", size));
+            commands.push(device_metrics(*viewport));
             commands.push(match emulation.location {
                 Some((latitude, longitude)) => (
                     "Emulation.setGeolocationOverride",

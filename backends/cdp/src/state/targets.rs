@@ -218,8 +218,7 @@ impl State {
         self.targets.insert(target.clone(), Target::new(session, Some((id.clone(), id.frame()))));
 
         let (link, options) = (self.link.to(target), &self.sessions.get(&session)?.options);
-        let size = options.viewport;
-        link.send(emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, 1.0, false));
+        link.call(tabhand_rpc::chromium::device_metrics(options.viewport));
         link.send(emulation::SetScrollbarsHiddenParams::new(true));
         // A prerendered page would replace the tab's target, and load without the filter.
         link.send(page::SetPrerenderingAllowedParams::new(false));

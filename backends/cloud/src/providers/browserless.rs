@@ -42,6 +42,10 @@ impl Service for Browserless {
         Ok(Created { id: tag.into(), connect_url, live_view_url: None, reuses_profile: false })
     }
 
+    fn usual_limit(&self) -> Option<Duration> {
+        self.milliseconds.is_none().then_some(Duration::from_secs(30))
+    }
+
     async fn find(&self, _: &str) -> Result<Vec<String>, Failure> {
         Ok(Vec::new())
     }

@@ -106,7 +106,7 @@ impl Service for Steel {
             body["timeout"] = milliseconds.into();
         }
         let reply = self.api.json(self.api.request(Method::POST, &["v1", "sessions"]).json(&body)).await?;
-        let mut created = Created::read(&reply, "id", "websocketUrl", Some("sessionViewerUrl"))?;
+        let mut created = Created::read(&reply, "id", "websocketUrl", Some("debugUrl"))?;
         let mut socket = Url::parse(&created.connect_url).ok();
         if self_hosted {
             socket = self.at_our_address(&created.connect_url);

@@ -11,6 +11,7 @@ use super::{items, text};
 /// As much of an object as a browser's console previews.
 const PREVIEW_ITEMS: usize = 10;
 const PREVIEW_DEPTH: usize = 2;
+const MAX_FRAMES: usize = 10;
 /// Far more than anyone reads, and little enough that a page cannot fill the event queue with a few messages.
 const MAX_CHARS: usize = 10_000;
 
@@ -35,7 +36,13 @@ pub(super) fn report(state: &State, entry: &Value) {
     let Some(tab) = state.tab_of(&text(&entry["source"]["context"])) else { return };
     if entry["type"] == "javascript" && entry["level"] == "error" {
         state.log_cors_refusal(&tab, &text(&entry["text"]));
-        return state.emit(Event::Exception { tab, text: bounded(text(&entry["text"]), MAX_CHARS) });
+        let frame = |frame: &Value| {
+            let [line, column] = ["lineNumber", "columnNumber"].map(|key| frame[key].as_u64().unwrap_or_default() + 1);
+            format!("\n    at {}:{line}:{column}", text(&frame["url"]))
+        };
+        let stack: String = items(&entry["stackTrace"]["callFrames"]).iter().take(MAX_FRAMES).map(frame).collect();
+        let text = bounded(text(&entry["text"]), MAX_CHARS) + &bounded(stack, MAX_CHARS);
+        return state.emit(Event::Exception { tab, text });
     }
     let level = match (entry["level"].as_str(), entry["method"].as_str()) {
         (Some("warn"), _) => "warning",

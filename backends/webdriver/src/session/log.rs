@@ -20,6 +20,9 @@ fn sent(given: &Value, is_navigation: bool) -> Progress {
     let initiator = given["goog:resourceType"].as_str().or(given["initiatorType"].as_str());
     request.kind = match (given["destination"].as_str(), initiator) {
         _ if is_navigation => "document",
+        _ if headers(&given["headers"]).iter().any(|(name, _)| name.eq_ignore_ascii_case("sec-websocket-key")) => {
+            "socket"
+        }
         (_, Some("fetch" | "xmlhttprequest" | "Fetch" | "XHR")) => "fetch",
         (Some("script"), _) => "script",
         (Some("style"), _) => "style",
@@ -57,7 +60,7 @@ impl State {
 
     pub fn log_request(&mut self, event: &str, params: &Value) {
         let request = &params["request"];
-        let is_http = request["url"].as_str().is_some_and(|url| url.starts_with("http"));
+        let is_http = request["url"].as_str().is_some_and(|url| url.starts_with("http") || url.starts_with("ws"));
         let Some(tab) = self.tab_of(params["context"].as_str().unwrap_or_default()).filter(|_| is_http) else { return };
         let steps = match (event, params["errorText"].as_str()) {
             ("beforeRequestSent", _) => vec![sent(request, params["navigation"].is_string())],

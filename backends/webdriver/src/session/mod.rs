@@ -210,8 +210,11 @@ impl BrowserBackend for Session {
     }
 
     async fn grant(&self, origin: &str, permission: Permission) -> Result<()> {
-        let params = json!({"descriptor": {"name": permission.descriptor()}, "state": "granted", "origin": origin});
-        self.send("permissions.setPermission", params).await.map(drop)
+        for name in permission.descriptors() {
+            let params = json!({"descriptor": {"name": name}, "state": "granted", "origin": origin});
+            self.send("permissions.setPermission", params).await?;
+        }
+        Ok(())
     }
 
     async fn cookies(&self) -> Result<Vec<Cookie>> {

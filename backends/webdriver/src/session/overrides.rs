@@ -25,6 +25,12 @@ impl Session {
         Ok(())
     }
 
+    /// An older browser lacks the command, and keeps its own screen.
+    pub(super) async fn size_screen(&self) {
+        let params = json!({"screenArea": self.link.viewport()["viewport"], "userContexts": ["default"]});
+        _ = self.send("emulation.setScreenSettingsOverride", params).await;
+    }
+
     /// Sends only what has changed, so that an older browser fails only at what it lacks.
     pub(super) async fn set_emulation(&self, new: &Emulation) -> Result<()> {
         self.check_sees_workers(new.offline, "being offline")?;
@@ -54,6 +60,12 @@ impl Session {
             }
         }
         self.link.state().emulation = new.clone();
+        self.size_screen().await;
+        if self.is_chromium() && old.user_agent != new.user_agent {
+            let hints = new.user_agent.as_deref().map(tabhand_rpc::chromium::client_hints);
+            let params = json!({"clientHints": hints, "userContexts": ["default"]});
+            _ = self.send("userAgentClientHints.setClientHintsOverride", params).await;
+        }
         if let Some(devtools) = self.devtools.as_ref().filter(|_| old.offline != new.offline) {
             self.link.unless_lost(None, super::devtools::intercept(&self.link, devtools).parse()).await?;
             self.link.hold_sockets().await?;

@@ -33,12 +33,12 @@ const HOOKS_ONCE: &str = "if (Object.hasOwn(globalThis, Symbol.for('tabhand'))) 
 impl Session {
     pub(crate) async fn start(
         server: Arc<Server>,
+        transport: Transport,
         browser: &WebDriverOptions,
         options: SessionOptions,
         sender: UnboundedSender<Event>,
         events: Events,
     ) -> Result<Self> {
-        let transport = socket(&server).await?;
         let mut state = State::new(sender);
         state.emulation.viewport = options.viewport;
         let link = Link::new(server, options, state);
@@ -178,6 +178,7 @@ impl Session {
         params["userContexts"] = json!(["default"]);
         let is_set = self.send("browsingContext.setViewport", params).await.is_ok();
         self.link.sizes_each_tab.store(!is_set, Ordering::Relaxed);
+        self.size_screen().await;
         Ok(())
     }
 
@@ -260,13 +261,4 @@ impl Link {
         }
         scripts
     }
-}
-
-async fn socket(server: &Server) -> Result<Transport> {
-    Transport::websocket(server.bidi_url().unwrap_or_default(), &server.headers).await.map_err(|error| {
-        Error::Start(format!(
-            "the session's BiDi socket cannot be opened: {error}. The server must announce an address that this \
-             machine can reach (on a Grid node, --grid-url)."
-        ))
-    })
 }

@@ -80,6 +80,52 @@ async fn a_browser_that_lacks_a_command_loses_that_capability_and_still_starts()
 }
 
 #[tokio::test]
+async fn a_farm_that_checks_its_login_and_grants_a_dead_bidi_address_gets_each_slot_back() {
+    let mut driver =
+        Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+    let mut output = BufReader::new(driver.stdout.take().unwrap()).lines();
+    let port = loop {
+        if let Some((_, port)) = output.next_line().await.unwrap().unwrap().split_once("successfully on port ") {
+            break port.trim_end_matches('.').to_owned();
+        }
+    };
+    tokio::spawn(async move { while let Ok(Some(_)) = output.next_line().await {} });
+    let taken = std::sync::Arc::new(tokio::sync::watch::Sender::new(0));
+    let slots = taken.clone();
+    let forward = async move |method: Method, uri: Uri, headers: HeaderMap, body: String| {
+        // That is `ada@shop:k=1`.
+        if headers.get("authorization").is_none_or(|it| it != "Basic YWRhQHNob3A6az0x") {
+            return Err(axum::http::StatusCode::UNAUTHORIZED);
+        }
+        let path = uri.path().replacen("/wd", "", 1);
+        let change =
+            i32::from(path == "/session") - i32::from(method == Method::DELETE && path.matches('/').count() == 2);
+        let request = http_client().request(method, format!("http://127.0.0.1:{port}{path}"));
+        let mut reply: Value = request.body(body).send().await.unwrap().json().await.unwrap();
+        slots.send_modify(|count| *count += change);
+        reply
+            .pointer_mut("/value/capabilities/webSocketUrl")
+            .into_iter()
+            .for_each(|it| *it = format!("ws://{}/dead", headers["host"].to_str().unwrap()).into());
+        Ok(Json(reply))
+    };
+    let farm = Site::with(Router::new().route("/wd/{*rest}", axum::routing::any(forward))).await;
+    let mut options = browser("chromium");
+    options.url = Some(farm.url("/wd").replace("://", "://ada%40shop:k=1@"));
+    let connector = WebDriverConnector::new(options);
+    for is_dropped in [false, true] {
+        let task = Task::on(&connector, |_| {}).await.unwrap();
+        assert_eq!((task.backend.capabilities().pushed_events, *taken.borrow()), (false, 1));
+        if !is_dropped {
+            task.backend.close().await.unwrap();
+        }
+        drop(task);
+        let mut count = taken.subscribe();
+        tokio::time::timeout(std::time::Duration::from_secs(30), count.wait_for(|it| *it == 0)).await.unwrap().unwrap();
+    }
+}
+
+#[tokio::test]
 #[ignore = "needs another build of Firefox, such as Camoufox or an older release: set TABHAND_BROWSER to its executable"]
 async fn another_firefox_conforms() {
     let mut options = browser("firefox");

@@ -129,7 +129,21 @@ impl Reader<'_> {
         struct Versioned {
             version: Option<Spanned<i64>>,
         }
-        let cause = |error: toml::de::Error| (error.span().map_or(0, |span| span.start), plain_words(error.message()));
+        if let Some((offset, why)) = tabhand_tools::source::misquoted_path(self.text) {
+            self.mistakes.add(self.place(offset), why);
+            return None;
+        }
+        let cause = |error: toml::de::Error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line = self.text.lines().nth(self.text.bytes().take(offset).filter(|it| *it == b'\n').count());
+            let is_typeset = line.is_some_and(|line| line.contains(['\u{a0}', '“', '”', '‘', '’']));
+            let advice = if is_typeset {
+                ". Write straight quotes and plain spaces: the line has curly quotes or a no-break space"
+            } else {
+                ""
+            };
+            (offset, plain_words(error.message()) + advice)
+        };
         let file = toml::from_str(self.text).map_err(cause).and_then(|Versioned { version }| match version {
             Some(version) if *version.get_ref() == VERSION => toml::from_str(self.text).map_err(cause),
             Some(other) => Err((

@@ -60,8 +60,11 @@ export function noteCutOff(element, rect, { clipper, control, isInRow, widget })
 ! more (
 */
 
-/* Applies: a locator finds what a pane has cut off
+/* Applies: a locator that matches nothing names the pane that may hold it
 <div style="height: 100px; overflow: hidden"><p style="height: 120px">Start<p><button onclick="document.title = 'Found'">End</button></div>
+> click button "End"
+= more (cut off: use the controls here, or scroll it)
+> scroll text "Start"
 > click button "End"
 = title: "Found"
 */

@@ -1,7 +1,7 @@
 // The page's half of the loop that sets any widget. The core asks for a move, makes it, and asks again.
 
 import { action } from '../dom/action.js';
-import { isConnected } from '../dom/nodes.js';
+import { isConnected, matches } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { isDisabled } from '../aria/states.js';
 import { isPasswordField, isSecretField } from '../aria/values.js';
@@ -69,9 +69,16 @@ function settingOf({ element, record }, wish) {
   throw new Refusal('notField', { target });
 }
 
+const TAKES_NO_TEXT =
+  ':is(body,button,a,summary,[type=checkbox],[type=radio],[type=submit],[role=button]):not(:read-write,[role=combobox])';
+
 /** @param {number} id @param {Protocol.Wish} wish @returns {Promise<[Setting, Reached]>} Nothing is changed yet. */
 async function prepare(id, wish) {
   const found = { ...resolve(id), scrolled: false };
+  // One key may be a shortcut. Of a longer text, a space would press the button.
+  if (wish.place === 'caret' && [...(wish.values[0] ?? '')].length > 1 && matches(found.element, TAKES_NO_TEXT)) {
+    throw new Refusal('noCaret');
+  }
   const isHidden =
     !!found.record.drawn || Object.values(WIDGETS).some((each) => each.mayBeHidden && each.match(found.element, wish));
   const reached = isHidden || wish.place === 'caret' ? found : await reachField(id);

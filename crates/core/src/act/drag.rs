@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tabhand_backend::{Button, FramePoint, Input};
+use tabhand_backend::{Button, FramePoint, Input, Key};
 
 use super::Action;
 use super::aim::Purpose;
@@ -10,6 +10,7 @@ use super::pointer::checked_hold;
 use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
+use crate::keys::parse_modifier;
 use crate::options::{DragOptions, Side};
 use crate::protocol::{AimDrop, Aimed, DragByEvents, IsBeside, NextFrame, Point};
 
@@ -24,6 +25,7 @@ pub(crate) struct Gesture {
     path: Vec<(f64, f64)>,
     hold: Option<Duration>,
     side: Option<Side>,
+    modifiers: Vec<Key>,
 }
 
 impl Gesture {
@@ -38,7 +40,8 @@ impl Gesture {
             return Err(invalid(ErrorKind::Argument, format!("a path is at most {MAX_PATH} pairs of numbers.")));
         }
         let from = options.from.map(|(x, y)| Point { x, y });
-        Ok(Self { from, path: options.path.clone(), hold: checked_hold(options.hold)?, side: options.side })
+        let modifiers = options.modifiers.iter().map(|name| parse_modifier(name)).collect::<Result<_, _>>()?;
+        Ok(Self { from, path: options.path.clone(), hold: checked_hold(options.hold)?, side: options.side, modifiers })
     }
 }
 
@@ -101,7 +104,8 @@ impl Gesture {
             _ => {
                 let moved = self.carry(action, from, item, destination).await;
                 // The button is released whatever happened.
-                action.send(&[Input::Release(Button::Left, 1)]).await?;
+                let keys = self.modifiers.iter().copied().map(Input::KeyUp);
+                action.send(&Vec::from_iter([Input::Release(Button::Left, 1)].into_iter().chain(keys))).await?;
                 action.unless_interrupted(moved).await?;
             }
         }
@@ -127,7 +131,8 @@ impl Gesture {
         destination: Option<Target>,
     ) -> Step<()> {
         // The second move tells the backend that a drag begins.
-        action.input(&[Input::Move(from.clone()), Input::Press(Button::Left, 1), Input::Move(from.clone())]).await?;
+        let press = [Input::Move(from.clone()), Input::Press(Button::Left, 1), Input::Move(from.clone())];
+        action.input(&Vec::from_iter(self.modifiers.iter().copied().map(Input::KeyDown).chain(press))).await?;
         match self.hold {
             Some(time) => tokio::time::sleep(time).await,
             // A page that wants a hold before a drag has just set a timer for it.

@@ -9,7 +9,7 @@ use url::Url;
 use super::settle::Work;
 use super::{Action, Start};
 use crate::boxed;
-use crate::browser::{LogEntry, State, logs};
+use crate::browser::{LogEntry, State, logs, stacks};
 use crate::facts::{Later, Note, Step};
 use crate::protocol::Write;
 
@@ -141,6 +141,14 @@ pub(super) async fn note_faults(action: &mut Action<'_>) -> Step<()> {
         bodies += usize::from(with_body);
         logs::watch(action.page.browser_mut(), number, with_body).await;
     }
-    exceptions.into_iter().for_each(|text| action.page.browser_mut().note(Note::Exception(text)));
+    if !exceptions.is_empty() {
+        stacks::map(action.page.browser_mut()).await;
+    }
+    let browser = action.page.browser_mut();
+    for text in exceptions {
+        let thrown =
+            browser.history().console.iter().rfind(|it| it.level == "exception" && it.text.ends_with(&text)).cloned();
+        browser.note(Note::Exception(text, thrown.and_then(|entry| entry.stack.into_iter().next())));
+    }
     Ok(())
 }

@@ -42,7 +42,7 @@ pub(crate) use form::{Form, MAX_FIELDS, Submit};
 pub(crate) use navigate::{answer_dialog, checked_url, go};
 pub(crate) use outcome::Evidence;
 use phases::Settling;
-pub(crate) use pointer::{Click, MAX_HOLD, hover};
+pub(crate) use pointer::{Click, MAX_HOLD, checked_hold, hover, mouse, reveal};
 pub(crate) use press::Chord;
 pub(crate) use scroll::scroll;
 use settle::Work;

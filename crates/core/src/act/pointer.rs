@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use tabhand_backend::{Button, FramePoint, Input, Key};
 
-use super::Action;
 use super::aim::Purpose;
+use super::{Action, Show};
 use crate::boxed;
 use crate::error::ErrorKind;
 use crate::facts::{Done, Fault, Problem, Step, Target, invalid};
 use crate::keys::{holding, parse_modifier};
-use crate::options::ClickOptions;
-use crate::protocol::{AskDelivery, CheckLabelClick, Checked, Mention, Point, PointAt, Refusal};
+use crate::options::{ClickOptions, Mouse};
+use crate::protocol::{AskDelivery, CheckLabelClick, Checked, Mention, NextFrame, Point, PointAt, Refusal};
 
 pub(crate) const MAX_HOLD: Duration = Duration::from_secs(30);
 const MAX_AIMS: u32 = 3;
@@ -25,7 +25,7 @@ pub(crate) struct Click {
     hold: Option<Duration>,
 }
 
-pub(super) fn checked_hold(hold: Option<Duration>) -> Step<Option<Duration>> {
+pub(crate) fn checked_hold(hold: Option<Duration>) -> Step<Option<Duration>> {
     if hold > Some(MAX_HOLD) {
         return Err(invalid(ErrorKind::Limit, format!("a hold lasts at most {} seconds.", MAX_HOLD.as_secs())));
     }
@@ -148,5 +148,32 @@ pub(crate) async fn hover(action: &mut Action<'_>, target: Option<&Target>, poin
     };
     action.send(&[Input::Move(points)]).await?;
     action.did(Done::Hovered(on));
+    Ok(())
+}
+
+#[boxed]
+pub(crate) async fn mouse(action: &mut Action<'_>, at: Point, mouse: Mouse) -> Step<()> {
+    let (on, points) = action.aim_at_screen(at).await?;
+    let input = match mouse {
+        Mouse::Down => Input::Press(Button::Left, 1),
+        Mouse::Up => Input::Release(Button::Left, 1),
+        Mouse::Wheel(right, down) => Input::Wheel(right, down),
+    };
+    if action.send(&[Input::Move(points), input]).await? && matches!(mouse, Mouse::Wheel(..)) {
+        // The browser scrolls after it has taken the wheel.
+        let frame = action.browser().call_top(&NextFrame {}).await;
+        action.unless_interrupted(frame).await?;
+        action.show = Show::View;
+    }
+    action.did(Done::Moused(mouse, on));
+    Ok(())
+}
+
+/// Scrolls as far as a pointer would need to reach the element.
+#[boxed]
+pub(crate) async fn reveal(action: &mut Action<'_>, target: &Target) -> Step<()> {
+    let element = action.aim(target, None, Purpose::Point).await?.0.target;
+    action.show = Show::View;
+    action.did(Done::Revealed(element));
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Pressing keys in whatever has the focus.
 
+use std::time::Duration;
+
 use tabhand_backend::{Key, Navigation};
 use tabhand_snapshot::Focus;
 
@@ -36,12 +38,14 @@ fn pastes(modifiers: &[Key], key: Key) -> Option<bool> {
 pub(crate) struct Chord<'a> {
     pub modifiers: &'a [Key],
     pub key: Key,
+    /// How long they all stay down.
+    pub hold: Option<Duration>,
 }
 
 impl Chord<'_> {
     /// Whether these keys would type a character of a password, which no reply or file may then name.
     pub async fn spells_password(&self, action: &Action<'_>) -> Step<bool> {
-        let Self { modifiers, key } = *self;
+        let Self { modifiers, key, .. } = *self;
         let is_character = matches!(key, Key::Char(_) | Key::Numpad('0'..='9'))
             && modifiers.iter().all(|it| *it == Key::Named("Shift"));
         Ok(is_character && action.browser().call(&action.tab, &action.frame, &Focused {}, None).await?.is_password)
@@ -49,7 +53,7 @@ impl Chord<'_> {
 
     #[boxed]
     pub async fn press(&self, action: &mut Action<'_>, written: &str, count: u32) -> Step<()> {
-        let Self { modifiers, key } = *self;
+        let Self { modifiers, key, hold } = *self;
         let (mut sent, mut is_there) = (0, true);
         action.page.seal_fields(&action.tab, &action.frame).await?;
         if let Some(is_plain) = pastes(modifiers, key) {
@@ -59,7 +63,7 @@ impl Chord<'_> {
         }
         // Each press is a frame of its own, or a page that draws between keys would drop some.
         while sent < count && is_there {
-            (is_there, sent) = (action.send(&holding(modifiers, tap(key))).await?, sent + 1);
+            (is_there, sent) = (self.strike(action).await?, sent + 1);
             let to = shortcut(modifiers, key);
             if is_there && (sent < count || to.is_some()) {
                 let handled = action.browser().call(&action.tab, &action.frame, &KeyHandled {}, None).await;
@@ -79,8 +83,20 @@ impl Chord<'_> {
                 return Err(Problem::Refused(Refusal::Sealed { target }, action.focused().await?).into());
             }
         }
-        action.did(Done::Pressed { key: written.into(), times: sent, of: count });
+        let pressed = Done::Pressed { key: written.into(), times: sent, of: count };
+        action.did(hold.map_or(pressed, |time| Done::Held(written.into(), time)));
         Ok(())
+    }
+
+    async fn strike(&self, action: &mut Action<'_>) -> Step<bool> {
+        let events = holding(self.modifiers, tap(self.key));
+        let Some(time) = self.hold else { return action.send(&events).await };
+        let (down, up) = events.split_at(events.len() / 2);
+        let is_there = action.send(down).await?;
+        if is_there {
+            tokio::time::sleep(time).await;
+        }
+        Ok(action.send(up).await? && is_there)
     }
 }
 

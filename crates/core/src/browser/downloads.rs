@@ -7,6 +7,10 @@ use std::path::{Path, PathBuf};
 use tabhand_platform::files;
 use tempfile::TempDir;
 
+use super::Browser;
+use crate::error::ErrorKind;
+use crate::facts::{Fault, Step, invalid};
+
 /// Leaves room for a counter within the 255 bytes that file systems allow.
 const MAX_NAME_BYTES: usize = 200;
 const OUR_FOLDER: &str = "tabhand-downloads-";
@@ -65,6 +69,18 @@ fn sweep(parent: &Path) {
                 _ = fs::remove_dir_all(incoming).and_then(|()| fs::remove_dir(&kept));
             }
         }
+    }
+}
+
+impl Browser {
+    pub fn receive(&mut self, name: &str, bytes: &[u8]) -> Step<PathBuf> {
+        let folders = self.folders.as_ref().ok_or(Fault::Lost)?;
+        let saved = tempfile::NamedTempFile::new_in(folders.incoming())
+            .and_then(|file| fs::write(file.path(), bytes).and_then(|()| keep(file.path(), name, &folders.kept)));
+        let (path, _) =
+            saved.map_err(|error| invalid(ErrorKind::File, format!("the file cannot be kept: {error}.")))?;
+        self.history().all_downloads.push(path.clone());
+        Ok(path)
     }
 }
 

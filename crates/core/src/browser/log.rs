@@ -12,6 +12,7 @@ use crate::mock::Answered;
 
 // Stated in docs/debugging.md.
 const MAX_ENTRIES: usize = 1000;
+const MAX_EARLY: usize = 200;
 const MAX_BYTES: usize = 8 << 20;
 /// A longer text is dropped whole, since a cut could leave half a secret that no mask finds.
 const MAX_TEXT_BYTES: usize = 8 << 10;
@@ -43,6 +44,8 @@ pub(crate) struct Entry {
     pub is_fixed: bool,
     /// That of a failure, which must outlive its page.
     pub response_body: Option<String>,
+    /// The `Cookie` and the `Set-Cookie` header, each once the browser has told it apart. Empty is none.
+    pub cookies: [Option<String>; 2],
 }
 
 impl Entry {
@@ -88,7 +91,8 @@ impl Entry {
 
     fn bytes(&self) -> usize {
         let headers = self.request.headers.iter().chain(self.response.iter().flat_map(|response| &response.headers));
-        let bodies = self.request.body.iter().chain(&self.response_body).map(String::len);
+        let bodies =
+            self.request.body.iter().chain(&self.response_body).chain(self.cookies.iter().flatten()).map(String::len);
         self.request.url.len() + headers.map(|(name, value)| name.len() + value.len()).chain(bodies).sum::<usize>()
     }
 }
@@ -100,6 +104,10 @@ pub(crate) struct Log {
     pub count: u64,
     bytes: usize,
     pub answered: Answered,
+    /// The cookies that were told before their request was: its id, and their place in [`Entry::cookies`].
+    early: VecDeque<(String, usize, String)>,
+    /// The addresses that we are about to ask for ourselves, which are none of the page's requests.
+    pub own: Vec<String>,
 }
 
 /// A long address loses its query, or all but its origin.
@@ -181,7 +189,27 @@ impl Log {
         self.get(number)
     }
 
+    pub(super) fn add_cookies(&mut self, id: String, side: usize, header: Option<String>) {
+        let header = header.unwrap_or_default();
+        let header = if header.len() > MAX_TEXT_BYTES { format!("({} bytes)", header.len()) } else { header };
+        match self.latest(&id).filter(|entry| entry.cookies[side].is_none()).map(|entry| entry.number) {
+            Some(number) => self.change(number, |entry| entry.cookies[side] = Some(header)),
+            None => self.early.push_back((id, side, header)),
+        }
+        self.early.drain(..self.early.len().saturating_sub(MAX_EARLY));
+    }
+
     pub(super) fn add(&mut self, tab: TabId, id: String, mut request: HttpRequest, is_near: bool) {
+        if let Some(at) = self.own.iter().position(|url| request.method == "GET" && *url == request.url) {
+            return drop(self.own.remove(at));
+        }
+        let cookies = [0, 1].map(|side| {
+            let at = self.early.iter().position(|it| it.0 == id && it.1 == side)?;
+            self.early.remove(at).map(|it| it.2)
+        });
+        if request.kind == "other" && request.headers.iter().any(|(_, value)| value == "text/event-stream") {
+            request.kind = "stream";
+        }
         let redirected = self.latest(&id).map(|entry| (entry.number, entry.is_watched));
         redirected.into_iter().for_each(|(number, _)| self.change(number, Entry::end));
         drop_long_values(&mut request.headers);
@@ -203,6 +231,7 @@ impl Log {
             is_watched: redirected.is_some_and(|(_, is_watched)| is_watched),
             is_fixed: false,
             response_body: None,
+            cookies,
         };
         self.bytes += entry.bytes();
         self.entries.push_back(entry);

@@ -19,7 +19,8 @@ pub fn console_after(browser: &mut Browser, seen: u64) -> (Vec<ConsoleEntry>, u6
     };
     // A page may log a token before it is known to be one.
     browser.saved.teach(&browser.privacy.vault);
-    entries.iter_mut().for_each(|it| it.text = browser.privacy.masked(false, &it.text));
+    let texts = entries.iter_mut().flat_map(|it| it.stack.iter_mut().chain([&mut it.text]));
+    texts.for_each(|text| *text = browser.privacy.masked(false, text));
     (entries, count)
 }
 
@@ -76,7 +77,13 @@ fn masked_headers(browser: &Browser, entry: &Entry, headers: &Headers) -> Header
 
 /// With headers, and with the bodies that are text and that the browser still has.
 pub async fn request(browser: &mut Browser, number: u64) -> Option<NetworkEntry> {
-    let entry = browser.history().log.get(number)?.clone();
+    let mut entry = browser.history().log.get(number)?.clone();
+    let sides = [Some(&mut entry.request.headers), entry.response.as_mut().map(|it| &mut it.headers)];
+    for ((headers, name), told) in sides.into_iter().zip(["Cookie", "Set-Cookie"]).zip(&entry.cookies) {
+        if let Some(headers) = headers.filter(|all| all.iter().all(|(known, _)| !known.eq_ignore_ascii_case(name))) {
+            headers.extend(told.iter().flat_map(|it| it.lines()).map(|value| (name.into(), value.into())));
+        }
+    }
     let mut whole = summary(browser, &entry);
     whole.request_headers = masked_headers(browser, &entry, &entry.request.headers);
     whole.response_headers =

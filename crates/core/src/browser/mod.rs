@@ -16,6 +16,7 @@ mod remote;
 mod saved;
 mod session;
 mod silence;
+pub mod stacks;
 mod state;
 mod tabs;
 mod turn;

@@ -10,7 +10,7 @@ use crate::error::ErrorKind;
 use crate::facts::{Note, Step, invalid};
 use crate::mock::Mock;
 use crate::protocol::{ClipboardItem, Copied, Private};
-use crate::secrets::{Filled, Masks, PERSONS, Vault, credentials};
+use crate::secrets::{Filled, Learnt, Masks, PERSONS, Vault, credentials};
 
 const MAX_CLIPBOARD_BYTES: usize = 16 << 20;
 
@@ -35,6 +35,15 @@ pub(crate) struct Privacy {
 #[derive(Clone)]
 pub(super) struct Kept {
     vault: Arc<Vault>,
+    has_mocked: bool,
+    has_typed: bool,
+    was_handed_over: bool,
+}
+
+/// The same as [`Kept`], for a task that another process takes over.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Cautions {
+    learnt: Learnt,
     has_mocked: bool,
     has_typed: bool,
     was_handed_over: bool,
@@ -70,6 +79,16 @@ impl Privacy {
     pub(super) fn kept(&self) -> Kept {
         let Self { has_mocked, has_typed, was_handed_over, .. } = *self;
         Kept { vault: self.vault.clone(), has_mocked, has_typed, was_handed_over }
+    }
+
+    pub fn cautions(&self) -> Cautions {
+        let Self { has_mocked, has_typed, was_handed_over, .. } = *self;
+        Cautions { learnt: self.vault.learnt(), has_mocked, has_typed, was_handed_over }
+    }
+
+    pub fn heed(&mut self, Cautions { learnt, has_mocked, has_typed, was_handed_over }: Cautions) {
+        self.vault.relearn(learnt);
+        (self.has_mocked, self.has_typed, self.was_handed_over) = (has_mocked, has_typed, was_handed_over);
     }
 
     pub(super) fn adopt(&mut self, kept: &Kept) {

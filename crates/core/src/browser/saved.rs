@@ -15,6 +15,8 @@ pub(crate) struct Saved {
     state: StorageState,
     /// The credentials in it. `None` if it has changed since they were looked for.
     tokens: Option<Vec<String>>,
+    /// Counts its changes.
+    pub revision: u64,
 }
 
 impl Saved {
@@ -29,7 +31,7 @@ impl Saved {
 
     pub(super) fn set_cookies(&mut self, cookies: Vec<Cookie>) {
         if cookies != self.state.cookies {
-            (self.state.cookies, self.tokens) = (cookies, None);
+            (self.state.cookies, self.tokens, self.revision) = (cookies, None, self.revision + 1);
         }
     }
 
@@ -62,7 +64,7 @@ impl Saved {
     }
 
     pub(super) fn remember(&mut self, stored: OriginStorage) {
-        self.tokens = None;
+        (self.tokens, self.revision) = (None, self.revision + 1);
         let origins = &mut self.state.origins;
         origins.retain(|known| known.origin != stored.origin);
         if !stored.local_storage.is_empty() || !stored.indexed_db.is_empty() {

@@ -10,10 +10,10 @@ use tabhand_backend::{Dialog, Event, FrameId, Progress, TabId};
 use tabhand_snapshot::shorten;
 use tokio::time::Instant;
 
-use super::downloads;
 use super::exposure::Exposure;
 use super::history::History;
 use super::log::{Entry, Log};
+use super::{downloads, stacks};
 use crate::address::origin_of;
 use crate::facts::Note;
 use crate::output::ConsoleEntry;
@@ -225,6 +225,11 @@ impl State {
     }
 
     fn add_to_log(&mut self, tab: TabId, id: String, progress: Progress) {
+        let progress = match progress {
+            Progress::SentCookies(header) => return self.history.log.add_cookies(id, 0, header),
+            Progress::GotCookies(header) => return self.history.log.add_cookies(id, 1, header),
+            other => other,
+        };
         let is_near = self.exposure.absorb_request(&tab, &progress, &self.vault);
         let Some(owner) = self.tabs.iter_mut().find(|it| it.id == tab) else { return };
         let log = &mut self.history.log;
@@ -249,7 +254,9 @@ impl State {
 
     fn add_to_console(&mut self, tab: &TabId, level: String, text: &str) {
         let masked = |text| self.vault.masked_from(self.exposure.is_near(tab), text);
-        let text: String = shorten(&masked(text), MAX_CONSOLE_CHARS).into();
+        let (message, stack) = if level == "exception" { stacks::split(text) } else { (text, Vec::new()) };
+        let stack = stack.into_iter().map(|place| shorten(&masked(place), MAX_URL_CHARS).into()).collect();
+        let text: String = shorten(&masked(message), MAX_CONSOLE_CHARS).into();
         let url = shorten(&masked(self.tab(tab).map_or("", |tab| &tab.url)), MAX_URL_CHARS).into();
         let console = &self.history.console;
         let is_watched =
@@ -260,7 +267,7 @@ impl State {
         if is_watched && level == "error" {
             self.new_error.get_or_insert_with(|| text.clone());
         }
-        self.history.add_to_console(ConsoleEntry { level, text, url });
+        self.history.add_to_console(ConsoleEntry { level, text, url, stack, is_mapped: false });
     }
 
     fn absorb_in_tab(&mut self, event: Event) {

@@ -34,7 +34,8 @@ pub(crate) enum Note {
     },
     HttpStatus(u16),
     RequestFailed(Box<FailedRequest>),
-    Exception(String),
+    /// With where it was thrown.
+    Exception(String, Option<String>),
     /// A request that writes. Its address is not masked yet.
     Sent {
         method: String,
@@ -255,7 +256,7 @@ impl Note {
             Self::Sent { .. } => Topic::Sent,
             Self::Fixed(_) => Topic::Fixed,
             Self::Offline => Topic::Offline,
-            Self::Exception(_) | Self::LoggedError(_) => Topic::Exception,
+            Self::Exception(..) | Self::LoggedError(_) => Topic::Exception,
             Self::Busy(_) | Self::Later(_) => Topic::Busy,
             Self::TabOpened { .. } => Topic::TabOpened,
             Self::TabClosed { .. } => Topic::TabClosed,

@@ -8,7 +8,7 @@ use tabhand_backend::{Button, Emulation};
 use super::problem::Problem;
 use super::target::Target;
 use crate::error::Outcome;
-use crate::options::{Direction, Side};
+use crate::options::{Direction, Mouse, Side};
 use crate::protocol::{Mention, Point, ReadAs};
 
 #[derive(Debug)]
@@ -21,6 +21,9 @@ pub(crate) enum Done {
         hold: Option<Duration>,
     },
     Hovered(Mention),
+    Moused(Mouse, Mention),
+    Revealed(Mention),
+    Held(String, Duration),
     Dragged {
         from: Mention,
         onto: Option<Mention>,

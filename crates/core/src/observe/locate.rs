@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use tabhand_snapshot::{Candidate, Facts, Flags, Handle, Header, Locator, Part, Pattern, Row, Selector, Tree, prune};
+use tabhand_snapshot::{
+    Candidate, Facts, Flags, Handle, Header, Locator, More, Part, Pattern, Row, Selector, Tree, prune,
+};
 
 use super::Observer;
 use super::refs::by_document;
@@ -84,7 +86,12 @@ impl Observer {
             },
             [] => {
                 let in_modal = sight.tree.modal().is_some();
-                (Mismatch::Nothing { in_modal }, sight.tree.nearest(locator, &sight.facts, MAX_LISTED))
+                let (tree, mut nearest) = (&sight.tree, sight.tree.nearest(locator, &sight.facts, MAX_LISTED));
+                // It may be in what a pane has cut off, which no locator sees.
+                let cuts =
+                    |at: &usize| matches!(tree.entries()[*at].node.details().more, Some(More::Clipped | More::Beside));
+                nearest.extend((0..tree.entries().len()).filter(cuts).take(MAX_LISTED).map(|at| tree.candidate(at)));
+                (Mismatch::Nothing { in_modal }, nearest)
             }
             several => (Mismatch::Several(several.len()), several[..several.len().min(MAX_LISTED)].to_vec()),
         };

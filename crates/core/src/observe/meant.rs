@@ -1,4 +1,7 @@
-//! What a locator means beyond the lines of a snapshot: the words that a control shows, and a dialog's main button.
+//! What a locator means beyond the lines of a snapshot: the words that a control shows, a dialog's main button, and
+//! a description.
+
+use std::collections::HashMap;
 
 use tabhand_snapshot::{Candidate, Flags, Handle, Locator, Part, Pattern};
 
@@ -6,10 +9,30 @@ use super::Observer;
 use super::locate::Sight;
 use super::refs::by_document;
 use crate::boxed;
-use crate::facts::{Step, Target};
-use crate::protocol::{MainButton, WordsOf};
+use crate::facts::{NearLine, Step, Target};
+use crate::protocol::{Hints, HintsOf, MainButton, WordsOf};
+
+const MAX_RANKED: usize = 10;
 
 impl Observer {
+    /// The lines that best fit a description, best first.
+    #[boxed]
+    pub async fn most_like(&mut self, sight: &mut Sight, description: &str) -> Step<Vec<NearLine>> {
+        let controls = sight.tree.entries().iter().filter(|it| it.node.acts()).filter_map(|it| it.node.handle);
+        let mut hints = HashMap::new();
+        for (document, ids) in by_document(controls) {
+            // A PDF or a frame that has left has none.
+            let told = self.call_on(&Target::whole(document), &HintsOf { ids: ids.clone() }).await.unwrap_or_default();
+            for (id, Hints { own, around }) in ids.into_iter().zip(told) {
+                // Masked first, or the order could spell out a secret.
+                hints.insert(Handle::Node { document, id }, [own, around].map(|it| self.browser.vault().masked(&it)));
+            }
+        }
+        let best = tabhand_snapshot::rank(&sight.tree, description, &hints).into_iter().take(MAX_RANKED);
+        let listed = best.map(|index| sight.tree.candidate(index)).collect();
+        self.near_lines(sight, listed).await
+    }
+
     /// The controls that a person would call by the locator's name: they show it, or it is the label beside them.
     #[boxed]
     pub(super) async fn by_shown_words(&mut self, sight: &mut Sight, locator: &Locator) -> Step<Vec<Candidate>> {

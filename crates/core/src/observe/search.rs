@@ -71,19 +71,6 @@ impl Observer {
         Ok(false)
     }
 
-    /// What a locator names in the part of a pane that is cut off, if only one pane has it.
-    pub(super) async fn in_cut_off_pane(&mut self, page: &Sight, locator: &Locator) -> Step<Option<(u32, Handle)>> {
-        let mut holders = Vec::new();
-        for entry in page.tree.entries().iter().filter(|entry| entry.node.details().more == Some(More::Clipped)) {
-            let Some(Handle::Node { document, id }) = entry.node.handle else { continue };
-            let mut sight = self.sight_within(&request_for(locator), Some(Target { document, id, number: 0 })).await?;
-            let found = self.matching(&mut sight, locator).await?;
-            holders.extend((!found.is_empty()).then_some((sight, found)));
-        }
-        let [(sight, found)] = &mut holders[..] else { return Ok(None) };
-        self.sole(sight, locator, found).await.map(Some)
-    }
-
     async fn sweep_list(
         &mut self,
         list: &Target,

@@ -61,9 +61,6 @@ impl Observer {
                 );
             }
         }
-        if let Some((number, Handle::Node { document, id })) = self.in_cut_off_pane(&sight, &locator).await? {
-            return Ok(Target { document, id, number });
-        }
         // The action needs the other half of its time.
         let limit = Instant::now() + self.browser.deadline().saturating_duration_since(Instant::now()) / 2;
         match self.sweep_for(&mut sight, Sought::Locator(&locator), limit).await? {

@@ -88,6 +88,8 @@ methods! {
     "insideSelector": InsideSelector => Option<Vec<u32>>;
     "rowsAround": RowsAround => Vec<RowText>;
     "wordsOf": WordsOf => Vec<Vec<String>>;
+    "hintsOf": HintsOf => Vec<Hints>;
+    "readSource": ReadSource => Option<String>;
     "mainButton": MainButton => Option<u32>;
     "findOpeners": FindOpeners => Vec<Opener>;
     "explain" on element: Explain => Explanation;

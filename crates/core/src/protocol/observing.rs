@@ -81,6 +81,9 @@ requests! {
     }
     pub(crate) struct RowsAround { pub ids: Vec<u32> }
     pub(crate) struct WordsOf { pub ids: Vec<u32> }
+    pub(crate) struct HintsOf { pub ids: Vec<u32> }
+    /// A source map's text, or for a script the address of its map.
+    pub(crate) struct ReadSource { pub url: String, pub is_script: bool }
     pub(crate) struct MainButton { pub ids: Vec<u32> }
     pub(crate) struct FindOpeners { pub needle: String }
     pub(crate) struct MarksOf {}
@@ -273,5 +276,14 @@ replies! {
         pub classes: Option<String>,
         pub path: String,
         pub secret: bool,
+    }
+}
+
+replies! {
+    /// What a control's markup says of its purpose.
+    pub(crate) struct Hints {
+        pub own: String,
+        /// That of its form.
+        pub around: String,
     }
 }

@@ -23,6 +23,7 @@ replies! {
         ReadOnly { target: Mention },
         Outside { target: Mention, size: (u32, u32) },
         NotField { target: Mention },
+        NoCaret,
         Unfocusable { target: Mention, cover: Mention },
         TooLong { target: Mention, room: usize },
         BadValue { target: Mention, example: String },

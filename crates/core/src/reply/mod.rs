@@ -31,11 +31,20 @@ pub(crate) struct Writer<'a> {
     /// An error has no list of downloads, so they are kept for the next reply.
     has_failed: bool,
     announcements: Vec<String>,
+    status: u16,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(page: &'a mut Observer, budget: usize) -> Self {
-        Self { page, budget, said: Vec::new(), notes: Vec::new(), has_failed: false, announcements: Vec::new() }
+        Self {
+            page,
+            budget,
+            said: Vec::new(),
+            notes: Vec::new(),
+            has_failed: false,
+            announcements: Vec::new(),
+            status: 0,
+        }
     }
 
     fn masked(&self, text: &str) -> String {
@@ -78,6 +87,7 @@ impl<'a> Writer<'a> {
         }
         Reply {
             refs: rendered.refs.iter().filter_map(|printed| self.page.refs().shown(printed.number)).collect(),
+            matches: rendered.matches.iter().filter_map(|number| self.page.refs().shown(*number)).collect(),
             text: rendered.text,
             url: self.masked(&url),
             title: self.masked(&title),
@@ -90,6 +100,7 @@ impl<'a> Writer<'a> {
             was_blocked: opening.was_blocked,
             changed_nothing: false,
             has_page_tools: self.page.has_web_mcp,
+            status: self.status,
             mostly_pixels: false,
         }
     }

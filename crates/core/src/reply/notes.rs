@@ -93,7 +93,10 @@ impl Writer<'_> {
             }
             Note::HttpStatus(status) => format!("the server answered with HTTP status {status}"),
             Note::RequestFailed(request) => self.word_failed_request(request),
-            Note::Exception(text) => format!("the page threw {}", self.concealed(text, 200)),
+            Note::Exception(text, place) => {
+                let place = place.as_ref().map(|place| format!(" at {}", self.address(place))).unwrap_or_default();
+                format!("the page threw {}{place}", self.concealed(text, 200))
+            }
             Note::Sent { method, url, status } => {
                 let status = status.map(|status| format!(", {status}")).unwrap_or_default();
                 format!("sent {} {}{status}", self.method(method), self.address(url))
@@ -247,6 +250,9 @@ impl Writer<'_> {
             (Some(status), ..) => format!("got status {status}"),
             // All that chromedriver says of what CORS refuses.
             (_, error @ "net::ERR_FAILED", _) if !is_local => format!("failed: {error}, most likely CORS"),
+            (_, error, _) if error.contains("LocalNetworkAccess") => {
+                "failed: a public page may not reach a local address. Only the user can allow it, in permissions.local_network".into()
+            }
             (_, error, _) => format!("failed: {error}"),
         };
         format!("request r{number}, {} {address}, {outcome}", self.method(method))

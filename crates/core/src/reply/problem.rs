@@ -58,6 +58,7 @@ impl Writer<'_> {
             Problem::Backend(error) => match facts.cause.insert(error.clone()) {
                 tabhand_backend::Error::Unsupported(_) => led((Unsupported, format!("{error}."))),
                 tabhand_backend::Error::NoHistory => led((Navigation, format!("{error}. Use browser_navigate."))),
+                tabhand_backend::Error::Full(_) => (Limit, error.to_string()),
                 _ => (Browser, error.to_string()),
             },
             Problem::Unreadable(why) => {

@@ -96,6 +96,7 @@ impl Writer<'_> {
             Refusal::NotField { target } => {
                 format!("{} takes no text. Use browser_click, browser_select or browser_upload.", self.name(target))
             }
+            Refusal::NoCaret => "nothing that takes text has the focus. Click a field first, or give its ref.".into(),
             Refusal::Unfocusable { target, cover } => {
                 let cover = self.name_cover(cover, at, facts);
                 format!("{} does not keep the focus, which is on {cover}. No key was sent.", self.name(target))

@@ -12,7 +12,7 @@ impl Writer<'_> {
     /// Only what was done, and the news.
     pub fn alone(mut self) -> Reply {
         let opening = self.opening(self.budget);
-        self.finish_below(opening, Rendered { text: String::new(), refs: Vec::new() })
+        self.finish_below(opening, Rendered { text: String::new(), ..Rendered::default() })
     }
 
     pub fn tabs(mut self) -> Step<Reply> {
@@ -33,7 +33,7 @@ impl Writer<'_> {
             room = left;
             lines.push(line);
         }
-        Ok(self.finish_below(opening, Rendered { text: lines.join("\n"), refs: Vec::new() }))
+        Ok(self.finish_below(opening, Rendered { text: lines.join("\n"), ..Rendered::default() }))
     }
 
     pub fn value(mut self, mut value: Value) -> Evaluated {
@@ -45,7 +45,7 @@ impl Writer<'_> {
             true => format!("{kept}…\ncut from {} characters; ask for a smaller part", whole.chars().count()),
             false => whole,
         };
-        Evaluated { value, reply: self.finish_below(opening, Rendered { text, refs: Vec::new() }) }
+        Evaluated { value, reply: self.finish_below(opening, Rendered { text, ..Rendered::default() }) }
     }
 
     fn mask_value(&self, value: &mut Value) {

@@ -5,7 +5,7 @@ use tabhand_snapshot::{estimate_tokens, quote};
 
 use super::{Writer, label};
 use crate::facts::Done;
-use crate::options::Direction;
+use crate::options::{Direction, Mouse};
 use crate::protocol::ReadAs;
 
 impl Writer<'_> {
@@ -48,6 +48,11 @@ impl Writer<'_> {
                 format!("{verb} {at}{}{held}", self.name(on))
             }
             Done::Hovered(on) => format!("hovering over {}", self.name(on)),
+            Done::Moused(Mouse::Down, on) => format!("pressed the button on {}, and holds it", self.name(on)),
+            Done::Moused(Mouse::Up, on) => format!("released the button on {}", self.name(on)),
+            Done::Moused(Mouse::Wheel(right, down), _) => format!("turned the wheel by {right},{down}"),
+            Done::Revealed(element) => format!("{} is on screen", self.name(element)),
+            Done::Held(keys, time) => format!("held {} for {} s", quote(keys), time.as_secs_f64()),
             Done::Dragged { from, onto: None, by: (right, down) } => {
                 format!("dragged {} by {right},{down}", self.name(from))
             }

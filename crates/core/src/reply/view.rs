@@ -17,6 +17,7 @@ impl Writer<'_> {
     }
 
     fn note_state(&mut self, status: u16, is_loading: bool, is_blank: bool) {
+        self.status = status;
         self.notes.extend((status >= 400).then_some(Note::HttpStatus(status)));
         self.notes.extend(is_loading.then_some(Note::Busy(Busy::Document)));
         let is_unused = self.page.browser().about_tab(|tab| tab.number == 1 && tab.navigations == 0) == Some(true);
@@ -101,6 +102,22 @@ impl Writer<'_> {
         self.first_page(observation.header, Content::Text(pages))
     }
 
+    pub fn ranked(mut self, sight: &Sight, lines: &[NearLine]) -> Reply {
+        self.note_state(sight.status, sight.is_loading, false);
+        let opening = self.opening(self.budget / 2);
+        let partial = if sight.tree.is_partial() { ", of what is drawn" } else { "" };
+        let text = match lines {
+            [] => format!("nothing has such words{partial}. Use the page's own words, or read the page"),
+            _ => format!("best first, by their words{partial}:{}", self.near_lines(lines)),
+        };
+        let mut reply = self.finish_below(opening, Rendered { text, ..Rendered::default() });
+        for node in lines.iter().map(|line| &line.node) {
+            let number = node.handle.map(|handle| self.page.refs_mut().number(handle, node));
+            reply.refs.extend(number.and_then(|number| self.page.refs().shown(number)));
+        }
+        reply
+    }
+
     /// `openers` are the controls of closed parts that hold the text.
     pub fn matches(mut self, sight: Sight, text: &str, role: Option<&str>, openers: &[NearLine]) -> Reply {
         let Sight { tree, header, status, is_loading, .. } = sight;
@@ -164,7 +181,7 @@ impl Writer<'_> {
                     text.push_str(&format!("\n\nmore: page {number} of {count}; go on with cursor \"{cursor}\""));
                 }
                 let opening = self.opening(self.budget / 8);
-                (self.finish_below(opening, Rendered { text, refs: Vec::new() }), number < count)
+                (self.finish_below(opening, Rendered { text, ..Rendered::default() }), number < count)
             }
         }
     }

@@ -62,6 +62,11 @@ impl Masks {
         self.insert(Mask { value: value.into(), pattern, text: text.into(), turn: Some(turn) });
     }
 
+    /// Each value that turned up during the task, with its mask.
+    pub(super) fn learnt(&self) -> Vec<(String, String)> {
+        self.all.iter().filter(|it| it.turn.is_some()).map(|it| (it.value.clone(), it.text.clone())).collect()
+    }
+
     /// Where the values stand in a text, with their masks. One that lies within a `spared` text does not count.
     pub(super) fn find<'a>(
         &'a self,

@@ -15,7 +15,7 @@ use url::Url;
 use crate::error::{Error, ErrorKind, Result};
 pub(crate) use masks::Masks;
 pub(crate) use placeholders::Filled;
-pub(crate) use vault::{PERSONS, Vault};
+pub(crate) use vault::{Learnt, PERSONS, Vault};
 
 /// A shorter value would be masked inside ordinary words, and the masks would give it away.
 const MIN_CHARS: usize = 4;

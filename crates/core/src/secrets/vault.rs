@@ -3,7 +3,7 @@
 //! A mask tells the reader that a text was the value. So a secret is masked only in what comes from a site that can
 //! know it, and never within a text that the agent wrote itself. Otherwise the agent could test its guesses.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -55,6 +55,15 @@ struct Known {
     closed: BTreeMap<String, Option<String>>,
 }
 
+/// What a vault has learnt and could not learn again, in the form that is stored with a task.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Learnt {
+    masks: Vec<(String, String)>,
+    passwords: BTreeSet<String>,
+    origins: BTreeSet<String>,
+    closed: BTreeMap<String, Option<String>>,
+}
+
 impl Secret {
     pub(super) fn is_for(&self, url: &str) -> bool {
         Url::parse(url).is_ok_and(|url| self.origins.contains(&url.origin()))
@@ -93,6 +102,21 @@ impl Vault {
         if !learnt.masks.is_empty() || !learnt.origins.is_empty() || !learnt.tokens.is_empty() {
             *self.change() = learnt;
         }
+    }
+
+    pub fn learnt(&self) -> Learnt {
+        let known = self.known();
+        let [passwords, origins] = [&known.passwords, &known.origins].map(|it| it.iter().cloned().collect());
+        Learnt { masks: known.masks.learnt(), passwords, origins, closed: known.closed.clone() }
+    }
+
+    /// Adds to what it knows of today's secrets, which may be others than those of then.
+    pub fn relearn(&self, learnt: Learnt) {
+        let mut known = self.change();
+        learnt.masks.iter().for_each(|(value, mask)| known.masks.learn(value, mask));
+        known.passwords.extend(learnt.passwords);
+        known.origins.extend(learnt.origins);
+        known.closed.extend(learnt.closed);
     }
 
     /// The text to type into a field of this origin.

@@ -24,22 +24,9 @@ use crate::secrets::credentials;
 const MAX_PRESSES: u32 = 200;
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
 
-/// Runs the steps of an action that has begun, and then settles and words it.
-macro_rules! act {
-    ($task:ident, $begun:expr, |$action:ident| $steps:expr) => {{
-        let mut $action = $begun?;
-        let outcome = $steps.await;
-        let ended = $action.finish(outcome).await?;
-        conclude(&mut $task.page, ended).await
-    }};
-    ($task:ident, |$action:ident| $steps:expr) => {
-        act!($task, Action::begin(&mut $task.page), |$action| $steps)
-    };
-}
-
 impl Task {
     /// The element that was written, which the recording then names.
-    async fn target(&mut self, written: &str) -> Step<Target> {
+    pub(super) async fn target(&mut self, written: &str) -> Step<Target> {
         let target = self.page.await_target(written).await?;
         self.trace.documents.push(target.document);
         if let Some(shown) = self.page.refs().shown(target.number) {
@@ -54,7 +41,7 @@ impl Task {
     }
 
     /// A hold is not part of the deadline.
-    fn time_with(&self, hold: Option<Duration>) -> Duration {
+    pub(super) fn time_with(&self, hold: Option<Duration>) -> Duration {
         self.settings().deadline + hold.unwrap_or_default().min(MAX_HOLD)
     }
 
@@ -148,7 +135,10 @@ impl Task {
     /// With an empty target, it begins at the point of the screen that the options give.
     pub async fn drag(&mut self, target: &str, options: &DragOptions) -> Result<Reply> {
         let is_on_screen = options.from.is_some() && target.trim().is_empty();
-        self.recording.next(|| RecordedCall::Drag(options.clone(), is_on_screen));
+        self.recording.next(|| match options.modifiers.is_empty() {
+            true => RecordedCall::Drag(options.clone(), is_on_screen),
+            false => RecordedCall::Remark("a drag with a key held was done here, and is not replayed"),
+        });
         self.intend("drag");
         run!(self, self.time_with(options.hold), async {
             let gesture = Gesture::new(options)?;
@@ -206,7 +196,7 @@ impl Task {
         run!(self, async {
             let is_mac = self.page.browser().capabilities()?.command_key;
             let modifiers = if is_mac { parse_chord(&as_on_a_mac(key))?.0 } else { modifiers.clone() };
-            let chord = Chord { modifiers: &modifiers, key: pressed };
+            let chord = Chord { modifiers: &modifiers, key: pressed, hold: None };
             act!(self, Action::begin_at_focus(&mut self.page).await, |action| async {
                 let is_private = chord.spells_password(&action).await?;
                 if is_private {

@@ -79,6 +79,22 @@ pub fn address(task: &Task) -> Option<String> {
     task.page.browser().about_tab(|tab| tab.url.clone()).filter(|_| has_page(task)).map(|url| task.mask(&url))
 }
 
+/// Each tab's `id`, `title` and `url`, masked, and whether it is `active`. It asks the browser nothing.
+pub fn tabs(task: &Task) -> Vec<serde_json::Value> {
+    let browser = task.page.browser();
+    let Ok(state) = browser.state() else { return Vec::new() };
+    let listed = state.tabs.iter().map(|tab| {
+        let [url, title] = [&tab.url, &tab.title].map(|it| browser.vault().masked_from(state.exposure.is_near(&tab.id), it));
+        serde_json::json!({"id": tab.number, "title": title, "url": url, "active": state.current.as_ref() == Some(&tab.id)})
+    });
+    listed.collect()
+}
+
+/// The dialog that blocks the current tab. Its text is not masked.
+pub fn dialog(task: &Task) -> Option<tabhand_backend::DialogKind> {
+    task.page.browser().dialog().map(|dialog| dialog.kind)
+}
+
 /// How far a reader has come in a task's requests and console.
 #[derive(Debug, Clone, Default)]
 pub struct Bookmark {

@@ -13,11 +13,26 @@ macro_rules! run {
     }};
 }
 
+/// Runs the steps of an action that has begun, and then settles and words it.
+macro_rules! act {
+    ($task:ident, $begun:expr, |$action:ident| $steps:expr) => {{
+        let mut $action = $begun?;
+        let outcome = $steps.await;
+        let ended = $action.finish(outcome).await?;
+        $crate::reply::conclude(&mut $task.page, ended).await
+    }};
+    ($task:ident, |$action:ident| $steps:expr) => {
+        act!($task, $crate::act::Action::begin(&mut $task.page), |$action| $steps)
+    };
+}
+
 mod acting;
 pub mod batch;
+mod gestures;
 pub mod handover;
 pub mod inspect;
 pub mod jobs;
+pub mod keeping;
 mod network;
 mod reading;
 mod session;

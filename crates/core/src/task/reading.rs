@@ -69,6 +69,20 @@ impl Task {
         })
     }
 
+    /// The elements that best fit a description such as `search bar` or `add to cart button`, best first.
+    ///
+    /// It weighs words, and asks no model. So the first may be wrong, and the reply says what each is.
+    pub async fn find_like(&mut self, description: &str) -> Result<Reply> {
+        run!(self, async {
+            if fold_case(description).is_empty() {
+                return Err(invalid(ErrorKind::Argument, "describe what to find."));
+            }
+            let mut sight = self.page.sight(&Sought::Text { text: description, role: None }.request()).await?;
+            let lines = self.page.most_like(&mut sight, description).await?;
+            Ok(self.writer()?.ranked(&sight, &lines))
+        })
+    }
+
     /// The page, an element or a heading's section as Markdown, in pages of the budget. Of a page that is an article,
     /// only that.
     pub async fn read(&mut self, target: Option<&str>, cursor: Option<&str>) -> Result<Reply> {
@@ -102,7 +116,8 @@ impl Task {
             let request = Observe { links: true, skip, ..Observe::default() };
             let (observation, region) = self.page.observe_within(target, request).await?;
             self.note_text_read(target).await;
-            Ok(self.writer()?.remarking(&remarks).markdown(observation, region))
+            let budget = self.settings().budget(options.max_tokens)?;
+            Ok(Writer::new(&mut self.page, budget).remarking(&remarks).markdown(observation, region))
         })
     }
 

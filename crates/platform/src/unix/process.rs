@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{Signal, kill, killpg};
-use nix::unistd::Pid;
+use nix::unistd::{Pid, getpgid};
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Chromium wants the pipe on descriptors 3 and 4. The shell moves it there, which spares us unsafe code.
@@ -78,6 +78,11 @@ impl Tethered {
         let output = tethered.0.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         Ok((tethered, Reader::from_std(output)?))
     }
+
+    /// That of its first process.
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
 }
 
 impl Drop for Tethered {
@@ -120,6 +125,17 @@ pub fn end_requested() -> io::Result<impl Future<Output = u8>> {
 pub fn limit_memory(bytes: u64) {
     _ = setrlimit(Resource::RLIMIT_DATA, bytes, bytes);
     _ = setrlimit(Resource::RLIMIT_CORE, 0, 0);
+}
+
+/// The bytes of memory that these groups' processes take, each shared page counted once. Only Linux tells.
+pub fn memory_of_groups(leaders: &[u32]) -> Option<u64> {
+    let of_one = |folder: PathBuf| {
+        let group = getpgid(Some(Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?))).ok()?;
+        leaders.contains(&group.as_raw().cast_unsigned()).then_some(())?;
+        let sizes = std::fs::read_to_string(folder.join("smaps_rollup")).ok()?;
+        sizes.lines().find_map(|line| line.strip_prefix("Pss:"))?.trim_end_matches("kB").trim().parse::<u64>().ok()
+    };
+    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(|entry| of_one(entry.path())).sum::<u64>() * 1024)
 }
 
 /// Whether this process runs as root.

@@ -91,12 +91,22 @@ impl Tethered {
         adjust(command.stdin(Stdio::null()).stdout(its_output.try_clone()?).stderr(its_output));
         Ok((Self(Group::spawn(&mut command)?), as_file(output)))
     }
+
+    /// That of its first process.
+    pub fn id(&self) -> u32 {
+        self.0.leader.id()
+    }
 }
 
 impl Drop for Tethered {
     fn drop(&mut self) {
         self.0.kill();
     }
+}
+
+/// The bytes of memory that these groups' processes take. Only Linux tells.
+pub fn memory_of_groups(_leaders: &[u32]) -> Option<u64> {
+    None
 }
 
 /// The command that runs a line in the system's shell.

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use subtle::ConstantTimeEq;
 use tokio::io::AsyncReadExt;
 use windows_sys::Win32::Storage::FileSystem::{FILE_SHARE_DELETE, FILE_SHARE_READ};
-use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
+use windows_sys::Win32::System::Threading::{CREATE_BREAKAWAY_FROM_JOB, CREATE_NO_WINDOW};
 
 use super::{files, win32};
 
@@ -54,7 +54,9 @@ pub fn spawn_server(mut command: Command, path: &Path) -> io::Result<u32> {
     for handle in [io::stdin().as_handle(), io::stdout().as_handle(), io::stderr().as_handle()] {
         _ = win32::set_inherited(handle, false);
     }
-    let (mut server, start) = (command.stdin(Stdio::null()).creation_flags(CREATE_NO_WINDOW).spawn()?, Instant::now());
+    // An agent's shell may end its job after each command. A job can also forbid leaving it.
+    let apart = command.stdin(Stdio::null()).creation_flags(CREATE_NO_WINDOW | CREATE_BREAKAWAY_FROM_JOB).spawn();
+    let (mut server, start) = (apart.or_else(|_| command.creation_flags(CREATE_NO_WINDOW).spawn())?, Instant::now());
     while connect(path).is_err() {
         if server.try_wait()?.is_some() || start.elapsed() > START_LIMIT {
             _ = server.kill();

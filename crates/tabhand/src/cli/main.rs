@@ -10,6 +10,7 @@ mod invocation;
 mod journal;
 mod outcome;
 mod paths;
+mod printing;
 mod runtime;
 mod serve;
 mod session;
@@ -45,11 +46,12 @@ const SUBCOMMANDS: &[Subcommand] = &[
     (session::close_command, session::close),
     (session::list_command, session::list),
     (serve::command, serve::run),
-    (setup::config_command, setup::config),
+    (setup::command, setup::run),
+    (printing::config_command, printing::config),
     (trust::command, trust::run),
     (doctor::command, doctor::run),
-    (setup::schemas_command, setup::schemas),
-    (setup::completions_command, setup::completions),
+    (printing::schemas_command, printing::schemas),
+    (printing::completions_command, printing::completions),
     (hermes::link_command, hermes::link),
 ];
 

@@ -13,12 +13,8 @@ pub fn with_browser(config: &Config, work: impl AsyncFnOnce(&Browser) -> Outcome
     with_browsers(&[config], async |browsers| work(&browsers[0]).await)
 }
 
-/// One thread serves, which keeps requests in the order in which they came. The registry runs each call on another.
 pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> Outcome) -> Outcome {
-    tabhand_platform::share_one_heap();
-    start_logging();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
-    let outcome = runtime.block_on(async {
+    block_on(async {
         let ending = end_requested().map_err(Failure::broken)?;
         let browsers = configs.iter().copied().map(Browser::new).collect::<Result<Vec<_>, _>>()?;
         // Kept until the browsers have ended, so that a server can still tell its clients why their calls did.
@@ -31,7 +27,15 @@ pub fn with_browsers(configs: &[&Config], work: impl AsyncFnOnce(&[Browser]) -> 
             browser.shutdown().await;
         }
         outcome
-    });
+    })
+}
+
+/// One thread serves, which keeps requests in the order in which they came. The registry runs each call on another.
+pub fn block_on(work: impl Future<Output = Outcome>) -> Outcome {
+    tabhand_platform::share_one_heap();
+    start_logging();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::broken)?;
+    let outcome = runtime.block_on(work);
     // A read of standard input cannot be cancelled, and must not be waited for.
     runtime.shutdown_background();
     outcome

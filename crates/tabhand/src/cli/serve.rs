@@ -5,10 +5,15 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command};
 use tabhand::mcp::{HttpServer, serve_stdio};
+use tabhand::{Browser, Config};
+use tabhand_platform::process::end_requested;
 
 use crate::invocation::{Invocation, tell_distrust};
 use crate::outcome::{Failure, Outcome};
-use crate::runtime::with_browser;
+use crate::runtime::{block_on, with_browser};
+
+/// The exit code after SIGTERM, with which a deploy asks for an orderly end.
+const TERMINATED: u8 = 143;
 
 pub fn command() -> Command {
     let http = Arg::new("http").long("http").value_name("[IP:]PORT").value_parser(address);
@@ -42,18 +47,37 @@ pub fn run(invocation: &Invocation) -> Outcome {
             .extend(pairs.ok_or_else(|| Failure::usage(format!("{variable} must hold a JSON list of [key, value].")))?);
     }
     let config = flags.load().inspect(tell_distrust)?;
+    let is_watched = invocation.matches.get_flag("watch");
+    if let Some(address) = invocation.matches.get_one::<SocketAddr>("http") {
+        return block_on(serve_http(*address, &config, is_watched));
+    }
     with_browser(&config, async |browser| {
-        if invocation.matches.get_flag("watch") {
+        if is_watched {
             eprintln!("tabhand: watch the tasks at {}", browser.registry().watch().await?);
         }
-        let served = match invocation.matches.get_one::<SocketAddr>("http") {
-            None => serve_stdio(browser, &config).await,
-            Some(address) => {
-                let server = HttpServer::bind(*address, browser, &config).await?;
-                eprintln!("tabhand: serving MCP at {}", server.url());
-                server.serve().await
-            }
-        };
-        served.map(|()| ExitCode::SUCCESS).map_err(|error| Failure::broken(format!("the MCP server stopped: {error}")))
+        serve_stdio(browser, &config).await.map(|()| ExitCode::SUCCESS).map_err(stopped)
     })
+}
+
+fn stopped(error: std::io::Error) -> Failure {
+    Failure::broken(format!("the MCP server stopped: {error}"))
+}
+
+async fn serve_http(address: SocketAddr, config: &Config, is_watched: bool) -> Outcome {
+    let (ending, browser) = (end_requested().map_err(Failure::broken)?, Browser::new(config)?);
+    let server = HttpServer::bind(address, &browser, config).await?;
+    if is_watched {
+        eprintln!("tabhand: watch the tasks at {}", browser.registry().watch().await?);
+        for (name, registry) in server.tenants() {
+            eprintln!("tabhand: watch the tasks of {name} at {}", registry.watch().await?);
+        }
+    }
+    eprintln!("tabhand: serving MCP at {}", server.url());
+    let mut code = 0;
+    let stop = async {
+        code = ending.await;
+        code == TERMINATED
+    };
+    server.serve_until(stop).await.map_err(stopped)?;
+    Ok(ExitCode::from(code))
 }

@@ -78,6 +78,7 @@ impl Config {
     pub(crate) fn registry_options(&self) -> Result<RegistryOptions> {
         let mut options = RegistryOptions::default();
         options.max_tasks = self.count("max_tasks") as usize;
+        options.queue = self.duration("timeouts.queue").unwrap_or_default();
         options.idle = self.duration("timeouts.idle").unwrap_or_default();
         options.storage_state = self.path("storage_state").as_deref().map(read_storage_state).transpose()?;
         options.vision_model = self.vision_model()?;

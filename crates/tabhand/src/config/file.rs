@@ -16,6 +16,7 @@ pub(super) struct File {
     pub base: Layer,
     pub profiles: BTreeMap<String, Layer>,
     pub default_profile: Option<String>,
+    pub tenants: BTreeMap<String, TenantEntry>,
 }
 
 /// The top of a file, or one profile.
@@ -33,6 +34,39 @@ pub(super) struct SecretEntry {
     pub http_user: Option<String>,
     pub is_totp: bool,
     pub allows_expressions: bool,
+}
+
+/// A caller of the HTTP server.
+#[derive(Clone)]
+pub(super) struct TenantEntry {
+    pub variable: String,
+    pub profile: Option<String>,
+    pub max_tasks: Option<u64>,
+}
+
+impl TenantEntry {
+    fn read(name: &str, given: &Toml) -> Result<Self, String> {
+        // It names a folder.
+        tabhand_tools::source::file_name(name).map_err(|why| format!("the tenant {why}."))?;
+        let read = || {
+            let fields: BTreeMap<_, _> =
+                given.as_table()?.iter().map(|(name, value)| (squeezed(name), value)).collect();
+            fields.keys().all(|name| ["tokenenv", "profile", "maxtasks"].contains(&name.as_str())).then_some(())?;
+            let text =
+                |given: &&Toml| given.as_str().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+            let count = |given: &&Toml| match Kind::Count(1).read(given, Path::new("")) {
+                Ok(Some(Value::Count(count))) => Some(count),
+                _ => None,
+            };
+            Some(Self {
+                variable: text(fields.get("tokenenv")?)?,
+                profile: fields.get("profile").map_or(Some(None), |it| text(it).map(Some))?,
+                max_tasks: fields.get("maxtasks").map_or(Some(None), |it| count(it).map(Some))?,
+            })
+        };
+        let more = r#"It may add profile = "NAME" and max_tasks = 10. Its other settings go in that profile, and no token in the file."#;
+        read().ok_or_else(|| format!(r#"[tenants.{name}] takes token_env = "NAME_OF_VARIABLE". {more}"#))
+    }
 }
 
 /// Where the user's own `tabhand.toml` is.
@@ -54,10 +88,13 @@ impl File {
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self, String> {
+        let line_at = |offset: usize| 1 + text.bytes().take(offset).filter(|it| *it == b'\n').count();
+        if let Some((offset, why)) = tabhand_tools::source::misquoted_path(text) {
+            return Err(format!("in line {}, {why}.", line_at(offset)));
+        }
         // The parser's own report quotes the line, which may hold a password.
         let table: Table = text.parse().map_err(|error: toml::de::Error| {
-            let line =
-                1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|it| *it == b'\n').count();
+            let line = line_at(error.span().map_or(0, |span| span.start));
             format!(
                 "line {line} is not valid TOML: {}. Write key = \"text\", with straight quotes and plain spaces.",
                 error.message().trim()
@@ -79,6 +116,14 @@ impl File {
                         let settings = given.as_table().ok_or("a profile is a section, such as [profiles.prod].")?;
                         let added = settings.iter().try_for_each(|(name, given)| layer.add(name, given, folder));
                         added.map_err(|why| format!("in the profile {profile}, {why}"))?;
+                    }
+                }
+                ("tenants", Toml::Table(tenants)) => {
+                    for (tenant, given) in tenants {
+                        let entry = TenantEntry::read(tenant, given)?;
+                        if file.tenants.insert(tenant.to_lowercase(), entry).is_some() {
+                            return Err(format!("[tenants.{tenant}] is there twice. Remove one."));
+                        }
                     }
                 }
                 _ => file.base.add(name, given, folder)?,

@@ -76,6 +76,10 @@ fn admits(list: &[String], pattern: &str) -> bool {
         // The mistake is reported when the settings are made.
         return true;
     };
+    is_admitted_by(&policy, pattern)
+}
+
+pub(super) fn is_admitted_by(policy: &UrlPolicy, pattern: &str) -> bool {
     let (scheme, rest) = pattern.trim().split_once("://").unwrap_or(("*", pattern.trim()));
     let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     // In an address these would end the host, and hide the port that is tried.

@@ -2,7 +2,7 @@
 
 use self::Found::{Adds, Fewer, FewerAddresses, FewerTools, First, Free, Later, Lower, Never, Only};
 use super::value::Kind::{
-    self, Address, Arguments, Choice, Count, Flag, List, Path, Paths, Program, Size, Span, Table, Text, Token,
+    self, Address, Arguments, Choice, Count, Flag, List, Path, Paths, Place, Program, Size, Span, Table, Text, Token,
 };
 use super::value::{Value, squeezed};
 
@@ -74,6 +74,8 @@ pub(super) static KEYS: &[Key] = &[
     key("timeouts.target", Span, "2s", Free),
     key("timeouts.start", Span, "2m", Free),
     key("timeouts.idle", Span, "15m", Never),
+    key("timeouts.queue", Span, "10s", Never),
+    key("timeouts.drain", Span, "30s", Never),
     key("timeouts.approval", Span, "5m", Free),
     key("downloads.dir", Path, "", Never),
     key("downloads.max_megabytes", Count(0), "1024", Lower),
@@ -93,6 +95,7 @@ pub(super) static KEYS: &[Key] = &[
     key("permissions.notifications", List, "", Fewer),
     key("permissions.camera", List, "", Fewer),
     key("permissions.microphone", List, "", Fewer),
+    key("permissions.local_network", List, "", Fewer),
     key("policy.allow", List, "", FewerAddresses),
     key("policy.deny", List, "", Adds),
     key("policy.writes", Choice(&["allow", "ask", "deny"]), "allow", Later),
@@ -136,6 +139,12 @@ pub(super) static KEYS: &[Key] = &[
     key("vision.dir", Path, "", Never),
     key("mcp.token", Token, "", Never),
     key("mcp.allowed_origins", List, "", Fewer),
+    key("mcp.replica", Text, "", Never),
+    key("mcp.max_file_megabytes", Count(1), "32", Lower),
+    key("mcp.give_logins", Flag, "false", Only(false)),
+    key("state.store", Place, "", Never),
+    key("state.key", Token, "", Never),
+    key("state.expiry", Span, "24h", Never),
 ];
 
 /// The key of this name, or a sentence that says there is none.

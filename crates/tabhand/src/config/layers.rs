@@ -64,6 +64,11 @@ impl Config {
             for (layer, name) in [(layer, name)].into_iter().chain(of_profile) {
                 self.add_layer(layer, &name, source.is_trusted);
             }
+            if source.is_trusted {
+                self.tenants.extend(source.file.tenants);
+            } else if !source.file.tenants.is_empty() {
+                self.held_back.insert("tenants");
+            }
             self.files.extend(std::path::absolute(&source.path));
         }
         Ok(())

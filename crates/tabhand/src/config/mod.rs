@@ -6,6 +6,9 @@ mod file;
 mod found;
 mod keys;
 mod layers;
+mod own;
+#[cfg(feature = "mcp")]
+mod tenants;
 #[cfg(test)]
 mod tests;
 mod trust;
@@ -16,13 +19,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use file::SecretEntry;
+use file::{SecretEntry, TenantEntry};
 use keys::{KEYS, Key};
 use tabhand_core::{Error, ErrorKind, Result};
 pub use trust::Trust;
 use value::Value;
 
 const DEFAULT: &str = "default";
+const OVERRIDE: &str = "override";
 /// Variables that choose what to load, rather than a setting.
 const CHOOSERS: &[&str] =
     &["TABHAND_CONFIG", "TABHAND_PROFILE", "TABHAND_SESSION", "TABHAND_LOG", "TABHAND_LOG_FORMAT"];
@@ -45,6 +49,9 @@ pub struct Config {
     files: Vec<PathBuf>,
     /// The keys that an untrusted file wanted more of than it got.
     held_back: BTreeSet<&'static str>,
+    tenants: BTreeMap<String, TenantEntry>,
+    /// The file and the profile that were asked for.
+    chosen: (Option<PathBuf>, Option<String>),
 }
 
 /// One setting, as it is in force.
@@ -61,8 +68,8 @@ pub struct ConfigEntry {
 
 impl Default for Config {
     fn default() -> Self {
-        let mut config =
-            Self { values: BTreeMap::new(), secrets: BTreeMap::new(), files: Vec::new(), held_back: BTreeSet::new() };
+        let (values, secrets, files, held_back, tenants, chosen) = Default::default();
+        let mut config = Self { values, secrets, files, held_back, tenants, chosen };
         for key in KEYS {
             config.put(key, None, DEFAULT);
         }
@@ -99,6 +106,7 @@ impl Config {
     ) -> Result<Self> {
         let mut config = Self::default();
         let profile = profile.or(variables.get("TABHAND_PROFILE").map(String::as_str));
+        config.chosen = (file.and_then(|file| std::path::absolute(file).ok()), profile.map(Into::into));
         config.add_files(layers::sources(file, variables, here)?, profile)?;
         for (variable, text) in variables.iter().filter(|(variable, _)| variable.starts_with("TABHAND_")) {
             match KEYS.iter().find(|key| key.variable() == *variable) {
@@ -112,7 +120,7 @@ impl Config {
     /// Overrides one setting, with a value written as in an environment variable. Empty text restores the default.
     pub fn set(&mut self, key: &str, value: &str) -> Result<&mut Self> {
         let key = keys::find(key).map_err(wrong)?;
-        self.read(key, value, "override").map_err(|why| wrong(format!("{} {why}", key.name)))?;
+        self.read(key, value, OVERRIDE).map_err(|why| wrong(format!("{} {why}", key.name)))?;
         Ok(self)
     }
 
@@ -135,12 +143,29 @@ impl Config {
             )),
             source: Some(source.clone()),
         });
-        settings.chain(secrets).collect()
+        let tenants = self.tenants.iter().map(|(name, TenantEntry { variable, profile, max_tasks })| {
+            let profile = profile.as_ref().map(|it| format!(", profile = {it:?}")).unwrap_or_default();
+            let quota = max_tasks.map(|it| format!(", max_tasks = {it}")).unwrap_or_default();
+            let value = Some(format!("{{ token_env = {variable:?}{profile}{quota} }}"));
+            ConfigEntry {
+                key: format!("tenants.{name}"),
+                value,
+                source: self.files.last().map(|it| it.display().to_string()),
+            }
+        });
+        settings.chain(secrets).chain(tenants).collect()
+    }
+
+    /// The names of the variables that it reads, or that its secrets are in.
+    #[doc(hidden)]
+    pub fn variables_in_use(&self) -> BTreeSet<String> {
+        let given = self.values.values().map(|(_, source)| source.clone()).filter(|it| it.starts_with("TABHAND_"));
+        given.chain(self.secrets.values().map(|(secret, _)| secret.variable.clone())).collect()
     }
 
     /// The files and folders that hold the config, logins, and what tasks have seen.
     pub(crate) fn own_paths(&self) -> Vec<PathBuf> {
-        let kept = ["storage_state", "cdp.profile_dir", "journal.dir", "jobs.dir"]
+        let kept = ["storage_state", "cdp.profile_dir", "journal.dir", "jobs.dir", "state.store"]
             .into_iter()
             .filter_map(|key| self.path(key));
         self.files.iter().cloned().chain(file::own_folder(&variables())).chain(kept).collect()
@@ -185,7 +210,7 @@ impl Config {
         if let Some(Value::List(items)) = self.value(key) { items.clone() } else { Vec::new() }
     }
 
-    fn count(&self, key: &str) -> u64 {
+    pub(crate) fn count(&self, key: &str) -> u64 {
         if let Some(Value::Count(count)) = self.value(key) { *count } else { 0 }
     }
 }

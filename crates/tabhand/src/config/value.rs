@@ -28,6 +28,8 @@ pub(super) enum Kind {
     /// A path, or a bare name to look for on `PATH`.
     Program,
     Paths,
+    /// A path or a URL.
+    Place,
     List,
     /// Command-line flags, which may hold commas and spaces of their own.
     Arguments,
@@ -52,7 +54,7 @@ impl Kind {
             return Ok(None);
         }
         self.convert(given, base).map(Some).ok_or_else(|| match self {
-            Self::Address | Self::Token | Self::Table => format!("must be {}.", self.wanted()),
+            Self::Address | Self::Place | Self::Token | Self::Table => format!("must be {}.", self.wanted()),
             _ => format!("must be {}, not {given}.", self.wanted()),
         })
     }
@@ -74,7 +76,8 @@ impl Kind {
                 Value::Text(words.iter().find(|known| squeezed(known) == word)?.to_string())
             }
             Self::Program if !text()?.contains(std::path::is_separator) => Value::Text(text()?),
-            Self::Path | Self::Program => Value::Text(path(&text()?, base)),
+            Self::Place if text()?.contains("://") => Value::Text(text()?),
+            Self::Path | Self::Program | Self::Place => Value::Text(path(&text()?, base)),
             Self::Paths => Value::List(list(given)?.iter().map(|item| path(item, base)).collect()),
             Self::Table => {
                 let json = given.as_str().map_or_else(|| serde_json::to_value(given), serde_json::from_str);
@@ -89,6 +92,7 @@ impl Kind {
         match self {
             Self::Text | Self::Token => "text in quotes".into(),
             Self::Address => "a URL in quotes".into(),
+            Self::Place => "a folder or a URL, in quotes".into(),
             Self::Table => "a table, or a JSON object".into(),
             Self::Flag => "true or false".into(),
             Self::Count(least) => format!("a whole number from {least} up"),
@@ -104,7 +108,9 @@ impl Kind {
     pub fn show(self, value: &Value) -> String {
         let toml = match value {
             Value::Text(_) if matches!(self, Self::Token | Self::Table) => "***".into(),
-            Value::Text(text) if self == Self::Address => host_only(text).into(),
+            Value::Text(text) if self == Self::Address || (self == Self::Place && text.contains("://")) => {
+                host_only(text).into()
+            }
             Value::Text(text) => text.as_str().into(),
             Value::Flag(flag) => Toml::from(*flag),
             Value::Count(count) => return count.to_string(),

@@ -1,11 +1,16 @@
 //! The tools as an MCP server, on stdio or over Streamable HTTP, for every version of the protocol.
 
+mod answer;
 mod connections;
 mod elicit;
+mod files;
 #[cfg(feature = "check")]
 mod flow;
+mod handles;
 mod http;
 mod server;
+mod sessions;
+mod tenant;
 
 use std::io;
 
@@ -28,7 +33,7 @@ pub async fn serve_stdio(browser: &Browser, config: &Config) -> io::Result<()> {
         // If this fails, so does the first call, which then says why.
         tokio::spawn(async move { registry.task("").await.ok()?.tabs(TabAction::List).await.ok() })
     });
-    let served = match Server::for_sole_client(registry).serve(rmcp::transport::io::stdio_pipes()).await {
+    let served = match Server::new(registry, None).serve(rmcp::transport::io::stdio_pipes()).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(io::Error::other(error)),

@@ -1,138 +1,35 @@
 //! Answers MCP requests from the registry, and keeps each client to its own tasks.
 
-use std::sync::OnceLock;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use base64::Engine;
 use rmcp::model::{
-    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
-    ErrorCode, Implementation, InitializeRequestParams, InitializeResult, JsonObject, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode, Implementation,
+    InitializeRequestParams, InitializeResult, JsonObject, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tabhand_core::{Error, ErrorKind, Result};
-use tabhand_tools::{Command, Effect, Output, Registry, Tool};
+use tabhand_tools::{Command, Member, Output, Registry, TaskOptions};
 use tokio::sync::watch;
 
-/// Often enough to keep a client's timeout from running out, and longer than an ordinary call.
-const PROGRESS_EVERY: Duration = Duration::from_secs(2);
-const HANDLE_PREFIX: &str = "t_";
-/// In the `_meta` of a request, asks for structured content.
-const FACTS_KEY: &str = "tabhand/facts";
-/// In the `_meta` of a failed call's result.
-const ERROR_KEY: &str = "tabhand/error";
-/// In the `_meta` of a request, names the caller's task. A `task_id` that a model gives then lies within it.
+use super::answer::{answer, listing, report_progress};
+use super::files::Files;
+use super::handles::{Handle, gone};
+use super::sessions;
+
+/// In the `_meta` of a request, names the caller's task. A `task_id` that a model gives then lies within it. In that of
+/// a result, it is the id to use from now on.
 const TASK_KEY: &str = "tabhand/task";
+const OPEN_METHOD: &str = "tabhand/open_task";
 const CLOSE_METHOD: &str = "tabhand/close_task";
 /// Runs a [`Command`]. It is no tool, so a client has no way to let a model send it.
 const COMMAND_METHOD: &str = "tabhand/command";
-
-pub(super) struct Server {
-    registry: Registry,
-    /// The task within which this client's tasks lie. A client of the sessionless protocol over HTTP has none.
-    scope: OnceLock<String>,
-}
-
-impl Server {
-    pub fn for_sole_client(registry: Registry) -> Self {
-        Self { registry, scope: String::new().into() }
-    }
-
-    pub fn for_one_of_many(registry: Registry) -> Self {
-        Self { registry, scope: OnceLock::new() }
-    }
-
-    /// The task that a request names, or else the client's own. Only a sole client may name any.
-    fn task_of<'a>(&'a self, context: &'a RequestContext<RoleServer>) -> Result<Option<&'a str>, ErrorData> {
-        match (self.scope.get().map(String::as_str), context.meta.get(TASK_KEY)) {
-            (scope, None) => Ok(scope),
-            (Some(""), Some(Value::String(task))) => Ok(Some(task)),
-            _ => Err(ErrorData::invalid_params(format!("{TASK_KEY} is a string, and only for stdio."), None)),
-        }
-    }
-
-    async fn call(
-        &self,
-        tool: &Tool,
-        arguments: JsonObject,
-        context: &RequestContext<RoleServer>,
-        task: Option<&str>,
-        step: watch::Sender<String>,
-    ) -> Result<Output> {
-        match task {
-            Some(scope) => dispatch(&self.asking(context, task), tool, arguments, scope, step).await,
-            None => self.call_by_handle(tool, arguments, step).await,
-        }
-    }
-
-    /// The registry, which puts its questions about writes to this client if it can.
-    fn asking(&self, context: &RequestContext<RoleServer>, task: Option<&str>) -> Registry {
-        super::elicit::approver(context, task).map_or_else(|| self.registry.clone(), |it| self.registry.asking(it))
-    }
-
-    /// Without a session nothing tells clients apart, so a task's name is a secret that the server makes up.
-    async fn call_by_handle(
-        &self,
-        tool: &Tool,
-        mut arguments: JsonObject,
-        step: watch::Sender<String>,
-    ) -> Result<Output> {
-        let given = arguments.remove("task_id");
-        let given = given.as_ref().and_then(|id| id.as_str()).map(str::trim);
-        if let Some(handle) = given.filter(|id| id.starts_with(HANDLE_PREFIX) && self.registry.has_task(id)) {
-            return dispatch(&self.registry, tool, arguments, handle, step).await;
-        }
-        if !["browser_navigate", "browser_script", "browser_job"].contains(&tool.name)
-            && self.registry.tools().named("browser_navigate").is_ok()
-        {
-            let message = "no such task. Pass the task_id that browser_navigate gave you, or call it to get one.";
-            return Err(Error::new(ErrorKind::Argument, message));
-        }
-        let handle = format!("{HANDLE_PREFIX}{}", uuid::Uuid::new_v4().simple());
-        let line = format!("task_id: {handle} (a new task; pass this id in every later call)\n");
-        match dispatch(&self.registry, tool, arguments, &handle, step).await {
-            Ok(mut output) => {
-                output.reply.text.insert_str(0, &line);
-                Ok(output)
-            }
-            Err(error) if self.registry.has_task(&handle) => Err(error.with_prefix(&line)),
-            Err(error) => Err(error),
-        }
-    }
-}
-
-async fn dispatch(
-    registry: &Registry,
-    tool: &Tool,
-    arguments: JsonObject,
-    task: &str,
-    step: watch::Sender<String>,
-) -> Result<Output> {
-    let progress = move |now: &str| _ = step.send_replace(now.into());
-    registry.dispatch_with_progress(tool.name, arguments.into(), task, progress).await
-}
-
-async fn run(registry: Registry, command: Command, task: &str, _step: watch::Sender<String>) -> Result<Output> {
-    #[cfg(feature = "check")]
-    if command.name == "run_flow" {
-        return Box::pin(super::flow::run(&registry, command.arguments, task, _step)).await;
-    }
-    registry.run(command, task).await
-}
-
-/// A session's tasks end with it.
-impl Drop for Server {
-    fn drop(&mut self) {
-        if let Some(scope) = self.scope.take().filter(|scope| !scope.is_empty())
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            let registry = self.registry.clone();
-            runtime.spawn(async move { registry.close_task(&scope).await });
-        }
-    }
-}
+/// The tools that can begin with no page.
+const OPENERS: [&str; 3] = ["browser_navigate", "browser_script", "browser_job"];
 
 /// The cheapest way to use the tools. A client puts it before the model once.
 const INSTRUCTIONS: &str = "Each action waits for the page and replies with what changed, so do not look again after it. \
@@ -140,9 +37,227 @@ const INSTRUCTIONS: &str = "Each action waits for the page and replies with what
     row \"Ada\" >> button \"Edit\". Set a widget with one browser_type or browser_select, without opening it. Where \
     browser_script is offered, put all the steps that you can foresee into one, beginning with open(url).";
 
+/// What the clients of one tenant share over HTTP.
+pub(super) struct Served {
+    pub replica: String,
+    pub files: Files,
+}
+
+pub(super) struct Server {
+    registry: Registry,
+    served: Option<Arc<Served>>,
+    has_session: AtomicBool,
+    /// The task within which a session's tasks lie.
+    scope: OnceLock<String>,
+}
+
+/// The task of a request.
+enum Whose {
+    /// One that the client has named, or its session's.
+    Named(String),
+    Handle(Handle),
+    /// The client has no session, and only its arguments can tell.
+    Unknown,
+}
+
+enum Request {
+    Tool(&'static str, JsonObject),
+    Command(Command),
+    Open(TaskOptions),
+    Close,
+}
+
+/// The parser's own message may quote a value, which may be a password.
+fn parsed<T: DeserializeOwned>(given: Value, what: &str) -> Result<T> {
+    serde_json::from_value(given).map_err(|error| {
+        let why = Some(error.to_string())
+            .filter(|it| ["unknown field", "missing field", "the "].iter().any(|start| it.starts_with(start)));
+        Error::new(
+            ErrorKind::Argument,
+            format!("not done: {what} is wrong: {}.", why.as_deref().unwrap_or("a value has the wrong type")),
+        )
+    })
+}
+
+impl Server {
+    pub fn new(registry: Registry, served: Option<Arc<Served>>) -> Self {
+        Self { registry, served, has_session: AtomicBool::new(false), scope: OnceLock::new() }
+    }
+
+    fn replica(&self) -> &str {
+        self.served.as_ref().map_or("", |served| &served.replica)
+    }
+
+    fn whose(&self, context: &RequestContext<RoleServer>) -> Result<Whose, ErrorData> {
+        let wrong = || {
+            ErrorData::invalid_params(
+                format!("{TASK_KEY} must be a string, and over HTTP the id of {OPEN_METHOD}."),
+                None,
+            )
+        };
+        let named = context.meta.get(TASK_KEY).map(|task| task.as_str().ok_or_else(wrong)).transpose()?;
+        let session = sessions::id_in(context).filter(|_| self.has_session.load(Ordering::Relaxed));
+        Ok(match (named, session) {
+            _ if self.served.is_none() => Whose::Named(named.unwrap_or_default().into()),
+            (Some(id), _) => Whose::Handle(Handle::parse(id).ok_or_else(wrong)?),
+            (None, Some(id)) => Whose::Named(self.scope.get_or_init(|| format!("session {id}")).clone()),
+            (None, None) => Whose::Unknown,
+        })
+    }
+
+    async fn run(
+        &self,
+        request: Request,
+        task: &str,
+        context: &RequestContext<RoleServer>,
+        step: watch::Sender<String>,
+    ) -> Result<Output> {
+        // A server sends no request to a client that has no session.
+        let approver = super::elicit::approver(context, self.has_session.load(Ordering::Relaxed).then_some(task));
+        let registry = &approver.map_or_else(|| self.registry.clone(), |it| self.registry.asking(it));
+        match (request, &self.served) {
+            (Request::Tool(name, arguments), _) => {
+                let progress = move |now: &str| _ = step.send_replace(now.into());
+                registry.dispatch_with_progress(name, arguments.into(), task, progress).await
+            }
+            (Request::Open(options), _) => registry.open_task(task, options).await.map(|()| Output::default()),
+            (Request::Close, _) => {
+                registry.close_task(task).await;
+                Ok(Output::default())
+            }
+            (Request::Command(command), _) if command.name == "member" => {
+                parsed::<Member>(command.arguments, "the member")?.run(registry, task).await
+            }
+            (Request::Command(command), Some(served)) => Box::pin(served.files.run(registry, command, task)).await,
+            #[cfg(feature = "check")]
+            (Request::Command(command), None) if command.name == "run_flow" => {
+                Box::pin(super::flow::run(registry, command.arguments, task, step)).await
+            }
+            (Request::Command(command), None) => registry.run(command, task).await,
+        }
+    }
+
+    /// The task of a model that has no session, and what to tell it of its id.
+    async fn by_arguments(
+        &self,
+        tool: &str,
+        arguments: &mut JsonObject,
+    ) -> Result<(Handle, Option<&'static str>), (Option<Handle>, Error)> {
+        let given = arguments.remove("task_id").and_then(|id| Handle::parse(id.as_str()?));
+        if let Some(handle) = given.clone()
+            && handle.find(&self.registry, self.replica()).await.map_err(|error| (given.clone(), error))?
+        {
+            let has_moved = handle.replica != self.replica();
+            return Ok((handle, has_moved.then_some("this task has moved; pass this id from now on")));
+        }
+        if !OPENERS.contains(&tool) && self.registry.tools().named(OPENERS[0]).is_ok() {
+            let message = "no such task. Pass the task_id that browser_navigate gave you, or call it to get one.";
+            return Err((None, if given.is_some() { gone() } else { Error::new(ErrorKind::Argument, message) }));
+        }
+        let handle = Handle::open(&self.registry, self.replica(), TaskOptions::default())
+            .await
+            .map_err(|error| (None, error))?;
+        let news = match given {
+            Some(_) => "a new task, since yours is gone, with its logins; pass this id in every later call",
+            None => "a new task; pass this id in every later call",
+        };
+        Ok((handle, Some(news)))
+    }
+
+    /// Also returns the task's handle, if it has one.
+    async fn reach(
+        &self,
+        whose: Whose,
+        mut request: Request,
+        context: &RequestContext<RoleServer>,
+        step: watch::Sender<String>,
+    ) -> (Option<Handle>, Result<Output>) {
+        match (whose, &mut request) {
+            (_, Request::Open(options)) if self.served.is_some() => {
+                match Handle::open(&self.registry, self.replica(), std::mem::take(options)).await {
+                    Ok(handle) => (Some(handle), Ok(Output::default())),
+                    Err(error) => (None, Err(error)),
+                }
+            }
+            (Whose::Named(task), _) => (None, self.run(request, &task, context, step).await),
+            (Whose::Handle(handle), _) => {
+                let result = match handle.find(&self.registry, self.replica()).await {
+                    Ok(true) => self.run(request, &handle.key, context, step).await,
+                    Ok(false) if matches!(request, Request::Close) => Ok(Output::default()),
+                    Ok(false) => Err(gone()),
+                    Err(error) => Err(error),
+                };
+                (Some(handle), result)
+            }
+            (Whose::Unknown, Request::Tool(tool, arguments)) => {
+                let (handle, news) = match self.by_arguments(tool, arguments).await {
+                    Ok(found) => found,
+                    Err((handle, error)) => return (handle, Err(error)),
+                };
+                let ends = *tool == "browser_tabs" && arguments.get("action").is_some_and(|action| action == "end");
+                let result = self.run(request, &handle.key, context, step).await;
+                if ends && result.is_ok() {
+                    self.registry.close_task(&handle.key).await;
+                    return (None, result);
+                }
+                let line =
+                    news.map(|news| format!("task_id: {} ({news})\n", handle.at(self.replica()))).unwrap_or_default();
+                let result = result.map_err(|error| error.with_prefix(&line)).map(|mut output| {
+                    output.reply.text.insert_str(0, &line);
+                    output
+                });
+                (Some(handle), result)
+            }
+            (Whose::Unknown, _) => {
+                let message = format!("not done: name the task in _meta[\"{TASK_KEY}\"], by the id of {OPEN_METHOD}.");
+                (None, Err(Error::new(ErrorKind::Argument, message)))
+            }
+        }
+    }
+
+    async fn serve(
+        &self,
+        request: Result<Request>,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<CallToolResult, ErrorData> {
+        let (whose, (step, last_step)) = (self.whose(context)?, watch::channel(String::new()));
+        let tool = if let Ok(Request::Tool(name, _)) = request { name } else { "" };
+        let (handle, result) = match request {
+            Err(error) => (None, Err(error)),
+            Ok(request) => tokio::select! {
+                biased;
+                () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
+                reached = Box::pin(self.reach(whose, request, context, step)) => reached,
+                never = report_progress(context, last_step) => match never {},
+            },
+        };
+        let holder = result.as_ref().err().and_then(Error::holder);
+        let id = handle.as_ref().filter(|it| holder.is_some() || self.registry.has_task(&it.key));
+        let id = id.map(|handle| handle.at(holder.unwrap_or(self.replica())));
+        let result = result.map_err(|error| handle.iter().fold(error, |error, handle| handle.advise(error)));
+        let mut answer = answer(tool, result, context, self.served.as_ref().map(|served| &served.files));
+        if let Some(id) = id {
+            answer.meta.get_or_insert_default().insert(TASK_KEY.into(), id.into());
+        }
+        Ok(answer)
+    }
+}
+
+/// A session's tasks end with it.
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some((scope, runtime)) = self.scope.take().zip(tokio::runtime::Handle::try_current().ok()) {
+            let registry = self.registry.clone();
+            runtime.spawn(async move { registry.close_task(&scope).await });
+        }
+    }
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = self.served.as_ref().map(|_| Default::default());
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("tabhand", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -152,7 +267,7 @@ impl ServerHandler for Server {
         request: InitializeRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
-        self.scope.get_or_init(|| format!("session {}", uuid::Uuid::new_v4()));
+        self.has_session.store(true, Ordering::Relaxed);
         let result = self.negotiate_initialize(&request);
         context.peer.set_peer_info(request);
         result
@@ -163,7 +278,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.registry.tools().iter().map(listing).collect()))
+        let is_routed = !self.replica().is_empty() && !self.has_session.load(Ordering::Relaxed);
+        Ok(ListToolsResult::with_all_items(self.registry.tools().iter().map(|tool| listing(tool, is_routed)).collect()))
     }
 
     async fn call_tool(
@@ -173,15 +289,20 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = self.registry.tools().named(&request.name);
         let tool = tool.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
-        let task = self.task_of(&context)?;
-        let (step, last_step) = watch::channel(String::new());
-        let result = tokio::select! {
-            biased;
-            () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
-            result = self.call(tool, request.arguments.unwrap_or_default(), &context, task, step) => result,
-            never = report_progress(&context, last_step) => match never {},
-        };
-        Ok(answer(result, &context).into())
+        Ok(self.serve(Ok(Request::Tool(tool.name, request.arguments.unwrap_or_default())), &context).await?.into())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let served =
+            self.served.as_ref().ok_or_else(|| ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "resources/read", None))?;
+        let file = served.files.read(&request.uri).await;
+        let file =
+            file.map_err(|error| ErrorData::invalid_params(error.to_string(), Some(json!({"kind": error.kind()}))))?;
+        Ok(ReadResourceResult::new(vec![file]).into())
     }
 
     async fn on_custom_request(
@@ -189,87 +310,14 @@ impl ServerHandler for Server {
         request: CustomRequest,
         context: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
-        let is_sole_client = self.scope.get().is_some_and(String::is_empty);
-        let (step, last_step) = watch::channel(String::new());
-        let work = async {
-            match self.task_of(&context)? {
-                Some(task) if request.method == CLOSE_METHOD => {
-                    self.registry.close_task(task).await;
-                    Ok(json!({}))
-                }
-                // Commands read and write this machine's files, so they are for the program that started the server.
-                Some(task) if request.method == COMMAND_METHOD && is_sole_client => {
-                    let command = serde_json::from_value::<Command>(request.params.unwrap_or_default());
-                    let command = command.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
-                    tokio::select! {
-                        biased;
-                        () = context.ct.cancelled() => Err(ErrorData::internal_error("cancelled", None)),
-                        result = run(self.asking(&context, Some(task)), command, task, step) => Ok(json!(answer(result, &context))),
-                    }
-                }
-                _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
-            }
+        let mut params = request.params.unwrap_or_else(|| json!({}));
+        params.as_object_mut().and_then(|params| params.remove("_meta"));
+        let request = match request.method.as_str() {
+            OPEN_METHOD => parsed(params, "an option of the task").map(Request::Open),
+            CLOSE_METHOD => Ok(Request::Close),
+            COMMAND_METHOD => parsed(params, "the command").map(Request::Command),
+            _ => return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
         };
-        tokio::select! {
-            result = work => result.map(CustomResult::new),
-            never = report_progress(&context, last_step) => match never {},
-        }
-    }
-}
-
-fn answer(result: Result<Output>, context: &RequestContext<RoleServer>) -> CallToolResult {
-    // Claude Code and Codex give a model structured content in place of the text, so it is sent only when asked for.
-    let wants_facts = context.meta.get(FACTS_KEY) == Some(&Value::Bool(true));
-    let facts = wants_facts.then(|| result.as_ref().map_or_else(|error| json!({"error": error}), facts_of));
-    let mut answer = match result {
-        Ok(output) => CallToolResult::success(content(output)),
-        Err(error) => {
-            let mut answer = CallToolResult::error(vec![ContentBlock::text(error.to_string())]);
-            let brief = json!({"kind": error.kind(), "outcome": error.outcome()});
-            answer.meta.get_or_insert_default().insert(ERROR_KEY.into(), brief);
-            answer
-        }
-    };
-    answer.structured_content = facts;
-    answer
-}
-
-/// Hints that match the protocol's defaults are left out, since each costs tokens.
-fn listing(tool: &Tool) -> model::Tool {
-    let annotations = match tool.effect {
-        Effect::Reads => ToolAnnotations::new().read_only(true),
-        Effect::Moves => ToolAnnotations::new().destructive(false),
-        _ => ToolAnnotations::new().destructive(true),
-    };
-    model::Tool::new(tool.name, tool.description, tool.schema()).with_annotations(annotations)
-}
-
-fn facts_of(output: &Output) -> Value {
-    let mut facts = json!(output.reply);
-    facts["data"] = output.data.clone().into();
-    facts
-}
-
-fn content(output: Output) -> Vec<ContentBlock> {
-    let image = output.picture.map(|picture| base64::engine::general_purpose::STANDARD.encode(picture.png));
-    [ContentBlock::text(output.reply.text)]
-        .into_iter()
-        .chain(image.map(|data| ContentBlock::image(data, "image/png")))
-        .collect()
-}
-
-async fn report_progress(
-    context: &RequestContext<RoleServer>,
-    step: watch::Receiver<String>,
-) -> std::convert::Infallible {
-    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
-    let mut waited = Duration::ZERO;
-    loop {
-        tokio::time::sleep(PROGRESS_EVERY).await;
-        waited += PROGRESS_EVERY;
-        let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs_f64());
-        let step = step.borrow().clone();
-        let message = if step.is_empty() { format!("waiting for {waited:?}") } else { step };
-        let _ = context.peer.notify_progress(progress.with_message(message)).await;
+        Ok(CustomResult::new(json!(self.serve(request, &context).await?)))
     }
 }

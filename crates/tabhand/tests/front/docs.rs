@@ -33,9 +33,10 @@ fn the_files_that_the_docs_show_are_read_without_a_mistake() {
         std::fs::write(&path, text).unwrap();
         path
     };
-    let configs = ["backends", "cloud", "config", "debugging", "logins", "vision", "webdriver"]
-        .map(|page| blocks(page, "toml"))
-        .concat();
+    let configs =
+        ["backends", "cloud", "config", "debugging", "logins", "production", "tutorial", "vision", "webdriver"]
+            .map(|page| blocks(page, "toml"))
+            .concat();
     // That one is Selenium's.
     for config in configs.iter().filter(|config| !config.starts_with("[node]")) {
         tabhand::Config::load_from(Some(&saved("tabhand.toml", config)), None).expect(config);

@@ -310,7 +310,10 @@ async fn no_task_reaches_the_server_though_it_starts_later() {
         &[("backend", "webdriver")],
         &[("backend", "webdriver"), ("webdriver.browser_name", "firefox")],
     ] {
-        for more in [&[][..], &[("handover.url", public.as_str())]] {
+        let places = [&[][..], &[("handover.url", public.as_str())]];
+        for more in
+            places.into_iter().take(if backend.is_empty() { 2 } else { tabhand_testkit::quick_or_thorough(1, 2) })
+        {
             let agent = browser(&[backend, more].concat());
             let other = async |tool, arguments| agent.registry().dispatch(tool, arguments, "other").await;
             other("navigate", json!({"url": site.page("Another task")})).await.unwrap();

@@ -20,6 +20,7 @@ mod registry;
 mod released;
 mod runaways;
 mod sessions;
+mod setup;
 mod shop;
 mod state;
 mod support;

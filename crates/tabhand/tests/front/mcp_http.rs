@@ -27,6 +27,10 @@ impl Server {
     }
 
     fn post(&self, method: &str, params: Value) -> RequestBuilder {
+        self.post_for(None, method, params)
+    }
+
+    fn post_for(&self, task: Option<&str>, method: &str, params: Value) -> RequestBuilder {
         #[allow(deprecated)]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let request = reqwest::Client::builder().no_proxy().build().unwrap().post(&self.url);
@@ -34,7 +38,9 @@ impl Server {
         let request = request.header("mcp-protocol-version", "2026-07-28").header("mcp-method", method);
         let request =
             params["name"].as_str().into_iter().fold(request, |request, name| request.header("mcp-name", name));
-        request.json(&sessionless(1, method, params))
+        let mut message = sessionless(1, method, params);
+        task.into_iter().for_each(|task| message["params"]["_meta"]["tabhand/task"] = task.into());
+        request.json(&message)
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> String {
@@ -57,9 +63,14 @@ async fn the_typescript_sdk_drives_http_and_its_clients_stay_apart() {
 async fn no_command_that_names_a_file_is_served() {
     let home = Home::new();
     let server = Server::start(&home, &[]).await;
+    let opened = server.post("tabhand/open_task", json!({})).send().await.unwrap().text().await.unwrap();
+    let task = opened.split('"').find(|word| word.starts_with("t_")).expect(&opened).to_owned();
     let record = json!({"name": "start_recording", "arguments": {"file": "a.flow"}});
-    for (method, told) in [("tabhand/command", "-32601"), ("tools/call", "there is no tool")] {
-        assert_has(server.post(method, record.clone()).send().await.unwrap().text().await.unwrap(), told);
+    for (method, told) in [("tabhand/command", "does not exist over HTTP"), ("tools/call", "there is no tool")] {
+        assert_has(
+            server.post_for(Some(&task), method, record.clone()).send().await.unwrap().text().await.unwrap(),
+            told,
+        );
     }
     assert!(!home.path().join("a.flow").exists());
 }
@@ -130,6 +141,12 @@ async fn foreign_origins_and_wrong_tokens_are_refused() {
         (list().bearer_auth("right").header("origin", "https://app.test"), StatusCode::OK),
     ] {
         assert_eq!(request.send().await.unwrap().status(), status);
+    }
+    for (origin, is_let_in) in [("https://app.test", true), ("https://other.test", false)] {
+        let preflight = tabhand_testkit::site::http_client().request(reqwest::Method::OPTIONS, &server.url);
+        let answer =
+            preflight.header("origin", origin).header("access-control-request-method", "POST").send().await.unwrap();
+        assert_eq!(answer.headers().contains_key("access-control-allow-origin"), is_let_in);
     }
 }
 

@@ -143,7 +143,7 @@ async fn calls_queue_on_their_own_task_and_hold_up_no_other() {
 
 #[tokio::test]
 async fn past_the_limit_a_new_task_is_refused_until_one_closes() {
-    let browser = browser(&[("max_tasks", "2")]);
+    let browser = browser(&[("max_tasks", "2"), ("timeouts.queue", "0s")]);
     let console = async |task| browser.registry().dispatch("console", json!({}), task).await;
     for task in ["a", "b", "a", ""] {
         console(task).await.unwrap();

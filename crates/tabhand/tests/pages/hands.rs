@@ -23,6 +23,8 @@ async fn the_new_gestures_work_and_replay() {
     has(page.press("ArrowLeft", 3).await.unwrap(), "3 times");
     has(page.type_with(None, "b", &Default::default()).await.unwrap(), "= \"abcde\"");
     page.click("button \"Hold\"", &hold).await.unwrap();
+    let refused = page.type_with(None, "a b", &Default::default()).await.unwrap_err();
+    has(refused, "not done: nothing that takes text has the focus");
     page.hover(Some("css=#pad"), Some((100.0, 100.0))).await.unwrap();
     has(page.drag("css=#pad", &stroke).await.unwrap(), "by 50,60");
     page.type_with(None, "q", &Default::default()).await.unwrap();

@@ -240,12 +240,12 @@ fn seed() -> u64 {
 
 #[tokio::test]
 async fn no_call_gets_a_part_of_it() {
-    hunt(Backend::chosen(), seed(), 150).await;
+    hunt(Backend::chosen(), seed(), tabhand_testkit::quick_or_thorough(50, 150)).await;
 }
 
 #[tokio::test]
 async fn nor_on_firefox() {
-    hunt(Backend::WebDriverFirefox, seed() + 1, 50).await;
+    hunt(Backend::WebDriverFirefox, seed() + 1, tabhand_testkit::quick_or_thorough(15, 50)).await;
 }
 
 /// The replies to a right and to a wrong guess differ only in the guess.

@@ -78,3 +78,26 @@ async fn a_control_goes_by_the_words_that_it_shows() {
     fails(page.click_ref(r#"link "Save""#).await, ErrorKind::NotFound, "nothing matches");
     assert_eq!(page.log().await, "1,2,3");
 }
+
+#[tokio::test]
+async fn a_description_finds_a_control_by_its_label_its_markup_or_its_kind() {
+    let mut page = Page::of(
+        "<a href=#>Search tips</a> <a href=#>Forgot your password?</a> <a href=#>Cart</a>
+        <form action=/suche><input name=q aria-label=Begriff><button>Los</button></form>
+        <form><input name=kunde_plz autocomplete=postal-code aria-label=PLZ><input type=password aria-label=Kennwort>
+        <label><input type=checkbox> Keep me signed in</label></form> <button>Add to wish list</button> <button>Add to basket</button>",
+    )
+    .await;
+    for (description, name) in [
+        ("search bar", "Begriff"),
+        ("zip code", "PLZ"),
+        ("password", "Kennwort"),
+        ("remember me checkbox", "Keep me signed in"),
+        ("add to cart button", "Add to basket"),
+        ("search tips link", "Search tips"),
+    ] {
+        let reply = page.task.find_like(description).await.unwrap();
+        assert_eq!(reply.refs[0].name, name, "{reply}");
+    }
+    has(&page.task.find_like("giraffe").await.unwrap().text, "nothing has such words");
+}

@@ -28,7 +28,7 @@ fn routes() -> Router {
 }
 
 async fn tools(site: &Site, settings: Settings, html: &str) -> impl AsyncFn(&str, Value) -> String + use<> {
-    let registry = Registry::new(connector().await, settings, Default::default());
+    let registry = Registry::new(connector().await, settings, Default::default(), None);
     registry.dispatch("navigate", json!({"url": site.page(html)}), "").await.unwrap();
     async move |tool, arguments| {
         registry.dispatch(tool, arguments, "").await.map_or_else(|error| error.to_string(), |it| it.to_string())
@@ -198,4 +198,73 @@ async fn the_log_marks_a_fixed_response_and_says_what_it_has_dropped() {
     let many = "Promise.all(Array.from({ length: 1020 }, (_, at) => fetch(`/api/204?${at}`))).then(() => 1)";
     call("console", json!({"expression": many})).await;
     has(call("network", json!({"filter": "fixed"})).await, "the log has dropped its oldest requests, up to r");
+}
+
+#[tokio::test]
+async fn a_request_shows_its_cookies_and_a_socket_and_a_stream_are_listed() {
+    let site = Site::with(routes()).await;
+    let html = "<button onclick='await_all()'>Go</button><script>async function await_all() {
+        await fetch('/api/200'); await fetch('/api/201'); new EventSource('/api/403');
+        new WebSocket(`ws://${location.host}/api/404`).onclose = () => document.body.append('Closed') }</script>";
+    let call = tools(&site, settings(), html).await;
+    call("click", json!({"ref": "e1"})).await;
+    call("wait", json!({"text": "Closed"})).await;
+    let listed = call("network", json!({})).await;
+    let line = |part: &str| listed.lines().find(|line| line.contains(part)).unwrap_or_else(|| panic!("{listed}"));
+    let details = call("network", json!({"id": line("/api/201").split(' ').next()})).await.to_lowercase();
+    assert!(details.contains("  cookie: \"***\"") && details.contains("  set-cookie: \"***\""), "{details}");
+    assert!(line("/api/403").contains(" stream") && line("/api/404").contains(" socket"), "{listed}");
+}
+
+#[tokio::test]
+async fn an_exception_has_its_place_in_the_source() {
+    let source = "const prices = [];\n\nfunction sum(items) {\n  return items[0].price;\n}\ndocument.querySelector('button').onclick = () => sum(prices);";
+    let script =
+        tabhand_testkit::bundle::bundle_with(source, &["--sourcemap=inline", "--sourcefile=src/money.js"]).await;
+    let site = Site::with(Router::new().route("/app.js", any(async move || script))).await;
+    let html = "<button>Sum</button><script src=/app.js></script>\n<button onclick='null.a'>Inline</button>";
+    let call = tools(&site, settings(), html).await;
+    let reply = call("click", json!({"ref": "e1"})).await;
+    assert!(reply.contains(" at \"/src/money.js:4:"), "{reply}");
+    call("click", json!({"ref": "e2"})).await;
+    let console = call("console", json!({})).await;
+    assert!(console.contains("< /src/money.js:6:") && console.contains(":2:"), "{console}");
+    assert_eq!(
+        call("network", json!({"filter": "app.js"})).await.matches("app.js").count(),
+        1,
+        "our own is not listed"
+    );
+}
+
+#[tokio::test]
+async fn a_public_page_reaches_a_local_address_only_with_the_permission() {
+    let site =
+        Site::with(Router::new().route("/open", any(async || ([("access-control-allow-origin", "*")], "Reached"))))
+            .await;
+    let html = format!(
+        "<button onclick='fetch(`{}`).then((it) => it.text()).then((it) => this.after(it))'>Go</button>",
+        site.url("/open")
+    );
+    for (is_granted, told) in [(false, "permissions.local_network"), (true, "Reached")] {
+        let mut settings = settings();
+        settings
+            .permissions
+            .extend(is_granted.then(|| (tabhand::backend::Permission::LocalNetwork, "https://public.test".into())));
+        let mut task = tabhand::Task::new(connector().await, settings);
+        task.mock(Mock::with_type("public.test", 200, "text/html", html.as_bytes()).unwrap()).await.unwrap();
+        task.navigate("https://public.test").await.unwrap();
+        has(&task.click("e1", &Default::default()).await.unwrap().text, told);
+    }
+}
+
+#[tokio::test]
+async fn a_device_has_its_screen_and_its_client_hints() {
+    let site = Site::start().await;
+    let call = tools(&site, settings(), "").await;
+    let device =
+        async || call("console", json!({"expression": "`${screen.width} ${navigator.userAgentData.mobile}`"})).await;
+    has(&device().await, "1280 false");
+    call("emulate", json!({"device": "android"})).await;
+    call("reload", json!({})).await;
+    has(&device().await, "412 true");
 }

@@ -58,7 +58,7 @@ impl Handler for Deaf {
 }
 
 #[tokio::test]
-async fn two_hundred_transitions_on_a_slow_processor_all_answer() {
+async fn transitions_on_a_slow_processor_all_answer() {
     let chromium = Chromium::start().await;
     let mut options = CdpOptions::default();
     options.url = Some(chromium.url());
@@ -73,7 +73,7 @@ async fn two_hundred_transitions_on_a_slow_processor_all_answer() {
     let slow = tools.call_in(session["sessionId"].as_str(), "Emulation.setCPUThrottlingRate", json!({"rate": 6}));
     slow.parse::<Value>().await.unwrap();
 
-    every_click_answers(&mut page, 200).await;
+    every_click_answers(&mut page, tabhand_testkit::quick_or_thorough(30, 200)).await;
 }
 
 #[tokio::test]

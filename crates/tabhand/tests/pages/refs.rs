@@ -134,11 +134,12 @@ const SHUFFLER: &str = r#"<div id=host></div><script>
 </script>"#;
 
 #[tokio::test]
-async fn a_thousand_random_mutations_never_misdirect_a_click_or_refuse_an_untouched_one() {
+async fn random_mutations_never_misdirect_a_click_or_refuse_an_untouched_one() {
     let mut page = Page::of(SHUFFLER).await;
     let mut random = fastrand::Rng::with_seed(4);
     let (mut spared, mut followed, mut refused) = (0, 0, 0);
-    for round in 0..1000 {
+    let rounds = tabhand_testkit::quick_or_thorough(300, 1000);
+    for round in 0..rounds {
         if round % 20 == 0 {
             page.js(&format!("reset({})", round / 20 % 3)).await;
         }
@@ -160,5 +161,5 @@ async fn a_thousand_random_mutations_never_misdirect_a_click_or_refuse_an_untouc
             _ => &mut refused,
         } += 1;
     }
-    assert!(spared > 100 && followed > 100 && refused > 100, "{spared} spared, {followed} followed, {refused} refused");
+    assert!(spared.min(followed).min(refused) > rounds / 10, "{spared} spared, {followed} followed, {refused} refused");
 }

@@ -20,7 +20,7 @@ const FORM: &str =
     <a download=a.txt href='data:,abc'>Get</a><ul><li>Ada <button>Edit</button><li>Ben <button>Edit</button></ul>";
 
 async fn open(url: String, settings: Settings, options: RegistryOptions) -> Registry {
-    let registry = Registry::new(connector().await, settings, options);
+    let registry = Registry::new(connector().await, settings, options, None);
     registry.dispatch("navigate", json!({"url": url}), "").await.unwrap();
     registry
 }

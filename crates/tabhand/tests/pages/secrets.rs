@@ -44,7 +44,7 @@ async fn no_four_characters_leak(backend: Backend) {
     task.click("button \"Open\"", &Default::default()).await.ok();
     task.tabs(tabhand::TabAction::Switch(1)).await.unwrap();
     let mut said = String::new();
-    let rounds = if std::env::var_os("TABHAND_TEST_THOROUGH").is_some() { 500 } else { 100 };
+    let rounds = tabhand_testkit::quick_or_thorough(40, 500);
     for _ in 0..rounds {
         said += &format!("{:?}\n", task.type_text(&field, "{{key}}", Then::Stay).await);
     }

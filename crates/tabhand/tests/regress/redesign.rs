@@ -118,7 +118,7 @@ async fn twenty_changes_of_meaning_are_caught_and_no_replay_acts_on_the_wrong_el
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn twenty_runs_of_an_unchanged_suite_give_no_difference() {
+async fn runs_of_an_unchanged_suite_give_no_difference() {
     let (browser, folder) = (browser().await, TempDir::new().unwrap());
     let suite = r#"version = 1
 masks = ["{date} at {time}", "{number} visitors"]
@@ -135,7 +135,7 @@ file = "city.flow"
     std::fs::write(folder.path().join("suite.toml"), suite).unwrap();
     std::fs::write(folder.path().join("city.flow"), flow).unwrap();
     let mut options = CheckOptions::default();
-    for run in 0..=20 {
+    for run in 0..=tabhand_testkit::quick_or_thorough(4, 20) {
         // On another port each time.
         let app = App::start().await;
         let suite = Suite::load(folder.path().join("suite.toml"), &[("base".into(), app.site.url(""))].into()).unwrap();

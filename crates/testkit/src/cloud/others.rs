@@ -39,7 +39,7 @@ async fn steel_create(State(cloud): Shared, headers: HeaderMap, Json(request): J
     let is_uuid = |id: &str| id.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     require(request["sessionId"].as_str().is_none_or(is_uuid), 400, "sessionId is not a UUID")?;
     let id = cloud.create(request, false).await?;
-    Ok(Json(json!({"id": id, "websocketUrl": cloud.connect_url(&id), "sessionViewerUrl": live_view(&cloud, &id)})))
+    Ok(Json(json!({"id": id, "websocketUrl": cloud.connect_url(&id), "debugUrl": live_view(&cloud, &id)})))
 }
 
 async fn steel_retrieve(State(cloud): Shared, headers: HeaderMap, Path(id): Path<String>) -> Answer {

@@ -32,7 +32,7 @@ pub fn routes() -> Router<Arc<Cloud>> {
 
 fn describe(id: &str, status: &str) -> Value {
     let (socket, viewer) = (format!("ws://{OWN_ADDRESS}/"), format!("http://{OWN_ADDRESS}/"));
-    json!({"id": id, "status": status, "websocketUrl": socket, "sessionViewerUrl": viewer})
+    json!({"id": id, "status": status, "websocketUrl": socket, "debugUrl": viewer})
 }
 
 async fn create(State(cloud): Shared, Json(request): Json<Value>) -> Answer {

@@ -98,6 +98,8 @@ async fn check(backend: Backend) -> Result<(), String> {
     // Towards a forbidden address, each must then be reported as stopped.
     let foreign = &expected - &names(SAME_ORIGIN_ONLY);
     for (base, mut ways) in [(site.other_url("/to/elsewhere"), foreign), (site.url("/to/denied"), expected.clone())] {
+        // It is sent as its frame goes, so the browser may drop it with no report. It must still not arrive.
+        ways.remove("fetch-later");
         let limit = tokio::time::Instant::now() + Duration::from_secs(60);
         let place = base.rsplit('/').next().unwrap().to_owned();
         open(base).await;

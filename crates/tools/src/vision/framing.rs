@@ -9,6 +9,8 @@ pub(crate) enum Framing {
     /// It is the screen, or there is none.
     #[default]
     Screen,
+    /// It is the screen, shrunk, and so is every later one.
+    Shrunk(f64),
     /// It is shifted or shrunk. `url` is that of the first reply since.
     Part { origin: (f64, f64), scale: f64, url: Option<String> },
     /// It was shifted or shrunk, and the page may have moved since.
@@ -32,6 +34,7 @@ impl Framing {
     pub fn to_screen(&self, (x, y): (f64, f64), viewport: Viewport) -> Result<(f64, f64)> {
         let (x, y) = match self {
             Self::Screen => (x, y),
+            Self::Shrunk(scale) => (x / scale, y / scale),
             Self::Part { origin, scale, .. } => (origin.0 + x / scale, origin.1 + y / scale),
             Self::Outdated => {
                 let message = "not done: the page may have moved since the last screenshot. Call browser_vision again.";

@@ -50,7 +50,7 @@ impl Limit {
     pub const STRICTEST: Self = Self { short_side: Self::OPENAI.short_side, ..Self::ANTHROPIC };
     const NONE: Self = Self { side: u32::MAX, short_side: u32::MAX, patches: (32, u32::MAX) };
 
-    fn scale_for(self, size: (u32, u32)) -> f64 {
+    pub fn scale_for(self, size: (u32, u32)) -> f64 {
         self.scale_up_to(1.0, size)
     }
 
@@ -81,6 +81,10 @@ impl Region {
             Some(&[x, y, width, height]) if width > 0 && height > 0 => Ok(Self([x, y, width, height])),
             _ => Err(Error::new(ErrorKind::Argument, "region is x,y,width,height in pixels, such as 40,80,300,200.")),
         }
+    }
+
+    pub fn divided_by(self, scale: f64) -> Self {
+        Self(self.0.map(|pixels| (f64::from(pixels) / scale) as u32))
     }
 
     pub fn corner(self) -> (f64, f64) {

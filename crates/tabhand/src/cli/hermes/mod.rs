@@ -26,6 +26,7 @@ const VARIABLES: &[(&str, &str)] = &[
     ("AGENT_BROWSER_EXECUTABLE_PATH", "browser"),
     ("AGENT_BROWSER_ARGS", "args"),
     ("AGENT_BROWSER_HEADED", "headed"),
+    ("AGENT_BROWSER_PROFILE", "cdp.profile_dir"),
     ("AGENT_BROWSER_PROXY", "proxy"),
     ("AGENT_BROWSER_USER_AGENT", "user_agent"),
     ("AGENT_BROWSER_IDLE_TIMEOUT_MS", "timeouts.idle"),

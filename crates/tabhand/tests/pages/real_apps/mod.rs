@@ -28,7 +28,7 @@ impl Agent {
         settings.download_dir = Some(downloads.path().into());
         // Some of the apps would ask their makers' servers for news.
         settings.policy = UrlPolicy::new(&["127.0.0.1"], &[] as &[&str]).unwrap();
-        let registry = Registry::new(connector().await, settings, Default::default());
+        let registry = Registry::new(connector().await, settings, Default::default(), None);
         Self { registry, downloads, seen: String::new(), calls: 0, tokens: 0 }
     }
 
