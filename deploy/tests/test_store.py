@@ -1,7 +1,9 @@
 import re
+import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from conftest import fetch, post
@@ -35,9 +37,14 @@ def test_a_restart_lets_a_payment_end_and_keeps_the_login_and_the_limits(shop, s
     assert not re.search(rb"adalovelace|sesame|account|t_[0-9a-f]{32}", stored)
 
     server.start()
+    with pytest.raises(TabhandError, match="(?s)taken it over.*no page"):
+        task.exists('button "Pay"')
     with pytest.raises(TabhandError, match="has been on a private site"):
         task.navigate(shop.url.replace("127.0.0.1", "localhost"))
     assert "Hello adalovelace" in task.navigate(f"{shop.url}/account").text
+    with pytest.raises(TabhandError) as stale:
+        task.click("e1")
+    assert stale.value.kind == "stale"
     with pytest.raises(TabhandError) as refused:
         task.console("1")
     assert refused.value.kind == "forbidden"
@@ -110,3 +117,15 @@ def test_a_full_server_makes_a_task_wait_and_says_when_to_come_back(start):
         until(lambda: "tabhand_tasks_waiting 1" in metrics()[1])
         first.close()
         assert waiting.result() and "tabhand_tasks_refused_total 1" in metrics()[1]
+
+
+def test_a_record_of_version_1_opens(shop, start, tmp_path):
+    shutil.copytree(Path(__file__).with_name("store-1"), tmp_path / "store", copy_function=shutil.copy)
+    server = start(TABHAND_STATE_STORE=str(tmp_path / "store"), TABHAND_STATE_KEY="the key of version 1")
+
+    def navigate(path):
+        call = {"name": "browser_navigate", "arguments": {"url": shop.url + path}}
+        return post(server.url, None, "tools/call", call, "t_077cb25691694475a907ae8c2e2aa39d")
+
+    assert "Hello ada" in navigate("/account")
+    assert "deny list" in navigate("/no")

@@ -40,6 +40,8 @@ _HELLO = {
 }
 # Longer than a restart takes.
 _RETRY_SECONDS = 30
+# A task that is not closed only expires later.
+_CLOSE_SECONDS = 2
 _PAUSE_SECONDS = 0.25
 _SAVES = ("save_state", "save_pdf", "save_har")
 
@@ -141,7 +143,8 @@ class Remote(Link):
         facts["downloads"] = fetched
 
     def _insist(self, task: _Task, method: str, params: Json, future: Future[Json], progress: Progress | None) -> Json:
-        limit = time.monotonic() + (_RETRY_SECONDS if self._has_answered else 0)
+        patience = _CLOSE_SECONDS if method == CLOSE else _RETRY_SECONDS
+        limit = time.monotonic() + (patience if self._has_answered else 0)
         while True:
             try:
                 result = self._post(method, params, task.id, future, progress)

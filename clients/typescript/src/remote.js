@@ -22,6 +22,8 @@ const HELLO = {
 };
 // Longer than a restart takes.
 const RETRY_MS = 30_000;
+/** A task that is not closed only expires later. */
+const CLOSE_MS = 2000;
 const PAUSE_MS = 250;
 const SAVES = ['save_state', 'save_pdf', 'save_har'];
 
@@ -182,7 +184,8 @@ export class Remote {
    * @returns {Promise<any>}
    */
   async #insist(task, method, params, stop, progress) {
-    for (const limit = Date.now() + (this.#hasAnswered ? RETRY_MS : 0); ; await sleep(PAUSE_MS)) {
+    const patience = method === CLOSE ? CLOSE_MS : RETRY_MS;
+    for (const limit = Date.now() + (this.#hasAnswered ? patience : 0); ; await sleep(PAUSE_MS)) {
       try {
         const result = await this.#post(method, params, task.id, stop, progress);
         const { [TASK]: id = task.id, 'tabhand/error': failure = {} } = result._meta ?? {};

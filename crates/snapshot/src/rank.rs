@@ -20,10 +20,10 @@ const SAME: &[&str] = &[
     "city town locality",
     "state province region county",
     "address street addr",
-    "url website site homepage web",
+    "url website site homepage web link",
     "birth birthday birthdate dob bday born",
     "gender sex male female",
-    "comment message body feedback review",
+    "comment message body feedback review textarea",
     "subject title topic",
     "quantity qty amount",
     "sort sorting order orderby",
@@ -54,11 +54,16 @@ const KINDS: &[(&str, &[&str])] = &[
     ("image picture", &["img", "image"]),
 ];
 
+/// The purposes that are ticked and not typed, each by the first of its words above.
+const TICKED: &[&str] = &["remember", "terms", "newsletter"];
+
 // How much a word counts, by where it stands and how it fits. The label is what a person goes by.
 const IN_MARKUP: f64 = 0.85;
 const AROUND: f64 = 0.35;
 const AS_PART: f64 = 0.75;
 const AS_SYNONYM: f64 = 0.7;
+/// A field with none of the words above is in another language, or has no label. So it may have any purpose.
+const AS_UNKNOWN: f64 = 0.2;
 /// Shorter words turn up inside others by chance.
 const MIN_PART_CHARS: usize = 4;
 /// Lines that score less than this share of the best are noise.
@@ -132,13 +137,17 @@ fn prior(node: &Node, roles: &[&str]) -> f64 {
 pub fn rank(tree: &Tree, description: &str, hints: &HashMap<Handle, [String; 2]>) -> Vec<usize> {
     let mut asked: Vec<String> = words(description).into_iter().filter(|it| !FILLERS.contains(&it.as_str())).collect();
     let kind = |word: &String| KINDS.iter().find(|(names, _)| is_in(names, word)).map(|(_, roles)| *roles);
-    let roles: Vec<&str> = asked.iter().filter_map(kind).flatten().copied().collect();
+    let mut roles: Vec<&str> = asked.iter().filter_map(kind).flatten().copied().collect();
     asked.retain(|word| kind(word).is_none());
     let term = |word: String| {
         let synonyms = SAME.iter().filter(|list| is_in(list, &word)).flat_map(|list| list.split(' ')).collect();
         Term { word, synonyms }
     };
     let terms: Vec<Term> = asked.into_iter().take(20).map(term).collect();
+    let purposes: Vec<&str> = terms.iter().filter_map(|term| term.synonyms.first().copied()).collect();
+    if roles.is_empty() && purposes.iter().any(|it| TICKED.contains(it)) {
+        roles.push("checkbox");
+    }
     let score = |index: usize| {
         let node = &tree.entries()[index].node;
         let [own, form] =
@@ -155,6 +164,10 @@ pub fn rank(tree: &Tree, description: &str, hints: &HashMap<Handle, [String; 2]>
             0 => f64::from(u8::from(roles.contains(&node.role))),
             count => fits.sum::<f64>() / count as f64,
         };
+        let is_fit = if roles.is_empty() { FIELDS.contains(&node.role) } else { roles.contains(&node.role) };
+        let is_known = |word: &String| word.len() > 1 && SAME.iter().any(|list| is_in(list, word));
+        let is_unknown = is_fit && !purposes.is_empty() && !label.iter().chain(&own).any(is_known);
+        let share = if is_unknown { share.max(AS_UNKNOWN) } else { share };
         // Of two that have the words, the one with fewer others is meant.
         let others = label.len().saturating_sub(terms.len()).min(20) as f64;
         share * prior(node, &roles) / (1.0 + others * 0.02)

@@ -67,10 +67,10 @@ pub(crate) static COMMANDS: &[(Tool, Given)] = &[
     (command("mock", MOCK, run!(|task, given| mock(task, given))), Given::With("console")),
     (command("unmock", &[], run!(|task, _| async { task.unmock().await.map(|()| Output::default()) })), Given::Always),
     (command("propose_reads", &[], run!(|task, _| propose_reads(task))), Given::Always),
-    (command("exists", &[REF], run!(|task, given| answer(batch::exists(task, given.text("ref"))))), Given::With("snapshot")),
-    (command("text", &[REF], run!(|task, given| answer(batch::text(task, given.text("ref"))))), Given::With("snapshot")),
-    (command("value", &[REF], run!(|task, given| answer(batch::value(task, given.text("ref"))))), Given::With("snapshot")),
-    (command("all", &[REF], run!(|task, given| answer(batch::all(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("exists", &[REF], run!(|task, given| answer(inspect::has_page(task), batch::exists(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("text", &[REF], run!(|task, given| answer(inspect::has_page(task), batch::text(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("value", &[REF], run!(|task, given| answer(inspect::has_page(task), batch::value(task, given.text("ref"))))), Given::With("snapshot")),
+    (command("all", &[REF], run!(|task, given| answer(inspect::has_page(task), batch::all(task, given.text("ref"))))), Given::With("snapshot")),
     // What the vendors' toolsets ask for.
     (command("find_like", &[Parameter::required("text", Text, "")], run!(|task, given| task.find_like(given.text("text")))), Given::With("find")),
     (command("read_whole", &[], run!(|task, _| read_whole(task))), Given::With("read")),
@@ -108,7 +108,11 @@ async fn text(work: impl Future<Output = Result<String>>) -> Result<Output> {
     work.await.map(Output::text)
 }
 
-async fn answer(work: impl Future<Output = Result<impl serde::Serialize>>) -> Result<Output> {
+/// A program reads only the value, so "no" from a task that has lost its page would pass for the page's answer.
+async fn answer(has_page: bool, work: impl Future<Output = Result<impl serde::Serialize>>) -> Result<Output> {
+    if !has_page {
+        return Err(Error::new(ErrorKind::NotFound, "not done: this task has no page to ask. Open one first."));
+    }
     let value = json!(work.await?);
     with_data(value.to_string(), value)
 }

@@ -5,6 +5,8 @@ use crate::vision::Framing;
 #[derive(Default)]
 pub(crate) struct Memory {
     pub framing: Framing,
+    /// What a toolset has typed into the open prompt, which Enter then accepts.
+    pub prompt_text: Option<String>,
     /// While a person has the task.
     #[cfg(feature = "handover")]
     pub handover: Option<tabhand_handover::Link>,

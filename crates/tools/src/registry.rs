@@ -221,12 +221,16 @@ impl Registry {
         self.tasks.has_room()
     }
 
-    /// A task's tabs, and the dialog that is open. Nothing starts, and nothing shows while a person has the task.
-    pub(crate) async fn glance(&self, task_id: &str) -> (Vec<Value>, Option<tabhand_backend::DialogKind>) {
+    /// A task that is open and that no person has. Nothing starts.
+    pub(crate) async fn peek(&self, task_id: &str) -> Option<tokio::sync::OwnedMutexGuard<crate::tasks::Open>> {
         let open = self.tasks.peek(&key(task_id, "")).await;
         #[cfg(feature = "handover")]
         let open = open.filter(|open| open.memory.handover.is_none());
-        open.map(|open| (inspect::tabs(&open.task), inspect::dialog(&open.task))).unwrap_or_default()
+        open
+    }
+
+    pub(crate) async fn tabs(&self, task_id: &str) -> Vec<Value> {
+        self.peek(task_id).await.map(|open| inspect::tabs(&open.task)).unwrap_or_default()
     }
 
     /// Waits for a turn on the task that [`dispatch`](Self::dispatch) uses for this id, to call it directly.

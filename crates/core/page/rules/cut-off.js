@@ -61,7 +61,7 @@ export function noteCutOff(element, rect, { clipper, control, isInRow, widget })
 */
 
 /* Applies: a locator that matches nothing names the pane that may hold it
-<div style="height: 100px; overflow: hidden"><p style="height: 120px">Start<p><button onclick="document.title = 'Found'">End</button></div>
+<div style="height: 100px; overflow: hidden" onwheel="this.scrollTop += event.deltaY"><p style="height: 120px">Start<p><button onclick="document.title = 'Found'">End</button></div>
 > click button "End"
 = more (cut off: use the controls here, or scroll it)
 > scroll text "Start"

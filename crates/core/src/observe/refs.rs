@@ -35,7 +35,7 @@ pub(crate) struct Refs {
     named: BTreeMap<u32, (Handle, &'static str, Box<str>)>,
     /// The refs of the last indexed snapshot.
     indexed: Vec<u32>,
-    last_number: u32,
+    pub last_number: u32,
     last_document: u32,
     clock: u64,
 }

@@ -21,6 +21,8 @@ impl Writer<'_> {
         self.notes.extend((status >= 400).then_some(Note::HttpStatus(status)));
         self.notes.extend(is_loading.then_some(Note::Busy(Busy::Document)));
         let is_unused = self.page.browser().about_tab(|tab| tab.number == 1 && tab.navigations == 0) == Some(true);
+        // A task that goes on from another has had a page, and is told why that has gone.
+        let is_unused = is_unused && self.page.refs().last_number == 0;
         self.notes.extend((is_unused && is_blank && self.said.is_empty()).then_some(Note::NothingOpened));
     }
 

@@ -27,6 +27,16 @@ pub fn heed(task: &mut Task, cautions: Cautions) {
     task.page.browser_mut().privacy.heed(cautions);
 }
 
+/// The highest ref that it has given.
+pub fn last_ref(task: &Task) -> u32 {
+    task.page.refs().last_number
+}
+
+/// For a task that has had no call. The refs of the one before it are then refused, and name no other element.
+pub fn give_refs_after(task: &mut Task, last: u32) {
+    task.page.refs_mut().last_number = last;
+}
+
 /// Puts a client's file among the task's downloads, from where it can be uploaded and read.
 pub async fn receive(task: &mut Task, name: &str, bytes: &[u8]) -> Result<PathBuf> {
     run!(task, async { task.page.browser_mut().receive(name, bytes) })

@@ -230,7 +230,7 @@ async fn an_exception_has_its_place_in_the_source() {
     let console = call("console", json!({})).await;
     assert!(console.contains("< /src/money.js:6:") && console.contains(":2:"), "{console}");
     assert_eq!(
-        call("network", json!({"filter": "app.js"})).await.matches("app.js").count(),
+        call("network", json!({"filter": "all"})).await.matches("/app.js\" ").count(),
         1,
         "our own is not listed"
     );
@@ -251,7 +251,7 @@ async fn a_public_page_reaches_a_local_address_only_with_the_permission() {
             .permissions
             .extend(is_granted.then(|| (tabhand::backend::Permission::LocalNetwork, "https://public.test".into())));
         let mut task = tabhand::Task::new(connector().await, settings);
-        task.mock(Mock::with_type("public.test", 200, "text/html", html.as_bytes()).unwrap()).await.unwrap();
+        task.mock(Mock::with_type("https://public.test/", 200, "text/html", html.as_bytes()).unwrap()).await.unwrap();
         task.navigate("https://public.test").await.unwrap();
         has(&task.click("e1", &Default::default()).await.unwrap().text, told);
     }

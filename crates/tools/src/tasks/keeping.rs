@@ -27,6 +27,9 @@ struct Record {
     is_private: bool,
     had_overrides: bool,
     cautions: Cautions,
+    /// Rounded up, so that few calls change the record.
+    #[serde(default)]
+    last_ref: u32,
 }
 
 /// What the store has of a task.
@@ -121,6 +124,7 @@ impl Tasks {
         };
         new.notes.extend(takeover_note(&record, was_busy));
         keeping::heed(&mut new.task, record.cautions);
+        keeping::give_refs_after(&mut new.task, record.last_ref);
         (new.logins, new.place) = (Some(logins), open.place.take());
         new.kept = Kept { has_copy: true, saved: None, address: record.address };
         std::mem::replace(open, new).close().await;
@@ -145,6 +149,7 @@ impl Tasks {
             is_private: open.caller.mark.is_set(),
             had_overrides: !open.overrides.clone().unwrap_or_else(|| open.task.overrides()).is_empty(),
             cautions: keeping::cautions(&open.task),
+            last_ref: keeping::last_ref(&open.task).next_multiple_of(100),
         });
         let now = (BuildHasherDefault::<DefaultHasher>::default().hash_one(&record), keeping::revision(&open.task));
         let put =

@@ -19,6 +19,7 @@ pub(super) struct Resting {
     overrides: Overrides,
     /// The overrides bring these too, but only once the task has a place.
     cautions: Cautions,
+    last_ref: u32,
     notes: Vec<String>,
     kept: Kept,
 }
@@ -26,6 +27,7 @@ pub(super) struct Resting {
 impl Resting {
     pub fn wake(self, open: &mut Open) {
         keeping::heed(&mut open.task, self.cautions);
+        keeping::give_refs_after(&mut open.task, self.last_ref);
         (open.logins, open.overrides, open.notes, open.kept) =
             (self.logins, Some(self.overrides), self.notes, self.kept);
     }
@@ -34,9 +36,10 @@ impl Resting {
 impl Tasks {
     /// Gives back a task's browser and place, and keeps what its next call needs.
     pub(super) async fn put_to_rest(&self, open: &mut OwnedMutexGuard<Open>) {
+        let has_own_overrides = open.overrides.is_none() && !open.task.overrides().is_empty();
         let overrides = open.overrides.take().unwrap_or_else(|| open.task.overrides());
         let mut notes = std::mem::take(&mut open.notes);
-        if open.used || inspect::has_page(&open.task) {
+        if open.used || has_own_overrides || inspect::has_page(&open.task) {
             let more = if overrides.is_empty() { "" } else { " So are its fixed responses and emulation." };
             notes.push(format!("{IDLE_NOTE}{more}"));
         }
@@ -50,9 +53,11 @@ impl Tasks {
             self.save(open).await;
         }
         let (cautions, kept) = (keeping::cautions(&open.task), open.kept.for_next_task());
-        let resting = Resting { logins: open.logins.take(), overrides, cautions, notes, kept };
+        let last_ref = keeping::last_ref(&open.task);
+        let resting = Resting { logins: open.logins.take(), overrides, cautions, last_ref, notes, kept };
         open.close().await;
         let has_something = open.caller.own.is_some()
+            || last_ref > 0
             || !resting.notes.is_empty()
             || !resting.overrides.is_empty()
             || resting.logins != self.options.storage_state;
@@ -75,6 +80,7 @@ impl Tasks {
         let mut open = self.turn(id).await?;
         Box::pin(self.claim(&mut open)).await?;
         let mut fresh = self.new_task(&mut self.table(), id)?;
+        keeping::give_refs_after(&mut fresh.task, keeping::last_ref(&open.task));
         open.close().await;
         self.save(&mut fresh).await;
         *open = fresh;

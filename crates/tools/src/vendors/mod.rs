@@ -62,18 +62,22 @@ fn drag<'a>(points: impl Iterator<Item = &'a Value>, modifiers: &Value) -> Resul
     one("drag_path", json!({"points": points, "modifiers": modifiers}))
 }
 
-/// Neither toolset has a member for a dialog, so its keys answer it, as a person's would.
-fn answering(command: Command, dialog: Option<DialogKind>) -> Command {
+/// Neither toolset has a member for a dialog, so its keys answer it, as a person's would. `None` if all is done.
+async fn answering(registry: &Registry, command: Command, task: &str) -> Option<Command> {
+    let Some(mut open) = registry.peek(task).await else { return Some(command) };
+    let (dialog, typed) = (tabhand_core::inspect::dialog(&open.task), &mut open.memory.prompt_text);
+    typed.take_if(|_| dialog != Some(DialogKind::Prompt));
     let key = command.arguments["key"].as_str().and_then(|key| tabhand_core::inspect::spell_key(key).ok());
-    let answer = match (dialog, command.name.as_str(), key.as_deref()) {
-        (Some(_), "press", Some("Enter")) => json!({"action": "accept"}),
-        (Some(_), "press", Some("Escape")) => json!({"action": "dismiss"}),
+    let action = match (dialog, command.name.as_str(), key.as_deref()) {
+        (Some(_), "press", Some("Enter")) => "accept",
+        (Some(_), "press", Some("Escape")) => "dismiss",
         (Some(DialogKind::Prompt), "type", _) if command.arguments["ref"].is_null() => {
-            json!({"action": "accept", "prompt_text": command.arguments["text"]})
+            typed.get_or_insert_default().push_str(command.arguments["text"].as_str().unwrap_or_default());
+            return None;
         }
-        _ => return command,
+        _ => return Some(command),
     };
-    Command::new("dialog", answer)
+    Some(Command::new("dialog", json!({"action": action, "prompt_text": typed.take().filter(|_| action == "accept")})))
 }
 
 /// Typing leaves the focus in a field, where the next member's keys expect it. So that is tried first for one text.
@@ -96,12 +100,16 @@ impl Member {
         let mut done = done.map_err(|error| error.clone().reworded(in_their_words(&error.to_string())));
         if let Ok(output) = &mut done {
             // Markdown does not quote the page's text.
-            let text =
-                if self.name == "get_page_text" { &output.reply.text } else { &in_their_words(&output.reply.text) };
-            output.reply.text = text.clone();
-            output.reply.notes.iter_mut().for_each(|note| *note = in_their_words(note));
+            if self.name != "get_page_text" {
+                output.reply.text = in_their_words(&output.reply.text);
+            }
+            for note in &mut output.reply.notes {
+                let reworded = in_their_words(note);
+                output.reply.text = output.reply.text.replacen(note.as_str(), &reworded, 1);
+                *note = reworded;
+            }
         }
-        let tabs = registry.glance(task).await.0;
+        let tabs = registry.tabs(task).await;
         let (mut output, result) = match self.vendor {
             Vendor::Anthropic => anthropic::result(&self.name, done, &tabs)?,
             Vendor::OpenAi => openai::result(&self.name, &self.input, done)?,
@@ -131,13 +139,15 @@ impl Member {
             (_, Vendor::OpenAi) => openai::commands(name, input)?,
         };
         let is_elsewhere = |tabs: &[Value]| !tabs.iter().any(|it| it["active"] == true && it["id"] == json!(tab));
-        let switches = tab.is_some() && !name.ends_with("_tab") && is_elsewhere(&registry.glance(task).await.0);
+        let switches = tab.is_some() && !name.ends_with("_tab") && is_elsewhere(&registry.tabs(task).await);
         if switches {
             commands.insert(0, Command::new("tabs", json!({"action": "switch", "tab": tab})));
         }
         let (mut whole, mut has_acted) = (Output::default(), false);
         for (at, command) in commands.into_iter().enumerate() {
-            let command = answering(command, registry.glance(task).await.1);
+            let Some(command) = answering(registry, command, task).await else {
+                return Ok(Output::text("typed into the prompt, which is still open. The key Enter accepts it"));
+            };
             let earlier = if whole.reply.text.is_empty() { String::new() } else { format!("{}\n", whole.reply.text) };
             let mut output = run(registry, command, task).await.map_err(|error| {
                 let outcome = if has_acted { Outcome::PartlyDone } else { error.outcome() };

@@ -2,7 +2,7 @@
 
 use super::Vendor;
 
-const DIALOG: &str = "the key Enter to accept or Escape to dismiss (type answers a prompt)";
+const DIALOG: &str = "the key Enter to accept or Escape to dismiss (type a prompt's answer first)";
 /// Each tool that a reply may name, with the nearest member of Anthropic's and of OpenAI's.
 const NEAREST: &[(&str, &str, &str)] = &[
     ("navigate", "navigate", "browser_navigate"),
