@@ -41,8 +41,9 @@ export class Driver {
   /** @param {string} name @param {string} id @returns {Grant} */
   #granted(name, id) {
     const { target, paths = [] } = this.#grants.get(id) ?? {};
-    if (!target || paths.length > 0 !== (name === 'upload_file'))
-      {throw new BrowserError('not done: the user has given no such grant.');}
+    if (!target || paths.length > 0 !== (name === 'upload_file')) {
+      throw new BrowserError('not done: the user has given no such grant.');
+    }
     return { target, paths: paths.map((path) => resolve(path)) };
   }
 
