@@ -39,15 +39,15 @@ class Bench:
         return task
 
     def idle_tasks(self) -> None:
-        server, browser = self.server(TABHAND_TIMEOUTS_IDLE="2s", TABHAND_STATE_STORE=str(self.folder / "idle"))
+        server, browser = self.server(TABHAND_TIMEOUTS_IDLE="5s", TABHAND_STATE_STORE=str(self.folder / "idle"))
 
         def kilobytes_at_rest() -> int:
             while re.search(rb"\ntabhand_tasks(\{.*\})? [^0]", metrics(server)):
                 time.sleep(0.5)
             time.sleep(2)
-            return int(Path(f"/proc/{server.process.pid}/status").read_text().split("VmRSS:")[1].split()[0])
+            return int(Path(f"/proc/{server.process.pid}/status").read_text().split("RssAnon:")[1].split()[0])
 
-        # The first tasks load the program's own code.
+        # The first tasks pay for what all share. The program's own code is not counted, since the system may drop it.
         tasks = [self.logged_in(browser) for _ in range(10)]
         before = kilobytes_at_rest()
         tasks += [self.logged_in(browser) for _ in range(IDLE_TASKS)]

@@ -74,6 +74,11 @@ pub fn has_page(task: &Task) -> bool {
     task.page.browser().about_tab(|tab| !tab.url.is_empty() && tab.url != "about:blank").unwrap_or(false)
 }
 
+/// The role that a ref such as `e5` was shown with.
+pub fn role_of(task: &Task, reference: &str) -> Option<String> {
+    Some(task.page.refs().shown(reference.trim().strip_prefix('e')?.parse().ok()?)?.role)
+}
+
 /// The current tab's address, masked.
 pub fn address(task: &Task) -> Option<String> {
     task.page.browser().about_tab(|tab| tab.url.clone()).filter(|_| has_page(task)).map(|url| task.mask(&url))

@@ -8,7 +8,7 @@ mod words;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabhand_backend::DialogKind;
-use tabhand_core::{Error, ErrorKind, Outcome, Result};
+use tabhand_core::{Error, ErrorKind, Outcome, Result, inspect};
 
 use crate::{Command, Output, Registry};
 
@@ -65,9 +65,9 @@ fn drag<'a>(points: impl Iterator<Item = &'a Value>, modifiers: &Value) -> Resul
 /// Neither toolset has a member for a dialog, so its keys answer it, as a person's would. `None` if all is done.
 async fn answering(registry: &Registry, command: Command, task: &str) -> Option<Command> {
     let Some(mut open) = registry.peek(task).await else { return Some(command) };
-    let (dialog, typed) = (tabhand_core::inspect::dialog(&open.task), &mut open.memory.prompt_text);
+    let (dialog, typed) = (inspect::dialog(&open.task), &mut open.memory.prompt_text);
     typed.take_if(|_| dialog != Some(DialogKind::Prompt));
-    let key = command.arguments["key"].as_str().and_then(|key| tabhand_core::inspect::spell_key(key).ok());
+    let key = command.arguments["key"].as_str().and_then(|key| inspect::spell_key(key).ok());
     let action = match (dialog, command.name.as_str(), key.as_deref()) {
         (Some(_), "press", Some("Enter")) => "accept",
         (Some(_), "press", Some("Escape")) => "dismiss",
@@ -80,14 +80,14 @@ async fn answering(registry: &Registry, command: Command, task: &str) -> Option<
     Some(Command::new("dialog", json!({"action": action, "prompt_text": typed.take().filter(|_| action == "accept")})))
 }
 
-/// Typing leaves the focus in a field, where the next member's keys expect it. So that is tried first for one text.
-async fn run(registry: &Registry, command: Command, task: &str) -> Result<Output> {
+/// Typing leaves the focus in a text field, where the next member's keys expect it. Filling in a form does not.
+async fn run(registry: &Registry, mut command: Command, task: &str) -> Result<Output> {
     let field = &command.arguments["fields"][0];
-    if command.name == "fill_form" && field["value"].is_string() {
-        match registry.run(Command::new("type", json!({"ref": field["ref"], "text": field["value"]})), task).await {
-            Err(error) if error.kind() == ErrorKind::Refused && error.outcome() == Outcome::NotDone => {}
-            typed => return typed,
-        }
+    if let (Some(target), Some(text)) = (field["ref"].as_str(), field["value"].as_str())
+        && let Some(role) = registry.peek(task).await.and_then(|open| inspect::role_of(&open.task, target))
+        && ["textbox", "searchbox"].contains(&role.as_str())
+    {
+        command = Command::new("type", json!({"ref": target, "text": text}));
     }
     registry.run(command, task).await
 }
