@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import test from 'node:test';
 
 import { Browser } from 'tabhand';
@@ -29,10 +30,8 @@ test('a client of a running server moves files, outlasts its crash, and pays onc
       ['mcp', '--http', port],
       { env },
     );
-    return String(await once(server.stderr, 'data'))
-      .trim()
-      .split(' ')
-      .at(-1);
+    const [line] = await once(createInterface({ input: server.stderr }), 'line');
+    return line.split(' ').at(-1);
   };
   const url = await listen('0');
   t.after(() => server.kill() && once(server, 'exit'));
