@@ -59,6 +59,8 @@ test('a client of a running server moves files, outlasts its crash, and pays onc
   assert.match(lines.at(-1), /waiting/);
 
   await assert.rejects(task.click('button "Pay"'), { outcome: 'partly_done' });
+  // A process that is dying can still take a connection, and that call would be cut off too.
+  if (!server.signalCode) await once(server, 'exit');
   const [again] = await Promise.all([task.navigate(site), listen(new URL(url).port)]);
   assert.match(again.text, /taken it over.*cut off.*user=ada/s);
   await assert.rejects(task.navigate(`${site}/no`), { kind: 'forbidden' });

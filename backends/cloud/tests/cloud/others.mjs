@@ -12,7 +12,7 @@ const steel = new Steel({ steelAPIKey: apiKey, baseURL: steelUrl });
 const sessionId = randomUUID();
 await assert.rejects(steel.sessions.retrieve(sessionId), Steel.NotFoundError);
 const session = await steel.sessions.create({ sessionId, timeout: 90_000 });
-assert.ok(session.id === sessionId && session.websocketUrl && session.sessionViewerUrl);
+assert.ok(session.id === sessionId && session.websocketUrl && session.debugUrl);
 await steel.sessions.release(sessionId);
 assert.equal((await steel.sessions.retrieve(sessionId)).status, 'released');
 

@@ -111,6 +111,7 @@ async fn a_farm_that_checks_its_login_and_grants_a_dead_bidi_address_gets_each_s
     };
     let farm = Site::with(Router::new().route("/wd/{*rest}", axum::routing::any(forward))).await;
     let mut options = browser("chromium");
+    options.args.extend(nix::unistd::geteuid().is_root().then(|| "--no-sandbox".into()));
     options.url = Some(farm.url("/wd").replace("://", "://ada%40shop:k=1@"));
     let connector = WebDriverConnector::new(options);
     for is_dropped in [false, true] {

@@ -40,7 +40,7 @@ pub(super) struct Kept {
     was_handed_over: bool,
 }
 
-/// The same as [`Kept`], for a task that another process takes over.
+/// The same as `Kept`, for a task that another process takes over.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Cautions {
     learnt: Learnt,
