@@ -81,15 +81,24 @@ async fn answering(registry: &Registry, command: Command, task: &str) -> Option<
 }
 
 /// Typing leaves the focus in a text field, where the next member's keys expect it. Filling in a form does not.
-async fn run(registry: &Registry, mut command: Command, task: &str) -> Result<Output> {
+async fn run(registry: &Registry, command: Command, task: &str) -> Result<Output> {
     let field = &command.arguments["fields"][0];
-    if let (Some(target), Some(text)) = (field["ref"].as_str(), field["value"].as_str())
-        && let Some(role) = registry.peek(task).await.and_then(|open| inspect::role_of(&open.task, target))
-        && ["textbox", "searchbox"].contains(&role.as_str())
-    {
-        command = Command::new("type", json!({"ref": target, "text": text}));
+    let (Some(target), Some(text)) = (field["ref"].as_str(), field["value"].as_str()) else {
+        return registry.run(command, task).await;
+    };
+    let typing = Command::new("type", json!({"ref": target, "text": text}));
+    let role = registry.peek(task).await.and_then(|open| inspect::role_of(&open.task, target)).unwrap_or_default();
+    if role == "textbox" || role == "searchbox" {
+        return registry.run(typing, task).await;
     }
-    registry.run(command, task).await
+    match registry.run(command, task).await {
+        // With no such option, one that can be edited takes the text itself.
+        Err(error) if role == "combobox" && error.outcome() == Outcome::NotDone => {
+            let typed = registry.run(typing, task).await;
+            typed.map_err(|other| if other.outcome() == Outcome::NotDone { error } else { other })
+        }
+        chosen => chosen,
+    }
 }
 
 impl Member {
