@@ -28,7 +28,7 @@ impl Home {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TABHAND_")) {
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TABHAND_") || name == "CI") {
             command.env_remove(name);
         }
         let folders = ["TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, self.path()));
