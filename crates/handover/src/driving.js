@@ -35,6 +35,8 @@ const [picture, keys, frame] = [/** @type {HTMLImageElement} */ (document.images
 const socket = new WebSocket(`${location.origin.replace('http', 'ws')}${location.pathname}/live`);
 /** @type {Status} */
 let status = {};
+/** The size of the tab's screen. The picture's own natural size is 0 while the next one loads. */
+let tab = { width: 1, height: 1 };
 
 /** @param {string} type @param {object} [fields] */
 function send(type, fields) {
@@ -95,15 +97,16 @@ function showPicker({ kind, value, min, max, options }) {
 /** @param {boolean} isOn */
 function zoom(isOn) {
   byId('zoom').ariaPressed = String(frame.classList.toggle('zoomed', isOn));
-  const [x, y] = press.count ? [press.x, press.y] : [picture.naturalWidth / 2, 0];
+  const [x, y] = press.count ? [press.x, press.y] : [tab.width / 2, 0];
   frame.scrollTo(x - frame.clientWidth / 2, y - frame.clientHeight / 2);
 }
 
 // The picture shows only once its zoom is settled, so that no first tap lands beside its target.
 picture.onload = () => {
   if (!socket.onclose) return;
+  tab = { width: picture.naturalWidth, height: picture.naturalHeight };
   notice('');
-  if (!byId('zoom').ariaPressed) zoom(frame.clientWidth < picture.naturalWidth * MIN_SCALE);
+  if (!byId('zoom').ariaPressed) zoom(frame.clientWidth < tab.width * MIN_SCALE);
 };
 byId('how').textContent = matchMedia('(pointer: coarse)').matches
   ? 'Tap a field, then type here. Swipe to move; hold to drag.'
@@ -121,8 +124,8 @@ function pointOf({ clientX, clientY }) {
   const box = picture.getBoundingClientRect();
   const within = (/** @type {number} */ share, /** @type {number} */ size) =>
     Math.min(Math.max(Math.round(share * size), 0), size - 1);
-  const x = within((clientX - box.left) / box.width, picture.naturalWidth);
-  return { x, y: within((clientY - box.top) / box.height, picture.naturalHeight) };
+  const x = within((clientX - box.left) / box.width, tab.width);
+  return { x, y: within((clientY - box.top) / box.height, tab.height) };
 }
 
 let press = { x: 0, y: 0, time: -Infinity, count: 0 };
@@ -148,7 +151,7 @@ function pressAt(event) {
 function scrollBy(at, right, down) {
   const [point, { scrollLeft, scrollTop }] = [pointOf(at), frame];
   frame.scrollBy(right, down);
-  const scale = picture.naturalWidth / picture.width;
+  const scale = tab.width / picture.getBoundingClientRect().width;
   const rest = (/** @type {number} */ left) => (Math.abs(left) < 1 ? 0 : Math.round(left * scale));
   const more = {
     right: rest(right - (frame.scrollLeft - scrollLeft)),

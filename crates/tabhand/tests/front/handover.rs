@@ -22,6 +22,9 @@ async fn cookie_from(link: &str) -> String {
     page.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().into()
 }
 
+const SCALE: &str = "new Promise((done) => setInterval(() => { const it = document.images[0];
+    if (it?.naturalWidth && it.width && !it.hidden) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
+
 struct Person {
     task: Task,
     /// How large the picture is drawn.
@@ -34,9 +37,7 @@ impl Person {
         let browser = browser(&[("viewport", viewport)]);
         let mut task = browser.task().await.unwrap();
         task.navigate(link).await.unwrap();
-        let drawn = "new Promise((done) => setInterval(() => { const it = document.images[0];
-            if (it?.naturalWidth && it.width && !it.hidden) done(it.getBoundingClientRect().width / it.naturalWidth) }, 20))";
-        Self { scale: task.evaluate(drawn).await.unwrap().value.as_f64().unwrap(), task, _browser: browser }
+        Self { scale: task.evaluate(SCALE).await.unwrap().value.as_f64().unwrap(), task, _browser: browser }
     }
 
     async fn click_at(&mut self, x: f64, y: f64) {
@@ -83,8 +84,7 @@ async fn a_person_logs_in(backend: &[(&str, &str)], viewport: &str) {
         );
         if person.js("document.getElementById('zoom').ariaPressed").await == "true" {
             person.task.click("id=zoom", &Default::default()).await.unwrap();
-            person.scale =
-                person.js("document.images[0].width / document.images[0].naturalWidth").await.as_f64().unwrap();
+            person.scale = person.js(SCALE).await.as_f64().unwrap();
         }
         person.click_at(500.0, 150.0).await;
         for key in ["4", "8", "1", "5", "1", "9", "Backspace", "6", "Tab"] {
@@ -204,11 +204,12 @@ async fn a_person_has_what_a_browser_gives(backend: &[(&str, &str)], viewport: &
         person.task.press(key, 1).await.unwrap();
     }
     assert_eq!(person.js("document.activeElement.id").await, "back");
-    let swipe = "const it = document.images[0], box = it.getBoundingClientRect(), scale = box.width / it.naturalWidth;
-        it.setPointerCapture = () => {};
+    // The finger comes down while the next picture loads.
+    let swipe = "const it = document.images[0], box = it.getBoundingClientRect();
+        it.setPointerCapture = () => {}, it.src += '#next', await 0;
         for (const [type, y] of [['down', 280], ['move', -500], ['up', -500]]) it.dispatchEvent(new PointerEvent(`pointer${type}`,
             { pointerType: 'touch', isPrimary: true, clientX: box.left + 600 * scale, clientY: box.top + y * scale }))";
-    person.js(&format!("(() => {{ {swipe} }})()")).await;
+    person.js(&format!("(async (scale) => {{ {swipe} }})({})", person.scale)).await;
     person.task.click("button \"Done\"", &Default::default()).await.unwrap();
     call(agent.registry(), "wait", json!({})).await;
     call(agent.registry(), "wait", json!({"text": "Moved"})).await;
