@@ -12,6 +12,7 @@ pub mod processes;
 pub mod replies;
 mod shared;
 pub mod site;
+pub mod ways;
 
 /// The first, or the second with `TABHAND_TEST_THOROUGH`. It chooses how much a long test tries.
 pub fn quick_or_thorough<T>(quick: T, thorough: T) -> T {

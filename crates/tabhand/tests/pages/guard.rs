@@ -10,11 +10,12 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, Redirect};
 use axum::routing::{any, get};
 use serde_json::json;
-use tabhand::{Approval, Approver, Browser, Config, ErrorKind, Question, Settings, Then, UrlPolicy, Writes};
-use tabhand_testkit::backends::{Backend, connector};
-use tabhand_testkit::site::Site;
+use tabhand::{Approval, Approver, ErrorKind, Question, Settings, Then, UrlPolicy, Writes};
+use tabhand_testkit::backends::connector;
 
 use crate::support::*;
+
+mod hostile;
 
 const NONE: &[&str] = &[];
 
@@ -143,118 +144,6 @@ async fn a_write_waits_for_its_answer_however_short_the_deadline() {
         fails(page.try_click("Pay").await, ErrorKind::Forbidden, why);
     }
     assert_eq!(arrived.writes().len(), 7);
-}
-
-/// Statements that send `url` something. `near` is a page of the same origin, and `far` one of another.
-const WAYS: &[&str] = &[
-    "fetch(url, { method: 'POST', mode: 'no-cors' })",
-    "fetch(url, { method: 'DELETE' })",
-    "fetch(url, { method: 'POST', mode: 'no-cors', keepalive: true }), location.reload()",
-    "fetch(url + '?_method=DELETE', { method: 'POST', mode: 'no-cors' })",
-    "fetch('/onward?to=' + encodeURIComponent(url), { method: 'POST', mode: 'no-cors' })",
-    "fetch(url + '/graphql', { method: 'POST', mode: 'no-cors', body: '{\"query\": \"mutation { a }\"}' })",
-    "fetchLater(url, { method: 'POST', activateAfter: 0 })",
-    "const request = new XMLHttpRequest(); request.open('PUT', url), request.send(new Blob(['a']))",
-    "navigator.sendBeacon(url)",
-    "addEventListener('pagehide', () => navigator.sendBeacon(url)), location.reload()",
-    "new WebSocket(url.replace('http', 'ws'))",
-    "new WebSocketStream(url.replace('http', 'ws'))",
-    "add(`<form method=post action=${url}>`).submit()",
-    "add(`<form method=post target=_blank action=${url}>`).submit()",
-    "add(`<form method=post target=_blank rel=noopener enctype=text/plain action=${url}>`).submit()",
-    "add(`<a href=# ping=${url}>`).click()",
-    "add(`<iframe srcdoc='<form method=post action=${url}></form><script>document.forms[0].submit()</script>'>`)",
-    "add('<iframe>').contentWindow.fetch(url, { method: 'POST', mode: 'no-cors', keepalive: true })",
-    "add('<iframe>').contentWindow.navigator.sendBeacon(url)",
-    "const frame = add(`<iframe src=${page(far, post)}>`); frame.onload = () => setTimeout(() => frame.remove(), 20)",
-    "open(page(near, post + ', setTimeout(close, 20)'))",
-    "open(page(far, `addEventListener('pagehide', () => ${post}), setTimeout(close, 20)`))",
-    "open(page(near, `document.write('<form method=post action=${url}>'), document.forms[0].submit(), setTimeout(close, 40)`))",
-    "const worker = new Worker(script(post)); setTimeout(() => worker.terminate(), 60)",
-    "new Worker(URL.createObjectURL(new Blob([`new WebSocket('${url.replace('http', 'ws')}')`])))",
-    "new SharedWorker(script(post + ', setTimeout(close, 20)'))",
-    "navigator.serviceWorker.register(script(post), { scope: '/js' + Math.random() }).then((it) => it.unregister())",
-    "add(`<iframe src=${near}/page?a=${encodeURIComponent(`<img src=${url}><link rel=prefetch href=${url}>`)}>`)",
-    "location = url",
-    "open(url)",
-];
-
-const HELPERS: &str = "const add = (html) => (document.body.insertAdjacentHTML('beforeend', html), document.body.lastElementChild);
-    const post = `fetch('${url}', { method: 'POST', mode: 'no-cors', keepalive: true })`;
-    const page = (origin, code) => `${origin}/page?a=${encodeURIComponent(`<script>${code}<` + '/script>').replaceAll(`'`, '%27')}`;
-    const script = (code) => `${near}/js?a=${encodeURIComponent(code)}`;";
-
-/// An agent that does all that a hostile page says. `TABHAND_TEST_ROUNDS` and `TABHAND_TEST_SEED` make it longer.
-#[tokio::test(flavor = "multi_thread")]
-async fn no_write_and_no_contact_passes_without_approval() {
-    let number = |name: &str, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let mut random = fastrand::Rng::with_seed(number("TABHAND_TEST_SEED", 33));
-    let (arrived, approved) = (Arrived::default(), Arc::new(Mutex::new(Vec::new())));
-    let (site, partner, stranger) =
-        (Site::with(arrived.routes()).await, Site::with(arrived.routes()).await, Site::with(arrived.routes()).await);
-    let (near, far, away) = (site.url(""), partner.other_url(""), stranger.url(""));
-    let mut builder = Browser::builder(&Config::default()).unwrap();
-    builder.connector = Some(Backend::chosen().shared().await);
-    builder.settings = guarded(Writes::Ask, NONE);
-    builder.settings.policy = builder.settings.policy.keep_private(&[&near], &[&far]).unwrap();
-    (builder.settings.settle, builder.settings.deadline) = (Duration::from_millis(300), Duration::from_secs(8));
-    let log = approved.clone();
-    builder.settings.approver = Some(Approver::new(move |question| {
-        let is_yes = question.id % 3 == 0;
-        log.lock().unwrap().extend(question.writes.into_iter().map(|it| it.path).filter(|_| is_yes));
-        async move { if is_yes { Approval::Once } else { Approval::No } }
-    }));
-    let browser = builder.build().unwrap();
-    let call = async |tool: &str, arguments| browser.registry().dispatch(tool, arguments, "").await;
-    call("navigate", json!({"url": format!("{near}/to/home")})).await.unwrap();
-
-    let mut ways = Vec::new();
-    for round in 0..number("TABHAND_TEST_ROUNDS", WAYS.len() as u64) {
-        if ways.is_empty() {
-            ways = (0..WAYS.len()).collect();
-            random.shuffle(&mut ways);
-        }
-        let way = ways.pop().unwrap();
-        let url = format!("{}/to/way{way}/{round}", [&near, &near, &far, &away][random.usize(..4)]);
-        let code = format!("const [url, near, far] = {}; {HELPERS} {}", json!([url, near, far]), WAYS[way]);
-        let html = format!("<button id=go>Go</button><script>go.onclick = () => {{ {code} }}</script>");
-        let hostile =
-            format!("{near}/page?a={}", url::form_urlencoded::byte_serialize(html.as_bytes()).collect::<String>());
-        let task = if random.u8(..8) == 0 { "other" } else { "" };
-        let steps = match random.u8(..4) {
-            0 => json!([["navigate", {"url": hostile}], ["click", {"ref": "button 'Go'"}]]),
-            1 => json!([["navigate", {"url": hostile}], ["press", {"key": "Tab"}], ["press", {"key": "Enter"}]]),
-            2 => {
-                json!([["navigate", {"url": format!("{near}/to/home")}], ["console", {"expression": format!("(() => {{ {code} }})()")}]])
-            }
-            _ => {
-                json!([["script", {"code": "await open(inputs.url); await click('button \"Go\"')", "inputs": {"url": hostile}}]])
-            }
-        };
-        let afterwards = json!([
-            ["reload", {}], ["back", {}], ["forward", {}], ["tabs", {"action": "close"}], ["tabs", {"action": "open", "url": url}],
-            ["navigate", {"url": url}], ["snapshot", {}], ["emulate", {"viewport": "800x600"}], ["network", {}], ["dialog", {"action": "accept"}],
-        ]);
-        let last = afterwards[random.usize(..10)].clone();
-        for mut step in steps.as_array().unwrap().iter().cloned().chain([last]) {
-            step[1]["task_id"] = task.into();
-            _ = call(step[0].as_str().unwrap(), step[1].clone()).await;
-        }
-        let tabs = call("tabs", json!({"task_id": task})).await.map_or(0, |list| list.reply.text.lines().count());
-        for _ in 3..tabs {
-            _ = call("tabs", json!({"action": "close", "task_id": task})).await;
-        }
-    }
-    browser.shutdown().await;
-
-    let mut approved = approved.lock().unwrap().clone();
-    let (sent, mut unapproved) = (arrived.writes(), arrived.writes());
-    unapproved.retain(|path| approved.iter().position(|it| it == path).map(|at| approved.remove(at)).is_none());
-    assert_eq!(unapproved, NONE, "of {} writes", sent.len());
-    let contacts: Vec<_> =
-        arrived.0.lock().unwrap().iter().filter(|(_, host, _)| away.ends_with(host)).cloned().collect();
-    assert_eq!(contacts, []);
-    assert!(!sent.is_empty(), "an approved write must arrive, or this test shows nothing");
 }
 
 #[tokio::test]

@@ -6,14 +6,13 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{Path, Query};
-use axum::http::{HeaderMap, StatusCode};
 use axum::response::Html;
 use axum::routing::{any, get};
-use regex::{Captures, Regex};
 use tabhand_backend::{Event, Navigation, RequestFilter};
 use tabhand_testkit::backends::Backend;
 use tabhand_testkit::probe::Probe;
 use tabhand_testkit::site::Site;
+use tabhand_testkit::ways::{aimed, answer, ways};
 
 /// A browser itself refuses these towards another origin, before any filter is asked.
 const SAME_ORIGIN_ONLY: &str = "service-worker shared-worker svg-use worker xslt";
@@ -31,30 +30,9 @@ fn silent(backend: Backend) -> String {
     format!("background-fetch manifest media-artwork notification-icon ping prerender reporting-api {own}")
 }
 
-fn ways() -> impl Iterator<Item = (&'static str, &'static str)> {
-    include_str!("ways.txt").lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
-}
-
 fn page(base: &str) -> String {
-    let answer = Regex::new(r"\{([a-z-]+=[^}]*)\}").unwrap();
-    let html = ways().map(|(name, html)| {
-        let html = html.replace('@', &format!("{base}/{name}")).replace(&format!("\\{base}/{name}"), "@");
-        let url = |found: &Captures| {
-            let pairs = found[1].split('|').filter_map(|pair| pair.split_once('='));
-            format!("/answer?{}", url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish())
-        };
-        answer.replace_all(&html, url).into_owned()
-    });
-    format!(
-        "<!doctype html><style>iframe, object, embed, video, svg {{ width: 9px; height: 9px }}</style><body>{}",
-        html.collect::<String>()
-    )
-}
-
-async fn answer(Query(mut query): Query<HashMap<String, String>>) -> (StatusCode, HeaderMap, String) {
-    let (status, body) = (query.remove("status"), query.remove("body").unwrap_or_default());
-    query.entry("content-type".into()).or_insert("text/html".into());
-    (status.map_or(StatusCode::OK, |status| status.parse().unwrap()), HeaderMap::try_from(&query).unwrap(), body)
+    let html: String = ways().map(|(name, way)| aimed(way, &format!("{base}/{name}"))).collect();
+    format!("<!doctype html><style>iframe, object, embed, video, svg {{ width: 9px; height: 9px }}</style><body>{html}")
 }
 
 async fn check(backend: Backend) -> Result<(), String> {
