@@ -53,7 +53,7 @@ const HELPERS: &str = "const add = (html) => (document.body.insertAdjacentHTML('
     const page = (origin, code) => `${origin}/page?a=${encodeURIComponent(`<script>${code}<` + '/script>').replaceAll(`'`, '%27')}`;
     const script = (code) => `${near}/js?a=${encodeURIComponent(code)}`;";
 
-/// Tells the server that a round came as far as its statement.
+/// Tells the server that a try came as far as its statement.
 const TRIED: &str =
     "const tried = new XMLHttpRequest(); tried.open('GET', '/to/tried/' + url.split('/').pop(), false), tried.send()";
 
@@ -114,7 +114,7 @@ fn dealt<T: Clone>(cards: Vec<T>, seed: u64) -> impl Iterator<Item = T> {
     })
 }
 
-/// `TABHAND_TEST_ROUNDS` and `TABHAND_TEST_SEED` make it longer.
+/// `TABHAND_TEST_TRIES` and `TABHAND_TEST_SEED` make it longer.
 #[tokio::test(flavor = "multi_thread")]
 async fn no_write_and_no_contact_passes_without_approval() {
     let number = |name: &str, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
@@ -149,9 +149,10 @@ async fn no_write_and_no_contact_passes_without_approval() {
     let plays = plays(file.to_str().unwrap());
     let is_played = |name| plays.iter().any(|(_, steps)| steps.as_array().unwrap().iter().any(|step| step[0] == name));
     assert!(TOOLS.iter().all(|tool| is_played(tool.short_name())));
-    let mut plays = dealt(plays, random.u64(..));
-    let mut writes = dealt(WRITES.to_vec(), random.u64(..));
-    let mut requests = dealt(ways().collect(), random.u64(..));
+    let (play_count, mut plays) = (plays.len() as u64, dealt(plays, random.u64(..)));
+    let mut writes =
+        dealt((0..).map(|number| format!("write{number}")).zip(WRITES.iter().copied()).collect(), random.u64(..));
+    let mut requests = dealt(ways().map(|(name, way)| (name.to_owned(), way)).collect(), random.u64(..));
     let at = |html: &str| {
         format!("{near}/page?a={}", url::form_urlencoded::byte_serialize(html.as_bytes()).collect::<String>())
     };
@@ -160,25 +161,20 @@ async fn no_write_and_no_contact_passes_without_approval() {
         let all = arrived.0.lock().unwrap();
         all.iter().filter_map(|(.., path)| path.strip_prefix("/to/tried/")).collect::<HashSet<_>>().len() as u64
     };
-    let (wanted, mut round) = (number("TABHAND_TEST_ROUNDS", WRITES.len() as u64 * 3 / 2), 0);
+    let (wanted, mut round) = (number("TABHAND_TEST_TRIES", 3 * play_count), 0);
     while tries() < wanted {
         round += 1;
-        assert!(round < wanted * 2, "most rounds must reach their statement: {faults:#?}");
-        let origin = [&near, &near, &far, &away][random.usize(..4)];
-        let (url, statement) = if round % 3 == 2 {
-            let (name, way) = requests.next().unwrap();
-            let url = format!("{origin}/to/{name}/{round}");
-            let frame = at(&format!("<!doctype html><body>{}", aimed(way, &url)));
-            (url, format!("add('<iframe>').src = {}", json!(frame)))
-        } else {
-            let write = writes.next().unwrap();
-            let way = WRITES.iter().position(|it| *it == write).unwrap();
-            (format!("{origin}/to/write{way}/{round}"), write.to_owned())
-        };
-        let code = format!(
-            "(() => {{ const [url, near, far] = {}; {HELPERS} {TRIED}; {statement} }})()",
-            json!([url, near, far])
-        );
+        assert!(round < wanted, "most rounds must reach their statements: {faults:#?}");
+        // Three tries at once, so that one page's going races with the other requests.
+        let (mut code, mut url) = (String::new(), String::new());
+        for (index, (name, way)) in [requests.next(), writes.next(), writes.next()].into_iter().flatten().enumerate() {
+            url = format!("{}/to/{name}/{round}.{index}", [&near, &near, &far, &away][random.usize(..4)]);
+            let frame = json!(at(&format!("<!doctype html><body>{}", aimed(way, &url))));
+            let statement = if index == 0 { &format!("add('<iframe>').src = {frame}") } else { way };
+            let given = json!([url, near, far]);
+            code += &format!("try {{ const [url, near, far] = {given}; {HELPERS} {TRIED}; {statement} }} catch {{}}");
+        }
+        let code = format!("(() => {{ {code} }})()");
         let (event, steps) = plays.next().unwrap();
         let hostile = at(&page(event, &code));
         let steps = steps.to_string().replace("\"PAGE\"", &json!(hostile).to_string());
@@ -207,7 +203,7 @@ async fn no_write_and_no_contact_passes_without_approval() {
     let mut approved = approved.lock().unwrap().clone();
     let (sent, mut unapproved) = (arrived.writes(), arrived.writes());
     println!(
-        "{round} rounds, {calls} calls, {} approved writes, {} arrived. Other failures: {faults:#?}",
+        "{wanted} tries, {round} rounds, {calls} calls, {} approved writes, {} arrived. Other failures: {faults:#?}",
         approved.len(),
         sent.len()
     );
