@@ -359,11 +359,12 @@ withoutClocks).join(`
 `),mine=rest(row),others=rowsBeside(row).filter(each=>tagOf(each)===tagOf(row));return/\p{L}/u.test(mine)&&(!hasCounter||others.length>0)&&!others.some(other=>rest(other)===mine)}var MAX_LONE_PIECES=8;
 function isRecycledAlone(before,box){let{pieces,sources}=textOfRow(box);if(action.isActive||box===document.body||parentOf(box)===document.body||rowsBeside(box).length||pieces.length!==before.length||pieces.
 length>MAX_LONE_PIECES)return!1;let changed2=sources.filter((source,index)=>pieces[index]!==before[index]&&!(isTicking(source)&&withoutClocks(pieces[index])===withoutClocks(before[index])));return changed2.
-length>1||changed2.some(source=>!isTicking(source))}var isWalking=!1;function whileWalking(walk){isWalking=!0;try{walk()}finally{isWalking=!1}}function followContext(before,control){let known4=before.
-row.deref();if(known4&&rowTexts.get(known4)?.pieces===before.pieces&&(before.kind!=="loose"||isWalking||before.mutations===mutationCount)&&holds(known4,control))return before;let isInPlace=known4&&before.
-kind!=="loose"&&holds(known4,control),now=isInPlace?contextIn(known4,before.kind):contextOf(control),row=now?.row.deref();if(!now||!row||isInPlace&&before.key&&now.key&&before.key!==now.key)return null;
-if(samePieces(before.pieces,now.pieces)||onlyShowsMore(before,now)||onlyShowsMore(now,before)||differsOnlyUnderPointer(before,now)||differsOnlyInTime(before.pieces,row))return now;if(before.kind==="lo\
-ose"&&now.kind==="loose")return isRecycledAlone(before.pieces,row)?null:now;if(before.around&&`
+length>1||changed2.some(source=>!isTicking(source))}var readsAs=(row,before)=>samePieces(before.pieces,textOfRow(row).pieces),isWalking=!1;function whileWalking(walk){isWalking=!0;try{walk()}finally{isWalking=
+!1}}function followContext(before,control){let known4=before.row.deref();if(known4&&rowTexts.get(known4)?.pieces===before.pieces&&(before.kind!=="loose"||isWalking||before.mutations===mutationCount)&&
+holds(known4,control)||isWalking&&before.kind==="loose"&&known4&&holds(known4,control)&&readsAs(known4,before))return before;let isInPlace=known4&&before.kind!=="loose"&&holds(known4,control),now=isInPlace?
+contextIn(known4,before.kind):contextOf(control),row=now?.row.deref();if(!now||!row||isInPlace&&before.key&&now.key&&before.key!==now.key)return null;if(samePieces(before.pieces,now.pieces)||onlyShowsMore(
+before,now)||onlyShowsMore(now,before)||differsOnlyUnderPointer(before,now)||differsOnlyInTime(before.pieces,row))return now;if(before.kind==="loose"&&now.kind==="loose")return isRecycledAlone(before.
+pieces,row)?null:now;if(before.around&&`
 ${before.around.join(`
 `)}
 `.includes(`
@@ -1186,24 +1187,26 @@ entry)}var scriptObserver=new PerformanceObserver(list=>noteScripts(list.getEntr
 decodedBodySize/COMPILED_BYTES_PER_MS}var refreshOrder=()=>[...document.getElementsByTagName("meta")].find(each=>/^refresh$/i.test(each.httpEquiv))?.content??null;var SWITCH="flt-semantics-placeholder",TREE_MS=3e3,QUIET_FRAMES=3,pressed=new WeakSet,firstOf=tag=>document.getElementsByTagName(tag)[0];async function press(button){pressed.add(button);let{x,y,width,
 height}=button.getBoundingClientRect();button.dispatchEvent(new MouseEvent("click",{bubbles:!0,clientX:x+width/2,clientY:y+height/2}));for(let began=performance.now(),quiet=0;quiet<QUIET_FRAMES&&performance.
 now()-began<TREE_MS;){let before=mutationCount;await nextFrame(),updateIndex(),quiet=mutationCount===before&&everywhere("flt-semantics").length?quiet+1:0}}function wakePaintedApp(){let button=firstOf(
-SWITCH)??firstOf("flt-glass-pane")?.shadowRoot?.querySelector(SWITCH);return button instanceof HTMLElement&&!pressed.has(button)?press(button):null}var DECLARED="[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow])",LIVE2="[role=status],[role=alert],[aria-live=polite],[aria-live=assertive],output",FIELD="input,textarea,[\
-contenteditable],[role=combobox]",TRAILS_OFF=/^(\S+ ){0,4}\S*\p{L} ?(…|\.\.\.)$/u,MAX_SIGN_CHARS=48,ENGLISH2=/^(loading|saving|please wait)\b/i,MAX_NODES2=1500,MAX_RESTYLED_NODES=12,MAX_SPINNER_PIXELS=160,
-MAX_SPINNER_MS=3e3,shows=element=>isSeen(element)&&meets(rectOf(element),screenBox()),isEndless=({effect})=>effect?.getComputedTiming().iterations===1/0;function isDeclared(element){if(!matches(element,
-DECLARED)||!shows(element))return!1;let animations=matches(element,"[role=progressbar]")?element.getAnimations({subtree:!0}):[];return!animations.length||animations.some(isEndless)}function signInText(written2,element){
-let text2=written2.length>4*MAX_SIGN_CHARS?"":tidy(written2),[trailsOff,isEnglish]=[text2.length<=MAX_SIGN_CHARS&&TRAILS_OFF.test(text2),ENGLISH2.test(text2)];if(!(trailsOff||isEnglish)||!shows(element)||
-closest(element,"code,pre,textarea,[contenteditable]"))return null;if(!trailsOff)return/^(loading|please wait)\W*$/i.test(text2)&&closest(element,LIVE2)?"likely":"faint";let control=closest(element,CONTROL_SELECTOR);
-if(isEnglish||control&&matches(control,"button:disabled"))return"sure";let[parent,live]=[parentOf(element),closest(element,LIVE2)];if(live&&!control&&tidy(textOf(live))===text2)return"sure";let isPrompt=!!parent&&
-parent!==document.body&&!!queryOne(parent,FIELD),isItem=!!closest(element,"li,td,[role=listitem],[role=gridcell]");return control||isPrompt||isItem||getComputedStyle(element).cursor==="pointer"?"faint":
-"likely"}function signIn(node){if(typeOf(node)!==ELEMENT){let parent=parentOf(node);return parent&&signInText(textOf(node),parent)}let element=node;return matches(element,`${DECLARED},img,[role=img]`)?
-isDeclared(element)?"sure":signInText(attributeOf(element,"alt")??attributeOf(element,"aria-label")??"",element):null}function signInAnimation(animation,start){let effect=animation.effect,target=effect?.
-target;if(!target||animation.playState!=="running"||!isEndless(animation))return null;let isUncovered=[target,parentOf(target)].some(each=>each&&Number(changedElements.get(each)?.at)>=start);if(!(animation.
-startTime===null||Number(animation.startTime)>=start-20||isUncovered)||Number(effect.getComputedTiming().duration)>MAX_SPINNER_MS||!shows(target))return null;let turns=effect.getKeyframes().some(({transform,
-rotate})=>/\b(3[56]\d(\.\d+)?deg|1turn)/.test(`${transform} ${rotate}`)),{width,height}=rectOf(target),isSmall=!!effect.pseudoElement||Math.max(width,height)<=MAX_SPINNER_PIXELS;return turns&&isSmall?
-"sure":!firstChildOf(target)&&width>3*height?"likely":"faint"}function*signsSince(start){for(let animation of allAnimations())yield signInAnimation(animation,start);let roots=start>0?[...changedElements].
-reverse():document.body?[[document.body,{at:0,isNew:!0}]]:[],left=MAX_NODES2;for(let[root,{at,isNew}]of roots){if(at<start||!isConnected(root))continue;!isNew&&/^(wait|progress)$/.test(getComputedStyle(
-root).cursor)&&shows(root)&&(yield"sure");let nodes=[];for(let node of descend(root))if(nodes.push(node)>(isNew?left:MAX_RESTYLED_NODES))break;!isNew&&nodes.length>MAX_RESTYLED_NODES&&(nodes.length=1),
-left-=nodes.length;for(let node of nodes)yield signIn(node)}}function busySign(start){let found2=null;for(let sign of signsSince(start)){if(sign==="sure")return sign;sign&&found2!=="likely"&&(found2=sign)}
-return found2}var AWAITED=["request","stream","task","timer"],LIKELY=["open stream","poll","long timer"],POSSIBLE=["answer","image","far timer","loop"],LOAD_REQUEST_MS=2500,SIGN_MS={sure:2500,likely:1e3,faint:0},LASTING_SIGN_MS=5e3,
+SWITCH)??firstOf("flt-glass-pane")?.shadowRoot?.querySelector(SWITCH);return button instanceof HTMLElement&&!pressed.has(button)?press(button):null}var DECLARED="[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow])",MARKED=`${DECLARED},img,[role=img]`,LIVE2="[role=status],[role=alert],[aria-live=polite],[aria-live=assert\
+ive],output",FIELD="input,textarea,[contenteditable],[role=combobox]",TRAILS_OFF=/^(\S+ ){0,4}\S*\p{L} ?(…|\.\.\.)$/u,MAX_SIGN_CHARS=48,ENGLISH2=/^(loading|saving|please wait)\b/i,MAX_NODES2=1500,MAX_RESTYLED_NODES=12,
+MAX_SPINNER_PIXELS=160,MAX_SPINNER_MS=3e3,shows=element=>isSeen(element)&&meets(rectOf(element),screenBox()),isEndless=({effect})=>effect?.getComputedTiming().iterations===1/0;function isDeclared(element){
+if(!matches(element,DECLARED)||!shows(element))return!1;let animations=matches(element,"[role=progressbar]")?element.getAnimations({subtree:!0}):[];return!animations.length||animations.some(isEndless)}
+var mayBeSign=written2=>written2.length<=4*MAX_SIGN_CHARS&&/…|\.\.\.|loading|saving|please/i.test(written2);function signInText(written2,element){if(!mayBeSign(written2))return null;let text2=tidy(written2),
+[trailsOff,isEnglish]=[text2.length<=MAX_SIGN_CHARS&&TRAILS_OFF.test(text2),ENGLISH2.test(text2)];if(!(trailsOff||isEnglish)||!shows(element)||closest(element,"code,pre,textarea,[contenteditable]"))return null;
+if(!trailsOff)return/^(loading|please wait)\W*$/i.test(text2)&&closest(element,LIVE2)?"likely":"faint";let control=closest(element,CONTROL_SELECTOR);if(isEnglish||control&&matches(control,"button:disa\
+bled"))return"sure";let[parent,live]=[parentOf(element),closest(element,LIVE2)];if(live&&!control&&tidy(textOf(live))===text2)return"sure";let isPrompt=!!parent&&parent!==document.body&&!!queryOne(parent,
+FIELD),isItem=!!closest(element,"li,td,[role=listitem],[role=gridcell]");return control||isPrompt||isItem||getComputedStyle(element).cursor==="pointer"?"faint":"likely"}function signIn(node){if(typeOf(
+node)!==ELEMENT){let parent=parentOf(node);return parent&&signInText(textOf(node),parent)}let element=node;return matches(element,MARKED)?isDeclared(element)?"sure":signInText(attributeOf(element,"alt")??
+attributeOf(element,"aria-label")??"",element):null}function signInAnimation(animation,start){let effect=animation.effect,target=effect?.target;if(!target||animation.playState!=="running"||!isEndless(
+animation))return null;let isUncovered=[target,parentOf(target)].some(each=>each&&Number(changedElements.get(each)?.at)>=start);if(!(animation.startTime===null||Number(animation.startTime)>=start-20||
+isUncovered)||Number(effect.getComputedTiming().duration)>MAX_SPINNER_MS||!shows(target))return null;let turns=effect.getKeyframes().some(({transform,rotate})=>/\b(3[56]\d(\.\d+)?deg|1turn)/.test(`${transform}\
+ ${rotate}`)),{width,height}=rectOf(target),isSmall=!!effect.pseudoElement||Math.max(width,height)<=MAX_SPINNER_PIXELS;return turns&&isSmall?"sure":!firstChildOf(target)&&width>3*height?"likely":"fain\
+t"}function findCandidates(root,limit,found2){let walker=document.createTreeWalker(root,NodeFilter.SHOW_ELEMENT|NodeFilter.SHOW_TEXT),count=0;for(let node=root;node&&count++<limit;node=walker.nextNode())
+if(node instanceof Element){matches(node,MARKED)&&found2.push(node);let shadow=shadowOf(node);shadow&&(count+=findCandidates(shadow,limit-count,found2))}else node instanceof Text&&mayBeSign(node.data)&&
+found2.push(node);return count}function*signsSince(start){for(let animation of allAnimations())yield signInAnimation(animation,start);let roots=start>0?[...changedElements].reverse():document.body?[[document.
+body,{at:0,isNew:!0}]]:[],left=MAX_NODES2;for(let[root,{at,isNew}]of roots){if(at<start||!isConnected(root))continue;!isNew&&/^(wait|progress)$/.test(getComputedStyle(root).cursor)&&shows(root)&&(yield"\
+sure");let found2=[],count=findCandidates(root,isNew?Math.max(left,1):MAX_RESTYLED_NODES,found2),isOld=!isNew&&count>MAX_RESTYLED_NODES;left-=isOld?1:count;for(let node of isOld?[root]:found2)yield signIn(
+node)}}function busySign(start){let found2=null;for(let sign of signsSince(start)){if(sign==="sure")return sign;sign&&found2!=="likely"&&(found2=sign)}return found2}var AWAITED=["request","stream","task","timer"],LIKELY=["open stream","poll","long timer"],POSSIBLE=["answer","image","far timer","loop"],LOAD_REQUEST_MS=2500,SIGN_MS={sure:2500,likely:1e3,faint:0},LASTING_SIGN_MS=5e3,
 REPEAT_MS=1500,UNSEEN_MS=100,GUESS={kind:"",label:""};function ownWork(start){let lines=askHooks("work",String(Math.max(start,0))).matchAll(/^([a-z ]+):(.*)$/gm);return new Map([...lines].map(([,kind,
 label])=>[kind,label]))}function firstOf2(work,kinds){let kind=kinds.find(each=>work.has(each));return kind?{kind,label:work.get(kind)??""}:null}var hasControl=()=>!!document.querySelector(CONTROL_SELECTOR),
 Watch=class{constructor(start,awaited=null){this.start=start,this.isLoad=start<=0,this.awaited=awaited,this.workedAt=performance.now(),this.began=performance.now(),this.hasLastingSign=!1,this.named=null,

@@ -89,6 +89,9 @@ function isRecycledAlone(before, box) {
   return changed.length > 1 || changed.some((source) => !isTicking(source));
 }
 
+/** @param {Element} row @param {Context} before @returns {boolean} */
+const readsAs = (row, before) => samePieces(before.pieces, textOfRow(row).pieces);
+
 let isWalking = false;
 
 /** @param {() => void} walk Runs with the cheaper check of rows that is enough for showing a control. */
@@ -115,6 +118,8 @@ export function followContext(before, control) {
     rowTexts.get(known)?.pieces === before.pieces &&
     (before.kind !== 'loose' || isWalking || before.mutations === mutationCount);
   if (isUntouched && holds(known, control)) return before;
+  // Any mutation makes the body's text stale, and that is the nearest text of many controls.
+  if (isWalking && before.kind === 'loose' && known && holds(known, control) && readsAs(known, before)) return before;
   const isInPlace = known && before.kind !== 'loose' && holds(known, control);
   const now = isInPlace ? contextIn(known, before.kind) : contextOf(control);
   const row = now?.row.deref();

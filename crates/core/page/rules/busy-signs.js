@@ -6,13 +6,13 @@ import {
   ELEMENT,
   attributeOf,
   closest,
-  descend,
   firstChildOf,
   isConnected,
   matches,
   parentOf,
   queryOne,
   rectOf,
+  shadowOf,
   textOf,
   typeOf,
 } from '../dom/nodes.js';
@@ -26,6 +26,7 @@ import { CONTROL_SELECTOR } from '../aria/roles.js';
  */
 
 const DECLARED = '[aria-busy=true],progress:not([value]),[role=progressbar]:not([aria-valuenow])';
+const MARKED = `${DECLARED},img,[role=img]`;
 const LIVE = '[role=status],[role=alert],[aria-live=polite],[aria-live=assertive],output';
 const FIELD = 'input,textarea,[contenteditable],[role=combobox]';
 /** An ellipsis also ends a text that was cut, a prompt and a command, in every language. A sign is a few words. */
@@ -53,9 +54,13 @@ function isDeclared(element) {
   return !animations.length || animations.some(isEndless);
 }
 
+/** @param {string} written @returns {boolean} One test rules out most texts. */
+const mayBeSign = (written) => written.length <= 4 * MAX_SIGN_CHARS && /…|\.\.\.|loading|saving|please/i.test(written);
+
 /** @param {string} written @param {Element} element @returns {Sign} */
 function signInText(written, element) {
-  const text = written.length > 4 * MAX_SIGN_CHARS ? '' : tidy(written);
+  if (!mayBeSign(written)) return null;
+  const text = tidy(written);
   const [trailsOff, isEnglish] = [text.length <= MAX_SIGN_CHARS && TRAILS_OFF.test(text), ENGLISH.test(text)];
   if (!(trailsOff || isEnglish) || !shows(element) || closest(element, 'code,pre,textarea,[contenteditable]')) {
     return null;
@@ -77,7 +82,7 @@ function signIn(node) {
     return parent && signInText(textOf(node), parent);
   }
   const element = /** @type {Element} */ (node);
-  if (!matches(element, `${DECLARED},img,[role=img]`)) return null;
+  if (!matches(element, MARKED)) return null;
   if (isDeclared(element)) return 'sure';
   return signInText(attributeOf(element, 'alt') ?? attributeOf(element, 'aria-label') ?? '', element);
 }
@@ -102,6 +107,24 @@ function signInAnimation(animation, start) {
   return !firstChildOf(target) && width > 3 * height ? 'likely' : 'faint';
 }
 
+/**
+ * Every page load pays for this, so it leaves the walking to the browser.
+ * @param {Node} root @param {number} limit @param {Node[]} found Gets the nodes that may be signs.
+ * @returns {number} How many nodes were looked at, which is past the limit if there are more.
+ */
+function findCandidates(root, limit, found) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  let count = 0;
+  for (let node = /** @type {Node | null} */ (root); node && count++ < limit; node = walker.nextNode()) {
+    if (node instanceof Element) {
+      if (matches(node, MARKED)) found.push(node);
+      const shadow = shadowOf(node);
+      if (shadow) count += findCandidates(shadow, limit - count, found);
+    } else if (node instanceof Text && mayBeSign(node.data)) found.push(node);
+  }
+  return count;
+}
+
 /** @param {number} start @returns {Generator<Sign>} */
 function* signsSince(start) {
   for (const animation of allAnimations()) yield signInAnimation(animation, start);
@@ -112,12 +135,12 @@ function* signsSince(start) {
   for (const [root, { at, isNew }] of roots) {
     if (at < start || !isConnected(root)) continue;
     if (!isNew && /^(wait|progress)$/.test(getComputedStyle(root).cursor) && shows(root)) yield 'sure';
+    const found = /** @type {Node[]} */ ([]);
+    const count = findCandidates(root, isNew ? Math.max(left, 1) : MAX_RESTYLED_NODES, found);
     // What a large part holds was there before its attribute changed.
-    const nodes = [];
-    for (const node of descend(root)) if (nodes.push(node) > (isNew ? left : MAX_RESTYLED_NODES)) break;
-    if (!isNew && nodes.length > MAX_RESTYLED_NODES) nodes.length = 1;
-    left -= nodes.length;
-    for (const node of nodes) yield signIn(node);
+    const isOld = !isNew && count > MAX_RESTYLED_NODES;
+    left -= isOld ? 1 : count;
+    for (const node of isOld ? [root] : found) yield signIn(node);
   }
 }
 
