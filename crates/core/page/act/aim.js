@@ -27,6 +27,7 @@ import { scrollsAlong } from '../model/scrolling.js';
 import { isUnderGlass } from '../rules/glass.js';
 import { hoverTriggerOf } from '../rules/hover.js';
 import { scrollWindowTo } from '../rules/scripted-scrolling.js';
+import { shareOfSymbol } from '../rules/shared-symbol.js';
 import { POPUP_SELECTOR, isTwin, shownBoxOfArea, standInOf } from '../rules/stand-ins.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { isDisabled } from '../aria/states.js';
@@ -101,7 +102,7 @@ export function landsOnPart(element, hit) {
 
 /** @param {Element} element @returns {Box[]} The boxes worth trying: its own, its labels', and those of its content. */
 function boxesOf(element) {
-  const area = shownBoxOfArea(element) ?? strokeBoxOf(element);
+  const area = shownBoxOfArea(element) ?? shareOfSymbol(element) ?? strokeBoxOf(element);
   if (area) return [area];
   const control = (element instanceof HTMLLabelElement && element.control) || [];
   const parts = [standInOf(element) ?? element, ...labelsOf(element), ...firstElementsIn(element, 10), control].flat();

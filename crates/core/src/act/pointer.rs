@@ -89,6 +89,11 @@ impl Click {
         let mut aims = 0;
         loop {
             let (aimed, points) = action.aim(target, self.point, Purpose::Press).await?;
+            // A rating takes its value from where the pointer was when it was last drawn.
+            if aimed.target.role == "radio" {
+                action.input(&[Input::Move(points.clone())]).await?;
+                action.browser().call(&action.tab, &action.frame, &NextFrame {}, None).await?;
+            }
             let is_there = self.press_at(action, points).await?;
             aims += 1;
             if !(is_there && aimed.may_shift) {

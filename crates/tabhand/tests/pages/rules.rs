@@ -1,4 +1,4 @@
-//! The pages that stand in the files of the page script's rules, in `crates/core/page/rules`.
+//! The pages that stand in the files of the page script's rules and widgets, in `crates/core/page`.
 //!
 //! A page is a comment that begins with `Applies:` or `Does not apply:`. Its HTML is followed by lines that begin with
 //! `>`, a call, `=`, a text that the last reply holds, or `!`, one that it lacks. The first reply is the whole page.
@@ -27,6 +27,10 @@ async fn call(page: &mut Page, line: &str) -> Result<String, Error> {
         "type" => {
             let (field, text) = argument.split_once(" <- ").unwrap();
             page.type_text(field, text, Then::Stay).await?
+        }
+        "select" => {
+            let (field, value) = argument.split_once(" <- ").unwrap();
+            page.select(field, &[value.into()]).await?
         }
         "explain" => return page.explain(argument).await,
         "run" => return Ok(page.evaluate(argument).await?.value.to_string()),
@@ -63,14 +67,20 @@ async fn fault_of(page: &mut Page, example: &str) -> Option<String> {
 #[tokio::test]
 async fn each_rule_holds_on_its_pages() {
     let only = std::env::var("TABHAND_TEST_RULE").unwrap_or_default();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../core/page/rules");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../core/page");
     let (mut page, mut faults) = (Page::blank(settings()).await, Vec::new());
-    let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(Result::unwrap).collect();
+    let mut files: Vec<_> = ["rules", "widgets"]
+        .into_iter()
+        .flat_map(|name| folder.join(name).read_dir().unwrap())
+        .map(Result::unwrap)
+        .collect();
     // The pointer stays where the last page left it, so the order must be the same everywhere.
     files.sort_by_key(std::fs::DirEntry::file_name);
     for file in files {
         let (name, source) = (file.file_name().into_string().unwrap(), std::fs::read_to_string(file.path()).unwrap());
-        for opening in OPENINGS.into_iter().filter(|_| name.contains(&only)) {
+        // A widget that needs a real library has its pages in `setters.rs`.
+        let has_pages = file.path().starts_with(folder.join("rules")) || source.contains(OPENINGS[0]);
+        for opening in OPENINGS.into_iter().filter(|_| has_pages && name.contains(&only)) {
             assert!(source.contains(opening), "{name} needs a page that begins with {opening}");
             for example in source.split(opening).skip(1).map(|rest| rest.split_once("\n*/").unwrap().0) {
                 faults.extend(fault_of(&mut page, example).await.map(|fault| format!("{name}:{fault}")));
