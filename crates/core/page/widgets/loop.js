@@ -20,6 +20,7 @@ import { nativeValue } from './native-value.js';
 import { number } from './number.js';
 import { phrase } from './phrase.js';
 import { picker } from './picker.js';
+import { radios } from './radios.js';
 import { segments } from './segments.js';
 import { nativeSelect, suggestions } from './select.js';
 import { MoveFailed } from './setting.js';
@@ -34,6 +35,7 @@ const WIDGETS = {
   cell,
   file,
   toggle,
+  radios,
   nativeSelect,
   suggestions,
   phrase,
