@@ -34,23 +34,13 @@ use crate::browser::{Acting, Browser, State, logins, pdf};
 use crate::facts::{Done, Fault, Note, Problem, Step, Target};
 use crate::observe::{Observation, Observer};
 use crate::protocol::Mention;
-pub(crate) use aim::element_box;
-pub(crate) use drag::Gesture;
-pub(crate) use emulate::emulate;
-pub(crate) use evaluate::evaluate;
-pub(crate) use form::{Form, MAX_FIELDS, Submit};
-pub(crate) use navigate::{answer_dialog, checked_url, go};
-pub(crate) use outcome::Evidence;
 use phases::Settling;
-pub(crate) use pointer::{Click, MAX_HOLD, checked_hold, hover, mouse, reveal};
-pub(crate) use press::Chord;
-pub(crate) use scroll::scroll;
 use settle::Work;
-pub(crate) use survey::{drawn_table, drawn_tables};
-pub(crate) use table::{MAX_SWEEP, TablePage, Which, observe_tables, read_table};
-pub(crate) use tabs::{close_tab, open_tab, open_tab_at};
-pub(crate) use upload::checked_files;
-pub(crate) use wait::{MAX_WAIT, look_again, wait};
+// What a kind of action marks as `pub(crate)` is for `task/`.
+pub(crate) use {
+    aim::*, drag::*, emulate::*, evaluate::*, form::*, navigate::*, outcome::*, pointer::*, press::*, scroll::*,
+    survey::*, table::*, tabs::*, upload::*, wait::*,
+};
 
 /// An action under way.
 pub(crate) struct Action<'a> {
