@@ -23,6 +23,10 @@ pub(crate) enum Done {
     Hovered(Mention),
     Moused(Mouse, Mention),
     Revealed(Mention),
+    Zoomed {
+        on: Mention,
+        is_in: bool,
+    },
     Held(String, Duration),
     Dragged {
         from: Mention,
