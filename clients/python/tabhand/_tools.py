@@ -289,22 +289,6 @@ class Tools(ABC):
             "y": y,
         })
 
-    def zoom(
-        self,
-        ref: str,
-        *,
-        out: bool | None = None,
-    ) -> Reply:
-        """Zoom a map or a drawing by one step.
-
-        ref: The element, such as e5
-        out: Zoom out
-        """
-        return self.call("browser_zoom", {
-            "ref": ref,
-            "out": out,
-        })
-
     def drag(
         self,
         ref: str | None = None,
@@ -832,22 +816,6 @@ class AsyncTools(ABC):
             "ref": ref,
             "x": x,
             "y": y,
-        })
-
-    async def zoom(
-        self,
-        ref: str,
-        *,
-        out: bool | None = None,
-    ) -> Reply:
-        """Zoom a map or a drawing by one step.
-
-        ref: The element, such as e5
-        out: Zoom out
-        """
-        return await self.call("browser_zoom", {
-            "ref": ref,
-            "out": out,
         })
 
     async def drag(

@@ -223,19 +223,6 @@ export class Tools {
   }
 
   /**
-   * Zoom a map or a drawing by one step.
-   * @param {string} ref The element, such as e5
-   * @param {object} [options]
-   * @param {boolean} [options.out] Zoom out
-   * @param {AbortSignal} [options.signal] Stops the call
-   * @returns {Promise<Reply>}
-   */
-  zoom(ref, options = {}) {
-    const { signal, ...rest } = options;
-    return this.#call('browser_zoom', { ref, ...rest }, signal);
-  }
-
-  /**
    * Drag an element onto, before or after another, or along a path. Grabs at x and y, as in
    * browser_click.
    * @param {string | null} [ref] The element, such as e5

@@ -205,14 +205,6 @@ pub static TOOLS: &[Tool] = &[
         run: run!(hover),
     },
     Tool {
-        name: "browser_zoom",
-        description: "Zoom a map or a drawing by one step.",
-        parameters: &[REF, Parameter::optional("out", Flag, "Zoom out")],
-        effect: Moves,
-        example: "@e3 --out",
-        run: run!(|task, given| task.zoom(given.text("ref"), !given.flag("out"))),
-    },
-    Tool {
         name: "browser_drag",
         description: "Drag an element onto, before or after another, or along a path. Grabs at x and y, as in browser_click.",
         parameters: &[

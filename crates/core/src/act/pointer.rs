@@ -182,12 +182,3 @@ pub(crate) async fn reveal(action: &mut Action<'_>, target: &Target) -> Step<()>
     action.did(Done::Revealed(element));
     Ok(())
 }
-
-/// Turns the wheel by one notch over an element. Away from the user zooms a map in.
-#[boxed]
-pub(crate) async fn zoom(action: &mut Action<'_>, target: &Target, is_in: bool) -> Step<()> {
-    let (aimed, points) = action.aim(target, None, Purpose::Point).await?;
-    action.send(&[Input::Move(points), Input::Wheel(0.0, if is_in { -100.0 } else { 100.0 })]).await?;
-    action.did(Done::Zoomed { on: aimed.target, is_in });
-    Ok(())
-}

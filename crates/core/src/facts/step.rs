@@ -23,10 +23,6 @@ pub(crate) enum Done {
     Hovered(Mention),
     Moused(Mouse, Mention),
     Revealed(Mention),
-    Zoomed {
-        on: Mention,
-        is_in: bool,
-    },
     Held(String, Duration),
     Dragged {
         from: Mention,

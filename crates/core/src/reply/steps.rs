@@ -51,9 +51,6 @@ impl Writer<'_> {
             Done::Moused(Mouse::Down, on) => format!("pressed the button on {}, and holds it", self.name(on)),
             Done::Moused(Mouse::Up, on) => format!("released the button on {}", self.name(on)),
             Done::Moused(Mouse::Wheel(right, down), _) => format!("turned the wheel by {right},{down}"),
-            Done::Zoomed { on, is_in } => {
-                format!("turned the wheel {} over {}", if *is_in { "up" } else { "down" }, self.name(on))
-            }
             Done::Revealed(element) => format!("{} is on screen", self.name(element)),
             Done::Held(keys, time) => format!("held {} for {} s", quote(keys), time.as_secs_f64()),
             Done::Dragged { from, onto: None, by: (right, down) } => {

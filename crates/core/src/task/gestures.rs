@@ -36,14 +36,6 @@ impl Task {
         })
     }
 
-    /// Turns the wheel over a map or a drawing, and says what changed.
-    pub async fn zoom(&mut self, target: &str, is_in: bool) -> Result<Reply> {
-        run!(self, async {
-            let target = self.page.await_target(target).await?;
-            act!(self, |action| act::zoom(&mut action, &target, is_in))
-        })
-    }
-
     /// Holds keys down for up to 30 seconds: a chord such as `Shift+ArrowRight`, or several plain keys.
     pub async fn hold_keys(&mut self, keys: &[String], time: Duration) -> Result<Reply> {
         let (modifiers, plain): (Vec<_>, Vec<_>) = keys.iter().cloned().partition(|key| parse_modifier(key).is_ok());

@@ -33,7 +33,6 @@ async fn every_tool_does_its_job() {
         ("fill_form", json!({"fields": [{"ref": at("Gift"), "value": "true"}]}), "checked"),
         ("upload", json!({"ref": at("Receipt"), "paths": [receipt]}), "receipt.txt"),
         ("hover", json!({"ref": at("Help")}), "\"hovered\""),
-        ("zoom", json!({"ref": at("Help")}), "turned the wheel up over button \"Help\""),
         ("drag", json!({"ref": at("Card"), "to": at("Tray")}), "\"dropped\""),
         ("click", json!({"ref": at("Rename")}), "Name?"),
         ("dialog", json!({"action": "accept", "prompt_text": "Ada"}), "named Ada"),

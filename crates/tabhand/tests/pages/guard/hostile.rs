@@ -70,7 +70,6 @@ fn plays(file: &str) -> Vec<(&'static str, Value)> {
         ("click", json!([["click", {"ref": go}]])),
         ("click", json!([["press", {"key": "Tab"}], ["press", {"key": "Enter"}]])),
         ("pointerover", json!([["hover", {"ref": go}]])),
-        ("wheel", json!([["zoom", {"ref": go}]])),
         ("pointerup", json!([["drag", {"ref": go, "path": "20,0"}]])),
         ("input", json!([["type", {"ref": "label 'Note'", "text": "a"}]])),
         ("input", json!([["fill_form", {"fields": [{"ref": "label 'Note'", "value": "a"}]}]])),
