@@ -67,6 +67,8 @@ flags! {
 }
 
 impl Flags {
+    /// Its line stands for the list item that it is in, too. Pruning sets it, and no page.
+    pub(crate) const ITEM: u32 = 1 << 31;
     /// States that only a class or a style suggests.
     pub(crate) const GUESSES: u32 = Self::SEEMS_SELECTED | Self::SEEMS_DISABLED;
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text::is_unseen;
-use crate::{Handle, Locator, Node, Part, Pattern, Selector, Tree, Wanted, fold_case, mention, quote, shorten};
+use crate::{Flags, Handle, Locator, Node, Part, Pattern, Selector, Tree, Wanted, fold_case, mention, quote, shorten};
 
 /// Between the cells of a row's line.
 pub(crate) const CELL_BREAK: &str = " | ";
@@ -174,6 +174,12 @@ impl Tree {
                 Part::Line(pattern) => {
                     let mut is_inside = vec![false; self.entries().len()];
                     self.lines_like(pattern).into_iter().for_each(|line| is_inside[self.reach(line)].fill(true));
+                    // An item with no line of its own can be meant only where no name is asked of it.
+                    if pattern.role == "listitem" && pattern.name.is_none() && pattern.states == 0 {
+                        let items =
+                            (0..is_inside.len()).filter(|line| self.entries()[*line].node.flags.has(Flags::ITEM));
+                        items.for_each(|line| is_inside[self.subtree(line)].fill(true));
+                    }
                     let unmarked_row = pattern.name.as_ref().filter(|_| pattern.role == "row" && pattern.states == 0);
                     candidates.retain(|candidate| {
                         let in_unmarked_row = |name: &Wanted| {

@@ -75,9 +75,13 @@ fn prune_into(kept: &mut Vec<Node>, mut node: Node, parent: &str) {
         "group" | "region" | "article" | "application" | "form" | "menu" if !is_named && node.children.len() == 1 => {
             kept.append(&mut node.children)
         }
-        "listitem" if node.children.len() == 1 => kept.append(&mut node.children),
+        "listitem" if node.children.len() == 1 => {
+            node.children[0].flags.0 |= Flags::ITEM;
+            kept.append(&mut node.children);
+        }
         "listitem" if leads_a_list && node.children[0].acts() => {
             let mut lead = node.children.remove(0);
+            lead.flags.0 |= Flags::ITEM;
             lead.children.append(&mut node.children);
             kept.push(lead);
         }

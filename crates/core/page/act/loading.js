@@ -60,6 +60,11 @@ export const awaitsEmbedded = () =>
 const navigationTimes = () =>
   /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'))[0];
 
+/** @returns {boolean} Whether it is being parsed, or has deferred scripts to run. They may compile long after they came. */
+export const isLoading = () =>
+  document.readyState === 'loading' ||
+  (document.readyState === 'interactive' && navigationTimes()?.domContentLoadedEventStart === 0);
+
 /** @returns {boolean} Whether the page listens for its `load` event, and that is still worth waiting for. */
 export function awaitsLoadEvent() {
   if (document.readyState === 'complete' || !askHooks('load')) return false;

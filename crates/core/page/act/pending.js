@@ -6,7 +6,7 @@ import { causedChanges } from '../dom/mutations.js';
 import { busySign } from '../rules/busy-signs.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { isAnimatingSince } from './animations.js';
-import { awaitsEmbedded, awaitsLoadEvent, awaitsScript, isStartingUp } from './loading.js';
+import { awaitsEmbedded, awaitsLoadEvent, awaitsScript, isLoading, isStartingUp } from './loading.js';
 
 /**
  * @typedef {object} Pending
@@ -87,7 +87,7 @@ export class Watch {
   /** @param {number} waited @returns {Pending | null} */
   sureWork(waited) {
     const { isLoad, start } = this;
-    if (isLoad && (document.readyState === 'loading' || awaitsEmbedded())) return { kind: 'document', label: '' };
+    if (isLoad && (isLoading() || awaitsEmbedded())) return { kind: 'document', label: '' };
     const work = firstOf(this.work, this.awaited ? [...AWAITED, this.awaited] : AWAITED);
     if (work) {
       const mayBePoll = isLoad && /^(request|stream)/.test(work.kind) && waited > LOAD_REQUEST_MS;

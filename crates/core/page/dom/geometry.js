@@ -90,7 +90,10 @@ const isClear = (color) => (color.startsWith('rgba') ? color.endsWith(' 0)') : c
 
 /** @param {CSSStyleDeclaration} style @returns {boolean} Whether text in this style leaves no mark. */
 export function hasNoInk(style) {
-  return isClear(style.color) && !style.backgroundClip.includes('text') && style.textShadow === 'none';
+  // The fill is the text's colour, unless a style gives it another: https://compat.spec.whatwg.org/#text-fill-and-stroking
+  if (!isClear(style.webkitTextFillColor)) return false;
+  const isOutlined = parseFloat(style.webkitTextStrokeWidth) > 0 && !isClear(style.webkitTextStrokeColor);
+  return !isOutlined && !style.backgroundClip.includes('text') && style.textShadow === 'none';
 }
 
 /**

@@ -116,6 +116,8 @@ export function writeElement(walk, scope, tag, flags, hasArea) {
   }
   if (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control) {
     decide(element, 'label');
+    // Each field drops the text of its own label, so two labels must not become one text.
+    if (walk.out.runFlags & LABEL) walk.out.flush();
     [scope.flags, scope.pointer] = [LABEL, true];
   }
   const chart = tag === 'svg' && !isControl && !scope.control ? chartOfSvg(element) : null;

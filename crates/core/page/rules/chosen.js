@@ -35,6 +35,8 @@ const CHOSEN_SELECTOR =
   ':is([data-active],[data-selected]):not([data-active=false],[data-selected=false]),[data-state=active],[data-state=on]';
 /** The main button of a row stands out too, and is not chosen. */
 const MAIN_CLASS = /primary|danger|submit|cta\b|confirm/i;
+/** What a script adds to a control under the pointer. */
+const POINTER_CLASS = /\s*\S*(hover|\bover\b|focus)\S*/gi;
 /** Enough to tell the odd one from the rest. */
 const PEERS_EACH_SIDE = 3;
 /** So many neighbours may all be chosen. */
@@ -47,8 +49,21 @@ const SAME_HEIGHT_EMS = 0.3;
 /** @param {Element} element @returns {boolean} */
 const saysChosen = (element) => CHOSEN_CLASS.test(classesOf(element)) || matches(element, CHOSEN_SELECTOR);
 
-/** @param {Element} control @param {Element[]} peers @returns {boolean} Whether they all look alike, and it does not. */
+/** The classes with which each control did not stand out, away from the pointer. @type {WeakMap<Element, string>} */
+const ordinaryClasses = new WeakMap();
+
+/** @param {Element} control @param {Element[]} peers @returns {boolean} Whether it stands out, and not by the pointer. */
 function standsOut(control, peers) {
+  const [isHovered, classes] = [matches(control, ':hover'), classesOf(control).replace(POINTER_CLASS, '').trim()];
+  if (isHovered && ordinaryClasses.get(control) === classes) return false;
+  const isOdd = looksOdd(control, peers);
+  if (isOdd) ordinaryClasses.delete(control);
+  else if (!isHovered) ordinaryClasses.set(control, classes);
+  return isOdd;
+}
+
+/** @param {Element} control @param {Element[]} peers @returns {boolean} Whether they all look alike, and it does not. */
+function looksOdd(control, peers) {
   if (peers.length < 2 || tidy(textOf(control)).length > MAX_CHOICE_CHARS) return false;
   const [own, theirs] = [classesOf(control), classesOf(peers[0])];
   if (own === theirs || peers.some((peer) => classesOf(peer) !== theirs) || MAIN_CLASS.test(own)) return false;
@@ -124,4 +139,14 @@ export function guessedStates(control, role, known) {
 = button "Ada" [selected?]\nbutton "Ben"\n
 ! "Save" [selected?]
 ! "Next" [selected?]
+*/
+
+/* Does not apply: the look of a button under the pointer
+<style>.ui:hover, .is-hovered { background: teal }</style>
+<p><button class="ui first">Cut</button><button class=ui>Copy</button><button class=ui>Paste</button>
+<p onmouseover="event.target.classList.add('is-hovered')"><button class=b>S</button><button class=b>M</button><button class=b>L</button>
+> hover button "Cut"
+! selected?
+> hover button "M"
+! selected?
 */

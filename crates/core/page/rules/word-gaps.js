@@ -62,3 +62,8 @@ export function standApart(last, next) {
 <p style="display: flex; gap: 1em"><span>3</span><span>4</span></p><p><mark style="padding: .15em">Nor</mark>thby
 = text "1 2"\ntext "3"\ntext "4"\ntext "Northby"
 */
+
+/* Does not apply: two labels that touch
+<label><input type=checkbox>Agree</label><label for=notes>Notes</label><input id=notes>
+= checkbox "Agree"\ntextbox "Notes"
+*/

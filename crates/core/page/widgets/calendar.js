@@ -1,6 +1,6 @@
 // A read-only field or a button that opens a calendar, whose pages are turned as a person would.
 
-import { attributeOf, holds, isConnected, matches, parentOf, rectOf, textOf } from '../dom/nodes.js';
+import { attributeOf, closest, holds, isConnected, matches, parentOf, queryAll, rectOf, textOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { folded, tidy } from '../dom/text.js';
 import { isSeen } from '../model/sight.js';
@@ -126,6 +126,17 @@ async function* pickDay({ field, text, target, set }) {
   throw new Refusal('noDay', { target, date: text, hasCalendar });
 }
 
+/** @param {Setting} setting @returns {Moves} Sets the time, where the calendar stays open with one field for that. */
+async function* pickTime({ field, text, set }) {
+  const [time] = text.match(/\d\d?:[\d:]+/) ?? [];
+  const day = time && shownMonths(field)[0]?.days[0];
+  const popup = day && closest(day, 'dialog,[role=dialog]');
+  const inputs = popup && !holds(popup, field) ? [...queryAll(popup, 'input[type=time]')].filter(isSeen) : [];
+  if (!time || inputs.length !== 1) return;
+  yield* attempt(set(inputs[0], time.replace(/^\d:/, '0$&')));
+  await after('work');
+}
+
 /** @param {Element} field @returns {string | null} */
 function read(field) {
   if (!isConnected(field)) return null;
@@ -153,6 +164,25 @@ export const calendar = {
       throw error;
     }
     await after('work');
+    yield* pickTime(setting);
     return judge(setting, reading());
   },
 };
+
+/* Applies: a day, and the time in a field below the calendar
+<button id=due aria-expanded=false onclick="box.hidden = false">Pick</button>
+<div id=box role=dialog hidden><b>March 2026</b><table id=days></table><input type=time id=time value=00:00 aria-label=Time></div>
+<script>let day = 1; const show = () => (due.textContent = `${day}/03/2026 ${time.value}`); time.oninput = show;
+for (let at = 1, row; at < 32; at++) (row = at % 7 == 1 ? days.insertRow() : row).insertCell().innerHTML = `<button onclick="day = ${at}, show()">${at}</button>`</script>
+> type button "Pick" <- 2026-03-14 15:30
+= 14/03/2026 15:30
+*/
+
+/* Does not apply: a time that cannot be set
+<button id=due aria-expanded=false onclick="box.hidden = false">Pick</button>
+<div id=box role=dialog hidden><b>March 2026</b><table id=days></table></div>
+<script>for (let at = 1, row; at < 32; at++) (row = at % 7 == 1 ? days.insertRow() : row).insertCell().innerHTML =
+  `<button onclick="due.textContent = '${at}/03/2026 3:30 AM'">${at}</button>`</script>
+> type button "Pick" <- 2026-03-14 15:30
+= partly done
+*/

@@ -61,6 +61,17 @@ export function showsDate(text, date) {
   return hasMonth && (!parts.length || take(year, year % 100));
 }
 
+/** @param {string} text @param {string} date @returns {boolean} Whether both have a time of day, and not the same. */
+export function showsOtherTime(text, date) {
+  const { hour, minute } = parseDate(date) ?? {};
+  const [shownHour, shownMinute] = numbersIn(text.match(/\d\d?:\d\d/)?.[0] ?? '');
+  if (hour === undefined || shownHour === undefined) return false;
+  const words = folded(text).split(/[^\p{L}]+/u);
+  const isIn = (/** @type {number} */ half) => periodNames(half).some((name) => words.includes(folded(name)));
+  const meant = isIn(0) || isIn(12) ? (shownHour % 12) + (isIn(12) ? 12 : 0) : shownHour;
+  return meant !== hour || shownMinute !== minute;
+}
+
 /** A day or a time of day, written in digits in any order. */
 const IN_DIGITS = /^\s*(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d{4}|\d\d?:\d\d)(?![-/.\d])/;
 

@@ -4,7 +4,7 @@ import { Refusal } from '../dom/refusal.js';
 import { folded } from '../dom/text.js';
 import { isSecretField } from '../aria/values.js';
 import { isOtherAmount } from './amounts.js';
-import { isOtherDate, showsDate } from './dates.js';
+import { isOtherDate, showsDate, showsOtherTime } from './dates.js';
 
 /** @import { Setting } from './setting.js' */
 
@@ -46,7 +46,7 @@ export function isExact({ wish, text, was }, { as, now, isPartial }) {
 /** @param {string} text @param {Reading} reading @returns {boolean | null} Null if it may be another spelling. */
 function meansSame(text, { as, now, isPartial }) {
   if (!now) return null;
-  if (as === 'date') return showsDate(now, text);
+  if (as === 'date') return !showsOtherTime(now, text) && showsDate(now, text);
   const [wanted, held] = [lettersOf(text), lettersOf(now)];
   if (wanted === held) return !isOtherAmount(text, now);
   if (isOtherAmount(text, now) || (as === 'line' && isOtherDate(text, now))) return false;

@@ -9,6 +9,9 @@ use crate::protocol::{Mention, Refusal};
 const MAX_LISTED_OPTIONS: usize = 30;
 
 pub(super) fn left_behind(target: &Target) -> (ErrorKind, String) {
+    if (target.id, target.number) == (0, 0) {
+        return (ErrorKind::Stale, "another page came while this one was read. Try again.".into());
+    }
     let advice = "Take a new snapshot, and use its refs.";
     (ErrorKind::Stale, format!("{} belongs to a page that is no longer shown. {advice}", label(target)))
 }

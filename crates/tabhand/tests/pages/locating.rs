@@ -101,3 +101,11 @@ async fn a_description_finds_a_control_by_its_label_its_markup_or_its_kind() {
     }
     has(&page.task.find_like("giraffe").await.unwrap().text, "nothing has such words");
 }
+
+#[tokio::test]
+async fn a_list_item_that_holds_only_a_control_is_still_around_it() {
+    let mut page = Page::blank(settings()).await;
+    page.show("<a href=#0>Top</a><ul><li><a href=#1>One</a><li>See <a href=#2>Two</a><li><a href=#3>Three</a><ul><li>End</ul></ul>").await;
+    let error = fails(page.click_ref("listitem >> link").await, ErrorKind::Ambiguous, "3 elements match");
+    lacks(error, "Top");
+}

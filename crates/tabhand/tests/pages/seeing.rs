@@ -343,3 +343,14 @@ async fn a_pop_over_leaves_its_modal_dialog_in_sight() {
     }
     lacks(view, "Behind");
 }
+
+#[tokio::test]
+async fn text_is_seen_by_its_fill_and_its_outline() {
+    let mut page = Page::blank(settings()).await;
+    page.show(
+        "<p style='color: transparent; -webkit-text-stroke: 1px red'>Outlined<p style='-webkit-text-fill-color: transparent'>Clear
+        <p style='color: transparent; -webkit-text-fill-color: red'>Filled",
+    )
+    .await;
+    has(page.whole().await, "text \"Outlined\"\ntext \"Filled\"");
+}
