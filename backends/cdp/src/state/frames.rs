@@ -186,7 +186,9 @@ impl State {
     fn remove_frame(&mut self, id: &FrameId) {
         self.abandon_document(id);
         self.end_navigation(id, None);
-        self.frames.remove(id);
+        if let Some(frame) = self.frames.remove(id) {
+            self.note_departure(&frame.tab, id.clone());
+        }
     }
 
     /// Ends the requests and the frames of a document that is gone: a process that is swapped out reports neither.

@@ -11,6 +11,7 @@ mod targets;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Instant;
 
 use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, DisposeBrowserContextParams};
 use chromiumoxide_types::Command;
@@ -41,7 +42,8 @@ impl Shared {
                 lost: None,
                 reconnecting: false,
                 watching: false,
-                paused_documents: Vec::new(),
+                paused_in_browser: Vec::new(),
+                departed: VecDeque::new(),
                 last_number: 0,
                 sessions: HashMap::new(),
                 tabs: HashMap::new(),
@@ -88,8 +90,10 @@ pub(crate) struct State {
     pub reconnecting: bool,
     /// New targets are attached to us.
     watching: bool,
-    /// The patterns of the requests that are paused for the whole browser.
-    paused_documents: Vec<String>,
+    /// The patterns of the requests that are paused for the whole browser, each with whether for every kind.
+    paused_in_browser: Vec<(String, bool)>,
+    /// The frames of strict sessions that are gone, each with since when. Their processes may still send requests.
+    departed: VecDeque<(FrameId, SessionKey, Instant)>,
     last_number: u64,
     pub sessions: HashMap<SessionKey, SessionState>,
     pub tabs: HashMap<TabId, Tab>,
@@ -118,11 +122,11 @@ pub(crate) struct SessionState {
 }
 
 impl SessionState {
-    /// Whether every request must be checked.
     fn holds_requests(&self) -> bool {
         self.options.filter.as_ref().is_some_and(|filter| filter.hold.is_some())
     }
 
+    /// Whether every request must be checked.
     fn is_strict(&self) -> bool {
         self.options.filter.as_ref().is_some_and(|filter| filter.only.is_none())
     }
@@ -171,7 +175,7 @@ impl State {
             "Target.detachedFromTarget" => self.detached(event.parse()?),
             "Browser.downloadWillBegin" => self.download_began(event.parse()?),
             "Browser.downloadProgress" => self.download_progressed(event.parse()?),
-            "Fetch.requestPaused" if event.session.is_none() => self.document_paused(self.paused(&event)?),
+            "Fetch.requestPaused" if event.session.is_none() => self.paused_for_browser(self.paused(&event)?),
             "Fetch.requestPaused" => self.request_paused(target, self.paused(&event)?),
             "Security.certificateError" => self.certificate_refused(target, event.parse()?),
             "Fetch.authRequired" => self.login_required(target, event.parse()?),
@@ -299,7 +303,7 @@ impl State {
         self.direct_downloads(&session);
         self.sessions.insert(key, session);
         let watch = (!std::mem::replace(&mut self.watching, true)).then(|| self.link.send(targets::watch_browser()));
-        let pause = self.pause_documents();
+        let pause = self.pause_in_browser();
         Ok((key, watch.into_iter().chain(pause).collect()))
     }
 
@@ -325,6 +329,12 @@ impl State {
     /// Sends a session its last event, and fails its calls.
     pub fn remove_session(&mut self, key: SessionKey, reason: &str) {
         self.emit_to_session(key, Event::Disconnected { reason: reason.to_owned() });
+        let stays = self.sessions.get(&key).and_then(|session| session.adopted.as_ref());
+        let closes = |tab: &TabId| Some(tab) != stays && self.tabs.get(tab).is_some_and(|tab| tab.session == key);
+        let frames = self.frames.iter().filter(|(_, frame)| closes(&frame.tab));
+        for (tab, frame) in frames.map(|(id, frame)| (frame.tab.clone(), id.clone())).collect::<Vec<_>>() {
+            self.note_departure(&tab, frame);
+        }
         self.sessions.remove(&key);
         self.tabs.retain(|_, tab| tab.session != key);
         self.frames.retain(|_, frame| self.tabs.contains_key(&frame.tab));
@@ -358,8 +368,8 @@ impl State {
     pub fn resume(&mut self, link: Link) {
         self.link = link;
         self.sessions.values().for_each(|session| self.direct_downloads(session));
-        self.paused_documents.clear();
-        self.pause_documents();
+        self.paused_in_browser.clear();
+        self.pause_in_browser();
         // The browser attaches every open tab before it answers.
         self.then(&self.link, targets::watch_browser(), |state, outcome| {
             if matches!(outcome, Err(tabhand_rpc::Error::Closed(_))) {

@@ -73,7 +73,7 @@ impl State {
     ///
     /// A worker may be too busy to answer. The browser has heard all the same when it answers a later command.
     pub fn retell(&mut self, key: SessionKey) -> Vec<Call> {
-        let mut calls: Vec<_> = self.pause_documents().into_iter().collect();
+        let mut calls: Vec<_> = self.pause_in_browser().into_iter().collect();
         let Some(session) = self.sessions.get(&key) else { return calls };
         for (id, target) in self.targets.iter().filter(|(_, target)| target.session == key && !target.crashed) {
             let link = self.link.to(id);

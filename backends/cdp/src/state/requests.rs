@@ -1,5 +1,7 @@
 //! Requests: those of navigations, and filtering and answering any.
 
+use std::time::{Duration, Instant};
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide_cdp::cdp::browser_protocol::{fetch, network};
 use serde::Deserialize;
@@ -11,6 +13,8 @@ use crate::link::Link;
 
 /// A blocked URL is only named, and a `data:` URL can be megabytes long.
 const MAX_URL_CHARS: usize = 2_000;
+/// A process whose frame is gone is ended by the browser long before this.
+const LINGERING: Duration = Duration::from_secs(300);
 /// The icon keeps the browser from asking the origin for one.
 const EMPTY_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
 
@@ -139,17 +143,25 @@ impl State {
     }
 
     /// For the whole browser. A link that is clicked with the wheel sends its request before its tab can be given a
-    /// filter, and a service worker's own script is seen by no target.
-    pub(super) fn pause_documents(&mut self) -> Option<Call> {
-        let mut wanted: Vec<_> = self.sessions.values().flat_map(|session| self.suspects(session)).collect();
+    /// filter, and a service worker's own script is seen by no target. A target that ends lets go what it has paused,
+    /// so a strict session's requests of every kind are paused here once more.
+    pub(super) fn pause_in_browser(&mut self) -> Option<Call> {
+        let of = |session: &SessionState| {
+            let is_strict = session.is_strict();
+            self.suspects(session).into_iter().map(move |text| (text, is_strict))
+        };
+        let mut wanted: Vec<_> = self.sessions.values().flat_map(of).collect();
         wanted.sort();
         wanted.dedup();
-        if wanted.is_empty() || wanted == self.paused_documents {
+        if wanted.is_empty() || wanted == self.paused_in_browser {
             return None;
         }
-        let kinds = [network::ResourceType::Document, network::ResourceType::Other];
-        let patterns = wanted.iter().flat_map(|text| kinds.clone().map(|kind| pattern(text, Some(kind)))).collect();
-        self.paused_documents = wanted;
+        let patterns = wanted.iter().flat_map(|(text, is_every_kind)| {
+            let some = [Some(network::ResourceType::Document), Some(network::ResourceType::Other)];
+            if *is_every_kind { vec![None] } else { some.into() }.into_iter().map(|kind| pattern(text, kind))
+        });
+        let patterns = patterns.collect();
+        self.paused_in_browser = wanted;
         Some(self.link.send(fetch::EnableParams { patterns: Some(patterns), handle_auth_requests: None }))
     }
 
@@ -177,9 +189,27 @@ impl State {
         }
     }
 
-    /// Any document or worker's script in the browser, other programs' too.
-    pub(super) fn document_paused(&mut self, event: RequestEvent) {
+    pub(super) fn note_departure(&mut self, tab: &TabId, frame: FrameId) {
+        let key = self.tabs.get(tab).map(|tab| tab.session);
+        let Some(key) = key.filter(|key| self.sessions.get(key).is_some_and(SessionState::is_strict)) else { return };
+        self.departed.drain(..self.departed.partition_point(|(.., since)| since.elapsed() > LINGERING));
+        self.departed.push_back((frame, key, Instant::now()));
+    }
+
+    /// A request of any page in the browser, other programs' too.
+    pub(super) fn paused_for_browser(&mut self, event: RequestEvent) {
         let frame = FrameId(event.frame_id.clone());
+        if !self.frames.contains_key(&frame)
+            && let Some(&(_, key, _)) = self.departed.iter().find(|(id, ..)| *id == frame)
+        {
+            // Nobody is asked about what a page sends once it is gone.
+            if self.sessions.get(&key).is_none_or(SessionState::holds_requests) {
+                return drop(
+                    self.link.send(fetch::FailRequestParams::new(event.request_id, network::ErrorReason::Aborted)),
+                );
+            }
+            return self.decide(&self.link, Some(key), event);
+        }
         let worker = self.targets.values().find(|target| target.worker.as_ref() == Some(&frame.0));
         let tab = self.frames.get(&frame).and_then(|frame| self.tabs.get(&frame.tab));
         let tab = tab.filter(|tab| tab.empty_page.as_ref() != Some(&event.request.url));

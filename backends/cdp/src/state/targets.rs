@@ -368,11 +368,13 @@ impl State {
     pub(super) fn remove_tab(&mut self, tab: &TabId) {
         self.abandon_document(&tab.frame());
         self.emit(tab, Event::TabClosed { tab: tab.clone() });
+        for (frame, _) in self.frames.extract_if(|_, frame| frame.tab == *tab).collect::<Vec<_>>() {
+            self.note_departure(tab, frame);
+        }
         if let Some(session) = self.tabs.remove(tab).and_then(|tab| self.sessions.get_mut(&tab.session)) {
             session.closed_tabs.push_front(tab.clone());
             session.closed_tabs.truncate(REMEMBERED_TABS);
         }
-        self.frames.retain(|_, frame| frame.tab != *tab);
         for (target, _) in self.targets.extract_if(|_, target| target.is_in(tab)) {
             self.link.connection.fail_session(&target);
         }

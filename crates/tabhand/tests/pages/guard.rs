@@ -159,3 +159,37 @@ async fn after_a_private_site_no_other_is_reached() {
     page.js(&format!("fetch({}).catch(() => 0)", json!(public))).await;
     assert_eq!(arrived.0.lock().unwrap().iter().filter(|(.., path)| path == "/to/public").count(), 1);
 }
+
+#[tokio::test]
+async fn no_write_goes_with_a_frame_or_a_pop_up_that_ends() {
+    let (arrived, mut settings) = (Arrived::default(), guarded(Writes::Ask, NONE));
+    settings.approver = Some(person(&[Approval::No; 50], Duration::from_millis(800)).0);
+    let mut page = Page::on(connector().await, settings, arrived.routes()).await;
+    let opens = [
+        "const frame = document.body.appendChild(document.createElement('iframe')); frame.src = url; end = () => frame.remove()",
+        "const tab = open(url); end = () => tab.close()",
+    ];
+    // A busy page cannot take back what is held as it ends, and goes on sending afterwards.
+    let code = "<body><script>const post = `fetch('${origin}/to/write', { method: 'POST' })`; eval(post);
+        const worker = new Worker(URL.createObjectURL(new Blob([`${post}; postMessage(''); setInterval(() => ${post}, 300)`])));
+        worker.onmessage = () => ((opener ?? parent).postMessage('', '*'), setTimeout(() => {
+          for (let round = 0; round < 4; round++) {
+            for (const until = Date.now() + 300; Date.now() < until; );
+            eval(post), document.body.appendChild(document.createElement('iframe')).contentWindow.eval(post);
+          }
+        }, 20))</script>";
+    let query: String = url::form_urlencoded::byte_serialize(code.as_bytes()).collect();
+    let url = json!(page.site.other_url(&format!("/page?a={query}")));
+    for open in opens {
+        let script = format!(
+            "var end; onmessage = () => setTimeout(() => (end(), go.after('Ended')), 200); go.onclick = () => {{ const url = {url}; {open} }}"
+        );
+        page.show(&format!("<button id=go>Go</button><script>{script}</script>")).await;
+        _ = page.try_click("Go").await;
+        let mut options = tabhand::WaitOptions::default();
+        options.pause = Some(Duration::from_millis(1500));
+        _ = page.wait(&options).await;
+        has(page.whole().await, "Ended");
+        assert_eq!(arrived.writes(), NONE, "{open}");
+    }
+}
