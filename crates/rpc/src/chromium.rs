@@ -91,6 +91,20 @@ pub fn socket_rules(rules: impl IntoIterator<Item = (String, bool)>) -> (&'stati
     ("Network.emulateNetworkConditionsByRule", json!({"matchedNetworkConditions": rules}))
 }
 
+/// Where [`socket_script`] sends a refused WebSocket, with its address after this. Chromium never connects to that port.
+const REFUSED_SOCKET: &str = "wss://127.0.0.1:9/?";
+
+/// The address that a page gave, for the one that the browser reports.
+pub fn socket_asked_for(reported: &str) -> String {
+    reported.strip_prefix(REFUSED_SOCKET).unwrap_or(reported).into()
+}
+
+/// Statements for a document or a worker, which hold it to the patterns of [`socket_rules`] even as it ends.
+pub fn socket_script(rules: &[(String, bool)]) -> String {
+    let function = include_str!("sockets.js").trim_end().trim_end_matches(';');
+    format!("({function})({}, {});", json!(rules), json!(REFUSED_SOCKET))
+}
+
 /// The command that sizes a tab, and its screen with it, which would otherwise be 800 by 600.
 pub fn device_metrics(tabhand_backend::Viewport { width, height }: tabhand_backend::Viewport) -> (&'static str, Value) {
     let size = json!({

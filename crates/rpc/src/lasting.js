@@ -10,6 +10,7 @@
   const [{ apply }, NativeRequest, reject] = [Reflect, Request, Promise.reject.bind(Promise)];
   const keepsAlive = Object.getOwnPropertyDescriptor(Request.prototype, 'keepalive')?.get ?? (() => false);
   globalThis.fetch = new Proxy(fetch, {
+    __proto__: null,
     apply(native, self, args) {
       try {
         const request = new NativeRequest(args[0], args[1]);

@@ -25,6 +25,7 @@
   }
   watch(document);
   Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+    __proto__: null,
     apply: (native, host, args) => watch(Reflect.apply(native, host, args)),
   });
 })();

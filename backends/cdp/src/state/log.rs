@@ -141,7 +141,8 @@ impl State {
         let progress = match (url, response, error_message) {
             (Some(url), ..) => {
                 let mut request = HttpRequest::default();
-                (request.method, request.url, request.kind) = ("GET".into(), url, "socket");
+                (request.method, request.url, request.kind) =
+                    ("GET".into(), tabhand_rpc::chromium::socket_asked_for(&url), "socket");
                 Progress::Sent(request)
             }
             (_, Some(response), _) => response.into(),

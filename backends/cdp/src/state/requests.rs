@@ -167,6 +167,7 @@ impl State {
 
     /// Reports a WebSocket that the browser fails by our rules. The gate reports its own.
     pub(super) fn socket_created(&self, target: &str, Socket { url }: Socket) {
+        let url = chromium::socket_asked_for(&url);
         let Some(key) = self.targets.get(target).map(|target| target.session) else { return };
         let filter = self.sessions.get(&key).and_then(|session| session.options.filter.as_ref());
         if filter.is_some_and(|it| it.only.is_none() && !self.setup.can_have_gate() && !(it.allows)(&url)) {

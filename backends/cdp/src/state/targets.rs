@@ -267,6 +267,9 @@ impl State {
         if session.holds_requests() {
             link.send(runtime::EvaluateParams::new(WITHOUT_LASTING_REQUESTS));
         }
+        if let Some(script) = self.socket_script(session) {
+            link.send(runtime::EvaluateParams::new(script));
+        }
         link.send(watch_page());
         link.send(runtime::RunIfWaitingForDebuggerParams::default());
         self.targets.insert(attached.session_id.clone(), target);
@@ -343,6 +346,9 @@ impl State {
         }
         if session.holds_requests() {
             add_script(WITHOUT_LASTING_REQUESTS, None);
+        }
+        if let Some(script) = self.socket_script(session) {
+            add_script(&script, None);
         }
         if session.is_strict() && self.setup.is_users_context() {
             link.send(network::SetBypassServiceWorkerParams::new(true));

@@ -256,6 +256,9 @@ impl Link {
         if self.holds_requests() {
             scripts.push((function("", tabhand_rpc::chromium::WITHOUT_LASTING_REQUESTS), None));
         }
+        if let Some(script) = self.socket_script().filter(|_| self.server.engine == Engine::Chromium) {
+            scripts.push((function("", &script), None));
+        }
         if self.server.engine == Engine::Firefox && (self.must_filter_everything() || !self.server.is_ours()) {
             scripts.push((function("", NO_SHARED_WORKERS), None));
         }

@@ -31,6 +31,12 @@ impl Link {
         doors.chain(filter.sockets.iter().filter(|_| !self.server.has_gate()).cloned()).collect()
     }
 
+    /// What keeps a page or a worker to the filter's rules, where no gate does.
+    pub(super) fn socket_script(&self) -> Option<String> {
+        let filter = self.options.filter.as_ref().filter(|it| !it.sockets.is_empty() && !self.server.has_gate());
+        filter.map(|filter| tabhand_rpc::chromium::socket_script(&filter.sockets))
+    }
+
     fn tell_target(&self, connection: &Connection, target: &str) -> Call {
         let offline = self.state().emulation.offline;
         let send = |(method, params): (&str, Value)| connection.call_in(Some(target), method, params);
@@ -87,6 +93,11 @@ impl Handler for Watcher {
                 }
                 if link.holds_requests() && text(&params["targetInfo"]["type"]).ends_with("worker") {
                     send("Runtime.evaluate", json!({"expression": WITHOUT_LASTING_REQUESTS}));
+                }
+                if let Some(script) =
+                    link.socket_script().filter(|_| text(&params["targetInfo"]["type"]).ends_with("worker"))
+                {
+                    send("Runtime.evaluate", json!({"expression": script}));
                 }
                 let attaching = send("Target.setAutoAttach", watch(&["iframe", "worker", "worklet"]));
                 if params["waitingForDebugger"] != true {

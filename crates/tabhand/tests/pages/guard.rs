@@ -11,7 +11,7 @@ use axum::response::{Html, Redirect};
 use axum::routing::{any, get};
 use serde_json::json;
 use tabhand::{Approval, Approver, ErrorKind, Question, Settings, Then, UrlPolicy, Writes};
-use tabhand_testkit::backends::connector;
+use tabhand_testkit::backends::{Backend, connector};
 
 use crate::support::*;
 
@@ -162,16 +162,24 @@ async fn after_a_private_site_no_other_is_reached() {
 
 #[tokio::test]
 async fn no_write_goes_with_a_frame_or_a_pop_up_that_ends() {
+    // A browser that we did not start holds WebSockets in another way.
+    for backend in [Backend::chosen(), Backend::Cloud] {
+        end_busy_pages(backend).await;
+    }
+}
+
+async fn end_busy_pages(backend: Backend) {
     let (arrived, mut settings) = (Arrived::default(), guarded(Writes::Ask, NONE));
     settings.approver = Some(person(&[Approval::No; 50], Duration::from_millis(800)).0);
-    let mut page = Page::on(connector().await, settings, arrived.routes()).await;
+    let mut page = Page::on(backend.shared().await, settings, arrived.routes()).await;
     let opens = [
         "const frame = document.body.appendChild(document.createElement('iframe')); frame.src = url; end = () => frame.remove()",
         "const tab = open(url); end = () => tab.close()",
     ];
     // A busy page cannot take back what is held as it ends, and goes on sending afterwards.
-    let code = "<body><script>const post = `fetch('${origin}/to/write', { method: 'POST' })`; eval(post);
-        const worker = new Worker(URL.createObjectURL(new Blob([`${post}; postMessage(''); setInterval(() => ${post}, 300)`])));
+    let code = "<body><script>const socket = `new WebSocket('${origin}/to/socket')`;
+        const post = `fetch('${origin}/to/write', { method: 'POST' }); ${socket}`; eval(post);
+        const worker = new Worker(URL.createObjectURL(new Blob([`${post}; postMessage(''); setInterval(() => { ${socket} }, 5)`])));
         worker.onmessage = () => ((opener ?? parent).postMessage('', '*'), setTimeout(() => {
           for (let round = 0; round < 4; round++) {
             for (const until = Date.now() + 300; Date.now() < until; );

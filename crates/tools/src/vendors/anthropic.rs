@@ -3,10 +3,9 @@
 use serde_json::{Value, json};
 use tabhand_core::Result;
 
-use super::{drag, one, wheel, words, wrong};
+use super::{NOTCH_PIXELS, drag, one, wheel, words, wrong};
 use crate::{Command, Output};
 
-const NOTCH_PIXELS: f64 = 100.0;
 const MAX_PRESSES: usize = 200;
 /// The SDK cuts an action's line, and an error, at this many characters.
 const MAX_LINE_CHARS: usize = 4096;

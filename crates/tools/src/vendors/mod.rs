@@ -12,6 +12,8 @@ use tabhand_core::{Error, ErrorKind, Outcome, Result, inspect};
 
 use crate::{Command, Output, Registry};
 
+const NOTCH_PIXELS: f64 = 100.0;
+
 /// One call of a toolset, or `state`, which only asks for the tabs.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -3,13 +3,12 @@
 use serde_json::{Value, json};
 use tabhand_core::{Outcome, Result, Shown};
 
-use super::{drag, one, wheel, words, wrong};
+use super::{NOTCH_PIXELS, drag, one, wheel, words, wrong};
 use crate::{Command, Output};
 
 const MAX_TEXT_CHARS: usize = 50_000;
 /// The SDK gives `amount` no unit. Nobody scrolls by so few pixels, so up to here it counts notches of the wheel.
 const MAX_NOTCHES: f64 = 20.0;
-const NOTCH_PIXELS: f64 = 100.0;
 /// The SDK refuses a label of over 256 bytes.
 const MAX_LABEL_CHARS: usize = 60;
 
