@@ -15,6 +15,7 @@ import {
   nextElementOf,
   parentOf,
   previousElementOf,
+  queryOne,
   rectOf,
   rectsOf,
   shadowOf,
@@ -273,6 +274,7 @@ export function aimed({ element, record, point, scrolled }) {
     point: point ?? null,
     before,
     draggable: !!climb(element, (each) => each instanceof HTMLElement && each.draggable === true),
-    mayShift: scrolled || blurs,
+    // A control in it may show only under the pointer, and take the place that was aimed at.
+    mayShift: scrolled || blurs || !!queryOne(element, INNER_CONTROL_SELECTOR),
   };
 }

@@ -36,7 +36,7 @@ export async function aim({ id, offset, presses, drags }) {
 }
 
 /** @param {Reached & { point: Point }} reached */
-function guardPress({ element, record }) {
+function guardPress({ element, record, point }) {
   const [place, states] = [placeKey(element), statesOf(element, tagOf(element))];
   const { name } = record.meaning;
   const pieces = record.context?.pieces ?? [];
@@ -55,21 +55,20 @@ function guardPress({ element, record }) {
     const isOwnLabel = (/** @type {string} */ piece) => name.includes(piece) && own.length <= 1 && row !== element;
     return wasSameOnArrival && pieces.every((piece) => stays(piece) || isOwnLabel(piece));
   };
-  armGuard(
-    POINTER_EVENTS,
-    (hit) => (lands(element, hit) || landsOnPart(element, hit)) && (isSame() || isChangedByPointer()),
-    {
-      onArrival: () => (wasSameOnArrival = isSame()),
-      // One that acts on the press may well hide, change its state or open something over itself.
-      isMissed: (hit) =>
-        isConnected(element) &&
-        isSeen(standInOf(element) ?? element) &&
-        !lands(element, hit) &&
-        !holds(element, hit) &&
-        placeKey(element) !== place &&
-        statesOf(element, tagOf(element)) === states,
-    },
-  );
+  // A control that comes under the pointer, such as a row's Delete, is not the element that was aimed at.
+  const isAimedAtPart = !lands(element, elementAt(point.x, point.y));
+  const isOnPart = (/** @type {Element} */ hit) => (isAimedAtPart || !holds(element, hit)) && landsOnPart(element, hit);
+  armGuard(POINTER_EVENTS, (hit) => (lands(element, hit) || isOnPart(hit)) && (isSame() || isChangedByPointer()), {
+    onArrival: () => (wasSameOnArrival = isSame()),
+    // One that acts on the press may well hide, change its state or open something over itself.
+    isMissed: (hit) =>
+      isConnected(element) &&
+      isSeen(standInOf(element) ?? element) &&
+      !lands(element, hit) &&
+      !holds(element, hit) &&
+      placeKey(element) !== place &&
+      statesOf(element, tagOf(element)) === states,
+  });
 }
 
 /**

@@ -90,10 +90,10 @@ function isHandle({ element, rect, style }, clicks) {
   );
 }
 
-/** @param {Walk} walk @param {Scope} scope @param {string} clicks @returns {boolean} Whether its listener is no offer to click. */
+/** @param {Walk} walk @param {Scope} scope @param {string} clicks @returns {boolean} Whether its listener or its cursor is no offer to click. */
 function isScenery({ drawnList }, { element, style }, clicks) {
-  if (clicks !== 'handler') return false;
   if (style.pointerEvents === 'none' && !firstElementOf(element)) return true;
+  if (clicks !== 'handler') return false;
   if (isEventLayer(element)) return true;
   if (drawnList && holds(drawnList, element)) return !isSaid(textOf(element));
   // An axis or a legend.
@@ -168,4 +168,17 @@ export function passesClicksOn({ element, rect, style }, role, clicks, inner, { 
 <p style="cursor: pointer" onclick="document.title = 'Opened'">Invoice 7 <time>Feb 24</time><button title=Archive></button>
 > click ref of Invoice 7
 = title: "Opened"
+*/
+
+/* Does not apply: a pointer cursor that the pointer never meets
+<a style="cursor: pointer; pointer-events: none">Help</a>
+= text "Help"
+*/
+
+/* Applies: a box whose own button comes under the pointer
+<style>div:not(:hover) button { visibility: hidden }</style>
+<div style="cursor: pointer; width: 200px; margin: 99px" onclick="event.target === this && this.after('Sorted')">Name
+<button style="width: 100px">Menu</button></div>
+> click clickable "Name"
+= Sorted
 */
