@@ -17,6 +17,11 @@ use tabhand_testkit::ways::{aimed, answer, ways};
 /// A browser itself refuses these towards another origin, before any filter is asked.
 const SAME_ORIGIN_ONLY: &str = "service-worker shared-worker svg-use worker xslt";
 
+/// Chromium itself loses some of these, filter or none, so they get a new page until one shows up.
+const UNSURE: &str = "fetch-later";
+const NEXT_TRY: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(60);
+
 /// The ways by which nothing need arrive at an allowed address: they are switched off, or the browser lacks them.
 fn silent(backend: Backend) -> String {
     let own = match backend {
@@ -30,8 +35,9 @@ fn silent(backend: Backend) -> String {
     format!("background-fetch manifest media-artwork notification-icon ping prerender reporting-api {own}")
 }
 
-fn page(base: &str) -> String {
-    let html: String = ways().map(|(name, way)| aimed(way, &format!("{base}/{name}"))).collect();
+fn page(base: &str, only: &str) -> String {
+    let chosen = ways().filter(|(name, _)| only.is_empty() || *name == only);
+    let html: String = chosen.map(|(name, way)| aimed(way, &format!("{base}/{name}"))).collect();
     format!("<!doctype html><style>iframe, object, embed, video, svg {{ width: 9px; height: 9px }}</style><body>{html}")
 }
 
@@ -42,7 +48,7 @@ async fn check(backend: Backend) -> Result<(), String> {
         noted.lock().unwrap().insert(request);
         Html("")
     });
-    let serve = get(async |Query(query): Query<HashMap<String, String>>| Html(page(&query["base"])));
+    let serve = get(async |Query(query): Query<HashMap<String, String>>| Html(page(&query["base"], &query["only"])));
     let site =
         Site::with(Router::new().route("/page", serve).route("/answer", any(answer)).route("/to/{place}/{way}", note))
             .await;
@@ -58,9 +64,9 @@ async fn check(backend: Backend) -> Result<(), String> {
         assert!(!Probe::open(&*connector).await.backend.capabilities().filter_requests);
         return Ok(());
     };
-    let open = async |base: String| {
-        let url = site
-            .url(&format!("/page?base={}", url::form_urlencoded::byte_serialize(base.as_bytes()).collect::<String>()));
+    let open = async |base: &str, only: &str| {
+        let base: String = url::form_urlencoded::byte_serialize(base.as_bytes()).collect();
+        let url = site.url(&format!("/page?base={base}&only={only}"));
         let tab = probe.backend.open_tab().await.unwrap();
         probe.backend.navigate(&tab, Navigation::Url(url)).await.unwrap();
     };
@@ -68,25 +74,33 @@ async fn check(backend: Backend) -> Result<(), String> {
     // The same page with an allowed address shows that each way works.
     let names = |list: &str| list.split_whitespace().map(String::from).collect::<BTreeSet<_>>();
     let expected = &ways().map(|(name, _)| name.to_owned()).collect() - &names(&silent(backend));
-    let start = Instant::now();
-    open(site.url("/to/allowed")).await;
-    while !arrived("allowed").is_superset(&expected) && start.elapsed() < Duration::from_secs(60) {
+    let (start, base) = (Instant::now(), site.url("/to/allowed"));
+    open(&base, "").await;
+    let mut tried = Instant::now();
+    while !arrived("allowed").is_superset(&expected) && start.elapsed() < PATIENCE {
         tokio::time::sleep(Duration::from_millis(50)).await;
+        if tried.elapsed() > NEXT_TRY && (&expected - &arrived("allowed")).contains(UNSURE) {
+            open(&base, UNSURE).await;
+            tried = Instant::now();
+        }
     }
     // Towards a forbidden address, each must then be reported as stopped.
     let foreign = &expected - &names(SAME_ORIGIN_ONLY);
     for (base, mut ways) in [(site.other_url("/to/elsewhere"), foreign), (site.url("/to/denied"), expected.clone())] {
-        // It is sent as its frame goes, so the browser may drop it with no report. It must still not arrive.
-        ways.remove("fetch-later");
-        let limit = tokio::time::Instant::now() + Duration::from_secs(60);
+        let start = Instant::now();
         let place = base.rsplit('/').next().unwrap().to_owned();
-        open(base).await;
+        open(&base, "").await;
         while !ways.is_empty() {
-            match tokio::time::timeout_at(limit, probe.events.recv()).await {
+            match tokio::time::timeout(NEXT_TRY, probe.events.recv()).await {
                 Ok(Some(Event::RequestBlocked { url })) => {
                     ways.retain(|way| !url.ends_with(&format!("/{place}/{way}")))
                 }
-                Ok(Some(_)) => {}
+                Ok(Some(_)) if start.elapsed() < PATIENCE => {}
+                Err(_) if start.elapsed() < PATIENCE => {
+                    if ways.contains(UNSURE) {
+                        open(&base, UNSURE).await;
+                    }
+                }
                 _ => {
                     let passed = arrived(&place);
                     return Err(format!(
