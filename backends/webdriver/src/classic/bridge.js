@@ -81,7 +81,8 @@ function installBridge(token) {
   // The driver leaves a page that objects, and tells nobody. So the page leaves word for the next document: in the
   // window's name, which reaches other origins, and in session storage, which a browser does not reset.
   const OBJECTED = 'tabhand.objected';
-  let hasObjected = false;
+  /** The level of the entry that reports it. An entry is told until it is heard, and a navigation can lose a report. */
+  const OBJECTION = 'objection';
   /** @returns {string | null} */
   function takeWord() {
     const [name, word] = String(window.name).split(SEPARATOR);
@@ -99,7 +100,7 @@ function installBridge(token) {
     // A browser asks only for a page that a person has used.
     if (!event.isTrusted || navigator.userActivation?.hasBeenActive === false) return;
     if (!event.defaultPrevented && !event.returnValue) return;
-    hasObjected = true;
+    log(OBJECTION, '');
     window.name += SEPARATOR + token;
     try {
       sessionStorage.setItem(OBJECTED, token);
@@ -129,7 +130,8 @@ function installBridge(token) {
     event.preventDefault();
     const { href, rel, referrerPolicy } = link;
     heldLink = Object.assign(document.createElement('a'), { href, rel, referrerPolicy });
-    [hasObjected, leavingFor] = [true, href];
+    leavingFor = href;
+    log(OBJECTION, '');
   }
   if (window === top && navigator.vendor.startsWith('Apple')) addEventListener('click', holdLink);
   listenLast();
@@ -146,6 +148,18 @@ function installBridge(token) {
   );
   addEventListener('pageshow', () => (leavingFor = null));
 
+  /** Kept until this document is known, since the answer to its installation can be lost too. */
+  let objector = window === top ? takeWord() : null;
+
+  /** @param {number} seen The number of the last entry that was heard. */
+  function forgetHeard(seen) {
+    const holdsObjection = () => entries.some((entry) => entry.level === OBJECTION);
+    const hadObjection = holdsObjection();
+    entries = entries.filter((entry) => entry.number > seen);
+    if (hadObjection && !holdsObjection()) takeWord();
+    objector = null;
+  }
+
   /**
    * Reports, and meanwhile starts a job or waits for it. The wait is short, since the session takes one command at a
    * time. A job starts once, however often it is asked for.
@@ -161,9 +175,8 @@ function installBridge(token) {
       // Old libraries give every array a `toJSON`.
       const list = Object.assign(entries.slice(), { toJSON: undefined });
       const report = { token, url: location.href, history: history.length, leavingFor, entries: list, outcome };
-      if (hasObjected) takeWord();
-      done(stringify({ report: { ...report, hasObjected } }));
-      [leavingFor, hasObjected] = [null, false];
+      done(stringify({ report: { ...report, objector } }));
+      leavingFor = null;
       listenLast();
       if (heldLink) timers.setTimeout((/** @type {HTMLElement} */ link) => link.click(), 0, heldLink);
       heldLink = null;
@@ -171,7 +184,7 @@ function installBridge(token) {
     // Kept until now, because a dialog that opens meanwhile takes the place of a reply.
     jobs.delete(request.taken);
     const isOurs = request.token === token;
-    if (isOurs) entries = entries.filter((entry) => entry.number > request.seen);
+    if (isOurs) forgetHeard(request.seen);
     if (!isOurs || request.job === null) return reply(null);
     if (!jobs.has(request.job)) {
       const outcome = (async () => ({ value: wellFormed(await start()) }))();
@@ -188,5 +201,5 @@ function installBridge(token) {
     value: { document, serve, soundOut, timers },
     configurable: true,
   });
-  return window === top ? takeWord() : null;
+  return objector;
 }

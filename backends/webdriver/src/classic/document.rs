@@ -57,7 +57,8 @@ struct Report {
     url: String,
     history: u64,
     leaving_for: Option<String>,
-    has_objected: bool,
+    /// The token of an earlier document that objected to being left.
+    objector: Option<String>,
     entries: Vec<Entry>,
     outcome: Option<Outcome>,
 }
@@ -122,7 +123,9 @@ impl Remote {
                 self.absorb(id, report)
             }
             // It is back from the back/forward cache, or its installation was not seen to end.
-            Reply::Report(report) => self.commit(id, report.token, report.url, None).map(|()| Progress::NotStarted),
+            Reply::Report(Report { token, url, objector, .. }) => {
+                self.commit(id, token, url, objector, None).map(|()| Progress::NotStarted)
+            }
             Reply::Bare(bare) => self.install(id, bare).await.map(|()| Progress::NotStarted),
         }
     }
@@ -131,15 +134,14 @@ impl Remote {
         let outbox = self.outbox.clone();
         let frame = self.frame(id)?;
         let tab = frame.tab.clone();
-        frame.has_objected |= report.has_objected;
         for Entry { number, level, text } in report.entries {
             frame.seen = number;
             let tab = tab.clone();
-            outbox.emit(if level == "exception" {
-                Event::Exception { tab, text }
-            } else {
-                Event::Console { tab, level, text }
-            });
+            match level.as_str() {
+                "objection" => frame.has_objected = true,
+                "exception" => outbox.emit(Event::Exception { tab, text }),
+                _ => outbox.emit(Event::Console { tab, level, text }),
+            }
         }
         if frame.url != report.url && frame.error.is_none() {
             frame.url = report.url.clone();
@@ -199,15 +201,21 @@ impl Remote {
             _ => return Ok(()),
         };
         let Ok((url, objector)) = serde_json::from_str::<(String, Option<String>)>(&reply) else { return Ok(()) };
-        let frame = self.frame(id)?;
-        frame.has_objected |= objector.is_some() && objector == frame.token;
         let reason = Some(reason.trim()).filter(|reason| !reason.is_empty()).unwrap_or("the page could not be loaded");
-        self.commit(id, token, url, is_error_page.then(|| reason.into()))
+        self.commit(id, token, url, objector, is_error_page.then(|| reason.into()))
     }
 
-    fn commit(&mut self, id: &FrameId, token: String, url: String, error: Option<String>) -> Result<()> {
+    fn commit(
+        &mut self,
+        id: &FrameId,
+        token: String,
+        url: String,
+        objector: Option<String>,
+        error: Option<String>,
+    ) -> Result<()> {
         self.remove_children(id);
         let frame = self.frame(id)?;
+        frame.has_objected |= objector.is_some() && objector == frame.token;
         let is_first_blank = frame.token.replace(token).is_none() && url == "about:blank";
         (frame.url, frame.error, frame.seen, frame.loading_since) = (url.clone(), error.clone(), 0, None);
         let tab = frame.tab.clone();

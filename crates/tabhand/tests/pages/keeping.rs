@@ -79,6 +79,13 @@ async fn classic_webdriver_says_when_unsaved_work_was_lost() {
             assert!(reply.contains("unsaved work") && reply.contains("Next"), "{backend:?}, {way}: {reply}");
             assert_eq!(page.js("window.name").await, "");
         }
+        // A navigation can take the place of the report that holds the objection.
+        page.show(editor).await;
+        page.click_on("Edit").await;
+        page.js("addEventListener('pagehide', () => window[Symbol.for('tabhand.bridge')].serve({}, null, () => {}))")
+            .await;
+        let reply = page.click_on("Near").await;
+        assert!(reply.contains("unsaved work"), "{backend:?}: {reply}");
         lacks(page.show(editor).await, "unsaved work");
         lacks(page.click_on("Near").await, "unsaved work");
     }
