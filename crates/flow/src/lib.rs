@@ -14,7 +14,7 @@ pub mod template;
 pub mod trail;
 mod write;
 
-pub use parse::{Mistake, Parsed, Source, parse};
+pub use parse::{MAX_PRESSES, Mistake, Parsed, Source, parse};
 pub use step::{
     Click, ClickKind, Direction, Element, Expectation, Gesture, MockBody, Reading, Request, Side, Statement, Step, Wait,
 };

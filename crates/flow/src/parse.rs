@@ -19,7 +19,8 @@ const VERBS: &[&str] = &[
 ];
 const ADDITIONS: &[&str] = &["or", "onto", "at", "with", "by", "hold", "times", "before", "after"];
 const MAX_HOLD_SECONDS: f64 = 30.0;
-const MAX_PRESSES: u32 = 200;
+/// How often one step may press a key.
+pub const MAX_PRESSES: u32 = 200;
 const MAX_WAIT_SECONDS: u64 = 600;
 
 type Read<T> = Result<T, String>;

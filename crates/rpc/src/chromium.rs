@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use tabhand_backend::Outgoing;
+use tabhand_backend::{Outgoing, RequestFilter};
 
 /// No traffic but the pages' own.
 pub const QUIET_FLAGS: &[&str] = &[
@@ -41,12 +41,18 @@ pub const NOISY_FEATURES: &[&str] = &[
     "Reporting",
 ];
 
-/// Statements for a document or a worker, which take away the ways round a request filter.
-pub const WITHOUT_UNFILTERED: &str = include_str!("unfiltered.js");
-
-/// Statements for a document or a worker whose writes are held. A request that outlives its document would be let go
-/// with it.
-pub const WITHOUT_LASTING_REQUESTS: &str = include_str!("lasting.js");
+/// The statements that a document or a worker runs first, in order, so that nothing of it passes the filter.
+///
+/// `holds_sockets` is set where WebSockets are stopped on their way, as by a gate.
+pub fn filter_scripts(filter: Option<&RequestFilter>, holds_sockets: bool) -> Vec<String> {
+    let Some(filter) = filter else { return Vec::new() };
+    let scripts = [
+        filter.only.is_none().then(|| include_str!("unfiltered.js").into()),
+        filter.hold.is_some().then(|| include_str!("lasting.js").into()),
+        (!holds_sockets && !filter.sockets.is_empty()).then(|| socket_script(&filter.sockets)),
+    ];
+    scripts.into_iter().flatten().collect()
+}
 
 /// Statements for a document in a person's own profile, whose workers serve that person's tabs too and pass no filter.
 pub const WITHOUT_SHARED_WORKERS: &str = "delete globalThis.SharedWorker; delete Navigator.prototype.serviceWorker;";
@@ -100,7 +106,7 @@ pub fn socket_asked_for(reported: &str) -> String {
 }
 
 /// Statements for a document or a worker, which hold it to the patterns of [`socket_rules`] even as it ends.
-pub fn socket_script(rules: &[(String, bool)]) -> String {
+fn socket_script(rules: &[(String, bool)]) -> String {
     let function = include_str!("sockets.js").trim_end().trim_end_matches(';');
     format!("({function})({}, {});", json!(rules), json!(REFUSED_SOCKET))
 }

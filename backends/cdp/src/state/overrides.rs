@@ -87,12 +87,6 @@ impl State {
         calls
     }
 
-    /// What keeps a page or a worker to the session's rules for WebSockets, where no gate does.
-    pub(super) fn socket_script(&self, session: &SessionState) -> Option<String> {
-        let filter = session.options.filter.as_ref().filter(|it| !it.sockets.is_empty() && !self.setup.can_have_gate());
-        filter.map(|filter| tabhand_rpc::chromium::socket_script(&filter.sockets))
-    }
-
     /// Says whether a target is offline, and else which WebSockets it may open. Returns the command for the latter.
     pub(super) fn tell_network(&self, link: &Link, session: &SessionState, telling: Telling) -> Option<Call> {
         if session.emulation.is_some() {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tabhand_backend::{Error, Event, FrameId, MAX_BODY_BYTES, Result, TabId, WORLD};
 use tabhand_rpc::Call;
-use tabhand_rpc::chromium::{WITHOUT_LASTING_REQUESTS, WITHOUT_SHARED_WORKERS, WITHOUT_UNFILTERED};
+use tabhand_rpc::chromium::{WITHOUT_SHARED_WORKERS, filter_scripts};
 use tokio::sync::oneshot;
 
 use super::frames::WindowOpen;
@@ -261,13 +261,7 @@ impl State {
             ..Default::default()
         });
         self.tell_network(&link, session, Telling::First);
-        if session.is_strict() {
-            link.send(runtime::EvaluateParams::new(WITHOUT_UNFILTERED));
-        }
-        if session.holds_requests() {
-            link.send(runtime::EvaluateParams::new(WITHOUT_LASTING_REQUESTS));
-        }
-        if let Some(script) = self.socket_script(session) {
+        for script in filter_scripts(session.options.filter.as_ref(), self.setup.can_have_gate()) {
             link.send(runtime::EvaluateParams::new(script));
         }
         link.send(watch_page());
@@ -341,13 +335,7 @@ impl State {
             })
         };
         let scripts = add_script(&options.page_script, Some(WORLD));
-        if session.is_strict() {
-            add_script(WITHOUT_UNFILTERED, None);
-        }
-        if session.holds_requests() {
-            add_script(WITHOUT_LASTING_REQUESTS, None);
-        }
-        if let Some(script) = self.socket_script(session) {
+        for script in filter_scripts(options.filter.as_ref(), self.setup.can_have_gate()) {
             add_script(&script, None);
         }
         if session.is_strict() && self.setup.is_users_context() {

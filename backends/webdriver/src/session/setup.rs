@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tabhand_backend::{Capabilities, Error, Event, Events, Result, SessionOptions, WORLD};
-use tabhand_rpc::chromium::WITHOUT_UNFILTERED;
+use tabhand_rpc::chromium::filter_scripts;
 use tabhand_rpc::{Connection, Transport};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::UnboundedSender;
@@ -245,20 +245,16 @@ impl Link {
         self.options.filter.as_ref().is_some_and(|filter| filter.hold.is_some())
     }
 
+    pub(super) fn filter_scripts(&self) -> Vec<String> {
+        filter_scripts(self.options.filter.as_ref(), self.server.has_gate() || self.server.engine != Engine::Chromium)
+    }
+
     /// The functions to run at the start of each document, in order, each with its sandbox.
     pub(super) fn preload_scripts(&self) -> Vec<(String, Option<&'static str>)> {
         let function = |first: &str, statements: &str| format!("() => {{ {first} {{\n{statements}\n}} }}");
         let mut scripts = vec![(function(PAGE_SCRIPT_ONCE, &self.options.page_script), Some(WORLD))];
         scripts.extend(self.options.hook_script.as_ref().map(|hooks| (function(HOOKS_ONCE, hooks), None)));
-        if self.must_filter_everything() {
-            scripts.push((function("", WITHOUT_UNFILTERED), None));
-        }
-        if self.holds_requests() {
-            scripts.push((function("", tabhand_rpc::chromium::WITHOUT_LASTING_REQUESTS), None));
-        }
-        if let Some(script) = self.socket_script().filter(|_| self.server.engine == Engine::Chromium) {
-            scripts.push((function("", &script), None));
-        }
+        scripts.extend(self.filter_scripts().iter().map(|script| (function("", script), None)));
         if self.server.engine == Engine::Firefox && (self.must_filter_everything() || !self.server.is_ours()) {
             scripts.push((function("", NO_SHARED_WORKERS), None));
         }

@@ -7,9 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tabhand_backend::{Error, Result};
-use tabhand_rpc::chromium::{
-    NO_SOCKET_RULES, WITHOUT_LASTING_REQUESTS, WITHOUT_UNFILTERED, network_conditions, socket_rules,
-};
+use tabhand_rpc::chromium::{NO_SOCKET_RULES, network_conditions, socket_rules};
 use tabhand_rpc::{Call, Connection, Event, Handler};
 
 use super::link::Link;
@@ -29,12 +27,6 @@ impl Link {
         let Some(filter) = &self.options.filter else { return Vec::new() };
         let doors = filter.doors.all().into_iter().filter_map(|door| Some((door.socket_pattern()?, false)));
         doors.chain(filter.sockets.iter().filter(|_| !self.server.has_gate()).cloned()).collect()
-    }
-
-    /// What keeps a page or a worker to the filter's rules, where no gate does.
-    pub(super) fn socket_script(&self) -> Option<String> {
-        let filter = self.options.filter.as_ref().filter(|it| !it.sockets.is_empty() && !self.server.has_gate());
-        filter.map(|filter| tabhand_rpc::chromium::socket_script(&filter.sockets))
     }
 
     fn tell_target(&self, connection: &Connection, target: &str) -> Call {
@@ -88,16 +80,10 @@ impl Handler for Watcher {
             "Target.attachedToTarget" => {
                 send("Network.enable", json!({"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}));
                 link.tell_target(connection, &target);
-                if link.must_filter_everything() && text(&params["targetInfo"]["type"]).ends_with("worker") {
-                    send("Runtime.evaluate", json!({"expression": WITHOUT_UNFILTERED}));
-                }
-                if link.holds_requests() && text(&params["targetInfo"]["type"]).ends_with("worker") {
-                    send("Runtime.evaluate", json!({"expression": WITHOUT_LASTING_REQUESTS}));
-                }
-                if let Some(script) =
-                    link.socket_script().filter(|_| text(&params["targetInfo"]["type"]).ends_with("worker"))
-                {
-                    send("Runtime.evaluate", json!({"expression": script}));
+                if text(&params["targetInfo"]["type"]).ends_with("worker") {
+                    for script in link.filter_scripts() {
+                        send("Runtime.evaluate", json!({"expression": script}));
+                    }
                 }
                 let attaching = send("Target.setAutoAttach", watch(&["iframe", "worker", "worklet"]));
                 if params["waitingForDebugger"] != true {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tabhand_backend::Navigation;
-use tabhand_flow::Step as FlowStep;
+use tabhand_flow::{MAX_PRESSES, Step as FlowStep};
 use tabhand_snapshot::Format;
 
 use super::Task;
@@ -21,7 +21,6 @@ use crate::record::RecordedCall;
 use crate::reply::conclude;
 use crate::secrets::credentials;
 
-const MAX_PRESSES: u32 = 200;
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
 
 impl Task {

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use tabhand_core::Result;
+use tabhand_flow::MAX_PRESSES;
 
 use super::{NOTCH_PIXELS, drag, one, wheel, words, wrong};
 use crate::{Command, Output};
 
-const MAX_PRESSES: usize = 200;
 /// The SDK cuts an action's line, and an error, at this many characters.
 const MAX_LINE_CHARS: usize = 4096;
 const MAX_TEXT_CHARS: usize = 50_000;
@@ -75,7 +75,7 @@ pub(super) fn commands(member: &str, input: &Value) -> Result<Vec<Command>> {
 fn presses(text: &str, repeat: usize) -> Result<Vec<Command>> {
     let keys: Vec<&str> = if text.trim().is_empty() { vec![text] } else { text.split_whitespace().collect() };
     keys.iter().try_for_each(|key| tabhand_core::inspect::check_key(key))?;
-    if keys.len().saturating_mul(repeat) > MAX_PRESSES {
+    if keys.len().saturating_mul(repeat) > MAX_PRESSES as usize {
         return Err(wrong(format!("press at most {MAX_PRESSES} keys in one call.")));
     }
     let press = |run: &[&str]| Command::new("press", json!({"key": run[0], "count": run.len()}));
