@@ -39,6 +39,15 @@ impl Room {
         }
         Ok(())
     }
+
+    /// A program that writes a formula often leaves it to the spreadsheet to work out.
+    fn put_formula(&mut self, cells: &mut Placed, place: (u32, u32), formula: &str) -> Result<(), Unreadable> {
+        if formula.is_empty() || cells.contains_key(&place) || formula.contains("\"\"") {
+            return Ok(());
+        }
+        // ODS names the language of a formula before its equals sign.
+        self.put(cells, place, format!("={}", formula.trim_start_matches("of:=")).into())
+    }
 }
 
 fn parse(file: Arc<Vec<u8>>, (): ()) -> Result<Vec<Grid>, Unreadable> {
@@ -59,6 +68,11 @@ fn parse(file: Arc<Vec<u8>>, (): ()) -> Result<Vec<Grid>, Unreadable> {
                 let (top, left) = range.start().unwrap_or_default();
                 for (row, column, value) in range.used_cells() {
                     room.put(&mut cells, (top + row as u32, left + column as u32), cell_of(value, ""))?;
+                }
+                let formulas = book.worksheet_formula(&sheet.name).unwrap_or_default();
+                let (top, left) = formulas.start().unwrap_or_default();
+                for (row, column, formula) in formulas.used_cells() {
+                    room.put_formula(&mut cells, (top + row as u32, left + column as u32), formula)?;
                 }
                 let merged =
                     if let Sheets::Xls(book) = book { book.merge_cells_by_sheet_name(&sheet.name).ok() } else { None };
@@ -86,15 +100,9 @@ fn with_formats(book: &mut Xlsx<Cursor<&[u8]>>, sheet: &str, room: &mut Room) ->
         room.put(&mut cells, cell.get_position(), cell_of(&value, format.map_or("", |it| &it.format_code)))?;
     }
     drop(reader);
-    // A program that writes a formula often leaves it to the spreadsheet to work out.
     let mut reader = book.worksheet_cells_reader(sheet).map_err(damaged)?;
     while has_empty && let Some(formula) = reader.next_formula().map_err(damaged)? {
-        if !formula.get_value().is_empty()
-            && !cells.contains_key(&formula.get_position())
-            && !formula.get_value().contains("\"\"")
-        {
-            room.put(&mut cells, formula.get_position(), format!("={}", formula.get_value()).into())?;
-        }
+        room.put_formula(&mut cells, formula.get_position(), formula.get_value())?;
     }
     Ok(cells)
 }
@@ -180,14 +188,18 @@ mod tests {
         let styles = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><cellXfs>
             <xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="10"/><xf numFmtId="164"/></cellXfs></styleSheet>"#;
         let book = format!(r#"<workbook xmlns:r="{kind}"><sheets><sheet name="Fees" r:id="r1"/></sheets></workbook>"#);
-        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, content) in [
+        zipped([
             ("_rels/.rels", related("officeDocument", "xl/workbook.xml")),
             ("xl/_rels/workbook.xml.rels", related("worksheet", "worksheets/sheet1.xml")),
             ("xl/workbook.xml", book),
             ("xl/styles.xml", styles.into()),
             ("xl/worksheets/sheet1.xml", format!("<worksheet>{sheet}</worksheet>")),
-        ] {
+        ])
+    }
+
+    fn zipped(files: impl IntoIterator<Item = (&'static str, String)>) -> Arc<Vec<u8>> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in files {
             zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
             zip.write_all(content.as_bytes()).unwrap();
         }
@@ -212,6 +224,25 @@ mod tests {
         let grid = parse(workbook(&sheet), ()).unwrap().remove(0);
         assert_eq!(grid.name, "Fees");
         assert_eq!(csv_of(grid), "Boat,Day,Rate,Zip,Fee\nHeron,2031-01-02,7%,00501,0.3\nHeron,,,,'=E4*2\n");
+    }
+
+    #[test]
+    fn a_formula_with_no_value_is_given_in_ods_too() {
+        let text = |word| {
+            format!(r#"<table:table-cell office:value-type="string"><text:p>{word}</text:p></table:table-cell>"#)
+        };
+        let content = format!(
+            r#"<office:spreadsheet><table:table table:name="Fees"><table:table-row>{}{}</table:table-row><table:table-row>{}<table:table-cell table:formula="of:=2*3"/></table:table-row></table:table></office:spreadsheet>"#,
+            text("Boat"),
+            text("Fee"),
+            text("Heron"),
+        );
+        let file = zipped([
+            ("mimetype", "application/vnd.oasis.opendocument.spreadsheet".into()),
+            ("META-INF/manifest.xml", "<manifest:manifest/>".into()),
+            ("content.xml", content),
+        ]);
+        assert_eq!(csv_of(parse(file, ()).unwrap().remove(0)), "Boat,Fee\nHeron,'=2*3\n");
     }
 
     #[test]
