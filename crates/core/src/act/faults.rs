@@ -69,7 +69,7 @@ impl Trail<'_> {
         caused.exceptions.iter().map(unmuted).chain(state.new_exceptions.iter().map(plain).filter(is_own)).collect()
     }
 
-    /// Each request that writes, with its entry once the browser has told of it.
+    /// Each request that writes, with its entry once the browser has told of it. Those that the hooks saw come first.
     fn own_writes<'s>(&self, state: &'s State) -> Vec<(Write, Option<&'s LogEntry>)> {
         let writes = |entry: &&LogEntry| !matches!(entry.request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
         let mut logged: Vec<&LogEntry> = state.log().after(self.start.requests).filter(writes).collect();
@@ -131,6 +131,11 @@ pub(super) async fn note_faults(action: &mut Action<'_>) -> Step<()> {
     }
     let exceptions = trail.own_exceptions(&*action.browser().state()?);
     let traces = trail.traces(&*action.browser().state()?, !exceptions.is_empty());
+    let caused = action.work.caused.as_ref().map_or(0, |caused| caused.writes.len());
+    let numbers =
+        |state: &State| trail.own_writes(state).into_iter().take(caused).filter_map(|it| Some(it.1?.number)).collect();
+    let numbers: Vec<u64> = numbers(&*action.browser().state()?);
+    action.page.browser_mut().turn.caused_writes.extend(numbers);
     let unsent = action.browser().guard.unsent();
     let was_held = |note: &Note| matches!(note, Note::Sent { url, status: None, .. } if action.browser().guard.is_open() || unsent.iter().any(|it| it.0 == *url));
     action.work.traces = traces.into_iter().filter(|note| !was_held(note)).collect();

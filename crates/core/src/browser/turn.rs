@@ -16,6 +16,8 @@ pub(crate) struct Turn {
     pub is_too_slow: bool,
     /// Whether its action has had no effect of which anything is known.
     pub changed_nothing: bool,
+    /// The numbers in the log of the writes that the hooks put down to its action.
+    pub caused_writes: Vec<u64>,
     /// When the last action began, in this call or an earlier one.
     pub last_action: Instant,
     /// How often it has sent input. Every method that can change a page counts itself.
@@ -29,6 +31,7 @@ impl Turn {
             waited: Duration::ZERO,
             is_too_slow: false,
             changed_nothing: false,
+            caused_writes: Vec::new(),
             last_action,
             sent: AtomicU32::new(0),
         }

@@ -32,24 +32,28 @@ pub(super) fn on_page(page: &Observer) -> Effect {
 /// Tells a call's writes from those that the page sends anyway.
 #[derive(Default)]
 pub(super) struct Writes {
-    /// The number of the last request that was looked at, once a call has been.
-    seen: Option<u64>,
+    /// The number of the last request that was looked at.
+    seen: u64,
     /// The methods and paths that were sent between two calls.
     background: HashSet<(String, String)>,
 }
 
 impl Writes {
-    fn since(&mut self, browser: &mut Browser) -> Vec<Sent> {
+    /// Each with whether it is known to be an action's: a form, or one that the hooks have followed.
+    fn since(&mut self, browser: &mut Browser) -> Vec<(Sent, bool)> {
         let here = browser.about_tab(|tab| tab.url.clone()).unwrap_or_default();
         let count = browser.history().log.count;
-        let requests = logs::requests_after(browser, self.seen.replace(count).unwrap_or(count));
+        let requests = logs::requests_after(browser, std::mem::replace(&mut self.seen, count));
+        let caused: Vec<_> = browser.turn.caused_writes.iter().map(|number| format!("r{number}")).collect();
         let writes = requests.into_iter().filter(|it| !matches!(it.method.as_str(), "GET" | "HEAD" | "OPTIONS"));
         writes
             .filter_map(|request| {
                 let url = Url::parse(&request.url).ok()?;
                 let is_own = is_same_site(&here, &request.url);
                 let is_meant = request.kind == "document" || (request.kind == "fetch" && is_own);
-                is_meant.then(|| Sent { method: request.method, path: url.path().into(), status: request.status })
+                let is_sure = request.kind == "document" || caused.contains(&request.id);
+                let sent = Sent { method: request.method, path: url.path().into(), status: request.status };
+                is_meant.then_some((sent, is_sure))
             })
             .collect()
     }
@@ -58,13 +62,15 @@ impl Writes {
     pub fn pass_over(&mut self, browser: &mut Browser) {
         let room = MAX_BACKGROUND.saturating_sub(self.background.len());
         let sent = self.since(browser);
-        self.background.extend(sent.into_iter().take(room).map(|it| (it.method, it.path)));
+        self.background.extend(sent.into_iter().take(room).map(|(it, _)| (it.method, it.path)));
     }
 
-    /// For its end.
+    /// For its end. A job checks the first, so the most telling comes first.
     pub fn take(&mut self, browser: &mut Browser) -> Vec<Sent> {
         let mut sent = self.since(browser);
-        sent.retain(|it| !self.background.contains(&(it.method.clone(), it.path.clone())));
-        sent
+        let is_usual = |it: &Sent| self.background.contains(&(it.method.clone(), it.path.clone()));
+        sent.retain(|(it, is_sure)| *is_sure || !is_usual(it));
+        sent.sort_by_key(|(it, is_sure)| (is_usual(it), !is_sure));
+        sent.into_iter().map(|(it, _)| it).collect()
     }
 }

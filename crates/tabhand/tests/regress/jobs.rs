@@ -85,6 +85,8 @@ impl Team {
         let routes = axum::Router::new()
             .route("/people", get(people))
             .route("/people/{at}", get(person).post(store))
+            .route("/beat", post(async || ()))
+            .route("/beat/store", post(async || ()))
             .route("/help", get(|| async { Html("Help") }))
             .route("/in", post(|| async { ([(header::SET_COOKIE, "in=1")], Redirect::to("/people")) }));
         let site = Site::with(routes.with_state(app.clone())).await;
@@ -270,5 +272,18 @@ async fn a_job_does_not_take_a_test_id_under_another_name() {
     (team.app.lock().unwrap().has_other_state, _) = (true, team.saved());
     assert_has(team.note("", "Adam", "x").await.unwrap_err(), "finds button \"Discard\", which is not taken for it");
     assert_eq!(team.saved(), []);
+    team.browser.shutdown().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_job_expects_its_own_write_and_not_a_heartbeat_that_came_first() {
+    let team = Team::start().await;
+    let page =
+        "<button onclick='isDue = true, setTimeout(fetch, 200, `/beat/store`, { method: `POST` })'>Store</button>
+        <script>isDue = false, setInterval(() => isDue && (isDue = !fetch('/beat', { method: 'POST' })), 10)</script>";
+    team.call("", "navigate", json!({"url": team.site.page(page)})).await.unwrap();
+    team.call("", "click", json!({"ref": "button \"Store\""})).await.unwrap();
+    team.call("", "job", json!({"name": "note", "save": "Store it"})).await.unwrap();
+    assert_has(team.file(), "expect sent POST \"/beat/store\"");
     team.browser.shutdown().await;
 }
