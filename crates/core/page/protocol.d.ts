@@ -201,7 +201,7 @@ type Mention = { id: number, role: string, name: string, icon: string, near: str
  * The other text of its row.
  */
 row: string, };
-type Move = { "move": "keys", chords: Array<string>, text: string, } | { "move": "insert", text: string, } | { "move": "click", id: number, } | { "move": "hover", id: number, } | { "move": "wheel", point: Point, pixels: number, } | { "move": "files", chooser: Chooser, } | { "move": "script" } | { "move": "settle" } | { "move": "end", refusal: Refusal | null, hasChanged: boolean, };
+type Move = { "move": "keys", chords: Array<string>, text: string, } | { "move": "insert", text: string, } | { "move": "click", id: number, } | { "move": "doubleClick", id: number, } | { "move": "hover", id: number, } | { "move": "wheel", point: Point, pixels: number, } | { "move": "files", chooser: Chooser, } | { "move": "script" } | { "move": "settle" } | { "move": "end", refusal: Refusal | null, hasChanged: boolean, };
 type NextChange = Record<symbol, never>;
 type NextFrame = Record<symbol, never>;
 type NextMove = { 

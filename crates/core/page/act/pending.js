@@ -4,6 +4,7 @@ import { action } from '../dom/action.js';
 import { askHooks } from '../dom/hooks.js';
 import { causedChanges } from '../dom/mutations.js';
 import { busySign } from '../rules/busy-signs.js';
+import { hasMovedBar } from '../rules/running-bars.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
 import { isAnimatingSince } from './animations.js';
 import { awaitsEmbedded, awaitsLoadEvent, awaitsScript, isLoading, isStartingUp } from './loading.js';
@@ -135,6 +136,10 @@ export class Watch {
     // A page that can be used is full of timers that bring none.
     const isNamed = !this.isLoad || (!!firstOf(this.work, LIKELY) && !hasControl());
     const likely = isNamed ? firstOf(this.work, LIKELY) : null;
+    if (!likely && !this.isLoad && this.work.has('loop') && hasMovedBar(this.start)) {
+      this.named = 'loop';
+      return { kind: 'bar', label: '' };
+    }
     const found = likely ?? (this.isLoad ? null : firstOf(this.work, POSSIBLE));
     this.named = (likely ?? (causedChanges === action.changesAtStart ? found : null))?.kind ?? null;
     return found;

@@ -88,6 +88,7 @@ const INPUT_ROLES = new Map(
   }),
 );
 
+export const CELL_SELECTOR = 'td,[role=cell],[role=gridcell]';
 /** Finds controls without a walk. It misses those that only a listener or a cursor gives away. */
 export const CONTROL_SELECTOR =
   'a[href],button,input,select,textarea,summary,[onclick],[contenteditable=true],[contenteditable=""],' +

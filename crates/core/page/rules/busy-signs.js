@@ -33,7 +33,9 @@ const FIELD = 'input,textarea,[contenteditable],[role=combobox]';
 const TRAILS_OFF = /^(\S+ ){0,4}\S*\p{L} ?(…|\.\.\.)$/u;
 const MAX_SIGN_CHARS = 48;
 /** For a page that gives no other sign than its words. */
-const ENGLISH = /^(loading|saving|please wait)\b/i;
+const ENGLISH_WORDS = 'loading|saving|please\\s+wait';
+const ENGLISH = new RegExp(`^(${ENGLISH_WORDS})\\b`, 'i');
+const ANY_SIGN = new RegExp(`…|\\.\\.\\.|${ENGLISH_WORDS}`, 'i');
 /** How many nodes are looked at: in all, and below an element of which only an attribute changed. */
 const MAX_NODES = 1500;
 const MAX_RESTYLED_NODES = 12;
@@ -55,7 +57,7 @@ function isDeclared(element) {
 }
 
 /** @param {string} written @returns {boolean} One test rules out most texts. */
-const mayBeSign = (written) => written.length <= 4 * MAX_SIGN_CHARS && /…|\.\.\.|loading|saving|please/i.test(written);
+const mayBeSign = (written) => written.length <= 4 * MAX_SIGN_CHARS && ANY_SIGN.test(written);
 
 /** @param {string} written @param {Element} element @returns {Sign} */
 function signInText(written, element) {

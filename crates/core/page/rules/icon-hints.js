@@ -48,7 +48,21 @@ function chosenClasses(element) {
   });
 }
 
-/** @param {Element} element @returns {string} Plain lower-case words, or nothing. */
+/**
+ * A style sheet's colour is a theme, and changes under the pointer. One that is written on the element is its data.
+ * @param {Element[]} parts
+ * @returns {string} Such as `color e53935`, for a control that shows a colour and nothing else.
+ */
+function swatchOf(parts) {
+  const colours = parts
+    .filter((part) => /(^|;)\s*background(-color)?\s*:/.test(attributeOf(part, 'style') ?? ''))
+    .flatMap((part) => getComputedStyle(part).backgroundColor.match(/(?<=^rgb\().*(?=\))/) ?? []);
+  if (new Set(colours).size !== 1) return '';
+  const channels = colours[0].split(',').map((channel) => Number(channel).toString(16).padStart(2, '0'));
+  return `color ${channels.join('')}`;
+}
+
+/** @param {Element} element @returns {string} Plain lower-case words, a colour, or nothing. */
 export function iconHint(element) {
   // The picture itself says more than the boxes round it.
   const all = [element, ...firstElementsIn(element, 8)];
@@ -65,18 +79,22 @@ export function iconHint(element) {
         .filter((name) => ICON_CLASS.test(name))
         .join(' '),
     (part) => fileName(attributeOf(part, 'src') ?? getComputedStyle(part).backgroundImage.match(/url\("(.*?)"/)?.[1]),
-    (part) =>
-      chosenClasses(part)
-        .filter((name, _, all) => !/\d/.test(name) && (all.length <= MAX_TELLING_CLASSES || /[A-Z_]|-.+-/.test(name)))
-        .join(' '),
   ];
-  for (const source of sources) {
-    for (const part of parts) {
-      const words = iconWords(source(part));
-      if (words) return words;
+  const otherClasses = (/** @type {Element} */ part) =>
+    chosenClasses(part)
+      .filter((name, _, all) => !/\d/.test(name) && (all.length <= MAX_TELLING_CLASSES || /[A-Z_]|-.+-/.test(name)))
+      .join(' ');
+  const wordsOf = (/** @type {typeof sources} */ some) => {
+    for (const source of some) {
+      for (const part of parts) {
+        const words = iconWords(source(part));
+        if (words) return words;
+      }
     }
-  }
-  return '';
+    return '';
+  };
+  const hasPicture = parts.length > all.length;
+  return wordsOf(sources) || (!hasPicture && swatchOf(all)) || wordsOf([otherClasses]);
 }
 
 /* Applies: a tooltip's attribute, an icon's class, and a label on the only wrapper
@@ -84,6 +102,14 @@ export function iconHint(element) {
 <div role=button data-tips="Fewer decimals"></div><div role=button><i class="fa fa-trash"></i></div>
 <div aria-label="Add item"><div role=button></div></div>
 = button (icon fewer decimals)\nbutton (icon trash)\nbutton "Add item"
+*/
+
+/* Applies: the swatches of a palette
+<style>button { width: 24px; height: 24px }</style>
+<button class=swatch style="background: crimson"></button><button><div style="background-color: #008; height: 9px"></div></button>
+= button (icon color dc143c)\nbutton (icon color 000088)
+> click button (icon color 000088)
+= clicked
 */
 
 /* Does not apply: hashed classes and utilities

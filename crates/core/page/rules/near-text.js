@@ -3,8 +3,20 @@
 
 import { emOf, isPainted, meets, rectOfText } from '../dom/geometry.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
-import { closest, matches, nextOf, parentOf, previousOf, queryOne, rectOf, takesPart } from '../dom/nodes.js';
-import { joinTexts, shownTexts } from '../model/text.js';
+import {
+  attributeOf,
+  closest,
+  matches,
+  nextOf,
+  parentOf,
+  previousOf,
+  queryAll,
+  queryOne,
+  rectOf,
+  takesPart,
+} from '../dom/nodes.js';
+import { joinTexts, shownTexts, showsWords } from '../model/text.js';
+import { CELL_SELECTOR } from '../aria/roles.js';
 import { widgetOf } from '../aria/widgets.js';
 import { isTwin, standInOf } from './stand-ins.js';
 
@@ -39,12 +51,21 @@ function textsBeside(from, step) {
   return [];
 }
 
-/** @param {Element} field @returns {string} Its column's header. The cell before it holds another value, not a label. */
-function columnOf(field) {
-  const cell = /** @type {HTMLTableCellElement | null} */ (closest(field, 'td'));
-  const headers = cell?.closest('table')?.tHead?.rows[0]?.cells;
-  if (!cell || headers?.length !== cell.parentElement?.childElementCount) return '';
-  return headers ? joinTexts([...shownTexts(headers[cell.cellIndex])]).slice(0, NEAR_CHARS) : '';
+/** @param {Element} cell @returns {Element | null | undefined} */
+function headerOf(cell) {
+  const index = parseInt(attributeOf(cell, 'aria-colindex') ?? '');
+  const grid = index ? closest(cell, '[role=grid],[role=treegrid],[role=table]') : null;
+  // The last is the column's own, below those of its groups.
+  if (grid) return [...queryAll(grid, `[role=columnheader][aria-colindex="${index}"]`)].at(-1);
+  if (!(cell instanceof HTMLTableCellElement)) return null;
+  const headers = cell.closest('table')?.tHead?.rows[0]?.cells;
+  return headers?.length === cell.parentElement?.childElementCount ? headers?.[cell.cellIndex] : null;
+}
+
+/** @param {Element} cell @returns {string} Its column's header. The cell before it holds another value, not a label. */
+function columnOf(cell) {
+  const header = headerOf(cell);
+  return header ? joinTexts([...shownTexts(header)]).slice(0, NEAR_CHARS) : '';
 }
 
 /**
@@ -54,7 +75,9 @@ function columnOf(field) {
  * @returns {string}
  */
 export function nearText(field, role, hasName) {
-  const column = /checkbox|radio/.test(role) ? '' : columnOf(field);
+  const cell = closest(field, CELL_SELECTOR);
+  // A box that shares its cell with words is labelled by those.
+  const column = cell && !(/checkbox|radio/.test(role) && showsWords(cell)) ? columnOf(cell) : '';
   if (column) return hasName ? '' : column;
   const start =
     (/combobox|textbox|searchbox/.test(role) && widgetOf(closest(field, '[role=combobox]') ?? field).box) || field;
@@ -99,8 +122,12 @@ export function nearText(field, role, hasName) {
 */
 
 /* Applies: a field in a table goes by its column
-<table><thead><tr><th>Carrier<th>Contact<tbody><tr><td>FastShip<td><input></table>
+<table><thead><tr><th>Carrier<th>Contact<th>Paid<tbody><tr><td>FastShip<td><input><td><input type=checkbox></table>
+<div role=grid><div role=row><b role=columnheader aria-colindex=1>Name</b> <b role=columnheader aria-colindex=2>Role</b></div>
+<div role=row><span role=gridcell aria-colindex=1>Ann</span> <span role=gridcell aria-colindex=2><input></span></div></div>
 = textbox (near "Contact")
+= checkbox (near "Paid")
+= textbox (near "Role")
 */
 
 /* Does not apply: a heading over a search, words below a field, and the bubble of another thumb

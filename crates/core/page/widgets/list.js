@@ -36,6 +36,9 @@ export class List {
   /** A search that has led to no choice yet, with the text that its field had. @type {[Element, string] | null} */
   search = null;
 
+  /** Set where its control has had the click that opens it. */
+  isClicked = false;
+
   /** @param {Setting} setting */
   constructor(setting) {
     this.setting = setting;
@@ -43,6 +46,11 @@ export class List {
     this.wasOpen = optionsOf(this.control, null).length > 0;
     this.shownBefore = new Set(shownTexts());
     this.focusedBefore = focusedElement();
+  }
+
+  /** @param {Setting} setting Of the field that a click on the control has made. @returns {List} */
+  handedTo(setting) {
+    return Object.assign(this, { setting, control: setting.field });
   }
 
   /** @param {boolean} [withSubmenus] @returns {Element[]} */
@@ -73,7 +81,7 @@ export class List {
   /** @returns {Moves} */
   *open() {
     const { control } = this;
-    if (this.isOpen() || (this.wasOpen && this.options().length)) return;
+    if (this.isOpen() || (this.wasOpen && this.options().length) || (this.isClicked && !this.hasPicked)) return;
     // A field with no room for a letter leaves the pointer to the box around it.
     const hasRoom = (/** @type {Element} */ each) =>
       rectOf(each).width >= emOf(each) * 0.75 && rectOf(each).height >= emOf(each) * 0.4;

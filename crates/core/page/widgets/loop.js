@@ -16,6 +16,7 @@ import { calendar } from './calendar.js';
 import { cell } from './cell.js';
 import { editor } from './editor.js';
 import { file } from './file.js';
+import { inPlace } from './in-place.js';
 import { nativeValue } from './native-value.js';
 import { number } from './number.js';
 import { phrase } from './phrase.js';
@@ -39,6 +40,7 @@ const WIDGETS = {
   nativeSelect,
   suggestions,
   phrase,
+  inPlace,
   picker,
   segments,
   calendar,

@@ -111,6 +111,21 @@ function takesFreeText({ wish, field }, error) {
   return showsNothing && wish.intent === 'fill' && wish.values.length === 1 && !!input && !isReadOnly(input);
 }
 
+/** @param {List} list @returns {Moves<Protocol.Held>} Leaves it closed, whatever comes of the choice. */
+export async function* chooseFrom(list) {
+  const { setting } = list;
+  setting.meanwhile = null;
+  try {
+    const held = yield* chooseAll(list);
+    yield* list.close();
+    return held;
+  } catch (error) {
+    yield* attempt(list.close());
+    if (!takesFreeText(setting, error)) throw error;
+    return yield* setting.set(setting.element, setting.text);
+  }
+}
+
 /** @type {Widget} */
 export const picker = {
   match(element, { intent, values }) {
@@ -136,17 +151,5 @@ export const picker = {
     if (!wish.values.length) throw new Refusal('badValue', { target, example: 'at least one value' });
   },
 
-  async *moves(setting) {
-    const list = new List(setting);
-    setting.meanwhile = null;
-    try {
-      const held = yield* chooseAll(list);
-      yield* list.close();
-      return held;
-    } catch (error) {
-      yield* attempt(list.close());
-      if (!takesFreeText(setting, error)) throw error;
-      return yield* setting.set(setting.element, setting.text);
-    }
-  },
+  moves: (setting) => chooseFrom(new List(setting)),
 };

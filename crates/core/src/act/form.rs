@@ -97,7 +97,7 @@ impl Submit {
         match self {
             Self::Button(button) => {
                 let named = action.page.call_on(button, &Describe {}).await.map_err(not_submitted)?;
-                action.click_step(button).await.map_err(not_submitted)?;
+                action.click_step(button, 1).await.map_err(not_submitted)?;
                 action.did(Done::Submitted(named));
             }
             Self::Enter => action.press_enter().await?,

@@ -130,15 +130,15 @@ impl Action<'_> {
         Ok((hit, vec![FramePoint { frame: self.frame.clone(), x, y }]))
     }
 
-    /// One plain click that is a step of a larger action. False if the page is no longer there.
+    /// A plain click, or a double one, that is a step of a larger action. False if the page is no longer there.
     #[boxed]
-    pub(super) async fn click_step(&mut self, target: &Target) -> Step<bool> {
-        Ok(Click::PLAIN.land(self, target).await?.1 && self.pause().await?)
+    pub(super) async fn click_step(&mut self, target: &Target, count: u8) -> Step<bool> {
+        Ok(Click { count, ..Click::PLAIN }.land(self, target).await?.1 && self.pause().await?)
     }
 
     /// [`click_step`](Self::click_step), for an action that cannot go on without the page.
-    pub(super) async fn click_on(&mut self, target: &Target) -> Step<()> {
-        self.click_step(target).await?.then_some(()).ok_or(Fault::Moved)
+    pub(super) async fn click_on(&mut self, target: &Target, count: u8) -> Step<()> {
+        self.click_step(target, count).await?.then_some(()).ok_or(Fault::Moved)
     }
 }
 

@@ -81,7 +81,8 @@ impl Setting<'_> {
                 action.input(&events).await
             }
             Move::Insert { text } => action.input(&[Input::Text(text)]).await,
-            Move::Click { id } => action.click_on(&self.part(id)).await,
+            Move::Click { id } => action.click_on(&self.part(id), 1).await,
+            Move::DoubleClick { id } => action.click_on(&self.part(id), 2).await,
             Move::Hover { id } => {
                 let (_, points) = action.aim(&self.part(id), None, Purpose::Point).await?;
                 action.input(&[Input::Move(points)]).await?;

@@ -70,6 +70,7 @@ fn later_work(PageWork { kind, label }: PageWork) -> Option<Later> {
         "poll" => Later::Poll(label),
         "image" => Later::Request(label),
         "said" => Later::Sign,
+        "bar" => Later::Bar,
         "answer" => Later::Answer,
         _ => Later::Loop,
     })

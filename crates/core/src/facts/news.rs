@@ -229,6 +229,8 @@ pub(crate) enum Later {
     },
     /// A busy sign that has outlasted a wait.
     Sign,
+    /// A progress bar that the action has moved, beside a timer that keeps running.
+    Bar,
     Answer,
     /// A request that no hook follows, such as an image's or a video's.
     Request(String),

@@ -61,6 +61,7 @@ replies! {
         Keys { chords: Vec<String>, text: String },
         Insert { text: String },
         Click { id: u32 },
+        DoubleClick { id: u32 },
         Hover { id: u32 },
         Wheel { point: Point, pixels: f64 },
         Files { chooser: Chooser },
