@@ -1,5 +1,6 @@
 // What is still moving: animations of the browser's, and those that a script drives by rewriting a style.
 
+import { hasBegunSince } from '../dom/action.js';
 import { allAnimations, floatingElements } from '../dom/mutations.js';
 import { firstChildOf, holds, matches } from '../dom/nodes.js';
 import { CONTROL_SELECTOR } from '../aria/roles.js';
@@ -67,9 +68,7 @@ export function isAnimatingSince(start) {
     scripted.since >= start &&
     (now - scripted.at < MAX_STEP_MS || ++framesSinceStep < MAX_STEP_FRAMES) &&
     now - scripted.since < MAX_ANIMATION_MS;
-  return (
-    isScripted || passingAnimations().some(({ startTime }) => startTime === null || Number(startTime) >= start - 20)
-  );
+  return isScripted || passingAnimations().some((animation) => hasBegunSince(animation, start));
 }
 
 /** @param {Element} element @returns {boolean} */

@@ -34,6 +34,7 @@ let getsFrames = true;
 export function markStart() {
   updateIndex();
   action.start = performance.now();
+  action.frameLag = action.start - Number(document.timeline.currentTime ?? action.start);
   action.changesAtStart = causedChanges;
   action.loadedBy = null;
   changedElements.clear();
@@ -65,6 +66,7 @@ export async function settle({ action: id = 0, since, limit, otherFrame, patient
   if (action.loadedBy === undefined) action.loadedBy = id;
   if (!action.isActive && !(id && id === settledId)) {
     action.start = action.loadedBy === id ? 0 : began - since;
+    action.frameLag = 0;
     action.changesAtStart = causedChanges;
   }
   settledId = id;

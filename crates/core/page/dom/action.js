@@ -16,6 +16,7 @@
  * @property {boolean} isActive From just before its input until its result has been observed.
  * @property {number} endings How often an action was ended from outside. A wait that sees this grow gives up.
  * @property {number} start When it began, by this document's clock.
+ * @property {number} frameLag How far the animations' clock was behind then. It goes by frames, which may come late.
  * @property {number} changesAtStart What `causedChanges` was then.
  * @property {number | null | undefined} loadedBy The action that loaded this document, to which all of the document's
  *   work belongs. Null once the document has been acted on.
@@ -39,6 +40,7 @@ export const action = {
   isActive: false,
   endings: 0,
   start: 0,
+  frameLag: 0,
   changesAtStart: 0,
   loadedBy: undefined,
   guard: null,
@@ -54,3 +56,10 @@ export const action = {
   lastKey: null,
   prompts: [],
 };
+
+/** The animations' clock is never exact to less than a frame. */
+const FRAME_MS = 20;
+
+/** @param {Animation} animation @param {number} start @returns {boolean} */
+export const hasBegunSince = ({ startTime }, start) =>
+  startTime === null || Number(startTime) >= start - Math.max(action.frameLag + 1, FRAME_MS);

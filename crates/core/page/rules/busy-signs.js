@@ -1,5 +1,6 @@
 // How a page tells a person to wait. Only a sign that the action or the load brought counts, and only while it shows.
 
+import { hasBegunSince } from '../dom/action.js';
 import { meets, screenBox } from '../dom/geometry.js';
 import { allAnimations, changedElements } from '../dom/mutations.js';
 import {
@@ -96,7 +97,7 @@ function signInAnimation(animation, start) {
   if (!target || animation.playState !== 'running' || !isEndless(animation)) return null;
   // One that turns all the time may just have been uncovered.
   const isUncovered = [target, parentOf(target)].some((each) => each && Number(changedElements.get(each)?.at) >= start);
-  const isFresh = animation.startTime === null || Number(animation.startTime) >= start - 20;
+  const isFresh = hasBegunSince(animation, start);
   if (!(isFresh || isUncovered) || Number(effect.getComputedTiming().duration) > MAX_SPINNER_MS || !shows(target)) {
     return null;
   }

@@ -12,6 +12,15 @@ test('an action waits for a short animation that it began', async () => {
   equal([await settle({ since: 0, limit: 10000 }), animation.playState], [null, 'finished']);
 });
 
+test('nor is it missed where it starts by the time of a frame that came late', async () => {
+  const { box } = page('<p id=box>a</p>');
+  const frameTime = document.timeline.currentTime;
+  for (const began = performance.now(); performance.now() - began < 60;);
+  beginAction();
+  const animation = Object.assign(slide(box, 400), { startTime: frameTime });
+  equal([await settle({ since: 0, limit: 10000 }), animation.playState], [null, 'finished']);
+});
+
 test('an action does not wait for a long animation', async () => {
   const { box } = page('<p id=box>a</p>');
   beginAction();
