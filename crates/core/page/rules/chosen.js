@@ -35,6 +35,8 @@ const CHOSEN_SELECTOR =
   ':is([data-active],[data-selected]):not([data-active=false],[data-selected=false]),[data-state=active],[data-state=on]';
 /** The main button of a row stands out too, and is not chosen. */
 const MAIN_CLASS = /primary|danger|submit|cta\b|confirm/i;
+/** So does the second of three striped rows. */
+const STRIPE_CLASS = /(?<![a-z])(even|odd)(?![a-z])|stripe/i;
 /** What a script adds to a control under the pointer. */
 const POINTER_CLASS = /\s*\S*(hover|\bover\b|focus)\S*/gi;
 /** Enough to tell the odd one from the rest. */
@@ -66,7 +68,8 @@ function standsOut(control, peers) {
 function looksOdd(control, peers) {
   if (peers.length < 2 || tidy(textOf(control)).length > MAX_CHOICE_CHARS) return false;
   const [own, theirs] = [classesOf(control), classesOf(peers[0])];
-  if (own === theirs || peers.some((peer) => classesOf(peer) !== theirs) || MAIN_CLASS.test(own)) return false;
+  if (own === theirs || peers.some((peer) => classesOf(peer) !== theirs)) return false;
+  if (MAIN_CLASS.test(own) || STRIPE_CLASS.test(own)) return false;
   // The odd one among chosen ones is the one that is not, and so is one that merely lacks a class of theirs.
   if (peers.some(saysChosen) || own.split(/\s+/).every((name) => peers[0].classList.contains(name))) return false;
   const looks = (/** @type {Element} */ element) => {
@@ -139,6 +142,12 @@ export function guessedStates(control, role, known) {
 = button "Ada" [selected?]\nbutton "Ben"\n
 ! "Save" [selected?]
 ! "Next" [selected?]
+*/
+
+/* Does not apply: a stripe
+<style>p { cursor: pointer } .row-even { background: silver }</style>
+<div><p class=row-odd onclick=1>Ada<p class=row-even onclick=1>Ben<p class=row-odd onclick=1>Cy</div>
+! selected?
 */
 
 /* Does not apply: the look of a button under the pointer

@@ -3,6 +3,7 @@
 import { classesOf, seemsGenerated } from '../dom/class-names.js';
 import { attributeNamesOf, attributeOf, firstElementsIn, matches, tagOf } from '../dom/nodes.js';
 import { setOf } from '../dom/text.js';
+import { CELL_SELECTOR } from '../aria/roles.js';
 
 /** Words in class and file names that say how an icon is drawn, not what it shows. */
 const ICON_NOISE = setOf(`
@@ -93,8 +94,10 @@ export function iconHint(element) {
     }
     return '';
   };
+  // The classes of an empty cell tell how its grid works.
+  const isCell = matches(element, CELL_SELECTOR);
   const hasPicture = parts.length > all.length;
-  return wordsOf(sources) || (!hasPicture && swatchOf(all)) || wordsOf([otherClasses]);
+  return wordsOf(sources) || (!hasPicture && swatchOf(all)) || (isCell ? '' : wordsOf([otherClasses]));
 }
 
 /* Applies: a tooltip's attribute, an icon's class, and a label on the only wrapper

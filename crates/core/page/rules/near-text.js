@@ -9,6 +9,7 @@ import {
   matches,
   nextOf,
   parentOf,
+  previousElementOf,
   previousOf,
   queryAll,
   queryOne,
@@ -53,10 +54,13 @@ function textsBeside(from, step) {
 
 /** @param {Element} cell @returns {Element | null | undefined} */
 function headerOf(cell) {
-  const index = parseInt(attributeOf(cell, 'aria-colindex') ?? '');
-  const grid = index ? closest(cell, '[role=grid],[role=treegrid],[role=table]') : null;
+  const [grid, row] = [closest(cell, '[role=grid],[role=treegrid],[role=table]'), closest(cell, '[role=row]')];
+  const all = grid ? [...queryAll(grid, '[role=columnheader]')] : [];
+  const index = attributeOf(cell, 'aria-colindex');
   // The last is the column's own, below those of its groups.
-  if (grid) return [...queryAll(grid, `[role=columnheader][aria-colindex="${index}"]`)].at(-1);
+  if (all.length && index) return all.findLast((header) => attributeOf(header, 'aria-colindex') === index);
+  const cells = row ? [...queryAll(row, CELL_SELECTOR)] : [];
+  if (all.length && all.length === cells.length) return all[cells.indexOf(cell)];
   if (!(cell instanceof HTMLTableCellElement)) return null;
   const headers = cell.closest('table')?.tHead?.rows[0]?.cells;
   return headers?.length === cell.parentElement?.childElementCount ? headers?.[cell.cellIndex] : null;
@@ -76,8 +80,10 @@ function columnOf(cell) {
  */
 export function nearText(field, role, hasName) {
   const cell = closest(field, CELL_SELECTOR);
-  // A box that shares its cell with words is labelled by those.
-  const column = cell && !(/checkbox|radio/.test(role) && showsWords(cell)) ? columnOf(cell) : '';
+  // A box is labelled by the words in its cell, and at the start of a row by those that name the row.
+  const hasOwnLabel = (/** @type {Element} */ its) =>
+    /checkbox|radio/.test(role) && (showsWords(its) || !previousElementOf(previousElementOf(its) ?? its));
+  const column = cell && !hasOwnLabel(cell) ? columnOf(cell) : '';
   if (column) return hasName ? '' : column;
   const start =
     (/combobox|textbox|searchbox/.test(role) && widgetOf(closest(field, '[role=combobox]') ?? field).box) || field;

@@ -1,14 +1,16 @@
 // A cell of a table that shows only text until a click or a double click puts a field in its place.
 
-import { FIELD_SELECTOR } from '../dom/mutations.js';
-import { closest, focusedElement, holds, isConnected, matches, rectOf } from '../dom/nodes.js';
+import { meets } from '../dom/geometry.js';
+import { FIELD_SELECTOR, floatingElements, updateIndex } from '../dom/mutations.js';
+import { climb, closest, focusedElement, holds, isConnected, matches, rectOf } from '../dom/nodes.js';
 import { Refusal } from '../dom/refusal.js';
 import { isSeen } from '../model/sight.js';
 import { joinTexts, shownTexts } from '../model/text.js';
 import { standInOf } from '../rules/stand-ins.js';
 import { CELL_SELECTOR, CONTROL_SELECTOR } from '../aria/roles.js';
+import { isReadOnly } from '../aria/states.js';
 import { identify } from '../identity/records.js';
-import { TEXT_FIELD_SELECTOR } from '../act/fields.js';
+import { TEXT_FIELD_SELECTOR, textIn } from '../act/fields.js';
 import { emOf, renderedParts } from '../act/parts.js';
 import { isSameLabel, judge } from './judge.js';
 import { List } from './list.js';
@@ -27,36 +29,49 @@ const USED_SELECTOR = `:is(${CONTROL_SELECTOR},${EDITOR_SELECTOR},[aria-haspopup
 const textOfCell = (cell) => joinTexts([...shownTexts(cell)]);
 
 /** @param {Element} field @returns {boolean} */
-const shows = (field) => isSeen(field) || !!standInOf(field);
+const shows = (field) => isConnected(field) && matches(field, EDITOR_SELECTOR) && (isSeen(field) || !!standInOf(field));
+
+/** @param {Element} field @param {DOMRect} place @param {string | null} was @returns {boolean} */
+function standsFor(field, place, was) {
+  const rect = rectOf(closest(field, CELL_SELECTOR) ?? field);
+  if (Math.max(Math.abs(rect.left - place.left), Math.abs(rect.top - place.top)) < emOf(field) / 2) return true;
+  // A large one is moved to fit the screen. A form for the whole row may lie there too, with another cell's field.
+  updateIndex();
+  const box = climb(field, (each) => floatingElements.has(each));
+  const isAlone =
+    !!box && !closest(box, ':modal,[aria-modal=true]') && renderedParts(box, EDITOR_SELECTOR).length === 1;
+  return isAlone && meets(rect, place) && textIn(field) === was;
+}
 
 /**
  * A click may open a whole row and focus another cell's field, so the focus alone says nothing.
- * @param {Element} cell
+ * @param {Setting} setting
  * @param {DOMRect} place Where the cell was, since it may have been drawn again.
- * @returns {Element | null} The one field in it, or the focused one that was laid on it.
+ * @returns {Element | null} Itself, the one field in it, or the focused one that was laid on it.
  */
-function editorOf(cell, place) {
+function editorOf({ field: cell, was }, place) {
+  if (shows(cell)) return cell;
   const inner = isConnected(cell) ? renderedParts(cell, EDITOR_SELECTOR).filter(shows) : [];
   const focused = focusedElement();
   if (inner.length === 1) return inner[0];
   if (inner.length || !focused || !matches(focused, EDITOR_SELECTOR) || !isSeen(focused)) return null;
-  const { left, top } = rectOf(closest(focused, CELL_SELECTOR) ?? focused);
-  const isOnCell = Math.max(Math.abs(left - place.left), Math.abs(top - place.top)) < emOf(focused) / 2;
-  return isOnCell && (!closest(focused, CELL_SELECTOR) || !isConnected(cell)) ? focused : null;
+  return !(isConnected(cell) && closest(focused, CELL_SELECTOR)) && standsFor(focused, place, was) ? focused : null;
 }
 
-/** @param {Element} editor @param {Element} cell @returns {Moves} Ends the edit as a person does. Grids listen for keys, and not for the focus. */
+/** @param {Element} editor @param {Element} cell @returns {Moves} Ends the edit, by the first way that the page takes. */
 async function* commit(editor, cell) {
-  const isOpen = () => isConnected(editor) && shows(editor);
   // Enter would submit a form, open a list, or begin a line.
   const takesEnter =
     (editor instanceof HTMLInputElement ? !editor.form : !holds(cell, editor)) &&
     !matches(editor, `${LIST_SELECTOR},[aria-haspopup]`);
   yield SETTLE;
-  for (const key of takesEnter ? ['Enter', 'Tab'] : ['Tab']) {
-    if (!isOpen() || !(editor instanceof HTMLElement)) break;
+  // Tab comes last, since it may open the next cell.
+  for (const way of takesEnter ? ['Enter', 'blur', 'Tab'] : ['blur', 'Tab']) {
+    if (!shows(editor) || !(editor instanceof HTMLElement)) break;
     editor.focus({ preventScroll: true });
-    if (focusedElement() === editor) yield* [press([key]), SETTLE];
+    if (way === 'blur') editor.blur();
+    else if (focusedElement() === editor) yield press([way]);
+    yield SETTLE;
   }
   await after('frame');
 }
@@ -66,15 +81,17 @@ async function* edit(list, editor) {
   const { setting } = list;
   const { field: cell, wish, text, target, was } = setting;
   if (wish.values.length !== 1) throw new Refusal('oneValue', { target });
-  const intent = wish.intent === 'select' && matches(editor, LIST_SELECTOR) ? 'select' : 'fill';
+  const mayHaveList = matches(editor, 'input') && (wish.intent === 'select' || isReadOnly(editor)) && isConnected(cell);
+  const isOpen = matches(editor, '[role=combobox][aria-expanded=true]') || (mayHaveList && list.options().length > 0);
+  const intent = wish.intent === 'select' && (isOpen || matches(editor, LIST_SELECTOR)) ? 'select' : 'fill';
   // A list that opens with its field may lie over it.
-  const held = yield* matches(editor, '[role=combobox][aria-expanded=true]')
+  const held = yield* isOpen
     ? chooseFrom(list.handedTo({ ...setting, element: editor, field: editor, wish: { ...wish, intent } }))
     : setting.set(editor, text, intent);
   setting.meanwhile = held;
   yield* commit(editor, cell);
   // A row with its own Save button keeps its fields, and the reply shows them.
-  if (held.as === 'toggled' || (isConnected(editor) && shows(editor) && holds(cell, editor))) return held;
+  if (held.as === 'toggled' || (shows(editor) && holds(cell, editor))) return held;
   const now = isConnected(cell) ? textOfCell(cell) : null;
   if (held.as !== 'chosen') return judge(setting, { as: 'line', now });
   if (now === was && now && !isSameLabel(now, held.labels[0])) throw new Refusal('reverted', { target, value: now });
@@ -109,10 +126,10 @@ export const inPlace = {
     if (list.wasOpen && offersChoice()) return yield* chooseFrom(list);
     yield click(element);
     list.isClicked = true;
-    if (!editorOf(cell, place) && !offersChoice() && isConnected(cell)) {
+    if (!editorOf(setting, place) && !offersChoice() && isConnected(cell)) {
       yield { move: 'doubleClick', id: identify(isConnected(element) ? element : cell).id };
     }
-    const editor = editorOf(cell, place);
+    const editor = editorOf(setting, place);
     if (editor) return yield* edit(list, editor);
     if (offersChoice()) return yield* chooseFrom(list);
     throw wish.intent === 'select'
@@ -134,6 +151,20 @@ field.onblur = end; field.onkeyup = (event) => event.key === 'Enter' && end() }<
 = Anna | Paid | 12
 > type css=td:nth-child(3) <- 15
 = did not take the text
+*/
+
+/* Applies: a cell that becomes editable itself
+<table><tr><th>Name<th>Town<tr><td>Ann<td onclick="contentEditable = true, focus()" onblur="contentEditable = false">Oslo</table>
+> type css=td:nth-child(2) <- Lima
+= Ann | Lima
+*/
+
+/* Does not apply: a form for the whole row, whose first field is another cell's
+<table><tr><td>Ann<td onclick="row.hidden = false, row.firstChild.focus()">Oslo</table>
+<div id=row hidden style="position: fixed; top: 0"><input value=Ann><input value=Oslo></div>
+> type css=td:nth-child(2) <- Lima
+! Lima
+= partly done
 */
 
 /* Does not apply: a cell that opens nothing, one that opens a field elsewhere, and one that holds a button
