@@ -12,6 +12,9 @@ pub use tabhand_worker::Unreadable;
 #[cfg(feature = "spreadsheets")]
 pub use workbook::{isolate_workbooks, read_workbook};
 
+/// Viewers look this far into each end of a PDF, since a server may print a warning before it.
+const PDF_MARGIN: usize = 1024;
+
 /// What a file is. Its name is not asked, since sites give the ending `.xls` to anything that Excel opens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -26,9 +29,12 @@ pub enum Kind {
 impl Kind {
     /// By the file's first bytes.
     pub fn of(file: &[u8]) -> Self {
+        let holds = |part: &[u8], word: &[u8]| part.windows(word.len()).any(|it| it == word);
+        let (head, tail) = (&file[..file.len().min(PDF_MARGIN)], &file[file.len().saturating_sub(PDF_MARGIN)..]);
         match file.trim_ascii_start() {
             [b'%', b'P', b'D', b'F', b'-', ..] => Self::Pdf,
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::Container,
+            _ if holds(head, b"%PDF-") && holds(tail, b"startxref") => Self::Pdf,
             _ => Self::Other,
         }
     }
@@ -138,6 +144,12 @@ mod tests {
             let table = Sheet::of_grid(grid).unwrap().0.finish(None).unwrap();
             assert_eq!((&table.columns, &table.rows[..]), (&cells[0], &cells[1..]));
         }
+    }
+
+    #[test]
+    fn a_pdf_may_follow_a_warning_and_a_text_may_speak_of_one() {
+        assert_eq!(Kind::of(b"Notice: no font\n%PDF-1.4\nstartxref\n9\n%%EOF"), Kind::Pdf);
+        assert_eq!(Kind::of(b"Name,Header\nreport,%PDF-1.4"), Kind::Other);
     }
 
     #[test]
