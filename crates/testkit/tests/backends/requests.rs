@@ -90,23 +90,21 @@ async fn check(backend: Backend) -> Result<(), String> {
         let start = Instant::now();
         let place = base.rsplit('/').next().unwrap().to_owned();
         open(&base, "").await;
+        let mut tried = Instant::now();
         while !ways.is_empty() {
-            match tokio::time::timeout(NEXT_TRY, probe.events.recv()).await {
-                Ok(Some(Event::RequestBlocked { url })) => {
-                    ways.retain(|way| !url.ends_with(&format!("/{place}/{way}")))
-                }
-                Ok(Some(_)) if start.elapsed() < PATIENCE => {}
-                Err(_) if start.elapsed() < PATIENCE => {
-                    if ways.contains(UNSURE) {
-                        open(&base, UNSURE).await;
-                    }
-                }
-                _ => {
-                    let passed = arrived(&place);
-                    return Err(format!(
-                        "{backend:?}: {ways:?} were not stopped on their way to {place}. {passed:?} arrived"
-                    ));
-                }
+            if start.elapsed() > PATIENCE {
+                let passed = arrived(&place);
+                return Err(format!(
+                    "{backend:?}: {ways:?} were not stopped on their way to {place}. {passed:?} arrived"
+                ));
+            }
+            let event = tokio::time::timeout(NEXT_TRY, probe.events.recv()).await;
+            if let Ok(Event::RequestBlocked { url }) = event.map(|event| event.expect("the session lasts")) {
+                ways.retain(|way| !url.ends_with(&format!("/{place}/{way}")));
+            }
+            if tried.elapsed() > NEXT_TRY && ways.contains(UNSURE) {
+                open(&base, UNSURE).await;
+                tried = Instant::now();
             }
         }
     }
