@@ -27,6 +27,8 @@ const BRIEF_MS = 1000;
 let watch = new Watch(0);
 /** The action that settled last. */
 let settledId = 0;
+/** The action that followed a link that downloads. An observation that is interrupted must not lose that. */
+let downloadingId = NaN;
 /** Whether the document got its frames when it last settled. One that is hidden or off screen gets none. */
 let getsFrames = true;
 
@@ -135,6 +137,7 @@ export async function settleAction(limits) {
   const delivery = releaseGuard();
   const busy = await settle(limits, isClick);
   if (busy) traceStep('busy', 0, busy.kind);
+  if (action.startsDownload) downloadingId = limits.action;
   return {
     delivery,
     busy,
@@ -142,7 +145,7 @@ export async function settleAction(limits) {
     refresh: action.start <= 0 ? refreshOrder() : null,
     changed: causedChanges !== action.changesAtStart,
     chooser: action.isActive && !!action.chooser,
-    download: action.startsDownload,
+    download: downloadingId === limits.action,
     closing: closed,
     prompts: action.prompts.splice(0),
     caused: causedSince(action.start),

@@ -1242,12 +1242,12 @@ named="loop",{kind:"bar",label:""};let found2=likely??(this.isLoad?null:firstOf2
 told=new Set;function wall(){let shown=selector=>[...document.querySelectorAll(selector)].filter(each=>isRendered(each,SEEN)),[entry]=performance.getEntriesByType("navigation");return[403,429,503].includes(
 entry?.responseStatus)&&document.body&&ASKS_FOR_HUMAN.test(textOf(document.body).slice(0,2e4))||shown(CHALLENGE).some(each=>!each.matches(PASSIVE)&&areaOf(rectOf(each))>MIN_CHALLENGE_AREA)?"botCheck":
 shown("input[autocomplete~=one-time-code]").length?"code":shown("input[type=password]:not([autocomplete~=new-password])").length?"login":null}function newWall(){let found2=window===top?wall():null;return!found2||
-told.has(found2)?null:(told.add(found2),found2)}var MAX_RESTLESS_FRAMES=40,MAX_LATE_FRAMES=5,BRIEF_MS=1e3,watch=new Watch(0),settledId=0,getsFrames=!0;function markStart(){updateIndex(),action.start=performance.now(),action.frameLag=action.start-Number(
-document.timeline.currentTime??action.start),action.changesAtStart=causedChanges,action.loadedBy=null,changedElements.clear()}function beginAction(){markStart(),action.chooser=action.guard=null,action.
-startsDownload=!1,action.isActive=!0}function endAction(){return action.endings++,action.isActive=action.startsDownload=!1,action.guard=action.setting=null}async function settle({action:id=0,since,limit,
-otherFrame,patient},expectsChange=!1){if(isPdf())return null;let[began,{endings}]=[performance.now(),action];action.loadedBy===void 0&&(action.loadedBy=id),!action.isActive&&!(id&&id===settledId)&&(action.
-start=action.loadedBy===id?0:began-since,action.frameLag=0,action.changesAtStart=causedChanges),settledId=id;let start=action.start;for((watch.start!==start||patient)&&(watch=new Watch(start,patient?watch.
-named:null));start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();if(otherFrame&&!watch.hasSureWork())return null;for(let restless=0,late=0,wasAnimating=!1;;){
+told.has(found2)?null:(told.add(found2),found2)}var MAX_RESTLESS_FRAMES=40,MAX_LATE_FRAMES=5,BRIEF_MS=1e3,watch=new Watch(0),settledId=0,downloadingId=NaN,getsFrames=!0;function markStart(){updateIndex(),action.start=performance.now(),action.frameLag=
+action.start-Number(document.timeline.currentTime??action.start),action.changesAtStart=causedChanges,action.loadedBy=null,changedElements.clear()}function beginAction(){markStart(),action.chooser=action.
+guard=null,action.startsDownload=!1,action.isActive=!0}function endAction(){return action.endings++,action.isActive=action.startsDownload=!1,action.guard=action.setting=null}async function settle({action:id=0,
+since,limit,otherFrame,patient},expectsChange=!1){if(isPdf())return null;let[began,{endings}]=[performance.now(),action];action.loadedBy===void 0&&(action.loadedBy=id),!action.isActive&&!(id&&id===settledId)&&
+(action.start=action.loadedBy===id?0:began-since,action.frameLag=0,action.changesAtStart=causedChanges),settledId=id;let start=action.start;for((watch.start!==start||patient)&&(watch=new Watch(start,patient?
+watch.named:null));start<=0&&document.readyState==="loading"&&performance.now()-began<limit;)await parsedOrLater();if(otherFrame&&!watch.hasSureWork())return null;for(let restless=0,late=0,wasAnimating=!1;;){
 let changes=causedChanges+scrollEvents,isDrawn2=await nextFrame();if(late=isDrawn2?0:late+1,getsFrames=isDrawn2||getsFrames&&late<=MAX_LATE_FRAMES&&window===top&&!document.hidden,action.endings!==endings)
 throw new Refusal("stale");let waited=performance.now()-began,pending=watch.check(waited,expectsChange,patient),isStill=causedChanges+scrollEvents===changes&&!wasAnimating&&(isDrawn2||!getsFrames);if(wasAnimating=
 pending?.kind==="animation"||wasAnimating&&!isDrawn2&&getsFrames,(pending?pending.isOverdue:isStill||++restless>MAX_RESTLESS_FRAMES)||waited>limit)return pending?.kind?{kind:pending.kind,label:pending.
@@ -1255,9 +1255,9 @@ label}:null}}var settleBriefly=()=>settle({since:0,limit:BRIEF_MS});function has
 kind))}function onScroll(event){event.isTrusted&&scrollEvents++}var scrollEvents=0,isWalkCutOff=!1;async function settleAndObserve(request){let settled=request.settle?await settleAction(request.settle):
 void 0,waking=wakePaintedApp();waking&&await waking,isWalkCutOff=!0;let observation;try{observation=observe(request)}finally{isWalkCutOff=!1}return request.settle&&(action.isActive=action.startsDownload=
 !1),{...observation,settled}}async function settleAction(limits){isWalkCutOff=!1;let focused=focusedElement(),isClick=!!action.guard?.types.includes("click")&&!(focused&&matches(focused,FIELD_SELECTOR)),
-delivery=releaseGuard(),busy=await settle(limits,isClick);return busy&&traceStep("busy",0,busy.kind),{delivery,busy,later:watch.later(!!busy),refresh:action.start<=0?refreshOrder():null,changed:causedChanges!==
-action.changesAtStart,chooser:action.isActive&&!!action.chooser,download:action.startsDownload,closing:closed,prompts:action.prompts.splice(0),caused:causedSince(action.start),wall:causedChanges!==action.
-changesAtStart||action.start<=0?newWall():null}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,LAZY_FRAMES=3,INNER_CONTROL_SELECTOR=`
+delivery=releaseGuard(),busy=await settle(limits,isClick);return busy&&traceStep("busy",0,busy.kind),action.startsDownload&&(downloadingId=limits.action),{delivery,busy,later:watch.later(!!busy),refresh:action.
+start<=0?refreshOrder():null,changed:causedChanges!==action.changesAtStart,chooser:action.isActive&&!!action.chooser,download:downloadingId===limits.action,closing:closed,prompts:action.prompts.splice(
+0),caused:causedSince(action.start),wall:causedChanges!==action.changesAtStart||action.start<=0?newWall():null}}var SPOTS=[.5,.25,.75,.08,.92].flatMap(across=>[.5,.2,.8].map(down=>[across,down])),READY_MS=2e3,LAZY_FRAMES=3,INNER_CONTROL_SELECTOR=`
   a[href], button, input, select, textarea,
   [role=button], [role=link], [role=checkbox], [role=option], [role=menuitem], [role=treeitem]
 `;function lands(element,hit){let standIn=standInOf(element),control=element instanceof HTMLLabelElement?element.control:null,isIt=each=>!!each&&(each===element||each===control||each===standIn&&tagOf(

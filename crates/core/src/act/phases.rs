@@ -203,10 +203,14 @@ impl<'a, 'b> Settling<'a, 'b> {
             };
             has_no_page && state.tab(&self.tab).is_none_or(|tab| tab.failure.is_none())
         };
-        let expects_download = std::mem::take(&mut self.action.work.expects_download);
-        if expects_download || ended_without_page {
-            let limit = if expects_download { self.limit } else { self.grace() };
-            self.action.browser().wait_for(&self.tab, limit, |state| self.action.start.has_downloaded(state)).await?;
+        // A link that was to download may lead to a page after all.
+        self.action.work.expects_download &= match self.tab == self.action.tab {
+            true => !self.action.start.has_new_document(&*self.action.browser().state()?, &self.tab),
+            false => observation.header.url == "about:blank",
+        };
+        if !self.await_download().await? && ended_without_page {
+            let has_downloaded = |state: &State| self.action.start.has_downloaded(state);
+            self.action.browser().wait_for(&self.tab, self.grace(), has_downloaded).await?;
         }
         let is_blank_pop_up = self.tab != self.action.tab && observation.header.url == "about:blank";
         let has_only_downloaded = is_blank_pop_up && {
@@ -221,6 +225,20 @@ impl<'a, 'b> Settling<'a, 'b> {
             return Ok(Phase::PopUp);
         }
         Ok(Phase::Network(observation))
+    }
+
+    /// Waits for the download of a link to begin, or else names it. Returns whether one was expected.
+    async fn await_download(&mut self) -> Step<bool> {
+        let named = self.action.browser().late_download.filter(|_| self.action.work.is_patient);
+        let expected = self.action.work.expects_download.then_some(self.action.start.downloads);
+        let Some(before) = expected.or(named) else { return Ok(false) };
+        let has_begun = |state: &State| state.downloads_started > before;
+        let is_late = !self.action.browser().wait_for(&self.tab, self.limit, has_begun).await?;
+        self.action.page.browser_mut().late_download = expected.filter(|_| is_late);
+        if is_late {
+            self.action.work.later = Some(Later::Download);
+        }
+        Ok(true)
     }
 
     /// Waits out a page that is about to go on by itself, or else names that. Returns whether it has gone.

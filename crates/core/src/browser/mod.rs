@@ -58,6 +58,8 @@ pub(crate) struct Browser {
     pub privacy: Privacy,
     pub saved: Saved,
     pub turn: Turn,
+    /// How many downloads had begun when a reply said that one more is to come.
+    pub late_download: Option<u64>,
     overrides: Overrides,
     remote: Remote,
     session: Option<Session>,
@@ -82,6 +84,7 @@ impl Browser {
             privacy: Privacy::new(vault),
             saved: Saved::default(),
             turn: Turn::after(Instant::now()),
+            late_download: None,
             overrides: Overrides::new(settings.viewport),
             settings,
             session: None,

@@ -231,6 +231,8 @@ pub(crate) enum Later {
     Sign,
     /// A progress bar that the action has moved, beside a timer that keeps running.
     Bar,
+    /// A link's download, of which the browser tells only once the server answers.
+    Download,
     Answer,
     /// A request that no hook follows, such as an image's or a video's.
     Request(String),

@@ -235,6 +235,7 @@ impl Writer<'_> {
             Later::Refresh { after, to: None } => format!("after {} s the page loads itself again", after.as_secs()),
             Later::Sign => "the page still shows a busy sign, with no work to be seen".into(),
             Later::Bar => "a progress bar is not full, and a timer keeps running".into(),
+            Later::Download => "the download has not begun yet".into(),
             Later::Answer => "the page is still awaiting an answer".into(),
             Later::Request(url) => format!("the page is still loading {}", self.address(url)),
             Later::Loop => "a timer keeps running".into(),

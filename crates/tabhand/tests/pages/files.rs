@@ -1,5 +1,8 @@
 //! Uploads and downloads.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use axum::Router;
 use axum::routing::get;
 use tabhand::ErrorKind;
@@ -58,4 +61,27 @@ async fn a_download_is_saved_under_a_safe_name_and_reported() {
     let direct = page.site.url("/export");
     assert_eq!(page.navigate(&direct).await.unwrap().downloads, [folder.path().join("_(totals) (2).csv")]);
     has(page.click_on("Huge").await, "failed");
+}
+
+#[tokio::test]
+async fn a_download_that_is_slow_to_begin_is_named_and_can_be_waited_for() {
+    let mut settings = settings();
+    settings.settle = Duration::from_secs(3);
+    let answer = Arc::new(tokio::sync::Notify::new());
+    let asked = answer.clone();
+    let export = get(async move || {
+        asked.notified().await;
+        "late"
+    });
+    let mut page = Page::on(connector().await, settings, Router::new().route("/export", export)).await;
+    page.show("<a href=/export download=late.txt>Export</a>").await;
+    has(page.click_on("Export").await, "the download has not begun yet");
+    let release = async {
+        tokio::time::sleep(Duration::from_millis(300)).await;
+        answer.notify_one();
+    };
+    let mut options = tabhand::WaitOptions::default();
+    options.timeout = Some(Duration::from_secs(30));
+    let (waited, ()) = tokio::join!(page.wait(&options), release);
+    assert_eq!(waited.unwrap().downloads.len(), 1);
 }
