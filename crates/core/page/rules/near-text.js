@@ -1,6 +1,7 @@
 // nameByNearText: a field with no name is told by the text that a person would take for its label: the nearest in the
 // markup, if it stands on the field's line or just above it, with no other field between.
 
+import { cacheFor } from '../dom/cache.js';
 import { emOf, isPainted, meets, rectOfText } from '../dom/geometry.js';
 import { FIELD_SELECTOR } from '../dom/mutations.js';
 import {
@@ -52,10 +53,13 @@ function textsBeside(from, step) {
   return [];
 }
 
+/** @type {import('../dom/cache.js').NodeCache<Element[]>} */
+const gridHeaders = cacheFor('call');
+
 /** @param {Element} cell @returns {Element | null | undefined} */
 function headerOf(cell) {
   const [grid, row] = [closest(cell, '[role=grid],[role=treegrid],[role=table]'), closest(cell, '[role=row]')];
-  const all = grid ? [...queryAll(grid, '[role=columnheader]')] : [];
+  const all = grid ? (gridHeaders.get(grid) ?? gridHeaders.set(grid, [...queryAll(grid, '[role=columnheader]')])) : [];
   const index = attributeOf(cell, 'aria-colindex');
   // The last is the column's own, below those of its groups.
   if (all.length && index) return all.findLast((header) => attributeOf(header, 'aria-colindex') === index);

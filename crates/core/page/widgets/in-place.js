@@ -1,5 +1,6 @@
 // A cell of a table that shows only text until a click or a double click puts a field in its place.
 
+import { action } from '../dom/action.js';
 import { meets } from '../dom/geometry.js';
 import { FIELD_SELECTOR, floatingElements, updateIndex } from '../dom/mutations.js';
 import { climb, closest, focusedElement, holds, isConnected, matches, rectOf } from '../dom/nodes.js';
@@ -10,6 +11,7 @@ import { standInOf } from '../rules/stand-ins.js';
 import { CELL_SELECTOR, CONTROL_SELECTOR } from '../aria/roles.js';
 import { isReadOnly } from '../aria/states.js';
 import { identify } from '../identity/records.js';
+import { causedSince } from '../act/caused.js';
 import { TEXT_FIELD_SELECTOR, textIn } from '../act/fields.js';
 import { emOf, renderedParts } from '../act/parts.js';
 import { isSameLabel, judge } from './judge.js';
@@ -116,7 +118,7 @@ export const inPlace = {
   },
 
   async *moves(setting) {
-    const { field: cell, element, wish, text, target } = setting;
+    const { field: cell, element, wish, text, target, was } = setting;
     const [list, place] = [new List(setting), rectOf(cell)];
     const offersChoice = () =>
       wish.intent !== 'type' &&
@@ -126,7 +128,9 @@ export const inPlace = {
     if (list.wasOpen && offersChoice()) return yield* chooseFrom(list);
     yield click(element);
     list.isClicked = true;
-    if (!editorOf(setting, place) && !offersChoice() && isConnected(cell)) {
+    // A cell that a click has used, such as a counter, must not be used twice more.
+    const isUsed = !isConnected(cell) || textOfCell(cell) !== was || !!causedSince(action.start)?.writes.length;
+    if (!isUsed && !editorOf(setting, place) && !offersChoice()) {
       yield { move: 'doubleClick', id: identify(isConnected(element) ? element : cell).id };
     }
     const editor = editorOf(setting, place);
@@ -157,6 +161,14 @@ field.onblur = end; field.onkeyup = (event) => event.key === 'Enter' && end() }<
 <table><tr><th>Name<th>Town<tr><td>Ann<td onclick="contentEditable = true, focus()" onblur="contentEditable = false">Oslo</table>
 > type css=td:nth-child(2) <- Lima
 = Ann | Lima
+*/
+
+/* Does not apply: a cell that counts clicks gets no double click
+<table><tr><th>Name<th>Votes<tr><td>Ann<td onclick="textContent++">4</table>
+> type css=td:nth-child(2) <- 9
+= partly done
+> whole
+= Ann | 5
 */
 
 /* Does not apply: a form for the whole row, whose first field is another cell's
