@@ -27,6 +27,11 @@ const BRIEF_MS = 1000;
 let watch = new Watch(0);
 /** The action that settled last. */
 let settledId = 0;
+/**
+ * Counts the actions and the settlings that have begun. A navigation interrupts a call, and if it turns out to be a
+ * download, that call's settling runs on. It must not take the next one's changes.
+ */
+let turns = 0;
 /** The action that followed a link that downloads. An observation that is interrupted must not lose that. */
 let downloadingId = NaN;
 /** Whether the document got its frames when it last settled. One that is hidden or off screen gets none. */
@@ -43,6 +48,7 @@ export function markStart() {
 }
 
 export function beginAction() {
+  turns++;
   markStart();
   action.chooser = action.guard = null;
   action.startsDownload = false;
@@ -64,7 +70,7 @@ export function endAction() {
 export async function settle({ action: id = 0, since, limit, otherFrame, patient }, expectsChange = false) {
   // WebKit's document for a PDF never finishes loading. The file is waited for when it is read.
   if (isPdf()) return null;
-  const [began, { endings }] = [performance.now(), action];
+  const [began, { endings }, turn] = [performance.now(), action, ++turns];
   if (action.loadedBy === undefined) action.loadedBy = id;
   if (!action.isActive && !(id && id === settledId)) {
     action.start = action.loadedBy === id ? 0 : began - since;
@@ -81,7 +87,7 @@ export async function settle({ action: id = 0, since, limit, otherFrame, patient
     const isDrawn = await nextFrame();
     late = isDrawn ? 0 : late + 1;
     getsFrames = isDrawn || (getsFrames && late <= MAX_LATE_FRAMES && window === top && !document.hidden);
-    if (action.endings !== endings) throw new Refusal('stale');
+    if (action.endings !== endings || turns !== turn) throw new Refusal('stale');
     const waited = performance.now() - began;
     const pending = watch.check(waited, expectsChange, patient);
     // An animation is over by the clock before the frame in which the page hears of that.

@@ -21,6 +21,14 @@ test('nor is it missed where it starts by the time of a frame that came late', a
   equal([await settle({ since: 0, limit: 10000 }), animation.playState], [null, 'finished']);
 });
 
+test('a settling whose call was interrupted gives way to the next action', async () => {
+  page('<p>a</p>');
+  beginAction();
+  const left = settle({ since: 0, limit: 10000 }, true).catch((error) => error.facts.why);
+  beginAction();
+  equal(await left, 'stale');
+});
+
 test('an action does not wait for a long animation', async () => {
   const { box } = page('<p id=box>a</p>');
   beginAction();
