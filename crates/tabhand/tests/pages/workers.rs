@@ -27,13 +27,18 @@ const START: &str = "(async () => {
     const controlled = new Promise((done) => (navigator.serviceWorker.oncontrollerchange = done));
     await navigator.serviceWorker.register('/worker.js');
     await controlled;
-    Object.assign(workers, { service: navigator.serviceWorker.controller, nested: new Worker('/worker.js?outer') });
+    workers.service = navigator.serviceWorker.controller;
     const ask = (worker, url) => new Promise((done) => {
         const { port1, port2 } = new MessageChannel();
         port1.onmessage = ({ data }) => done(data);
         worker.postMessage(url, [port2]);
         setTimeout(done, 10000, 'silent');
     });
+    // Firefox itself hangs about one in a hundred of these as they start.
+    for (let tries = 0; tries < 3; tries++) {
+        workers.nested = new Worker('/worker.js?outer');
+        if (await ask(workers.nested, 'data:,started') != 'silent') break;
+    }
     window.askAll = async (base) => {
         const answers = {};
         for (const kind in workers) answers[kind] = await ask(workers[kind], `${base}/${kind}`);
